@@ -1,0 +1,119 @@
+"""The bundled data sets: their credits and the roles of their columns."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from priorscope._data import generators
+from priorscope._data.reader import read_table
+from priorscope._data.source import Source, Truth
+from priorscope._errors import PriorscopeError, listing, quoted
+from priorscope._settings import DataSettings
+
+
+@dataclass(frozen=True)
+class Bundled:
+    title: str
+    credit: str
+    table: str | Callable[[int], pd.DataFrame]  # a file's name, or a function of the replicate
+    target: tuple[str, ...]
+    inputs: tuple[str, ...] | None = None  # None means every other column
+    note: str = ""
+    truth: Truth | None = None
+
+
+@functools.cache
+def _bundled_table(file: str) -> pd.DataFrame:
+    package_parent = Path(__file__).parents[2]
+    installed = package_parent / "priorscope_datasets"
+    folder = installed if installed.is_dir() else package_parent.parent / "assets" / "datasets"
+    return read_table(folder / file)
+
+
+def _liver_by_drinks(_: int) -> pd.DataFrame:
+    table = _bundled_table("liver.csv")
+    intake = (table["drinks"] >= 3).map({True: "3 or more", False: "under 3"})
+    return table[list(_BLOOD_TESTS)].assign(drinks=intake)
+
+
+_BLOOD_TESTS = ("mcv", "alkphos", "sgpt", "sgot", "gammagt")
+_LIVER_CREDIT = "BUPA Medical Research Ltd, donated by Richard Forsyth to the UCI repository."
+
+CATALOG = {
+    "iris": Bundled(
+        "Iris", "Measured by Edgar Anderson; published by Fisher (1936).", "iris.csv", ("species",)
+    ),
+    "equation-8": Bundled(
+        "Lee's Equation 8",
+        "Simulated from Equation 8 of Lee (2005).",
+        generators.equation_8,
+        ("y",),
+        note="500 simulated rows from a network with three units.",
+        truth=Truth(("x",), generators.equation_8_truth),
+    ),
+    "ripley": Bundled(
+        "Ripley's two classes", "Simulated by Ripley (1996).", "ripley_synth.csv", ("class",)
+    ),
+    "pima": Bundled(
+        "Pima diabetes",
+        "US National Institute of Diabetes and Digestive and Kidney Diseases; Smith et al. "
+        "(1988). The split is Ripley's (1996).",
+        "pima.csv",
+        ("diabetes",),
+    ),
+    "liver": Bundled(
+        "Liver (Lee's target)",
+        _LIVER_CREDIT,
+        "liver.csv",
+        ("selector",),
+        (*_BLOOD_TESTS, "drinks"),
+        note="The target, selector, marks a train/test split and is not a diagnosis. It serves "
+        "only to reproduce Lee's Table 1. For a meaningful target, use the liver data with "
+        "drinks ≥ 3.",
+    ),
+    "liver-drinks": Bundled(
+        "Liver (drinks ≥ 3)",
+        _LIVER_CREDIT,
+        _liver_by_drinks,
+        ("drinks",),
+        note="Five blood tests predict three or more half-pints a day, the cut of Turney (1995).",
+    ),
+    "foliage": Bundled(
+        "Foliage (stand-in)",
+        "Vision Group, University of Massachusetts, donated by Carla Brodley to the UCI "
+        "repository.",
+        "foliage.csv",
+        ("foliage",),
+        note="A stand-in for Vehtari and Lampinen's private forest scenes.",
+    ),
+    "motorcycle": Bundled(
+        "Motorcycle crash", "Silverman (1985).", "motorcycle.csv", ("acceleration_g",)
+    ),
+    "concrete": Bundled(
+        "Concrete (stand-in)",
+        "Copyright Prof. I-Cheng Yeh; Yeh (1998).",
+        "concrete.csv",
+        ("compressive_strength",),
+        note="A stand-in for Vehtari and Lampinen's private concrete data.",
+    ),
+}
+_FILE_STEMS = {"ripley_synth": "ripley"}
+
+
+def open_source(settings: DataSettings) -> Source:
+    """Open a bundled data set by name, or else a file by path."""
+    entry = CATALOG.get(_FILE_STEMS.get(settings.source, settings.source))
+    if entry is None:
+        path = Path(settings.source).expanduser()
+        if not path.exists():
+            raise PriorscopeError(
+                f"{quoted(settings.source)} is neither a file nor a bundled data set. "
+                f"Check the path, or choose from {listing(CATALOG)}."
+            )
+        return Source(path.name, read_table(path))
+    make = entry.table
+    table = _bundled_table(make) if isinstance(make, str) else make(settings.replicate)
+    return Source(entry.title, table, entry.target, entry.inputs, entry.truth)

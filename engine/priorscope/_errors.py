@@ -1,0 +1,35 @@
+"""The one error that users are meant to see, and help with wording it."""
+
+import difflib
+from collections.abc import Iterable
+
+_MOST_LISTED = 12
+_LONGEST_QUOTE = 60
+
+
+class PriorscopeError(ValueError):
+    """Bad data or settings. The message names the cause and a remedy."""
+
+    __module__ = "priorscope"
+
+
+def quoted(text: object) -> str:
+    """Quote users' text at a readable length, with control characters spelled out."""
+    text = str(text)
+    return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…")
+
+
+def listing(names: Iterable[object]) -> str:
+    names = list(names)
+    shown = ", ".join(quoted(name) for name in names[:_MOST_LISTED])
+    hidden = len(names) - _MOST_LISTED
+    return f"{shown} and {hidden} more" if hidden > 0 else shown
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> PriorscopeError:
+    known = list(known)
+    close = difflib.get_close_matches(str(name), known, n=1)
+    guess = f" Did you mean {quoted(close[0])}?" if close else ""
+    return PriorscopeError(
+        f"There is no {kind} {quoted(name)}.{guess} Choose from {listing(known)}."
+    )

@@ -1,0 +1,104 @@
+"""Settings fields that describe themselves, for validation, widgets and command-line help."""
+
+import dataclasses
+import numbers
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar, cast
+
+import numpy as np
+
+from priorscope._errors import PriorscopeError, quoted, unknown
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Field:
+    label: str
+    help: str
+
+    def checked(self, value: Any) -> Any:
+        """Return the value in its stored form, or refuse it."""
+        return value
+
+
+@dataclass(frozen=True)
+class Number(Field):
+    low: float
+    high: float
+    whole: bool = False
+    optional: bool = False
+
+    def checked(self, value: Any) -> float | None:
+        if value is None and self.optional:
+            return None
+        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+        if not (is_number and self.low <= value <= self.high) or (self.whole and value % 1):
+            kind = "a whole number" if self.whole else "a number"
+            given = f"{value:,.12g}" if isinstance(value, float) else quoted(value).strip("'")
+            raise PriorscopeError(
+                f"{self.label} must be {kind} from {self.low:,.12g} to {self.high:,.12g}, "
+                f"not {given or 'empty'}."
+            )
+        return int(value) if self.whole else float(value)
+
+
+@dataclass(frozen=True)
+class Choice(Field):
+    options: Collection[str]
+    optional: bool = False
+
+    def checked(self, value: Any) -> str | None:
+        if value is None and self.optional:
+            return None
+        if not isinstance(value, str) or value not in self.options:
+            raise unknown(self.label.lower(), value, self.options)
+        return value
+
+
+@dataclass(frozen=True)
+class Switch(Field):
+    def checked(self, value: Any) -> bool:
+        if not isinstance(value, bool | np.bool_):
+            raise PriorscopeError(f"{self.label} must be True or False, not {quoted(value)}.")
+        return bool(value)
+
+
+@dataclass(frozen=True)
+class Columns(Field):
+    """One column name or several. None leaves the choice to the data."""
+
+    def checked(self, value: Any) -> tuple[str, ...] | None:
+        if value is None:
+            return None
+        many = isinstance(value, Collection) and not isinstance(value, str)
+        names = tuple(str(name) for name in value) if many else (str(value),)
+        if not names:
+            raise PriorscopeError(f"{self.label} is empty. Choose at least one column.")
+        for name in names:
+            if names.count(name) > 1:
+                raise PriorscopeError(f"{self.label} lists {quoted(name)} twice. List it once.")
+        return names
+
+
+def setting(default: Value, field: Field) -> Value:
+    return cast(Value, dataclasses.field(default=default, metadata={"field": field}))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A frozen value whose fields, made with `setting`, are checked on construction."""
+
+    def __post_init__(self) -> None:
+        for name, field in self.fields().items():
+            object.__setattr__(self, name, field.checked(getattr(self, name)))
+
+    @classmethod
+    def fields(cls) -> dict[str, Field]:
+        return {entry.name: entry.metadata["field"] for entry in dataclasses.fields(cls)}
+
+    @classmethod
+    def picked_from(cls, values: Mapping[str, Any]) -> Self:
+        """Build from whichever of the values belong to this class."""
+        return cls(**{name: values[name] for name in cls.fields() if name in values})

@@ -1,0 +1,1 @@
+"""Compiled code. Everything that numba compiles lives here, since the cache is keyed on it."""

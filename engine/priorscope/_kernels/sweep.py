@@ -1,0 +1,153 @@
+"""One iteration of a network's sampler: each move of its plan in turn, then any adaptation."""
+
+import math
+from typing import Any, NamedTuple
+
+from numpy.random import Generator
+
+from priorscope._arrays import Flags, Floats, Ints
+from priorscope._kernels import unit_moves
+from priorscope._kernels.chain import LOG_LIKELIHOOD, iterate, record
+from priorscope._kernels.hmc import Dynamics, Metric, hmc_move, learn_scales
+from priorscope._kernels.jit import implements, kernel
+from priorscope._kernels.linalg import copy
+from priorscope._kernels.moves import Move
+from priorscope._kernels.network import update_basis
+from priorscope._kernels.refit import (
+    Conditional,
+    StandIn,
+    approximate,
+    learn_stand_in,
+    refresh,
+    unwhiten,
+    whiten,
+)
+from priorscope._kernels.target import log_likelihood, log_prior, posterior_gradient
+from priorscope._kernels.unit_moves import InputScale
+from priorscope._kernels.walker import LIKELIHOOD, Steps, Walker, metropolis, tune, varied_step
+
+_REFIT_OFFSET = Move.SHARPEN_AND_REFIT.value - Move.SHARPEN.value
+
+
+class Sweep(NamedTuple):
+    plan: Ints  # Move values
+    leaps: int
+    learns_shape: bool  # whether warm-up also fits the mass matrix and the stand-in
+    walker: Walker
+    steps: Steps
+    dynamics: Dynamics
+    metric: Metric
+    input_scale: InputScale
+    stand_in: StandIn
+    current: Conditional
+    proposed: Conditional
+
+
+@kernel
+def _pick(rng: Generator, count: int) -> int:
+    return int(rng.random() * count)
+
+
+@kernel
+def _move_inputs(move: int, gamma: Floats, scale: InputScale, rng: Generator, step: float) -> float:
+    if move == Move.SHARPEN:
+        return unit_moves.sharpen(gamma, step)
+    if move == Move.SLIDE:
+        return unit_moves.slide(gamma, scale, step)
+    if move == Move.TILT:
+        h = _pick(rng, len(scale.spread))
+        return unit_moves.tilt(gamma, scale, h, 1.5 * rng.standard_normal(), step)
+    return unit_moves.redraw(gamma, scale, rng)
+
+
+@kernel
+def _move_outputs(
+    move: int, gamma: Floats, beta: Floats, bias: Floats, rng: Generator, step: float
+) -> float:
+    if move == Move.FLIP:
+        return unit_moves.flip(gamma, beta, bias)
+    if move == Move.STRAIGHTEN:  # near its middle a unit is linear, so only γ × β matters
+        return unit_moves.sharpen(gamma, step) + unit_moves.rescale_outputs(beta, bias, 0.5, -step)
+    upper = rng.random() < 0.5
+    level = 1.0 if upper else 0.0
+    if move == Move.SHIFT_OUTPUT:
+        return unit_moves.shift_output(beta, bias, _pick(rng, len(beta) + 1), level, step)
+    if move == Move.FOLLOW_TAIL:  # in its tails a unit is exponential, so its bias acts as a scale
+        gamma[0] += step if upper else -step
+    return unit_moves.rescale_outputs(beta, bias, level, step)
+
+
+@kernel
+def _propose(move: int, sweep: Sweep, target: Any, rng: Generator, size: float) -> float:
+    """Edit the proposal, which starts at the current point. Returns the log Hastings ratio."""
+    theta = sweep.walker.proposal
+    if move == Move.RANDOM_WALK:
+        for index in range(len(theta)):
+            theta[index] += size * rng.standard_normal()
+        return 0.0
+    hidden, width = target.network.basis_weights.shape
+    outputs = len(target.network.outputs)
+    j, step = _pick(rng, hidden), size * rng.standard_normal()
+    gamma = theta[j * width : (j + 1) * width]
+    beta = theta[hidden * width : hidden * width + (hidden + 1) * outputs]
+    if move <= Move.REDRAW:
+        return _move_inputs(move, gamma, sweep.input_scale, rng, step)
+    if move <= Move.RESCALE_OUTPUTS:
+        unit_beta = beta[(j + 1) * outputs : (j + 2) * outputs]
+        return _move_outputs(move, gamma, unit_beta, beta[:outputs], rng, step)
+    whiten(sweep.current, beta)
+    if move == Move.REFRESH_OUTPUTS:
+        log_hastings = refresh(beta, rng, size)
+        unwhiten(sweep.current, beta)
+        return log_hastings
+    log_hastings = _move_inputs(move - _REFIT_OFFSET, gamma, sweep.input_scale, rng, step)
+    for weight in gamma:
+        if not abs(weight) < target.region.bound:
+            return -math.inf
+    update_basis(target.network, theta)
+    approximate(sweep.stand_in, target.network.basis, sweep.proposed)
+    unwhiten(sweep.proposed, beta)
+    return log_hastings + sweep.current.log_determinant[0] - sweep.proposed.log_determinant[0]
+
+
+@kernel
+def _learn_shape(sweep: Sweep, target: Any, age: int) -> None:
+    rate = 4.0 / (age + 3.0)  # forgets the start, yet averages over most of the warm-up
+    log_likelihood(target, sweep.walker.position)
+    log_prior(target, sweep.walker.position)
+    learn_stand_in(target, sweep.stand_in, rate)
+    posterior_gradient(target, sweep.walker.position, sweep.dynamics.gradient)
+    learn_scales(sweep.metric, sweep.dynamics, rate)
+
+
+@implements(iterate, Sweep)
+def _iterate(sweep: Sweep, target: Any, rng: Generator, tuning_age: int, abandon: Flags) -> float:
+    walker = sweep.walker
+    accepted_moves = 0
+    current_is_fresh = False
+    for move in sweep.plan:
+        if abandon[0]:
+            break
+        size = varied_step(sweep.steps, move, rng)
+        refits = move >= Move.SHARPEN_AND_REFIT
+        if refits and not current_is_fresh:
+            update_basis(target.network, walker.position)
+            approximate(sweep.stand_in, target.network.basis, sweep.current)
+        if move == Move.HMC:
+            accepted = hmc_move(target, walker, sweep.dynamics, rng, size, sweep.leaps)
+        else:
+            copy(walker.position, walker.proposal)
+            accepted = metropolis(target, walker, rng, _propose(move, sweep, target, rng, size))
+        current_is_fresh = refits and (move == Move.REFRESH_OUTPUTS or not accepted)
+        accepted_moves += accepted
+        if tuning_age > 0:
+            tune(sweep.steps, move, accepted)
+    if tuning_age > 0 and sweep.learns_shape:
+        _learn_shape(sweep, target, tuning_age)
+    return accepted_moves / len(sweep.plan)
+
+
+@implements(record, Sweep)
+def _record(sweep: Sweep, target: Any, draw: Floats) -> None:
+    copy(sweep.walker.position, draw)
+    draw[LOG_LIKELIHOOD] = sweep.walker.terms[LIKELIHOOD]

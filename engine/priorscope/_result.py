@@ -1,0 +1,117 @@
+"""The public view of a run's draws."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from priorscope._data.cells import typed_frame
+from priorscope._data.prepare import numeric_columns
+from priorscope._data.reader import read_table
+from priorscope._errors import PriorscopeError
+from priorscope._fields import Number
+from priorscope._runs.advice import describe
+from priorscope._runs.snapshot import Snapshot
+from priorscope._summaries.bands import band
+
+Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any]
+_LEVEL = Number("The level", "The probability inside the band.", 0.01, 0.9999)
+
+
+def as_frame(table: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
+    if isinstance(table, pd.DataFrame):
+        return table
+    if not isinstance(table, Mapping):
+        raise PriorscopeError(
+            f"Give a path, a DataFrame or a dict of columns, not a {type(table).__name__}."
+        )
+    try:
+        return pd.DataFrame({name: np.atleast_1d(column) for name, column in table.items()})
+    except ValueError:
+        raise PriorscopeError("Give every column as a flat list of the same length.") from None
+
+
+class Result:
+    """The posterior as a run had it at one moment. It never changes.
+
+    `fit`, `Run.wait` and `Run.snapshot` make results; the constructor is not public.
+    """
+
+    __module__ = "priorscope"
+
+    def __init__(self, _snapshot: Snapshot) -> None:
+        self._snapshot = _snapshot
+
+    @property
+    def converged(self) -> bool:
+        """Whether a scheduled check found R-hat ≤ 1.01 and the ESS target met."""
+        return self._snapshot.converged
+
+    @property
+    def finished(self) -> bool:
+        """Whether the run had ended, for whatever reason."""
+        return self._snapshot.state.is_final
+
+    @property
+    def message(self) -> str:
+        """How the run stands and what to try, in words meant for people."""
+        return describe(self._snapshot)
+
+    @property
+    def rhat(self) -> float | None:
+        """The highest R-hat of the predictions and the log-likelihood; None before any check."""
+        return self._snapshot.check.rhat if self._snapshot.check else None
+
+    @property
+    def ess(self) -> float | None:
+        """Their lowest bulk effective sample size; None before any check."""
+        return self._snapshot.check.ess if self._snapshot.check else None
+
+    @property
+    def iterations(self) -> int:
+        """Iterations of each chain, warm-up included."""
+        return self._snapshot.iteration
+
+    @property
+    def cpu_seconds(self) -> float:
+        """Processor time of warm-up and sampling, summed over chains."""
+        return self._snapshot.cpu_seconds
+
+    @property
+    def rows_used(self) -> int:
+        return len(self._snapshot.model.data.train)
+
+    @property
+    def rows_dropped(self) -> int:
+        """Rows left out for a missing value in a column in use."""
+        return self._snapshot.model.data.rows_dropped
+
+    def predict(self, rows: Table, *, level: float = 0.95) -> pd.DataFrame:
+        """The posterior mean and equal-tailed band at each row. Other columns are ignored.
+
+        Columns of the result are (class, statistic), with statistics mean, lower and upper.
+        """
+        _LEVEL.checked(level)
+        snapshot, data = self._snapshot, self._snapshot.model.data
+        if not snapshot.has_draws:
+            raise PriorscopeError("The run has no draws yet. Wait for it before predicting.")
+        if isinstance(rows, str | os.PathLike):
+            table, index = read_table(Path(rows).expanduser()), None
+        else:
+            frame = as_frame(rows)
+            table, index = typed_frame(frame), frame.index
+        inputs = numeric_columns(table, data.input_names, "Input")
+        summary = band(snapshot.model, snapshot.pooled(), inputs, level)
+        columns = {
+            (name, statistic): getattr(summary, statistic)[:, output]
+            for output, name in enumerate(data.output_names)
+            for statistic in ("mean", "lower", "upper")
+        }
+        return pd.DataFrame(columns, index=index)
+
+    def __repr__(self) -> str:
+        model = self._snapshot.model
+        return f"<{model.prior.title} prior on {model.data.title}. {self.message}>"

@@ -1,0 +1,1 @@
+"""Runs: chains advanced in the background, judged at fixed iterations, seen as snapshots."""

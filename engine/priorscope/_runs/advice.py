@@ -1,0 +1,64 @@
+"""Say in plain words how a run stands, and what to try if it is in trouble."""
+
+import math
+
+from priorscope._errors import PriorscopeError
+from priorscope._runs.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
+from priorscope._runs.snapshot import Snapshot, State
+
+
+def explain_error(error: Exception) -> str:
+    if isinstance(error, PriorscopeError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory. Use fewer rows, hidden units or chains."
+    return f"Priorscope hit a fault of its own ({type(error).__name__}: {error}). Please report it."
+
+
+def describe(snapshot: Snapshot) -> str:
+    check, state = snapshot.check, snapshot.state
+    if snapshot.error is not None:
+        return explain_error(snapshot.error)
+    if state is State.PREPARING:
+        return "Starting the chains."
+    if state is State.CONVERGED and check is not None:
+        return f"Converged: the chains agree, and are worth {check.ess:,.0f} independent draws."
+    opening = {
+        State.TIMED_OUT: "Not converged: time ran out. ",
+        State.CANCELLED: "Not converged: cancelled. ",
+    }.get(state, "")
+    if snapshot.is_provisional or check is None:
+        if state is State.TIMED_OUT:
+            return f"{opening}Sampling had hardly begun. Allow more time, or shorten the warm-up."
+        return f"{opening}The chains are still finding their way, so the curves are provisional."
+    return opening + _diagnose(snapshot, check)
+
+
+def _diagnose(snapshot: Snapshot, check: Check) -> str:
+    sampler, acceptance = snapshot.sampler, snapshot.acceptance or 0.0
+    if acceptance < 0.02 or math.isinf(check.rhat):
+        remedy = "Lower the step size, or leave it to be tuned" if sampler.step_size else ""
+        return f"A chain is stuck, rejecting nearly every move. {remedy or 'Lengthen the warm-up'}."
+    if check.draws < FEWEST_TRUSTED_DRAWS:
+        return "There are too few draws to judge yet. Let it run."
+    if check.rhat > RHAT_LIMIT:
+        return f"The chains disagree about {check.worst}. {_remedy(snapshot, check)}"
+    if check.ess < sampler.ess:
+        return (
+            f"The chains agree, but are worth only {check.ess:,.0f} of the {sampler.ess:,} "
+            "independent draws wanted. Run for longer."
+        )
+    return "The criteria look met, but only a scheduled check can confirm it. Run a little longer."
+
+
+def _remedy(snapshot: Snapshot, check: Check) -> str:
+    sampler = snapshot.sampler
+    if check.rhat < 1.05:
+        return "They are close, so run for longer."
+    if sampler.step_size and (snapshot.acceptance or 0.0) > 0.9:
+        return "The steps are so small that nearly all are accepted. Raise the step size."
+    if sampler.method != "tuned":
+        return "Try the tuned sampler, which can jump between modes."
+    if (snapshot.wall_share or 0.0) > 0.3:
+        return "They are on ridges that run out to the wall. Try a lower bound, or run for longer."
+    return "They may be in different modes. Try fewer hidden units, or run for longer."

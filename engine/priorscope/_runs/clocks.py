@@ -1,0 +1,48 @@
+"""The two clocks of a run: how far it may go, and how long it has worked."""
+
+import math
+import time
+
+
+class Allowance:
+    """The iteration that chains may reach by now, given pauses, single steps and a speed limit."""
+
+    def __init__(self, paused: bool, speed: float | None) -> None:
+        self.paused = paused
+        self.speed = speed  # iterations a second; None is as fast as possible
+        self.restart(0)
+
+    def restart(self, iteration: int) -> None:
+        self._base, self._since = iteration, time.monotonic()
+
+    def grant(self, iterations: int) -> None:
+        self._base += iterations
+
+    @property
+    def limit(self) -> float:
+        if self.paused:
+            return self._base
+        if self.speed is None:
+            return math.inf
+        return self._base + math.floor(self.speed * (time.monotonic() - self._since))
+
+
+class WorkClock:
+    """Wall time with at least one job under way. Pauses and slow motion do not count."""
+
+    def __init__(self) -> None:
+        self.jobs = 0
+        self._banked = self._since = 0.0
+
+    def job_started(self) -> None:
+        if self.jobs == 0:
+            self._since = time.monotonic()
+        self.jobs += 1
+
+    def job_ended(self) -> None:
+        self._banked, self._since = self.seconds, time.monotonic()
+        self.jobs -= 1
+
+    @property
+    def seconds(self) -> float:
+        return self._banked + (time.monotonic() - self._since if self.jobs else 0.0)

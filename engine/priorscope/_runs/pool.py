@@ -1,0 +1,115 @@
+"""One process-wide pool of threads, which shares the cores among tasks in short jobs."""
+
+import atexit
+import functools
+import os
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+Job = Callable[[], None]
+_PACING_TICK = 0.02
+_BACKGROUND_COST = 8.0
+
+
+class Task(ABC):
+    """Work that comes in short jobs. Its state is guarded by its pool's `lock`."""
+
+    def __init__(self, pool: "Pool | None" = None) -> None:
+        self.pool = pool or shared_pool()
+        self.in_background = False
+        self.service = 0.0  # seconds received, weighted by priority
+
+    @abstractmethod
+    def claim(self) -> Job | None:
+        """Hand out a job, if one is ready. Called with the lock held; the job runs without it."""
+
+    @abstractmethod
+    def is_dormant(self) -> bool:
+        """True once nothing will be ready until the task is enlisted again."""
+
+    @abstractmethod
+    def cancel(self) -> None:
+        """Stop for good."""
+
+    @abstractmethod
+    def fail(self, error: Exception) -> None:
+        """Note that a job raised. Called with the lock held."""
+
+
+class Pool:
+    def __init__(self, threads: int) -> None:
+        self.lock = threading.Condition()
+        self._tasks: list[Task] = []
+        self._closed = False
+        self._threads = [
+            threading.Thread(target=self._work, name="priorscope", daemon=True)
+            for _ in range(threads)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def enlist(self, task: Task) -> None:
+        with self.lock:
+            if task not in self._tasks:
+                # A newcomer goes next, but earns no credit for the time before it came.
+                task.service = min((other.service for other in self._tasks), default=0.0)
+                self._tasks.insert(0, task)
+            self.lock.notify_all()
+
+    def close(self) -> None:
+        with self.lock:
+            self._closed = True
+            for task in self._tasks:
+                task.cancel()
+            self.lock.notify_all()
+        for thread in self._threads:
+            thread.join(timeout=0.5)  # a compile cannot be interrupted, and is not worth the wait
+
+    def _claim(self) -> tuple[Task, Job] | None:
+        self._tasks = [task for task in self._tasks if not task.is_dormant()]
+        for task in sorted(self._tasks, key=lambda task: task.service):
+            if job := task.claim():
+                return task, job
+        return None
+
+    def _work(self) -> None:
+        while not self._closed:
+            self._serve_one()
+
+    def _serve_one(self) -> None:
+        with self.lock:
+            claimed = self._claim()
+            if claimed is None:
+                if not self._closed:
+                    self.lock.wait(_PACING_TICK if self._tasks else None)
+                return
+        task, job = claimed
+        started = time.perf_counter()
+        try:
+            job()
+        except Exception as error:
+            with self.lock:
+                task.fail(error)
+        with self.lock:
+            cost = _BACKGROUND_COST if task.in_background else 1.0
+            task.service += cost * (time.perf_counter() - started)
+            self.lock.notify_all()
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@functools.cache
+def shared_pool() -> Pool:
+    pool = Pool(available_cores())
+    atexit.register(pool.close)
+    return pool
+
+
+if hasattr(os, "register_at_fork"):  # threads do not survive a fork
+    os.register_at_fork(after_in_child=shared_pool.cache_clear)

@@ -1,0 +1,247 @@
+"""The handle on a run, and the rule by which its chains take turns and stop."""
+
+import math
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from priorscope._arrays import Floats
+from priorscope._errors import PriorscopeError
+from priorscope._kernels.chain import STATISTICS, Stretch
+from priorscope._models.base import Chain, Model
+from priorscope._runs.clocks import Allowance, WorkClock
+from priorscope._runs.convergence import FEWEST_DRAWS, Check, judge, monitored, rhat_and_ess
+from priorscope._runs.pool import Job, Pool, Task
+from priorscope._runs.snapshot import Phase, Snapshot, State
+from priorscope._runs.store import Store
+from priorscope._settings import SamplerSettings
+
+CHUNK_SECONDS = 0.02
+
+
+@dataclass
+class _Runner:
+    chain: Chain
+    index: int
+    iteration: int = 0
+    chunk: int = 1
+    busy: bool = False
+
+
+class LiveRun(Task):
+    """Chains that advance in the pool until they converge or run out of time.
+
+    All chains meet at each checkpoint, and each has its own random stream, so the draws do not
+    depend on how the work was cut up.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        sampler: SamplerSettings,
+        *,
+        paused: bool = False,
+        speed: float | None = None,
+        pool: Pool | None = None,
+        chunk_seconds: float = CHUNK_SECONDS,
+    ) -> None:
+        super().__init__(pool)
+        self.model = model
+        self.sampler = sampler
+        self.check_seconds = 0.0
+        width = len(model.parameter_names) + STATISTICS
+        self._warmup = Store.for_warmup(sampler.chains, sampler.warmup, width)
+        self._store = Store.for_sampling(sampler.chains, width)
+        self._checkpoint = sampler.warmup + self._store.next_checkpoint(0, sampler.ess)
+        self._allowance = Allowance(paused, speed)
+        self._clock = WorkClock()
+        self._deadline = sampler.max_seconds
+        self._chunk_seconds = chunk_seconds
+        self._runners: list[_Runner] = []
+        self._preparing = False
+        self._abandon = np.zeros(1, dtype=np.bool_)
+        self._ending: State | None = None
+        self._check: Check | None = None
+        self._error: Exception | None = None
+        self._cpu_seconds = 0.0
+        self.pool.enlist(self)
+
+    def pause(self) -> None:
+        with self.pool.lock:
+            if not self._allowance.paused:
+                self._allowance.restart(self._iteration)
+                self._allowance.paused = True
+                self.pool.lock.notify_all()
+
+    def resume(self) -> None:
+        with self.pool.lock:
+            self._allowance.restart(self._iteration)
+            self._allowance.paused = False
+            self.pool.enlist(self)
+
+    def step(self, iterations: int = 1) -> None:
+        """Pause, then advance every chain by this many iterations."""
+        with self.pool.lock:
+            self.pause()
+            self._allowance.grant(iterations)
+            self.pool.enlist(self)
+
+    def set_speed(self, iterations_per_second: float | None) -> None:
+        with self.pool.lock:
+            if not self._allowance.paused:
+                self._allowance.restart(self._iteration)
+            self._allowance.speed = iterations_per_second
+
+    def cancel(self) -> None:
+        with self.pool.lock:
+            self._abandon[0] = True
+            self._ending = self._ending or State.CANCELLED
+            self.pool.lock.notify_all()
+
+    def extend(self, ess: int | None = None, max_seconds: float | None = None) -> None:
+        """Carry on with fresh time. Unless told otherwise, a converged run doubles its ESS."""
+        with self.pool.lock:
+            if self._abandon[0]:
+                raise PriorscopeError("A cancelled or failed run cannot go on. Start a new one.")
+            check = self._check if self._ending is State.CONVERGED else None
+            if ess is None:
+                ess = min(2 * math.ceil(check.ess), 100_000) if check else self.sampler.ess
+            seconds = self.sampler.max_seconds if max_seconds is None else max_seconds
+            self.sampler = replace(self.sampler, ess=ess, max_seconds=seconds)
+            if check and check.passes(ess):
+                return
+            if check:
+                self._schedule_checkpoint()
+            self._ending, self._deadline = None, self._clock.seconds + seconds
+            if not self._allowance.paused:
+                self._allowance.restart(self._iteration)
+            self.pool.enlist(self)
+
+    def wait(self, timeout: float | None = None) -> Snapshot:
+        """Block until the run has ended or come to rest in a pause."""
+        with self.pool.lock:
+            self.pool.lock.wait_for(self.is_dormant, timeout)
+            return self.snapshot()
+
+    def snapshot(self) -> Snapshot:
+        with self.pool.lock:
+            iteration, warmup = self._iteration, self.sampler.warmup
+            return Snapshot(
+                model=self.model,
+                sampler=self.sampler,
+                state=self._state(iteration),
+                iteration=iteration,
+                warmup=Phase(self._warmup.filled(iteration), self._warmup.stride, 0),
+                sampling=Phase(self._store.filled(iteration - warmup), self._store.stride, warmup),
+                check=self._check,
+                cpu_seconds=self._cpu_seconds,
+                work_seconds=self._clock.seconds,
+                error=self._error,
+            )
+
+    @property
+    def _iteration(self) -> int:
+        """What every chain has done and may show. Chains that ran ahead of a pause stay unseen."""
+        slowest = min((runner.iteration for runner in self._runners), default=0)
+        return int(min(slowest, self._allowance.limit))
+
+    def _state(self, iteration: int) -> State:
+        if self._ending:
+            return self._ending
+        if not self._runners:
+            return State.PREPARING
+        if self._allowance.paused:
+            return State.PAUSED
+        return State.WARMING_UP if iteration < self.sampler.warmup else State.SAMPLING
+
+    def is_dormant(self) -> bool:
+        if self._ending:
+            return True
+        at_rest = self._allowance.paused and bool(self._runners) and self._clock.jobs == 0
+        return at_rest and self._allowance.limit == self._iteration < self._checkpoint
+
+    def fail(self, error: Exception) -> None:
+        self._abandon[0] = True
+        self._ending, self._error = State.FAILED, error
+
+    def claim(self) -> Job | None:
+        if not self._runners:
+            already, self._preparing = self._preparing, True
+            return None if already else self._prepare
+        at_checkpoint = self._iteration == self._checkpoint
+        if at_checkpoint or (self._clock.seconds >= self._deadline and self.snapshot().has_draws):
+            if self._clock.jobs:
+                return None
+            self._clock.job_started()
+            return partial(self._judge, self.snapshot(), at_checkpoint)
+        limit = int(min(self._checkpoint, self._allowance.limit))
+        ready = [each for each in self._runners if not each.busy and each.iteration < limit]
+        if not ready:
+            return None
+        return self._chunk(min(ready, key=lambda runner: runner.iteration), limit)
+
+    def _prepare(self) -> None:
+        """Start the chains, and do all compiling and importing before any clock runs."""
+        seeds = np.random.SeedSequence(self.sampler.seed).spawn(self.sampler.chains)
+        chains = [self.model.new_chain(self.sampler, np.random.default_rng(seed)) for seed in seeds]
+        chains[0].advance(Stretch(0, 0, 1, False), self._store.draws[0], self._abandon)
+        rhat_and_ess(monitored(self.model, self._store.draws[:, :FEWEST_DRAWS])[1][:1])
+        with self.pool.lock:
+            self._runners = [_Runner(chain, index) for index, chain in enumerate(chains)]
+            if not self._allowance.paused:
+                self._allowance.restart(0)
+
+    def _chunk(self, runner: _Runner, limit: int) -> Job:
+        start, warmup = runner.iteration, self.sampler.warmup
+        stop = min(start + runner.chunk, limit)
+        if start < warmup:
+            store, stretch = (
+                self._warmup,
+                Stretch(start, min(stop, warmup), self._warmup.stride, True),
+            )
+        else:
+            store = self._store
+            stretch = Stretch(start - warmup, stop - warmup, store.stride, False)
+        runner.busy = True
+        self._clock.job_started()
+        return partial(self._advance, runner, stretch, store.draws[runner.index])
+
+    def _advance(self, runner: _Runner, stretch: Stretch, draws: Floats) -> None:
+        started = time.thread_time()
+        runner.chain.advance(stretch, draws, self._abandon)
+        seconds = time.thread_time() - started
+        done = stretch.stop - stretch.start
+        with self.pool.lock:
+            self._clock.job_ended()
+            self._cpu_seconds += seconds
+            if not self._abandon[0]:
+                runner.iteration, runner.busy = runner.iteration + done, False
+                fitting = done * self._chunk_seconds / max(seconds, 1e-6)
+                runner.chunk = max(1, int(min(fitting, 16 * runner.chunk)))
+
+    def _judge(self, snapshot: Snapshot, at_checkpoint: bool) -> None:
+        started = time.thread_time()
+        check = None
+        if snapshot.draws.shape[1] >= FEWEST_DRAWS:
+            last = snapshot.check if at_checkpoint else None
+            check = judge(self.model, snapshot.draws, snapshot.sampler.ess, last)
+        with self.pool.lock:
+            self._clock.job_ended()
+            self.check_seconds += time.thread_time() - started
+            # If `extend` changed the target meanwhile, the same draws are judged again.
+            if self._ending or self.sampler is not snapshot.sampler:
+                return
+            self._check = check
+            if not at_checkpoint:
+                self._ending = State.TIMED_OUT
+            elif check and check.passes(self.sampler.ess):
+                self._ending = State.CONVERGED
+            else:
+                self._schedule_checkpoint()
+
+    def _schedule_checkpoint(self) -> None:
+        warmup = self.sampler.warmup
+        sampled = self._checkpoint - warmup
+        self._checkpoint = warmup + self._store.next_checkpoint(sampled, self.sampler.ess)

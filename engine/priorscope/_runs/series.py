@@ -1,0 +1,41 @@
+"""Step through an iterator in the background, keeping its latest result."""
+
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+from priorscope._runs.pool import Job, Pool, Task
+
+Result = TypeVar("Result")
+
+
+class Series(Task, Generic[Result]):
+    def __init__(self, results: Iterator[Result], pool: Pool | None = None) -> None:
+        super().__init__(pool)
+        self.latest: Result | None = None
+        self.error: Exception | None = None
+        self.finished = False
+        self._results = results
+        self._busy = False
+        self.pool.enlist(self)
+
+    def claim(self) -> Job | None:
+        if self._busy:
+            return None
+        self._busy = True
+        return self._next
+
+    def _next(self) -> None:
+        try:
+            self.latest = next(self._results)
+        except StopIteration:
+            self.finished = True
+        self._busy = False
+
+    def is_dormant(self) -> bool:
+        return self.finished
+
+    def cancel(self) -> None:
+        self.finished = True
+
+    def fail(self, error: Exception) -> None:
+        self.error, self.finished = error, True

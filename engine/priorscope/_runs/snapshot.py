@@ -1,0 +1,108 @@
+"""An immutable picture of a run at one moment."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from priorscope._arrays import Floats, Ints
+from priorscope._kernels.chain import ACCEPTANCE
+from priorscope._models.base import Model
+from priorscope._runs.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
+from priorscope._settings import SamplerSettings
+
+_WARMUP_SHARE_OF_PROGRESS = 0.2
+
+
+class State(StrEnum):
+    PREPARING = "preparing"
+    WARMING_UP = "warming up"
+    SAMPLING = "sampling"
+    PAUSED = "paused"
+    CONVERGED = "converged"
+    TIMED_OUT = "timed out"
+    CANCELLED = "cancelled"
+    FAILED = "failed"
+
+    @property
+    def is_final(self) -> bool:
+        return self in (State.CONVERGED, State.TIMED_OUT, State.CANCELLED, State.FAILED)
+
+
+@dataclass(frozen=True, eq=False)
+class Phase:
+    draws: Floats  # (chains, draws, parameters + statistics), read-only
+    stride: int
+    offset: int  # iterations before this phase
+
+    def __len__(self) -> int:
+        return int(self.draws.shape[1])
+
+    @property
+    def iterations(self) -> Ints:
+        return self.offset + self.stride * np.arange(1, len(self) + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    model: Model
+    sampler: SamplerSettings
+    state: State
+    iteration: int  # for each chain, warm-up included
+    warmup: Phase
+    sampling: Phase
+    check: Check | None
+    cpu_seconds: float
+    work_seconds: float
+    error: Exception | None
+
+    @property
+    def converged(self) -> bool:
+        return self.state is State.CONVERGED
+
+    @property
+    def is_provisional(self) -> bool:
+        """True while `draws` still come from the warm-up."""
+        return len(self.sampling) < min(len(self.warmup), 8)
+
+    @property
+    def draws(self) -> Floats:
+        """The posterior sample, or the warm-up's later half until there is one."""
+        if self.is_provisional:
+            return self.warmup.draws[:, len(self.warmup) // 2 :]
+        return self.sampling.draws
+
+    @property
+    def has_draws(self) -> bool:
+        return self.draws.size > 0
+
+    def pooled(self, most: int | None = None) -> Floats:
+        """All chains' draws as one table, evenly thinned to about `most` rows."""
+        chains, count, width = self.draws.shape
+        stride = max(1, -(-chains * count // most)) if most else 1
+        return self.draws[:, ::stride].reshape(-1, width)
+
+    @cached_property
+    def acceptance(self) -> float | None:
+        return float(self.draws[:, :, ACCEPTANCE].mean()) if self.has_draws else None
+
+    @cached_property
+    def wall_share(self) -> float | None:
+        return self.model.wall_share(self.pooled(2000)) if self.has_draws else None
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1, by the criterion that is farthest from being met."""
+        if self.converged:
+            return 1.0
+        warmed = min(self.iteration / self.sampler.warmup, 1.0) if self.sampler.warmup else 1.0
+        met = 0.0
+        if self.check is not None:
+            met = min(
+                self.check.ess / self.sampler.ess,
+                (RHAT_LIMIT - 1) / max(self.check.rhat - 1, 1e-9),
+                self.check.draws / FEWEST_TRUSTED_DRAWS,
+                0.97,
+            )
+        return _WARMUP_SHARE_OF_PROGRESS * warmed + (1 - _WARMUP_SHARE_OF_PROGRESS) * met
