@@ -1,0 +1,1 @@
+"""The page and the command line. Only the `priorscope` command is public."""

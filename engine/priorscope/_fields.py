@@ -4,7 +4,7 @@ import dataclasses
 import numbers
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -83,7 +83,7 @@ class Columns(Field):
 
 
 def setting(default: Value, field: Field) -> Value:
-    return cast(Value, dataclasses.field(default=default, metadata={"field": field}))
+    return dataclasses.field(default=default, metadata={"field": field})
 
 
 @dataclass(frozen=True)

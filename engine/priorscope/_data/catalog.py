@@ -24,6 +24,10 @@ class Bundled:
     note: str = ""
     truth: Truth | None = None
 
+    @property
+    def about(self) -> str:
+        return f"{self.note} {self.credit}".strip()
+
 
 @functools.cache
 def _bundled_table(file: str) -> pd.DataFrame:

@@ -52,6 +52,11 @@ def _is_split(name: str) -> bool:
     return name.lower() == "split"
 
 
+def possible_inputs(source: Source, target: tuple[str, ...]) -> list[str]:
+    numeric = source.table.select_dtypes("number").columns
+    return [name for name in numeric if name not in target and not _is_split(name)]
+
+
 def column_roles(source: Source, settings: DataSettings) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The target and the inputs: as asked for, else as declared, else the last and the rest."""
     columns = [name for name in source.table.columns if not _is_split(name)]

@@ -47,7 +47,7 @@ def to_lanes(table: Floats) -> Floats:
     return result
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _LanesType(types.Type):
     def __init__(self) -> None:
         super().__init__(name="Lanes")
 

@@ -12,7 +12,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _LinkOnlyLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         """The entry point's library does this for the whole tree."""
 
@@ -20,7 +20,7 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class _WholeProgramLibrary(JITCodeLibrary):  # type: ignore[misc]
+class _WholeProgramLibrary(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         # Private functions can drop the many workspace fields that they never read.
         for function in self._final_module.functions:
@@ -31,7 +31,7 @@ class _WholeProgramLibrary(JITCodeLibrary):  # type: ignore[misc]
         passes.run(self._final_module, builder)
 
 
-class InnerCompiler(Compiler):  # type: ignore[misc]
+class InnerCompiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
         state = self.state
         state.flags.no_compile = True
@@ -42,7 +42,7 @@ class InnerCompiler(Compiler):  # type: ignore[misc]
         return result
 
 
-class EntryCompiler(Compiler):  # type: ignore[misc]
+class EntryCompiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
         state = self.state
         state.library = _WholeProgramLibrary(state.targetctx.codegen(), func.__qualname__)

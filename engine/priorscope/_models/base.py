@@ -39,6 +39,10 @@ class Model(ABC):
         """One name for each parameter of a draw."""
 
     @abstractmethod
+    def describe(self) -> str:
+        """The prior and the size, in a line."""
+
+    @abstractmethod
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
         """Start a chain at a random point."""
 

@@ -62,6 +62,10 @@ class LeeNetwork(Model):
     def parameter_names(self) -> list[str]:
         return self.layout.names(self.data.input_names, self.data.output_names)
 
+    def describe(self) -> str:
+        settings = self.settings
+        return f"{self.prior.title} prior, hidden units {settings.hidden}, bound {settings.bound:g}"
+
     def new_target(self, bound: float | None = None) -> LeeTarget:
         layout = self.layout
         network = new_network(self.inputs, layout.hidden, layout.outputs)

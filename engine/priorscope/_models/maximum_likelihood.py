@@ -42,13 +42,10 @@ class MaximumLikelihood:
         return self.largest_weight > _RUNAWAY_WEIGHT or self.log_likelihood > -0.01
 
     def describe(self) -> str:
-        best = f"Best of {self.starts_done} starts."
+        best = f"Best of {STARTS} starts{'' if self.finished else ', so far'}."
         if not self.diverging:
             return best
-        return (
-            f"{best} The weights are diverging (largest {self.largest_weight:,.0f}), so the fit "
-            "stopped where the likelihood ceased to improve."
-        )
+        return f"{best} The weights are diverging: the largest is {self.largest_weight:,.0f}."
 
 
 def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:

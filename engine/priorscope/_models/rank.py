@@ -38,7 +38,7 @@ def require_full_rank(prior: Prior, layout: Layout, inputs: Floats, names: tuple
 
 
 def _collinear_inputs(inputs: Floats) -> list[int]:
-    reduced = np.linalg.qr(inputs / np.sqrt(len(inputs)), mode="r")
+    reduced = np.linalg.qr(inputs / np.sqrt(len(inputs))).R
     kept: list[int] = []
     for index in range(inputs.shape[1]):
         if np.linalg.svd(reduced[:, [*kept, index]], compute_uv=False)[-1] > _COLLINEAR:

@@ -3,6 +3,7 @@
 import math
 
 from priorscope._errors import PriorscopeError
+from priorscope._kernels.progress import compile_progress
 from priorscope._runs.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
 from priorscope._runs.snapshot import Snapshot, State
 
@@ -20,9 +21,11 @@ def describe(snapshot: Snapshot) -> str:
     if snapshot.error is not None:
         return explain_error(snapshot.error)
     if state is State.PREPARING:
+        if compile_progress() is not None:
+            return "Compiling the sampler for this machine. This happens once."
         return "Starting the chains."
-    if state is State.CONVERGED and check is not None:
-        return f"Converged: the chains agree, and are worth {check.ess:,.0f} independent draws."
+    if state is State.CONVERGED:
+        return "The chains agree, with enough draws."
     opening = {
         State.TIMED_OUT: "Not converged: time ran out. ",
         State.CANCELLED: "Not converged: cancelled. ",
@@ -30,7 +33,7 @@ def describe(snapshot: Snapshot) -> str:
     if snapshot.is_provisional or check is None:
         if state is State.TIMED_OUT:
             return f"{opening}Sampling had hardly begun. Allow more time, or shorten the warm-up."
-        return f"{opening}The chains are still finding their way, so the curves are provisional."
+        return f"{opening}The curves are provisional until warm-up ends."
     return opening + _diagnose(snapshot, check)
 
 

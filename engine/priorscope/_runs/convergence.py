@@ -1,4 +1,4 @@
-"""Judge convergence on predictions and the log-likelihood. Weights switch labels, so are no guide."""
+"""Judge convergence on predictions and the log-likelihood, since weights switch labels."""
 
 import math
 from dataclasses import dataclass

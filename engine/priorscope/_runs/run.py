@@ -10,6 +10,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._errors import PriorscopeError
 from priorscope._kernels.chain import STATISTICS, Stretch
+from priorscope._kernels.progress import restart_compile_progress
 from priorscope._models.base import Chain, Model
 from priorscope._runs.clocks import Allowance, WorkClock
 from priorscope._runs.convergence import FEWEST_DRAWS, Check, judge, monitored, rhat_and_ess
@@ -188,6 +189,7 @@ class LiveRun(Task):
         chains = [self.model.new_chain(self.sampler, np.random.default_rng(seed)) for seed in seeds]
         chains[0].advance(Stretch(0, 0, 1, False), self._store.draws[0], self._abandon)
         rhat_and_ess(monitored(self.model, self._store.draws[:, :FEWEST_DRAWS])[1][:1])
+        restart_compile_progress()
         with self.pool.lock:
             self._runners = [_Runner(chain, index) for index, chain in enumerate(chains)]
             if not self._allowance.paused:

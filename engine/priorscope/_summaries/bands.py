@@ -18,6 +18,10 @@ class Band:
     lower: Floats
     upper: Floats
 
+    @property
+    def width(self) -> Floats:
+        return self.upper - self.lower
+
 
 def summarise(values: Floats, level: float) -> Band:
     """The mean and the equal-tailed interval over the last axis."""

@@ -1,0 +1,5 @@
+"""Lets `panel serve dashboard` serve the page."""
+
+from priorscope_dashboard._page import create_page
+
+create_page().servable()

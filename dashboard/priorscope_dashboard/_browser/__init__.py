@@ -1,0 +1,1 @@
+"""Small components with a half that runs in the browser."""

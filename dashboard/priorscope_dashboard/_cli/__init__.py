@@ -1,0 +1,43 @@
+"""The `priorscope` command."""
+
+import argparse
+import sys
+
+from threadpoolctl import threadpool_limits
+
+from priorscope import PriorscopeError, __version__
+from priorscope_dashboard._cli import fit, serve
+
+_BAD_INPUT, _INTERRUPTED = 2, 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="priorscope",
+        description="See what a prior does to a Bayesian neural network.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"priorscope {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module in {"serve": serve, "fit": fit}.items():
+        # Abbreviations would break as soon as a later flag shared their prefix.
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(action=module.run)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        # The chains already fill the cores, and BLAS's own threads would spin against them.
+        with threadpool_limits(1, user_api="blas"):
+            arguments.action(arguments)
+    except PriorscopeError as error:
+        print(f"priorscope: {error}", file=sys.stderr)
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return 0

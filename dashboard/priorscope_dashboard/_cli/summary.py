@@ -1,0 +1,88 @@
+"""The readable summary of a fit."""
+
+from rich.console import Console
+from rich.table import Table
+
+from priorscope._arrays import Floats
+from priorscope._data.catalog import CATALOG
+from priorscope._runs.advice import describe
+from priorscope._runs.snapshot import Snapshot
+from priorscope._samplers import SAMPLERS
+from priorscope._summaries.bands import band
+from priorscope._summaries.scores import Confusion, scores
+
+LEVEL = 0.95
+_DRAWS_FOR_SCORES = 4096
+
+
+def _printable(text: str) -> str:
+    """Spell out control characters, so that a label in a file cannot drive the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def _table(title: str, *headings: str) -> Table:
+    table = Table(
+        title=title, title_justify="left", title_style="bold", box=None, min_width=len(title)
+    )
+    for heading in headings:
+        table.add_column(_printable(heading), justify="right", overflow="fold")
+    return table
+
+
+def print_summary(snapshot: Snapshot, new_rows: Floats | None) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    facts = Table.grid(padding=(0, 2))
+    facts.add_column(style="bold")
+    for label, text in _facts(snapshot).items():
+        facts.add_row(label, _printable(text))
+    console.print(facts)
+    console.print(
+        f"\n{_printable(describe(snapshot))}", style="" if snapshot.converged else "yellow"
+    )
+    model = snapshot.model
+    for part, confusion in scores(model, snapshot.pooled(_DRAWS_FOR_SCORES)).items():
+        console.print("", _confusion_table(part, confusion, model.data.output_names))
+    if new_rows is not None:
+        console.print("", _prediction_table(snapshot, new_rows))
+
+
+def _facts(snapshot: Snapshot) -> dict[str, str]:
+    model, sampler, check = snapshot.model, snapshot.sampler, snapshot.check
+    data = model.data
+    chosen = "as asked" if data.settings.task else "judged from the target; --task overrides"
+    held_out = f", {len(data.test):,} held out for testing" if len(data.test) else ""
+    bundled = CATALOG.get(data.settings.source)
+    facts = {
+        "Data": f"{data.title}. {bundled.about}" if bundled else data.title,
+        "Rows": f"{len(data.train):,} used{held_out}, {data.rows_dropped:,} dropped for gaps",
+        "Task": f"{data.task} of {', '.join(data.target)} ({chosen})",
+        "Inputs": ", ".join(data.input_names),
+        "Model": model.describe(),
+        "Sampler": f"{SAMPLERS[sampler.method].title}, {sampler.chains} chains of "
+        f"{snapshot.iteration:,} iterations, seed {sampler.seed}, "
+        f"{snapshot.cpu_seconds:.1f} CPU seconds",
+        "Accepted": f"{snapshot.acceptance:.0%} of moves",
+    }
+    if snapshot.wall_share is not None:
+        facts["At wall"] = f"{snapshot.wall_share:.0%} of draws are within 10% of the bound"
+    if check:
+        facts |= {"R-hat": f"{check.rhat:.3f}", "ESS": f"{check.ess:,.0f}"}
+    return facts
+
+
+def _confusion_table(part: str, confusion: Confusion, classes: tuple[str, ...]) -> Table:
+    table = _table(f"{part} rows: {confusion.describe()}", "observed \\ predicted", *classes)
+    for name, counts in zip(classes, confusion.counts, strict=True):
+        table.add_row(_printable(name), *(f"{count:,}" for count in counts))
+    return table
+
+
+def _prediction_table(snapshot: Snapshot, rows: Floats) -> Table:
+    data = snapshot.model.data
+    summary = band(snapshot.model, snapshot.pooled(), rows, LEVEL)
+    labels = map(data.output_label, range(len(data.output_names)))
+    table = _table(f"Predictions: mean ({LEVEL:.0%} band)", "row", *labels)
+    for row, cells in enumerate(zip(summary.mean, summary.lower, summary.upper, strict=True)):
+        spelled = ("{:.3f} ({:.3f}, {:.3f})".format(*cell) for cell in zip(*cells, strict=True))
+        table.add_row(str(row + 1), *spelled)
+    return table

@@ -1,0 +1,109 @@
+"""Tie widgets to the store: an edit changes the settings, and the settings set the widgets."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import panel as pn
+import panel_material_ui as pmui
+
+from priorscope._fields import Number
+from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._state.store import Store
+
+Widget = TypeVar("Widget", bound=pn.viewable.Viewable)
+STRETCH: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (7, 10)}
+
+
+def described(name: str) -> dict[str, Any]:
+    field = PageSettings.field_of(name)
+    return {"label": field.label, "description": field.help, "css_classes": [f"control-{name}"]}
+
+
+def limits(name: str) -> Number:
+    field = PageSettings.field_of(name)
+    assert isinstance(field, Number)
+    return field
+
+
+class Binder:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._followers: list[Callable[[], None]] = []
+        self._following = False
+        store.param.watch(lambda _: self._follow(), "revision")
+
+    def _follow(self) -> None:
+        self._following = True
+        try:
+            with pn.io.hold():
+                for follower in self._followers:
+                    follower()
+        finally:
+            self._following = False
+
+    def after_change(self, follower: Callable[[], None]) -> None:
+        """Call this now and after every change. What it does to widgets is not an edit."""
+        self._followers.append(follower)
+        follower()
+
+    def show(self, widget: Widget, **parameters: Callable[[], Any]) -> Widget:
+        """Keep each of the widget's named parameters at what its function returns."""
+
+        def follow() -> None:
+            wanted = {name: read() for name, read in parameters.items()}
+            changed = {k: value for k, value in wanted.items() if getattr(widget, k) != value}
+            if changed:
+                widget.param.update(**changed)
+
+        self.after_change(follow)
+        return widget
+
+    def on_edit(self, widget: Any, changes: Callable[[Any], Mapping[str, Any]]) -> None:
+        def edited(event: Any) -> None:
+            if not self._following:
+                self.store.change(**changes(event.new))
+
+        widget.param.watch(edited, "value")
+
+    def bind(self, widget: Widget, name: str, **parameters: Callable[[], Any]) -> Widget:
+        self.show(widget, **{"value": lambda: self.store.settings.get(name), **parameters})
+        self.on_edit(widget, lambda value: {name: value})
+        return widget
+
+    def select(
+        self, name: str, layout: Mapping[str, Any] = STRETCH, **parameters: Callable[[], Any]
+    ) -> pmui.Select:
+        return self.bind(pmui.Select(size="small", **described(name), **layout), name, **parameters)
+
+    def switch(self, name: str, layout: Mapping[str, Any] = STRETCH) -> pmui.Switch:
+        return self.bind(pmui.Switch(size="small", **described(name), **layout), name)
+
+    def slider(self, name: str, **options: Any) -> pmui.IntSlider:
+        field = limits(name)
+        span = {"start": int(field.low), "end": int(field.high)}
+        slider = pmui.IntSlider(size="small", **described(name), **(STRETCH | span | options))
+        return self.bind(slider, name, value=lambda: round(self.store.settings.get(name)))
+
+    def typed(self, name: str, **options: Any) -> pmui.TextInput:
+        """A box for a number. It takes any text, so that a mistake is explained, not clipped."""
+        field = limits(name)
+        placeholder = "automatic" if field.optional else ""
+        box = pmui.TextInput(
+            size="small", placeholder=placeholder, **(described(name) | STRETCH | options)
+        )
+        self.show(box, value=lambda: _spell(self.store.settings.get(name)))
+        self.on_edit(box, lambda text: {name: _parse(text, field)})
+        return box
+
+
+def _spell(value: float | None) -> str:
+    return "automatic" if value is None else f"{value:.10g}"
+
+
+def _parse(text: str, field: Number) -> float | str | None:
+    if field.optional and text.strip().lower() in ("", "auto", "automatic"):
+        return None
+    try:
+        return float(text)
+    except ValueError:
+        return text

@@ -1,0 +1,60 @@
+"""Choose where the inputs that are not on an axis are held."""
+
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from priorscope._summaries.slices import input_range
+from priorscope_dashboard._controls.binder import Binder, described
+
+_SLIDER_STEPS = 100
+
+
+def input_slider(binder: Binder, input_name: Any, value: Any, **options: Any) -> pmui.FloatSlider:
+    """A slider over the range of whichever input `input_name()` returns."""
+
+    def span() -> tuple[float, float]:
+        return input_range(binder.store.data, input_name())
+
+    return binder.show(
+        pmui.FloatSlider(size="small", sizing_mode="stretch_width", **options),
+        start=lambda: span()[0],
+        end=lambda: span()[1],
+        step=lambda: float(f"{(span()[1] - span()[0]) / _SLIDER_STEPS:.1g}"),
+        value=value,
+    )
+
+
+def held_inputs(binder: Binder) -> pn.Column:
+    """One slider serves every input, so that twenty inputs take no more room than two."""
+    store = binder.store
+    chooser = pmui.Select(
+        size="small", sizing_mode="stretch_width", margin=(10, 10, 0, 10), **described("held")
+    )
+
+    def chosen() -> str:
+        names = store.scene.off_axis or [store.scene.x_input]
+        return chooser.value if chooser.value in names else names[0]
+
+    def options() -> dict[str, str]:
+        names = store.scene.off_axis or [store.scene.x_input]
+        return {f"{name} = {store.scene.held[name]:.4g}": name for name in names}
+
+    binder.show(chooser, options=options, value=chosen)
+    binder.on_edit(chooser, lambda _: {})
+    slider = input_slider(
+        binder,
+        chosen,
+        lambda: store.scene.held[chosen()],
+        show_value=False,
+        margin=(0, 18, 0, 12),
+        css_classes=["control-held-value"],
+    )
+
+    def moved(value: float) -> dict[str, Any]:
+        return {"held": tuple((dict(store.settings.view.held) | {chosen(): value}).items())}
+
+    binder.on_edit(slider, moved)
+    column = pn.Column(chooser, slider, sizing_mode="stretch_width")
+    return binder.show(column, visible=lambda: bool(store.scene.off_axis))

@@ -1,0 +1,114 @@
+"""The controls that choose what to look at. None of them restarts a run."""
+
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from priorscope._summaries.chains import Prediction
+from priorscope_dashboard._controls.binder import Binder, described
+from priorscope_dashboard._controls.held import input_slider
+from priorscope_dashboard._state.settings import LAYOUTS, TABS
+
+_IN_TOOLBAR: dict[str, Any] = {"margin": (0, 5), "align": "center"}
+_LEGIBLE_BUTTONS = """
+button { font-size: 14px !important; padding: 3px 12px !important; }
+button[aria-pressed="false"] { color: var(--mui-palette-text-primary) !important; }
+"""
+_SELECT = _IN_TOOLBAR | {"width": 150}
+
+
+def _buttons(name: str, titles: dict[str, str], **options: Any) -> pmui.RadioButtonGroup:
+    return pmui.RadioButtonGroup(
+        options={title: key for key, title in titles.items()},
+        size="small",
+        stylesheets=[_LEGIBLE_BUTTONS],
+        **(described(name) | {"label": ""} | _IN_TOOLBAR | options),
+    )
+
+
+def view_toolbar(binder: Binder) -> pn.Row:
+    store = binder.store
+
+    def several_inputs() -> bool:
+        return len(store.data.input_names) > 1
+
+    def on_fit() -> bool:
+        return store.settings.view.tab == "fit"
+
+    def mapped() -> bool:
+        return on_fit() and store.scene.layout == "map"
+
+    return pn.Row(
+        binder.bind(_buttons("tab", TABS, color="primary"), "tab"),
+        pn.layout.HSpacer(),
+        binder.select(
+            "x_input",
+            _SELECT,
+            options=lambda: list(store.data.input_names),
+            value=lambda: store.scene.x_input,
+            visible=several_inputs,
+        ),
+        binder.select(
+            "y_input",
+            _SELECT,
+            options=lambda: [
+                name
+                for name in store.data.input_names
+                if name != store.scene.x_input or not several_inputs()
+            ],
+            value=lambda: store.scene.y_input,
+            visible=mapped,
+        ),
+        binder.select(
+            "output",
+            _SELECT,
+            options=lambda: store.scene.output_labels,
+            value=lambda: store.scene.output_labels[store.scene.output],
+            visible=lambda: mapped() or not on_fit(),
+        ),
+        binder.show(
+            binder.switch("single_draws", _IN_TOOLBAR | {"margin": (0, 0, 0, 14)}),
+            visible=lambda: on_fit() and not mapped(),
+        ),
+        binder.bind(
+            _buttons("layout", LAYOUTS),
+            "layout",
+            options=lambda: {
+                title: key for key, title in LAYOUTS.items() if key != "map" or several_inputs()
+            },
+            value=lambda: store.scene.layout,
+            visible=on_fit,
+        ),
+        sizing_mode="stretch_width",
+        height=46,
+    )
+
+
+def trace_controls(binder: Binder) -> pn.Column:
+    store = binder.store
+    position = input_slider(
+        binder,
+        lambda: store.scene.x_input,
+        lambda: store.scene.trace_at,
+        margin=(2, 16, 0, 14),
+        show_value=False,
+        **described("trace_at"),
+    )
+    binder.show(position, label=lambda: f"at {store.scene.x_input} = {store.scene.trace_at:.4g}")
+    binder.on_edit(position, lambda value: {"trace_at": value})
+    return pn.Column(
+        binder.select(
+            "traced",
+            {"sizing_mode": "stretch_width", "margin": (14, 10, 4, 10)},
+            options=store.traceable,
+            value=lambda: store.scene.traced_name,
+        ),
+        binder.show(position, visible=lambda: isinstance(store.scene.traced, Prediction)),
+        binder.show(
+            binder.switch("show_warmup", {"margin": (0, 14)}),
+            visible=lambda: store.settings.view.tab == "fit",
+        ),
+        sizing_mode="stretch_width",
+        margin=0,
+    )

@@ -1,0 +1,86 @@
+"""Run, pause, step, reset and speed."""
+
+from collections.abc import Callable
+
+import panel as pn
+import panel_material_ui as pmui
+
+from priorscope_dashboard._controls.binder import Binder
+from priorscope_dashboard._state.settings import SPEEDS
+
+_WHITE_OUTLINE = {"color": "white", "borderColor": "rgba(255, 255, 255, 0.6)"}
+_WHITE_FIELD = """
+label, label *, .MuiInputBase-root, .MuiSvgIcon-root { color: white !important; }
+fieldset { border-color: rgba(255, 255, 255, 0.6) !important; }
+"""
+_TOGGLE = {
+    "Pause": ("pause", "Pause every chain."),
+    "Run": ("play_arrow", "Run on from where the chains paused."),
+    "Continue": ("fast_forward", "Continue with more time, or for twice the precision."),
+}
+
+
+class Transport:
+    def __init__(self, binder: Binder) -> None:
+        self._store = binder.store
+        self._workbench = workbench = binder.store.workbench
+        self._toggle = self._button("Pause", *_TOGGLE["Pause"], self._toggled)
+        self._toggle.width = 122
+        speed = binder.select(
+            "speed",
+            {
+                "width": 175,
+                "margin": (4, 8, 0, 8),
+                "align": "center",
+                "stylesheets": [_WHITE_FIELD],
+            },
+            options=lambda: list(SPEEDS),
+        )
+        self.layout = pn.Row(
+            pn.layout.HSpacer(),
+            self._toggle,
+            self._button("Step", "skip_next", "Step each chain on by one draw.", workbench.step),
+            self._button(
+                "Reset",
+                "replay",
+                "Reset the chains to their starts, with the same seed.",
+                workbench.reset,
+            ),
+            speed,
+            sizing_mode="stretch_width",
+        )
+
+    def _button(self, label: str, icon: str, about: str, action: Callable[[], None]) -> pmui.Button:
+        def clicked(_: object) -> None:
+            action()
+            self.refresh()
+            self._store.revision += 1
+
+        return pmui.Button(
+            label=label,
+            icon=icon,
+            description=about,
+            variant="outlined",
+            on_click=clicked,
+            sx=_WHITE_OUTLINE,
+            margin=(4, 4, 0, 4),
+            align="center",
+        )
+
+    def _toggled(self) -> None:
+        """Do what the label offers, even if the runs have finished since it was drawn."""
+        workbench = self._workbench
+        actions = {
+            "Pause": workbench.pause,
+            "Run": workbench.resume,
+            "Continue": workbench.carry_on,
+        }
+        if not (self._toggle.label == "Pause" and workbench.finished):
+            actions[self._toggle.label]()
+
+    def refresh(self) -> None:
+        workbench = self._workbench
+        label = "Continue" if workbench.finished else "Run" if workbench.paused else "Pause"
+        if label != self._toggle.label:
+            icon, about = _TOGGLE[label]
+            self._toggle.param.update(label=label, icon=icon, description=about)

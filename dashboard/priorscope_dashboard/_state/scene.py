@@ -1,0 +1,74 @@
+"""The view settings resolved against the current data."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from priorscope._data.dataset import Dataset
+from priorscope._summaries.chains import Parameter, Prediction
+from priorscope._summaries.slices import anchor, input_range
+from priorscope_dashboard._state.settings import ViewSettings
+
+
+@dataclass(frozen=True)
+class Scene:
+    data: Dataset
+    view: ViewSettings
+
+    @property
+    def layout(self) -> str:
+        can_map = len(self.data.input_names) > 1
+        return "columns" if self.view.layout == "map" and not can_map else self.view.layout
+
+    @property
+    def x_input(self) -> str:
+        names = self.data.input_names
+        return self.view.x_input if self.view.x_input in names else names[0]
+
+    @property
+    def y_input(self) -> str:
+        others = [name for name in self.data.input_names if name != self.x_input] or [self.x_input]
+        return self.view.y_input if self.view.y_input in others else others[0]
+
+    @property
+    def output_labels(self) -> list[str]:
+        return [self.data.output_label(output) for output in range(len(self.data.output_names))]
+
+    @property
+    def output(self) -> int:
+        labels = self.output_labels
+        return labels.index(self.view.output) if self.view.output in labels else len(labels) - 1
+
+    @cached_property
+    def held(self) -> dict[str, float]:
+        """A value for every input, although those on an axis ignore theirs."""
+        point = anchor(self.data, dict(self.view.held))
+        return dict(zip(self.data.input_names, point.tolist(), strict=True))
+
+    @property
+    def off_axis(self) -> list[str]:
+        mapped = self.layout == "map" and self.view.tab == "fit"
+        axes = (self.x_input, self.y_input) if mapped else (self.x_input,)
+        return [name for name in self.data.input_names if name not in axes]
+
+    @property
+    def trace_at(self) -> float:
+        low, high = input_range(self.data, self.x_input)
+        given = self.view.trace_at
+        return self.held[self.x_input] if given is None else min(max(given, low), high)
+
+    @property
+    def traced_name(self) -> str:
+        return self.view.traced or self.output_labels[-1]
+
+    @property
+    def traced(self) -> Prediction | Parameter:
+        if self.traced_name not in self.output_labels:
+            return Parameter(self.traced_name)
+        point = self.held | {self.x_input: self.trace_at}
+        return Prediction(self.output_labels.index(self.traced_name), tuple(point.values()))
+
+    @property
+    def traced_caption(self) -> str:
+        if isinstance(self.traced, Parameter):
+            return self.traced_name
+        return f"{self.traced_name} at {self.x_input} = {self.trace_at:.4g}"

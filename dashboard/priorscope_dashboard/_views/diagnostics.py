@@ -1,0 +1,167 @@
+"""Rank plots, autocorrelation and each chain's own mean curve, drawn by HoloViews."""
+
+from collections.abc import Callable
+from typing import Any
+
+import holoviews as hv
+import holoviews.plotting.bokeh  # registers the backend without loading a notebook extension
+import numpy as np
+import panel as pn
+from bokeh.events import DoubleTap
+from bokeh.models import CustomJS, PlainText
+
+from priorscope._arrays import Floats
+from priorscope._runs.convergence import FEWEST_DRAWS
+from priorscope._summaries.chains import autocorrelations, chain_means, rank_histograms
+from priorscope._summaries.slices import grid, input_range
+from priorscope_dashboard._browser.markup import Markup
+from priorscope_dashboard._colours import chain_shades
+from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._views.figures import COLUMN_STYLE, LEFT_MARGIN
+from priorscope_dashboard._views.per_fit import Part, PerFit
+from priorscope_dashboard._views.traces import Aside
+
+_HEIGHT = 182
+_BINS, _LAGS, _POINTS, _DRAWS_PER_CHAIN = 20, 41, 81, 400
+_GUIDE = """
+<p><b>Ranks.</b> All draws of the traced quantity are ranked together. Chains that have mixed hold
+every rank equally often, so each row is level.</p><br>
+<p><b>Autocorrelation.</b> How much a kept draw resembles earlier ones. The sooner it falls to
+zero, the more each draw is worth.</p><br>
+<p><b>Chain means.</b> Each chain's own mean curve. Where they part, the pooled curve is not yet to
+be trusted.</p><br>
+<p class="muted">Weights swap labels between units, so their chains can differ in a run that has
+converged.</p>
+"""
+
+
+def _lines(data: list[tuple[Floats, Floats]]) -> hv.Contours:
+    paths = [{"x": x, "y": y, "chain": chain} for chain, (x, y) in enumerate(data, start=1)]
+    return hv.Contours(paths, vdims="chain").opts(line_width=2, backend="bokeh")
+
+
+def _bars(data: list[tuple[float, ...]]) -> hv.Rectangles:
+    return hv.Rectangles(data, vdims="chain").opts(line_color=None, backend="bokeh")
+
+
+class _Plot:
+    """A HoloViews plot that takes new data in place, so that its zoom survives."""
+
+    def __init__(
+        self, name: str, element: Callable[..., Any], labels: tuple[str, str], **options: Any
+    ) -> None:
+        def finish(plot: Any, _: Any) -> None:
+            figure = plot.state
+            figure.name, figure.min_border_left = name, LEFT_MARGIN
+            # HoloViews would read braces as format fields, and Bokeh `$$` as maths.
+            figure.xaxis.axis_label, figure.yaxis.axis_label = map(PlainText, labels)
+            figure.output_backend = "canvas"  # WebGL is slow without a graphics card
+            if not figure.js_event_callbacks:
+                figure.js_on_event(DoubleTap, CustomJS(code="cb_obj.origin.reset.emit()"))
+
+        self.pipe = hv.streams.Pipe(data=[])
+        live = hv.DynamicMap(element, streams=[self.pipe]).opts(
+            color="chain",
+            responsive=True,
+            height=_HEIGHT,
+            toolbar=None,
+            default_tools=["box_zoom"],
+            active_tools=["box_zoom"],
+            shared_axes=False,
+            show_legend=False,
+            show_grid=True,
+            hooks=[finish],
+            backend="bokeh",
+            **options,
+        )
+        self.pane = pn.pane.HoloViews(
+            live, backend="bokeh", linked_axes=False, sizing_mode="stretch_width", margin=0
+        )
+
+
+class _Column:
+    def __init__(self, fit: Fit, scene: Scene, chains: int) -> None:
+        shades = {"cmap": chain_shades(fit.colour, chains), "clim": (0.5, chains + 0.5)}
+        self._ranks = _Plot(
+            f"ranks-{fit.key}",
+            _bars,
+            ("Rank among all draws, %", "Chain"),
+            **shades,
+            xlim=(0, 100),
+            ylim=(0.9, chains + 1),
+            yticks=[(chain + 0.25, str(chain)) for chain in range(1, chains + 1, -(-chains // 8))],
+        )
+        self._correlations = _Plot(
+            f"autocorrelation-{fit.key}",
+            _lines,
+            ("Lag, in kept draws", "Autocorrelation"),
+            **shades,
+            xlim=(0, _LAGS - 1),
+            ylim=(-0.3, 1.05),
+        )
+        self._means = _Plot(
+            f"chain-means-{fit.key}",
+            _lines,
+            (scene.x_input, scene.output_labels[scene.output]),
+            **shades,
+            xlim=input_range(scene.data, scene.x_input),
+            ylim=(-0.05, 1.05),
+        )
+        self._plots = (self._ranks, self._correlations, self._means)
+        panes = (plot.pane for plot in self._plots)
+        self.layout = pn.Column(*panes, styles=COLUMN_STYLE, sizing_mode="stretch_width", margin=0)
+
+    def draw(self, fit: Fit, scene: Scene) -> None:
+        snapshot = fit.snapshot
+        if snapshot is None or snapshot.draws.shape[1] < FEWEST_DRAWS:
+            for plot in self._plots:
+                plot.pipe.send([])
+            return
+        model, draws = snapshot.model, snapshot.draws
+        rows = grid(scene.data, (scene.x_input,), scene.held, _POINTS)
+        x = rows[:, scene.data.input_names.index(scene.x_input)]
+        means = chain_means(model, draws[:, :: -(-draws.shape[1] // _DRAWS_PER_CHAIN)], rows)
+        self._means.pipe.send([(x, mean[:, scene.output]) for mean in means])
+        values = scene.traced.values(model, draws)
+        if values is None:
+            self._ranks.pipe.send([])
+            self._correlations.pipe.send([])
+            return
+        self._ranks.pipe.send(_rank_bars(rank_histograms(values, _BINS)))
+        lines = autocorrelations(values, _LAGS)
+        self._correlations.pipe.send([(np.arange(len(y)), y) for y in lines])
+
+
+def _rank_bars(densities: Floats) -> list[tuple[float, ...]]:
+    heights, width = 0.92 * densities / max(densities.max(), 1.6), 100 / _BINS
+    return [
+        (
+            place * width + 0.3,
+            chain + 1,
+            (place + 1) * width - 0.3,
+            chain + 1 + height,
+            chain + 1,
+        )
+        for (chain, place), height in np.ndenumerate(heights)
+    ]
+
+
+class DiagnosticsView:
+    def __init__(self, trace_controls: pn.viewable.Viewable) -> None:
+        self.layout = pn.Column(sizing_mode="stretch_width", margin=(8, 0, 0, 0))
+        guide = Markup(html=_GUIDE, sizing_mode="stretch_width", margin=(6, 14))
+        self._aside = pn.Column(trace_controls, guide, sizing_mode="stretch_width")
+        self._columns: PerFit[Part] | None = None
+        self._built_for: object = None
+
+    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+        chains = max((fit.snapshot.sampler.chains for fit in fits if fit.snapshot), default=4)
+        structure = scene.data, scene.x_input, scene.output, chains
+        if self._columns is None or structure != self._built_for:
+            self._built_for = structure
+            self._columns = PerFit(
+                lambda fit: _Column(fit, scene, chains) if fit.is_posterior else Aside(self._aside)
+            )
+            self.layout.objects = [self._columns.layout]
+        return self._columns.refresh(fits, scene)

@@ -1,0 +1,63 @@
+"""The look and behaviour that all live plots share."""
+
+from typing import Any
+
+import numpy as np
+import panel as pn
+from bokeh.events import DoubleTap
+from bokeh.models import BoxZoomTool, CustomJS, PlainText, Range1d
+from bokeh.plotting import figure
+from numpy.typing import ArrayLike, NDArray
+
+LEFT_MARGIN = 58
+_TICKS_HEIGHT, _LABEL_HEIGHT = 20, 28
+# Equal shares of a row, so that cards, curves, traces and tables line up.
+COLUMN_STYLE = {"flex": "1 1 0", "min-width": "0"}
+
+
+def new_figure(
+    name: str, height: int, x_label: str | None, y_label: str | None, **options: Any
+) -> figure:
+    """Drag zooms, and a double click resets. Labels are plain text, so `$$` is not maths.
+
+    An empty `x_label` gives ticks alone, and None gives no axis.
+    """
+    below = 6 if x_label is None else _TICKS_HEIGHT + _LABEL_HEIGHT * bool(x_label)
+    zoom = BoxZoomTool()
+    plot = figure(
+        name=name,
+        height=height + below,
+        sizing_mode="stretch_width",
+        tools=[zoom],
+        active_drag=zoom,
+        toolbar_location=None,
+        min_border_left=LEFT_MARGIN,
+        min_border_right=10,
+        min_border_top=4,
+        min_border_bottom=below,
+        **options,
+    )
+    plot.js_on_event(DoubleTap, CustomJS(code="cb_obj.origin.reset.emit()"))
+    plot.xaxis.visible = x_label is not None
+    plot.xaxis.axis_label = PlainText(x_label) if x_label else None
+    for axis in plot.axis:
+        axis.update(major_tick_out=0, minor_tick_out=0, major_label_standoff=4)
+    plot.yaxis.axis_label = PlainText(y_label) if y_label else None
+    plot.yaxis.ticker.desired_num_ticks = 3
+    plot.xaxis.ticker.desired_num_ticks = 5
+    return plot
+
+
+def padded_range(low: float, high: float, padding: float = 0.03) -> Range1d:
+    margin = padding * (high - low)
+    return Range1d(start=low - margin, end=high + margin)
+
+
+def stacked(plots: list[figure]) -> pn.Column:
+    panes = [pn.pane.Bokeh(plot, sizing_mode="stretch_width", margin=0) for plot in plots]
+    return pn.Column(*panes, styles=COLUMN_STYLE, sizing_mode="stretch_width", margin=0)
+
+
+def compact(values: ArrayLike) -> NDArray[np.float32]:
+    """Single precision halves what is sent, and is more than a screen can show."""
+    return np.ascontiguousarray(values, dtype=np.float32)

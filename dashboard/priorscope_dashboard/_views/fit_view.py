@@ -1,0 +1,89 @@
+"""The main view: curves or maps, with the traces beneath them."""
+
+import time
+from collections.abc import Callable
+from html import escape
+
+import panel as pn
+
+from priorscope_dashboard._browser.markup import Markup
+from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._views.curves import Overlay, curve_columns
+from priorscope_dashboard._views.maps import map_columns
+from priorscope_dashboard._views.per_fit import View
+from priorscope_dashboard._views.traces import trace_columns
+
+_LAYOUTS: dict[str, Callable[[Scene], View]] = {
+    "columns": curve_columns,
+    "overlay": Overlay,
+    "map": map_columns,
+}
+_SECONDS_BETWEEN_TRACES = 0.4
+
+
+class FitView:
+    def __init__(self, trace_controls: pn.viewable.Viewable, cards: Markup) -> None:
+        self._plots: View | None = None
+        self._built_for: object = None
+        self._slot = pn.Column(sizing_mode="stretch_width", margin=(4, 0, 0, 0))
+        self._key = Markup(sizing_mode="stretch_width", margin=(0, 10, 4, 10))
+        self._traces = trace_columns(trace_controls)
+        # Above overlaid plots, whose columns are classes, the cards would read as their headings.
+        self._cards = Markup(
+            html=cards.param.html, sizing_mode="stretch_width", margin=(0, 0, 4, 0)
+        )
+        self._traced_at = 0.0
+        self._traced_runs: object = None
+        self.layout = pn.Column(
+            self._slot,
+            self._key,
+            self._cards,
+            self._traces.layout,
+            sizing_mode="stretch_width",
+            margin=0,
+        )
+
+    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+        mapped = (scene.y_input, scene.output) if scene.layout == "map" else None
+        structure = scene.data, scene.layout, scene.x_input, mapped
+        if self._plots is None or structure != self._built_for:
+            self._plots, self._built_for = _LAYOUTS[scene.layout](scene), structure
+        changed = self._plots.refresh(fits, scene)
+        if self._slot.objects != [self._plots.layout]:
+            self._slot.objects = [self._plots.layout]
+        self._cards.visible = scene.layout == "overlay"
+        self._key.html = _key(fits, scene)
+        return self._refresh_traces(fits, scene) or changed
+
+    def _refresh_traces(self, fits: list[Fit], scene: Scene) -> bool:
+        """Traces cost more to paint than curves, so they wait unless their meaning has changed."""
+        snapshots = [fit.snapshot for fit in fits]
+        runs = scene, [run and (run.model, run.sampler, run.state) for run in snapshots]
+        now = time.monotonic()
+        if runs == self._traced_runs and now < self._traced_at + _SECONDS_BETWEEN_TRACES:
+            return False
+        self._traced_runs, self._traced_at = runs, now
+        return self._traces.refresh(fits, scene)
+
+
+def _key(fits: list[Fit], scene: Scene) -> str:
+    def entry(mark: str, text: str, colour: str = "currentColor") -> str:
+        return f'<span><i class="{mark}" style="--colour: {colour}"></i>{escape(text)}</span>'
+
+    level = f"{scene.view.level:g}%"
+    if scene.layout == "map":
+        name = scene.data.output_names[scene.output]
+        entries = [
+            entry("", f"White dots: rows of class {name}. Lower maps: width of {level} band.")
+        ]
+    else:
+        entries = [entry("line", "Posterior mean")]
+        if scene.layout == "overlay":
+            entries = [entry("line", fit.title, fit.colour) for fit in fits]
+        pooled = ", over all other inputs" if scene.off_axis else ""
+        entries += [entry("band", f"{level} band"), entry("dot", f"Observed proportion{pooled}")]
+        if scene.data.truth:
+            entries.append(entry("dashed", "True curve"))
+    entries.append(entry("", "Drag to zoom, double-click to reset"))
+    return f'<p class="key small">{"".join(entries)}</p>'

@@ -1,0 +1,112 @@
+"""A prediction and its uncertainty over two inputs, in a column for each fit."""
+
+import numpy as np
+from bokeh.models import (
+    BasicTicker,
+    ColorBar,
+    ColumnDataSource,
+    HoverTool,
+    LinearColorMapper,
+    PlainText,
+)
+from bokeh.palettes import Cividis256, Magma256
+from bokeh.plotting import figure
+
+from priorscope._summaries.bands import band
+from priorscope._summaries.slices import grid, input_range
+from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._views.figures import compact, new_figure, padded_range, stacked
+from priorscope_dashboard._views.per_fit import PerFit
+
+_CELLS = 48
+_HEIGHT = 150
+_MOST_POINTS = 600
+
+
+class _Plane:
+    """Makes map plots that share their ranges, with the training rows drawn on top."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._spans = [input_range(scene.data, name) for name in (scene.x_input, scene.y_input)]
+        self._ranges = [padded_range(*span, 0.5 / (_CELLS - 1)) for span in self._spans]
+
+    def new_plot(self, source: ColumnDataSource, field: str, title: str, x_axis: bool) -> figure:
+        scene, (x_range, y_range) = self._scene, self._ranges
+        plot = new_figure(
+            f"plot-{source.name}-{field}",
+            _HEIGHT,
+            scene.x_input if x_axis else None,
+            scene.y_input,
+            x_range=x_range,
+            y_range=y_range,
+        )
+        palette = Cividis256 if field == "mean" else Magma256
+        mapper = LinearColorMapper(palette=palette, low=0, high=1, nan_color="#00000000")
+        (left, right), (bottom, top) = self._spans
+        half_x, half_y = (0.5 * (high - low) / (_CELLS - 1) for low, high in self._spans)
+        image = plot.image(
+            field,
+            source=source,
+            x=left - half_x,
+            y=bottom - half_y,
+            dw=right - left + 2 * half_x,
+            dh=top - bottom + 2 * half_y,
+            color_mapper=mapper,
+        )
+        tips = [("x, y", "$x, $y"), (field, f"@{field}{{0.000}}")]
+        plot.add_tools(HoverTool(renderers=[image], tooltips=tips))
+        bar = ColorBar(
+            color_mapper=mapper,
+            width=8,
+            padding=4,
+            title=PlainText(title),
+            ticker=BasicTicker(desired_num_ticks=2),
+        )
+        plot.add_layout(bar, "right")
+        plot.grid.visible = False
+        self._add_rows(plot)
+        return plot
+
+    def _add_rows(self, plot: figure) -> None:
+        scene, data = self._scene, self._scene.data
+        stride = -(-len(data.train) // _MOST_POINTS)
+        x, y = (
+            data.train.inputs[::stride, data.input_names.index(name)]
+            for name in (scene.x_input, scene.y_input)
+        )
+        inside = data.train.outputs[::stride, scene.output] > 0
+        plot.scatter(
+            x[~inside], y[~inside], size=4, fill_color="#222", line_color="white", line_width=0.6
+        )
+        plot.scatter(
+            x[inside], y[inside], size=4.5, fill_color="white", line_color="#222", line_width=0.6
+        )
+
+
+class _Column:
+    def __init__(self, fit: Fit, plane: _Plane, scene: Scene) -> None:
+        self._source = ColumnDataSource({"mean": [], "width": []}, name=f"map-{fit.key}")
+        label = scene.output_labels[scene.output]
+        plots = [plane.new_plot(self._source, "mean", label, x_axis=not fit.is_posterior)]
+        if fit.is_posterior:
+            plots.append(plane.new_plot(self._source, "width", "Width of band", x_axis=True))
+        self.layout = stacked(plots)
+
+    def draw(self, fit: Fit, scene: Scene) -> None:
+        sample = fit.sample(share=0.3)
+        if sample is None:
+            self._source.data = {"mean": [], "width": []}
+            return
+        rows = grid(scene.data, (scene.x_input, scene.y_input), scene.held, _CELLS)
+        summary = band(*sample, rows, scene.view.level / 100)
+        self._source.data = {
+            field: [compact(np.reshape(values[:, scene.output], (_CELLS, _CELLS)))]
+            for field, values in {"mean": summary.mean, "width": summary.width}.items()
+        }
+
+
+def map_columns(scene: Scene) -> PerFit[_Column]:
+    plane = _Plane(scene)
+    return PerFit(lambda fit: _Column(fit, plane, scene))

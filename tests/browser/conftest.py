@@ -1,0 +1,36 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from support.browser import FLAGS, Tab, find_chromium, serving
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with sync_playwright() as playwright:
+        if not find_chromium(playwright):
+            subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
+        path = find_chromium(playwright)
+        if not path:
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("Chromium was not found. Install it, or set CHROMIUM to its path.")
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@pytest.fixture(scope="package")
+def address(browser):
+    with serving() as address:
+        yield address
+
+
+@pytest.fixture
+def tab(browser, address):
+    """A fresh tab, which must end with no console error and no request to another host."""
+    tab = Tab(browser, address)
+    yield tab
+    tab.page.close()
+    assert tab.errors == []
+    assert [url for url in tab.requests if not url.startswith((address, "data:", "blob:"))] == []

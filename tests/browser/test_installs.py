@@ -1,0 +1,57 @@
+"""Every documented way to serve the page. A crashed page still answers 200, hence the browser."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from uv import find_uv_bin
+
+from support.browser import SCRIPTS, Tab, serving
+
+ROOT = Path(__file__).parents[2]
+SOURCES = ["pyproject.toml", "README.md", "LICENSE", "engine", "dashboard", "assets"]
+
+
+def run(*command, cwd):
+    subprocess.run(command, cwd=cwd, check=True)
+
+
+def assert_draws_curves(tab):
+    tab.until(lambda: tab.curve("jeffreys"))
+    tab.page.close()
+    assert tab.errors == []
+
+
+def test_panel_serve(browser):
+    command = SCRIPTS / "panel", "serve", "dashboard", "--address", "127.0.0.1"
+    with serving(command, cwd=ROOT) as address:
+        assert_draws_curves(Tab(browser, address + "dashboard"))
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_install_serves_the_page_from_outside_the_checkout(browser, tmp_path, route):
+    uv, checkout = find_uv_bin(), tmp_path / "checkout"
+    checkout.mkdir()
+    for name in SOURCES:
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, checkout / name)
+    if route == "wheel":
+        run(uv, "build", "--quiet", "--out-dir", tmp_path, cwd=checkout)
+        requirement = next(tmp_path.glob("*.whl"))
+    else:
+        identity = "-c", "user.name=Test", "-c", "user.email=test@example.invalid"
+        for step in ("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "Copy"):
+            run("git", *step, cwd=checkout)
+        requirement = f"git+{checkout.as_uri()}"
+    run(uv, "venv", "--quiet", "--python", sys.executable, "installed", cwd=tmp_path)
+    run(uv, "pip", "install", "--quiet", "--python", "installed", requirement, cwd=tmp_path)
+    shutil.rmtree(checkout)
+
+    command = tmp_path / "installed" / SCRIPTS.name / "priorscope", "serve", "--no-show"
+    empty_cache = os.environ | {"PRIORSCOPE_CACHE_DIR": str(tmp_path / "cache")}
+    with serving(command, cwd=tmp_path, env=empty_cache) as address:
+        tab = Tab(browser, address)
+        tab.until(lambda: "Compiling" in tab.card("flat"))
+        assert_draws_curves(tab)

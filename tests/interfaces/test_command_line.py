@@ -1,0 +1,94 @@
+import json
+import socket
+
+import pytest
+
+import priorscope
+from priorscope_dashboard._cli import main
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*arguments):
+        code = main([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def new_rows(tmp_path):
+    path = tmp_path / "new.csv"
+    path.write_text("note,sepal_length\nshort,4.6\n,7.3\n")
+    return path
+
+
+def test_json_is_one_object_that_agrees_with_the_library(command, new_rows):
+    code, out, _ = command(
+        "fit", "iris", "--inputs", "sepal_length", "--predict", new_rows, "--json"
+    )
+    report = json.loads(out)
+    assert code == 0
+    assert (report["format"], report["rows_used"], report["rows_dropped"]) == (1, 150, 0)
+    assert report["converged"] is True
+    assert report["rhat"] <= 1.01
+    assert report["ess"] >= 400
+    assert report["cpu_seconds"] > 0
+    expected = priorscope.fit("iris", inputs="sepal_length").predict(new_rows)
+    for (name, statistic), column in expected.items():
+        assert report["predictions"][name][statistic] == column.tolist()
+
+
+def test_json_is_printed_when_time_runs_out(command, new_rows):
+    arguments = "--inputs", "sepal_length", "--max-seconds", 0.001, "--predict", new_rows
+    code, out, _ = command("fit", "iris", *arguments, "--json")
+    report = json.loads(out)
+    assert (code, report["converged"]) == (0, False)
+    assert len(report["predictions"]["setosa"]["mean"]) == 2
+
+
+def test_the_summary_shows_the_task_and_keeps_labels_as_text(command, tmp_path):
+    path = tmp_path / "own.csv"
+    rows = [f"{i},{'[red]a' if i % 3 else 'b' + chr(27) + '[2J'}" for i in range(30)]
+    path.write_text("\n".join(["x,kind", *rows, ",b"]))
+    code, out, _ = command("fit", path, "--hidden", 1, "--bound", 3)
+    assert code == 0
+    for expected in (
+        "classification of kind",
+        "30 used",
+        "1 dropped",
+        "[red]a",
+        "b\\x1b[2J",
+        "R-hat",
+    ):
+        assert expected in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["nowhere.csv"], "neither a file nor a bundled data set"),
+        (["iris", "--target", "specie"], "Did you mean 'species'"),
+        (["iris", "--bound", "0"], "from 1 to 1,000"),
+        (["iris", "--sampler", "nuts"], "Choose from 'tuned'"),
+        (["iris", "--predict", "nowhere.csv"], "Cannot read"),
+        (["foliage", "--prior", "jeffreys"], "singular"),
+    ],
+)
+def test_mistakes_get_a_message_and_no_output(command, arguments, message):
+    code, out, error = command("fit", *arguments, "--json")
+    assert (code, out) == (2, "")
+    assert message in error
+
+
+def test_a_missing_input_in_the_rows_to_predict_is_named(command, new_rows):
+    code, _, error = command("fit", "iris", "--predict", new_rows)
+    assert code == 2
+    assert "no column 'sepal_width'" in error
+
+
+def test_a_busy_port_gets_a_message(command):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        code, _, error = command("serve", "--no-show", "--port", taken.getsockname()[1])
+    assert code == 2
+    assert "Choose another --port" in error

@@ -1,0 +1,89 @@
+import panel as pn
+import pytest
+
+from priorscope._runs.snapshot import State
+from priorscope_dashboard._page import Dashboard
+from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._state.store import Store
+
+
+@pytest.fixture
+def store():
+    store = Store(PageSettings())
+    store.start()
+    yield store
+    store.workbench.close()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"level": 80},
+        {"layout": "overlay"},
+        {"speed": "3 a second"},
+        {"ess": 800},
+        {"max_seconds": 9},
+    ],
+)
+def test_views_and_higher_targets_restart_nothing(store, change):
+    before = store.workbench.runs
+    store.change(**change)
+    assert store.workbench.runs == before
+
+
+def test_a_higher_target_is_then_reached(store):
+    store.change(ess=1500)
+    assert all(run.wait().check.ess >= 1500 for run in store.workbench.runs)
+
+
+def test_adding_and_removing_a_prior_leaves_the_others_alone(store):
+    store.change(ess=100_000)
+    flat, jeffreys = store.workbench.runs
+    store.change(priors=["flat", "independence-jeffreys"])
+    assert store.workbench.runs[0] is flat
+    assert jeffreys.snapshot().state is State.CANCELLED
+
+
+@pytest.mark.parametrize("change", [{"hidden": 3}, {"bound": 5}, {"seed": 9}, {"source": "pima"}])
+def test_other_changes_restart_every_run(store, change):
+    before = store.workbench.runs
+    store.change(**change)
+    assert len(store.workbench.runs) == 2
+    assert not set(before) & set(store.workbench.runs)
+    assert all(run.snapshot().state.is_final for run in before)
+
+
+def test_the_bound_does_not_restart_maximum_likelihood(store):
+    optimiser = store.workbench._optimiser
+    store.change(bound=5, seed=3)
+    assert store.workbench._optimiser is optimiser
+
+
+@pytest.mark.parametrize("change", [{"bound": "abc"}, {"inputs": []}, {"inputs": ["species"]}])
+def test_a_refused_change_keeps_the_current_work(store, change):
+    settings, runs = store.settings, store.workbench.runs
+    store.change(**change)
+    assert store.notice
+    assert (store.settings, store.workbench.runs) == (settings, runs)
+
+
+def test_a_singular_prior_stops_only_itself(store):
+    store.change(source="foliage")
+    _, flat, jeffreys = store.fits()
+    assert (flat.problem, flat.snapshot.model.prior.name) == (None, "flat")
+    assert "singular" in jeffreys.problem
+
+
+def test_a_change_while_paused_shows_one_draw(store):
+    store.workbench.pause()
+    store.change(hidden=3)
+    assert [run.wait().iteration for run in store.workbench.runs] == [1, 1]
+
+
+def test_a_page_does_not_follow_the_process_wide_busy_flag():
+    page = Dashboard(PageSettings()).page
+    with pn.util.edit_readonly(pn.state):
+        pn.state.busy = True
+        seen = page.busy
+        pn.state.busy = False
+    assert seen is False

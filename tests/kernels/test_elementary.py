@@ -1,0 +1,35 @@
+import numba
+import numpy as np
+
+from priorscope._kernels.elementary import exp_negative, log
+from priorscope._kernels.jit import ENTRY_OPTIONS
+from priorscope._kernels.lanes import LANES, load, store, to_lanes
+
+EPSILON = np.finfo(float).eps
+
+
+def applied(function, values):
+    @numba.njit(**ENTRY_OPTIONS)
+    def in_place(array):
+        for i in range(0, array.shape[1], LANES):
+            store(array, 0, i, function(load(array, 0, i)))
+
+    array = to_lanes(values[:, None])
+    in_place(array)
+    return array[0, : len(values)]
+
+
+def test_exp_matches_numpy_over_its_whole_range():
+    x = np.concatenate([np.linspace(-700, 0, 400_001), -np.logspace(-300, 0, 1000)])
+    np.testing.assert_allclose(applied(exp_negative, x), np.exp(x), rtol=4 * EPSILON)
+
+
+def test_exp_holds_its_floor_and_passes_nan_on():
+    result = applied(exp_negative, np.array([-701, -1e300, -np.inf, np.nan]))
+    np.testing.assert_allclose(result[:3], np.exp(-700), rtol=4 * EPSILON)
+    assert np.isnan(result[3])
+
+
+def test_log_matches_numpy_over_its_whole_range():
+    x = np.concatenate([np.logspace(-299, 299, 200_001), 1 + np.logspace(-16, 1, 10_000)])
+    np.testing.assert_allclose(applied(log, x), np.log(x), rtol=4 * EPSILON)

@@ -1,0 +1,75 @@
+"""Start at exact draws, apply one kind of move, and check that the distribution has not changed.
+
+This works for moves that could never explore the target alone.
+"""
+
+import functools
+
+import numpy as np
+import pytest
+
+from priorscope._kernels.chain import ACCEPTANCE, STATISTICS, Stretch
+from priorscope._kernels.moves import Move
+from priorscope._models.base import Chain
+from priorscope._settings import SamplerSettings
+from support.build import evaluated, model_of
+
+BOUND, STARTS = 3.0, 6000
+# Off-centre inputs exercise the moves' own scaling, and a small bound exercises the walls.
+X = np.array([[-1, 0.5], [0, 2], [1, -1], [2, 1], [3, 0], [0.5, -2], [1.5, 3], [-2, -1.0]])
+LABELS = [0, 0, 1, 2, 2, 1, 2, 1]
+# Of some 30 statistics, one exceeds this by chance in about one run in 5,000.
+LIMIT = 4.5
+
+
+def small_model(prior):
+    return model_of(X, LABELS, prior=prior, hidden=2 if prior == "flat" else 1, bound=BOUND)
+
+
+@functools.cache
+def exact_draws(prior):
+    """Rejection sampling from the box, with an envelope of twice the highest density seen."""
+    model, rng = small_model(prior), np.random.default_rng(0)
+    target, kept, envelope = model.new_target(), [], None
+    while sum(map(len, kept)) < STARTS:
+        points = rng.uniform(-BOUND, BOUND, (500_000, model.layout.size))
+        density = np.exp(np.add(*evaluated(target, points)[:2]))
+        envelope = envelope or 2 * density.max()
+        assert density.max() < envelope
+        kept.append(points[rng.random(len(points)) * envelope < density])
+    return np.concatenate(kept)[:STARTS]
+
+
+def shifts_in_standard_errors(prior, starts, move):
+    model = small_model(prior)
+    chain = model.new_chain(SamplerSettings(path_length=8), np.random.default_rng(move))
+    draw, keep_going = np.zeros((1, model.layout.size + STATISTICS)), np.zeros(1, dtype=bool)
+    chain.advance(Stretch(0, 200, 200, True), draw, keep_going)
+    sweep = chain.mover._replace(plan=np.full(25, move, dtype=np.int64))
+    chain = Chain(sweep, chain.target, chain.rng)
+    before = np.column_stack(evaluated(model.new_target(), starts)[:2])
+    ends, acceptance = [], []
+    for start, terms in zip(starts, before, strict=True):
+        sweep.walker.position[:], sweep.walker.terms[:] = start, terms
+        chain.advance(Stretch(0, 1, 1, False), draw, keep_going)
+        ends.append(draw[0, :-STATISTICS].copy())
+        acceptance.append(draw[0, ACCEPTANCE])
+    ends = np.array(ends)
+    after = np.column_stack(evaluated(model.new_target(), ends)[:2])
+    assert np.isfinite(after).all()
+    assert np.mean(acceptance) > 0.02
+    changes = np.column_stack([ends - starts, abs(ends) - abs(starts), after - before])
+    changes = changes[:, changes.std(axis=0) > 1e-9]
+    return changes.mean(axis=0) / changes.std(axis=0) * np.sqrt(len(changes))
+
+
+@pytest.mark.parametrize("prior", ["flat", "jeffreys"])
+@pytest.mark.parametrize("move", Move, ids=lambda move: move.name)
+def test_each_move_preserves_the_posterior(move, prior):
+    assert abs(shifts_in_standard_errors(prior, exact_draws(prior), move)).max() < LIMIT
+
+
+@pytest.mark.parametrize("move", [Move.HMC, Move.SHARPEN, Move.SLIDE_AND_REFIT])
+def test_the_check_notices_a_slightly_different_target(move):
+    shifts = shifts_in_standard_errors("independence-jeffreys", exact_draws("jeffreys"), move)
+    assert abs(shifts).max() > LIMIT

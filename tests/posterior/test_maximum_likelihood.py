@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from priorscope._data.prepare import load
+from priorscope._models.maximum_likelihood import improving_fits
+from priorscope._settings import DataSettings
+from priorscope._summaries.scores import scores
+from support import plain
+from support.build import dataset
+
+
+def best_fit(data, hidden):
+    *_, fit = improving_fits(data, hidden)
+    return fit
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+def test_iris_is_at_least_as_good_as_rs_nnet(standardize):
+    data = load(DataSettings(inputs="sepal_length", standardize=standardize))
+    fit = best_fit(data, 2)
+    probabilities = fit.model.predict(fit.weights[None], data.train.inputs)[..., 0]
+    achieved = np.log(probabilities[data.train.outputs == 1]).sum()
+    assert achieved == pytest.approx(fit.log_likelihood)
+    assert -achieved <= 88.265
+    assert scores(fit.model, fit.weights[None])["Training"].wrong == 38
+
+
+def test_separable_classes_are_reported_as_diverging():
+    fit = best_fit(dataset(np.arange(20), np.arange(20) > 9), 1)
+    assert fit.diverging
+    assert "diverging" in fit.describe()
+
+
+def test_a_finite_optimum_is_found_and_not_called_diverging():
+    rng, truth = np.random.default_rng(0), np.array([0.5, 3.0, -2.0, 4.0])
+    x = rng.normal(size=(4000, 1))
+    labels = rng.random(4000) < plain.probabilities(truth, x, 1)[:, 1]
+    fit = best_fit(dataset(x, labels), 1)
+    assert not fit.diverging
+    # Twice the gain over the truth is chi-square with 4 degrees of freedom.
+    assert 0 < 2 * (fit.log_likelihood - plain.log_likelihood(truth, x, labels.astype(int), 1)) < 24

@@ -1,0 +1,122 @@
+"""Start servers on loopback, and drive the page as a user does. The benchmarks use this too."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from support.waiting import eventually
+
+SCRIPTS = Path(sys.executable).parent
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def find_chromium(playwright):
+    names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    return next(
+        filter(None, map(shutil.which, [*names, playwright.chromium.executable_path])), None
+    )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextlib.contextmanager
+def serving(command=(SCRIPTS / "priorscope", "serve", "--no-show"), **options):
+    """Yield the address of a new server, and check afterwards that it logged no traceback."""
+    port = free_port()
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(
+            [*command, "--port", str(port)], stdout=log, stderr=log, **options
+        )
+        try:
+            eventually(lambda: process.poll() is not None or is_listening(port))
+            yield f"http://localhost:{port}/"
+        finally:
+            process.terminate()
+            process.wait()
+            log.seek(0)
+            output = log.read()
+            assert "Traceback" not in output, output
+
+
+class Tab:
+    def __init__(self, browser, address):
+        self.page = browser.new_page(viewport={"width": 1366, "height": 768})
+        self.page.set_default_timeout(60_000)
+        self.errors, self.requests = [], []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", lambda note: note.type == "error" and self.errors.append(note.text))
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.goto(address)
+        self.page.locator(".card").first.wait_for()
+
+    def until(self, condition, seconds=120):
+        return eventually(
+            condition, seconds, lambda pause: self.page.wait_for_timeout(1000 * pause)
+        )
+
+    def model(self, name, expression):
+        """Evaluate JavaScript on the named Bokeh model, which is `model`. None if it is absent."""
+        script = f"""name => {{
+            const model = [...Bokeh.documents[0].all_models].find(each => each.name === name)
+            return model ? {expression} : null
+        }}"""
+        return self.page.evaluate(script, name)
+
+    def column(self, source, name):
+        return self.model(source, f"Array.from(model.data['{name}'])")
+
+    def curve(self, prior, output=0):
+        return self.column(f"curve-{prior}-{output}", "mean")
+
+    def card(self, key):
+        texts = self.page.locator(f".card-{key}:visible").all_inner_texts()
+        return " ".join(texts)
+
+    def until_converged(self, *priors):
+        self.until(lambda: all("Converged" in self.card(prior) for prior in priors))
+
+    def iteration(self, prior):
+        counts = self.page.locator(f".card-{prior} .count").all_text_contents()
+        return int(counts[0].strip(" ·").replace(",", "")) if counts else 0
+
+    def press(self, label):
+        self.page.locator("button:visible").get_by_text(label, exact=True).click()
+
+    def choose(self, control, option):
+        self.page.locator(f".control-{control} [role=combobox]:visible").click()
+        self.page.locator(".MuiMenuItem-root", has_text=option).first.click()
+        self.page.locator(".MuiMenuItem-root").first.wait_for(state="detached")
+
+    def type(self, control, value):
+        box = self.page.locator(f".control-{control} input")
+        box.fill(str(value))
+        box.press("Enter")
+
+    def nudge(self, control, key="ArrowRight"):
+        self.page.locator(f".control-{control} input").press(key)
+
+    def tick(self, prior):
+        self.page.locator(f".prior-{prior} input").click()
+
+    def unfold(self, section):
+        self.page.locator(".MuiAccordionSummary-root", has_text=section).click()

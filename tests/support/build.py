@@ -1,0 +1,31 @@
+"""Shortcuts from a few arrays or a bundled name to the engine's objects."""
+
+import numpy as np
+import pandas as pd
+
+from priorscope._data.prepare import load, prepare
+from priorscope._data.source import Source
+from priorscope._kernels.evaluate import evaluate
+from priorscope._models import build_model
+from priorscope._settings import DataSettings, ModelSettings
+
+
+def dataset(x, y, **settings):
+    table = pd.DataFrame(np.asarray(x, dtype=float)).add_prefix("x").assign(y=np.asarray(y, float))
+    return prepare(Source("test", table), DataSettings(**{"standardize": False, **settings}))
+
+
+def model_of(x, labels, **settings):
+    return build_model(dataset(x, labels), ModelSettings(**settings))
+
+
+def sepal_model(**settings):
+    return build_model(load(DataSettings(inputs="sepal_length")), ModelSettings(**settings))
+
+
+def evaluated(target, points):
+    """(log-likelihoods, log priors, gradients)."""
+    points = np.array(points, dtype=float, ndmin=2)
+    terms, gradients = np.zeros((len(points), 2)), np.zeros_like(points)
+    evaluate(target, points, terms, gradients)
+    return terms[:, 0], terms[:, 1], gradients

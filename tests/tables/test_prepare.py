@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from priorscope import PriorscopeError
+from priorscope._data.catalog import CATALOG
+from priorscope._data.generators import equation_8, equation_8_truth
+from priorscope._data.prepare import load, prepare
+from priorscope._data.reader import parse_table
+from priorscope._data.source import Source
+from priorscope._settings import DataSettings
+from priorscope._summaries.slices import grid, observed_along
+
+
+def prepared(text, **settings):
+    return prepare(Source("test", parse_table(text.encode())), DataSettings(**settings))
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "class_sizes", "test_rows"),
+    [
+        ("iris", 4, [50, 50, 50], 0),
+        ("ripley", 2, [125, 125], 1000),
+        ("pima", 7, [132, 68], 332),
+        ("liver", 6, [145, 200], 0),
+        ("liver-drinks", 5, [176, 169], 0),
+        ("foliage", 18, [1980, 330], 0),
+    ],
+)
+def test_bundled_sets_have_their_published_shape(name, inputs, class_sizes, test_rows):
+    data = load(DataSettings(name))
+    assert len(data.input_names) == inputs
+    assert data.train.outputs.sum(axis=0).tolist() == class_sizes
+    assert len(data.test) == test_rows
+    assert CATALOG[name].credit
+
+
+def test_equation_8_is_a_logit_and_the_sample_follows_it():
+    truth = equation_8_truth(np.linspace(0, 1, 2001)[:, None])
+    logit = np.log(truth[:, 1] / truth[:, 0])
+    assert (logit.min(), logit.max()) == pytest.approx((-1.9, 2.9), abs=0.05)
+    table = equation_8(1, rows=40_000)
+    p = equation_8_truth(table[["x"]].to_numpy())[:, 1]
+    assert abs(((table["y"] - p) * (p - 0.5)).mean()) < 4 * 0.25 / np.sqrt(40_000)
+    assert not equation_8(1).equals(equation_8(2))
+
+
+def test_the_defaults_are_the_last_column_and_the_rest_but_never_the_split():
+    data = prepared("a,b,y,split\n1,5,u,train\n2,3,v,train\n3,4,u,test\n")
+    assert (data.target, data.input_names) == (("y",), ("a", "b"))
+    assert (len(data.train), len(data.test)) == (2, 1)
+    np.testing.assert_array_equal(data.input_scale.apply(data.train.inputs), [[-1, 1], [1, -1]])
+
+
+def test_rows_are_dropped_only_for_gaps_in_columns_in_use():
+    data = prepared("a,b,y\n1,,0\n2,3,1\n,4,0\n4,5,\n", inputs="a")
+    assert (len(data.train), data.rows_dropped) == (2, 2)
+
+
+def test_whole_number_classes_sort_as_numbers():
+    assert prepared("a,y\n1,10\n2,9\n3,-1\n").output_names == ("-1", "9", "10")
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "message"),
+    [
+        ("length,y\n1,a\n2,b\n", {"inputs": "lenght"}, "no column 'lenght'. Did you mean 'length'"),
+        ("x,y\n1,a\n2,a\n", {}, "only one class"),
+        ("x,z,y\n1,7,a\n2,7,b\n", {}, "'z' is constant.*Leave it out"),
+        ("x,y\n1,a\n2cm,b\n", {}, "line 3 has '2cm'"),
+        ("x,y\n1,a\ninf,b\n", {}, "line 3 has 'inf'"),
+        ("x,y\n1,a\n2,b\n", {"inputs": ["x", "y"]}, "'y' is the target"),
+        ("x,split,y\n1,1,a\n2,2,b\n", {"inputs": ["x", "split"]}, "never an input"),
+        ("x,z,y\n1,,a\n2,,b\n", {}, "Column 'z' has the most"),
+        ("y\n1\n2\n", {}, "no input"),
+    ],
+)
+def test_bad_data_are_refused_with_the_cause(text, settings, message):
+    with pytest.raises(PriorscopeError, match=message):
+        prepared(text, **settings)
+
+
+def test_slices_span_their_axes_and_hold_the_rest():
+    data = prepared("a,b,c,y\n0,1,5,u\n0,2,6,v\n4,9,7,v\n")
+    np.testing.assert_array_equal(grid(data, ("a",), {"c": 1.5}, 2), [[0, 2, 1.5], [4, 2, 1.5]])
+    np.testing.assert_array_equal(
+        grid(data, ("c", "a"), {}, 2)[:, [2, 0]], [[5, 0], [7, 0], [5, 4], [7, 4]]
+    )
+    observed = observed_along(data, "a")
+    np.testing.assert_array_equal(observed.y, [[0.5, 0.5], [0, 1]])
