@@ -22,8 +22,9 @@ WATCH = """name => {
     const find = () => [...Bokeh.documents[0].all_models].find(each => each.name === name)
     const before = find()?.data.mean
     let edited
+    const note = () => { edited = performance.now() }
     for (const kind of ["keydown", "click"])
-        document.addEventListener(kind, () => { edited = performance.now() }, { once: true, capture: true })
+        document.addEventListener(kind, note, { once: true, capture: true })
     window.latency = new Promise(resolve => {
         const poll = () => {
             const now = find()?.data.mean

@@ -20,6 +20,6 @@ def chain_shades(colour: str, chains: int) -> list[str]:
     def shade(amount: float) -> str:
         towards = 255 if amount > 0 else 0
         mixed = (round(part + abs(amount) * (towards - part)) for part in (base.r, base.g, base.b))
-        return RGB(*mixed).to_hex()
+        return str(RGB(*mixed).to_hex())
 
     return [shade(-0.35 + 0.9 * chain / max(chains - 1, 1)) for chain in range(chains)]

@@ -28,7 +28,7 @@ class FrameLoop:
         self._due = 0.0
         self._changed_at = 0.0
         self._last_cost = 0.0
-        self._document: Document | None = None
+        self._document: Document = None
         self._dropped = False
         store.param.watch(lambda _: self.hurry(), "revision")
         self.link.param.watch(lambda _: store.start(), "connected")
@@ -64,7 +64,7 @@ class FrameLoop:
 
     def _follow_connection(self) -> None:
         """Bokeh ends a closed tab's session up to half a minute late, so hold its runs now."""
-        context = self._document.session_context if self._document else None
+        context = self._document.session_context
         session = getattr(context, "session", None)
         dropped = bool(self.link.connected and session and session.connection_count == 0)
         if dropped != self._dropped and not self._store.workbench.paused:

@@ -7,6 +7,7 @@ import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 
+from priorscope._runs.pool import shared_pool
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._controls.sidebar import sidebar
@@ -53,7 +54,8 @@ class Dashboard:
             styles={"min-width": "720px"},
             margin=(2, 6),
         )
-        self._draw()
+        # Plots come with the first frame, or each widget would lay them out again as it appears.
+        self._scoreboard.refresh(self.store.fits(), self.store.scene)
         self.page = pmui.Page(
             title="Priorscope",
             header=[self._transport.layout],
@@ -97,6 +99,7 @@ class Dashboard:
 
 
 def create_page() -> pmui.Page:
+    shared_pool().give_way()
     dashboard = Dashboard(PageSettings())
     if pn.state.curdoc is not None:
         dashboard.frames.attach(pn.state.curdoc)

@@ -11,6 +11,13 @@ class FrameLink(JSComponent):
     hidden = param.Boolean(False)
 
     _esm = """
+    // On every paint Bokeh rewrites style sheets that have not changed, which restyles the page,
+    // and looks up CSS overrides of which the page has none. Together they took half a frame.
+    const sheets = Bokeh.require("core/dom").InlineStyleSheet.prototype
+    const rewrite = sheets._update
+    sheets._update = function (css) { if (css !== this.css) rewrite.call(this, css) }
+    Bokeh.require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => ""
+
     export function render({ model }) {
       const marker = document.createElement("span")
       marker.id = "frame-link"

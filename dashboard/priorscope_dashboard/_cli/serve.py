@@ -1,6 +1,7 @@
 """Open the live dashboard in a browser."""
 
 import argparse
+import gc
 import ipaddress
 import sys
 import threading
@@ -62,6 +63,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"Priorscope is at http://{address}:{port}/ (Ctrl+C stops it)", flush=True)
     # Chains need the interpreter for a moment between chunks, and should not queue long for it.
     sys.setswitchinterval(0.001)
+    gc.freeze()  # spares each full collection a walk through the imported libraries
     threading.Thread(target=_warm_up, daemon=True).start()
     server.start()
     server.io_loop.start()

@@ -28,6 +28,7 @@ def sidebar(binder: Binder) -> list[pn.viewable.Viewable]:
         ("Sampler", _sampler(binder)),
         ("Advanced", _advanced(binder)),
         disable_gutters=True,
+        dynamic=True,
         elevation=0,
         title_variant="subtitle2",
         sizing_mode="stretch_width",

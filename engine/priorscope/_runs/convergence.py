@@ -8,6 +8,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._kernels.chain import LOG_LIKELIHOOD
 from priorscope._models.base import Model
+from priorscope._summaries.arviz import array_stats
 
 RHAT_LIMIT = 1.01
 FEWEST_DRAWS = 8  # for each chain, to compute anything
@@ -45,10 +46,8 @@ def monitored(model: Model, draws: Floats) -> tuple[list[str], Floats]:
 
 
 def rhat_and_ess(values: Floats) -> tuple[Floats, Floats]:
-    from arviz_stats.base import array_stats  # slow to import, so not before it is needed
-
     with np.errstate(divide="ignore", invalid="ignore"):
-        rhat, ess = array_stats.rhat(values), array_stats.ess(values)
+        rhat, ess = array_stats().rhat(values), array_stats().ess(values)
     # A probability that is exactly 1 in every draw has nothing left to converge.
     settled = np.ptp(values, axis=(1, 2)) == 0
     broken = ~settled & ~(np.isfinite(rhat) & np.isfinite(ess))

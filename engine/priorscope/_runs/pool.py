@@ -1,8 +1,10 @@
 """One process-wide pool of threads, which shares the cores among tasks in short jobs."""
 
 import atexit
+import contextlib
 import functools
 import os
+import sys
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -11,6 +13,7 @@ from collections.abc import Callable
 Job = Callable[[], None]
 _PACING_TICK = 0.02
 _BACKGROUND_COST = 8.0
+_NICENESS = 7
 
 
 class Task(ABC):
@@ -57,6 +60,13 @@ class Pool:
                 task.service = min((other.service for other in self._tasks), default=0.0)
                 self._tasks.insert(0, task)
             self.lock.notify_all()
+
+    def give_way(self) -> None:
+        """Let a server and a browser on the same cores go first. Only Linux can do so by thread."""
+        for thread in self._threads:
+            if sys.platform == "linux" and thread.native_id:
+                with contextlib.suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, thread.native_id, _NICENESS)
 
     def close(self) -> None:
         with self.lock:

@@ -13,11 +13,12 @@ from priorscope._kernels.chain import STATISTICS, Stretch
 from priorscope._kernels.progress import restart_compile_progress
 from priorscope._models.base import Chain, Model
 from priorscope._runs.clocks import Allowance, WorkClock
-from priorscope._runs.convergence import FEWEST_DRAWS, Check, judge, monitored, rhat_and_ess
+from priorscope._runs.convergence import FEWEST_DRAWS, Check, judge
 from priorscope._runs.pool import Job, Pool, Task
 from priorscope._runs.snapshot import Phase, Snapshot, State
 from priorscope._runs.store import Store
 from priorscope._settings import SamplerSettings
+from priorscope._summaries.arviz import array_stats
 
 CHUNK_SECONDS = 0.02
 
@@ -184,11 +185,11 @@ class LiveRun(Task):
         return self._chunk(min(ready, key=lambda runner: runner.iteration), limit)
 
     def _prepare(self) -> None:
-        """Start the chains, and do all compiling and importing before any clock runs."""
+        """Start the chains, and do all compiling before any clock runs."""
         seeds = np.random.SeedSequence(self.sampler.seed).spawn(self.sampler.chains)
         chains = [self.model.new_chain(self.sampler, np.random.default_rng(seed)) for seed in seeds]
         chains[0].advance(Stretch(0, 0, 1, False), self._store.draws[0], self._abandon)
-        rhat_and_ess(monitored(self.model, self._store.draws[:, :FEWEST_DRAWS])[1][:1])
+        self.model.predict(self._store.draws[0, :0], self.model.data.probes)
         restart_compile_progress()
         with self.pool.lock:
             self._runners = [_Runner(chain, index) for index, chain in enumerate(chains)]
@@ -224,13 +225,16 @@ class LiveRun(Task):
                 runner.chunk = max(1, int(min(fitting, 16 * runner.chunk)))
 
     def _judge(self, snapshot: Snapshot, at_checkpoint: bool) -> None:
-        started = time.thread_time()
+        before_import = time.monotonic()
+        array_stats()
+        import_seconds, started = time.monotonic() - before_import, time.thread_time()
         check = None
         if snapshot.draws.shape[1] >= FEWEST_DRAWS:
             last = snapshot.check if at_checkpoint else None
             check = judge(self.model, snapshot.draws, snapshot.sampler.ess, last)
         with self.pool.lock:
             self._clock.job_ended()
+            self._deadline += import_seconds
             self.check_seconds += time.thread_time() - started
             # If `extend` changed the target meanwhile, the same draws are judged again.
             if self._ending or self.sampler is not snapshot.sampler:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from priorscope._arrays import Floats
 from priorscope._kernels.chain import LOG_LIKELIHOOD
 from priorscope._models.base import Model
+from priorscope._summaries.arviz import array_stats
 
 
 @dataclass(frozen=True)
@@ -51,16 +51,14 @@ Quantity = LogLikelihood | Prediction | Parameter
 
 def rank_histograms(values: Floats, bins: int) -> Floats:
     """Where each chain's draws rank among all, as (chains, bins). Mixed chains give ones."""
-    ranks = (rankdata(values).reshape(values.shape) - 0.5) / values.size
+    ranks = (array_stats().compute_ranks(values.ravel()).reshape(values.shape) - 0.5) / values.size
     return np.array([np.histogram(chain, bins, (0, 1), density=True)[0] for chain in ranks])
 
 
 def autocorrelations(values: Floats, lags: int) -> Floats:
     """(chains, lags). A chain that never moved is perfectly correlated."""
-    from arviz_stats.base import array_stats  # slow to import, so not before it is needed
-
     with np.errstate(divide="ignore", invalid="ignore"):
-        correlations = array_stats.autocorr(values, axis=1)[:, :lags]
+        correlations = array_stats().autocorr(values, axis=1)[:, :lags]
     return np.asarray(np.nan_to_num(correlations, nan=1.0))
 
 
