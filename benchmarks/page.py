@@ -19,7 +19,7 @@ from support.browser import FLAGS, Tab, find_chromium, serving
 REPEATS = 5
 # Resolves, in the browser's own time, once a new non-empty curve has been painted.
 WATCH = """name => {
-    const find = () => [...Bokeh.documents[0].all_models].find(each => each.name === name)
+    const find = () => [...Bokeh.documents[0].all_models].findLast(each => each.name === name)
     const before = find()?.data.mean
     let edited
     const note = () => { edited = performance.now() }

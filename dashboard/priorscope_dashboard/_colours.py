@@ -9,17 +9,20 @@ _PALETTE = ("#1F83C9", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 GREY = "#7F8791"
 
 
-def prior_colour(name: str) -> str:
-    return _PALETTE[list(PRIORS).index(name) % len(_PALETTE)]
+# Other residual models keep their prior's hue, and differ in lightness.
+_RESIDUAL_SHADES = {"normal": 0.0, "t": -0.33, "group-normal": 0.3, "group-t": -0.17}
+
+
+def _shade(colour: str, amount: float) -> str:
+    base, towards = RGB.from_hex_string(colour), 255 if amount > 0 else 0
+    mixed = (round(part + abs(amount) * (towards - part)) for part in (base.r, base.g, base.b))
+    return str(RGB(*mixed).to_hex())
+
+
+def run_colour(prior: str, residual: str = "normal") -> str:
+    return _shade(_PALETTE[list(PRIORS).index(prior) % len(_PALETTE)], _RESIDUAL_SHADES[residual])
 
 
 def chain_shades(colour: str, chains: int) -> list[str]:
     """The run's colour from darker to lighter, to tell its chains apart."""
-    base = RGB.from_hex_string(colour)
-
-    def shade(amount: float) -> str:
-        towards = 255 if amount > 0 else 0
-        mixed = (round(part + abs(amount) * (towards - part)) for part in (base.r, base.g, base.b))
-        return str(RGB(*mixed).to_hex())
-
-    return [shade(-0.35 + 0.9 * chain / max(chains - 1, 1)) for chain in range(chains)]
+    return [_shade(colour, -0.35 + 0.9 * chain / max(chains - 1, 1)) for chain in range(chains)]

@@ -1,24 +1,29 @@
 """Assemble one tab: its store, its controls and its views."""
 
+import logging
 from html import escape
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
+from tornado.websocket import WebSocketClosedError
 
 from priorscope._runs.pool import shared_pool
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._controls.sidebar import sidebar
-from priorscope_dashboard._controls.toolbars import trace_controls, view_toolbar
+from priorscope_dashboard._controls.toolbars import position_slider, trace_controls, view_toolbar
 from priorscope_dashboard._controls.transport import Transport
 from priorscope_dashboard._frames import FrameLoop
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._views.fit_view import FitView
+from priorscope_dashboard._views.hyperparameters import HyperparameterView
 from priorscope_dashboard._views.per_fit import View
+from priorscope_dashboard._views.prior_view import PriorView
 from priorscope_dashboard._views.scoreboard import Scoreboard
+from priorscope_dashboard._views.units import UnitsView
 
 _SHARED_THEME: dict[str, Any] = {
     "typography": {"fontSize": 13, "button": {"textTransform": "none", "fontSize": "0.875rem"}},
@@ -77,15 +82,23 @@ class Dashboard:
 
     def _view(self, tab: str) -> View:
         if tab not in self._views:
-            controls = trace_controls(self._binder)
-            if tab == "fit":
-                self._views[tab] = FitView(controls, self._scoreboard.cards)
-            else:
-                # HoloViews takes a second to import, which the opening view should not wait for.
-                from priorscope_dashboard._views.diagnostics import DiagnosticsView
-
-                self._views[tab] = DiagnosticsView(controls)
+            self._views[tab] = self._new_view(tab)
         return self._views[tab]
+
+    def _new_view(self, tab: str) -> View:
+        binder = self._binder
+        if tab == "fit":
+            return FitView(trace_controls(binder), self._scoreboard.cards)
+        if tab == "prior":
+            return PriorView(position_slider(binder))
+        if tab == "units":
+            return UnitsView()
+        if tab == "hyperparameters":
+            return HyperparameterView()
+        # HoloViews takes a second to import, which the opening view should not wait for.
+        from priorscope_dashboard._views.diagnostics import DiagnosticsView
+
+        return DiagnosticsView(trace_controls(binder))
 
     def _draw(self) -> bool:
         fits, scene = self.store.fits(), self.store.scene
@@ -93,12 +106,23 @@ class Dashboard:
         changes = [self._scoreboard.refresh(fits, scene), view.refresh(fits, scene)]
         if self._slot.objects != [view.layout]:
             self._slot.objects = [view.layout]
-        self._scoreboard.cards.visible = (scene.view.tab, scene.layout) != ("fit", "overlay")
+        tab = scene.view.tab
+        self._scoreboard.cards.visible = tab != "prior" and (tab, scene.layout) != (
+            "fit",
+            "overlay",
+        )
+        self._scoreboard.tables.visible = tab == "fit"
         self._transport.refresh()
         return any(changes)
 
 
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """Closing a tab while a frame is on its way is normal, and needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
 def create_page() -> pmui.Page:
+    logging.getLogger("asyncio").addFilter(_is_worth_logging)
     shared_pool().give_way()
     dashboard = Dashboard(PageSettings())
     if pn.state.curdoc is not None:

@@ -1,7 +1,7 @@
 """The public ways to start and steer a run."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypedDict, Unpack
 
 from priorscope._data.cells import typed_frame
@@ -10,6 +10,7 @@ from priorscope._data.source import Source
 from priorscope._errors import unknown
 from priorscope._fields import Number
 from priorscope._models import build_model
+from priorscope._presets import with_preset
 from priorscope._result import Result, Table, as_frame
 from priorscope._runs.run import LiveRun
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
@@ -23,19 +24,29 @@ class Options(TypedDict, total=False):
     target: str | Sequence[str] | None
     inputs: str | Sequence[str] | None
     task: str | None
+    groups: str | Sequence[str] | None
     standardize: bool
     replicate: int
     prior: str
     hidden: int
     bound: float
     independence_limit: float
+    data_weight: float
+    residual: str
+    widths: Mapping[str, str | float] | None
+    group_dof: float
+    dof_grid: Sequence[float]
+    integration_points: int
+    preset: str | None
     sampler: str
     chains: int
-    warmup: int
+    warmup: int | None
     ess: int
     max_seconds: float
     step_size: float | None
     path_length: int | None
+    persistence: float
+    window: int
     seed: int
 
 
@@ -84,6 +95,7 @@ def start(data: Table, *, paused: bool = False, **options: Unpack[Options]) -> R
         if name not in Options.__annotations__:
             raise unknown("option", name, Options.__annotations__)
     given = {"method" if name == "sampler" else name: value for name, value in options.items()}
+    given = with_preset(given)
     model, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
     if isinstance(data, str | os.PathLike):
         dataset = load(DataSettings.picked_from({**given, "source": os.fspath(data)}))

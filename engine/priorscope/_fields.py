@@ -69,17 +69,56 @@ class Switch(Field):
 class Columns(Field):
     """One column name or several. None leaves the choice to the data."""
 
+    may_be_empty: bool = False
+
     def checked(self, value: Any) -> tuple[str, ...] | None:
         if value is None:
             return None
         many = isinstance(value, Collection) and not isinstance(value, str)
         names = tuple(str(name) for name in value) if many else (str(value),)
-        if not names:
+        if not (names or self.may_be_empty):
             raise PriorscopeError(f"{self.label} is empty. Choose at least one column.")
         for name in names:
             if names.count(name) > 1:
                 raise PriorscopeError(f"{self.label} lists {quoted(name)} twice. List it once.")
         return names
+
+
+@dataclass(frozen=True)
+class Numbers(Field):
+    """Distinct numbers in rising order, given as a list or as text with commas."""
+
+    low: float
+    high: float
+
+    def checked(self, value: Any) -> tuple[float, ...]:
+        try:
+            items = (
+                value.replace(",", " ").split() if isinstance(value, str) else np.atleast_1d(value)
+            )
+            values = tuple(sorted({float(item) for item in items}))
+        except (TypeError, ValueError):
+            values = ()
+        if not (0 < len(values) <= 100 and all(self.low <= each <= self.high for each in values)):
+            raise PriorscopeError(
+                f"{self.label} must list up to 100 numbers from {self.low:g} to {self.high:,g}, "
+                f"not {quoted(value)}."
+            )
+        return values
+
+
+@dataclass(frozen=True)
+class Texts(Field):
+    """Text under names, stored as sorted pairs."""
+
+    def checked(self, value: Any) -> tuple[tuple[str, str], ...]:
+        try:
+            pairs = dict(value or ()).items()
+        except (TypeError, ValueError):
+            raise PriorscopeError(f"{self.label} must be a dict, not {quoted(value)}.") from None
+        return tuple(
+            sorted((str(name).replace("-", "_"), str(text).strip()) for name, text in pairs)
+        )
 
 
 def setting(default: Value, field: Field) -> Value:

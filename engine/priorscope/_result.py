@@ -16,6 +16,7 @@ from priorscope._fields import Number
 from priorscope._runs.advice import describe
 from priorscope._runs.snapshot import Snapshot
 from priorscope._summaries.bands import band
+from priorscope._summaries.hyperparameters import summarise_hyperparameters
 
 Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any]
 _LEVEL = Number("The level", "The probability inside the band.", 0.01, 0.9999)
@@ -89,22 +90,21 @@ class Result:
         """Rows left out for a missing value in a column in use."""
         return self._snapshot.model.data.rows_dropped
 
-    def predict(self, rows: Table, *, level: float = 0.95) -> pd.DataFrame:
+    def predict(self, rows: Table, *, level: float = 0.95, noise: bool = False) -> pd.DataFrame:
         """The posterior mean and equal-tailed band at each row. Other columns are ignored.
 
-        Columns of the result are (class, statistic), with statistics mean, lower and upper.
+        Columns of the result are (class or target, statistic), with statistics mean, lower and
+        upper. A regression's band is the function's, or with `noise` a new observation's.
         """
         _LEVEL.checked(level)
-        snapshot, data = self._snapshot, self._snapshot.model.data
-        if not snapshot.has_draws:
-            raise PriorscopeError("The run has no draws yet. Wait for it before predicting.")
+        snapshot, data = self._drawn, self._snapshot.model.data
         if isinstance(rows, str | os.PathLike):
             table, index = read_table(Path(rows).expanduser()), None
         else:
             frame = as_frame(rows)
             table, index = typed_frame(frame), frame.index
         inputs = numeric_columns(table, data.input_names, "Input")
-        summary = band(snapshot.model, snapshot.pooled(), inputs, level)
+        summary = band(snapshot.model, snapshot.pooled(), inputs, level, noise)
         columns = {
             (name, statistic): getattr(summary, statistic)[:, output]
             for output, name in enumerate(data.output_names)
@@ -112,6 +112,22 @@ class Result:
         }
         return pd.DataFrame(columns, index=index)
 
+    def hyperparameters(self, *, level: float = 0.95) -> pd.DataFrame:
+        """The median and band of each sampled width, relevance, σ and ν, by kind and label."""
+        _LEVEL.checked(level)
+        rows = {
+            (str(each.variable.kind), each.variable.label): (each.median, each.lower, each.upper)
+            for each in summarise_hyperparameters(self._drawn, level)
+        }
+        index = pd.MultiIndex.from_tuples(list(rows), names=["kind", "label"])
+        return pd.DataFrame(list(rows.values()), index, ["median", "lower", "upper"])
+
+    @property
+    def _drawn(self) -> Snapshot:
+        if not self._snapshot.has_draws:
+            raise PriorscopeError("The run has no draws yet. Wait for it first.")
+        return self._snapshot
+
     def __repr__(self) -> str:
         model = self._snapshot.model
-        return f"<{model.prior.title} prior on {model.data.title}. {self.message}>"
+        return f"<{model.settings.title} on {model.data.title}. {self.message}>"

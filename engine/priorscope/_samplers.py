@@ -50,4 +50,9 @@ SAMPLERS = {
         "One Gaussian step in all the weights an iteration.",
         (Move.RANDOM_WALK,),
     ),
+    "appendix": Sampler(
+        "The appendix's",
+        "Vehtari and Lampinen's: HMC with persistent momentum, windows and Neal's step sizes.",
+        (),  # it has a kernel of its own
+    ),
 }

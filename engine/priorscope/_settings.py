@@ -1,9 +1,23 @@
 """The three settings that determine a run: its data, its model and its sampler."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from priorscope._fields import Choice, Columns, Field, Number, Settings, Switch, setting
+from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._fields import (
+    Choice,
+    Columns,
+    Field,
+    Number,
+    Numbers,
+    Settings,
+    Switch,
+    Texts,
+    setting,
+)
 from priorscope._priors import PRIORS
+from priorscope._priors.base import Family
+from priorscope._priors.residuals import DOF_GRID, RESIDUALS
+from priorscope._priors.widths import SLOTS, Width
 from priorscope._samplers import SAMPLERS
 
 CLASSIFICATION, REGRESSION = "classification", "regression"
@@ -13,7 +27,9 @@ LARGEST_SEED = 2**32 - 1
 @dataclass(frozen=True)
 class DataSettings(Settings):
     source: str = setting("iris", Field("Data set", "The observations that every prior is given."))
-    target: tuple[str, ...] | None = setting(None, Columns("Target", "The column to predict."))
+    target: tuple[str, ...] | None = setting(
+        None, Columns("Target", "The column to predict, or several for regression.")
+    )
     inputs: tuple[str, ...] | None = setting(
         None, Columns("Inputs", "The columns from which the network predicts.")
     )
@@ -24,6 +40,14 @@ class DataSettings(Settings):
             "By default, text or at most 10 distinct whole numbers in the target mean classes.",
             (CLASSIFICATION, REGRESSION),
             optional=True,
+        ),
+    )
+    groups: tuple[str, ...] | None = setting(
+        None,
+        Columns(
+            "Groups",
+            "Columns whose combinations get their own noise. An amount counts as zero or not.",
+            may_be_empty=True,
         ),
     )
     standardize: bool = setting(
@@ -71,6 +95,92 @@ class ModelSettings(Settings):
             0.25,
         ),
     )
+    data_weight: float = setting(
+        1.0,
+        Number(
+            "Weight of the data",
+            "The likelihood is raised to this power: 0 gives the prior, and 1 the posterior.",
+            0,
+            1,
+        ),
+    )
+    residual: str = setting(
+        "normal",
+        Choice("Residual model", "How observations scatter about the curve.", RESIDUALS),
+    )
+    widths: tuple[tuple[str, str], ...] = setting(
+        (), Texts("Widths", "In FBM's notation, [x]width[:ν[:ν]], in place of the prior's own.")
+    )
+    group_dof: float = setting(
+        4.0,
+        Number("Groups' ν", "The higher it is, the more alike the groups' σ are.", 0.1, 10_000),
+    )
+    dof_grid: tuple[float, ...] = setting(
+        DOF_GRID, Numbers("Grid of ν", "The equally likely values of a t's ν.", 0.5, 1000)
+    )
+    integration_points: int = setting(
+        256,
+        Number(
+            "Integration points",
+            "For the reference prior's integrals. Four times as many about halve their error.",
+            64,
+            65_536,
+            whole=True,
+        ),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        prior = PRIORS[self.prior]
+        for slot, text in self.widths:
+            if not prior.widths:
+                raise PriorscopeError(f"The {prior.title} prior has no widths. Leave them out.")
+            if slot not in prior.widths:
+                raise unknown(f"{prior.title} width", slot, prior.widths)
+            self._require_same_levels(slot, text)
+
+    def _require_same_levels(self, slot: str, text: str) -> None:
+        """A width may not turn one prior into another, which would show it under the wrong name."""
+        prior = PRIORS[self.prior]
+        given, usual = Width.parse(text, slot), Width.parse(prior.widths[slot], slot)
+        must_be_fixed = slot == "jitter" or (self.prior == "gaussian" and slot != "noise")
+        if must_be_fixed and not given.is_fixed:
+            remedy = "It is fixed here, so leave out ν"
+        elif slot in ("input_weights", "relevance") and given.has_subgroups != usual.has_subgroups:
+            remedy = f"It {'needs a' if usual.has_subgroups else 'takes no'} ν for each input"
+        else:
+            return
+        raise PriorscopeError(
+            f"{SLOTS[slot].label}: {quoted(text)} does not suit the {prior.title} prior. "
+            f"{remedy}, as in {prior.widths[slot]}."
+        )
+
+    def width(self, slot: str) -> Width:
+        return Width.parse(dict(self.widths).get(slot, PRIORS[self.prior].widths[slot]), slot)
+
+    @property
+    def title(self) -> str:
+        prior = PRIORS[self.prior]
+        if self.residual == "normal":
+            return prior.title
+        is_per_case = prior.family is Family.PROCESS and self.residual == "t"
+        residual = "per-case variances" if is_per_case else RESIDUALS[self.residual].title
+        return f"{prior.title}, {residual}"
+
+    def essential(self) -> "ModelSettings":
+        """The same model with the settings that it ignores at their defaults."""
+        prior, residual = PRIORS[self.prior], RESIDUALS[self.residual]
+        used = {
+            "hidden": prior.family is not Family.PROCESS,
+            "bound": prior.is_truncated,
+            "independence_limit": prior.is_truncated,
+            "integration_points": prior.family is Family.REFERENCE,
+            "group_dof": residual.grouped,
+            "dof_grid": residual.heavy_tailed,
+        }
+        return replace(
+            self, **{name: getattr(ModelSettings, name) for name in used if not used[name]}
+        )
 
 
 @dataclass(frozen=True)
@@ -86,14 +196,15 @@ class SamplerSettings(Settings):
             whole=True,
         ),
     )
-    warmup: int = setting(
-        500,
+    warmup: int | None = setting(
+        None,
         Number(
             "Warm-up",
-            "Iterations in which the sampler tunes itself. They are left out of the result.",
+            "Iterations for tuning, left out of the result: unless given, 500, or 100 for the GP.",
             0,
             1_000_000,
             whole=True,
+            optional=True,
         ),
     )
     ess: int = setting(
@@ -129,6 +240,22 @@ class SamplerSettings(Settings):
             1000,
             whole=True,
             optional=True,
+        ),
+    )
+    persistence: float = setting(
+        0.9,
+        Number(
+            "Persistence", "How much momentum the appendix's sampler keeps each time.", 0, 0.999
+        ),
+    )
+    window: int = setting(
+        1,
+        Number(
+            "Window",
+            "The appendix's sampler judges a trajectory on this many states at each end.",
+            1,
+            100,
+            whole=True,
         ),
     )
     seed: int = setting(

@@ -1,6 +1,7 @@
 import numpy as np
 
 import priorscope
+from priorscope._data.generators import equation_8_truth
 from support.browser import Tab
 
 
@@ -110,7 +111,7 @@ def test_overlay_single_draws_diagnostics_and_the_dark_theme(tab):
 
 def test_several_inputs_give_slices_and_maps(tab):
     tab.choose("source", "Pima")
-    tab.until(lambda: "Test error" in tab.card("flat") and "Test error" in tab.card("jeffreys"))
+    tab.until(lambda: ", test" in tab.card("flat") and ", test" in tab.card("jeffreys"))
     tab.press("Pause")
     tab.choose("x_input", "glucose")
     tab.until(lambda: (tab.column("curve-flat-1", "x") or [0])[-1] == 199)
@@ -124,7 +125,9 @@ def test_several_inputs_give_slices_and_maps(tab):
 
 def test_the_true_curve_is_drawn_for_simulated_data(tab):
     tab.choose("source", "Equation 8")
-    assert len(tab.until(lambda: tab.model("truth", "Array.from(model.data_source.data.y)"))) > 100
+    tab.until(lambda: (tab.column("curve-flat-1", "x") or [9])[-1] <= 1)
+    expected = equation_8_truth(np.array([tab.column("curve-flat-1", "x")]).T)[:, 1]
+    np.testing.assert_allclose(tab.column("curve-flat-1", "truth"), expected, atol=1e-6)
 
 
 def test_mistakes_are_explained_and_lose_nothing(tab):

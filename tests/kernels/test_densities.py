@@ -7,7 +7,7 @@ import pytest
 
 from priorscope._priors import PRIORS
 from support import plain
-from support.build import evaluated, model_of, sepal_model
+from support.build import evaluated, model_of, sepal_model, target_of
 
 LEE_PRIORS = ["flat", "jeffreys", "independence-jeffreys"]
 # (rows, inputs, classes, hidden). 1,100 rows span several of the kernels' tiles.
@@ -34,7 +34,7 @@ def test_density_and_gradient_match_the_plain_version(shape, prior):
         likelihood = plain.log_likelihood(point, x, labels, hidden)
         return likelihood + plain.log_prior(prior, point, x, hidden)
 
-    likelihood, log_prior, gradient = evaluated(model.new_target(), theta)
+    likelihood, log_prior, gradient = evaluated(target_of(model), theta)
     assert likelihood[0] == pytest.approx(plain.log_likelihood(theta, x, labels, hidden), rel=1e-12)
     assert log_prior[0] == pytest.approx(plain.log_prior(prior, theta, x, hidden), abs=1e-8)
     expected = plain.numerical_gradient(log_posterior, theta, step=1e-3)
@@ -44,8 +44,8 @@ def test_density_and_gradient_match_the_plain_version(shape, prior):
 def test_a_workspace_carries_nothing_from_one_point_to_the_next():
     _, _, model, theta = random_problem(*SHAPES[2], "jeffreys")
     other = theta + (np.arange(len(theta)) < 4)  # only the first unit differs
-    _, priors, gradients = evaluated(model.new_target(), [theta, other, theta])
-    _, fresh_prior, fresh_gradient = evaluated(model.new_target(), other)
+    _, priors, gradients = evaluated(target_of(model), [theta, other, theta])
+    _, fresh_prior, fresh_gradient = evaluated(target_of(model), other)
     assert (priors[0], priors[1]) == (priors[2], fresh_prior[0])
     np.testing.assert_array_equal(gradients[1:], [fresh_gradient[0], gradients[0]])
 
@@ -54,9 +54,9 @@ def test_fisher_information_is_the_covariance_of_the_score():
     x, _, model, theta = random_problem(*SHAPES[1], "jeffreys")
     scores = plain.numerical_gradient(lambda at: np.log(plain.probabilities(at, x, 2)), theta)
     covariance = np.einsum("aig,big,ig->ab", scores, scores, plain.probabilities(theta, x, 2))
-    target = model.new_target()
+    target = target_of(model)
     evaluated(target, theta)
-    factor = np.tril(target.fisher.factors[0])
+    factor = np.tril(target.prior.fisher.factors[0])
     np.testing.assert_allclose(factor @ factor.T, covariance, atol=1e-8)
 
 
@@ -83,26 +83,26 @@ def test_jeffreys_stays_accurate_where_cholesky_fails():
     model = sepal_model(prior="jeffreys", bound=20)
     x = model.data.input_scale.apply(model.data.train.inputs)
     theta = np.array([0.5, 1.0, 0.52, 1.01, 1.0, -1.0, 3.0, 2.0, -2.0, 1.0])  # near-twin units
-    target = model.new_target()
+    target = target_of(model)
     _, log_prior, gradient = evaluated(target, theta)
-    assert target.fisher.whitened[0]
+    assert target.prior.fisher.whitened[0]
     with mpmath.workdps(120):
         assert log_prior[0] == pytest.approx(float(exact_jeffreys(theta, x)), abs=1e-5)
         step = 2.0**-26 * np.eye(10)[1]
         slope = float(exact_jeffreys(theta + step, x) - exact_jeffreys(theta - step, x)) / 2**-25
-    flat_gradient = evaluated(sepal_model().new_target(), theta)[2]
+    flat_gradient = evaluated(target_of(sepal_model()), theta)[2]
     assert gradient[0, 1] - flat_gradient[0, 1] == pytest.approx(slope, rel=1e-4)
 
 
 def test_twin_units_have_zero_jeffreys_density():
     theta = [0.5, 1.0, 0.5, 1.0, 1.0, -1.0, 3.0, 2.0, -2.0, 1.0]
-    assert evaluated(sepal_model(prior="jeffreys").new_target(), theta)[1][0] == -math.inf
+    assert evaluated(target_of(sepal_model(prior="jeffreys")), theta)[1][0] == -math.inf
 
 
 @pytest.mark.parametrize("prior", LEE_PRIORS)
 def test_no_point_of_a_huge_region_gives_nan(prior):
     points = np.random.default_rng(0).uniform(-500, 500, (3000, 10))
-    likelihood, log_prior, _ = evaluated(sepal_model(prior=prior, bound=1000).new_target(), points)
+    likelihood, log_prior, _ = evaluated(target_of(sepal_model(prior=prior, bound=1000)), points)
     assert np.isfinite(likelihood).all()
     assert (log_prior < math.inf).all()
 
@@ -112,11 +112,9 @@ def test_the_support_is_the_class_symmetric_region():
     model = sepal_model(bound=5)
     extents = np.array([plain.extent(point, 1, 2) for point in points])
     assert 0.1 < np.mean(extents < 5) < 0.5
-    np.testing.assert_array_equal(
-        np.isfinite(evaluated(model.new_target(), points)[0]), extents < 5
-    )
+    np.testing.assert_array_equal(np.isfinite(evaluated(target_of(model), points)[0]), extents < 5)
     np.testing.assert_allclose(model.extents(points), extents)
-    assert evaluated(model.new_target(), np.full(10, np.nan))[0][0] == -math.inf
+    assert evaluated(target_of(model), np.full(10, np.nan))[0][0] == -math.inf
 
 
 def test_the_independence_limit_cuts_at_its_determinant():
@@ -126,7 +124,7 @@ def test_the_independence_limit_cuts_at_its_determinant():
     bases = [plain.basis(point, x, 2) for point in points]
     allowed = np.array([np.linalg.det(basis.T @ basis / len(x)) >= 1e-3 for basis in bases])
     assert 0.1 < allowed.mean() < 0.9
-    np.testing.assert_array_equal(np.isfinite(evaluated(model.new_target(), points)[1]), allowed)
+    np.testing.assert_array_equal(np.isfinite(evaluated(target_of(model), points)[1]), allowed)
 
 
 def test_predictions_match_the_plain_version():

@@ -12,7 +12,7 @@ from priorscope._kernels.chain import ACCEPTANCE, STATISTICS, Stretch
 from priorscope._kernels.moves import Move
 from priorscope._models.base import Chain
 from priorscope._settings import SamplerSettings
-from support.build import evaluated, model_of
+from support.build import evaluated, model_of, target_of
 
 BOUND, STARTS = 3.0, 6000
 # Off-centre inputs exercise the moves' own scaling, and a small bound exercises the walls.
@@ -30,7 +30,7 @@ def small_model(prior):
 def exact_draws(prior):
     """Rejection sampling from the box, with an envelope of twice the highest density seen."""
     model, rng = small_model(prior), np.random.default_rng(0)
-    target, kept, envelope = model.new_target(), [], None
+    target, kept, envelope = target_of(model), [], None
     while sum(map(len, kept)) < STARTS:
         points = rng.uniform(-BOUND, BOUND, (500_000, model.layout.size))
         density = np.exp(np.add(*evaluated(target, points)[:2]))
@@ -47,7 +47,7 @@ def shifts_in_standard_errors(prior, starts, move):
     chain.advance(Stretch(0, 200, 200, True), draw, keep_going)
     sweep = chain.mover._replace(plan=np.full(25, move, dtype=np.int64))
     chain = Chain(sweep, chain.target, chain.rng)
-    before = np.column_stack(evaluated(model.new_target(), starts)[:2])
+    before = np.column_stack(evaluated(target_of(model), starts)[:2])
     ends, acceptance = [], []
     for start, terms in zip(starts, before, strict=True):
         sweep.walker.position[:], sweep.walker.terms[:] = start, terms
@@ -55,7 +55,7 @@ def shifts_in_standard_errors(prior, starts, move):
         ends.append(draw[0, :-STATISTICS].copy())
         acceptance.append(draw[0, ACCEPTANCE])
     ends = np.array(ends)
-    after = np.column_stack(evaluated(model.new_target(), ends)[:2])
+    after = np.column_stack(evaluated(target_of(model), ends)[:2])
     assert np.isfinite(after).all()
     assert np.mean(acceptance) > 0.02
     changes = np.column_stack([ends - starts, abs(ends) - abs(starts), after - before])
@@ -64,7 +64,7 @@ def shifts_in_standard_errors(prior, starts, move):
 
 
 @pytest.mark.parametrize("prior", ["flat", "jeffreys"])
-@pytest.mark.parametrize("move", Move, ids=lambda move: move.name)
+@pytest.mark.parametrize("move", list(Move)[: Move.RESCALE_GROUP], ids=lambda move: move.name)
 def test_each_move_preserves_the_posterior(move, prior):
     assert abs(shifts_in_standard_errors(prior, exact_draws(prior), move)).max() < LIMIT
 

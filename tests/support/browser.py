@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -75,9 +76,11 @@ class Tab:
         )
 
     def model(self, name, expression):
-        """Evaluate JavaScript on the named Bokeh model, which is `model`. None if it is absent."""
+        """Evaluate JavaScript on the named Bokeh model, which is `model`. The newest wins, since
+        Bokeh forgets discarded models only after a while. None if there is none.
+        """
         script = f"""name => {{
-            const model = [...Bokeh.documents[0].all_models].find(each => each.name === name)
+            const model = [...Bokeh.documents[0].all_models].findLast(each => each.name === name)
             return model ? {expression} : null
         }}"""
         return self.page.evaluate(script, name)
@@ -100,7 +103,7 @@ class Tab:
         return int(counts[0].strip(" ·").replace(",", "")) if counts else 0
 
     def press(self, label):
-        self.page.locator("button:visible").get_by_text(label, exact=True).click()
+        self.page.locator("button:visible", has_text=re.compile(rf"{label}$")).click()
 
     def choose(self, control, option):
         self.page.locator(f".control-{control} [role=combobox]:visible").click()
@@ -116,7 +119,7 @@ class Tab:
         self.page.locator(f".control-{control} input").press(key)
 
     def tick(self, prior):
-        self.page.locator(f".prior-{prior} input").click()
+        self.page.locator(f".choice-{prior} input").click()
 
     def unfold(self, section):
         self.page.locator(".MuiAccordionSummary-root", has_text=section).click()

@@ -10,9 +10,22 @@ from priorscope._models import build_model
 from priorscope._settings import DataSettings, ModelSettings
 
 
-def dataset(x, y, **settings):
-    table = pd.DataFrame(np.asarray(x, dtype=float)).add_prefix("x").assign(y=np.asarray(y, float))
-    return prepare(Source("test", table), DataSettings(**{"standardize": False, **settings}))
+def dataset(x, y, groups=None, **settings):
+    inputs = pd.DataFrame(np.asarray(x, dtype=float)).add_prefix("x")
+    targets = pd.DataFrame(np.asarray(y, dtype=float)).add_prefix("y")
+    table = pd.concat([inputs, targets], axis=1)
+    roles = {"inputs": list(inputs), "target": list(targets), "standardize": False}
+    if groups is not None:
+        table["group"], roles["groups"] = np.asarray(groups, dtype=float), "group"
+    return prepare(Source("test", table), DataSettings(**roles | settings))
+
+
+def regression_of(x, y, groups=None, **settings):
+    return build_model(dataset(x, y, groups, task="regression"), ModelSettings(**settings))
+
+
+def target_of(model):
+    return model.new_target(np.random.default_rng(0))
 
 
 def model_of(x, labels, **settings):

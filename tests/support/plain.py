@@ -74,3 +74,25 @@ def numerical_gradient(function, theta, step=1e-4):
         return np.tensordot([1, -8, 8, -1], values, axes=1) / (12 * step)
 
     return np.array([derivative(direction) for direction in np.eye(len(theta))])
+
+
+def outputs(theta, x, hidden, activation=expit):
+    gamma, beta = unpack(theta, x.shape[1], hidden)
+    return with_ones(activation(with_ones(x) @ gamma.T)) @ beta
+
+
+def regression_log_prior(name, theta, x, hidden):
+    """The part that depends on the weights."""
+    jacobian = logit_jacobians(theta, x, hidden).reshape(-1, len(theta))
+    split = hidden * (x.shape[1] + 1)
+    blocks = {
+        "flat": [],
+        "jeffreys": [jacobian],
+        "independence-jeffreys": [jacobian[:, :split], jacobian[:, split:]],
+    }[name]
+    return sum(0.5 * np.linalg.slogdet(block.T @ block)[1] for block in blocks)
+
+
+def process_covariance(first, second, scale, relevances):
+    gaps = (first[:, None] - second[None]) * relevances
+    return scale**2 * np.exp(-(gaps**2).sum(axis=-1))

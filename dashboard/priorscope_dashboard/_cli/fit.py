@@ -14,11 +14,13 @@ from priorscope._data.prepare import load, numeric_columns
 from priorscope._data.reader import read_table
 from priorscope._kernels.progress import compile_progress
 from priorscope._models import build_model
+from priorscope._presets import with_preset
 from priorscope._runs.advice import describe
 from priorscope._runs.run import LiveRun
 from priorscope._runs.snapshot import Snapshot, State
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 from priorscope._summaries.bands import band
+from priorscope._summaries.hyperparameters import summarise_hyperparameters
 from priorscope_dashboard._cli.options import add_data_flags, add_model_flags, add_sampler_flags
 from priorscope_dashboard._cli.summary import LEVEL, print_summary
 
@@ -40,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    given = vars(arguments)
+    given = with_preset(vars(arguments))
     settings, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
     data = load(DataSettings.picked_from(given))
     new_rows = None
@@ -106,5 +108,11 @@ def _report(snapshot: Snapshot, new_rows: Floats | None) -> dict[str, Any]:
         "rhat": check.rhat if check and math.isfinite(check.rhat) else None,
         "ess": check.ess if check else None,
         "cpu_seconds": snapshot.cpu_seconds,
+        "integration_error": snapshot.integration_error,
+        "hyperparameters": [
+            {"kind": each.variable.kind, "label": each.variable.label}
+            | {"median": each.median, "lower": each.lower, "upper": each.upper}
+            for each in summarise_hyperparameters(snapshot, LEVEL)
+        ],
         "predictions": predictions,
     }

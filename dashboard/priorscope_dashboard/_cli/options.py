@@ -5,11 +5,20 @@ from typing import Any
 
 from priorscope._data.catalog import CATALOG
 from priorscope._fields import Choice, Columns, Number, Settings
+from priorscope._presets import PRESETS
+from priorscope._priors.widths import SLOTS
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _slot_and_width(text: str) -> tuple[str, str]:
+    slot, equals, width = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError("write SLOT=WIDTH, as in noise=0.05:0.5")
+    return slot.strip().replace("-", "_"), width
 
 
 def add_flag(group: Any, owner: type[Settings], name: str, metavar: str, flag: str = "") -> None:
@@ -22,7 +31,7 @@ def add_flag(group: Any, owner: type[Settings], name: str, metavar: str, flag: s
         kind = _names
     elif isinstance(field, Choice):
         about += f" One of: {', '.join(field.options)}."
-    if default is not None:
+    if default is not None and not isinstance(default, tuple):
         about += f" Default: {default:g}." if kind is float else f" Default: {default}."
     group.add_argument(
         flag or f"--{name.replace('_', '-')}",
@@ -43,6 +52,7 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
         "target": "COL",
         "inputs": "A,B",
         "task": "TASK",
+        "groups": "A,B",
         "replicate": "N",
     }.items():
         add_flag(group, DataSettings, name, metavar)
@@ -50,6 +60,7 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
         "--no-standardize",
         dest="standardize",
         action="store_false",
+        default=argparse.SUPPRESS,
         help="Apply the priors and the bound in the data's own units.",
     )
 
@@ -57,13 +68,32 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     metavars = {"prior": "NAME", "hidden": "K", "bound": "B", "independence_limit": "D"}
+    metavars |= {"data_weight": "W", "residual": "NAME", "group_dof": "NU", "dof_grid": "A,B"}
+    metavars |= {"integration_points": "N"}
     for name, metavar in metavars.items():
         add_flag(group, ModelSettings, name, metavar)
+    group.add_argument(
+        "--width",
+        dest="widths",
+        action="append",
+        type=_slot_and_width,
+        default=argparse.SUPPRESS,
+        metavar="SLOT=WIDTH",
+        help=f"A width in FBM's notation, such as input_weights=x0.2:0.5:1. May be repeated. "
+        f"Slots: {', '.join(SLOTS)}.",
+    )
+    group.add_argument(
+        "--preset",
+        metavar="NAME",
+        help=f"Take the options not given from a case of the appendix: {', '.join(PRESETS)}.",
+    )
 
 
 def add_sampler_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("sampler")
     add_flag(group, SamplerSettings, "method", "NAME", "--sampler")
     metavars = {"seed": "S", "ess": "N", "max_seconds": "T", "chains": "N", "warmup": "N"}
-    for name, metavar in (metavars | {"step_size": "E", "path_length": "L"}).items():
+    for name, metavar in (
+        metavars | {"step_size": "E", "path_length": "L", "persistence": "P", "window": "W"}
+    ).items():
         add_flag(group, SamplerSettings, name, metavar)

@@ -9,6 +9,7 @@ from priorscope._runs.advice import describe
 from priorscope._runs.snapshot import Snapshot
 from priorscope._samplers import SAMPLERS
 from priorscope._summaries.bands import band
+from priorscope._summaries.hyperparameters import summarise_hyperparameters
 from priorscope._summaries.scores import Confusion, scores
 
 LEVEL = 0.95
@@ -40,8 +41,22 @@ def print_summary(snapshot: Snapshot, new_rows: Floats | None) -> None:
         f"\n{_printable(describe(snapshot))}", style="" if snapshot.converged else "yellow"
     )
     model = snapshot.model
-    for part, confusion in scores(model, snapshot.pooled(_DRAWS_FOR_SCORES)).items():
-        console.print("", _confusion_table(part, confusion, model.data.output_names))
+    for part, score in scores(
+        model, snapshot.pooled(min(_DRAWS_FOR_SCORES, model.most_draws))
+    ).items():
+        if isinstance(score, Confusion):
+            console.print("", _confusion_table(part, score, model.data.output_names))
+        else:
+            console.print(f"{part} rows: {score.describe()}")
+    if hyperparameters := summarise_hyperparameters(snapshot, LEVEL):
+        table = _table("Hyperparameters", "", "", "median", f"{LEVEL:.0%} interval")
+        for each in hyperparameters:
+            label, interval = (
+                _printable(each.variable.label),
+                f"{each.lower:.3g} to {each.upper:.3g}",
+            )
+            table.add_row(each.variable.kind, label, f"{each.median:.3g}", interval)
+        console.print("", table)
     if new_rows is not None:
         console.print("", _prediction_table(snapshot, new_rows))
 
@@ -65,6 +80,8 @@ def _facts(snapshot: Snapshot) -> dict[str, str]:
     }
     if snapshot.wall_share is not None:
         facts["At wall"] = f"{snapshot.wall_share:.0%} of draws are within 10% of the bound"
+    if snapshot.integration_error is not None:
+        facts["Integrals"] = f"the log prior density is known to ±{snapshot.integration_error:.2f}"
     if check:
         facts |= {"R-hat": f"{check.rhat:.3f}", "ESS": f"{check.ess:,.0f}"}
     return facts
@@ -83,6 +100,6 @@ def _prediction_table(snapshot: Snapshot, rows: Floats) -> Table:
     labels = map(data.output_label, range(len(data.output_names)))
     table = _table(f"Predictions: mean ({LEVEL:.0%} band)", "row", *labels)
     for row, cells in enumerate(zip(summary.mean, summary.lower, summary.upper, strict=True)):
-        spelled = ("{:.3f} ({:.3f}, {:.3f})".format(*cell) for cell in zip(*cells, strict=True))
+        spelled = ("{:.4g} ({:.4g}, {:.4g})".format(*cell) for cell in zip(*cells, strict=True))
         table.add_row(str(row + 1), *spelled)
     return table

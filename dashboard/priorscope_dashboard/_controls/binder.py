@@ -12,6 +12,13 @@ from priorscope_dashboard._state.store import Store
 
 Widget = TypeVar("Widget", bound=pn.viewable.Viewable)
 STRETCH: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (7, 10)}
+FOLDED: dict[str, Any] = STRETCH | {"margin": (7, 3)}
+_SMALL_CHIPS = """
+.MuiChip-root { height: 22px !important; font-size: 13px !important; }
+.MuiChip-label { padding: 0 8px !important; }
+.MuiChip-deleteIcon { font-size: 16px !important; }
+.MuiSelect-select > div { gap: 3px !important; }
+"""
 
 
 def described(name: str) -> dict[str, Any]:
@@ -75,6 +82,12 @@ class Binder:
     ) -> pmui.Select:
         return self.bind(pmui.Select(size="small", **described(name), **layout), name, **parameters)
 
+    def several(
+        self, name: str, layout: Mapping[str, Any] = STRETCH, **parameters: Callable[[], Any]
+    ) -> pmui.MultiChoice:
+        style = {"visual_size": "small", "stylesheets": [_SMALL_CHIPS]}
+        return self.bind(pmui.MultiChoice(**style, **described(name), **layout), name, **parameters)
+
     def switch(self, name: str, layout: Mapping[str, Any] = STRETCH) -> pmui.Switch:
         return self.bind(pmui.Switch(size="small", **described(name), **layout), name)
 
@@ -84,16 +97,20 @@ class Binder:
         slider = pmui.IntSlider(size="small", **described(name), **(STRETCH | span | options))
         return self.bind(slider, name, value=lambda: round(self.store.settings.get(name)))
 
+    def text(
+        self, read: Callable[[], str], changes: Callable[[str], Mapping[str, Any]], **options: Any
+    ) -> pmui.TextInput:
+        box = self.show(pmui.TextInput(size="small", **options), value=read)
+        self.on_edit(box, changes)
+        return box
+
     def typed(self, name: str, **options: Any) -> pmui.TextInput:
         """A box for a number. It takes any text, so that a mistake is explained, not clipped."""
-        field = limits(name)
-        placeholder = "automatic" if field.optional else ""
-        box = pmui.TextInput(
-            size="small", placeholder=placeholder, **(described(name) | STRETCH | options)
+        return self.text(
+            lambda: _spell(self.store.settings.get(name)),
+            lambda text: {name: _parse(text, limits(name))},
+            **(described(name) | STRETCH | options),
         )
-        self.show(box, value=lambda: _spell(self.store.settings.get(name)))
-        self.on_edit(box, lambda text: {name: _parse(text, field)})
-        return box
 
 
 def _spell(value: float | None) -> str:

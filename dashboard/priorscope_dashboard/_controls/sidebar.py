@@ -1,6 +1,7 @@
 """The controls that define the runs: data, priors, network and sampler."""
 
 import math
+from collections.abc import Callable
 from html import escape
 
 import panel as pn
@@ -8,23 +9,17 @@ import panel_material_ui as pmui
 
 from priorscope._data.catalog import CATALOG
 from priorscope._data.prepare import possible_inputs
-from priorscope._priors import PRIORS
 from priorscope._samplers import SAMPLERS
 from priorscope_dashboard._browser.markup import Markup
-from priorscope_dashboard._colours import prior_colour
-from priorscope_dashboard._controls.binder import STRETCH, Binder, described, limits
+from priorscope_dashboard._controls.binder import FOLDED, STRETCH, Binder, described, limits
 from priorscope_dashboard._controls.held import held_inputs
-
-_SMALL_CHIPS = """
-.MuiChip-root { height: 22px !important; font-size: 13px !important; }
-.MuiChip-label { padding: 0 8px !important; }
-.MuiChip-deleteIcon { font-size: 16px !important; }
-.MuiSelect-select > div { gap: 3px !important; }
-"""
+from priorscope_dashboard._controls.priors import prior_checklist, residual_controls, width_controls
 
 
 def sidebar(binder: Binder) -> list[pn.viewable.Viewable]:
     folded = pmui.Accordion(
+        ("Widths and presets", width_controls(binder)),
+        ("Residuals", residual_controls(binder)),
         ("Sampler", _sampler(binder)),
         ("Advanced", _advanced(binder)),
         disable_gutters=True,
@@ -36,9 +31,11 @@ def sidebar(binder: Binder) -> list[pn.viewable.Viewable]:
     )
     return [
         *_data(binder),
-        _priors(binder),
+        prior_checklist(binder),
         binder.slider("hidden", margin=(4, 18, 0, 12)),
-        _bound(binder),
+        _stretched(binder, "bound", "B", math.log10, lambda at: 10**at, (1, 10, 100, 1000)),
+        # A little weight already moves the curves a long way, so low values get more room.
+        _stretched(binder, "data_weight", "Power", math.cbrt, lambda at: at**3, (0, 0.01, 0.2, 1)),
         binder.slider("level", margin=(4, 18, 0, 12)),
         held_inputs(binder),
         folded,
@@ -48,10 +45,7 @@ def sidebar(binder: Binder) -> list[pn.viewable.Viewable]:
 def _data(binder: Binder) -> list[pn.viewable.Viewable]:
     store = binder.store
     titles = {entry.title: name for name, entry in CATALOG.items()}
-    inputs = binder.bind(
-        pmui.MultiChoice(
-            visual_size="small", stylesheets=[_SMALL_CHIPS], **described("inputs"), **STRETCH
-        ),
+    inputs = binder.several(
         "inputs",
         options=lambda: possible_inputs(store.source, store.data.target),
         value=lambda: list(store.data.input_names),
@@ -74,69 +68,48 @@ def _data(binder: Binder) -> list[pn.viewable.Viewable]:
     ]
 
 
-def _priors(binder: Binder) -> pn.Column:
-    store = binder.store
+def _stretched(
+    binder: Binder,
+    name: str,
+    short_label: str,
+    to_position: Callable[[float], float],
+    from_position: Callable[[float], float],
+    marks: tuple[float, ...],
+) -> pn.Row:
+    """A slider on a non-linear scale, with a box for typing an exact value."""
 
-    def checkbox(name: str) -> pmui.Checkbox:
-        colour = f"{prior_colour(name)} !important"
-        box = pmui.Checkbox(
-            label=PRIORS[name].title,
-            description=PRIORS[name].meaning,
-            size="small",
-            margin=(0, 12),
-            sx={"& .MuiCheckbox-root": {"color": colour, "padding": "3px 9px"}, "color": colour},
-            css_classes=[f"prior-{name}"],
-        )
+    def value_at(position: float) -> float:
+        return float(f"{from_position(position):.2g}")
 
-        def toggled(ticked: bool) -> dict[str, object]:
-            chosen = set(store.settings.priors) - {name} | ({name} if ticked else set())
-            return {"priors": [prior for prior in PRIORS if prior in chosen]}
-
-        binder.show(box, value=lambda: name in store.settings.priors)
-        binder.on_edit(box, toggled)
-        return box
-
-    about = described("priors")
-    heading = f'<p class="muted" title="{escape(about["description"])}">{about["label"]}</p>'
-    return pn.Column(
-        Markup(html=heading, margin=(4, 12, 2, 12)), *map(checkbox, PRIORS), margin=(0, 0, 6, 0)
-    )
-
-
-def _bound(binder: Binder) -> pn.Row:
-    field = limits("bound")
+    field = limits(name)
     slider = pmui.FloatSlider(
-        start=math.log10(field.low),
-        end=math.log10(field.high),
+        start=to_position(field.low),
+        end=to_position(field.high),
         step=0.05,
-        marks=[{"value": power, "label": f"{10**power}"} for power in range(4)],
+        marks=[{"value": to_position(mark), "label": f"{mark:g}"} for mark in marks],
         show_value=False,
         tooltips=False,
         size="small",
         sizing_mode="stretch_width",
-        margin=(4, 14, 0, 12),
-        **described("bound") | {"css_classes": ["control-bound-slider"]},
+        margin=(2, 14, 0, 12),
+        **described(name) | {"css_classes": [f"control-{name}-slider"]},
     )
 
     def position() -> float:
-        # Leave the thumb alone while it stands for the current bound, so that drags are smooth.
-        bound = binder.store.settings.model.bound
-        return float(slider.value) if _round_bound(slider.value) == bound else math.log10(bound)
+        # Leave the thumb alone while it stands for the current value, so that drags are smooth.
+        value = binder.store.settings.get(name)
+        return float(slider.value) if value_at(slider.value) == value else to_position(value)
 
     binder.show(slider, value=position)
-    binder.on_edit(slider, lambda power: {"bound": _round_bound(power)})
-    typed = binder.typed(
-        "bound", label="B", description="", sizing_mode=None, width=68, margin=(18, 10, 0, 4)
+    binder.on_edit(slider, lambda moved: {name: value_at(moved)})
+    box = {"label": short_label, "description": "", "sizing_mode": None, "width": 72}
+    return pn.Row(
+        slider, binder.typed(name, margin=(18, 10, 0, 2), **box), sizing_mode="stretch_width"
     )
-    return pn.Row(slider, typed, sizing_mode="stretch_width")
-
-
-def _round_bound(power: float) -> float:
-    return float(f"{10**power:.2g}")
 
 
 def _pair(binder: Binder, first: str, second: str) -> pn.Row:
-    boxes = (binder.typed(name, margin=(7, 3)) for name in (first, second))
+    boxes = (binder.typed(name, **FOLDED) for name in (first, second))
     return pn.Row(*boxes, sizing_mode="stretch_width", margin=0)
 
 
@@ -153,7 +126,11 @@ def _sampler(binder: Binder) -> pn.Column:
         _pair(binder, "chains", "warmup"),
         _pair(binder, "ess", "max_seconds"),
         _pair(binder, "step_size", "path_length"),
-        binder.typed("seed", margin=(7, 3)),
+        binder.show(
+            _pair(binder, "persistence", "window"),
+            visible=lambda: binder.store.settings.sampler.method == "appendix",
+        ),
+        binder.typed("seed", **FOLDED),
         sizing_mode="stretch_width",
         margin=0,
     )
@@ -162,7 +139,8 @@ def _sampler(binder: Binder) -> pn.Column:
 def _advanced(binder: Binder) -> pn.Column:
     return pn.Column(
         binder.switch("standardize", STRETCH | {"margin": (0, 8, 7, 8)}),
-        binder.typed("independence_limit", margin=(7, 3)),
+        binder.typed("independence_limit", **FOLDED),
+        binder.typed("integration_points", **FOLDED),
         sizing_mode="stretch_width",
         margin=0,
     )

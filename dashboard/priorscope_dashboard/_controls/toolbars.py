@@ -8,14 +8,14 @@ import panel_material_ui as pmui
 from priorscope._summaries.chains import Prediction
 from priorscope_dashboard._controls.binder import Binder, described
 from priorscope_dashboard._controls.held import input_slider
-from priorscope_dashboard._state.settings import LAYOUTS, TABS
+from priorscope_dashboard._state.view_settings import LAYOUTS, TABS
 
 _IN_TOOLBAR: dict[str, Any] = {"margin": (0, 5), "align": "center"}
 _LEGIBLE_BUTTONS = """
-button { font-size: 14px !important; padding: 3px 12px !important; }
+button { font-size: 14px !important; padding: 3px 10px !important; }
 button[aria-pressed="false"] { color: var(--mui-palette-text-primary) !important; }
 """
-_SELECT = _IN_TOOLBAR | {"width": 150}
+_SELECT = _IN_TOOLBAR | {"width": 134}
 
 
 def _buttons(name: str, titles: dict[str, str], **options: Any) -> pmui.RadioButtonGroup:
@@ -33,8 +33,11 @@ def view_toolbar(binder: Binder) -> pn.Row:
     def several_inputs() -> bool:
         return len(store.data.input_names) > 1
 
+    def tab() -> str:
+        return store.settings.view.tab
+
     def on_fit() -> bool:
-        return store.settings.view.tab == "fit"
+        return tab() == "fit"
 
     def mapped() -> bool:
         return on_fit() and store.scene.layout == "map"
@@ -42,12 +45,16 @@ def view_toolbar(binder: Binder) -> pn.Row:
     return pn.Row(
         binder.bind(_buttons("tab", TABS, color="primary"), "tab"),
         pn.layout.HSpacer(),
+        binder.show(
+            binder.slider("draw", sizing_mode=None, width=170, show_value=False, margin=(-2, 20)),
+            visible=lambda: tab() == "units",
+        ),
         binder.select(
             "x_input",
             _SELECT,
             options=lambda: list(store.data.input_names),
             value=lambda: store.scene.x_input,
-            visible=several_inputs,
+            visible=lambda: several_inputs() and tab() != "hyperparameters",
         ),
         binder.select(
             "y_input",
@@ -65,7 +72,7 @@ def view_toolbar(binder: Binder) -> pn.Row:
             _SELECT,
             options=lambda: store.scene.output_labels,
             value=lambda: store.scene.output_labels[store.scene.output],
-            visible=lambda: mapped() or not on_fit(),
+            visible=lambda: mapped() or tab() not in ("fit", "hyperparameters"),
         ),
         binder.show(
             binder.switch("single_draws", _IN_TOOLBAR | {"margin": (0, 0, 0, 14)}),
@@ -85,7 +92,7 @@ def view_toolbar(binder: Binder) -> pn.Row:
     )
 
 
-def trace_controls(binder: Binder) -> pn.Column:
+def position_slider(binder: Binder) -> pmui.FloatSlider:
     store = binder.store
     position = input_slider(
         binder,
@@ -97,6 +104,11 @@ def trace_controls(binder: Binder) -> pn.Column:
     )
     binder.show(position, label=lambda: f"at {store.scene.x_input} = {store.scene.trace_at:.4g}")
     binder.on_edit(position, lambda value: {"trace_at": value})
+    return position
+
+
+def trace_controls(binder: Binder) -> pn.Column:
+    store, position = binder.store, position_slider(binder)
     return pn.Column(
         binder.select(
             "traced",

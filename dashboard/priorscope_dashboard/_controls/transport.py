@@ -6,7 +6,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from priorscope_dashboard._controls.binder import Binder
-from priorscope_dashboard._state.settings import SPEEDS
+from priorscope_dashboard._state.view_settings import SPEEDS
 
 _WHITE_OUTLINE = {"color": "white", "borderColor": "rgba(255, 255, 255, 0.6)"}
 _WHITE_FIELD = """

@@ -6,10 +6,11 @@ from priorscope._arrays import Floats
 from priorscope._models.base import Model
 from priorscope._models.maximum_likelihood import MaximumLikelihood
 from priorscope._runs.snapshot import Snapshot
+from priorscope._settings import ModelSettings
 
 MAXIMUM_LIKELIHOOD = "maximum-likelihood"
 # Enough for a steady band while a run is live. A finished run uses more.
-_LIVE_DRAWS, _FINAL_DRAWS = 600, 4096
+_FINAL_DRAWS, _LIVE_SHARE, _FEWEST_DRAWS = 4096, 0.15, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +20,11 @@ class Fit:
     key: str
     title: str
     colour: str
+    settings: ModelSettings | None = None
     snapshot: Snapshot | None = None
     estimate: MaximumLikelihood | None = None
     problem: str | None = None
+    prior: "Fit | None" = None  # the same model with the data switched off
 
     @property
     def is_posterior(self) -> bool:
@@ -39,7 +42,13 @@ class Fit:
         if self.snapshot:
             run = self.snapshot
             drawn = len(run.warmup), len(run.sampling), run.sampling.stride
-            return run.model, run.sampler, drawn, run.state.is_final
+            return (
+                run.model,
+                run.sampler,
+                drawn,
+                run.state.is_final,
+                self.prior and self.prior.stamp,
+            )
         return self.estimate and (self.estimate.model, self.estimate.log_likelihood)
 
     def sample(self, share: float = 1.0) -> tuple[Model, Floats] | None:
@@ -47,6 +56,7 @@ class Fit:
         if self.estimate:
             return self.estimate.model, self.estimate.weights[None]
         if self.snapshot and self.snapshot.has_draws:
-            most = _FINAL_DRAWS if self.is_settled else _LIVE_DRAWS
-            return self.snapshot.model, self.snapshot.pooled(int(share * most))
+            model = self.snapshot.model
+            most = share * min(_FINAL_DRAWS, model.most_draws) * (self.is_settled or _LIVE_SHARE)
+            return model, self.snapshot.pooled(max(int(most), _FEWEST_DRAWS))
         return None

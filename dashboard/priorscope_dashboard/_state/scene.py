@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset
 from priorscope._summaries.chains import Parameter, Prediction
-from priorscope._summaries.slices import anchor, input_range
-from priorscope_dashboard._state.settings import ViewSettings
+from priorscope._summaries.slices import anchor, grid, input_range
+from priorscope_dashboard._state.view_settings import ViewSettings
+
+_POINTS = 121
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,19 @@ class Scene:
         return self.held[self.x_input] if given is None else min(max(given, low), high)
 
     @property
+    def trace_point(self) -> tuple[float, ...]:
+        return tuple((self.held | {self.x_input: self.trace_at}).values())
+
+    @cached_property
+    def line(self) -> tuple[Floats, Floats]:
+        """Values along the horizontal axis, and the rows of inputs that they stand for."""
+        rows = grid(self.data, (self.x_input,), self.held, _POINTS)
+        return rows[:, self.data.input_names.index(self.x_input)], rows
+
+    def caption_at(self, output: int) -> str:
+        return f"{self.output_labels[output]} at {self.x_input} = {self.trace_at:.4g}"
+
+    @property
     def traced_name(self) -> str:
         return self.view.traced or self.output_labels[-1]
 
@@ -64,11 +80,9 @@ class Scene:
     def traced(self) -> Prediction | Parameter:
         if self.traced_name not in self.output_labels:
             return Parameter(self.traced_name)
-        point = self.held | {self.x_input: self.trace_at}
-        return Prediction(self.output_labels.index(self.traced_name), tuple(point.values()))
+        return Prediction(self.output_labels.index(self.traced_name), self.trace_point)
 
     @property
     def traced_caption(self) -> str:
-        if isinstance(self.traced, Parameter):
-            return self.traced_name
-        return f"{self.traced_name} at {self.x_input} = {self.trace_at:.4g}"
+        traced = self.traced
+        return traced.name if isinstance(traced, Parameter) else self.caption_at(traced.output)

@@ -47,8 +47,8 @@ class Store(param.Parameterized):
             self.change(traced=None)
 
     def fits(self) -> list[Fit]:
-        return self.workbench.fits(self.settings)
+        return self.workbench.fits(self.settings.models(self.data.is_regression))
 
     def traceable(self) -> list[str]:
-        names = [name for run in self.workbench.runs for name in run.model.parameter_names]
+        names = [name for run in self.workbench.runs for name in run.model.variables]
         return list(dict.fromkeys([*self.scene.output_labels, *names]))

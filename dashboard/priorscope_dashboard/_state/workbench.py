@@ -6,15 +6,15 @@ from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._models import build_model
 from priorscope._models.maximum_likelihood import MaximumLikelihood, improving_fits
-from priorscope._priors import PRIORS
 from priorscope._runs.advice import explain_error
 from priorscope._runs.run import LiveRun
 from priorscope._runs.series import Series
 from priorscope._runs.snapshot import State
 from priorscope._settings import ModelSettings, SamplerSettings
-from priorscope_dashboard._colours import GREY, prior_colour
+from priorscope_dashboard._colours import GREY, run_colour
 from priorscope_dashboard._state.fit import MAXIMUM_LIKELIHOOD, Fit
-from priorscope_dashboard._state.settings import SPEEDS, PageSettings
+from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._state.view_settings import SPEEDS
 
 
 class Workbench:
@@ -40,15 +40,19 @@ class Workbench:
         self._data, self._settings = data, settings
         if not (same_data and _only_asks_for_more(before.sampler, settings.sampler)):
             self._stop(list(self._entries))
-        self._stop([model for model in self._entries if model not in settings.models])
+        wanted = settings.models(data.is_regression)
+        # Priors are sampled once someone looks at them, and then kept.
+        priors = [replace(model, data_weight=0) for model in wanted]
+        wanted += [each for each in priors if settings.view.tab == "prior" or each in self._entries]
+        self._stop([model for model in self._entries if model not in wanted])
         for run in self.runs:
             if settings.sampler != before.sampler and run.snapshot().error is None:
                 run.extend(settings.sampler.ess, settings.sampler.max_seconds)
             if settings.view.speed != before.view.speed:
                 run.set_speed(SPEEDS[settings.view.speed])
-        self._entries = {
-            model: self._entries.get(model) or self._start(data, model) for model in settings.models
-        }
+        for model in wanted:
+            if model not in self._entries:
+                self._entries[model] = self._start(data, model)
         if not same_data or settings.model.hidden != before.model.hidden:
             if self._optimiser:
                 self._optimiser.cancel()
@@ -56,12 +60,12 @@ class Workbench:
         self.set_background(self._in_background)
 
     def _start(self, data: Dataset, settings: ModelSettings) -> LiveRun | str:
+        speed = SPEEDS[self._settings.view.speed]
         try:
             model = build_model(data, settings)
+            run = LiveRun(model, self._settings.sampler, paused=self.paused, speed=speed)
         except PriorscopeError as error:
             return str(error)
-        speed = SPEEDS[self._settings.view.speed]
-        run = LiveRun(model, self._settings.sampler, paused=self.paused, speed=speed)
         if self.paused:
             _step_to_next_draw(run)  # so that there is a curve to look at
         return run
@@ -113,21 +117,24 @@ class Workbench:
         if self._optimiser:
             self._optimiser.cancel()
 
-    def fits(self, settings: PageSettings) -> list[Fit]:
+    def fits(self, models: list[ModelSettings]) -> list[Fit]:
         fits = [Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY)]
         if optimiser := self._optimiser:
             problem = explain_error(optimiser.error) if optimiser.error else None
             fits[0] = replace(fits[0], estimate=optimiser.latest, problem=problem)
-        for model in settings.models:
-            fit = Fit(model.prior, PRIORS[model.prior].title, prior_colour(model.prior))
-            entry = self._entries.get(model)
-            if isinstance(entry, LiveRun):
-                snapshot = entry.snapshot()
-                problem = explain_error(snapshot.error) if snapshot.error else None
-                fits.append(replace(fit, snapshot=snapshot, problem=problem))
-            else:
-                fits.append(replace(fit, problem=entry))
+        for model in models:
+            fits.append(replace(self._fit(model), prior=self._fit(replace(model, data_weight=0))))
         return fits
+
+    def _fit(self, model: ModelSettings) -> Fit:
+        key = model.prior if model.residual == "normal" else f"{model.prior}-{model.residual}"
+        fit = Fit(key, model.title, run_colour(model.prior, model.residual), model)
+        entry = self._entries.get(model)
+        if not isinstance(entry, LiveRun):
+            return replace(fit, problem=entry)
+        snapshot = entry.snapshot()
+        problem = explain_error(snapshot.error) if snapshot.error else None
+        return replace(fit, snapshot=snapshot, problem=problem)
 
 
 def _only_asks_for_more(before: SamplerSettings, after: SamplerSettings) -> bool:
@@ -139,5 +146,5 @@ def _only_asks_for_more(before: SamplerSettings, after: SamplerSettings) -> bool
 def _step_to_next_draw(run: LiveRun) -> None:
     """One iteration, or a few where a long run keeps only every so many."""
     snapshot = run.snapshot()
-    in_warmup = snapshot.iteration < snapshot.sampler.warmup
+    in_warmup = snapshot.iteration < snapshot.warmup_length
     run.step((snapshot.warmup if in_warmup else snapshot.sampling).stride)

@@ -15,6 +15,7 @@ _HELP = {
     "ESS": "Effective sample size: how many independent draws the chains are worth.",
     "Accepted": "The share of proposed moves that were accepted.",
     "At wall": "The share of draws with a weight within 10% of the truncation bound.",
+    "Integrals": "The standard error of the log prior density, from integrating numerically.",
     "Log-likelihood": "The highest found from any start.",
 }
 
@@ -34,6 +35,8 @@ def _run_figures(snapshot: Snapshot) -> str:
     ]
     if wall is not None:
         figures.append(_figure("At wall", f"{wall:.0%}"))
+    if snapshot.integration_error is not None:
+        figures.append(_figure("Integrals", f"±{snapshot.integration_error:.2f}"))
     return "".join(figures)
 
 
@@ -52,6 +55,17 @@ def _standing(fit: Fit) -> tuple[str, float, str, str]:
         return "Compiling", compiled, "", describe(snapshot) if snapshot else ""
     state = f'{snapshot.state.capitalize()}<span class="count"> · {snapshot.iteration:,}</span>'
     return state, snapshot.progress, _run_figures(snapshot), describe(snapshot)
+
+
+def run_line(fit: Fit) -> str:
+    """A run's standing in one line, with its advice if it has stopped short."""
+    state, _, figures, sentence = _standing(fit)
+    snapshot = fit.snapshot
+    if snapshot and snapshot.has_draws and snapshot.model.draws_exactly:
+        return "exact draws"
+    stopped_short = fit.problem or (snapshot and snapshot.state is State.TIMED_OUT)
+    advice = f' <span class="warning">{escape(sentence)}</span>' if stopped_short else ""
+    return f'<span class="figures inline"><span>{state}</span>{figures}</span>{advice}'
 
 
 def card(fit: Fit, score: str) -> str:

@@ -1,111 +1,130 @@
 """Fitted curves along one input: in a column for each fit, or overlaid."""
 
+import itertools
+
 import numpy as np
 import panel as pn
-from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool, Range1d
+from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool
 from bokeh.plotting import figure
 
-from priorscope._summaries.bands import summarise
-from priorscope._summaries.slices import grid, input_range, observed_along
+from priorscope._summaries.bands import Band, observation_band, summarise
+from priorscope._summaries.slices import input_range, observed_along
+from priorscope._summaries.spread import output_range
 from priorscope_dashboard._colours import GREY
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.figures import compact, new_figure, padded_range, stacked
 from priorscope_dashboard._views.per_fit import Freshness, PerFit
 
-_POINTS = 121
+_COLUMNS = ("x", "mean", "lower", "upper", "new_lower", "new_upper", "truth")
+_FARTHEST = 200
 _SINGLE_DRAWS = 20
 HEIGHT = 300  # of all rows together: with the cards and traces, it fills a 768-pixel screen
 _LEAST_ROW_HEIGHT = 96
 
 
 class Axes:
-    """Makes plots that share their ranges, with the observations and any true curve drawn in."""
+    """Makes plots that share their ranges, with the observations drawn in."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._observed = observed_along(scene.data, scene.x_input)
-        self._x_range = padded_range(*input_range(scene.data, scene.x_input))
-        self._y_ranges: list[Range1d] = [padded_range(0, 1, 0.07) for _ in scene.output_labels]
+        self.x_range = padded_range(*input_range(scene.data, scene.x_input))
+        padding = 0.14 if scene.data.is_regression else 0.07
+        outputs = range(len(scene.output_labels))
+        self._y_ranges = [
+            padded_range(*output_range(scene.data, each), padding) for each in outputs
+        ]
 
-    def new_plot(self, name: str, output: int, height: int, x_axis: bool) -> figure:
-        scene, observed = self._scene, self._observed
+    def new_plot(
+        self, name: str, output: int, height: int, x_axis: bool, observed: bool = True
+    ) -> figure:
+        scene, points = self._scene, self._observed
         plot = new_figure(
             f"{name}-{output}",
             height,
             scene.x_input if x_axis else None,
             scene.output_labels[output],
-            x_range=self._x_range,
+            x_range=self.x_range,
             y_range=self._y_ranges[output],
         )
-        sizes = 2.5 + 5.5 * np.sqrt(observed.cases / observed.cases.max())
-        plot.scatter(
-            observed.x, observed.y[:, output], size=sizes, color=GREY, alpha=0.6, line_color=None
-        )
-        if truth := scene.data.truth:
-            rows = grid(scene.data, (scene.x_input,), scene.held, _POINTS)
-            x, y = rows[:, scene.data.input_names.index(scene.x_input)], truth.function(rows)
-            plot.line(x, y[:, output], name="truth", color=GREY, line_width=2, line_dash="dashed")
+        sizes = 2.5 + 5.5 * np.sqrt(points.cases / points.cases.max())
+        if scene.data.is_regression:
+            sizes = np.full(len(sizes), 4.5 if len(sizes) < 300 else 2.5)
+        if observed:
+            plot.scatter(
+                points.x, points.y[:, output], size=sizes, color=GREY, alpha=0.6, line_color=None
+            )
         return plot
 
 
 class Curves:
-    """One fit's mean, band and single draws, on one plot for each output."""
+    """One fit's mean, bands and single draws, and any true curve, on a plot for each output."""
 
-    def __init__(self, fit: Fit, plots: list[figure], band_alpha: float) -> None:
-        empty = ("x", "mean", "lower", "upper")
-        self._bands = [
-            ColumnDataSource({column: [] for column in empty}, name=f"curve-{fit.key}-{output}")
-            for output in range(len(plots))
-        ]
-        self._draws = [
-            ColumnDataSource({"x": [], "y": []}, name=f"draws-{fit.key}-{output}")
-            for output in range(len(plots))
-        ]
+    def __init__(self, fit: Fit, plots: dict[int, figure], band_alpha: float) -> None:
+        self._sources: dict[int, tuple[ColumnDataSource, ColumnDataSource]] = {}
         self.renderers: list[GlyphRenderer] = []
-        for plot, band, draws in zip(plots, self._bands, self._draws, strict=True):
+        for output, plot in plots.items():
+            band = ColumnDataSource(
+                {name: [] for name in _COLUMNS}, name=f"curve-{fit.key}-{output}"
+            )
+            draws = ColumnDataSource({"x": [], "y": []}, name=f"draws-{fit.key}-{output}")
+            self._sources[output] = band, draws
             tips = [("", fit.title), ("x", "@x{%.4g}"), ("fit", "@mean{%.3g}")]
             if fit.is_posterior:
                 tips.append(("band", "@lower{%.3g} to @upper{%.3g}"))
+                shading = {"source": band, "color": fit.colour, "level": "underlay"}
                 self.renderers += [
-                    plot.varea(
-                        "x",
-                        "lower",
-                        "upper",
-                        source=band,
-                        color=fit.colour,
-                        alpha=band_alpha,
-                        level="underlay",
-                    ),
+                    plot.varea("x", "new_lower", "new_upper", alpha=band_alpha / 2, **shading),
+                    plot.varea("x", "lower", "upper", alpha=band_alpha, **shading),
                     plot.multi_line("x", "y", source=draws, color=fit.colour, alpha=0.35),
                 ]
+            truth = plot.line(
+                "x", "truth", source=band, color=GREY, line_width=2, line_dash="dashed"
+            )
             line = plot.line("x", "mean", source=band, color=fit.colour, line_width=2.5)
-            formats = {f"@{column}": "printf" for column in empty}
+            formats = {f"@{column}": "printf" for column in _COLUMNS}
             plot.add_tools(HoverTool(renderers=[line], tooltips=tips, formatters=formats))
-            self.renderers.append(line)
+            self.renderers += [truth, line]
 
-    def draw(self, fit: Fit, scene: Scene) -> None:
+    def draw(self, fit: Fit, scene: Scene, as_prior: bool = False) -> Band | None:
         sample = fit.sample()
         if sample is None:
-            for source in (*self._bands, *self._draws):
+            for source in itertools.chain(*self._sources.values()):
                 source.data = {column: [] for column in source.data}
-            return
-        model, draws = sample
-        rows = grid(scene.data, (scene.x_input,), scene.held, _POINTS)
-        x = rows[:, scene.data.input_names.index(scene.x_input)]
-        values = model.predict(draws, rows)
-        band = summarise(values, scene.view.level / 100)
+            return None
+        (model, draws), (x, rows), level = sample, scene.line, scene.view.level / 100
+        values = model.pointwise(draws, rows)
+        band = summarise(values, level)
+        unweighted = model.settings.data_weight == 0 and scene.data.is_regression
+        new = (
+            observation_band(model, draws, values, level)
+            if fit.is_posterior and not as_prior
+            else None
+        )
+        truth, nothing = scene.data.truth, np.full_like(band.mean, np.nan)
+        columns = {
+            "mean": band.median if unweighted else band.mean,  # heavy tails leave a prior no mean
+            "lower": band.lower,
+            "upper": band.upper,
+            "new_lower": (new or band).lower,
+            "new_upper": new.upper if new else band.lower,
+            "truth": truth.function(rows) if truth and not as_prior else nothing,
+        }
         shown = min(_SINGLE_DRAWS, len(draws)) * (scene.view.single_draws and fit.is_posterior)
-        picks = np.linspace(len(draws) - 1, 0, shown).astype(int)
-        for output, (source, singles) in enumerate(zip(self._bands, self._draws, strict=True)):
-            source.data = {
-                "x": x,
-                "mean": compact(band.mean[:, output]),
-                "lower": compact(band.lower[:, output]),
-                "upper": compact(band.upper[:, output]),
+        singles = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
+        for output, (source, single_source) in self._sources.items():
+            # A canvas gives up on points that lie millions of pixels away.
+            low, high = output_range(scene.data, output)
+            limits = low - _FARTHEST * (high - low), high + _FARTHEST * (high - low)
+            clipped = {
+                name: compact(each[:, output].clip(*limits)) for name, each in columns.items()
             }
-            if shown or len(singles.data["x"]):
-                singles.data = {"x": [x] * shown, "y": list(compact(values[:, output, picks].T))}
+            source.data = {"x": x, **clipped}
+            if shown or len(single_source.data["x"]):
+                curves = compact(singles[:, output].T.clip(*limits))
+                single_source.data = {"x": [x] * shown, "y": list(curves)}
+        return band
 
 
 class _Column:
@@ -115,8 +134,11 @@ class _Column:
             axes.new_plot(f"plot-{fit.key}", output, height, x_axis=output == outputs - 1)
             for output in range(outputs)
         ]
-        self.draw = Curves(fit, plots, band_alpha=0.25).draw
+        self._curves = Curves(fit, dict(enumerate(plots)), band_alpha=0.25)
         self.layout = stacked(plots)
+
+    def draw(self, fit: Fit, scene: Scene) -> None:
+        self._curves.draw(fit, scene)
 
 
 def curve_columns(scene: Scene) -> PerFit[_Column]:
@@ -143,7 +165,7 @@ class Overlay:
         stale = [fit for fit in fits if self._freshness.renew(fit, scene)]
         for fit in stale:
             if fit.key not in self._curves:
-                self._curves[fit.key] = Curves(fit, self._plots, band_alpha=0.17)
+                self._curves[fit.key] = Curves(fit, dict(enumerate(self._plots)), band_alpha=0.17)
             self._curves[fit.key].draw(fit, scene)
         for key, curves in self._curves.items():
             for renderer in curves.renderers:

@@ -13,17 +13,17 @@ from bokeh.models import CustomJS, PlainText
 from priorscope._arrays import Floats
 from priorscope._runs.convergence import FEWEST_DRAWS
 from priorscope._summaries.chains import autocorrelations, chain_means, rank_histograms
-from priorscope._summaries.slices import grid, input_range
+from priorscope._summaries.slices import input_range
+from priorscope._summaries.spread import output_range
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._colours import chain_shades
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.figures import COLUMN_STYLE, LEFT_MARGIN
-from priorscope_dashboard._views.per_fit import Part, PerFit
-from priorscope_dashboard._views.traces import Aside
+from priorscope_dashboard._views.per_fit import Aside, Part, PerFit, Rebuilt
 
 _HEIGHT = 182
-_BINS, _LAGS, _POINTS, _DRAWS_PER_CHAIN = 20, 41, 81, 400
+_BINS, _LAGS, _MOST_DRAWS = 20, 41, 1600
 _GUIDE = """
 <p><b>Ranks.</b> All draws of the traced quantity are ranked together. Chains that have mixed hold
 every rank equally often, so each row is level.</p><br>
@@ -100,13 +100,14 @@ class _Column:
             xlim=(0, _LAGS - 1),
             ylim=(-0.3, 1.05),
         )
+        low, high = output_range(scene.data, scene.output)
         self._means = _Plot(
             f"chain-means-{fit.key}",
             _lines,
             (scene.x_input, scene.output_labels[scene.output]),
             **shades,
             xlim=input_range(scene.data, scene.x_input),
-            ylim=(-0.05, 1.05),
+            ylim=(low - 0.05 * (high - low), high + 0.05 * (high - low)),
         )
         self._plots = (self._ranks, self._correlations, self._means)
         panes = (plot.pane for plot in self._plots)
@@ -118,10 +119,9 @@ class _Column:
             for plot in self._plots:
                 plot.pipe.send([])
             return
-        model, draws = snapshot.model, snapshot.draws
-        rows = grid(scene.data, (scene.x_input,), scene.held, _POINTS)
-        x = rows[:, scene.data.input_names.index(scene.x_input)]
-        means = chain_means(model, draws[:, :: -(-draws.shape[1] // _DRAWS_PER_CHAIN)], rows)
+        model, draws = snapshot.model, snapshot.thinned()
+        x, rows = scene.line
+        means = chain_means(model, snapshot.thinned(min(_MOST_DRAWS, model.most_draws)), rows)
         self._means.pipe.send([(x, mean[:, scene.output]) for mean in means])
         values = scene.traced.values(model, draws)
         if values is None:
@@ -149,19 +149,16 @@ def _rank_bars(densities: Floats) -> list[tuple[float, ...]]:
 
 class DiagnosticsView:
     def __init__(self, trace_controls: pn.viewable.Viewable) -> None:
-        self.layout = pn.Column(sizing_mode="stretch_width", margin=(8, 0, 0, 0))
+        self._plots = Rebuilt()
+        self.layout = self._plots.layout
         guide = Markup(html=_GUIDE, sizing_mode="stretch_width", margin=(6, 14))
         self._aside = pn.Column(trace_controls, guide, sizing_mode="stretch_width")
-        self._columns: PerFit[Part] | None = None
-        self._built_for: object = None
 
     def refresh(self, fits: list[Fit], scene: Scene) -> bool:
         chains = max((fit.snapshot.sampler.chains for fit in fits if fit.snapshot), default=4)
+
+        def column(fit: Fit) -> Part:
+            return _Column(fit, scene, chains) if fit.is_posterior else Aside(self._aside)
+
         structure = scene.data, scene.x_input, scene.output, chains
-        if self._columns is None or structure != self._built_for:
-            self._built_for = structure
-            self._columns = PerFit(
-                lambda fit: _Column(fit, scene, chains) if fit.is_posterior else Aside(self._aside)
-            )
-            self.layout.objects = [self._columns.layout]
-        return self._columns.refresh(fits, scene)
+        return self._plots.refresh(structure, lambda: PerFit(column), fits, scene)

@@ -5,7 +5,15 @@ from typing import Any
 import numpy as np
 import panel as pn
 from bokeh.events import DoubleTap
-from bokeh.models import BoxZoomTool, CustomJS, PlainText, Range1d
+from bokeh.models import (
+    BoxZoomTool,
+    ColumnDataSource,
+    CustomJS,
+    DataRange1d,
+    PlainText,
+    Range1d,
+    Title,
+)
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike, NDArray
 
@@ -53,6 +61,24 @@ def padded_range(low: float, high: float, padding: float = 0.03) -> Range1d:
     return Range1d(start=low - margin, end=high + margin)
 
 
+def plain_title(text: str) -> Title:
+    return Title(text=text.replace("$$", "$\u200b$"), standoff=1)
+
+
+class Frame:
+    """Sets a plot's ranges through two unseen corners. Once the user zooms, they stay put."""
+
+    def __init__(self, plot: figure, follow_x: bool = True) -> None:
+        self._corners = ColumnDataSource({"x": [0, 1], "y": [0, 1]})
+        corners = plot.scatter("x", "y", source=self._corners, alpha=0)
+        plot.y_range = DataRange1d(range_padding=0.12, renderers=[corners])
+        if follow_x and not plot.x_range.renderers:
+            plot.x_range.update(range_padding=0.02, renderers=[corners])
+
+    def fit(self, y: tuple[float, float], x: tuple[float, float] = (0, 1)) -> None:
+        self._corners.data = {"x": list(x), "y": list(y)}
+
+
 def stacked(plots: list[figure]) -> pn.Column:
     panes = [pn.pane.Bokeh(plot, sizing_mode="stretch_width", margin=0) for plot in plots]
     return pn.Column(*panes, styles=COLUMN_STYLE, sizing_mode="stretch_width", margin=0)
@@ -60,4 +86,4 @@ def stacked(plots: list[figure]) -> pn.Column:
 
 def compact(values: ArrayLike) -> NDArray[np.float32]:
     """Single precision halves what is sent, and is more than a screen can show."""
-    return np.ascontiguousarray(values, dtype=np.float32)
+    return np.ascontiguousarray(np.clip(values, -1e30, 1e30), dtype=np.float32)

@@ -11,7 +11,7 @@ from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.curves import Overlay, curve_columns
 from priorscope_dashboard._views.maps import map_columns
-from priorscope_dashboard._views.per_fit import View
+from priorscope_dashboard._views.per_fit import Rebuilt, View
 from priorscope_dashboard._views.traces import trace_columns
 
 _LAYOUTS: dict[str, Callable[[Scene], View]] = {
@@ -24,9 +24,7 @@ _SECONDS_BETWEEN_TRACES = 0.4
 
 class FitView:
     def __init__(self, trace_controls: pn.viewable.Viewable, cards: Markup) -> None:
-        self._plots: View | None = None
-        self._built_for: object = None
-        self._slot = pn.Column(sizing_mode="stretch_width", margin=(4, 0, 0, 0))
+        self._plots = Rebuilt()
         self._key = Markup(sizing_mode="stretch_width", margin=(0, 10, 4, 10))
         self._traces = trace_columns(trace_controls)
         # Above overlaid plots, whose columns are classes, the cards would read as their headings.
@@ -36,7 +34,7 @@ class FitView:
         self._traced_at = 0.0
         self._traced_runs: object = None
         self.layout = pn.Column(
-            self._slot,
+            self._plots.layout,
             self._key,
             self._cards,
             self._traces.layout,
@@ -47,11 +45,7 @@ class FitView:
     def refresh(self, fits: list[Fit], scene: Scene) -> bool:
         mapped = (scene.y_input, scene.output) if scene.layout == "map" else None
         structure = scene.data, scene.layout, scene.x_input, mapped
-        if self._plots is None or structure != self._built_for:
-            self._plots, self._built_for = _LAYOUTS[scene.layout](scene), structure
-        changed = self._plots.refresh(fits, scene)
-        if self._slot.objects != [self._plots.layout]:
-            self._slot.objects = [self._plots.layout]
+        changed = self._plots.refresh(structure, lambda: _LAYOUTS[scene.layout](scene), fits, scene)
         self._cards.visible = scene.layout == "overlay"
         self._key.html = _key(fits, scene)
         return self._refresh_traces(fits, scene) or changed
@@ -74,15 +68,18 @@ def _key(fits: list[Fit], scene: Scene) -> str:
     level = f"{scene.view.level:g}%"
     if scene.layout == "map":
         name = scene.data.output_names[scene.output]
-        entries = [
-            entry("", f"White dots: rows of class {name}. Lower maps: width of {level} band.")
-        ]
+        dots = "Dots: training rows" if scene.data.is_regression else f"White dots: class {name}"
+        entries = [entry("", f"{dots}. Lower maps: width of the {level} band.")]
     else:
         entries = [entry("line", "Posterior mean")]
         if scene.layout == "overlay":
             entries = [entry("line", fit.title, fit.colour) for fit in fits]
         pooled = ", over all other inputs" if scene.off_axis else ""
-        entries += [entry("band", f"{level} band"), entry("dot", f"Observed proportion{pooled}")]
+        entries.append(entry("band", f"{level} band"))
+        if scene.data.is_regression:
+            entries += [entry("pale", "of new observations"), entry("dot", f"Data{pooled}")]
+        else:
+            entries.append(entry("dot", f"Observed proportion{pooled}"))
         if scene.data.truth:
             entries.append(entry("dashed", "True curve"))
     entries.append(entry("", "Drag to zoom, double-click to reset"))

@@ -14,6 +14,7 @@ from bokeh.plotting import figure
 
 from priorscope._summaries.bands import band
 from priorscope._summaries.slices import grid, input_range
+from priorscope._summaries.spread import output_range
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.figures import compact, new_figure, padded_range, stacked
@@ -43,7 +44,10 @@ class _Plane:
             y_range=y_range,
         )
         palette = Cividis256 if field == "mean" else Magma256
-        mapper = LinearColorMapper(palette=palette, low=0, high=1, nan_color="#00000000")
+        low, high = output_range(scene.data, scene.output)
+        if field == "width":
+            low, high = 0, (high - low) / (2 if scene.data.is_regression else 1)
+        mapper = LinearColorMapper(palette=palette, low=low, high=high, nan_color="#00000000")
         (left, right), (bottom, top) = self._spans
         half_x, half_y = (0.5 * (high - low) / (_CELLS - 1) for low, high in self._spans)
         image = plot.image(
@@ -76,7 +80,7 @@ class _Plane:
             data.train.inputs[::stride, data.input_names.index(name)]
             for name in (scene.x_input, scene.y_input)
         )
-        inside = data.train.outputs[::stride, scene.output] > 0
+        inside = data.train.outputs[::stride, scene.output] > (np.inf if data.is_regression else 0)
         plot.scatter(
             x[~inside], y[~inside], size=4, fill_color="#222", line_color="white", line_width=0.6
         )

@@ -7,6 +7,7 @@ import panel as pn
 
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._views.figures import COLUMN_STYLE
 
 
 class Part(Protocol):
@@ -63,3 +64,32 @@ class PerFit(Generic[SomePart]):
         if rearranged:
             self.layout.objects = [part.layout for part in self._parts.values()]
         return rearranged or bool(stale)
+
+
+class Aside:
+    """Fills the maximum-likelihood column, which has no chains, with something else."""
+
+    def __init__(self, content: pn.viewable.Viewable) -> None:
+        self.layout = pn.Column(content, styles=COLUMN_STYLE, sizing_mode="stretch_width", margin=0)
+
+    def draw(self, fit: Fit, scene: Scene) -> None:
+        """The content looks after itself."""
+
+
+class Rebuilt:
+    """Holds a view whose plots must be made afresh when their axes change."""
+
+    def __init__(self) -> None:
+        self.layout = pn.Column(sizing_mode="stretch_width", margin=(4, 0, 0, 0))
+        self._view: View | None = None
+        self._structure: object = None
+
+    def refresh(
+        self, structure: object, build: Callable[[], View], fits: list[Fit], scene: Scene
+    ) -> bool:
+        if self._view is None or structure != self._structure:
+            self._view, self._structure = build(), structure
+        changed = self._view.refresh(fits, scene)
+        if self.layout.objects != [self._view.layout]:
+            self.layout.objects = [self._view.layout]
+        return changed

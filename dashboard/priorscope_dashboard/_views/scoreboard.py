@@ -3,7 +3,7 @@
 import time
 from html import escape
 
-from priorscope._summaries.scores import Confusion, scores
+from priorscope._summaries.scores import Confusion, Score, scores
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
@@ -16,7 +16,7 @@ class Scoreboard:
     def __init__(self) -> None:
         self.cards = Markup(sizing_mode="stretch_width", margin=0)
         self.tables = Markup(sizing_mode="stretch_width", margin=(8, 0, 0, 0))
-        self._scores: dict[str, tuple[Fit, float, dict[str, Confusion]]] = {}
+        self._scores: dict[str, tuple[Fit, float, dict[str, Score]]] = {}
 
     def refresh(self, fits: list[Fit], scene: Scene) -> bool:
         self._scores = {fit.key: self._score(fit) for fit in fits}
@@ -24,16 +24,20 @@ class Scoreboard:
         for fit in fits:
             parts = self._scores[fit.key][2]
             cards.append(card(fit, _headline(parts)))
-            shown = (_table(fit, *part, scene.data.output_names) for part in parts.items())
+            shown = (
+                _table(fit, name, part, scene.data.output_names)
+                for name, part in parts.items()
+                if isinstance(part, Confusion)
+            )
             tables.append(f'<div class="tables" id="tables-{fit.key}">{"".join(shown)}</div>')
         before = self.cards.html, self.tables.html
         self.cards.html = f'<div class="columns">{"".join(cards)}</div>'
         self.tables.html = f'<div class="columns">{"".join(tables)}</div>'
         return before != (self.cards.html, self.tables.html)
 
-    def _score(self, fit: Fit) -> tuple[Fit, float, dict[str, Confusion]]:
+    def _score(self, fit: Fit) -> tuple[Fit, float, dict[str, Score]]:
         """Scoring visits every row, so a live run keeps its last score for a while."""
-        sample = fit.sample()
+        sample = fit.sample(share=0.3 if fit.snapshot and fit.snapshot.model.noise else 1)
         if kept := self._scores.get(fit.key):
             scored, when, _ = kept
             earlier = scored.sample()
@@ -44,10 +48,12 @@ class Scoreboard:
         return fit, time.monotonic(), scores(*sample) if sample else {}
 
 
-def _headline(parts: dict[str, Confusion]) -> str:
-    if len(parts) == 1:
-        return parts["Training"].describe()
-    return ", ".join(f"{name} error {part.error_rate:.1%}" for name, part in parts.items())
+def _headline(parts: dict[str, Score]) -> str:
+    if "Test" not in parts:
+        return "".join(part.describe() for part in parts.values()).capitalize()
+    training, test = parts["Training"], parts["Test"]
+    measure = "Error" if isinstance(test, Confusion) else "Squared error"
+    return f"{measure} {training.brief()}, test {test.brief()}"
 
 
 def _table(fit: Fit, part: str, confusion: Confusion, classes: tuple[str, ...]) -> str:

@@ -23,6 +23,7 @@ class Bundled:
     inputs: tuple[str, ...] | None = None  # None means every other column
     note: str = ""
     truth: Truth | None = None
+    groups: tuple[str, ...] = ()
 
     @property
     def about(self) -> str:
@@ -55,7 +56,7 @@ CATALOG = {
         "Simulated from Equation 8 of Lee (2005).",
         generators.equation_8,
         ("y",),
-        note="500 simulated rows from a network with three units.",
+        note="The true curve has three units.",
         truth=Truth(("x",), generators.equation_8_truth),
     ),
     "ripley": Bundled(
@@ -102,6 +103,22 @@ CATALOG = {
         "concrete.csv",
         ("compressive_strength",),
         note="A stand-in for Vehtari and Lampinen's private concrete data.",
+        groups=("blast_furnace_slag", "fly_ash", "superplasticizer"),
+    ),
+    "robot-arm": Bundled(
+        "Robot arm",
+        "Simulated from MacKay's (1992) formula.",
+        generators.robot_arm,
+        ("y1", "y2"),
+        truth=Truth(("x1", "x2"), generators.robot_arm_truth),
+    ),
+    "robot-arm-6": Bundled(
+        "Robot arm, six inputs",
+        "Simulated from Neal's (1996) variant of MacKay's problem.",
+        generators.robot_arm_six,
+        ("y1", "y2"),
+        note="x3 and x4 are noisy copies of x1 and x2; x5 and x6 are pure noise.",
+        truth=Truth(("x1", "x2", "x3", "x4", "x5", "x6"), generators.robot_arm_truth),
     ),
 }
 _FILE_STEMS = {"ripley_synth": "ripley"}
@@ -120,4 +137,4 @@ def open_source(settings: DataSettings) -> Source:
         return Source(path.name, read_table(path))
     make = entry.table
     table = _bundled_table(make) if isinstance(make, str) else make(settings.replicate)
-    return Source(entry.title, table, entry.target, entry.inputs, entry.truth)
+    return Source(entry.title, table, entry.target, entry.inputs, entry.truth, entry.groups)

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 from priorscope._data.source import Truth
-from priorscope._settings import DataSettings
+from priorscope._settings import REGRESSION, DataSettings
 
 _PROBES = 12
 
@@ -29,21 +29,26 @@ class Scale:
     def apply(self, columns: Floats) -> Floats:
         return (columns - self.centre) / self.spread
 
+    def restore(self, values: Floats) -> Floats:
+        """The reverse of `apply`, for values of shape (rows, columns, draws)."""
+        return values * self.spread[:, None] + self.centre[:, None]
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
     inputs: Floats  # (rows, r)
-    outputs: Floats  # (rows, q): an indicator for each class
+    outputs: Floats  # (rows, outputs): the targets, or an indicator for each class
+    groups: Ints
 
     def __len__(self) -> int:
         return len(self.inputs)
 
-    def merged(self) -> "Rows":
+    def merged(self) -> tuple[Floats, Floats]:
         """One row for each distinct input, in sorted order, with its outputs summed."""
         distinct, place = np.unique(self.inputs, axis=0, return_inverse=True)
         sums = np.zeros((len(distinct), self.outputs.shape[1]))
         np.add.at(sums, place, self.outputs)
-        return Rows(distinct, sums)
+        return distinct, sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +58,23 @@ class Dataset:
     task: str
     target: tuple[str, ...]
     input_names: tuple[str, ...]
-    output_names: tuple[str, ...]  # the classes
+    output_names: tuple[str, ...]  # the targets, or the classes
+    group_columns: tuple[str, ...]
+    group_names: tuple[str, ...]
     train: Rows
     test: Rows
     rows_dropped: int
     truth: Truth | None
+
+    @property
+    def is_regression(self) -> bool:
+        return self.task == REGRESSION
+
+    @cached_property
+    def output_scale(self) -> Scale:
+        if self.is_regression and self.settings.standardize:
+            return Scale.of(self.train.outputs)
+        return Scale.identity(len(self.output_names))
 
     @cached_property
     def input_scale(self) -> Scale:
@@ -85,10 +102,12 @@ class Dataset:
     def distinct_outputs(self) -> range:
         """With two classes, one probability says everything."""
         count = len(self.output_names)
-        return range(1, 2) if count == 2 else range(count)
+        return range(1, 2) if count == 2 and not self.is_regression else range(count)
 
     def output_label(self, output: int) -> str:
         name = self.output_names[output]
+        if self.is_regression:
+            return name
         return (
             f"P({self.target[0]} = {name})" if len(name) < 4 or name[0].isdigit() else f"P({name})"
         )

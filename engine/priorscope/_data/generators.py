@@ -19,3 +19,26 @@ def equation_8(replicate: int, rows: int = 500) -> pd.DataFrame:
     x = rng.random((rows, 1))
     y = rng.random(rows) < equation_8_truth(x)[:, 1]
     return pd.DataFrame({"x": x[:, 0], "y": y.astype(float)})
+
+
+def robot_arm_truth(inputs: Floats) -> Floats:
+    """Where the hand is, given the angles of two joints (MacKay, 1992)."""
+    shoulder, elbow = inputs[:, 0], inputs[:, 1]
+    hand = 2.0 * np.exp(1j * shoulder) + 1.3 * np.exp(1j * (shoulder + elbow))
+    return np.column_stack([hand.real, hand.imag])
+
+
+def robot_arm_six(replicate: int, train: int = 200, test: int = 2000) -> pd.DataFrame:
+    """Neal's variant: x3 and x4 are noisy copies of the angles, and x5 and x6 are pure noise."""
+    rng, rows = np.random.default_rng([2, replicate]), train + test
+    shoulder = rng.choice([-1, 1], rows) * rng.uniform(0.453, 1.932, rows)
+    angles = np.column_stack([shoulder, rng.uniform(0.534, 3.142, rows)])
+    hand = robot_arm_truth(angles) + rng.normal(0, 0.05, (rows, 2))
+    copies, noise = angles + rng.normal(0, 0.02, (rows, 2)), rng.standard_normal((rows, 2))
+    names = ["x1", "x2", "x3", "x4", "x5", "x6", "y1", "y2"]
+    table = pd.DataFrame(np.column_stack([angles, copies, noise, hand]), columns=names)
+    return table.assign(split=["train"] * train + ["test"] * test)
+
+
+def robot_arm(replicate: int) -> pd.DataFrame:
+    return robot_arm_six(replicate).drop(columns=["x3", "x4", "x5", "x6"])

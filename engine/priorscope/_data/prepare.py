@@ -7,6 +7,7 @@ from priorscope._arrays import Flags, Floats
 from priorscope._data.catalog import open_source
 from priorscope._data.cells import looks_numeric
 from priorscope._data.dataset import Dataset, Rows
+from priorscope._data.groups import can_group, group_rows
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
 from priorscope._settings import CLASSIFICATION, REGRESSION, DataSettings
@@ -22,17 +23,20 @@ def load(settings: DataSettings) -> Dataset:
 
 def prepare(source: Source, settings: DataSettings) -> Dataset:
     target, inputs = column_roles(source, settings)
-    table = _complete_rows(source.table, [*inputs, *target])
+    groups = source.groups if settings.groups is None else settings.groups
+    table = _complete_rows(source.table, list(dict.fromkeys([*inputs, *target, *groups])))
     held_out = _held_out(table)
     x = numeric_columns(table, inputs, "Input")
-    task = settings.task or _infer_task(table[target[0]])
+    task = settings.task or (_infer_task(table[target[0]]) if len(target) == 1 else REGRESSION)
     if task == REGRESSION:
-        raise PriorscopeError(
-            f"The target {quoted(target[0])} means regression, and this version fits only "
-            "classes. Choose another target, or set the task to classification."
-        )
-    names, y = _class_indicators(table[target[0]], ~held_out)
+        names, y = target, numeric_columns(table, target, "For regression, the target")
+        _require_variation(y[~held_out], target, "The target", "Choose another target.")
+    elif len(target) > 1:
+        raise PriorscopeError("Classification takes one target column. Choose one.")
+    else:
+        names, y = _class_indicators(table[target[0]], ~held_out)
     _require_variation(x[~held_out], inputs, "Input", "Leave it out of the inputs.")
+    group_names, group_codes = group_rows(table, groups)
     has_truth = source.truth and (source.truth.inputs, source.target) == (inputs, target)
     return Dataset(
         settings=settings,
@@ -41,8 +45,10 @@ def prepare(source: Source, settings: DataSettings) -> Dataset:
         target=target,
         input_names=inputs,
         output_names=names,
-        train=Rows(x[~held_out], y[~held_out]),
-        test=Rows(x[held_out], y[held_out]),
+        group_columns=groups,
+        group_names=group_names,
+        train=Rows(x[~held_out], y[~held_out], group_codes[~held_out]),
+        test=Rows(x[held_out], y[held_out], group_codes[held_out]),
         rows_dropped=len(source.table) - len(table),
         truth=source.truth if has_truth else None,
     )
@@ -57,15 +63,21 @@ def possible_inputs(source: Source, target: tuple[str, ...]) -> list[str]:
     return [name for name in numeric if name not in target and not _is_split(name)]
 
 
+def possible_groups(source: Source, target: tuple[str, ...]) -> list[str]:
+    others = [name for name in source.table.columns if name not in target and not _is_split(name)]
+    return [name for name in others if can_group(source.table[name])]
+
+
 def column_roles(source: Source, settings: DataSettings) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The target and the inputs: as asked for, else as declared, else the last and the rest."""
     columns = [name for name in source.table.columns if not _is_split(name)]
-    for name in (*(settings.target or ()), *(settings.inputs or ())):
+    for name in (*(settings.target or ()), *(settings.inputs or ()), *(settings.groups or ())):
         if name not in source.table.columns:
             raise unknown("column", name, source.table.columns)
     target = settings.target or source.target or tuple(columns[-1:])
     declared = source.inputs or [name for name in columns if name not in (source.target or ())]
-    inputs = settings.inputs or tuple(name for name in declared if name not in target)
+    labels = [name for name in settings.groups or () if source.table[name].dtype.kind != "f"]
+    inputs = settings.inputs or tuple(name for name in declared if name not in (*target, *labels))
     if not inputs:
         raise PriorscopeError(
             f"There is no input: the only columns found are {listing(source.table.columns)}. "
@@ -79,8 +91,6 @@ def column_roles(source: Source, settings: DataSettings) -> tuple[tuple[str, ...
                 f"A column named {quoted(name)} marks training and test rows and is never an "
                 "input. Leave it out, or rename it."
             )
-    if len(target) > 1:
-        raise PriorscopeError("Classification takes one target column. Choose one.")
     return target, inputs
 
 

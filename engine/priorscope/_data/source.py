@@ -23,3 +23,4 @@ class Source:
     target: tuple[str, ...] | None = None
     inputs: tuple[str, ...] | None = None
     truth: Truth | None = None
+    groups: tuple[str, ...] = ()

@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
 from priorscope._kernels.jit import entry_point, method
+from priorscope._kernels.target import record
 
 # A recorded draw is its parameters followed by these two statistics.
 LOG_LIKELIHOOD, ACCEPTANCE = -2, -1
@@ -30,12 +31,6 @@ def iterate(mover: Any, target: Any, rng: Generator, tuning_age: int, abandon: F
     raise NotImplementedError
 
 
-@method
-def record(mover: Any, target: Any, draw: Floats) -> None:
-    """Write the current parameters and log-likelihood."""
-    raise NotImplementedError
-
-
 @entry_point
 def advance(
     mover: Any, target: Any, rng: Generator, stretch: Stretch, draws: Floats, abandon: Flags
@@ -47,5 +42,5 @@ def advance(
             return
         if count % stretch.stride == 0:
             draw = draws[count // stretch.stride - 1]
-            record(mover, target, draw)
+            draw[LOG_LIKELIHOOD] = record(target, mover.walker.position, draw)
             draw[ACCEPTANCE] = acceptance

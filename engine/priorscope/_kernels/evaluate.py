@@ -5,8 +5,9 @@ from typing import Any
 
 from priorscope._arrays import Floats
 from priorscope._kernels.jit import entry_point
+from priorscope._kernels.likelihood import output_log_likelihood
 from priorscope._kernels.network import Network, forward
-from priorscope._kernels.softmax import Softmax, softmax_log_likelihood
+from priorscope._kernels.softmax import Softmax
 from priorscope._kernels.target import log_likelihood, log_prior, posterior_gradient
 
 
@@ -27,7 +28,18 @@ def class_probabilities(network: Network, softmax: Softmax, draws: Floats, resul
     rows, classes, _ = result.shape
     for draw in range(len(draws)):
         forward(network, draws[draw])
-        softmax_log_likelihood(softmax, network.outputs)
+        output_log_likelihood(softmax, network.outputs)
         for row in range(rows):
             for g in range(classes):
                 result[row, g, draw] = softmax.probabilities[g, row]
+
+
+@entry_point
+def network_outputs(network: Network, draws: Floats, result: Floats) -> None:
+    """Fill result, of shape (rows, outputs, draws)."""
+    rows, outputs, _ = result.shape
+    for draw in range(len(draws)):
+        forward(network, draws[draw])
+        for row in range(rows):
+            for g in range(outputs):
+                result[row, g, draw] = network.outputs[g, row]

@@ -2,6 +2,7 @@
 
 I = S Sᵀ for the square-root Jacobian S, which has a column C_i J_i for each row i and output.
 J_i is the Jacobian of the outputs, and C_i the root of the likelihood's information about them.
+The units must be logistic.
 """
 
 import math
@@ -27,7 +28,7 @@ _SMALLEST_PIVOT = 1e-7
 
 
 class Fisher(NamedTuple):
-    blocks: Ints  # (blocks, 2): the start and stop of each block of weights; together they span θ
+    blocks: Ints  # (blocks, 2): the start and stop of each block of weights
     root: Floats  # (m · m, rows): C
     elasticity: Floats  # (m · m, rows): derivatives with respect to log|C|
     jacobian: Floats  # (d, m · rows): S
@@ -88,6 +89,9 @@ def half_log_determinant(fisher: Fisher) -> float:
 @kernel
 def determinant_backward(fisher: Fisher, network: Network, theta: Floats, gradient: Floats) -> None:
     """Carry ∂(½ log det I)/∂S = I⁻¹ S back to β, to each z_j and to log|C|. Overwrites S."""
+    for index in range(fisher.blocks[0, 0]):  # weights before the first block are in none
+        for i in range(0, fisher.jacobian.shape[1], LANES):
+            store(fisher.jacobian, index, i, fill(0.0))
     for block in range(len(fisher.blocks)):
         columns = fisher.jacobian[fisher.blocks[block, 0] : fisher.blocks[block, 1]]
         if not fisher.whitened[block]:

@@ -20,17 +20,17 @@ class Dynamics(NamedTuple):
 
 
 class Metric(NamedTuple):
-    """What warm-up learns of the masses. Units swap labels, so like weights share one mass."""
+    """What warm-up learns of the masses. Units swap labels, so like weights share one."""
 
-    groups: Ints  # (d,): each weight's group
+    groups: Ints  # (d,): each parameter's group
     sizes: Floats  # (groups,)
-    squared_gradients: Floats  # (groups,): a running mean
-    lightest: float
+    curvatures: Floats  # (groups,): a running mean, for each unit of stiffness
+    floors: Floats  # (d,): the prior's part of each mass; infinity holds a parameter still
 
 
-def new_metric(groups: Ints, lightest: float) -> Metric:
+def new_metric(groups: Ints, floors: Floats) -> Metric:
     sizes = np.bincount(groups).astype(float)
-    return Metric(groups, sizes, np.ones(len(sizes)), lightest)
+    return Metric(groups, sizes, np.ones(len(sizes)), floors)
 
 
 def new_dynamics(scales: Floats) -> Dynamics:
@@ -38,24 +38,47 @@ def new_dynamics(scales: Floats) -> Dynamics:
 
 
 @kernel
-def learn_scales(metric: Metric, dynamics: Dynamics, rate: float) -> None:
-    """Set each mass to its group's mean squared gradient, which estimates the mean curvature."""
-    groups, sizes, means, lightest = metric
-    for group in range(len(means)):
-        means[group] *= 1.0 - rate
+def learning_rate(age: int) -> float:
+    """Forgets the start, yet averages over most of the warm-up."""
+    return 4.0 / (age + 3.0)
+
+
+@kernel
+def learn_curvature(metric: Metric, dynamics: Dynamics, stiffness: float, age: int) -> None:
+    """The mean squared gradient estimates the mean curvature."""
+    groups, sizes, curvatures, _ = metric
+    rate = learning_rate(age)
+    for group in range(len(curvatures)):
+        curvatures[group] *= 1.0 - rate
     for index, group in enumerate(groups):
         # One visit to a cliff's edge must not freeze the group for the rest of the warm-up.
-        ceiling = 100.0 / dynamics.scales[index] ** 2
-        means[group] += rate * min(dynamics.gradient[index] ** 2, ceiling) / sizes[group]
-    for index, group in enumerate(groups):
-        dynamics.scales[index] = 1.0 / math.sqrt(means[group] + lightest)
+        square = min(dynamics.gradient[index] ** 2, 100.0 / dynamics.scales[index] ** 2)
+        curvatures[group] += rate * square / (stiffness * sizes[group])
+
+
+@kernel
+def set_scales(metric: Metric, dynamics: Dynamics, stiffness: float) -> None:
+    for index, group in enumerate(metric.groups):
+        mass = stiffness * metric.curvatures[group] + metric.floors[index]
+        dynamics.scales[index] = 1.0 / math.sqrt(mass)
+
+
+@kernel
+def update_gradient(target: Any, theta: Floats, dynamics: Dynamics) -> tuple[float, float]:
+    """Returns the log-likelihood and log prior. Where either is −∞ there is no gradient."""
+    likelihood = log_likelihood(target, theta)
+    prior = log_prior(target, theta) if likelihood > -math.inf else -math.inf
+    if prior > -math.inf:
+        posterior_gradient(target, theta, dynamics.gradient)
+    return likelihood, prior
 
 
 @kernel
 def kinetic_energy(dynamics: Dynamics) -> float:
     energy = 0.0
     for index in range(len(dynamics.scales)):
-        energy += 0.5 * (dynamics.velocity[index] / dynamics.scales[index]) ** 2
+        if dynamics.scales[index] > 0.0:
+            energy += 0.5 * (dynamics.velocity[index] / dynamics.scales[index]) ** 2
     return energy
 
 
@@ -80,12 +103,8 @@ def hmc_move(
     for leap in range(leaps + 1):
         if leap > 0 and not drift(target, theta, dynamics.velocity, step):
             return False
-        likelihood = log_likelihood(target, theta)
-        if not likelihood > -math.inf:
-            return False
-        prior = log_prior(target, theta)
+        likelihood, prior = update_gradient(target, theta, dynamics)
         if not prior > -math.inf:
             return False
-        posterior_gradient(target, theta, dynamics.gradient)
         kick(dynamics, step if 0 < leap < leaps else 0.5 * step)
     return decide(walker, rng, likelihood, prior, start_energy - kinetic_energy(dynamics))

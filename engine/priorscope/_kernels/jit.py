@@ -74,12 +74,12 @@ IMPLEMENTATIONS: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
 def method(declaration: Function) -> Function:
     """Declare a kernel chosen at compile time by the NamedTuple class of its first argument.
 
-    Unlike a function passed as an argument, this leaves its callers cacheable.
+    Its own body is the default. Unlike a function argument, it leaves its callers cacheable.
     """
     by_class = IMPLEMENTATIONS[declaration] = {}
 
-    def choose(first: Any, *_: Any) -> Callable[..., Any] | None:
-        return by_class.get(first.instance_class)
+    def choose(first: Any, *_: Any) -> Callable[..., Any]:
+        return by_class.get(first.instance_class, declaration)
 
     overload(declaration, jit_options=INNER_OPTIONS, strict=False)(choose)
     return declaration

@@ -24,3 +24,6 @@ class Move(IntEnum):
     TILT_AND_REFIT = 13
     REDRAW_AND_REFIT = 14
     REFRESH_OUTPUTS = 15
+    # Hyperparameters.
+    RESCALE_GROUP = 16
+    GIBBS = 17

@@ -1,4 +1,4 @@
-"""A network with one layer of logistic units: its outputs, and gradients back through it.
+"""A network with one layer of logistic or tanh units Ψ: its outputs and their gradients.
 
 With k units, r inputs and m outputs, the weights are one vector: γ as a (k, r + 1) table, then β
 as a (k + 1, m) table. Biases come first in both.
@@ -32,9 +32,10 @@ class Network(NamedTuple):
     outputs: Floats  # (m, rows)
     output_gradient: Floats  # (m, rows)
     unit_gradient: Floats  # (k, rows): with respect to z_j
+    floor: float  # Ψ(−∞): 0 for logistic units and −1 for tanh
 
 
-def new_network(inputs: Floats, hidden: int, outputs: int) -> Network:
+def new_network(inputs: Floats, hidden: int, outputs: int, tanh: bool = False) -> Network:
     """Allocate the workspace for inputs of shape (rows, r)."""
     rows, count = inputs.shape
     basis = workspace(hidden + 1, rows)
@@ -47,6 +48,7 @@ def new_network(inputs: Floats, hidden: int, outputs: int) -> Network:
         outputs=workspace(outputs, rows),
         output_gradient=workspace(outputs, rows),
         unit_gradient=workspace(hidden, rows),
+        floor=-1.0 if tanh else 0.0,
     )
 
 
@@ -54,6 +56,7 @@ def new_network(inputs: Floats, hidden: int, outputs: int) -> Network:
 def update_basis(network: Network, theta: Floats) -> None:
     """Ψ(z_j) and Ψ′(z_j) for z_j = γ_j · (1, x), skipping units whose weights are unchanged."""
     hidden, width = network.basis_weights.shape
+    gain = 1.0 - network.floor  # tanh z = 2 logistic(2z) − 1
     for j in range(hidden):
         changed = False
         for h in range(width):
@@ -66,10 +69,10 @@ def update_basis(network: Network, theta: Floats) -> None:
             for h in range(1, width):
                 z += theta[j * width + h] * load(network.inputs, h, i)
             # Working from the nearer asymptote keeps Ψ′ accurate in both tails.
-            decay = exp_negative(0.0 - magnitude(z))
-            upper = 1.0 / (1.0 + decay)
+            decay = exp_negative(-gain * magnitude(z))
+            upper = gain / (1.0 + decay)
             lower = decay * upper
-            store(network.basis, j + 1, i, if_less(z, 0.0, lower, upper))
+            store(network.basis, j + 1, i, network.floor + if_less(z, 0.0, lower, upper))
             store(network.slopes, j, i, lower * upper)
 
 

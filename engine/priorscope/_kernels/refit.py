@@ -7,15 +7,15 @@ shapes proposals: they are judged on the exact posterior.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._kernels.jit import kernel, method
+from priorscope._kernels.jit import kernel
 from priorscope._kernels.lanes import LANES, fill, load, total, workspace
-from priorscope._kernels.linalg import cholesky, dot, log_diagonal, solve_lower, solve_upper
+from priorscope._kernels.linalg import cholesky, copy, dot, log_diagonal, solve_lower, solve_upper
 from priorscope._kernels.network import Network
 
 
@@ -31,20 +31,14 @@ class Conditional(NamedTuple):
     log_determinant: Floats  # (1,): of L; NaN, which rejects the move, if the factorisation failed
 
 
-def new_stand_in(network: Network, ridge: float) -> StandIn:
+def new_stand_in(network: Network, precisions: Floats) -> StandIn:
     outputs, rows = network.outputs.shape
-    size = len(network.basis) * outputs
-    return StandIn(workspace(outputs**2, rows), workspace(outputs, rows), np.full(size, ridge))
+    ridge = precisions[network.basis_weights.size :]  # a view, which follows the hyperparameters
+    return StandIn(workspace(outputs**2, rows), workspace(outputs, rows), ridge)
 
 
 def new_conditional(size: int) -> Conditional:
     return Conditional(np.zeros((size, size)), np.zeros(size), np.zeros(1))
-
-
-@method
-def learn_stand_in(target: Any, stand_in: StandIn, rate: float) -> None:
-    """Move the stand-in by `rate` towards the expansion about the point last evaluated."""
-    raise NotImplementedError
 
 
 @kernel
@@ -69,6 +63,14 @@ def approximate(stand_in: StandIn, basis: Floats, conditional: Conditional) -> N
     if cholesky(factor, len(centre), 0.0):
         solve_lower(factor, centre)
         log_determinant[0] = log_diagonal(factor, len(centre))
+
+
+@kernel
+def adopt(source: Conditional, destination: Conditional) -> None:
+    for a in range(len(source.centre)):
+        copy(source.factor[a, : a + 1], destination.factor[a])
+    copy(source.centre, destination.centre)
+    copy(source.log_determinant, destination.log_determinant)
 
 
 @kernel

@@ -1,10 +1,12 @@
-"""The multinomial likelihood of q classes, given q − 1 logits. The last class's logit is zero."""
+"""The multinomial likelihood of q classes, given q logits, or q − 1 with the last one zero."""
 
+import math
 from typing import NamedTuple
 
 from priorscope._arrays import Floats
+from priorscope._kernels import likelihood as interface
 from priorscope._kernels.elementary import exp_negative, log
-from priorscope._kernels.jit import kernel
+from priorscope._kernels.jit import implements
 from priorscope._kernels.lanes import (
     LANES,
     fill,
@@ -16,6 +18,7 @@ from priorscope._kernels.lanes import (
     total,
     workspace,
 )
+from priorscope._kernels.refit import StandIn
 
 
 class Softmax(NamedTuple):
@@ -31,51 +34,50 @@ def new_softmax(counts: Floats) -> Softmax:
     return Softmax(to_lanes(counts), to_lanes(totals), workspace(classes, rows))
 
 
-@kernel
-def softmax_log_likelihood(softmax: Softmax, logits: Floats) -> float:
+@implements(interface.output_log_likelihood, Softmax)
+def _log_likelihood(softmax: Softmax, logits: Floats) -> float:
     """Σ_i Σ_g y_ig log p_ig. Leaves p in the workspace."""
     counts, totals, probabilities = softmax
-    last = len(counts) - 1
+    classes, free = len(counts), len(logits)
     result = fill(0.0)
     for i in range(0, counts.shape[1], LANES):
-        top = fill(0.0)
-        for g in range(last):
+        top = fill(0.0 if free < classes else -math.inf)
+        for g in range(free):
             top = larger(top, load(logits, g, i))
         normaliser = fill(0.0)
-        for g in range(last + 1):
-            shifted = (load(logits, g, i) if g < last else fill(0.0)) - top
+        for g in range(classes):
+            shifted = (load(logits, g, i) if g < free else fill(0.0)) - top
             odds = exp_negative(shifted)
             store(probabilities, g, i, odds)
             normaliser += odds
             result += load(counts, g, i) * shifted
         result -= load(totals, 0, i) * log(normaliser)
         reciprocal = 1.0 / normaliser
-        for g in range(last + 1):
+        for g in range(classes):
             store(probabilities, g, i, load(probabilities, g, i) * reciprocal)
     return total(result)
 
 
-@kernel
-def softmax_score(softmax: Softmax, logit_gradient: Floats) -> None:
+@implements(interface.output_score, Softmax)
+def _score(softmax: Softmax, logits: Floats, weight: float, logit_gradient: Floats) -> None:
     """∂ log-likelihood / ∂w_ig = y_ig − n_i p_ig."""
     counts, totals, probabilities = softmax
     for g in range(len(logit_gradient)):
         for i in range(0, counts.shape[1], LANES):
             expected = load(totals, 0, i) * load(probabilities, g, i)
-            store(logit_gradient, g, i, load(counts, g, i) - expected)
+            store(logit_gradient, g, i, weight * (load(counts, g, i) - expected))
 
 
-@kernel
-def softmax_expansion(
-    softmax: Softmax, logits: Floats, curvature: Floats, pull: Floats, rate: float
-) -> None:
+@implements(interface.learn_stand_in, Softmax)
+def _learn(softmax: Softmax, logits: Floats, weight: float, stand_in: StandIn, rate: float) -> None:
     """Move running means towards W_i = n_i (diag p_i − p_i p_iᵀ) and b_i = score_i + W_i w_i."""
     counts, totals, probabilities = softmax
+    curvature, pull, _ = stand_in
     free = len(logits)
     for i in range(0, counts.shape[1], LANES):
         for g in range(free):
-            expected = load(totals, 0, i) * load(probabilities, g, i)
-            slope = load(counts, g, i) - expected
+            expected = weight * load(totals, 0, i) * load(probabilities, g, i)
+            slope = weight * load(counts, g, i) - expected
             for h in range(free):
                 entry = expected * ((1.0 if g == h else 0.0) - load(probabilities, h, i))
                 slope += entry * load(logits, h, i)
@@ -84,8 +86,13 @@ def softmax_expansion(
             store(pull, g, i, load(pull, g, i) + rate * (slope - load(pull, g, i)))
 
 
-@kernel
-def softmax_root(softmax: Softmax, root: Floats) -> None:
+@implements(interface.typical_curvature, Softmax)
+def _typical_curvature(softmax: Softmax, row: int) -> float:
+    return 0.25 * softmax.totals[0, row]
+
+
+@implements(interface.information_root, Softmax)
+def _root(softmax: Softmax, root: Floats) -> None:
     """The upper triangular C_i with C_iᵀ C_i = n_i (diag p_i − p_i p_iᵀ), as (m · m, rows).
 
     With tail sums t_g = Σ_{h>g} p_h, C_gg = √(n p_g t_g / t_{g−1}) and C_gh = −C_gg p_h / t_g.
@@ -104,12 +111,9 @@ def softmax_root(softmax: Softmax, root: Floats) -> None:
             tail += p
 
 
-@kernel
-def softmax_root_backward(softmax: Softmax, elasticity: Floats, logit_gradient: Floats) -> None:
-    """Add Σ_gh elasticity_gh ∂ log|C_gh| / ∂w_c to the gradient of each logit w_c.
-
-    It uses ∂ log p_h / ∂w_c = δ_hc − p_c and ∂ log t_g / ∂w_c = [c > g] p_c / t_g − p_c.
-    """
+@implements(interface.root_backward, Softmax)
+def _root_backward(softmax: Softmax, elasticity: Floats, logit_gradient: Floats) -> None:
+    """Uses ∂ log p_h / ∂w_c = δ_hc − p_c and ∂ log t_g / ∂w_c = [c > g] p_c / t_g − p_c."""
     probabilities = softmax.probabilities
     free = len(probabilities) - 1
     for i in range(0, probabilities.shape[1], LANES):

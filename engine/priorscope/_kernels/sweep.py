@@ -7,24 +7,34 @@ from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._kernels import unit_moves
-from priorscope._kernels.chain import LOG_LIKELIHOOD, iterate, record
-from priorscope._kernels.hmc import Dynamics, Metric, hmc_move, learn_scales
+from priorscope._kernels.chain import iterate
+from priorscope._kernels.hmc import (
+    Dynamics,
+    Metric,
+    hmc_move,
+    learn_curvature,
+    learning_rate,
+    set_scales,
+    update_gradient,
+)
 from priorscope._kernels.jit import implements, kernel
+from priorscope._kernels.likelihood import adjust_stand_in, learn_stand_in, stiffness
 from priorscope._kernels.linalg import copy
 from priorscope._kernels.moves import Move
 from priorscope._kernels.network import update_basis
 from priorscope._kernels.refit import (
     Conditional,
     StandIn,
+    adopt,
     approximate,
-    learn_stand_in,
     refresh,
     unwhiten,
     whiten,
 )
-from priorscope._kernels.target import log_likelihood, log_prior, posterior_gradient
+from priorscope._kernels.target import update_hyperparameters
 from priorscope._kernels.unit_moves import InputScale
-from priorscope._kernels.walker import LIKELIHOOD, Steps, Walker, metropolis, tune, varied_step
+from priorscope._kernels.walker import Steps, Walker, metropolis, refresh_terms, tune, varied_step
+from priorscope._kernels.weight_prior import rescale_group
 
 _REFIT_OFFSET = Move.SHARPEN_AND_REFIT.value - Move.SHARPEN.value
 
@@ -62,18 +72,21 @@ def _move_inputs(move: int, gamma: Floats, scale: InputScale, rng: Generator, st
 
 @kernel
 def _move_outputs(
-    move: int, gamma: Floats, beta: Floats, bias: Floats, rng: Generator, step: float
+    move: int, gamma: Floats, beta: Floats, bias: Floats, floor: float, rng: Generator, step: float
 ) -> float:
     if move == Move.FLIP:
-        return unit_moves.flip(gamma, beta, bias)
+        return unit_moves.flip(gamma, beta, bias, floor)
     if move == Move.STRAIGHTEN:  # near its middle a unit is linear, so only γ × β matters
-        return unit_moves.sharpen(gamma, step) + unit_moves.rescale_outputs(beta, bias, 0.5, -step)
+        middle = 0.5 * (1.0 + floor)
+        return unit_moves.sharpen(gamma, step) + unit_moves.rescale_outputs(
+            beta, bias, middle, -step
+        )
     upper = rng.random() < 0.5
-    level = 1.0 if upper else 0.0
+    level = 1.0 if upper else floor
     if move == Move.SHIFT_OUTPUT:
         return unit_moves.shift_output(beta, bias, _pick(rng, len(beta) + 1), level, step)
     if move == Move.FOLLOW_TAIL:  # in its tails a unit is exponential, so its bias acts as a scale
-        gamma[0] += step if upper else -step
+        gamma[0] += (step if upper else -step) / (1.0 - floor)
     return unit_moves.rescale_outputs(beta, bias, level, step)
 
 
@@ -94,7 +107,9 @@ def _propose(move: int, sweep: Sweep, target: Any, rng: Generator, size: float) 
         return _move_inputs(move, gamma, sweep.input_scale, rng, step)
     if move <= Move.RESCALE_OUTPUTS:
         unit_beta = beta[(j + 1) * outputs : (j + 2) * outputs]
-        return _move_outputs(move, gamma, unit_beta, beta[:outputs], rng, step)
+        return _move_outputs(
+            move, gamma, unit_beta, beta[:outputs], target.network.floor, rng, step
+        )
     whiten(sweep.current, beta)
     if move == Move.REFRESH_OUTPUTS:
         log_hastings = refresh(beta, rng, size)
@@ -112,42 +127,52 @@ def _propose(move: int, sweep: Sweep, target: Any, rng: Generator, size: float) 
 
 @kernel
 def _learn_shape(sweep: Sweep, target: Any, age: int) -> None:
-    rate = 4.0 / (age + 3.0)  # forgets the start, yet averages over most of the warm-up
-    log_likelihood(target, sweep.walker.position)
-    log_prior(target, sweep.walker.position)
-    learn_stand_in(target, sweep.stand_in, rate)
-    posterior_gradient(target, sweep.walker.position, sweep.dynamics.gradient)
-    learn_scales(sweep.metric, sweep.dynamics, rate)
+    position, likelihood = sweep.walker.position, target.likelihood
+    update_gradient(target, position, sweep.dynamics)
+    outputs, rate = target.network.outputs, learning_rate(age)
+    learn_stand_in(likelihood, outputs, target.weight, sweep.stand_in, rate)
+    for index, precision in enumerate(target.prior.precisions):  # the masses add this part back
+        sweep.dynamics.gradient[index] += precision * position[index]
+    learn_curvature(sweep.metric, sweep.dynamics, stiffness(likelihood), age)
+
+
+@kernel
+def _make_move(move: int, sweep: Sweep, target: Any, rng: Generator) -> bool:
+    walker, size = sweep.walker, varied_step(sweep.steps, move, rng)
+    if move == Move.HMC:
+        if sweep.learns_shape:
+            set_scales(sweep.metric, sweep.dynamics, stiffness(target.likelihood))
+        return hmc_move(target, walker, sweep.dynamics, rng, size, sweep.leaps)
+    if move == Move.RESCALE_GROUP:
+        return rescale_group(target.prior, target, walker, rng, size)
+    copy(walker.position, walker.proposal)
+    return metropolis(target, walker, rng, _propose(move, sweep, target, rng, size))
 
 
 @implements(iterate, Sweep)
 def _iterate(sweep: Sweep, target: Any, rng: Generator, tuning_age: int, abandon: Flags) -> float:
-    walker = sweep.walker
-    accepted_moves = 0
+    proposals = acceptances = 0
     current_is_fresh = False
     for move in sweep.plan:
         if abandon[0]:
             break
-        size = varied_step(sweep.steps, move, rng)
-        refits = move >= Move.SHARPEN_AND_REFIT
+        if move == Move.GIBBS:
+            update_hyperparameters(target, sweep.walker.position, rng)
+            refresh_terms(target, sweep.walker)
+            current_is_fresh = False
+            continue
+        refits = Move.SHARPEN_AND_REFIT <= move <= Move.REFRESH_OUTPUTS
         if refits and not current_is_fresh:
-            update_basis(target.network, walker.position)
+            adjust_stand_in(target.likelihood, target.weight, sweep.stand_in)
+            update_basis(target.network, sweep.walker.position)
             approximate(sweep.stand_in, target.network.basis, sweep.current)
-        if move == Move.HMC:
-            accepted = hmc_move(target, walker, sweep.dynamics, rng, size, sweep.leaps)
-        else:
-            copy(walker.position, walker.proposal)
-            accepted = metropolis(target, walker, rng, _propose(move, sweep, target, rng, size))
-        current_is_fresh = refits and (move == Move.REFRESH_OUTPUTS or not accepted)
-        accepted_moves += accepted
+        accepted = _make_move(move, sweep, target, rng)
+        if accepted and refits and move != Move.REFRESH_OUTPUTS:
+            adopt(sweep.proposed, sweep.current)
+        current_is_fresh = refits
+        proposals, acceptances = proposals + 1, acceptances + accepted
         if tuning_age > 0:
             tune(sweep.steps, move, accepted)
     if tuning_age > 0 and sweep.learns_shape:
         _learn_shape(sweep, target, tuning_age)
-    return accepted_moves / len(sweep.plan)
-
-
-@implements(record, Sweep)
-def _record(sweep: Sweep, target: Any, draw: Floats) -> None:
-    copy(sweep.walker.position, draw)
-    draw[LOG_LIKELIHOOD] = sweep.walker.terms[LIKELIHOOD]
+    return acceptances / proposals if proposals else 1.0

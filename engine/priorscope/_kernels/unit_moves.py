@@ -43,12 +43,12 @@ def offset(gamma: Floats, scale: InputScale) -> float:
 
 
 @kernel
-def flip(gamma: Floats, beta: Floats, bias: Floats) -> float:
-    """Turn the unit round, leaving the network's function unchanged: Ψ(−z) = 1 − Ψ(z)."""
+def flip(gamma: Floats, beta: Floats, bias: Floats, floor: float) -> float:
+    """Turn the unit round, leaving the network's function unchanged: Ψ(−z) = 1 + floor − Ψ(z)."""
     for h in range(len(gamma)):
         gamma[h] = -gamma[h]
     for g in range(len(beta)):
-        bias[g] += beta[g]
+        bias[g] += (1.0 + floor) * beta[g]
         beta[g] = -beta[g]
     return 0.0
 

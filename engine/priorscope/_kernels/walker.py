@@ -36,6 +36,12 @@ class Steps(NamedTuple):
 
 
 @kernel
+def refresh_terms(target: Any, walker: Walker) -> None:
+    walker.terms[LIKELIHOOD] = log_likelihood(target, walker.position)
+    walker.terms[PRIOR] = log_prior(target, walker.position)
+
+
+@kernel
 def decide(walker: Walker, rng: Generator, likelihood: float, prior: float, extra: float) -> bool:
     """Accept the proposal with probability min(1, posterior ratio × e^extra). NaN rejects."""
     log_ratio = likelihood + prior - walker.terms[LIKELIHOOD] - walker.terms[PRIOR] + extra

@@ -1,11 +1,30 @@
 """Models: data and settings turned into a target density, chains and predictions."""
 
+from collections.abc import Callable
+
+from priorscope._compatibility import why_not_prior, why_not_residual
 from priorscope._data.dataset import Dataset
+from priorscope._errors import PriorscopeError
 from priorscope._models.base import Model
+from priorscope._models.gaussian import GaussianNetwork
 from priorscope._models.lee import LeeNetwork
+from priorscope._models.process import GaussianProcess
+from priorscope._models.reference import ReferenceNetwork
+from priorscope._priors import PRIORS
+from priorscope._priors.base import Family
 from priorscope._settings import ModelSettings
+
+_MODELS: dict[Family, Callable[[Dataset, ModelSettings], Model]] = {
+    Family.DEFAULT: LeeNetwork,
+    Family.REFERENCE: ReferenceNetwork,
+    Family.GAUSSIAN: GaussianNetwork,
+    Family.PROCESS: GaussianProcess,
+}
 
 
 def build_model(data: Dataset, settings: ModelSettings) -> Model:
     """Raises PriorscopeError if this prior cannot be used on these data."""
-    return LeeNetwork(data, settings)
+    prior = settings.prior
+    if reason := why_not_prior(prior, data) or why_not_residual(settings.residual, data, prior):
+        raise PriorscopeError(reason)
+    return _MODELS[PRIORS[prior].family](data, settings)

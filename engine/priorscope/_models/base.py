@@ -1,14 +1,18 @@
-"""What runs and views need from any model."""
+"""What runs and views need from any model. Inputs and predictions are in the data's own units."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
 from priorscope._data.dataset import Dataset
-from priorscope._kernels.chain import Stretch, advance
+from priorscope._kernels.chain import LOG_LIKELIHOOD, Stretch, advance
+from priorscope._models.noise import NoiseModel
+from priorscope._models.variables import Variable
 from priorscope._priors import PRIORS
 from priorscope._settings import ModelSettings, SamplerSettings
 
@@ -28,19 +32,20 @@ class Chain:
 class Model(ABC):
     """A posterior distribution. It holds no mutable state, so threads may share it."""
 
+    draw_size: int  # parameters in each draw
+    noise: NoiseModel | None = None
+    most_draws = 1_000_000  # that summaries can afford to predict from
+    usual_warmup = 500
+    jitter = 0.0  # noise of a fixed size, besides the residuals
+
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         self.data = data
         self.settings = settings
         self.prior = PRIORS[settings.prior]
 
-    @property
     @abstractmethod
-    def parameter_names(self) -> list[str]:
-        """One name for each parameter of a draw."""
-
-    @abstractmethod
-    def describe(self) -> str:
-        """The prior and the size, in a line."""
+    def list_variables(self) -> list[Variable]:
+        """The weights and hyperparameters that a user may look at."""
 
     @abstractmethod
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
@@ -48,8 +53,52 @@ class Model(ABC):
 
     @abstractmethod
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
-        """From (draws, parameters) and (rows, r) in the data's units, to (rows, outputs, draws)."""
+        """A curve for each draw: (draws, parameters) and (rows, r) give (rows, outputs, draws)."""
 
-    @abstractmethod
-    def wall_share(self, draws: Floats) -> float:
-        """The share of draws within 10% of the truncation bound."""
+    def pointwise(self, draws: Floats, inputs: Floats) -> Floats:
+        """Like `predict`, but right only row by row. It may go through the draws several times."""
+        return self.predict(draws, inputs)
+
+    def mean(self, draws: Floats, inputs: Floats) -> Floats:
+        return np.asarray(self.predict(draws, inputs).mean(axis=-1))
+
+    def at_probes(self, draws: Floats) -> Floats:
+        """Predictions where convergence is judged."""
+        return self.predict(draws, self.data.probes)
+
+    def identified_variables(self) -> list[Variable]:
+        """Those that mean the same in every chain and that convergence is also judged on."""
+        return []
+
+    def wall_share(self, draws: Floats) -> float | None:
+        """The share of draws within 10% of the truncation bound, if there is one."""
+        return None
+
+    def integration_error(self, draws: Floats) -> float | None:
+        """The standard error of the log prior density, if that is itself an estimate."""
+        return None
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.list_variables()}
+
+    @property
+    def draws_exactly(self) -> bool:
+        """With the data switched off, a prior made of widths needs no Markov chain."""
+        return self.settings.data_weight == 0 and not self.prior.is_truncated
+
+    def log_likelihoods(self, draws: Floats) -> Floats:
+        change_of_units = len(self.data.train) * np.log(self.data.output_scale.spread).sum()
+        return np.asarray(draws[..., LOG_LIKELIHOOD] - change_of_units)
+
+    def describe(self) -> str:
+        settings = self.settings
+        parts = [settings.title]
+        if self.prior.name != "gp":
+            parts.append(f"hidden units {settings.hidden}")
+        if self.prior.is_truncated:
+            parts.append(f"bound {settings.bound:g}")
+        parts += [f"{slot.replace('_', ' ')} {text}" for slot, text in settings.widths]
+        if settings.data_weight < 1:
+            parts.append(f"weight of the data {settings.data_weight:g}")
+        return ", ".join(parts)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset
+from priorscope._data.dataset import Dataset, Scale
 from priorscope._kernels.evaluate import evaluate
 from priorscope._models.lee import LeeNetwork
 from priorscope._models.starts import scattered_weights
@@ -24,7 +24,7 @@ _RUNAWAY_WEIGHT = 50.0
 @dataclass(frozen=True, eq=False)
 class MaximumLikelihood:
     model: LeeNetwork
-    weights: Floats
+    weights: Floats  # followed, in regression, by the noise's state
     log_likelihood: float
     starts_done: int
 
@@ -39,7 +39,8 @@ class MaximumLikelihood:
     @property
     def diverging(self) -> bool:
         """Whether the optimum seems to lie at infinity: runaway weights, or a perfect fit."""
-        return self.largest_weight > _RUNAWAY_WEIGHT or self.log_likelihood > -0.01
+        is_perfect = not self.model.noise and self.log_likelihood > -0.01
+        return self.largest_weight > _RUNAWAY_WEIGHT or is_perfect
 
     def describe(self) -> str:
         best = f"Best of {STARTS} starts{'' if self.finished else ', so far'}."
@@ -51,17 +52,17 @@ class MaximumLikelihood:
 def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
     """Yield the best fit so far after each start."""
     # The maximum does not depend on the inputs' units, and standard ones suit the optimiser.
-    data = replace(data, settings=replace(data.settings, standardize=True))
-    model = LeeNetwork(data, ModelSettings(prior="flat", hidden=hidden))
-    target = model.new_target(bound=math.inf)
+    model = LeeNetwork(data, ModelSettings(hidden=hidden), Scale.of(data.train.inputs))
+    rng = np.random.default_rng(0)
+    target = model.new_target(rng)._replace(region=model.region._replace(bound=math.inf))
     terms, gradient = np.zeros((1, 2)), np.zeros((1, model.layout.size))
 
     def loss(theta: Floats) -> tuple[float, Floats]:
+        """In regression σ stays fixed, which makes this least squares."""
         evaluate(target, np.array([theta]), terms, gradient)
         return -terms[0, 0], -gradient[0]
 
-    rng = np.random.default_rng(0)
-    weights, lowest = np.zeros(model.layout.size), math.inf
+    best, lowest = np.zeros(model.layout.size), math.inf
     for done in range(1, STARTS + 1):
         start = scattered_weights(model.layout, model.inputs, math.inf, rng)
         result = minimize(
@@ -72,5 +73,16 @@ def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
             options={"ftol": RELATIVE_TOLERANCE, "maxiter": MOST_ITERATIONS, "maxcor": 20},
         )
         if result.fun < lowest:
-            weights, lowest = result.x, float(result.fun)
-        yield MaximumLikelihood(model, weights, -lowest, done)
+            best, lowest = result.x, float(result.fun)
+        fitted = model.mean(best[None], data.train.inputs)
+        if model.noise:
+            yield MaximumLikelihood(model, *_with_best_noise(data, best, fitted), done)
+        else:
+            yield MaximumLikelihood(model, best, -lowest, done)
+
+
+def _with_best_noise(data: Dataset, weights: Floats, fitted: Floats) -> tuple[Floats, float]:
+    spread = data.output_scale.spread
+    log_variance = math.log(max(np.mean(((data.train.outputs - fitted) / spread) ** 2), 1e-300))
+    per_value = -0.5 * (math.log(2 * math.pi) + log_variance + 1) - np.log(spread).mean()
+    return np.append(weights, [-log_variance, math.inf]), float(fitted.size * per_value)

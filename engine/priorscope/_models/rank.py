@@ -19,10 +19,10 @@ _COLLINEAR = 1e-5
 
 
 def require_full_rank(prior: Prior, layout: Layout, inputs: Floats, names: tuple[str, ...]) -> None:
-    """Refuse the prior unless each of its blocks can be non-singular on these distinct rows."""
+    """Refuse the prior unless each of its blocks can be non-singular on these rows."""
     if not prior.blocks:
         return
-    inputs = Scale.of(inputs).apply(inputs)
+    inputs = Scale.of(inputs).apply(np.unique(inputs, axis=0))
     collinear = _collinear_inputs(inputs) if len(inputs) > layout.inputs else []
     if collinear:
         dependent = listing(names[index] for index in collinear)

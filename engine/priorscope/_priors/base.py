@@ -1,7 +1,8 @@
 """What a prior says about itself."""
 
-from dataclasses import dataclass
-from enum import Enum
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
 
 class Block(Enum):
@@ -12,13 +13,24 @@ class Block(Enum):
     OUTPUT = "the output weights"
 
 
-@dataclass(frozen=True)
-class Prior:
-    """A density on the truncation region: the product of √det over some Fisher blocks."""
+class Family(Enum):
+    DEFAULT = auto()  # on a truncated logistic network: √det of each of some Fisher blocks
+    REFERENCE = auto()  # the same, times the Berger-Bernardo integrals
+    GAUSSIAN = auto()  # on a tanh network: Gaussian weights with given widths
+    PROCESS = auto()  # a Gaussian process
 
+
+@dataclass(frozen=True, eq=False)
+class Prior:
     name: str
     title: str
     formula: str
     meaning: str
     caveat: str
+    family: Family = Family.DEFAULT
     blocks: tuple[Block, ...] = ()
+    widths: Mapping[str, str] = field(default_factory=dict)  # defaults, in FBM's notation
+
+    @property
+    def is_truncated(self) -> bool:
+        return self.family in (Family.DEFAULT, Family.REFERENCE)

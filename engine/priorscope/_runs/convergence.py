@@ -35,13 +35,16 @@ def monitored(model: Model, draws: Floats) -> tuple[list[str], Floats]:
     """Names and values, as (quantities, chains, draws), of all that convergence is judged on."""
     data = model.data
     chains, count, width = draws.shape
-    predictions = model.predict(draws.reshape(-1, width), data.probes)[:, data.distinct_outputs]
+    predictions = model.at_probes(draws.reshape(-1, width))[:, data.distinct_outputs]
     names = [
         f"{data.output_label(output)} at {data.place_label(point)}"
         for point in data.probes
         for output in data.distinct_outputs
     ]
     values = [draws[None, :, :, LOG_LIKELIHOOD], predictions.reshape(-1, chains, count)]
+    for variable in model.identified_variables():
+        names.append(variable.name)
+        values.append(variable.traced(draws)[None])
     return ["the log-likelihood", *names], np.concatenate(values)
 
 

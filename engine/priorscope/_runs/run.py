@@ -1,6 +1,7 @@
 """The handle on a run, and the rule by which its chains take turns and stop."""
 
 import math
+import threading
 import time
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from priorscope._arrays import Floats
+from priorscope._compatibility import why_not_sampler
 from priorscope._errors import PriorscopeError
 from priorscope._kernels.chain import STATISTICS, Stretch
 from priorscope._kernels.progress import restart_compile_progress
@@ -50,25 +52,30 @@ class LiveRun(Task):
         chunk_seconds: float = CHUNK_SECONDS,
     ) -> None:
         super().__init__(pool)
+        if reason := why_not_sampler(sampler.method, model.prior.name):
+            raise PriorscopeError(reason)
         self.model = model
+        usual_warmup = 0 if model.draws_exactly else model.usual_warmup
+        self._warmup_length = usual_warmup if sampler.warmup is None else sampler.warmup
         self.sampler = sampler
         self.check_seconds = 0.0
-        width = len(model.parameter_names) + STATISTICS
-        self._warmup = Store.for_warmup(sampler.chains, sampler.warmup, width)
+        width = model.draw_size + STATISTICS
+        self._warmup = Store.for_warmup(sampler.chains, self._warmup_length, width)
         self._store = Store.for_sampling(sampler.chains, width)
-        self._checkpoint = sampler.warmup + self._store.next_checkpoint(0, sampler.ess)
+        self._checkpoint = self._warmup_length + self._store.next_checkpoint(0, sampler.ess)
         self._allowance = Allowance(paused, speed)
         self._clock = WorkClock()
         self._deadline = sampler.max_seconds
         self._chunk_seconds = chunk_seconds
         self._runners: list[_Runner] = []
-        self._preparing = False
         self._abandon = np.zeros(1, dtype=np.bool_)
         self._ending: State | None = None
         self._check: Check | None = None
+        self._integration_error: float | None = None
         self._error: Exception | None = None
         self._cpu_seconds = 0.0
-        self.pool.enlist(self)
+        # A compile would hold up the other runs if it took one of the pool's threads.
+        threading.Thread(target=self._prepare, daemon=True).start()
 
     def pause(self) -> None:
         with self.pool.lock:
@@ -129,15 +136,17 @@ class LiveRun(Task):
 
     def snapshot(self) -> Snapshot:
         with self.pool.lock:
-            iteration, warmup = self._iteration, self.sampler.warmup
+            iteration, warmup = self._iteration, self._warmup_length
             return Snapshot(
                 model=self.model,
                 sampler=self.sampler,
                 state=self._state(iteration),
+                warmup_length=warmup,
                 iteration=iteration,
                 warmup=Phase(self._warmup.filled(iteration), self._warmup.stride, 0),
                 sampling=Phase(self._store.filled(iteration - warmup), self._store.stride, warmup),
                 check=self._check,
+                integration_error=self._integration_error,
                 cpu_seconds=self._cpu_seconds,
                 work_seconds=self._clock.seconds,
                 error=self._error,
@@ -156,7 +165,7 @@ class LiveRun(Task):
             return State.PREPARING
         if self._allowance.paused:
             return State.PAUSED
-        return State.WARMING_UP if iteration < self.sampler.warmup else State.SAMPLING
+        return State.WARMING_UP if iteration < self._warmup_length else State.SAMPLING
 
     def is_dormant(self) -> bool:
         if self._ending:
@@ -170,8 +179,7 @@ class LiveRun(Task):
 
     def claim(self) -> Job | None:
         if not self._runners:
-            already, self._preparing = self._preparing, True
-            return None if already else self._prepare
+            return None
         at_checkpoint = self._iteration == self._checkpoint
         if at_checkpoint or (self._clock.seconds >= self._deadline and self.snapshot().has_draws):
             if self._clock.jobs:
@@ -185,19 +193,32 @@ class LiveRun(Task):
         return self._chunk(min(ready, key=lambda runner: runner.iteration), limit)
 
     def _prepare(self) -> None:
-        """Start the chains, and do all compiling before any clock runs."""
-        seeds = np.random.SeedSequence(self.sampler.seed).spawn(self.sampler.chains)
-        chains = [self.model.new_chain(self.sampler, np.random.default_rng(seed)) for seed in seeds]
-        chains[0].advance(Stretch(0, 0, 1, False), self._store.draws[0], self._abandon)
-        self.model.predict(self._store.draws[0, :0], self.model.data.probes)
-        restart_compile_progress()
+        try:
+            chains = self._start_chains()
+        except Exception as error:
+            with self.pool.lock:
+                self.fail(error)
+                self.pool.lock.notify_all()
+            return
         with self.pool.lock:
             self._runners = [_Runner(chain, index) for index, chain in enumerate(chains)]
             if not self._allowance.paused:
                 self._allowance.restart(0)
+            self.pool.enlist(self)
+
+    def _start_chains(self) -> list[Chain]:
+        """Also call every kernel once on nothing, so that no clock runs during a compile."""
+        model, no_draws = self.model, self._store.draws[0, :0]
+        seeds = np.random.SeedSequence(self.sampler.seed).spawn(self.sampler.chains)
+        chains = [model.new_chain(self.sampler, np.random.default_rng(seed)) for seed in seeds]
+        chains[0].advance(Stretch(0, 0, 1, False), self._store.draws[0], self._abandon)
+        model.at_probes(no_draws)
+        model.integration_error(no_draws)
+        restart_compile_progress()
+        return chains
 
     def _chunk(self, runner: _Runner, limit: int) -> Job:
-        start, warmup = runner.iteration, self.sampler.warmup
+        start, warmup = runner.iteration, self._warmup_length
         stop = min(start + runner.chunk, limit)
         if start < warmup:
             store, stretch = (
@@ -232,6 +253,9 @@ class LiveRun(Task):
         if snapshot.draws.shape[1] >= FEWEST_DRAWS:
             last = snapshot.check if at_checkpoint else None
             check = judge(self.model, snapshot.draws, snapshot.sampler.ess, last)
+        integration_error = snapshot.integration_error
+        if check and check.suspects_age == 0:
+            integration_error = self.model.integration_error(snapshot.pooled())
         with self.pool.lock:
             self._clock.job_ended()
             self._deadline += import_seconds
@@ -239,7 +263,7 @@ class LiveRun(Task):
             # If `extend` changed the target meanwhile, the same draws are judged again.
             if self._ending or self.sampler is not snapshot.sampler:
                 return
-            self._check = check
+            self._check, self._integration_error = check, integration_error
             if not at_checkpoint:
                 self._ending = State.TIMED_OUT
             elif check and check.passes(self.sampler.ess):
@@ -248,6 +272,6 @@ class LiveRun(Task):
                 self._schedule_checkpoint()
 
     def _schedule_checkpoint(self) -> None:
-        warmup = self.sampler.warmup
+        warmup = self._warmup_length
         sampled = self._checkpoint - warmup
         self._checkpoint = warmup + self._store.next_checkpoint(sampled, self.sampler.ess)

@@ -49,10 +49,12 @@ class Snapshot:
     model: Model
     sampler: SamplerSettings
     state: State
+    warmup_length: int
     iteration: int  # for each chain, warm-up included
     warmup: Phase
     sampling: Phase
     check: Check | None
+    integration_error: float | None
     cpu_seconds: float
     work_seconds: float
     error: Exception | None
@@ -77,11 +79,13 @@ class Snapshot:
     def has_draws(self) -> bool:
         return self.draws.size > 0
 
+    def thinned(self, most: int | None = None) -> Floats:
+        """`draws`, evenly thinned to about `most` in all, or to what the model can afford."""
+        chains, count, _ = self.draws.shape
+        return self.draws[:, :: max(1, -(-chains * count // (most or self.model.most_draws)))]
+
     def pooled(self, most: int | None = None) -> Floats:
-        """All chains' draws as one table, evenly thinned to about `most` rows."""
-        chains, count, width = self.draws.shape
-        stride = max(1, -(-chains * count // most)) if most else 1
-        return self.draws[:, ::stride].reshape(-1, width)
+        return self.thinned(most).reshape(-1, self.draws.shape[-1])
 
     @cached_property
     def acceptance(self) -> float | None:
@@ -96,7 +100,7 @@ class Snapshot:
         """From 0 to 1, by the criterion that is farthest from being met."""
         if self.converged:
             return 1.0
-        warmed = min(self.iteration / self.sampler.warmup, 1.0) if self.sampler.warmup else 1.0
+        warmed = min(self.iteration / self.warmup_length, 1.0) if self.warmup_length else 1.0
         met = 0.0
         if self.check is not None:
             met = min(

@@ -1,13 +1,14 @@
 """Posterior means and pointwise credible bands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from priorscope._arrays import Floats
 from priorscope._models.base import Model
 
-_VALUES_AT_ONCE = 4_000_000
+_VALUES_AT_ONCE = 8_000_000
+_OBSERVATIONS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,7 @@ class Band:
     mean: Floats
     lower: Floats
     upper: Floats
+    median: Floats
 
     @property
     def width(self) -> Floats:
@@ -33,25 +35,38 @@ def summarise(values: Floats, level: float) -> Band:
         low, high = ordered[..., int(below)], ordered[..., min(int(below) + 1, last)]
         return np.asarray(low + fraction * (high - low))
 
-    return Band(values.mean(axis=-1), quantile((1 - level) / 2), quantile((1 + level) / 2))
+    return Band(values.mean(axis=-1), *map(quantile, ((1 - level) / 2, (1 + level) / 2, 0.5)))
+
+
+def observation_band(model: Model, draws: Floats, values: Floats, level: float) -> Band | None:
+    """The band of new observations about `model.pointwise` values. Classes have none."""
+    if model.noise is None:
+        return None
+    copies = -(-_OBSERVATIONS // values.shape[-1])
+    errors = model.noise.new_errors(draws, copies * values.shape[-1] // len(draws), model.jitter)
+    return summarise(np.tile(values, copies) + errors, level)
 
 
 def _batches(model: Model, draws: Floats, inputs: Floats) -> list[Floats]:
-    values = len(inputs) * len(draws) * len(model.data.output_names)
+    values = len(inputs) * max(len(draws), _OBSERVATIONS) * len(model.data.output_names)
     return np.array_split(inputs, min(values // _VALUES_AT_ONCE + 1, max(len(inputs), 1)))
 
 
-def band(model: Model, draws: Floats, inputs: Floats, level: float) -> Band:
-    parts = [
-        summarise(model.predict(draws, rows), level) for rows in _batches(model, draws, inputs)
-    ]
+def band(model: Model, draws: Floats, inputs: Floats, level: float, noisy: bool = False) -> Band:
+    """The band of the function, or if `noisy` of a regression's new observations."""
+    parts = []
+    for rows in _batches(model, draws, inputs):
+        values = model.pointwise(draws, rows)
+        scattered = observation_band(model, draws, values, level) if noisy else None
+        mean = values.mean(axis=-1)
+        parts.append(replace(scattered, mean=mean) if scattered else summarise(values, level))
     return Band(
         np.concatenate([part.mean for part in parts]),
         np.concatenate([part.lower for part in parts]),
         np.concatenate([part.upper for part in parts]),
+        np.concatenate([part.median for part in parts]),
     )
 
 
 def mean_prediction(model: Model, draws: Floats, inputs: Floats) -> Floats:
-    batches = _batches(model, draws, inputs)
-    return np.concatenate([model.predict(draws, rows).mean(axis=-1) for rows in batches])
+    return np.concatenate([model.mean(draws, rows) for rows in _batches(model, draws, inputs)])

@@ -5,27 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._kernels.chain import LOG_LIKELIHOOD
 from priorscope._models.base import Model
 from priorscope._summaries.arviz import array_stats
 
 
 @dataclass(frozen=True)
 class LogLikelihood:
-    def label(self, model: Model) -> str:
-        return "log-likelihood"
-
     def values(self, model: Model, draws: Floats) -> Floats | None:
-        return draws[:, :, LOG_LIKELIHOOD]
+        return model.log_likelihoods(draws)
 
 
 @dataclass(frozen=True)
 class Prediction:
     output: int
     point: tuple[float, ...]
-
-    def label(self, model: Model) -> str:
-        return model.data.output_label(self.output)
 
     def values(self, model: Model, draws: Floats) -> Floats | None:
         chains, count, width = draws.shape
@@ -37,13 +30,10 @@ class Prediction:
 class Parameter:
     name: str
 
-    def label(self, model: Model) -> str:
-        return self.name
-
     def values(self, model: Model, draws: Floats) -> Floats | None:
         """None if this model has no such parameter."""
-        names = model.parameter_names
-        return draws[:, :, names.index(self.name)] if self.name in names else None
+        variable = model.variables.get(self.name)
+        return variable.traced(draws) if variable else None
 
 
 Quantity = LogLikelihood | Prediction | Parameter
@@ -64,4 +54,4 @@ def autocorrelations(values: Floats, lags: int) -> Floats:
 
 def chain_means(model: Model, draws: Floats, inputs: Floats) -> Floats:
     """Each chain's own mean prediction, as (chains, rows, outputs)."""
-    return np.array([model.predict(chain, inputs).mean(axis=-1) for chain in draws])
+    return np.array([model.mean(chain, inputs) for chain in draws])

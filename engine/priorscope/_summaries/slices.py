@@ -10,6 +10,7 @@ from priorscope._data.dataset import Dataset
 
 _MOST_EXACT_VALUES = 50
 _BINS = 20
+_MOST_ROWS = 1200
 
 
 def input_range(data: Dataset, name: str) -> tuple[float, float]:
@@ -40,8 +41,14 @@ class Observed:
 
 
 def observed_along(data: Dataset, name: str) -> Observed:
-    """Class proportions at each value of one input, or in equal bins if it has many values."""
+    """Class proportions at each value of one input, or in equal bins if it has many values.
+
+    For regression, the rows themselves.
+    """
     column = data.train.inputs[:, data.input_names.index(name)]
+    if data.is_regression:
+        shown = slice(None, None, -(-len(column) // _MOST_ROWS))
+        return Observed(column[shown], data.train.outputs[shown], np.ones(len(column[shown])))
     keys: Floats | Ints = column
     if len(np.unique(column)) > _MOST_EXACT_VALUES:
         keys = np.digitize(column, np.linspace(column.min(), column.max(), _BINS + 1)[1:-1])

@@ -1,0 +1,148 @@
+"""Choose the priors and residual models to compare, and edit their widths."""
+
+from collections.abc import Callable, Mapping
+from html import escape
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from priorscope._compatibility import why_not_prior, why_not_residual, why_not_sampler
+from priorscope._data.prepare import possible_groups
+from priorscope._presets import PRESETS
+from priorscope._priors import PRIORS
+from priorscope._priors.residuals import RESIDUALS
+from priorscope._priors.widths import SLOTS
+from priorscope_dashboard._browser.markup import Markup
+from priorscope_dashboard._colours import GREY, run_colour
+from priorscope_dashboard._controls.binder import FOLDED, Binder, described
+
+_NOTATION = "Written [x]width[:ν[:ν]]: x scales by the number of sources, and no ν means fixed."
+
+
+def _checklist(
+    binder: Binder,
+    field: str,
+    options: Mapping[str, tuple[str, str, str]],
+    why_not: Callable[[str], str | None],
+) -> pn.Column:
+    """Options give a label, a sentence and a colour. One that makes no sense says why."""
+
+    def ticked() -> tuple[str, ...]:
+        return tuple(binder.store.settings.get(field))
+
+    def checkbox(name: str, label: str, about: str, colour: str) -> pmui.Checkbox:
+        box = pmui.Checkbox(
+            label=label,
+            size="small",
+            margin=(0, 12),
+            sx={"color": f"{colour} !important", "&.Mui-disabled": {"opacity": 0.3}},
+            css_classes=[f"choice-{name}"],
+        )
+
+        def toggled(on: bool) -> dict[str, Any]:
+            chosen = set(ticked()) - {name} | ({name} if on else set())
+            return {field: [option for option in options if option in chosen]}
+
+        binder.on_edit(box, toggled)
+        return binder.show(
+            box,
+            value=lambda: name in ticked(),
+            disabled=lambda: bool(why_not(name)) and name not in ticked(),
+            description=lambda: why_not(name) or about,
+        )
+
+    about = described(field)
+    heading = f'<p class="muted" title="{escape(about["description"])}">{about["label"]}</p>'
+    boxes = [checkbox(name, *option) for name, option in options.items()]
+    return pn.Column(Markup(html=heading, margin=(4, 12, 2, 12)), *boxes, margin=(0, 0, 4, 0))
+
+
+def prior_checklist(binder: Binder) -> pn.Column:
+    store = binder.store
+    options = {
+        name: (prior.title, prior.meaning, run_colour(name)) for name, prior in PRIORS.items()
+    }
+
+    def why_not(name: str) -> str | None:
+        return why_not_prior(name, store.data) or why_not_sampler(
+            store.settings.sampler.method, name
+        )
+
+    return _checklist(binder, "priors", options, why_not)
+
+
+def residual_controls(binder: Binder) -> pn.Column:
+    store = binder.store
+    options = {
+        name: (residual.title[0].upper() + residual.title[1:], residual.meaning, GREY)
+        for name, residual in RESIDUALS.items()
+    }
+
+    def why_not(name: str) -> str | None:
+        priors = store.settings.priors
+        with_choice = [prior for prior in priors if not PRIORS[prior].is_truncated]
+        return why_not_residual(name, store.data, next(iter([*with_choice, *priors]), None))
+
+    def is_for_classes() -> bool:
+        return not store.data.is_regression
+
+    return pn.Column(
+        _checklist(binder, "residuals", options, why_not),
+        binder.several(
+            "groups",
+            FOLDED,
+            options=lambda: possible_groups(store.source, store.data.target),
+            value=lambda: list(store.data.group_columns),
+            disabled=is_for_classes,
+        ),
+        binder.show(binder.typed("group_dof", **FOLDED), disabled=is_for_classes),
+        binder.text(
+            lambda: ", ".join(f"{dof:g}" for dof in store.settings.model.dof_grid),
+            lambda text: {"dof_grid": text},
+            **described("dof_grid") | FOLDED,
+        ),
+        sizing_mode="stretch_width",
+        margin=0,
+    )
+
+
+def width_controls(binder: Binder) -> pn.Column:
+    store = binder.store
+    titles = {prior.title: name for name, prior in PRIORS.items() if prior.widths}
+    chooser = pmui.Select(size="small", options=titles, **described("prior_widths"), **FOLDED)
+    binder.on_edit(chooser, lambda _: {})
+
+    def box(slot: str) -> pmui.TextInput:
+        def text() -> str:
+            own = store.settings.widths_of(chooser.value)
+            return own.get(slot) or PRIORS[chooser.value].widths.get(slot, "")
+
+        widget = binder.text(
+            text,
+            lambda typed: store.settings.width_change(chooser.value, slot, typed),
+            label=SLOTS[slot].label,
+            description=f"{SLOTS[slot].help} {_NOTATION}",
+            css_classes=[f"control-width-{slot}"],
+            **FOLDED,
+        )
+        return binder.show(widget, visible=lambda: slot in PRIORS[chooser.value].widths)
+
+    preset = pmui.Select(
+        label="Preset",
+        description="Set the data, priors and widths to one of Vehtari and Lampinen's cases.",
+        options={"Choose a case": ""} | {each.title: name for name, each in PRESETS.items()},
+        size="small",
+        css_classes=["control-preset"],
+        **FOLDED,
+    )
+
+    def preset_in_force() -> str:
+        def is_unchanged(name: str) -> bool:
+            return store.settings.changed(**store.settings.preset_change(name)) == store.settings
+
+        return next(filter(is_unchanged, PRESETS), "")
+
+    binder.on_edit(preset, lambda name: store.settings.preset_change(name) if name else {})
+    binder.show(preset, value=preset_in_force)
+    return pn.Column(preset, chooser, *map(box, SLOTS), sizing_mode="stretch_width", margin=0)

@@ -1,0 +1,117 @@
+"""Lee's classification network under the reference prior."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import ndtri
+
+from priorscope._arrays import Floats
+from priorscope._errors import PriorscopeError
+from priorscope._kernels.corrected import Corrected
+from priorscope._kernels.fisher import new_fisher
+from priorscope._kernels.moves import Move
+from priorscope._kernels.network import Network
+from priorscope._kernels.reference_prior import (
+    EXPECTATION,
+    LOG_Z,
+    Integral,
+    ReferencePrior,
+    integrate,
+)
+from priorscope._kernels.softmax import new_softmax
+from priorscope._kernels.walker import new_walker
+from priorscope._models.base import Chain
+from priorscope._models.lee import LeeNetwork
+from priorscope._models.rank import require_full_rank
+from priorscope._priors.base import Block
+from priorscope._settings import SamplerSettings
+
+MOST_OUTPUT_WEIGHTS = 12
+MOST_WORK = 400_000  # distinct rows × (classes − 1) × weights²
+_LEVELS, _NARROWEST_LOGITS = 4, 2.0
+_ROUGH_POINTS = 32
+_ERROR_DRAWS, _ERROR_REPLICATES = 8, 4
+
+
+class ReferenceNetwork(LeeNetwork):
+    def _require_workable(self) -> None:
+        layout = self.layout
+        output_weights = layout.size - layout.beta_start
+        if output_weights > MOST_OUTPUT_WEIGHTS:
+            raise PriorscopeError(
+                f"The reference prior integrates over the output weights. There are "
+                f"{output_weights}, and the limit is {MOST_OUTPUT_WEIGHTS}. Use fewer hidden units."
+            )
+        work = len(self.inputs) * layout.outputs * layout.size**2
+        if work > MOST_WORK:
+            raise PriorscopeError(
+                f"For the reference prior, distinct rows × (classes − 1) × weights² may be at most "
+                f"{MOST_WORK:,}, and it is {work:,}. Use fewer rows, inputs or hidden units."
+            )
+        whole = replace(self.prior, blocks=(Block.ALL,))
+        require_full_rank(whole, layout, self.inputs, self.data.input_names)
+        super()._require_workable()
+
+    def _normals(self, replicate: int) -> Floats:
+        from scipy.stats import qmc  # slow to import, and only this prior needs it
+
+        size, outputs = self.layout.hidden + 1, self.layout.outputs
+        each = -(-self.settings.integration_points // _LEVELS)
+        sequences = [
+            qmc.Sobol(size * outputs, seed=np.random.default_rng([replicate, level]))
+            for level in range(_LEVELS)
+        ]
+        uniforms = [sobol.random_base2((each - 1).bit_length())[:each] for sobol in sequences]
+        normals = ndtri(np.stack(uniforms, axis=1).clip(1e-12)).reshape(-1, size, outputs)
+        between_classes = np.linalg.cholesky((np.eye(outputs) + 1) / 2)
+        return np.ascontiguousarray(normals @ between_classes.T)
+
+    def new_integral(self, replicate: int = 0) -> Integral:
+        layout, network = self.layout, self.new_network(self.inputs)
+        return Integral(
+            network=network,
+            softmax=new_softmax(self.observed),
+            outputs_block=new_fisher(network, [layout.span(Block.OUTPUT)]),
+            whole=new_fisher(network, [layout.span(Block.ALL)]),
+            region=self.region,
+            shares=self.row_shares,
+            normals=self._normals(replicate),
+            logit_scales=np.geomspace(
+                _NARROWEST_LOGITS, _NARROWEST_LOGITS + self.bound / 2, _LEVELS
+            ),
+            factors=np.zeros((_LEVELS + 1, layout.hidden + 1, layout.hidden + 1)),
+            log_heights=np.zeros(_LEVELS),
+            theta=np.zeros(layout.size),
+            result=np.zeros(2),
+        )
+
+    def _new_prior(self, network: Network, state: Floats, rng: Generator) -> Any:
+        base, integral = super()._new_prior(network, state, rng), self.new_integral()
+        points = np.array([len(integral.normals)], dtype=np.int64)
+        remembered = np.full((2, self.layout.beta_start + 2), np.nan)
+        return ReferencePrior(base.precisions, base, integral, points, remembered)
+
+    def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
+        chain = super().new_chain(sampler, rng)
+        sweep, rough_points = chain.mover, 0
+        if sweep.learns_shape:  # a trajectory would pay for the rough integral at every step
+            sweep = sweep._replace(plan=sweep.plan[sweep.plan != Move.HMC])
+            rough_points = _ROUGH_POINTS
+        walker = new_walker(sweep.walker.position, sweep.walker.terms)
+        return replace(chain, mover=Corrected(walker, sweep, rough_points))
+
+    def integrals(self, draws: Floats, replicate: int = 0) -> tuple[Floats, Floats]:
+        """log Z and E for each draw. Other replicates scramble the points differently."""
+        results = np.zeros((len(draws), 2))
+        weights = np.array(draws[:, : self.layout.size], order="C")
+        integrate(self.new_integral(replicate), weights, results)
+        return results[:, LOG_Z], results[:, EXPECTATION]
+
+    def integration_error(self, draws: Floats) -> float | None:
+        chosen = draws[:: max(1, len(draws) // _ERROR_DRAWS)]
+        estimates = [self.integrals(chosen, replicate) for replicate in range(_ERROR_REPLICATES)]
+        variances = np.var([0.5 * e - log_z for log_z, e in estimates], axis=0, ddof=1)
+        known = variances[np.isfinite(variances)]
+        return float(np.sqrt(known.mean())) if len(known) else None

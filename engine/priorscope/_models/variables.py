@@ -1,0 +1,49 @@
+"""The named parts of a draw."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from priorscope._arrays import Floats
+
+
+class Kind(StrEnum):
+    WEIGHT = "Weights"
+    RELEVANCE = "Input relevance"
+    WIDTH = "Widths"
+    NOISE = "Noise σ"
+    DOF = "Degrees of freedom ν"
+
+
+_TRACE_PREFIXES = {
+    Kind.WEIGHT: "",
+    Kind.RELEVANCE: "log₁₀ relevance: ",
+    Kind.WIDTH: "log₁₀ width: ",
+    Kind.NOISE: "log₁₀ σ: ",
+    Kind.DOF: "ν: ",
+}
+
+
+@dataclass(frozen=True)
+class Variable:
+    kind: Kind
+    label: str
+    column: int
+    unit: float = 1.0  # of the data, for each unit of the fitted scale
+
+    @property
+    def name(self) -> str:
+        return _TRACE_PREFIXES[self.kind] + self.label
+
+    @property
+    def is_scale(self) -> bool:
+        """Scales are stored as log precisions, and traced as logarithms."""
+        return self.kind not in (Kind.WEIGHT, Kind.DOF)
+
+    def values(self, draws: Floats) -> Floats:
+        stored = draws[..., self.column]
+        return np.asarray(self.unit * np.exp(-0.5 * stored) if self.is_scale else stored)
+
+    def traced(self, draws: Floats) -> Floats:
+        return np.log10(self.values(draws)) if self.is_scale else self.values(draws)

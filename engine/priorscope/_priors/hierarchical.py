@@ -1,0 +1,20 @@
+"""Vehtari and Lampinen (2001): Gaussian weights, with a sampled variance for each layer's group."""
+
+from priorscope._priors.base import Family, Prior
+
+HIERARCHICAL = Prior(
+    name="hierarchical",
+    title="Hierarchical",
+    formula="w ~ N(0, α), α ~ Inv-gamma(width², ν) for each group of weights",
+    meaning="Weight decay whose strength is learnt from the data.",
+    caveat="With ν = 0.5 the widths span many powers of ten, so most prior curves are nearly "
+    "flat and a few are enormous.",
+    family=Family.GAUSSIAN,
+    widths={
+        "input_weights": "x0.05:0.5",
+        "hidden_biases": "0.05:0.5",
+        "output_weights": "x0.05:0.5",
+        "output_biases": "1",
+        "noise": "0.05:0.5",
+    },
+)

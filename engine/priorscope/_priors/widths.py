@@ -1,0 +1,82 @@
+"""Widths in the notation of Neal's FBM: `[x]width[:ν_group[:ν_subgroup]]`."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from priorscope._errors import PriorscopeError, quoted
+
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NOTATION = re.compile(rf"(x?)({_NUMBER})(?::({_NUMBER})?(?::({_NUMBER})?)?)?")
+_WIDTHS, _DOFS = (1e-6, 1e6), (0.1, 1e4)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A place in a model that takes a width."""
+
+    label: str
+    help: str
+    has_sources: bool = False  # whether `x` and a subgroup ν mean anything
+
+
+SLOTS = {
+    "input_weights": Slot("Input weights", "From the inputs to the hidden units.", True),
+    "hidden_biases": Slot("Hidden biases", "Where the hidden units' steps lie."),
+    "output_weights": Slot("Output weights", "From the hidden units to the outputs.", True),
+    "output_biases": Slot("Output biases", "The overall level of the outputs."),
+    "scale": Slot("Scale η", "How far the function strays from zero."),
+    "relevance": Slot("Relevances ρ", "How quickly the function varies with each input.", True),
+    "jitter": Slot("Jitter J", "A fixed extra noise, which keeps the covariance well conditioned."),
+    "noise": Slot("Noise σ", "The scale of the residuals."),
+}
+
+
+@dataclass(frozen=True)
+class Width:
+    """A missing ν is infinite: that level does not vary."""
+
+    width: float
+    group_dof: float = math.inf
+    subgroup_dof: float = math.inf
+    scaled: bool = False
+
+    @classmethod
+    def parse(cls, text: str, slot: str) -> "Width":
+        label = SLOTS[slot].label
+        match = _NOTATION.fullmatch(text.replace(" ", ""))
+        if not match:
+            raise PriorscopeError(
+                f"{label}: {quoted(text)} is not a width. Write [x]width[:ν[:ν]], as in 2, "
+                "0.05:0.5 or x0.05:0.5:1."
+            )
+        group, subgroup = (float(dof) if dof else math.inf for dof in match.groups()[2:])
+        parsed = cls(float(match[2]), group, subgroup, bool(match[1]))
+        dofs_fit = all(_DOFS[0] <= float(dof) <= _DOFS[1] for dof in match.groups()[2:] if dof)
+        if not (_WIDTHS[0] <= parsed.width <= _WIDTHS[1] and dofs_fit):
+            raise PriorscopeError(
+                f"{label}: in {quoted(text)}, the width must be from 1e-6 to 1e6, and each ν from "
+                "0.1 to 10,000."
+            )
+        if (parsed.scaled or parsed.has_subgroups) and not SLOTS[slot].has_sources:
+            raise PriorscopeError(f"{label}: leave out the x and the second ν of {quoted(text)}.")
+        return parsed
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.group_dof == self.subgroup_dof == math.inf
+
+    @property
+    def has_subgroups(self) -> bool:
+        return self.subgroup_dof < math.inf
+
+    def for_sources(self, count: int) -> float:
+        """The width, shrunk if it has an `x` so that the sum over sources has a limit."""
+        dof = self.subgroup_dof
+        if not self.scaled:
+            return self.width
+        if dof < 2:
+            return float(self.width / count ** (1 / dof))
+        if dof == 2:
+            return self.width / math.sqrt(count * (math.log(count) if count >= 3 else 1))
+        return self.width / math.sqrt(count / (1 - 2 / dof))

@@ -1,0 +1,34 @@
+"""Posterior summaries of the widths, relevances and noise parameters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorscope._arrays import Floats
+from priorscope._models.variables import Kind, Variable
+from priorscope._runs.snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Hyperparameter:
+    """Medians, because with heavy-tailed priors these quantities need have no mean."""
+
+    variable: Variable
+    median: float
+    lower: float
+    upper: float
+    shares: Floats | None  # for ν: the probability of each value on its grid
+
+
+def summarise_hyperparameters(snapshot: Snapshot, level: float) -> list[Hyperparameter]:
+    model, summaries = snapshot.model, []
+    for kind in (Kind.RELEVANCE, Kind.NOISE, Kind.DOF, Kind.WIDTH):
+        for variable in (each for each in model.variables.values() if each.kind is kind):
+            values = variable.values(snapshot.draws).ravel()
+            probabilities = [0.5, (1 - level) / 2, (1 + level) / 2]
+            median, lower, upper = np.quantile(values, probabilities, method="inverted_cdf")
+            shares = None
+            if kind is Kind.DOF and model.noise:
+                shares = np.mean(values[:, None] == model.noise.grid, axis=0)
+            summaries.append(Hyperparameter(variable, median, lower, upper, shares))
+    return summaries

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import log_softmax
+
+from support import plain
+from support.build import evaluated, model_of, regression_of, target_of
+
+RNG = np.random.default_rng(0)
+X, Y, GROUPS = RNG.normal(size=(37, 2)), RNG.normal(size=(37, 2)), np.arange(37) % 3
+
+
+def assert_matches(target, theta, log_likelihood, log_prior, up_to_constant=False):
+    other = 0.9 * theta
+    likelihoods, priors, gradients = evaluated(target, [theta, other])
+    for found, function in (likelihoods, log_likelihood), (priors, log_prior):
+        assert found[0] - found[1] == pytest.approx(function(theta) - function(other), abs=1e-7)
+    if not up_to_constant:
+        assert likelihoods[0] == pytest.approx(log_likelihood(theta))
+    expected = plain.numerical_gradient(lambda at: log_likelihood(at) + log_prior(at), theta, 1e-3)
+    np.testing.assert_allclose(gradients[0], expected, rtol=1e-6, atol=1e-6)
+
+
+@pytest.mark.parametrize("prior", ["flat", "jeffreys", "independence-jeffreys"])
+def test_lees_priors_for_regression(prior):
+    model = regression_of(X, Y, prior=prior, data_weight=0.7)
+    target = target_of(model)
+    sigma = np.exp(-target.hyperparameters[0] / 2)
+    assert_matches(
+        target,
+        np.random.default_rng(1).normal(size=model.layout.size),
+        lambda theta: 0.7 * stats.norm.logpdf(Y, plain.outputs(theta, X, 2), sigma).sum(),
+        lambda theta: plain.regression_log_prior(prior, theta, X, 2),
+    )
+
+
+@pytest.mark.parametrize("residual", ["normal", "t", "group-normal", "group-t"])
+def test_tanh_networks_with_each_residual_model(residual):
+    model = regression_of(X, Y, GROUPS, prior="ard", hidden=3, residual=residual)
+    target, theta = target_of(model), np.random.default_rng(1).normal(size=model.layout.size)
+    draw = np.concatenate([theta, target.hyperparameters])
+    value = {name: variable.values(draw) for name, variable in model.variables.items()}
+    names = [f"group = {group}" if "group" in residual else "all rows" for group in GROUPS]
+    sigmas = np.array([[value[f"log₁₀ σ: {name}"]] for name in names])
+    dofs = np.array([[value.get(f"ν: {name}", np.inf)] for name in names])
+    by_input = [
+        value["log₁₀ width: hidden biases"],
+        *(value[f"log₁₀ relevance: x{u}"] for u in (0, 1)),
+    ]
+    widths = by_input * 3 + [1, 1] + [value["log₁₀ width: output weights"]] * 6
+    assert_matches(
+        target,
+        theta,
+        lambda at: stats.t.logpdf(Y, dofs, plain.outputs(at, X, 3, np.tanh), sigmas).sum(),
+        lambda at: stats.norm.logpdf(at, 0, widths).sum(),
+    )
+
+
+def test_with_three_classes_every_class_has_its_own_gaussian_weights():
+    model = model_of(X, GROUPS, prior="gaussian", hidden=4)
+    widths = [2, 2 / np.sqrt(2), 2 / np.sqrt(2)] * 4 + [2] * 3 + [1] * 12
+    assert_matches(
+        target_of(model),
+        np.random.default_rng(1).normal(size=27),
+        lambda at: log_softmax(plain.outputs(at, X, 4, np.tanh), axis=1)[range(37), GROUPS].sum(),
+        lambda at: stats.norm.logpdf(at, 0, widths).sum(),
+    )
+
+
+def log_gamma_in_logs(u, log_mean, dof):
+    return stats.gamma.logpdf(np.exp(u), dof / 2, scale=np.exp(log_mean) * 2 / dof) + u
+
+
+@pytest.mark.parametrize("weight", [1, 0.3])
+def test_the_gaussian_process(weight):
+    model = regression_of(X, Y, GROUPS, prior="gp", residual="group-normal", data_weight=weight)
+    top = -2 * np.log(0.05)
+
+    def log_likelihood(theta):
+        widths = np.exp(-theta / 2)
+        sigmas = widths[5:][GROUPS]
+        covariance = plain.process_covariance(X, X, widths[0], widths[2:4])
+        covariance += np.diag(0.01**2 + sigmas**2 / weight)
+        tempering = 2 * (1 - weight) * np.log(sigmas).sum()  # N^w is σ^(1 − w) times a wider N
+        return stats.multivariate_normal(cov=covariance).logpdf(Y.T).sum() + tempering
+
+    def log_prior(theta):
+        tops = log_gamma_in_logs(theta[[0, 1, 4]], top, 0.5).sum()
+        relevances = log_gamma_in_logs(theta[2:4], theta[1], 1).sum()
+        return tops + relevances + log_gamma_in_logs(theta[5:], theta[4], 4).sum()
+
+    theta = np.random.default_rng(2).normal(size=8)
+    assert_matches(target_of(model)[0], theta, log_likelihood, log_prior, up_to_constant=True)
+
+
+def test_gaussian_process_predictions_are_the_textbook_ones():
+    model = regression_of(X, Y, prior="gp")
+    draws = np.random.default_rng(3).normal(size=(3000, model.draw_size))
+    draws[:, :5] = -2 * np.log([1.5, 1, 0.8, 0.4, 0.3])
+    new = np.array([[0.0, 0.0], [0.3, 0.1], [5.0, 1.0]])
+    kernel = lambda a, b: plain.process_covariance(a, b, 1.5, [0.8, 0.4])  # noqa: E731
+    gain = np.linalg.solve(kernel(X, X) + (0.3**2 + 0.01**2) * np.eye(37), kernel(X, new)).T
+    covariance = kernel(new, new) - gain @ kernel(X, new)
+    deviations = np.sqrt(np.diag(covariance))
+
+    np.testing.assert_allclose(model.mean(draws[:2], new), gain @ Y, atol=1e-8)
+    values = model.pointwise(draws[:5], new)
+    np.testing.assert_allclose(values.mean(axis=-1), gain @ Y, atol=1e-8)
+    np.testing.assert_allclose(values[:, 0].std(axis=-1), deviations, rtol=0.002)
+    curves = model.predict(draws, new)[:, 1]
+    errors = (np.cov(curves) - covariance) / np.outer(deviations, deviations)
+    assert abs(errors).max() < 4 * np.sqrt(2 / len(draws))

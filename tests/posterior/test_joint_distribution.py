@@ -1,0 +1,172 @@
+"""Geweke's test. Parameters drawn from the prior, with data drawn given them, are a draw from the
+posterior for those data. Sampling and redrawing the data in turn must leave the prior unchanged.
+
+Here many short chains start from exact draws, made with NumPy alone, so the errors are exact. The
+statistics are bounded, because at ν = 0.5 the priors have no moments.
+"""
+
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+from priorscope._kernels.chain import STATISTICS, Stretch
+from priorscope._kernels.evaluate import evaluate
+from priorscope._kernels.moves import Move
+from priorscope._kernels.residuals import follow_noise
+from priorscope._models.base import Chain
+from priorscope._priors.residuals import DOF_GRID
+from priorscope._settings import SamplerSettings
+from support import plain
+from support.build import model_of, regression_of
+
+X = np.array([[-1, 0.5], [0, 2], [1, -1], [2, 1], [0.5, -2], [-2, -1.0]])
+GROUPS = [0, 0, 0, 1, 1, 1]
+CHAINS, CYCLES = 1200, 4
+LIMIT = 4.7  # with some 2,000 statistics in this file, a false alarm has a chance of 1 in 200
+# Widths near 1 let these six rows be informative. ν keeps the appendix's values.
+WIDTHS = {
+    "gaussian": {"noise": "0.5:0.5"},
+    "hierarchical": {"input_weights": "x1:0.5", "output_weights": "x1:0.5", "noise": "0.5:0.5"},
+    "ard": {"input_weights": "x1:0.5:1", "output_weights": "x1:0.5", "noise": "0.5:0.5"},
+    "gp": {"scale": "1:0.5", "relevance": "0.5:0.5:1", "jitter": "0.1", "noise": "0.5:0.5"},
+}
+
+
+def draw_log_precisions(tree, rng):
+    logs = np.array(tree.log_means)
+    for node in tree.free_nodes:
+        mean = logs[tree.parents[node]] if tree.parents[node] >= 0 else logs[node]
+        logs[node] = mean + np.log(rng.gamma(tree.shapes[node]) / tree.shapes[node])
+    return logs
+
+
+class Simulator:
+    """Sets a chain's state and data from the joint distribution, and redraws the data."""
+
+    def __init__(self, model, chain):
+        self.model, self.chain, self.rng = model, chain, np.random.default_rng(0)
+        self.target, self.walker = chain.target, chain.mover.walker
+        self.is_process = model.prior.name == "gp"
+        if model.noise:
+            self.noise = self.target.noise if self.is_process else self.target.likelihood.noise
+
+    def start(self):
+        model, rng = self.model, self.rng
+        tree = self.target.tree if self.is_process else self.target.prior.tree
+        tree.log_precisions[:] = draw_log_precisions(model.tree, rng)
+        if model.noise:
+            self.noise.tree.log_precisions[:] = draw_log_precisions(model.noise.tree, rng)
+            if len(self.noise.grid):
+                self.noise.dofs[:] = rng.choice(DOF_GRID, len(self.noise.dofs))
+        if not self.is_process:
+            precisions = self.target.prior.precisions
+            precisions[:] = np.exp(tree.log_precisions[self.target.prior.nodes])
+            self.walker.position[:] = rng.normal(size=len(precisions)) / np.sqrt(precisions)
+        if hasattr(self.chain.mover, "momentum"):
+            self.chain.mover.momentum[:] = rng.normal(size=len(self.walker.position))
+        self.redraw_data()
+
+    def redraw_data(self):
+        model, rng, target = self.model, self.rng, self.target
+        if model.noise:
+            sizes = model.noise.sizes
+            sigmas = np.repeat(np.exp(-self.noise.tree.log_precisions[-len(sizes) :] / 2), sizes)
+            dofs = np.repeat(np.minimum(self.noise.dofs, 1e12), sizes)
+        if self.is_process:
+            scale, _, *relevances = np.exp(-target.tree.log_precisions / 2)
+            covariance = plain.process_covariance(model.inputs, model.inputs, scale, relevances)
+            root = np.linalg.cholesky(covariance + (0.1**2 + 1e-11 * scale**2) * np.eye(6))
+            if len(self.noise.grid):
+                target.case_weights[:] = rng.gamma(dofs / 2) * 2 / dofs
+            errors = rng.normal(size=(2, 6)) * sigmas / np.sqrt(target.case_weights)
+            target.targets[:] = (root @ rng.normal(size=(6, 2))).T + errors
+            return
+        outputs = plain.outputs(self.walker.position, model.inputs, 2, np.tanh)
+        if model.noise:
+            target.likelihood.targets[:, :6] = outputs.T + sigmas * rng.standard_t(dofs, (2, 6))
+            follow_noise(target.likelihood)
+        else:
+            logits = np.column_stack([outputs, np.zeros(6)])[:, : len(target.likelihood.counts)]
+            target.likelihood.counts[:, :6] = rng.multinomial(1, softmax(logits, axis=1)).T
+        position = np.array([self.walker.position])
+        evaluate(target, position, self.walker.terms[None], np.zeros_like(position))
+
+    def statistics(self):
+        position = self.walker.position
+        scales = position if self.is_process else np.log(position**2)
+        extra = [] if self.is_process else self.target.hyperparameters
+        heavy = 1 / self.noise.dofs if self.model.noise else []
+        logs = np.tanh(np.concatenate([scales, extra]) / 4)
+        return np.concatenate([logs, logs**2, heavy])
+
+
+def largest_shift(model, sampler="tuned", plan=None, plant=None, **options):
+    settings = SamplerSettings(method=sampler, **options)
+    chain = model.new_chain(settings, np.random.default_rng(1))
+    draw, keep_going = np.zeros((1, model.draw_size + STATISTICS)), np.zeros(1, dtype=bool)
+    chain.advance(Stretch(0, 60, 60, True), draw, keep_going)
+    if plan:
+        chain = Chain(
+            chain.mover._replace(plan=np.array(plan, dtype=np.int64)), chain.target, chain.rng
+        )
+    if plant:
+        chain = plant(chain)
+    simulator, changes = Simulator(model, chain), []
+    for _ in range(CHAINS):
+        simulator.start()
+        before = simulator.statistics()
+        for _ in range(CYCLES):
+            chain.advance(Stretch(0, 2, 2, False), draw, keep_going)
+            simulator.redraw_data()
+        changes.append(simulator.statistics() - before)
+    changes = np.array(changes)
+    moved = changes.std(axis=0) > 1e-9
+    assert moved.any()
+    return abs(changes.mean(axis=0)[moved] / changes.std(axis=0)[moved]).max() * np.sqrt(CHAINS)
+
+
+def regression(prior, residual="normal"):
+    y = np.random.default_rng(0).normal(size=(6, 2))
+    return regression_of(X, y, GROUPS, prior=prior, residual=residual, widths=WIDTHS[prior])
+
+
+@pytest.mark.parametrize("residual", ["normal", "t", "group-normal", "group-t"])
+@pytest.mark.parametrize("prior", WIDTHS)
+def test_every_prior_and_residual_model(prior, residual):
+    assert largest_shift(regression(prior, residual)) < LIMIT
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("prior", ["gaussian", "hierarchical", "ard"])
+def test_classification(prior, classes):
+    model = model_of(X, np.arange(6) % classes, prior=prior, widths=WIDTHS[prior])
+    assert largest_shift(model) < LIMIT
+
+
+@pytest.mark.parametrize("residual", ["group-normal", "group-t"])
+@pytest.mark.parametrize("move", [Move.GIBBS, Move.RESCALE_GROUP], ids=lambda move: move.name)
+def test_the_hyperparameter_steps_alone(move, residual):
+    assert largest_shift(regression("ard", residual), plan=[move] * 10) < LIMIT
+
+
+@pytest.mark.parametrize(("prior", "window"), [("ard", 1), ("ard", 4), ("gp", 3)])
+def test_the_appendixs_sampler(prior, window):
+    model = regression(prior, "t")
+    assert largest_shift(model, "appendix", window=window, step_size=0.6, path_length=6) < LIMIT
+
+
+def test_a_planted_error_in_the_noise_step_is_caught():
+    def with_one_case_too_many(chain):
+        likelihood = chain.target.likelihood
+        likelihood = likelihood._replace(noise=likelihood.noise._replace(prior_power=0.5))
+        return Chain(chain.mover, chain.target._replace(likelihood=likelihood), chain.rng)
+
+    assert largest_shift(regression("ard"), plant=with_one_case_too_many) > LIMIT
+
+
+def test_a_planted_error_in_the_top_ard_level_is_caught():
+    def with_dof_for_shape(chain):
+        chain.target.prior.tree.shapes[0] *= 2
+        return chain
+
+    assert largest_shift(regression("ard"), plant=with_dof_for_shape) > LIMIT
