@@ -92,3 +92,24 @@ def test_a_busy_port_gets_a_message(command):
         code, _, error = command("serve", "--no-show", "--port", taken.getsockname()[1])
     assert code == 2
     assert "Choose another --port" in error
+
+
+def test_regression_with_two_targets_is_keyed_by_target(command, tmp_path):
+    rows = tmp_path / "angles.csv"
+    rows.write_text("x1,x2\n1,1\n")
+    options = "--target y1,y2 --prior gaussian --hidden 6 --width input_weights=x1 --max-seconds 1"
+    _, out, _ = command("fit", "robot-arm", *options.split(), "--predict", rows, "--json")
+    report = json.loads(out)
+    assert (report["task"], report["rows_used"], report["rows_held_out"]) == (
+        "regression",
+        200,
+        2000,
+    )
+    assert list(report["predictions"]) == ["y1", "y2"]
+    assert {each["kind"] for each in report["hyperparameters"]} == {"Noise σ"}
+
+
+def test_the_task_can_be_overridden(command):
+    _, out, _ = command("fit", "liver", "--task", "regression", "--max-seconds", 0.2)
+    assert "regression of selector (as asked)" in out
+    assert "squared error" in out

@@ -87,3 +87,30 @@ def test_a_page_does_not_follow_the_process_wide_busy_flag():
         seen = page.busy
         pn.state.busy = False
     assert seen is False
+
+
+def test_residual_models_multiply_only_the_priors_that_allow_them(store):
+    store.change(source="motorcycle", priors=["flat", "ard"], residuals=["normal", "t"])
+    assert [fit.key for fit in store.fits()[1:]] == ["flat", "ard", "ard-t"]
+    assert len({fit.colour for fit in store.fits()}) == 4
+
+
+def test_a_setting_restarts_only_the_priors_that_use_it(store):
+    store.change(source="motorcycle", priors=["flat", "ard", "gp"])
+
+    def restarted(**change):
+        before = set(store.workbench.runs)
+        store.change(**change)
+        return {run.model.prior.name for run in set(store.workbench.runs) - before}
+
+    assert restarted(bound=5) == {"flat"}
+    assert restarted(hidden=3) == {"flat", "ard"}
+    assert restarted(**store.settings.width_change("gp", "noise", "0.1:1")) == {"gp"}
+
+
+def test_priors_alone_are_sampled_only_once_someone_looks(store):
+    posteriors = store.workbench.runs
+    store.change(tab="prior")
+    store.change(tab="fit")
+    assert store.workbench.runs[:2] == posteriors
+    assert [run.model.settings.data_weight for run in store.workbench.runs] == [1, 1, 0, 0]

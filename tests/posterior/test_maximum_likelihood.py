@@ -39,3 +39,14 @@ def test_a_finite_optimum_is_found_and_not_called_diverging():
     assert not fit.diverging
     # Twice the gain over the truth is chi-square with 4 degrees of freedom.
     assert 0 < 2 * (fit.log_likelihood - plain.log_likelihood(truth, x, labels.astype(int), 1)) < 24
+
+
+def test_the_motorcycle_fit_approaches_its_limit_with_two_units_that_nearly_cancel():
+    data = load(DataSettings("motorcycle"))
+    fit = best_fit(data, 2)
+    curve = fit.model.mean(fit.weights[None], data.train.inputs)
+    assert 68_366 < ((data.train.outputs - curve) ** 2).sum() < 71_663  # the limit, and R's nnet
+    assert fit.diverging
+    bias, units = fit.model.unit_contributions(fit.weights, data.train.inputs, 0)
+    np.testing.assert_allclose(bias + units.sum(axis=1), curve[:, 0], atol=1e-6)
+    assert abs(units).max() > 10 * abs(curve).max()

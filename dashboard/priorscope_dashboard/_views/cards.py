@@ -25,7 +25,7 @@ def _figure(label: str, value: str, alarming: bool = False) -> str:
     return f'<span title="{_HELP[label]}">{label} <b{style}>{value}</b></span>'
 
 
-def _run_figures(snapshot: Snapshot) -> str:
+def _run_figures(snapshot: Snapshot) -> list[str]:
     check, acceptance, wall = snapshot.check, snapshot.acceptance, snapshot.wall_share
     rhat = "–" if check is None else f"{check.rhat:.3f}" if math.isfinite(check.rhat) else "∞"
     figures = [
@@ -37,22 +37,22 @@ def _run_figures(snapshot: Snapshot) -> str:
         figures.append(_figure("At wall", f"{wall:.0%}"))
     if snapshot.integration_error is not None:
         figures.append(_figure("Integrals", f"±{snapshot.integration_error:.2f}"))
-    return "".join(figures)
+    return figures
 
 
-def _standing(fit: Fit) -> tuple[str, float, str, str]:
+def _standing(fit: Fit) -> tuple[str, float, list[str], str]:
     """The state in a word or two, the progress, the figures, and a sentence."""
     snapshot, estimate, compiled = fit.snapshot, fit.estimate, compile_progress()
     if fit.problem:
-        return "Not available", 0.0, "", fit.problem
+        return "Not available", 0.0, [], fit.problem
     if estimate:
         state = "Done" if estimate.finished else "Searching"
-        figures = _figure("Log-likelihood", f"{estimate.log_likelihood:,.2f}")
+        figures = [_figure("Log-likelihood", f"{estimate.log_likelihood:,.2f}")]
         return state, estimate.starts_done / STARTS, figures, estimate.describe()
     if snapshot is None or snapshot.state is State.PREPARING:
         if compiled is None:
-            return "Starting", 0.0, "", ""
-        return "Compiling", compiled, "", describe(snapshot) if snapshot else ""
+            return "Starting", 0.0, [], ""
+        return "Compiling", compiled, [], describe(snapshot) if snapshot else ""
     state = f'{snapshot.state.capitalize()}<span class="count"> · {snapshot.iteration:,}</span>'
     return state, snapshot.progress, _run_figures(snapshot), describe(snapshot)
 
@@ -65,7 +65,7 @@ def run_line(fit: Fit) -> str:
         return "exact draws"
     stopped_short = fit.problem or (snapshot and snapshot.state is State.TIMED_OUT)
     advice = f' <span class="warning">{escape(sentence)}</span>' if stopped_short else ""
-    return f'<span class="figures inline"><span>{state}</span>{figures}</span>{advice}'
+    return f'<span class="figures inline"><span>{state}</span>{"".join(figures[:2])}</span>{advice}'
 
 
 def card(fit: Fit, score: str) -> str:
@@ -78,6 +78,6 @@ def card(fit: Fit, score: str) -> str:
         <div style="width: {progress:.1%}"></div>
       </div>
       <header><h2>{escape(fit.title)}</h2><span class="state {tone}">{state}</span></header>
-      <p class="figures">{figures}<span class="score">{escape(score)}</span></p>
+      <p class="figures">{"".join(figures)}<span class="score">{escape(score)}</span></p>
       <p class="advice small {tone}">{escape(sentence)}</p>
     </section>"""

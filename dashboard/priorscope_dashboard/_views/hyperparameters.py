@@ -48,8 +48,10 @@ def _interval(each: Hyperparameter, family: list[Hyperparameter]) -> str:
             for at, height in enumerate(heights)
         )
         return _drawing("".join(bars))
-    ends = np.log([min(other.lower for other in family), max(other.upper for other in family)])
-    lower, median, upper = 2 + _rescaled(np.log([each.lower, each.median, each.upper]), *ends, 96)
+    low, high = np.log([min(other.lower for other in family), max(other.upper for other in family)])
+    lower, median, upper = 2 + _rescaled(
+        np.log([each.lower, each.median, each.upper]), low, high, 96
+    )
     return _drawing(
         f'<rect x="{lower:.1f}" width="{upper - lower:.1f}" y="6" height="8" opacity="0.4"/>'
         f'<rect x="{median - 1.5:.1f}" width="3" y="3" height="14"/>'

@@ -19,7 +19,7 @@ from priorscope_dashboard._views.curves import Axes, Curves
 from priorscope_dashboard._views.figures import Frame, new_figure, plain_title, stacked
 from priorscope_dashboard._views.per_fit import Aside, Part, PerFit, Rebuilt
 
-_HEIGHT, _HISTOGRAM_HEIGHT, _BINS = 150, 96, 30
+_HEIGHT, _HISTOGRAM_HEIGHT, _BINS = 148, 92, 30
 _GUIDE = """
 <p><b>Prior.</b> Curves drawn before seeing any outcome, with their band. For regression the middle
 line is the median, since heavy tails leave no mean.</p><br>

@@ -57,6 +57,8 @@ class _Trace:
         if values is not None and values.size:
             settled = values[:, len(x) // 12 :]  # the climb from the start would flatten the rest
             self._frame.fit(x=(0 if warmup else x[0] - 1, x[-1]), y=(settled.min(), settled.max()))
+        else:
+            self._frame.fit(y=(0, 1))
 
 
 class _Column:

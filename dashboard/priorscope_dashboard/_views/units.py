@@ -11,7 +11,7 @@ from priorscope_dashboard._views.curves import Axes
 from priorscope_dashboard._views.figures import Frame, compact, new_figure, plain_title, stacked
 from priorscope_dashboard._views.per_fit import PerFit, Rebuilt
 
-_HEIGHT = 255
+_HEIGHT = 240
 
 
 class _Column:

@@ -83,6 +83,6 @@ def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
 
 def _with_best_noise(data: Dataset, weights: Floats, fitted: Floats) -> tuple[Floats, float]:
     spread = data.output_scale.spread
-    log_variance = math.log(max(np.mean(((data.train.outputs - fitted) / spread) ** 2), 1e-300))
+    log_variance = math.log(np.mean(((data.train.outputs - fitted) / spread) ** 2) + 1e-300)
     per_value = -0.5 * (math.log(2 * math.pi) + log_variance + 1) - np.log(spread).mean()
     return np.append(weights, [-log_variance, math.inf]), float(fitted.size * per_value)

@@ -5,7 +5,7 @@ from priorscope._priors.base import Family, Prior
 GP = Prior(
     name="gp",
     title="Gaussian process",
-    formula="Cov(f(x), f(x′)) = η² exp(−Σ ρᵤ² (xᵤ − x′ᵤ)²)",
+    formula="Cov = η² exp(−Σ ρᵤ² (xᵤ − x′ᵤ)²)",
     meaning="A prior directly on smooth curves, with their height and smoothness learnt.",
     caveat="It is equally smooth everywhere, and its cost grows with the cube of the rows.",
     family=Family.PROCESS,

@@ -5,8 +5,8 @@ from priorscope._priors.base import Family, Prior
 HIERARCHICAL = Prior(
     name="hierarchical",
     title="Hierarchical",
-    formula="w ~ N(0, α), α ~ Inv-gamma(width², ν) for each group of weights",
-    meaning="Weight decay whose strength is learnt from the data.",
+    formula="w ~ N(0, α), α ~ Inv-gamma(width², ν)",
+    meaning="Weight decay whose strength, for each group of weights, is learnt from the data.",
     caveat="With ν = 0.5 the widths span many powers of ten, so most prior curves are nearly "
     "flat and a few are enormous.",
     family=Family.GAUSSIAN,
