@@ -13,6 +13,8 @@ from priorscope_dashboard._state.store import Store
 Widget = TypeVar("Widget", bound=pn.viewable.Viewable)
 STRETCH: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (7, 10)}
 FOLDED: dict[str, Any] = STRETCH | {"margin": (7, 3)}
+# A button's tooltip opens over its neighbour, which must stay clickable.
+CLICK_THROUGH = ".MuiTooltip-popper, .MuiTooltip-popper * { pointer-events: none !important; }"
 _SMALL_CHIPS = """
 .MuiChip-root { height: 22px !important; font-size: 13px !important; }
 .MuiChip-label { padding: 0 8px !important; }

@@ -6,7 +6,7 @@ import panel as pn
 import panel_material_ui as pmui
 
 from priorscope._summaries.chains import Prediction
-from priorscope_dashboard._controls.binder import Binder, described
+from priorscope_dashboard._controls.binder import CLICK_THROUGH, Binder, described
 from priorscope_dashboard._controls.held import input_slider
 from priorscope_dashboard._state.view_settings import LAYOUTS, TABS
 
@@ -22,7 +22,8 @@ def _buttons(name: str, titles: dict[str, str], **options: Any) -> pmui.RadioBut
     return pmui.RadioButtonGroup(
         options={title: key for key, title in titles.items()},
         size="small",
-        stylesheets=[_LEGIBLE_BUTTONS],
+        stylesheets=[_LEGIBLE_BUTTONS, CLICK_THROUGH],
+        description_delay=1200,
         **(described(name) | {"label": ""} | _IN_TOOLBAR | options),
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope_dashboard._controls.binder import Binder
+from priorscope_dashboard._controls.binder import CLICK_THROUGH, Binder
 from priorscope_dashboard._state.view_settings import SPEEDS
 
 _WHITE_OUTLINE = {"color": "white", "borderColor": "rgba(255, 255, 255, 0.6)"}
@@ -63,6 +63,8 @@ class Transport:
             variant="outlined",
             on_click=clicked,
             sx=_WHITE_OUTLINE,
+            stylesheets=[CLICK_THROUGH],
+            description_delay=1200,
             margin=(4, 4, 0, 4),
             align="center",
         )

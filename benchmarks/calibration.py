@@ -1,0 +1,31 @@
+"""Simulation-based calibration of the default sampler, for every family of prior.
+
+uv run python benchmarks/calibration.py [--replications 300]
+"""
+
+import argparse
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from priorscope._runs.pool import available_cores
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.calibration import CASES, QUANTITIES, p_values, ranks
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--replications", type=int, default=300)
+    replications = parser.parse_args().replications
+    print(f"| Prior | Task | p: {' | p: '.join(QUANTITIES)} |\n|{' --- |' * 5}")
+    with ThreadPoolExecutor(available_cores()) as threads:
+        results = threads.map(lambda case: ranks(*case, replications, seed=1), CASES)
+        for (prior, classes, residual), result in zip(CASES, results, strict=True):
+            task = f"{classes} classes" if classes else f"regression, `{residual}`"
+            cells = " | ".join(f"{p:.3f}" for p in p_values(result))
+            print(f"| `{prior}` | {task} | {cells} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

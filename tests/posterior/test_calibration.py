@@ -1,0 +1,16 @@
+"""The quick version of benchmarks/calibration.py."""
+
+import pytest
+
+from support.calibration import CASES, p_values, ranks
+
+LIMIT = 1e-4  # over 42 tests, a false alarm has a chance of 1 in 250
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_the_truth_ranks_uniformly_among_the_draws(case):
+    assert min(p_values(ranks(*case, replications=50))) > LIMIT
+
+
+def test_a_posterior_that_mostly_ignores_its_data_is_caught():
+    assert min(p_values(ranks("gaussian", 0, "t", replications=50, data_weight=0.15))) < LIMIT

@@ -1,0 +1,117 @@
+"""Simulation-based calibration of the default sampler, shared by a test and a benchmark.
+
+Draw parameters from the prior and data given them, sample the posterior, and rank the truth among
+the draws. If the sampler is right the ranks are uniform.
+"""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+
+from priorscope._kernels.chain import STATISTICS, Stretch
+from priorscope._models import build_model
+from priorscope._settings import ModelSettings, SamplerSettings
+from support.build import dataset
+
+X = np.linspace(-1.5, 2, 12)[:, None]  # few enough for every row to be a probe, and already sorted
+GROUPS = np.arange(12) // 6
+DRAWS, THINNING, WARMUP, BINS = 39, 15, 200, 10
+QUANTITIES = ("prediction at the edge", "prediction in the middle", "log-likelihood")
+# Lee's priors spread σ over nine powers of ten, and the appendix's ν = 0.5 does likewise for every
+# width. Most data sets would then be noise-free or pure noise, so both are narrowed here.
+SIGMA_RANGE = (0.2, 2.0)
+WIDTHS = {
+    "gaussian": {"noise": "0.5:4"},
+    "hierarchical": {
+        "input_weights": "x1:2",
+        "hidden_biases": "1:2",
+        "output_weights": "x1:2",
+        "noise": "0.5:4",
+    },
+    "gp": {"scale": "1:2", "relevance": "1:2:2", "noise": "0.5:4"},
+}
+WIDTHS["ard"] = WIDTHS["hierarchical"] | {"input_weights": "x1:2:2"}
+# (prior, classes or 0 for regression, residual model)
+CASES = [
+    *((prior, 3, "normal") for prior in ("flat", "jeffreys", "independence-jeffreys")),
+    ("reference", 2, "normal"),
+    ("gaussian", 3, "normal"),
+    ("ard", 2, "normal"),
+    *((prior, 0, "normal") for prior in ("flat", "jeffreys", "independence-jeffreys")),
+    ("gaussian", 0, "t"),
+    ("hierarchical", 0, "normal"),
+    ("ard", 0, "group-t"),
+    ("gp", 0, "normal"),
+    ("gp", 0, "group-t"),
+]
+
+
+def _build(data, settings):
+    model = build_model(data, settings)
+    if model.noise and model.prior.is_truncated:
+        model.noise.tree.limits = tuple(-2 * np.log(SIGMA_RANGE[::-1]))
+    return model
+
+
+def _sample(model, rng, count, thinning):
+    chain = model.new_chain(SamplerSettings(), rng)
+    draws, keep_going = np.zeros((count, model.draw_size + STATISTICS)), np.zeros(1, dtype=bool)
+    chain.advance(Stretch(0, WARMUP, WARMUP, True), draws, keep_going)
+    chain.advance(Stretch(0, count * thinning, thinning, False), draws, keep_going)
+    return draws
+
+
+def _curves(model, draws):
+    """(draws, rows, outputs)."""
+    return model.at_probes(draws)[np.argsort(model.data.probes[:, 0])].transpose(2, 0, 1)
+
+
+def _noise(model, draws):
+    precisions, dofs = model.noise.group_parameters(draws)
+    spread = [np.repeat(each, model.noise.sizes, axis=1)[..., None] for each in (dofs, precisions)]
+    return stats.t(np.minimum(spread[0], 1e9), scale=spread[1] ** -0.5)
+
+
+def _quantities(model, draws, observed):
+    curves = _curves(model, draws)
+    if model.noise:
+        terms = _noise(model, draws).logpdf(observed - curves)
+    else:
+        terms = observed * np.log(curves)
+    return np.column_stack([curves[:, 0, 0], curves[:, 6, 0], terms.sum(axis=(1, 2))])
+
+
+def ranks(prior, classes, residual, replications, seed=0, data_weight=1.0):
+    """(replications, quantities). A `data_weight` under 1 plants an error."""
+    rng = np.random.default_rng(seed)
+    task, placeholder = (
+        ("classification", np.arange(12) % classes) if classes else ("regression", X)
+    )
+    data = dataset(X, placeholder, GROUPS, task=task)
+    settings = ModelSettings(prior, bound=5, residual=residual, widths=WIDTHS.get(prior))
+    template = _build(data, replace(settings, data_weight=data_weight))
+    truths = _sample(
+        _build(data, replace(settings, data_weight=0)), rng, replications, 4 * THINNING
+    )
+    result = []
+    for truth in truths[:, None]:
+        model, curve = copy.copy(template), _curves(template, truth)[0]
+        if classes:
+            model.observed = rng.multinomial(1, curve).astype(float)
+        else:
+            model.noise = copy.copy(template.noise)
+            errors = _noise(model, truth).rvs(size=(1, 12, 1), random_state=rng)[0]
+            model.observed = model.noise.targets = curve + errors
+        draws = np.concatenate([truth, _sample(model, rng, DRAWS, THINNING)])
+        values = _quantities(model, draws, model.observed)
+        below, tied = (values[1:] < values[0]).sum(axis=0), (values[1:] == values[0]).sum(axis=0)
+        result.append(below + rng.integers(tied + 1))
+    return np.array(result)
+
+
+def p_values(all_ranks):
+    """A chi-square test of uniformity for each quantity."""
+    bins = all_ranks * BINS // (DRAWS + 1)
+    return [stats.chisquare(np.bincount(column, minlength=BINS)).pvalue for column in bins.T]
