@@ -16,10 +16,10 @@ from statistics import geometric_mean, median
 from typing import Any
 
 import numpy as np
-from cases import PEER_CASES, model_for
-from peer_samplers import Rounds, Sampler, numpyro_sampler, nutpie_sampler
 from threadpoolctl import threadpool_limits
 
+from cases import PEER_CASES, model_for
+from peer_samplers import Rounds, Sampler, numpyro_sampler, nutpie_sampler
 from priorscope._arrays import Floats
 from priorscope._runs.convergence import rhat_and_ess
 from priorscope._runs.run import LiveRun

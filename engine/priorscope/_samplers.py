@@ -26,18 +26,20 @@ _ALONG_RIDGES = (
 )
 _BETWEEN_MODES = (
     Move.SHARPEN_AND_REFIT,
-    Move.REDRAW_AND_REFIT,
+    Move.RECALL_AND_REFIT,
     Move.SLIDE_AND_REFIT,
-    Move.REDRAW_AND_REFIT,
+    Move.RECALL_AND_REFIT,
     Move.TILT_AND_REFIT,
+    Move.RECALL_AND_REFIT,
     Move.REFRESH_OUTPUTS,
+    Move.REDRAW_AND_REFIT,
 )
 
 SAMPLERS = {
     "tuned": Sampler(
         "Tuned",
         "HMC, with moves that reshape one hidden unit and refit the output weights to match.",
-        (Move.HMC, *(_ALONG_RIDGES + _BETWEEN_MODES * 2) * 2),
+        (Move.HMC, *_ALONG_RIDGES, *_BETWEEN_MODES * 3),
         learns_shape=True,
     ),
     "hmc": Sampler(

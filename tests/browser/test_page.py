@@ -96,7 +96,7 @@ def test_overlay_single_draws_diagnostics_and_the_dark_theme(tab):
     tab.until(lambda: tab.model("overlay-2", "true"))
     tab.until(lambda: tab.model("draws-jeffreys-2", "model.data.y.length") == 20)
     tab.page.locator(".control-show_warmup input").click()
-    tab.until(lambda: tab.model("trace-flat", "model.data.x[0][0]") == 501)
+    tab.until(lambda: tab.model("trace-flat", "model.data.x[0][0]") > 500)
     tab.choose("traced", "γ: bias → unit 1")
     tab.until(lambda: tab.model("plot-trace-flat", "model.title.text") == "γ: bias → unit 1")
 

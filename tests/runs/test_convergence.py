@@ -44,7 +44,7 @@ def test_one_stray_chain_fails_and_the_quantity_is_named(column, blamed):
 def test_good_suspects_do_not_excuse_the_other_quantities():
     draws = independent_draws()
     earlier = replace(judge(MODEL, draws, 400), suspects=(1, 2))
-    draws[0, :, LOG_LIKELIHOOD] += 1.5
+    draws[0, :, LOG_LIKELIHOOD] *= 3  # a difference in spread, which the cheap guess cannot see
     assert not judge(MODEL, draws, 400, earlier).passes(400)
 
 

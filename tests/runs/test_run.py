@@ -123,7 +123,7 @@ def test_memory_is_bounded_and_thinning_keeps_every_nth_draw():
 def test_nothing_adapts_after_warm_up():
     def tuning(run):
         sweep = run._runners[0].chain.mover
-        parts = sweep.steps.log_size, sweep.metric.curvatures, *sweep.stand_in
+        parts = sweep.steps.log_size, sweep.metric.curvatures, sweep.archive.units, *sweep.stand_in
         return np.concatenate([part.ravel() for part in parts])
 
     run, seen = run_of(paused=True, sampler={"warmup": 100, **ENDLESS}), []

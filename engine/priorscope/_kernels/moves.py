@@ -23,7 +23,9 @@ class Move(IntEnum):
     SLIDE_AND_REFIT = 12
     TILT_AND_REFIT = 13
     REDRAW_AND_REFIT = 14
-    REFRESH_OUTPUTS = 15
+    # A unit from the warm-up's archive, refitted likewise; and the output weights alone.
+    RECALL_AND_REFIT = 15
+    REFRESH_OUTPUTS = 16
     # Hyperparameters.
-    RESCALE_GROUP = 16
-    GIBBS = 17
+    RESCALE_GROUP = 17
+    GIBBS = 18

@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._kernels import unit_moves
+from priorscope._kernels.archive import Archive, recall, remember
 from priorscope._kernels.chain import iterate
 from priorscope._kernels.hmc import (
     Dynamics,
@@ -42,12 +43,13 @@ _REFIT_OFFSET = Move.SHARPEN_AND_REFIT.value - Move.SHARPEN.value
 class Sweep(NamedTuple):
     plan: Ints  # Move values
     leaps: int
-    learns_shape: bool  # whether warm-up also fits the mass matrix and the stand-in
+    learns_shape: bool  # whether warm-up also fits the masses, the stand-in and the archive
     walker: Walker
     steps: Steps
     dynamics: Dynamics
     metric: Metric
     input_scale: InputScale
+    archive: Archive
     stand_in: StandIn
     current: Conditional
     proposed: Conditional
@@ -115,7 +117,10 @@ def _propose(move: int, sweep: Sweep, target: Any, rng: Generator, size: float) 
         log_hastings = refresh(beta, rng, size)
         unwhiten(sweep.current, beta)
         return log_hastings
-    log_hastings = _move_inputs(move - _REFIT_OFFSET, gamma, sweep.input_scale, rng, step)
+    if move == Move.RECALL_AND_REFIT:
+        log_hastings = recall(sweep.archive, gamma, sweep.input_scale, rng)
+    else:
+        log_hastings = _move_inputs(move - _REFIT_OFFSET, gamma, sweep.input_scale, rng, step)
     for weight in gamma:
         if not abs(weight) < target.region.bound:
             return -math.inf
@@ -126,7 +131,7 @@ def _propose(move: int, sweep: Sweep, target: Any, rng: Generator, size: float) 
 
 
 @kernel
-def _learn_shape(sweep: Sweep, target: Any, age: int) -> None:
+def _learn_shape(sweep: Sweep, target: Any, rng: Generator, age: int) -> None:
     position, likelihood = sweep.walker.position, target.likelihood
     update_gradient(target, position, sweep.dynamics)
     outputs, rate = target.network.outputs, learning_rate(age)
@@ -134,6 +139,9 @@ def _learn_shape(sweep: Sweep, target: Any, age: int) -> None:
     for index, precision in enumerate(target.prior.precisions):  # the masses add this part back
         sweep.dynamics.gradient[index] += precision * position[index]
     learn_curvature(sweep.metric, sweep.dynamics, stiffness(likelihood), age)
+    hidden, width = target.network.basis_weights.shape
+    j = _pick(rng, hidden)
+    remember(sweep.archive, position[j * width : (j + 1) * width], sweep.input_scale, rng)
 
 
 @kernel
@@ -174,5 +182,5 @@ def _iterate(sweep: Sweep, target: Any, rng: Generator, tuning_age: int, abandon
         if tuning_age > 0:
             tune(sweep.steps, move, accepted)
     if tuning_age > 0 and sweep.learns_shape:
-        _learn_shape(sweep, target, tuning_age)
+        _learn_shape(sweep, target, rng, tuning_age)
     return acceptances / proposals if proposals else 1.0

@@ -8,6 +8,7 @@ import numpy as np
 from priorscope._arrays import Flags, Floats
 from priorscope._data.dataset import Scale
 from priorscope._kernels.appendix import Appendix, Window
+from priorscope._kernels.archive import new_archive
 from priorscope._kernels.hmc import new_dynamics, new_metric
 from priorscope._kernels.moves import Move
 from priorscope._kernels.network_target import NetworkTarget
@@ -92,6 +93,7 @@ def network_mover(
         dynamics=new_dynamics(np.ones(layout.size)),
         metric=new_metric(layout.groups(), target.prior.precisions),
         input_scale=InputScale(scale.centre, scale.spread, max(float(steepest), 1.0)),
+        archive=new_archive(layout.inputs),
         stand_in=new_stand_in(target.network, target.prior.precisions),
         current=new_conditional(outputs),
         proposed=new_conditional(outputs),

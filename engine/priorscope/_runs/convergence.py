@@ -13,6 +13,7 @@ from priorscope._summaries.arviz import array_stats
 RHAT_LIMIT = 1.01
 FEWEST_DRAWS = 8  # for each chain, to compute anything
 FEWEST_TRUSTED_DRAWS = 128  # for each chain, to believe it
+_SUSPECTS, _BATCHES = 2, 4
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Check:
     rhat: float
     ess: float
     worst: str
-    suspects: tuple[int, ...]  # the worst few quantities at the last full check
-    suspects_age: int  # checks since then
+    suspects: tuple[int, ...]  # the quantities with that R-hat and that ESS
 
     def passes(self, ess_target: int) -> bool:
         enough = self.draws >= FEWEST_TRUSTED_DRAWS and self.ess >= ess_target
@@ -57,20 +57,30 @@ def rhat_and_ess(values: Floats) -> tuple[Floats, Floats]:
     return np.select([settled, broken], [1.0, math.inf], rhat), np.where(broken, 0.0, ess)
 
 
+def _slowest(values: Floats) -> list[int]:
+    """A cheap guess: the quantities that stay longest on one side of their median."""
+    count = values.shape[2] // _BATCHES * _BATCHES
+    above = values[..., :count] > np.median(values, axis=(1, 2), keepdims=True)
+    shares = above.reshape(len(values), values.shape[1] * _BATCHES, -1).mean(axis=2)
+    return list(np.argsort(-shares.var(axis=1))[:_SUSPECTS])
+
+
 def judge(model: Model, draws: Floats, ess_target: int, last: Check | None = None) -> Check:
-    """Check the draws. Given the last check, try its suspects first: one failure settles it."""
+    """Check the draws. Given the last check, try a few suspects first: one failure settles it."""
     names, values = monitored(model, draws)
-    count = draws.shape[1]
-    if last is not None and last.suspects_age < 7:
-        rhat, ess = rhat_and_ess(values[list(last.suspects)])
-        worst = names[last.suspects[rhat.argmax()]]
-        quick = Check(
-            count, float(rhat.max()), float(ess.min()), worst, last.suspects, last.suspects_age + 1
-        )
+    is_stuck = (np.ptp(draws[:, :, LOG_LIKELIHOOD], axis=1) == 0).any()
+
+    def check(chosen: list[int]) -> Check:
+        rhat, ess = rhat_and_ess(values[chosen])
+        suspects = chosen[rhat.argmax()], chosen[ess.argmin()]
+        figures = (math.inf, 0.0) if is_stuck else (float(rhat.max()), float(ess.min()))
+        return Check(draws.shape[1], *figures, names[suspects[0]], suspects)
+
+    if last is not None:
+        quick = check(sorted({*last.suspects, *_slowest(values)}))
         if not quick.passes(ess_target):
             return quick
-    rhat, ess = rhat_and_ess(values)
-    if (np.ptp(draws[:, :, LOG_LIKELIHOOD], axis=1) == 0).any():  # a chain has never moved
-        rhat[0], ess[0] = math.inf, 0.0
-    suspects = tuple(sorted({*np.argsort(-rhat)[:2].tolist(), *np.argsort(ess)[:2].tolist()}))
-    return Check(count, float(rhat.max()), float(ess.min()), names[rhat.argmax()], suspects, 0)
+    return check(list(range(len(values))))
+
+
+NOT_YET_CHECKED = Check(0, math.inf, 0.0, "", ())

@@ -15,7 +15,7 @@ from priorscope._kernels.chain import STATISTICS, Stretch
 from priorscope._kernels.progress import restart_compile_progress
 from priorscope._models.base import Chain, Model
 from priorscope._runs.clocks import Allowance, WorkClock
-from priorscope._runs.convergence import FEWEST_DRAWS, Check, judge
+from priorscope._runs.convergence import FEWEST_DRAWS, NOT_YET_CHECKED, Check, judge
 from priorscope._runs.pool import Job, Pool, Task
 from priorscope._runs.snapshot import Phase, Snapshot, State
 from priorscope._runs.store import Store
@@ -251,10 +251,10 @@ class LiveRun(Task):
         import_seconds, started = time.monotonic() - before_import, time.thread_time()
         check = None
         if snapshot.draws.shape[1] >= FEWEST_DRAWS:
-            last = snapshot.check if at_checkpoint else None
+            last = (snapshot.check or NOT_YET_CHECKED) if at_checkpoint else None
             check = judge(self.model, snapshot.draws, snapshot.sampler.ess, last)
         integration_error = snapshot.integration_error
-        if check and check.suspects_age == 0:
+        if check and (check.draws.bit_count() == 1 or not at_checkpoint):  # at each doubling
             integration_error = self.model.integration_error(snapshot.pooled())
         with self.pool.lock:
             self._clock.job_ended()

@@ -1,0 +1,101 @@
+"""Hard posteriors, threads, rows, and the share of a live run that is not sampling.
+
+uv run python benchmarks/scaling.py [hard] [threads] [rows] [overhead]
+"""
+
+import statistics
+import sys
+import time
+import tracemalloc
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from cases import HARD_CASES, model_for
+from priorscope._data.generators import equation_8
+from priorscope._data.prepare import prepare
+from priorscope._data.source import Source
+from priorscope._kernels.chain import STATISTICS, Stretch
+from priorscope._models import build_model
+from priorscope._runs.pool import Pool
+from priorscope._runs.run import LiveRun
+from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from priorscope._summaries.bands import band
+from priorscope._summaries.scores import scores
+from priorscope._summaries.slices import grid
+
+SEEDS = (1, 2, 3)
+LONG_CASE = "Iris, four inputs, independence, 30"
+FRAMES_A_SECOND = 5
+
+
+def hard() -> None:
+    print("| Case | Seconds to converge, by seed |\n| --- | --- |")
+    for case in HARD_CASES:
+        cells = []
+        for seed in SEEDS:
+            snapshot = LiveRun(model_for(case), SamplerSettings(seed=seed, max_seconds=60)).wait()
+            assert snapshot.check is not None
+            failure = "" if snapshot.converged else f" (not yet: R-hat {snapshot.check.rhat:.3f})"
+            cells.append(f"{snapshot.work_seconds:.1f}{failure}")
+        print(f"| {case} | {', '.join(cells)} |", flush=True)
+
+
+def threads() -> None:
+    def seconds(count: int) -> float:
+        pool = Pool(count)
+        run = LiveRun(model_for(LONG_CASE), SamplerSettings(), paused=True, pool=pool)
+        run.step(1200)
+        elapsed = run.wait().work_seconds
+        pool.close()
+        return elapsed
+
+    ratios = [seconds(1) / seconds(2) for _ in SEEDS]
+    print(f"Two threads against one, on the same draws: {statistics.median(ratios):.2f} times")
+
+
+def rows() -> None:
+    print("| Prior | Rows | µs an iteration, for each row | Bytes a chain, for each row |")
+    print("| --- | --- | --- | --- |")
+    for prior in "flat", "jeffreys", "ard":
+        for count in 1000, 10_000, 100_000:
+            data = prepare(Source("", equation_8(1, count)), DataSettings())
+            model = build_model(data, ModelSettings(prior, hidden=3))
+            draws, never = np.zeros((1, model.draw_size + STATISTICS)), np.zeros(1, dtype=np.bool_)
+            model.new_chain(SamplerSettings(), np.random.default_rng(0))  # loads the kernels
+            tracemalloc.start()
+            chain = model.new_chain(SamplerSettings(), np.random.default_rng(0))
+            memory = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            chain.advance(Stretch(0, 30, 30, True), draws, never)
+            started = time.thread_time()
+            chain.advance(Stretch(0, 30, 30, False), draws, never)
+            micros = 1e6 * (time.thread_time() - started) / 30
+            print(
+                f"| `{prior}` | {count:,} | {micros / count:.2f} | {memory / count:.0f} |",
+                flush=True,
+            )
+
+
+def overhead() -> None:
+    """Convergence checks, and the statistics of the page's frames. Drawing them is not counted."""
+    for case in "Iris sepal length, Jeffreys, 20", "Iris sepal length, Jeffreys, 100", LONG_CASE:
+        model = model_for(case)
+        line = grid(model.data, model.data.input_names[:1], {}, 121)
+        run, started = LiveRun(model, SamplerSettings()), time.thread_time()
+        while not (snapshot := run.wait(1 / FRAMES_A_SECOND)).state.is_final:
+            if snapshot.has_draws:
+                band(model, snapshot.pooled(600), line, 0.95)
+                scores(model, snapshot.pooled(600))
+        rest = time.thread_time() - started + run.check_seconds
+        total = rest + snapshot.cpu_seconds
+        print(f"{case}: {rest / total:.0%} of {total:.1f} CPU seconds", flush=True)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (hard, threads, rows, overhead)}
+    with threadpool_limits(1):
+        LiveRun(model_for(LONG_CASE), SamplerSettings(max_seconds=0.5)).wait()
+        for name in sys.argv[1:] or parts:
+            parts[name]()
+            print()
