@@ -11,6 +11,7 @@ SAME_TABLE = {
     "Windows-1252": CLEAN.encode("cp1252"),
     "CRLF": CLEAN.replace("\n", "\r\n").encode(),
     "CR": CLEAN.replace("\n", "\r").encode(),
+    "full-width digits": CLEAN.replace("1.5", "１．５").encode(),
     "tabs": CLEAN.replace(",", "\t").encode(),
     "spaces": CLEAN.replace(",", "   ").encode(),
     "stray spaces": CLEAN.replace(",", " , ").encode(),

@@ -1,6 +1,7 @@
 """The `priorscope` command."""
 
 import argparse
+import io
 import sys
 
 from threadpoolctl import threadpool_limits
@@ -30,6 +31,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal can show σ or an accent
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = _parser().parse_args(argv)
     try:
         # The chains already fill the cores, and BLAS's own threads would spin against them.

@@ -22,12 +22,14 @@ def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 
 
 _PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－", "0123456789.,+-")
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 
 
 def looks_numeric(cell: str, or_missing: bool = False) -> bool:
     if or_missing and cell.lower() in _MISSING_NUMBER:
         return True
+    cell = cell.translate(_FULL_WIDTH)
     return any(pattern.fullmatch(cell) for pattern in (*_PATTERNS.values(), _INFINITY))
 
 
@@ -35,8 +37,9 @@ def _read_numbers(spellings: list[str], decimal: str) -> dict[str, float] | None
     """Each spelling's value under one decimal mark, or None if any is not a number."""
     values = {}
     for cell in spellings:
-        if _PATTERNS[decimal].fullmatch(cell):
-            digits = re.sub(rf"[^-+eE0-9{decimal}]", "", cell.replace("−", "-"))
+        plain = cell.translate(_FULL_WIDTH)
+        if _PATTERNS[decimal].fullmatch(plain):
+            digits = re.sub(rf"[^-+eE0-9{decimal}]", "", plain.replace("−", "-"))
             values[cell] = float(digits.replace(",", "."))
         elif _INFINITY.fullmatch(cell):
             values[cell] = float(cell)
