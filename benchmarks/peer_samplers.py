@@ -20,7 +20,7 @@ Sampler = Callable[[int], Rounds]
 
 
 def _declare(model: Any, ops: SimpleNamespace) -> None:
-    """The model, once for both libraries. Its draws are `theta`, then `density`."""
+    """The model, once for both libraries."""
     layout, xp = model.layout, ops.xp
     if model.prior.is_truncated:
         theta = ops.uniform("theta", -model.bound, model.bound, layout.size)

@@ -10,6 +10,7 @@ import argparse
 import multiprocessing
 import os
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from statistics import geometric_mean, median
@@ -90,11 +91,12 @@ def measure(case: str, sampler: str, seeds: int, cap: float) -> Outcome:
 
 def _take_a_core(cores: Any) -> None:
     os.sched_setaffinity(0, {cores.get()})
+    warnings.simplefilter("ignore")  # the peers warn about every look at an unfinished run
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cap", type=float, default=20, help="CPU seconds for each run")
+    parser.add_argument("--cap", type=float, default=30, help="CPU seconds for each run")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", default="", help="text that a case's name must contain")
     options = parser.parse_args()

@@ -20,7 +20,7 @@ MIXING: dict[str, tuple[Any, dict[str, Any]]] = {
     "Robot arm, GP": (DATA, {**ROBOT_ARM, "prior": "gp"}),
     "Robot arm, ARD": (DATA, ROBOT_ARM),
 }
-MIXING_SECONDS = 8
+MIXING_SECONDS = 5
 
 
 def time_to_target(prior: str, seed: int) -> tuple[float, float]:

@@ -1,11 +1,14 @@
 """Decide when to draw: one frame in flight, and only as often as is cheap."""
 
+import logging
+import math
 import time
 from collections.abc import Callable
 
 import panel as pn
 from bokeh.document import Document
 
+from priorscope._runs.advice import explain_error
 from priorscope_dashboard._browser.frame_link import FrameLink
 from priorscope_dashboard._state.store import Store
 
@@ -51,9 +54,15 @@ class FrameLoop:
             return
         if started < self._changed_at + _PATIENCE and self._awaits_first_draws():
             return
-        with pn.io.hold(self._document):
-            if self._draw():
-                self.link.sent += 1
+        try:
+            with pn.io.hold(self._document):
+                if self._draw():
+                    self.link.sent += 1
+        except Exception as error:  # the controls must outlive a view that cannot be drawn
+            logging.getLogger(__name__).exception("A frame could not be drawn")
+            self._store.tell(explain_error(error))
+            self._due = math.inf  # until the next change
+            return
         ended = time.monotonic()
         # The lesser of two costs, so that building a new view once does not hold up its frames.
         cost, self._last_cost = min(ended - started, self._last_cost), ended - started

@@ -78,7 +78,7 @@ class Dashboard:
 
     def _notice(self) -> str:
         notice = escape(self.store.notice)
-        return f'<p class="notice" role="alert">{notice} Nothing was changed.</p>' if notice else ""
+        return f'<p class="notice" role="alert">{notice}</p>' if notice else ""
 
     def _view(self, tab: str) -> View:
         if tab not in self._views:

@@ -37,14 +37,17 @@ class Store(param.Parameterized):
                 source = open_source(settings.data)
                 self.data, self.source = prepare(source, settings.data), source
         except PriorscopeError as error:
-            self.notice = str(error)
-            self.revision += 1
+            self.tell(f"{error} Nothing was changed.")
             return
         self.settings, self.notice = settings, ""
         self.scene = Scene(self.data, settings.view)
         self.start()
         if self.scene.traced_name not in self.traceable():
             self.change(traced=None)
+
+    def tell(self, notice: str) -> None:
+        self.notice = notice
+        self.revision += 1
 
     def fits(self) -> list[Fit]:
         return self.workbench.fits(self.settings.models(self.data.is_regression))
