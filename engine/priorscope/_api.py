@@ -111,7 +111,7 @@ def fit(data: Table, **options: Unpack[Options]) -> Result:
     `data` is a bundled data set's name, a CSV file's path, a DataFrame or a dict of columns.
     Raises PriorscopeError for bad data or options.
     """
-    run = start(data, **options)
+    run = start(data, paused=False, **options)
     try:
         return run.wait()
     finally:

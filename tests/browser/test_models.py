@@ -11,7 +11,6 @@ def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
     tab.tick("t")
     tab.until(lambda: "Squared error" in tab.card("hierarchical-t"))
     tab.until(lambda: "provisional" not in tab.card("hierarchical-t"))
-    tab.press("Pause")
     names = "new_lower", "lower", "mean", "upper", "new_upper"
     expression = f"{list(names)}.map(name => Array.from(model.data[name]))"
     assert (np.diff(tab.model("curve-hierarchical-t-0", expression), axis=0) > 0).all()
@@ -51,7 +50,7 @@ def test_the_prior_view_and_the_weight_of_the_data(tab):
     about = tab.page.locator(".about-jeffreys")
     tab.until(lambda: about.inner_text().count("R-hat") == 2)
     assert "√det" in about.inner_text()
-    assert tab.model("draws-prior-jeffreys-2", "model.data.y.length") == 20
+    tab.until(lambda: tab.model("draws-prior-jeffreys-2", "model.data.y.length") == 20)
     assert max(tab.column("spread-flat", "prior")) == 1
 
     tab.type("data_weight", 0)

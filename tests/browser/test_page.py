@@ -103,7 +103,8 @@ def test_overlay_single_draws_diagnostics_and_the_dark_theme(tab):
     tab.press("Diagnostics")
     rows = "model.renderers[0].data_source.get_length()"
     tab.until(lambda: tab.model("ranks-flat", rows) == 80)
-    assert tab.model("autocorrelation-jeffreys", rows) == tab.model("chain-means-flat", rows) == 4
+    for plot in "autocorrelation-jeffreys", "chain-means-flat":
+        tab.until(lambda plot=plot: tab.model(plot, rows) == 4)
     tab.page.locator("[aria-label*=heme]").click()
     colour = "element => getComputedStyle(element).color"
     tab.until(lambda: tab.page.locator(".card h2").first.evaluate(colour) == "rgb(255, 255, 255)")

@@ -221,10 +221,8 @@ class LiveRun(Task):
         start, warmup = runner.iteration, self._warmup_length
         stop = min(start + runner.chunk, limit)
         if start < warmup:
-            store, stretch = (
-                self._warmup,
-                Stretch(start, min(stop, warmup), self._warmup.stride, True),
-            )
+            store = self._warmup
+            stretch = Stretch(start, min(stop, warmup), store.stride, True)
         else:
             store = self._store
             stretch = Stretch(start - warmup, stop - warmup, store.stride, False)
