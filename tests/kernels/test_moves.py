@@ -40,8 +40,7 @@ def exact_draws(prior):
     return np.concatenate(kept)[:STARTS]
 
 
-def shifts_in_standard_errors(prior, starts, move):
-    model = small_model(prior)
+def shifts_in_standard_errors(model, starts, move):
     chain = model.new_chain(SamplerSettings(path_length=8), np.random.default_rng(move))
     draw, keep_going = np.zeros((1, model.layout.size + STATISTICS)), np.zeros(1, dtype=bool)
     chain.advance(Stretch(0, 200, 200, True), draw, keep_going)
@@ -66,10 +65,13 @@ def shifts_in_standard_errors(prior, starts, move):
 @pytest.mark.parametrize("prior", ["flat", "jeffreys"])
 @pytest.mark.parametrize("move", list(Move)[: Move.RESCALE_GROUP], ids=lambda move: move.name)
 def test_each_move_preserves_the_posterior(move, prior):
-    assert abs(shifts_in_standard_errors(prior, exact_draws(prior), move)).max() < LIMIT
+    assert (
+        abs(shifts_in_standard_errors(small_model(prior), exact_draws(prior), move)).max() < LIMIT
+    )
 
 
 @pytest.mark.parametrize("move", [Move.HMC, Move.SHARPEN, Move.SLIDE_AND_REFIT])
-def test_the_check_notices_a_slightly_different_target(move):
-    shifts = shifts_in_standard_errors("independence-jeffreys", exact_draws("jeffreys"), move)
+def test_the_check_notices_a_move_that_ignores_the_prior(move):
+    without_prior = model_of(X, LABELS, prior="flat", hidden=1, bound=BOUND)
+    shifts = shifts_in_standard_errors(without_prior, exact_draws("jeffreys"), move)
     assert abs(shifts).max() > LIMIT
