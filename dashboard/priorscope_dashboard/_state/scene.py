@@ -69,9 +69,6 @@ class Scene:
         rows = grid(self.data, (self.x_input,), self.held, _POINTS)
         return rows[:, self.data.input_names.index(self.x_input)], rows
 
-    def caption_at(self, output: int) -> str:
-        return f"{self.output_labels[output]} at {self.x_input} = {self.trace_at:.4g}"
-
     @property
     def traced_name(self) -> str:
         return self.view.traced or self.output_labels[-1]
@@ -84,5 +81,6 @@ class Scene:
 
     @property
     def traced_caption(self) -> str:
-        traced = self.traced
-        return traced.name if isinstance(traced, Parameter) else self.caption_at(traced.output)
+        if isinstance(self.traced, Parameter):
+            return self.traced_name
+        return f"{self.traced_name} at {self.x_input} = {self.trace_at:.4g}"

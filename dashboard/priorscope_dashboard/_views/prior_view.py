@@ -107,7 +107,7 @@ class _Column:
         self._bars.data = bars
         self._spread_frame.fit(x=span, y=(0.05, 1))
         off_axis = f"; {math.ceil(100 * beyond)}% off the axis" if beyond else ""
-        self._spread_title.text = plain_title(scene.caption_at(scene.output) + off_axis).text
+        self._spread_title.text = f"At {scene.trace_at:.4g}{off_axis}"
 
 
 class PriorView:
