@@ -107,6 +107,7 @@ def test_gaussian_process_predictions_are_the_textbook_ones():
     values = model.pointwise(draws[:5], new)
     np.testing.assert_allclose(values.mean(axis=-1), gain @ Y, atol=1e-8)
     np.testing.assert_allclose(values[:, 0].std(axis=-1), deviations, rtol=0.002)
+    assert model.pointwise(draws[:5], new[:0]).shape == (0, *values.shape[1:])
     curves = model.predict(draws, new)[:, 1]
     errors = (np.cov(curves) - covariance) / np.outer(deviations, deviations)
     assert abs(errors).max() < 4 * np.sqrt(2 / len(draws))

@@ -1,13 +1,13 @@
 """Geweke's test. Parameters drawn from the prior, with data drawn given them, are a draw from the
 posterior for those data. Sampling and redrawing the data in turn must leave the prior unchanged.
 
-Here many short chains start from exact draws, made with NumPy alone, so the errors are exact. The
-statistics are bounded, because at ν = 0.5 the priors have no moments.
+Here many short chains start from exact draws made without the sampler, so the errors are exact.
+The statistics are bounded, because at ν = 0.5 the priors have no moments.
 """
 
 import numpy as np
 import pytest
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from priorscope._kernels.chain import STATISTICS, Stretch
 from priorscope._kernels.evaluate import evaluate
@@ -17,7 +17,7 @@ from priorscope._models.base import Chain
 from priorscope._priors.residuals import DOF_GRID
 from priorscope._settings import SamplerSettings
 from support import plain
-from support.build import model_of, regression_of
+from support.build import evaluated, model_of, regression_of
 
 X = np.array([[-1, 0.5], [0, 2], [1, -1], [2, 1], [0.5, -2], [-2, -1.0]])
 GROUPS = [0, 0, 0, 1, 1, 1]
@@ -81,7 +81,12 @@ class Simulator:
             errors = rng.normal(size=(2, 6)) * sigmas / np.sqrt(target.case_weights)
             target.targets[:] = (root @ rng.normal(size=(6, 2))).T + errors
             return
-        outputs = plain.outputs(self.walker.position, model.inputs, 2, np.tanh)
+        outputs = plain.outputs(
+            self.walker.position,
+            model.inputs,
+            model.layout.hidden,
+            np.tanh if model.tanh else expit,
+        )
         if model.noise:
             target.likelihood.targets[:, :6] = outputs.T + sigmas * rng.standard_t(dofs, (2, 6))
             follow_noise(target.likelihood)
@@ -100,6 +105,32 @@ class Simulator:
         return np.concatenate([logs, logs**2, heavy])
 
 
+class LeeSimulator(Simulator):
+    """Lee's priors, drawn by rejection from the box."""
+
+    def __init__(self, model, chain):
+        super().__init__(model, chain)
+        kept, envelope = [], None
+        while len(kept) < CHAINS:
+            points = self.rng.uniform(-model.bound, model.bound, (20_000, model.layout.size))
+            density = np.exp(evaluated(self.target, points)[1])
+            envelope = envelope or 2 * density.max()
+            assert density.max() < envelope
+            kept += list(points[self.rng.random(len(points)) * envelope < density])
+        self.draws = iter(kept)
+
+    def start(self):
+        self.walker.position[:] = next(self.draws)
+        if self.model.noise:  # 1/σ is flat in log τ, and Jeffreys' rule multiplies it by τ^(d/2)
+            low, high = self.model.noise.tree.limits
+            u = self.rng.uniform(low, high)
+            if self.model.prior.name == "jeffreys":
+                power = self.model.layout.size / 2
+                u = np.log(self.rng.uniform(np.exp(power * low), np.exp(power * high))) / power
+            self.noise.tree.log_precisions[0] = u
+        self.redraw_data()
+
+
 def largest_shift(model, sampler="tuned", plan=None, plant=None, **options):
     settings = SamplerSettings(method=sampler, **options)
     chain = model.new_chain(settings, np.random.default_rng(1))
@@ -111,7 +142,8 @@ def largest_shift(model, sampler="tuned", plan=None, plant=None, **options):
         )
     if plant:
         chain = plant(chain)
-    simulator, changes = Simulator(model, chain), []
+    simulator = (LeeSimulator if model.prior.is_truncated else Simulator)(model, chain)
+    changes = []
     for _ in range(CHAINS):
         simulator.start()
         before = simulator.statistics()
@@ -141,6 +173,20 @@ def test_every_prior_and_residual_model(prior, residual):
 def test_classification(prior, classes):
     model = model_of(X, np.arange(6) % classes, prior=prior, widths=WIDTHS[prior])
     assert largest_shift(model) < LIMIT
+
+
+@pytest.mark.parametrize("prior", ["flat", "jeffreys", "independence-jeffreys"])
+def test_lees_priors_for_regression(prior):
+    model = regression_of(X[:, :1], X, prior=prior, hidden=1, bound=3)
+    model.noise.tree.limits = (-2.0, 2.0)  # over its whole range, σ would hide or pin the weights
+    assert largest_shift(model) < LIMIT
+
+
+@pytest.mark.parametrize("prior", ["flat", "jeffreys", "independence-jeffreys", "reference"])
+def test_lees_priors_for_classes(prior):
+    assert (
+        largest_shift(model_of(X[:, :1], np.arange(6) % 2, prior=prior, hidden=1, bound=3)) < LIMIT
+    )
 
 
 @pytest.mark.parametrize("residual", ["group-normal", "group-t"])

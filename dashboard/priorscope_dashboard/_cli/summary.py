@@ -97,9 +97,10 @@ def _confusion_table(part: str, confusion: Confusion, classes: tuple[str, ...]) 
 def _prediction_table(snapshot: Snapshot, rows: Floats) -> Table:
     data = snapshot.model.data
     summary = band(snapshot.model, snapshot.pooled(), rows, LEVEL)
+    form = "{:.4g} ({:.4g}, {:.4g})" if data.is_regression else "{:.3f} ({:.3f}, {:.3f})"
     labels = map(data.output_label, range(len(data.output_names)))
     table = _table(f"Predictions: mean ({LEVEL:.0%} band)", "row", *labels)
     for row, cells in enumerate(zip(summary.mean, summary.lower, summary.upper, strict=True)):
-        spelled = ("{:.4g} ({:.4g}, {:.4g})".format(*cell) for cell in zip(*cells, strict=True))
+        spelled = (form.format(*cell) for cell in zip(*cells, strict=True))
         table.add_row(str(row + 1), *spelled)
     return table

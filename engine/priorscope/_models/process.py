@@ -155,7 +155,7 @@ class GaussianProcess(Model):
             mean, known = function.at(inputs)
             deviation = np.sqrt((function.variance - (known**2).sum(axis=0)).clip(0))
             result[..., index] = mean[:, :, None] + deviation[:, None, None] * normals[:, index]
-        return self.data.output_scale.restore(result.reshape(*result.shape[:2], -1))
+        return self.data.output_scale.restore(result.reshape(*result.shape[:2], normals.size))
 
     def mean(self, draws: Floats, inputs: Floats) -> Floats:
         inputs = self.data.input_scale.apply(inputs)
