@@ -6,8 +6,23 @@ The names in `__all__` are the public interface. Anything under a leading unders
 from importlib.metadata import version as _version
 
 from priorscope._api import Run, fit, start
+from priorscope._comparison import Comparison, Report
 from priorscope._errors import PriorscopeError
 from priorscope._result import Result
+from priorscope._study_api import Study, compare, reproduce, start_comparison, start_reproduction
 
 __version__ = _version("priorscope")
-__all__ = ["PriorscopeError", "Result", "Run", "fit", "start"]
+__all__ = [
+    "Comparison",
+    "PriorscopeError",
+    "Report",
+    "Result",
+    "Run",
+    "Study",
+    "compare",
+    "fit",
+    "reproduce",
+    "start",
+    "start_comparison",
+    "start_reproduction",
+]

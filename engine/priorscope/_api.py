@@ -1,10 +1,11 @@
 """The public ways to start and steer a run."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import TypedDict, Unpack
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypedDict, Unpack
 
 from priorscope._data.cells import typed_frame
+from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import load, prepare
 from priorscope._data.source import Source
 from priorscope._errors import unknown
@@ -18,8 +19,8 @@ from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 _ITERATIONS = Number("A step", "Iterations to advance.", 1, 1e12, whole=True)
 
 
-class Options(TypedDict, total=False):
-    """The keywords of `fit` and `start`. Their defaults live in the settings classes."""
+class SharedOptions(TypedDict, total=False):
+    """The keywords that `fit` and `compare` share. Their defaults live in the settings classes."""
 
     target: str | Sequence[str] | None
     inputs: str | Sequence[str] | None
@@ -27,12 +28,9 @@ class Options(TypedDict, total=False):
     groups: str | Sequence[str] | None
     standardize: bool
     replicate: int
-    prior: str
-    hidden: int
-    bound: float
+    fold_by: str | None
     independence_limit: float
     data_weight: float
-    residual: str
     widths: Mapping[str, str | float] | None
     group_dof: float
     dof_grid: Sequence[float]
@@ -43,11 +41,34 @@ class Options(TypedDict, total=False):
     warmup: int | None
     ess: int
     max_seconds: float
+    max_iterations: int | None
     step_size: float | None
     path_length: int | None
     persistence: float
     window: int
     seed: int
+
+
+class Options(SharedOptions, total=False):
+    prior: str
+    hidden: int
+    bound: float
+    residual: str
+
+
+def named_settings(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """Check the keywords, and give them the settings' own names."""
+    for name in options:
+        if name not in known:
+            raise unknown("option", name, known)
+    return {"method" if name == "sampler" else name: value for name, value in options.items()}
+
+
+def dataset_of(data: Table, given: Mapping[str, Any]) -> Dataset:
+    if isinstance(data, str | os.PathLike):
+        return load(DataSettings.picked_from({**given, "source": os.fspath(data)}))
+    source = Source("your data", typed_frame(as_frame(data)))
+    return prepare(source, DataSettings.picked_from({**given, "source": source.title}))
 
 
 class Run:
@@ -91,18 +112,9 @@ class Run:
 
 def start(data: Table, *, paused: bool = False, **options: Unpack[Options]) -> Run:
     """Begin sampling in the background and return at once. Takes the arguments of `fit`."""
-    for name in options:
-        if name not in Options.__annotations__:
-            raise unknown("option", name, Options.__annotations__)
-    given = {"method" if name == "sampler" else name: value for name, value in options.items()}
-    given = with_preset(given)
+    given = with_preset(named_settings(options, Options.__annotations__))
     model, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
-    if isinstance(data, str | os.PathLike):
-        dataset = load(DataSettings.picked_from({**given, "source": os.fspath(data)}))
-    else:
-        source = Source("your data", typed_frame(as_frame(data)))
-        dataset = prepare(source, DataSettings.picked_from({**given, "source": source.title}))
-    return Run(LiveRun(build_model(dataset, model), sampler, paused=paused))
+    return Run(LiveRun(build_model(dataset_of(data, given), model), sampler, paused=paused))
 
 
 def fit(data: Table, **options: Unpack[Options]) -> Result:

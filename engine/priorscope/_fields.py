@@ -66,6 +66,14 @@ class Switch(Field):
 
 
 @dataclass(frozen=True)
+class Text(Field):
+    """A name that only the data can check. None leaves it unset."""
+
+    def checked(self, value: Any) -> str | None:
+        return None if value is None else str(value)
+
+
+@dataclass(frozen=True)
 class Columns(Field):
     """One column name or several. None leaves the choice to the data."""
 

@@ -11,6 +11,7 @@ from priorscope._fields import (
     Numbers,
     Settings,
     Switch,
+    Text,
     Texts,
     setting,
 )
@@ -22,6 +23,7 @@ from priorscope._samplers import SAMPLERS
 
 CLASSIFICATION, REGRESSION = "classification", "regression"
 LARGEST_SEED = 2**32 - 1
+NO_TIME_LIMIT = 1e6
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class DataSettings(Settings):
             "Columns whose combinations get their own noise. An amount counts as zero or not.",
             may_be_empty=True,
         ),
+    )
+    fold_by: str | None = setting(
+        None,
+        Text("Fold by", "In k-fold, rows that share this column's value are held out together."),
     )
     standardize: bool = setting(
         True,
@@ -219,7 +225,24 @@ class SamplerSettings(Settings):
     )
     max_seconds: float = setting(
         120.0,
-        Number("Time limit", "Stop after this many seconds of work, converged or not.", 0.001, 1e6),
+        Number(
+            "Time limit",
+            "Stop after this many seconds of work, converged or not.",
+            0.001,
+            NO_TIME_LIMIT,
+        ),
+    )
+    max_iterations: int | None = setting(
+        None,
+        Number(
+            "Iteration limit",
+            "Stop at the first check this long after warm-up. Unlike time, it is the same on "
+            "every machine.",
+            1,
+            1e9,
+            whole=True,
+            optional=True,
+        ),
     )
     step_size: float | None = setting(
         None,

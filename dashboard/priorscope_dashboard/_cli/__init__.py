@@ -7,7 +7,7 @@ import sys
 from threadpoolctl import threadpool_limits
 
 from priorscope import PriorscopeError, __version__
-from priorscope_dashboard._cli import fit, serve
+from priorscope_dashboard._cli import compare, fit, reproduce, serve
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
@@ -20,7 +20,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"priorscope {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in {"serve": serve, "fit": fit}.items():
+    modules = {"serve": serve, "fit": fit, "compare": compare, "reproduce": reproduce}
+    for name, module in modules.items():
         # Abbreviations would break as soon as a later flag shared their prefix.
         command = commands.add_parser(
             name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
@@ -37,10 +38,9 @@ def main(argv: list[str] | None = None) -> int:
     try:
         # The chains already fill the cores, and BLAS's own threads would spin against them.
         with threadpool_limits(1, user_api="blas"):
-            arguments.action(arguments)
+            return int(arguments.action(arguments) or 0)
     except PriorscopeError as error:
         print(f"priorscope: {error}", file=sys.stderr)
         return _BAD_INPUT
     except KeyboardInterrupt:
         return _INTERRUPTED
-    return 0

@@ -6,9 +6,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
 from priorscope._arrays import Floats
 from priorscope._data.prepare import load, numeric_columns
 from priorscope._data.reader import read_table
@@ -23,6 +20,7 @@ from priorscope._summaries.bands import band
 from priorscope._summaries.hyperparameters import summarise_hyperparameters
 from priorscope_dashboard._cli.options import add_data_flags, add_model_flags, add_sampler_flags
 from priorscope_dashboard._cli.summary import LEVEL, print_summary
+from priorscope_dashboard._cli.terminal import progress_bar
 
 _JSON_FORMAT = 1
 
@@ -57,11 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _watch(live: LiveRun) -> Snapshot:
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with progress_bar() as bar:
         task = bar.add_task("Starting", total=1)
         try:
             while not (snapshot := live.wait(0.1)).state.is_final:

@@ -10,7 +10,7 @@ from priorscope._priors.widths import SLOTS
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 
 
-def _names(text: str) -> list[str]:
+def comma_separated(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
@@ -21,17 +21,24 @@ def _slot_and_width(text: str) -> tuple[str, str]:
     return slot.strip().replace("-", "_"), width
 
 
-def add_flag(group: Any, owner: type[Settings], name: str, metavar: str, flag: str = "") -> None:
+def add_flag(
+    group: Any,
+    owner: type[Settings],
+    name: str,
+    metavar: str,
+    flag: str = "",
+    has_default: bool = True,
+) -> None:
     field, default = owner.fields()[name], getattr(owner, name)
     kind: Any = str
     about = field.help
     if isinstance(field, Number):
         kind = float
     elif isinstance(field, Columns):
-        kind = _names
+        kind = comma_separated
     elif isinstance(field, Choice):
         about += f" One of: {', '.join(field.options)}."
-    if default is not None and not isinstance(default, tuple):
+    if has_default and default is not None and not isinstance(default, tuple):
         about += f" Default: {default:g}." if kind is float else f" Default: {default}."
     group.add_argument(
         flag or f"--{name.replace('_', '-')}",
@@ -65,13 +72,14 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_model_flags(parser: argparse.ArgumentParser) -> None:
+def add_model_flags(parser: argparse.ArgumentParser, without: tuple[str, ...] = ()) -> None:
     group = parser.add_argument_group("model")
     metavars = {"prior": "NAME", "hidden": "K", "bound": "B", "independence_limit": "D"}
     metavars |= {"data_weight": "W", "residual": "NAME", "group_dof": "NU", "dof_grid": "A,B"}
     metavars |= {"integration_points": "N"}
     for name, metavar in metavars.items():
-        add_flag(group, ModelSettings, name, metavar)
+        if name not in without:
+            add_flag(group, ModelSettings, name, metavar)
     group.add_argument(
         "--width",
         dest="widths",
@@ -89,11 +97,13 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_sampler_flags(parser: argparse.ArgumentParser) -> None:
+def add_sampler_flags(parser: argparse.ArgumentParser, usual_time_limit: bool = True) -> None:
     group = parser.add_argument_group("sampler")
     add_flag(group, SamplerSettings, "method", "NAME", "--sampler")
-    metavars = {"seed": "S", "ess": "N", "max_seconds": "T", "chains": "N", "warmup": "N"}
+    metavars = {"seed": "S", "ess": "N", "max_seconds": "T", "max_iterations": "N"}
+    metavars |= {"chains": "N", "warmup": "N"}
     for name, metavar in (
         metavars | {"step_size": "E", "path_length": "L", "persistence": "P", "window": "W"}
     ).items():
-        add_flag(group, SamplerSettings, name, metavar)
+        has_default = usual_time_limit or name != "max_seconds"
+        add_flag(group, SamplerSettings, name, metavar, has_default=has_default)

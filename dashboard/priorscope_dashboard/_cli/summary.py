@@ -1,6 +1,5 @@
 """The readable summary of a fit."""
 
-from rich.console import Console
 from rich.table import Table
 
 from priorscope._arrays import Floats
@@ -11,34 +10,21 @@ from priorscope._samplers import SAMPLERS
 from priorscope._summaries.bands import band
 from priorscope._summaries.hyperparameters import summarise_hyperparameters
 from priorscope._summaries.scores import Confusion, scores
+from priorscope_dashboard._cli.terminal import new_table, plain_console, printable
 
 LEVEL = 0.95
 _DRAWS_FOR_SCORES = 4096
 
 
-def _printable(text: str) -> str:
-    """Spell out control characters, so that a label in a file cannot drive the terminal."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
-
-
-def _table(title: str, *headings: str) -> Table:
-    table = Table(
-        title=title, title_justify="left", title_style="bold", box=None, min_width=len(title)
-    )
-    for heading in headings:
-        table.add_column(_printable(heading), justify="right", overflow="fold")
-    return table
-
-
 def print_summary(snapshot: Snapshot, new_rows: Floats | None) -> None:
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = plain_console()
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="bold")
     for label, text in _facts(snapshot).items():
-        facts.add_row(label, _printable(text))
+        facts.add_row(label, printable(text))
     console.print(facts)
     console.print(
-        f"\n{_printable(describe(snapshot))}", style="" if snapshot.converged else "yellow"
+        f"\n{printable(describe(snapshot))}", style="" if snapshot.converged else "yellow"
     )
     model = snapshot.model
     for part, score in scores(
@@ -49,10 +35,10 @@ def print_summary(snapshot: Snapshot, new_rows: Floats | None) -> None:
         else:
             console.print(f"{part} rows: {score.describe()}")
     if hyperparameters := summarise_hyperparameters(snapshot, LEVEL):
-        table = _table("Hyperparameters", "", "", "median", f"{LEVEL:.0%} interval")
+        table = new_table("Hyperparameters", "", "", "median", f"{LEVEL:.0%} interval")
         for each in hyperparameters:
             label, interval = (
-                _printable(each.variable.label),
+                printable(each.variable.label),
                 f"{each.lower:.3g} to {each.upper:.3g}",
             )
             table.add_row(each.variable.kind, label, f"{each.median:.3g}", interval)
@@ -88,9 +74,9 @@ def _facts(snapshot: Snapshot) -> dict[str, str]:
 
 
 def _confusion_table(part: str, confusion: Confusion, classes: tuple[str, ...]) -> Table:
-    table = _table(f"{part} rows: {confusion.describe()}", "observed \\ predicted", *classes)
+    table = new_table(f"{part} rows: {confusion.describe()}", "observed \\ predicted", *classes)
     for name, counts in zip(classes, confusion.counts, strict=True):
-        table.add_row(_printable(name), *(f"{count:,}" for count in counts))
+        table.add_row(printable(name), *(f"{count:,}" for count in counts))
     return table
 
 
@@ -99,7 +85,7 @@ def _prediction_table(snapshot: Snapshot, rows: Floats) -> Table:
     summary = band(snapshot.model, snapshot.pooled(), rows, LEVEL)
     form = "{:.4g} ({:.4g}, {:.4g})" if data.is_regression else "{:.3f} ({:.3f}, {:.3f})"
     labels = map(data.output_label, range(len(data.output_names)))
-    table = _table(f"Predictions: mean ({LEVEL:.0%} band)", "row", *labels)
+    table = new_table(f"Predictions: mean ({LEVEL:.0%} band)", "row", *labels)
     for row, cells in enumerate(zip(summary.mean, summary.lower, summary.upper, strict=True)):
         spelled = (form.format(*cell) for cell in zip(*cells, strict=True))
         table.add_row(str(row + 1), *spelled)

@@ -7,6 +7,7 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
+from priorscope._charts.colours import GREY, run_colour
 from priorscope._compatibility import why_not_prior, why_not_residual, why_not_sampler
 from priorscope._data.prepare import possible_groups
 from priorscope._presets import PRESETS
@@ -14,7 +15,6 @@ from priorscope._priors import PRIORS
 from priorscope._priors.residuals import RESIDUALS
 from priorscope._priors.widths import SLOTS
 from priorscope_dashboard._browser.markup import Markup
-from priorscope_dashboard._colours import GREY, run_colour
 from priorscope_dashboard._controls.binder import FOLDED, Binder, described
 
 _NOTATION = "Written [x]width[:ν[:ν]]: x scales by the number of sources, and no ν means fixed."

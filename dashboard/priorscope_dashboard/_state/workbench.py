@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from priorscope._charts.colours import GREY, run_colour
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._models import build_model
@@ -11,7 +12,6 @@ from priorscope._runs.run import LiveRun
 from priorscope._runs.series import Series
 from priorscope._runs.snapshot import State
 from priorscope._settings import ModelSettings, SamplerSettings
-from priorscope_dashboard._colours import GREY, run_colour
 from priorscope_dashboard._state.fit import MAXIMUM_LIKELIHOOD, Fit
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.view_settings import SPEEDS
@@ -110,7 +110,7 @@ class Workbench:
     def set_background(self, in_background: bool) -> None:
         self._in_background = in_background
         for run in self.runs:
-            run.in_background = in_background
+            run.shares[0].in_background = in_background
 
     def close(self) -> None:
         self._stop(list(self._entries))

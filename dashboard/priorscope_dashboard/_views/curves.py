@@ -7,10 +7,10 @@ import panel as pn
 from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool
 from bokeh.plotting import figure
 
+from priorscope._charts.colours import GREY
 from priorscope._summaries.bands import Band, observation_band, summarise
 from priorscope._summaries.slices import input_range, observed_along
 from priorscope._summaries.spread import output_range
-from priorscope_dashboard._colours import GREY
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.figures import compact, new_figure, padded_range, stacked

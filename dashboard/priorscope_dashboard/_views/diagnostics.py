@@ -11,12 +11,12 @@ from bokeh.events import DoubleTap
 from bokeh.models import CustomJS, PlainText
 
 from priorscope._arrays import Floats
+from priorscope._charts.colours import chain_shades
 from priorscope._runs.convergence import FEWEST_DRAWS
 from priorscope._summaries.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._summaries.slices import input_range
 from priorscope._summaries.spread import output_range
 from priorscope_dashboard._browser.markup import Markup
-from priorscope_dashboard._colours import chain_shades
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.figures import COLUMN_STYLE, LEFT_MARGIN

@@ -9,11 +9,11 @@ from html import escape
 import numpy as np
 
 from priorscope._arrays import Floats
+from priorscope._charts.colours import chain_shades
 from priorscope._models.variables import Kind
 from priorscope._runs.snapshot import Snapshot
 from priorscope._summaries.hyperparameters import Hyperparameter, summarise_hyperparameters
 from priorscope_dashboard._browser.markup import Markup
-from priorscope_dashboard._colours import chain_shades
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.per_fit import Freshness

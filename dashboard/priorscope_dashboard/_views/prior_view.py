@@ -8,10 +8,10 @@ import numpy as np
 import panel as pn
 from bokeh.models import ColumnDataSource, Span
 
+from priorscope._charts.colours import GREY
 from priorscope._priors import PRIORS
 from priorscope._summaries.spread import histogram, readable_range
 from priorscope_dashboard._browser.markup import Markup
-from priorscope_dashboard._colours import GREY
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.cards import run_line

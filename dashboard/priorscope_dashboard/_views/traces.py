@@ -5,9 +5,9 @@ import panel as pn
 from bokeh.models import BoxAnnotation, ColumnDataSource, DataRange1d, NumeralTickFormatter
 
 from priorscope._arrays import Floats
+from priorscope._charts.colours import GREY, chain_shades
 from priorscope._runs.snapshot import Snapshot
 from priorscope._summaries.chains import LogLikelihood, Quantity
-from priorscope_dashboard._colours import GREY, chain_shades
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.figures import Frame, compact, new_figure, plain_title, stacked

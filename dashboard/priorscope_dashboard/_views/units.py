@@ -3,8 +3,8 @@
 import numpy as np
 from bokeh.models import ColumnDataSource
 
+from priorscope._charts.colours import chain_shades
 from priorscope._models.network import NetworkModel
-from priorscope_dashboard._colours import chain_shades
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.curves import Axes

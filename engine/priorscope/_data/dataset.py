@@ -1,11 +1,12 @@
 """Data ready for fitting, in their own units."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from priorscope._arrays import Floats, Ints
+from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data.source import Truth
 from priorscope._settings import REGRESSION, DataSettings
 
@@ -20,7 +21,8 @@ class Scale:
     @classmethod
     def of(cls, columns: Floats) -> "Scale":
         ordered = np.sort(columns, axis=0)  # so that not even rounding depends on the rows' order
-        return cls(ordered.mean(axis=0), ordered.std(axis=0))
+        is_constant = ordered[0] == ordered[-1]  # as a rare indicator can be within one fold
+        return cls(ordered.mean(axis=0), np.where(is_constant, 1.0, ordered.std(axis=0)))
 
     @classmethod
     def identity(cls, count: int) -> "Scale":
@@ -38,10 +40,15 @@ class Scale:
 class Rows:
     inputs: Floats  # (rows, r)
     outputs: Floats  # (rows, outputs): the targets, or an indicator for each class
-    groups: Ints
+    groups: Ints  # which noise parameters apply
+    numbers: Ints  # each row's place in its table, from 1
+    clusters: Ints  # rows with the same value stay in the same fold
 
     def __len__(self) -> int:
         return len(self.inputs)
+
+    def __getitem__(self, chosen: Flags | Ints | slice) -> "Rows":
+        return Rows(*(column[chosen] for column in vars(self).values()))
 
     def merged(self) -> tuple[Floats, Floats]:
         """One row for each distinct input, in sorted order, with its outputs summed."""
@@ -69,6 +76,28 @@ class Dataset:
     @property
     def is_regression(self) -> bool:
         return self.task == REGRESSION
+
+    def holding_out(self, chosen: Flags) -> "Dataset":
+        """Make these training rows the test rows. The scales then follow from the others alone."""
+        return replace(self, train=self.train[~chosen], test=self.train[chosen])
+
+    def has_same_outcomes(self, other: "Dataset") -> bool:
+        """Whether predictions for the two can be compared row by row. The inputs may differ."""
+        pairs = (self.train, other.train), (self.test, other.test)
+        return self.task == other.task and all(
+            np.array_equal(ours.outputs, theirs.outputs)
+            and np.array_equal(ours.numbers, theirs.numbers)
+            for ours, theirs in pairs
+        )
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for data that give the same runs, under the same names."""
+        names = self.task, self.target, self.input_names, self.output_names, self.group_names
+        digest = hashlib.sha256(repr((names, self.settings.standardize, len(self.test))).encode())
+        for column in (*astuple(self.train), *astuple(self.test)):
+            digest.update(column.tobytes())
+        return digest.hexdigest()
 
     @cached_property
     def output_scale(self) -> Scale:

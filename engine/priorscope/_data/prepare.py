@@ -24,7 +24,8 @@ def load(settings: DataSettings) -> Dataset:
 def prepare(source: Source, settings: DataSettings) -> Dataset:
     target, inputs = column_roles(source, settings)
     groups = source.groups if settings.groups is None else settings.groups
-    table = _complete_rows(source.table, list(dict.fromkeys([*inputs, *target, *groups])))
+    in_use = [*inputs, *target, *groups, *filter(None, [settings.fold_by])]
+    table = _complete_rows(source.table, list(dict.fromkeys(in_use)))
     held_out = _held_out(table)
     x = numeric_columns(table, inputs, "Input")
     task = settings.task or (_infer_task(table[target[0]]) if len(target) == 1 else REGRESSION)
@@ -37,6 +38,9 @@ def prepare(source: Source, settings: DataSettings) -> Dataset:
         names, y = _class_indicators(table[target[0]], ~held_out)
     _require_variation(x[~held_out], inputs, "Input", "Leave it out of the inputs.")
     group_names, group_codes = group_rows(table, groups)
+    numbers = source.table.index.get_indexer(table.index) + 1
+    clusters = pd.factorize(table[settings.fold_by], sort=True)[0] if settings.fold_by else numbers
+    rows = Rows(x, y, group_codes, numbers, clusters)
     has_truth = source.truth and (source.truth.inputs, source.target) == (inputs, target)
     return Dataset(
         settings=settings,
@@ -47,8 +51,8 @@ def prepare(source: Source, settings: DataSettings) -> Dataset:
         output_names=names,
         group_columns=groups,
         group_names=group_names,
-        train=Rows(x[~held_out], y[~held_out], group_codes[~held_out]),
-        test=Rows(x[held_out], y[held_out], group_codes[held_out]),
+        train=rows[~held_out],
+        test=rows[held_out],
         rows_dropped=len(source.table) - len(table),
         truth=source.truth if has_truth else None,
     )
@@ -71,13 +75,16 @@ def possible_groups(source: Source, target: tuple[str, ...]) -> list[str]:
 def column_roles(source: Source, settings: DataSettings) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The target and the inputs: as asked for, else as declared, else the last and the rest."""
     columns = [name for name in source.table.columns if not _is_split(name)]
-    for name in (*(settings.target or ()), *(settings.inputs or ()), *(settings.groups or ())):
+    named = (*(settings.target or ()), *(settings.inputs or ()), *(settings.groups or ()))
+    for name in (*named, *filter(None, [settings.fold_by])):
         if name not in source.table.columns:
             raise unknown("column", name, source.table.columns)
     target = settings.target or source.target or tuple(columns[-1:])
     declared = source.inputs or [name for name in columns if name not in (source.target or ())]
     labels = [name for name in settings.groups or () if source.table[name].dtype.kind != "f"]
-    inputs = settings.inputs or tuple(name for name in declared if name not in (*target, *labels))
+    inputs = settings.inputs or tuple(
+        name for name in declared if name not in (*target, *labels, settings.fold_by)
+    )
     if not inputs:
         raise PriorscopeError(
             f"There is no input: the only columns found are {listing(source.table.columns)}. "

@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from filelock import FileLock
 from numba.extending import overload
 
 from priorscope._kernels.pipeline import EntryCompiler, InnerCompiler
@@ -39,11 +40,14 @@ def source_digest(folder: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get("PRIORSCOPE_CACHE_DIR") or platformdirs.user_cache_dir("priorscope"))
+
+
 @functools.cache
 def cache_folder() -> Path:
     """Return a writable folder for this version's machine code."""
-    root = os.environ.get("PRIORSCOPE_CACHE_DIR") or platformdirs.user_cache_dir("priorscope")
-    folder = Path(root) / source_digest(Path(__file__).parent)
+    folder = cache_root() / source_digest(Path(__file__).parent)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
@@ -63,9 +67,21 @@ def entry_point(function: Function) -> Function:
     # numba reads the folder when it decorates, so the user's own setting can go straight back.
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
-        return cast(Function, numba.njit(cache=True, **ENTRY_OPTIONS)(function))
+        dispatcher = numba.njit(cache=True, **ENTRY_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+    dispatcher._cache.save_overload = _one_process_at_a_time(dispatcher._cache.save_overload)
+    return cast(Function, dispatcher)
+
+
+def _one_process_at_a_time(save: Callable[..., None]) -> Callable[..., None]:
+    """numba numbers its files by counting them, so two workers could give two kernels one name."""
+
+    def locked(*arguments: Any) -> None:
+        with FileLock(cache_folder() / "saving.lock"):
+            save(*arguments)
+
+    return locked
 
 
 IMPLEMENTATIONS: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}

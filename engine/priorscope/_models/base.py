@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
-from priorscope._data.dataset import Dataset
+from priorscope._data.dataset import Dataset, Rows
 from priorscope._kernels.chain import LOG_LIKELIHOOD, Stretch, advance
 from priorscope._models.noise import NoiseModel
 from priorscope._models.variables import Variable
@@ -27,6 +27,14 @@ class Chain:
 
     def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
         advance(self.mover, self.target, self.rng, stretch, draws, abandon)
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """What each draw expects of some rows whose outcomes are known."""
+
+    log_densities: Floats  # (rows, draws)
+    means: Floats  # (rows, outputs, draws)
 
 
 class Model(ABC):
@@ -54,6 +62,19 @@ class Model(ABC):
     @abstractmethod
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
         """A curve for each draw: (draws, parameters) and (rows, r) give (rows, outputs, draws)."""
+
+    @abstractmethod
+    def forecast(self, draws: Floats, rows: Rows) -> Forecast:
+        """For rows treated as new cases."""
+
+    @property
+    @abstractmethod
+    def iteration_cost(self) -> float:
+        """A rough guess from the model's size, in microseconds for one chain."""
+
+    def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
+        """For training rows, such that dividing a draw's weight by the density leaves a row out."""
+        return self.forecast(draws, self.data.train[chosen])
 
     def pointwise(self, draws: Floats, inputs: Floats) -> Floats:
         """Like `predict`, but right only row by row. It may go through the draws several times."""

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from scipy.special import expit
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset, Scale
+from priorscope._data.dataset import Dataset, Rows, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._kernels.evaluate import class_probabilities, evaluate, network_outputs
 from priorscope._kernels.network import Network, new_network
@@ -18,7 +18,7 @@ from priorscope._kernels.region import Region
 from priorscope._kernels.residuals import new_residuals
 from priorscope._kernels.softmax import new_softmax
 from priorscope._kernels.walker import Walker, new_walker
-from priorscope._models.base import Chain, Model
+from priorscope._models.base import Chain, Forecast, Model
 from priorscope._models.layout import Layout
 from priorscope._models.movers import network_mover
 from priorscope._models.noise import NoiseModel
@@ -139,6 +139,19 @@ class NetworkModel(Model):
             return self.data.output_scale.restore(result)
         class_probabilities(network, new_softmax(np.zeros(result.shape[:2])), weights, result)
         return result
+
+    def forecast(self, draws: Floats, rows: Rows) -> Forecast:
+        means = self.predict(draws, rows.inputs)
+        if self.noise:
+            return Forecast(self.noise.log_densities(draws, rows, means), means)
+        observed = means[np.arange(len(rows)), rows.outputs.argmax(axis=1)]
+        return Forecast(np.log(observed.clip(np.finfo(float).tiny)), means)
+
+    @property
+    def iteration_cost(self) -> float:
+        size = self.layout.size
+        fisher = size * self.layout.outputs / 6 * bool(self.prior.blocks)
+        return (40 + 0.11 * len(self.inputs) * size) * (1 + fisher)
 
     def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> tuple[float, Floats]:
         """The bias and the weighted units, (rows, k), that add up to one output.

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import gammaln
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset
+from priorscope._data.dataset import Dataset, Rows
 from priorscope._kernels.noise import Noise
 from priorscope._models.tree import Tree
 from priorscope._models.variables import Kind, Variable
@@ -18,6 +19,10 @@ from priorscope._settings import ModelSettings
 DEFAULT_PRIOR_RANGE = (1e-6, 1e3)
 
 
+def _normal(squares: Floats, variances: Floats) -> Floats:
+    return -0.5 * (np.log(2 * np.pi * variances) + squares / variances)
+
+
 class NoiseModel:
     """In a draw, from `first_column`: the tree's log precisions, then each group's ν."""
 
@@ -26,6 +31,7 @@ class NoiseModel:
         self.data, self.first_column = data, first_column
         self.grid = np.array(settings.dof_grid if residual.heavy_tailed else (), dtype=float)
         self.names = data.group_names if residual.grouped else ("",)
+        self._is_grouped = residual.grouped
         groups = data.train.groups * residual.grouped
         # Sorting on everything keeps each group together, whatever order the rows came in.
         self.order = np.lexsort((*data.train.outputs.T, *data.train.inputs.T, groups))
@@ -72,6 +78,49 @@ class NoiseModel:
         """Each group's precision on the fitted scale, and its ν, as (..., groups)."""
         split, groups = self.first_column + len(self.tree), len(self.names)
         return np.exp(draws[..., split - groups : split]), draws[..., split : split + groups]
+
+    def _row_parameters(self, draws: Floats, rows: Rows) -> tuple[Floats, Floats]:
+        """Precision and ν, as (rows, draws)."""
+        precisions, dofs = self.group_parameters(draws)
+        groups = rows.groups * self._is_grouped
+        return precisions.T[groups], dofs.T[groups]
+
+    def _squared_residuals(self, rows: Rows, means: Floats) -> tuple[Floats, float]:
+        """On the fitted scale, with the term that turns a log density there into the data's."""
+        spread = self.data.output_scale.spread
+        squares = ((rows.outputs[:, :, None] - means) / spread[:, None]) ** 2
+        return squares, -float(np.log(spread).sum())
+
+    def log_densities(self, draws: Floats, rows: Rows, means: Floats) -> Floats:
+        """Of outcomes that scatter independently about `means`, which is (rows, outputs, draws)."""
+        squares, units = self._squared_residuals(rows, means)
+        precision, dof = (each[:, None] for each in self._row_parameters(draws, rows))
+        if not len(self.grid):
+            return np.asarray(_normal(squares, 1 / precision).sum(axis=1) + units)
+        constant = gammaln((dof + 1) / 2) - gammaln(dof / 2) + np.log(precision / dof / np.pi) / 2
+        terms = constant - (dof + 1) / 2 * np.log1p(precision * squares / dof)
+        return np.asarray(terms.sum(axis=1) + units)
+
+    def blurred_log_densities(
+        self, draws: Floats, rows: Rows, means: Floats, variances: Floats
+    ) -> Floats:
+        """The same about a Gaussian function, whose `variances` are (rows, draws), as fitted.
+
+        A case's own precision factor, κ ~ Gamma(ν/2, ν/2), is integrated out over log κ.
+        """
+        squares, units = self._squared_residuals(rows, means)
+        precision, dof = self._row_parameters(draws, rows)
+        average, outputs = squares.mean(axis=1), squares.shape[1]
+        if not len(self.grid):
+            return np.asarray(outputs * _normal(average, variances + 1 / precision) + units)
+        half, step = dof / 2, min(0.4, math.sqrt(2 / (self.grid[-1] + outputs)))
+        constant = half * np.log(half) - gammaln(half) + math.log(step) + units
+        total = np.full_like(average, -np.inf)
+        for log_factor in np.arange(-30, math.log(2 + 80 / self.grid[0]), step):
+            factor = math.exp(log_factor)
+            density = outputs * _normal(average, variances + 1 / (precision * factor))
+            total = np.logaddexp(total, density + half * (log_factor - factor))
+        return np.asarray(total + constant)
 
     def variables(self) -> list[Variable]:
         units = dict(zip(self.data.output_names, self.data.output_scale.spread, strict=True))

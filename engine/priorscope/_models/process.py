@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
-from scipy.linalg import cho_solve, solve_triangular
+from scipy.linalg import cho_solve, lapack, solve_triangular
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
 from priorscope._arrays import Flags, Floats
-from priorscope._data.dataset import Dataset
+from priorscope._data.dataset import Dataset, Rows
+from priorscope._errors import PriorscopeError
 from priorscope._kernels.chain import Stretch
 from priorscope._kernels.gp import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE, GpTarget
 from priorscope._kernels.lanes import padded, to_lanes, workspace
 from priorscope._kernels.lapack import new_arguments
 from priorscope._kernels.walker import Walker
-from priorscope._models.base import Chain, Model
+from priorscope._models.base import Chain, Forecast, Model
 from priorscope._models.blas import single_threaded_blas
 from priorscope._models.movers import process_mover
 from priorscope._models.noise import NoiseModel
@@ -39,6 +40,7 @@ class _Conditioned:
         self.variance = float(np.exp(-draw[SCALE]))
         self._relevances = np.exp(-0.5 * draw[FIRST_RELEVANCE : len(model.tree)])
         self._inputs, self._roots = model.inputs, np.sqrt(model.row_precisions(draw))
+        self._targets = model.noise.targets
         nugget = model.jitter**2 + RELATIVE_JITTER * self.variance
         b = self.covariance(model.inputs, model.inputs) * self._roots * self._roots[:, None]
         b[np.diag_indices_from(b)] += 1 + nugget * self._roots**2
@@ -57,6 +59,18 @@ class _Conditioned:
         if spread:
             cross = solve_triangular(self._factor, cross, lower=True, check_finite=False)
         return mean, cross
+
+    def moments(self, inputs: Floats) -> tuple[Floats, Floats]:
+        """The mean, and the variance at each row, which all outputs share."""
+        mean, known = self.at(inputs)
+        return mean, (self.variance - (known**2).sum(axis=0)).clip(0)
+
+    def without_each_row(self) -> tuple[Floats, Floats]:
+        """The moments at each training row given all the others, jitter included."""
+        inverse, _ = lapack.dtrtri(self._factor, lower=True)
+        diagonal = (inverse**2).sum(axis=0)  # of B⁻¹
+        mean = self._targets - self._solved / (self._roots * diagonal)[:, None]
+        return mean, (1 / diagonal - 1).clip(0) / self._roots**2
 
 
 class GaussianProcess(Model):
@@ -152,8 +166,8 @@ class GaussianProcess(Model):
         normals = np.concatenate([half, -half])
         result = np.empty((len(inputs), len(self.data.output_names), *normals.shape))
         for index, function in enumerate(self._each(draws)):
-            mean, known = function.at(inputs)
-            deviation = np.sqrt((function.variance - (known**2).sum(axis=0)).clip(0))
+            mean, variance = function.moments(inputs)
+            deviation = np.sqrt(variance)
             result[..., index] = mean[:, :, None] + deviation[:, None, None] * normals[:, index]
         return self.data.output_scale.restore(result.reshape(*result.shape[:2], normals.size))
 
@@ -161,6 +175,32 @@ class GaussianProcess(Model):
         inputs = self.data.input_scale.apply(inputs)
         means = [function.at(inputs, spread=False)[0] for function in self._each(draws)]
         return self.data.output_scale.restore(np.mean(means, axis=0)[..., None])[..., 0]
+
+    def _stacked(self, moments: Iterator[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+        means, variances = (np.stack(each, axis=-1) for each in zip(*moments, strict=True))
+        return self.data.output_scale.restore(means), variances
+
+    def forecast(self, draws: Floats, rows: Rows) -> Forecast:
+        inputs = self.data.input_scale.apply(rows.inputs)
+        means, variances = self._stacked(each.moments(inputs) for each in self._each(draws))
+        variances += self.jitter**2
+        return Forecast(self.noise.blurred_log_densities(draws, rows, means, variances), means)
+
+    def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
+        """In closed form given the hyperparameters, so that only those need reweighting."""
+        if self.settings.data_weight < 1:
+            raise PriorscopeError(
+                "Leave-one-out for the Gaussian process needs the data at full weight. Use k-fold."
+            )
+        places, rows = np.argsort(self.noise.order)[chosen], self.data.train[chosen]
+        moments = self._stacked(each.without_each_row() for each in self._each(draws))
+        means, variances = (each[places] for each in moments)
+        return Forecast(self.noise.blurred_log_densities(draws, rows, means, variances), means)
+
+    @property
+    def iteration_cost(self) -> float:
+        rows, inputs = self.inputs.shape
+        return float(100 + rows**2 * (0.1 + 0.005 * inputs + rows / 2500))
 
     def at_probes(self, draws: Floats) -> Floats:
         recorded = draws[:, self._first_probe : self._first_case].T

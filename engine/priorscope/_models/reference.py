@@ -54,6 +54,10 @@ class ReferenceNetwork(LeeNetwork):
         require_full_rank(whole, layout, self.inputs, self.data.input_names)
         super()._require_workable()
 
+    @property
+    def iteration_cost(self) -> float:
+        return super().iteration_cost * (1 + self.settings.integration_points / 32)
+
     def _normals(self, replicate: int) -> Floats:
         from scipy.stats import qmc  # slow to import, and only this prior needs it
 

@@ -26,8 +26,9 @@ def describe(snapshot: Snapshot) -> str:
         return "Starting the chains."
     if state is State.CONVERGED:
         return "The chains agree, with enough draws."
+    limit = "iterations" if snapshot.is_out_of_iterations else "time"
     opening = {
-        State.TIMED_OUT: "Not converged: time ran out. ",
+        State.TIMED_OUT: f"Not converged: {limit} ran out. ",
         State.CANCELLED: "Not converged: cancelled. ",
     }.get(state, "")
     if snapshot.is_provisional or check is None:

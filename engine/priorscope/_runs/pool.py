@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable
 
 Job = Callable[[], None]
@@ -16,12 +17,18 @@ _BACKGROUND_COST = 8.0
 _NICENESS = 7
 
 
+class Share:
+    """One user's equal claim on the cores, which all of that user's tasks divide among them."""
+
+    in_background = False
+
+
 class Task(ABC):
     """Work that comes in short jobs. Its state is guarded by its pool's `lock`."""
 
-    def __init__(self, pool: "Pool | None" = None) -> None:
+    def __init__(self, pool: "Pool | None" = None, share: Share | None = None) -> None:
         self.pool = pool or shared_pool()
-        self.in_background = False
+        self.shares = [share or Share()]  # several, if several users wait for it
         self.service = 0.0  # seconds received, weighted by priority
 
     @abstractmethod
@@ -103,9 +110,16 @@ class Pool:
             with self.lock:
                 task.fail(error)
         with self.lock:
-            cost = _BACKGROUND_COST if task.in_background else 1.0
-            task.service += cost * (time.perf_counter() - started)
+            task.service += (time.perf_counter() - started) / self._entitlement(task)
             self.lock.notify_all()
+
+    def _entitlement(self, task: Task) -> float:
+        tasks_of = Counter(share for each in {task, *self._tasks} for share in each.shares)
+        parts = (
+            1 / (tasks_of[share] * (_BACKGROUND_COST if share.in_background else 1))
+            for share in task.shares
+        )
+        return sum(parts) or 1.0
 
 
 def available_cores() -> int:

@@ -16,7 +16,7 @@ from priorscope._kernels.progress import restart_compile_progress
 from priorscope._models.base import Chain, Model
 from priorscope._runs.clocks import Allowance, WorkClock
 from priorscope._runs.convergence import FEWEST_DRAWS, NOT_YET_CHECKED, Check, judge
-from priorscope._runs.pool import Job, Pool, Task
+from priorscope._runs.pool import Job, Pool, Share, Task
 from priorscope._runs.snapshot import Phase, Snapshot, State
 from priorscope._runs.store import Store
 from priorscope._settings import SamplerSettings
@@ -49,9 +49,10 @@ class LiveRun(Task):
         paused: bool = False,
         speed: float | None = None,
         pool: Pool | None = None,
+        share: Share | None = None,
         chunk_seconds: float = CHUNK_SECONDS,
     ) -> None:
-        super().__init__(pool)
+        super().__init__(pool, share)
         if reason := why_not_sampler(sampler.method, model.prior.name):
             raise PriorscopeError(reason)
         self.model = model
@@ -118,10 +119,14 @@ class LiveRun(Task):
             if ess is None:
                 ess = min(2 * math.ceil(check.ess), 100_000) if check else self.sampler.ess
             seconds = self.sampler.max_seconds if max_seconds is None else max_seconds
-            self.sampler = replace(self.sampler, ess=ess, max_seconds=seconds)
+            is_exhausted = self._ending is not None and self.snapshot().is_out_of_iterations
+            limit = self.sampler.max_iterations
+            if is_exhausted:
+                limit = 2 * (self._iteration - self._warmup_length)
+            self.sampler = replace(self.sampler, ess=ess, max_seconds=seconds, max_iterations=limit)
             if check and check.passes(ess):
                 return
-            if check:
+            if check or is_exhausted:
                 self._schedule_checkpoint()
             self._ending, self._deadline = None, self._clock.seconds + seconds
             if not self._allowance.paused:
@@ -266,6 +271,8 @@ class LiveRun(Task):
                 self._ending = State.TIMED_OUT
             elif check and check.passes(self.sampler.ess):
                 self._ending = State.CONVERGED
+            elif snapshot.is_out_of_iterations:
+                self._ending = State.TIMED_OUT
             else:
                 self._schedule_checkpoint()
 

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from priorscope._runs.pool import Job, Pool, Task
+from priorscope._runs.pool import Job, Pool, Share, Task
 
 Result = TypeVar("Result")
 
 
 class Series(Task, Generic[Result]):
-    def __init__(self, results: Iterator[Result], pool: Pool | None = None) -> None:
-        super().__init__(pool)
+    def __init__(
+        self, results: Iterator[Result], pool: Pool | None = None, share: Share | None = None
+    ) -> None:
+        super().__init__(pool, share)
         self.latest: Result | None = None
         self.error: Exception | None = None
         self.finished = False

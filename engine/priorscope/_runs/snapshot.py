@@ -21,7 +21,7 @@ class State(StrEnum):
     SAMPLING = "sampling"
     PAUSED = "paused"
     CONVERGED = "converged"
-    TIMED_OUT = "timed out"
+    TIMED_OUT = "timed out"  # or out of iterations
     CANCELLED = "cancelled"
     FAILED = "failed"
 
@@ -62,6 +62,11 @@ class Snapshot:
     @property
     def converged(self) -> bool:
         return self.state is State.CONVERGED
+
+    @property
+    def is_out_of_iterations(self) -> bool:
+        limit = self.sampler.max_iterations
+        return limit is not None and self.iteration - self.warmup_length >= limit
 
     @property
     def is_provisional(self) -> bool:

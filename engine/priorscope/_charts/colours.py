@@ -1,22 +1,22 @@
 """One colour for each run, used wherever that run appears."""
 
-from bokeh.colors import RGB
-
 from priorscope._priors import PRIORS
 
 # Okabe and Ito's colour-blind-safe set, with its blue lightened to show on a dark page too.
 _PALETTE = ("#1F83C9", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8A6FD6", "#9A9A2E")
+# Pinned runs often share a prior with a live one, so they have hues of their own.
+PIN_COLOURS = ("#AA3377", "#B8860B", "#44AA99", "#8C6D5A", "#6B5FD0", "#5F8F2F")
 GREY = "#7F8791"
-
+INK = "ink"  # black on paper, and the text's colour on the page
 
 # Other residual models keep their prior's hue, and differ in lightness.
 _RESIDUAL_SHADES = {"normal": 0.0, "t": -0.33, "group-normal": 0.3, "group-t": -0.17}
 
 
 def _shade(colour: str, amount: float) -> str:
-    base, towards = RGB.from_hex_string(colour), 255 if amount > 0 else 0
-    mixed = (round(part + abs(amount) * (towards - part)) for part in (base.r, base.g, base.b))
-    return str(RGB(*mixed).to_hex())
+    towards = 255 if amount > 0 else 0
+    mixed = (round(part + abs(amount) * (towards - part)) for part in bytes.fromhex(colour[1:]))
+    return f"#{bytes(mixed).hex()}"
 
 
 def run_colour(prior: str, residual: str = "normal") -> str:
@@ -26,3 +26,8 @@ def run_colour(prior: str, residual: str = "normal") -> str:
 def chain_shades(colour: str, chains: int) -> list[str]:
     """The run's colour from darker to lighter, to tell its chains apart."""
     return [_shade(colour, -0.35 + 0.9 * chain / max(chains - 1, 1)) for chain in range(chains)]
+
+
+def graded(colour: str, count: int) -> list[str]:
+    """From lighter to darker, for the steps of a sweep."""
+    return chain_shades(colour, count)[::-1] if count > 1 else [colour]

@@ -1,0 +1,24 @@
+"""Compute one of the papers' figures, tables or studies afresh."""
+
+import argparse
+
+from priorscope._paper import REPRODUCTIONS
+from priorscope._paper.base import Effort
+from priorscope._study_api import plan_reproduction
+from priorscope_dashboard._cli.options import add_flag
+from priorscope_dashboard._cli.studies import SOME_JOBS_FAILED, add_study_flags, carry_out
+from priorscope_dashboard._cli.terminal import print_findings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help=f"One of: {', '.join(REPRODUCTIONS)}.")
+    for name, metavar in {"repeats": "N", "seed": "S", "max_iterations": "N"}.items():
+        add_flag(parser, Effort, name, metavar)
+    add_study_flags(parser, needs_folder=True)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    effort = Effort.picked_from(vars(arguments))
+    report = carry_out(plan_reproduction(arguments.name, effort), arguments)
+    print_findings(report._findings)
+    return 0 if report.complete else SOME_JOBS_FAILED

@@ -1,0 +1,122 @@
+"""Run a study's jobs from the command line: where, with what progress, and how to resume."""
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from pathlib import Path
+
+from priorscope import PriorscopeError
+from priorscope._charts.files import FIGURE_FORMS
+from priorscope._errors import quoted, unknown
+from priorscope._files import make_folder, require_writable
+from priorscope._kernels.progress import compile_progress
+from priorscope._studies.campaign import Campaign, Ledger
+from priorscope._studies.journal import Journal
+from priorscope._study_api import Blueprint, Found, require_some_outcome
+from priorscope_dashboard._cli.options import comma_separated
+from priorscope_dashboard._cli.terminal import printable, progress_bar
+
+SOME_JOBS_FAILED = 1
+
+
+def add_study_flags(parser: argparse.ArgumentParser, needs_folder: bool) -> None:
+    group = parser.add_argument_group("study")
+    group.add_argument(
+        "--out",
+        type=Path,
+        metavar="DIR",
+        required=needs_folder,
+        help="Write figures, their numbers as CSV, and an HTML report into this folder.",
+    )
+    group.add_argument(
+        "--format",
+        type=comma_separated,
+        default=["png"],
+        metavar="png,svg",
+        help="The figures' formats. Default: png.",
+    )
+    group.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="Run the jobs on the Dask cluster at this address. Default: this machine's cores.",
+    )
+
+
+@contextlib.contextmanager
+def _executor(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise PriorscopeError(
+            '--scheduler needs Dask. In Priorscope\'s folder, run: pip install ".[dask]"'
+        ) from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise PriorscopeError(
+            f"Cannot reach a Dask scheduler at {quoted(address)}: {error}. Check the address."
+        ) from None
+    with client:
+        yield client.get_executor(pure=False)
+
+
+def _tell(text: str) -> None:
+    print(f"priorscope: {printable(text)}", file=sys.stderr, flush=True)
+
+
+def carry_out(blueprint: Blueprint[Found], arguments: argparse.Namespace) -> Found:
+    jobs, report = blueprint
+    for form in arguments.format:
+        if form not in FIGURE_FORMS:
+            raise unknown("figure format", form, FIGURE_FORMS)
+    if arguments.out:
+        make_folder(arguments.out)
+        require_writable(arguments.out / "report.html")
+    journal = Journal(jobs)
+    with _executor(arguments.scheduler) as executor:
+        campaign = Campaign(jobs, executor, journal)
+        if campaign.resumed:
+            _tell(f"Resuming, with {campaign.resumed} of {campaign.ledger().total} jobs done.")
+        try:
+            ledger = _watch(campaign, {job.key: job.name for job in jobs})
+        except KeyboardInterrupt:
+            _tell(f"Stopped after {campaign.ledger().done} jobs. Run this again to resume.")
+            raise
+        finally:
+            campaign.cancel()
+    require_some_outcome(ledger)
+    found = report(ledger)
+    if arguments.out:
+        _tell(f"Wrote {len(found.save(arguments.out, arguments.format))} files to {arguments.out}")
+    if found.complete:
+        journal.discard()
+    return found
+
+
+def _watch(campaign: Campaign, names: dict[str, str]) -> Ledger:
+    """Report each job as it ends, which also serves a log that has no bar."""
+    reported = set(campaign.ledger().outcomes)
+    with progress_bar() as bar:
+        task = bar.add_task("Starting", total=len(names))
+        while True:
+            ledger = campaign.wait(0.2)
+            doing = "Working" if compile_progress() is None else "Compiling, once"
+            bar.update(
+                task, completed=ledger.done, description=f"{doing}: {ledger.done} of {ledger.total}"
+            )
+            states = {
+                k: "done" if v.converged else "not converged" for k, v in ledger.outcomes.items()
+            }
+            for key, state in (
+                states | {k: f"failed. {v}" for k, v in ledger.failures.items()}
+            ).items():
+                if key not in reported:
+                    reported.add(key)
+                    _tell(f"[{len(reported)}/{ledger.total}] {names[key]}: {state}")
+            if ledger.finished:
+                return ledger

@@ -1,0 +1,1 @@
+"""How well a posterior predicts cases that it has not seen, and which of several does best."""

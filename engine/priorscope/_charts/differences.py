@@ -1,0 +1,76 @@
+"""Where two models' curves differ by more than their Monte Carlo error."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorscope._arrays import Floats
+from priorscope._assessment.curves import NOISE_MULTIPLE, Difference
+from priorscope._assessment.standings import Standings
+from priorscope._charts.chart import Chart, Mark, Plot, Shape
+from priorscope._charts.colours import GREY
+from priorscope._data.dataset import Dataset
+from priorscope._errors import unknown
+from priorscope._summaries.slices import grid
+
+_POINTS = 121
+_MOST_DESCRIBED = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """The input that varies along a curve."""
+
+    name: str
+    x: Floats
+    rows: Floats  # all the inputs at each x
+
+    @classmethod
+    def along(cls, data: Dataset, name: str | None = None) -> "Axis":
+        """By default the first input. The others stay at their medians."""
+        name = name or data.input_names[0]
+        if name not in data.input_names:
+            raise unknown("input", name, data.input_names)
+        rows = grid(data, (name,), {}, _POINTS)
+        return cls(name, rows[:, data.input_names.index(name)], rows)
+
+
+def describe_difference(gap: Difference, axis: Axis, data: Dataset) -> str:
+    real = np.where(gap.exceeds_noise, np.abs(gap.mean), 0)
+    if not real.any():
+        return f"by at most {np.abs(gap.mean).max():.2g}, all within Monte Carlo error"
+    row, output = np.unravel_index(real.argmax(), real.shape)
+    return (
+        f"by up to {real.max():.2g} ± {gap.error[row, output]:.1g}, in "
+        f"{data.output_label(int(output))} at {axis.name} = {axis.x[row]:.3g}"
+    )
+
+
+def difference_charts(standings: Standings, axis: Axis, against: str) -> list[Chart]:
+    curves = {
+        each: each.outcome.curve for each in standings.models if each.outcome and each.outcome.curve
+    }
+    if len(curves) < 2:
+        return []
+    base = next((each for each in curves if each.name == against), next(iter(curves)))
+    gaps = {
+        each: Difference.between(curves[each], curves[base]) for each in curves if each is not base
+    }
+    data, plots = base.job.data, []
+    for output in data.distinct_outputs:
+        marks = [Mark(Shape.DASHED, base.name, GREY, x=axis.x[[0, -1]], y=[0, 0])]
+        for each, gap in gaps.items():
+            mean, reach = gap.mean[:, output], NOISE_MULTIPLE * gap.error[:, output]
+            style = each.name, each.colour
+            marks.append(Mark(Shape.BAND, *style, x=axis.x, lower=mean - reach, upper=mean + reach))
+            marks.append(Mark(Shape.LINE, *style, x=axis.x, y=mean))
+        plots.append(Plot(data.output_label(output), axis.name, "Difference", marks))
+    sentences = [
+        f"Each mean curve minus that of {base.name}, ± {NOISE_MULTIPLE} Monte Carlo errors. Where "
+        "a band covers zero, the gap may be noise.",
+        *(
+            f"{each.name} differs {describe_difference(gap, axis, data)}."
+            for each, gap in list(gaps.items())[:_MOST_DESCRIBED]
+        ),
+    ]
+    return [Chart("differences", "Where the models disagree", plots, 3, " ".join(sentences))]

@@ -1,0 +1,1 @@
+"""Work made of independent fits: comparisons, sweeps and replications."""

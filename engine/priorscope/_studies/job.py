@@ -1,0 +1,115 @@
+"""One fit and what to measure on it. A job is a value, so any process gives the same outcome."""
+
+import hashlib
+import math
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from priorscope._arrays import Floats
+from priorscope._assessment.curves import curve_of
+from priorscope._assessment.scoring import Scores, score_leaving_one_out, score_new_rows
+from priorscope._data.dataset import Dataset
+from priorscope._models import build_model
+from priorscope._models.base import Model
+from priorscope._models.maximum_likelihood import improving_fits
+from priorscope._runs.advice import describe
+from priorscope._runs.pool import Share
+from priorscope._runs.run import LiveRun
+from priorscope._runs.snapshot import Snapshot
+from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._studies.outcome import Outcome
+from priorscope._summaries.hyperparameters import summarise_hyperparameters
+
+LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
+_MOST_DRAWS, _FEWEST_DRAWS = 4096, 200
+_MICROSECONDS_FOR_A_CHAIN = 10e6
+_ITERATION_RANGE = (256, 32_768)
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    name: str
+    data: Dataset
+    model: ModelSettings
+    sampler: SamplerSettings | None  # None asks for maximum likelihood
+    scored: tuple[str, ...] = ()
+    line: Floats | None = None  # the inputs at which to take the curve
+    finished: Snapshot | None = None  # a run that makes sampling needless
+
+    @cached_property
+    def key(self) -> str:
+        line = None if self.line is None else self.line.tobytes()
+        length = self.finished and self.finished.iteration
+        parts = self.data.digest, self.model, self.sampler, self.scored, line, length
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+    def perform(self, is_wanted: Callable[[], bool], share: Share | None) -> Outcome:
+        if self.sampler is None:
+            return self._optimise(is_wanted)
+        run = self.finished or self._sample(self.sampler, is_wanted, share)
+        model, check = run.model, run.check
+        draws = run.thinned(max(min(_MOST_DRAWS, 5 * model.most_draws), _FEWEST_DRAWS))
+        return Outcome(
+            converged=run.converged,
+            message=describe(run),
+            draws=draws.shape[0] * draws.shape[1],
+            rhat=check.rhat if check and math.isfinite(check.rhat) else None,
+            ess=check.ess if check else None,
+            wall_share=run.wall_share,
+            figures={
+                f"{each.variable.kind}: {each.variable.label}": float(each.median)
+                for each in summarise_hyperparameters(run, 0.95)
+            },
+            scores=self._scores(model, draws),
+            curve=None if self.line is None else curve_of(model, draws, self.line),
+        )
+
+    def _scores(self, model: Model, draws: Floats) -> dict[str, Scores]:
+        rows = {TRAINING: self.data.train, TEST: self.data.test}
+        return {
+            name: score_leaving_one_out(model, draws)
+            if name == LEAVE_ONE_OUT
+            else score_new_rows(model, draws, rows[name])
+            for name in self.scored
+        }
+
+    def _sample(
+        self, sampler: SamplerSettings, is_wanted: Callable[[], bool], share: Share | None
+    ) -> Snapshot:
+        model = build_model(self.data, self.model)
+        if sampler.max_iterations is None and sampler.max_seconds == NO_TIME_LIMIT:
+            sampler = replace(sampler, max_iterations=affordable_iterations(model, sampler))
+        run = LiveRun(model, sampler, share=share)
+        try:
+            while not (snapshot := run.wait(0.1)).state.is_final:
+                if not is_wanted():
+                    raise CancelledError
+        finally:
+            run.cancel()
+        if snapshot.error is not None:
+            raise snapshot.error
+        return snapshot
+
+    def _optimise(self, is_wanted: Callable[[], bool]) -> Outcome:
+        for best in improving_fits(self.data, self.model.hidden):  # noqa: B007
+            if not is_wanted():
+                raise CancelledError
+        model, draws, line = best.model, best.weights[None, None], self.line
+        return Outcome(
+            converged=True,
+            message=best.describe(),
+            draws=1,
+            figures={"log-likelihood": best.log_likelihood, "largest weight": best.largest_weight},
+            scores=self._scores(model, draws),
+            curve=None if line is None else curve_of(model, draws, line),
+            units=None if line is None else model.unit_contributions(best.weights, line, 0)[1],
+        )
+
+
+def affordable_iterations(model: Model, sampler: SamplerSettings) -> int:
+    """A limit from the model's size. One by the clock would make results depend on the executor."""
+    fewest, most = _ITERATION_RANGE
+    usual = min(max(_MICROSECONDS_FOR_A_CHAIN / model.iteration_cost, fewest), most)
+    return int(usual * max(1, sampler.ess / SamplerSettings.ess))

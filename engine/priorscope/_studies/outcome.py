@@ -1,0 +1,48 @@
+"""What a job sends back: small enough to cross a network, and storable without pickle."""
+
+import json
+from dataclasses import dataclass, field
+from typing import IO, Any
+
+import numpy as np
+
+from priorscope._arrays import Floats
+from priorscope._assessment.curves import Curve
+from priorscope._assessment.scoring import Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    converged: bool
+    message: str
+    draws: int  # that the scores rest on
+    rhat: float | None = None
+    ess: float | None = None
+    wall_share: float | None = None
+    figures: dict[str, float] = field(default_factory=dict)  # such as hyperparameters' medians
+    scores: dict[str, Scores] = field(default_factory=dict)
+    curve: Curve | None = None
+    units: Floats | None = None  # of a maximum-likelihood fit, along the curve
+
+    def write(self, file: IO[bytes]) -> None:
+        plain = {k: v for k, v in vars(self).items() if k not in ("scores", "curve", "units")}
+        arrays: dict[str, Any] = {"plain": json.dumps([plain, list(self.scores)])}
+        for owner, part in {**self.scores, "curve": self.curve}.items():
+            arrays |= {f"{owner}.{name}": each for name, each in vars(part).items()} if part else {}
+        np.savez(file, **arrays, **({} if self.units is None else {"units": self.units}))  # type: ignore[arg-type]
+
+    @classmethod
+    def read(cls, file: IO[bytes]) -> "Outcome":
+        arrays = dict(np.load(file, allow_pickle=False))
+        plain, scored = json.loads(arrays["plain"].item())
+
+        def part(owner: str) -> dict[str, Floats]:
+            prefix = f"{owner}."
+            return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+
+        return cls(
+            **plain,
+            scores={name: Scores(**part(name)) for name in scored},
+            curve=Curve(**part("curve")) if part("curve") else None,
+            units=arrays.get("units"),
+        )
