@@ -1,1 +1,8 @@
-"""The page and the command line. Only the `priorscope` command is public."""
+"""Priorscope's page and command line.
+
+The names in `__all__` are the public interface. Anything under a leading underscore may change.
+"""
+
+from priorscope_dashboard._notebook import InlinePage, show
+
+__all__ = ["InlinePage", "show"]

@@ -1,28 +1,40 @@
 """Assemble one tab: its store, its controls and its views."""
 
 import logging
-from html import escape
+from collections.abc import Sequence
 from typing import Any
+from urllib.parse import urlencode
 
 import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 from tornado.websocket import WebSocketClosedError
 
+from priorscope._errors import quoted
 from priorscope._runs.pool import shared_pool
+from priorscope_dashboard._browser.courier import Courier
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import Binder
+from priorscope_dashboard._controls.menus import header_menus
 from priorscope_dashboard._controls.sidebar import sidebar
+from priorscope_dashboard._controls.studies import study_controls
 from priorscope_dashboard._controls.toolbars import position_slider, trace_controls, view_toolbar
 from priorscope_dashboard._controls.transport import Transport
 from priorscope_dashboard._frames import FrameLoop
+from priorscope_dashboard._state.desk import Desk
+from priorscope_dashboard._state.link import MOST_CHARACTERS, from_query, to_query
 from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._state.shelf import OwnData, own_file_name
 from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._state.studies import STUDY_TABS
+from priorscope_dashboard._views.banners import edit_strip, lesson_strip, notice
+from priorscope_dashboard._views.data_view import DataView
 from priorscope_dashboard._views.fit_view import FitView
 from priorscope_dashboard._views.hyperparameters import HyperparameterView
 from priorscope_dashboard._views.per_fit import View
 from priorscope_dashboard._views.prior_view import PriorView
 from priorscope_dashboard._views.scoreboard import Scoreboard
+from priorscope_dashboard._views.study_view import StudyView
 from priorscope_dashboard._views.units import UnitsView
 
 _SHARED_THEME: dict[str, Any] = {
@@ -40,21 +52,28 @@ _COMPACT_HEADER = {
 
 
 class Dashboard:
-    def __init__(self, settings: PageSettings) -> None:
-        self.store = Store(settings)
-        self.frames = FrameLoop(self.store, self._draw)
-        self._binder = binder = Binder(self.store)
+    def __init__(
+        self, settings: PageSettings, problems: Sequence[str] = (), own: OwnData | None = None
+    ) -> None:
+        self.store = store = Store(settings, problems, own)
+        self._desk = Desk(store)
+        self.frames = FrameLoop(self._desk, self._draw)
+        self._binder = binder = Binder(store)
+        self._courier = Courier(width=0, height=0, margin=0)
         self._transport = Transport(binder)
-        self._scoreboard = Scoreboard()
+        self._scoreboard = Scoreboard(self._act)
+        self._banners = Markup(self._act, sizing_mode="stretch_width", margin=(0, 5))
         self._views: dict[str, View] = {}
         self._slot = pn.Column(sizing_mode="stretch_width", margin=0)
+        binder.after_change(self._show_banners)
         main = pn.Column(
             view_toolbar(binder),
-            binder.show(Markup(sizing_mode="stretch_width", margin=(0, 5)), html=self._notice),
+            self._banners,
             self._scoreboard.cards,
             self._slot,
             self._scoreboard.tables,
             self.frames.link,
+            binder.show(self._courier, query=self._query),
             sizing_mode="stretch_width",
             styles={"min-width": "720px"},
             margin=(2, 6),
@@ -63,7 +82,14 @@ class Dashboard:
         self._scoreboard.refresh(self.store.fits(), self.store.scene)
         self.page = pmui.Page(
             title="Priorscope",
-            header=[self._transport.layout],
+            header=[
+                pn.Row(
+                    header_menus(binder, self._act),
+                    pn.layout.HSpacer(),
+                    self._transport.layout,
+                    sizing_mode="stretch_width",
+                )
+            ],
             sidebar=sidebar(binder),
             sidebar_width=280,
             main=[main],
@@ -75,10 +101,40 @@ class Dashboard:
         # Left alone, `busy` follows a process-wide flag, and every click would walk every page.
         with edit_readonly(self.page):
             self.page.busy = False
+        self._follow_theme()
+        self.page.param.watch(lambda _: self._follow_theme(), "dark_theme")
+        self._has_controls = True
+        binder.after_change(self._fold_empty_sidebar)
 
-    def _notice(self) -> str:
-        notice = escape(self.store.notice)
-        return f'<p class="notice" role="alert">{notice}</p>' if notice else ""
+    def _follow_theme(self) -> None:
+        self.store.is_dark = bool(self.page.dark_theme)
+        self.frames.hurry()
+
+    def _fold_empty_sidebar(self) -> None:
+        view = self.store.settings.view
+        has_controls = not view.presenting or bool(set(view.presented) - {"views", "transport"})
+        if has_controls != self._has_controls:
+            self._has_controls = self.page.sidebar_open = has_controls
+
+    def _query(self) -> str:
+        """While a link waits for its file, the address must stay as it was."""
+        return to_query(self.store.awaited or self.store.settings)
+
+    def _act(self, action: str) -> None:
+        if action != "link":
+            self._desk.act(action)
+        elif len(self._query()) > MOST_CHARACTERS:
+            self.store.tell("The link would be too long. Unpin runs, or restore edited points.")
+        else:
+            self._courier.copy_link()
+            name = own_file_name(self.store.settings.data.source)
+            needs = f" Whoever follows it needs the file {quoted(name)}." if name else ""
+            self.store.tell(f"The link is copied, and is also in the address bar.{needs}", True)
+
+    def _show_banners(self) -> None:
+        store, desk = self.store, self._desk
+        strips = notice(store), lesson_strip(store, desk.teacher), edit_strip(store, desk.editor)
+        self._banners.html = "".join(strips)
 
     def _view(self, tab: str) -> View:
         if tab not in self._views:
@@ -88,11 +144,15 @@ class Dashboard:
     def _new_view(self, tab: str) -> View:
         binder = self._binder
         if tab == "fit":
-            return FitView(trace_controls(binder), self._scoreboard.cards)
+            return FitView(trace_controls(binder), self._scoreboard.cards, self._desk.editor.click)
         if tab == "prior":
             return PriorView(position_slider(binder))
         if tab == "units":
             return UnitsView()
+        if tab in STUDY_TABS:
+            return StudyView(self.store, self._desk.studies, study_controls(binder, tab), self._act)
+        if tab == "data":
+            return DataView(self.store, self._desk.intake, self._act)
         if tab == "hyperparameters":
             return HyperparameterView()
         # HoloViews takes a second to import, which the opening view should not wait for.
@@ -101,16 +161,18 @@ class Dashboard:
         return DiagnosticsView(trace_controls(binder))
 
     def _draw(self) -> bool:
+        if parcel := self._desk.poll():
+            self._courier.download(*parcel)
+        self._show_banners()
         fits, scene = self.store.fits(), self.store.scene
         view = self._view(scene.view.tab)
         changes = [self._scoreboard.refresh(fits, scene), view.refresh(fits, scene)]
         if self._slot.objects != [view.layout]:
             self._slot.objects = [view.layout]
         tab = scene.view.tab
-        self._scoreboard.cards.visible = tab != "prior" and (tab, scene.layout) != (
-            "fit",
-            "overlay",
-        )
+        has_own_headings = tab in ("prior", "data", *STUDY_TABS)
+        is_overlaid = (tab, scene.layout) == ("fit", "overlay")
+        self._scoreboard.cards.visible = not (has_own_headings or is_overlaid)
         self._scoreboard.tables.visible = tab == "fit"
         self._transport.refresh()
         return any(changes)
@@ -121,10 +183,19 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
-def create_page() -> pmui.Page:
+def _requested_query() -> str:
+    arguments = pn.state.session_args or {}
+    return urlencode({name: values[-1] for name, values in arguments.items() if values})
+
+
+def create_page(usual: PageSettings | None = None, own: OwnData | None = None) -> pmui.Page:
+    """A tab as its link describes it, or if that has no version, with the `usual` settings."""
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     shared_pool().give_way()
-    dashboard = Dashboard(PageSettings())
+    settings, problems = from_query(_requested_query())
+    if usual and "v" not in (pn.state.session_args or {}):
+        settings = usual
+    dashboard = Dashboard(settings, problems, own)
     if pn.state.curdoc is not None:
         dashboard.frames.attach(pn.state.curdoc)
     return dashboard.page

@@ -5,7 +5,7 @@ The names in `__all__` are the public interface. Anything under a leading unders
 
 from importlib.metadata import version as _version
 
-from priorscope._api import Run, fit, start
+from priorscope._api import Run, fit, load, start
 from priorscope._comparison import Comparison, Report
 from priorscope._errors import PriorscopeError
 from priorscope._result import Result
@@ -21,6 +21,7 @@ __all__ = [
     "Study",
     "compare",
     "fit",
+    "load",
     "reproduce",
     "start",
     "start_comparison",

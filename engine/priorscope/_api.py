@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+from priorscope._data.catalog import open_source
 from priorscope._data.cells import typed_frame
 from priorscope._data.dataset import Dataset
-from priorscope._data.prepare import load, prepare
-from priorscope._data.source import Source
+from priorscope._data.prepare import prepare
+from priorscope._data.source import OWN_FRAME, Source
 from priorscope._errors import unknown
 from priorscope._fields import Number
 from priorscope._models import build_model
@@ -29,6 +31,17 @@ class SharedOptions(TypedDict, total=False):
     standardize: bool
     replicate: int
     fold_by: str | None
+    test_share: float
+    split_by: str | None
+    left_out: Sequence[int]
+    added: Sequence[Sequence[float]]
+    categorical: str | Sequence[str] | None
+    separator: str | None
+    decimal: str | None
+    header: str | bool | None
+    skip: int | None
+    encoding: str | None
+    sheet: str | None
     independence_limit: float
     data_weight: float
     widths: Mapping[str, str | float] | None
@@ -66,9 +79,11 @@ def named_settings(options: Mapping[str, Any], known: Collection[str]) -> dict[s
 
 def dataset_of(data: Table, given: Mapping[str, Any]) -> Dataset:
     if isinstance(data, str | os.PathLike):
-        return load(DataSettings.picked_from({**given, "source": os.fspath(data)}))
-    source = Source("your data", typed_frame(as_frame(data)))
-    return prepare(source, DataSettings.picked_from({**given, "source": source.title}))
+        settings = DataSettings.picked_from({**given, "source": os.fspath(data)})
+        return prepare(open_source(settings), settings)
+    settings = DataSettings.picked_from({**given, "source": OWN_FRAME})
+    table, notes = typed_frame(as_frame(data), settings)
+    return prepare(Source(OWN_FRAME, table, notes=notes), settings)
 
 
 class Run:
@@ -110,6 +125,13 @@ class Run:
         self._run.extend(ess, max_seconds)
 
 
+def load(path: str | os.PathLike[str]) -> Result:
+    """Reopen a run that `Result.save`, `priorscope fit --out` or the page wrote."""
+    from priorscope._saved.reading import read_run_file  # HDF5 is slow to import
+
+    return Result(read_run_file(Path(path).expanduser()))
+
+
 def start(data: Table, *, paused: bool = False, **options: Unpack[Options]) -> Run:
     """Begin sampling in the background and return at once. Takes the arguments of `fit`."""
     given = with_preset(named_settings(options, Options.__annotations__))
@@ -120,7 +142,7 @@ def start(data: Table, *, paused: bool = False, **options: Unpack[Options]) -> R
 def fit(data: Table, **options: Unpack[Options]) -> Result:
     """Sample a posterior until it converges or time runs out. Check `Result.converged`.
 
-    `data` is a bundled data set's name, a CSV file's path, a DataFrame or a dict of columns.
+    `data` is a bundled data set's name, a table's path, a DataFrame or a dict of columns.
     Raises PriorscopeError for bad data or options.
     """
     run = start(data, paused=False, **options)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import numbers
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
@@ -11,6 +12,7 @@ import numpy as np
 from priorscope._errors import PriorscopeError, quoted, unknown
 
 Value = TypeVar("Value")
+LONGEST_TEXT = 5000
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class Text(Field):
     """A name that only the data can check. None leaves it unset."""
 
     def checked(self, value: Any) -> str | None:
+        if value is not None and len(str(value)) > LONGEST_TEXT:
+            raise PriorscopeError(f"{self.label} may have at most {LONGEST_TEXT:,} characters.")
         return None if value is None else str(value)
 
 
@@ -86,8 +90,8 @@ class Columns(Field):
         names = tuple(str(name) for name in value) if many else (str(value),)
         if not (names or self.may_be_empty):
             raise PriorscopeError(f"{self.label} is empty. Choose at least one column.")
-        for name in names:
-            if names.count(name) > 1:
+        for name, count in Counter(names).items():
+            if count > 1:
                 raise PriorscopeError(f"{self.label} lists {quoted(name)} twice. List it once.")
         return names
 
@@ -105,14 +109,27 @@ class Numbers(Field):
                 value.replace(",", " ").split() if isinstance(value, str) else np.atleast_1d(value)
             )
             values = tuple(sorted({float(item) for item in items}))
-        except (TypeError, ValueError):
+        except (TypeError, ValueError, OverflowError):
             values = ()
         if not (0 < len(values) <= 100 and all(self.low <= each <= self.high for each in values)):
             raise PriorscopeError(
-                f"{self.label} must list up to 100 numbers from {self.low:g} to {self.high:,g}, "
+                f"{self.label} must list up to 100 numbers from {self.low:g} to {self.high:,.12g}, "
                 f"not {quoted(value)}."
             )
         return values
+
+
+@dataclass(frozen=True)
+class Listed(Field):
+    """Up to `most` values in a given order, each checked as `item` is."""
+
+    item: Field
+    most: int
+
+    def checked(self, value: Any) -> tuple[Any, ...]:
+        if not isinstance(value, list | tuple | range | np.ndarray) or len(value) > self.most:
+            raise PriorscopeError(f"{self.label} must be a list of at most {self.most:,} values.")
+        return tuple(self.item.checked(each) for each in value)
 
 
 @dataclass(frozen=True)
@@ -140,6 +157,10 @@ class Settings:
     def __post_init__(self) -> None:
         for name, field in self.fields().items():
             object.__setattr__(self, name, field.checked(getattr(self, name)))
+
+    def with_values(self, values: Mapping[str, Any]) -> Self:
+        """A copy with whichever of the values belong to this class."""
+        return self.picked_from({**vars(self), **values})
 
     @classmethod
     def fields(cls) -> dict[str, Field]:

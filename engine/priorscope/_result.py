@@ -8,13 +8,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from priorscope._data.cells import typed_frame
-from priorscope._data.prepare import numeric_columns
-from priorscope._data.reader import read_table
+from priorscope._arrays import Floats
+from priorscope._data.new_rows import new_inputs
 from priorscope._errors import PriorscopeError
 from priorscope._fields import Number
+from priorscope._files import write_atomically
 from priorscope._runs.advice import describe
 from priorscope._runs.snapshot import Snapshot
+from priorscope._saved.source import source_of
 from priorscope._summaries.bands import band
 from priorscope._summaries.hyperparameters import summarise_hyperparameters
 
@@ -38,7 +39,7 @@ def as_frame(table: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
 class Result:
     """The posterior as a run had it at one moment. It never changes.
 
-    `fit`, `Run.wait` and `Run.snapshot` make results; the constructor is not public.
+    `fit`, `load`, `Run.wait` and `Run.snapshot` make results; the constructor is not public.
     """
 
     __module__ = "priorscope"
@@ -90,6 +91,16 @@ class Result:
         """Rows left out for a missing value in a column in use."""
         return self._snapshot.model.data.rows_dropped
 
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed in reading the data, and which columns and rows were left out."""
+        return list(self._snapshot.model.data.notes)
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """The training and test rows that were in use, with any groups and split as columns."""
+        return source_of(self._snapshot.model.data, "data")[0].table
+
     def predict(self, rows: Table, *, level: float = 0.95, noise: bool = False) -> pd.DataFrame:
         """The posterior mean and equal-tailed band at each row. Other columns are ignored.
 
@@ -98,12 +109,7 @@ class Result:
         """
         _LEVEL.checked(level)
         snapshot, data = self._drawn, self._snapshot.model.data
-        if isinstance(rows, str | os.PathLike):
-            table, index = read_table(Path(rows).expanduser()), None
-        else:
-            frame = as_frame(rows)
-            table, index = typed_frame(frame), frame.index
-        inputs = numeric_columns(table, data.input_names, "Input")
+        inputs, index = self._inputs(rows)
         summary = band(snapshot.model, snapshot.pooled(), inputs, level, noise)
         columns = {
             (name, statistic): getattr(summary, statistic)[:, output]
@@ -121,6 +127,20 @@ class Result:
         }
         index = pd.MultiIndex.from_tuples(list(rows), names=["kind", "label"])
         return pd.DataFrame(list(rows.values()), index, ["median", "lower", "upper"])
+
+    def save(self, path: str | os.PathLike[str], *, predict: Table | None = None) -> None:
+        """Write NetCDF that ArviZ and `load` open, with draws at the rows `predict` if given."""
+        from priorscope._saved.writing import run_as_netcdf  # xarray is slow to import
+
+        inputs = None if predict is None else self._inputs(predict)[0]
+        write_atomically(Path(path).expanduser(), run_as_netcdf(self._drawn, inputs))
+
+    def _inputs(self, rows: Table) -> tuple[Floats, "pd.Index[Any] | None"]:
+        data = self._snapshot.model.data
+        if isinstance(rows, str | os.PathLike):
+            return new_inputs(data, Path(rows)), None
+        frame = as_frame(rows)
+        return new_inputs(data, frame), frame.index
 
     @property
     def _drawn(self) -> Snapshot:

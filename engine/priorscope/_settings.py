@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from priorscope._data.file_settings import FileSettings
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._fields import (
     Choice,
     Columns,
-    Field,
+    Listed,
     Number,
     Numbers,
     Settings,
@@ -24,11 +25,12 @@ from priorscope._samplers import SAMPLERS
 CLASSIFICATION, REGRESSION = "classification", "regression"
 LARGEST_SEED = 2**32 - 1
 NO_TIME_LIMIT = 1e6
+MOST_EDITS = 300
 
 
 @dataclass(frozen=True)
-class DataSettings(Settings):
-    source: str = setting("iris", Field("Data set", "The observations that every prior is given."))
+class DataSettings(FileSettings):
+    source: str = setting("iris", Text("Data set", "The observations that every prior is given."))
     target: tuple[str, ...] | None = setting(
         None, Columns("Target", "The column to predict, or several for regression.")
     )
@@ -67,13 +69,52 @@ class DataSettings(Settings):
     replicate: int = setting(
         1,
         Number(
-            "Simulated sample",
-            "Each number draws a different sample from the same true curve.",
+            "Sample number",
+            "Each number draws another simulated sample, and another random test share.",
             1,
             LARGEST_SEED,
             whole=True,
         ),
     )
+    test_share: float = setting(
+        0.0,
+        Number(
+            "Test share",
+            "Hold out this share of the rows at random, evenly over the classes or the target.",
+            0,
+            0.9,
+        ),
+    )
+    split_by: str | None = setting(
+        None,
+        Text("Split by", "A column that marks rows as train or test. By default, one named split."),
+    )
+    left_out: tuple[int, ...] = setting(
+        (),
+        Listed(
+            "Rows left out",
+            "Rows to ignore, counted from 1 below the header.",
+            Number("A row to leave out", "", 1, 1e9, whole=True),
+            MOST_EDITS,
+        ),
+    )
+    added: tuple[tuple[float, ...], ...] = setting(
+        (),
+        Listed(
+            "Added points",
+            "Further training rows: the inputs, then the target or the class's place from 0.",
+            Listed("An added point", "", Number("An added value", "", -1e100, 1e100), 1001),
+            MOST_EDITS,
+        ),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.source:
+            raise PriorscopeError("The data set has no name. Give a name or a path.")
+
+    def unedited(self) -> "DataSettings":
+        return replace(self, left_out=(), added=())
 
 
 @dataclass(frozen=True)

@@ -49,14 +49,14 @@ def test_a_hidden_tab_works_on_without_frames_and_a_closed_one_stops(watched):
     tab, dashboard = watched
     run = dashboard.store.workbench.runs[0]
     tab.page.evaluate(SET_HIDDEN, True)
-    tab.until(lambda: run.shares[0].in_background)
+    tab.until(lambda: run.share.in_background)
     frames, iteration = dashboard.frames.link.sent, run.snapshot().iteration
     tab.until(lambda: run.snapshot().iteration > iteration + 20)
     assert dashboard.frames.link.sent == frames
 
     tab.page.evaluate(SET_HIDDEN, False)
     tab.until(lambda: tab.iteration("flat") > iteration + 20)
-    assert not run.shares[0].in_background
+    assert not run.share.in_background
 
     tab.page.close()
     eventually(lambda: run.snapshot().state is State.PAUSED)

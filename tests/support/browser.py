@@ -68,7 +68,7 @@ class Tab:
         self.page.on("console", lambda note: note.type == "error" and self.errors.append(note.text))
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.goto(address)
-        self.page.locator(".card").first.wait_for()
+        self.page.locator("#frame-link[data-painted]").wait_for(state="attached")
 
     def until(self, condition, seconds=120):
         return eventually(
@@ -105,8 +105,40 @@ class Tab:
     def press(self, label):
         self.page.locator("button:visible", has_text=re.compile(rf"{label}$")).click()
 
+    def text(self, selector):
+        return " ".join(self.page.locator(f"{selector}:visible").all_inner_texts())
+
+    def act(self, action):
+        """Press one of the buttons inside cards and strips, which frames keep replacing."""
+        button = self.page.locator(f"button[data-action='{action}']:enabled:visible").first
+        button.dispatch_event("pointerdown", {"button": 0})
+
+    def pick(self, menu, item):
+        self.page.locator("button:visible", has_text=menu).first.click()
+        self._click_menu_item(item)
+
+    def download(self, item):
+        with self.page.expect_download() as caught:
+            self.pick("Export", item)
+        return caught.value
+
+    def upload(self, name, content):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        self.page.locator(".inlet input").set_input_files(file)
+
+    def click_on(self, plot, x, y):
+        """At a point given in the plot's own units."""
+        place = f"""(view => [
+            view.el.getBoundingClientRect().x + view.frame.x_scale.compute({x}),
+            view.el.getBoundingClientRect().y + view.frame.y_scale.compute({y}),
+        ])(Bokeh.index.find_one(model))"""
+        self.page.mouse.click(*self.model(plot, place))
+
     def choose(self, control, option):
         self.page.locator(f".control-{control} [role=combobox]:visible").click()
+        self._click_menu_item(option)
+
+    def _click_menu_item(self, option):
         self.page.locator(".MuiMenuItem-root", has_text=option).first.click()
         self.page.locator(".MuiMenuItem-root").first.wait_for(state="detached")
 

@@ -82,6 +82,7 @@ def _report(comparison: Comparison) -> dict[str, Any]:
         "folds": standings.folds if standings.method == "kfold" else None,
         "rows_scored": len(standings.rows),
         "rows_dropped": standings.data.rows_dropped,
+        "notes": list(standings.data.notes),
         "models": [model_record(each) for each in standings.models],
         "probabilities": [[chances.get(row, {}).get(column) for column in names] for row in names],
         "ruling": comparison.ruling,

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from priorscope._arrays import Floats
-from priorscope._data.prepare import load, numeric_columns
-from priorscope._data.reader import read_table
+from priorscope._data.new_rows import new_inputs
+from priorscope._data.prepare import load
 from priorscope._kernels.progress import compile_progress
 from priorscope._models import build_model
 from priorscope._presets import with_preset
@@ -18,9 +18,14 @@ from priorscope._runs.snapshot import Snapshot, State
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 from priorscope._summaries.bands import band
 from priorscope._summaries.hyperparameters import summarise_hyperparameters
+from priorscope_dashboard._cli.exports import (
+    add_export_flags,
+    require_exports_possible,
+    write_exports,
+)
 from priorscope_dashboard._cli.options import add_data_flags, add_model_flags, add_sampler_flags
 from priorscope_dashboard._cli.summary import LEVEL, print_summary
-from priorscope_dashboard._cli.terminal import progress_bar
+from priorscope_dashboard._cli.terminal import progress_bar, tell
 
 _JSON_FORMAT = 1
 
@@ -34,8 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--predict",
         type=Path,
         metavar="FILE",
-        help="Predict for the rows of this CSV file. Its other columns are ignored.",
+        help="Predict for the rows of this file. Its other columns are ignored.",
     )
+    add_export_flags(group)
     group.add_argument("--json", action="store_true", help="Print one JSON object on stdout.")
 
 
@@ -43,15 +49,17 @@ def run(arguments: argparse.Namespace) -> None:
     given = with_preset(vars(arguments))
     settings, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
     data = load(DataSettings.picked_from(given))
-    new_rows = None
-    if arguments.predict:  # read now, so that a mistake in it costs no sampling
-        table = read_table(arguments.predict)
-        new_rows = numeric_columns(table, data.input_names, "In the file to predict for, input")
+    # Check these now, so that a mistake in them costs no sampling.
+    new_rows = new_inputs(data, arguments.predict) if arguments.predict else None
+    require_exports_possible(arguments)
+    for note in data.notes:
+        tell(note)
     snapshot = _watch(LiveRun(build_model(data, settings), sampler))
     if arguments.json:
         print(json.dumps(_report(snapshot, new_rows), allow_nan=False))
     else:
         print_summary(snapshot, new_rows)
+    write_exports(snapshot, new_rows, arguments)
 
 
 def _watch(live: LiveRun) -> Snapshot:
@@ -93,7 +101,9 @@ def _report(snapshot: Snapshot, new_rows: Floats | None) -> dict[str, Any]:
         "format": _JSON_FORMAT,
         "task": data.task,
         "target": list(data.target),
-        "inputs": list(data.input_names),
+        "inputs": list(data.encoding.sources),
+        "encoded_inputs": list(data.input_names),
+        "notes": list(data.notes),
         "rows_used": len(data.train),
         "rows_dropped": data.rows_dropped,
         "rows_held_out": len(data.test),

@@ -1,6 +1,7 @@
 """Command-line flags made from the settings' own descriptions."""
 
 import argparse
+import csv
 from typing import Any
 
 from priorscope._data.catalog import CATALOG
@@ -11,7 +12,9 @@ from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 
 
 def comma_separated(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
+    """A name that holds a comma goes in double quotes."""
+    cells = next(csv.reader([text.replace("\n", " ")], skipinitialspace=True), [])
+    return [name.strip() for name in cells if name.strip()]
 
 
 def _slot_and_width(text: str) -> tuple[str, str]:
@@ -52,7 +55,9 @@ def add_flag(
 
 def add_data_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", metavar="DATA", help=f"A CSV file, or one of: {', '.join(CATALOG)}."
+        "source",
+        metavar="DATA",
+        help=f"A CSV, TSV, text or xlsx file, or one of: {', '.join(CATALOG)}.",
     )
     group = parser.add_argument_group("data")
     for name, metavar in {
@@ -60,6 +65,9 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
         "inputs": "A,B",
         "task": "TASK",
         "groups": "A,B",
+        "categorical": "A,B",
+        "test_share": "SHARE",
+        "split_by": "COL",
         "replicate": "N",
     }.items():
         add_flag(group, DataSettings, name, metavar)
@@ -70,6 +78,9 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
         default=argparse.SUPPRESS,
         help="Apply the priors and the bound in the data's own units.",
     )
+    group = parser.add_argument_group("reading a file", "Each is found from the file unless given.")
+    for name in "separator", "decimal", "header", "skip", "encoding", "sheet":
+        add_flag(group, DataSettings, name, "N" if name == "skip" else name.upper())
 
 
 def add_model_flags(parser: argparse.ArgumentParser, without: tuple[str, ...] = ()) -> None:

@@ -37,23 +37,21 @@ def _warm_up() -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    import panel as pn  # slow to import, and the other commands do not need it
-
+    # Panel is slow to import, and the other commands do not need it.
     from priorscope_dashboard._page import create_page
+    from priorscope_dashboard._server import new_server
 
     address, port = arguments.address, arguments.port
     if not 1 <= port <= 65535:
         raise PriorscopeError(f"The port must be from 1 to 65,535, not {port}.")
     try:
-        server = pn.serve(
-            {"/": create_page},
+        server = new_server(
+            "/",
+            create_page,
             port=port,
             address=address,
             websocket_origin=_origins(address, port),
             show=not arguments.no_show,
-            start=False,
-            verbose=False,
-            title="Priorscope",
         )
     except OSError as error:
         raise PriorscopeError(

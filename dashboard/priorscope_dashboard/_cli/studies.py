@@ -2,21 +2,18 @@
 
 import argparse
 import contextlib
-import sys
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from pathlib import Path
 
 from priorscope import PriorscopeError
-from priorscope._charts.files import FIGURE_FORMS
-from priorscope._errors import quoted, unknown
-from priorscope._files import make_folder, require_writable
+from priorscope._errors import quoted
 from priorscope._kernels.progress import compile_progress
 from priorscope._studies.campaign import Campaign, Ledger
 from priorscope._studies.journal import Journal
 from priorscope._study_api import Blueprint, Found, require_some_outcome
-from priorscope_dashboard._cli.options import comma_separated
-from priorscope_dashboard._cli.terminal import printable, progress_bar
+from priorscope_dashboard._cli.exports import add_format_flag, prepare_folder
+from priorscope_dashboard._cli.terminal import progress_bar, tell
 
 SOME_JOBS_FAILED = 1
 
@@ -30,13 +27,7 @@ def add_study_flags(parser: argparse.ArgumentParser, needs_folder: bool) -> None
         required=needs_folder,
         help="Write figures, their numbers as CSV, and an HTML report into this folder.",
     )
-    group.add_argument(
-        "--format",
-        type=comma_separated,
-        default=["png"],
-        metavar="png,svg",
-        help="The figures' formats. Default: png.",
-    )
+    add_format_flag(group)
     group.add_argument(
         "--scheduler",
         metavar="ADDRESS",
@@ -65,34 +56,27 @@ def _executor(address: str | None) -> Iterator[Executor | None]:
         yield client.get_executor(pure=False)
 
 
-def _tell(text: str) -> None:
-    print(f"priorscope: {printable(text)}", file=sys.stderr, flush=True)
-
-
 def carry_out(blueprint: Blueprint[Found], arguments: argparse.Namespace) -> Found:
     jobs, report = blueprint
-    for form in arguments.format:
-        if form not in FIGURE_FORMS:
-            raise unknown("figure format", form, FIGURE_FORMS)
-    if arguments.out:
-        make_folder(arguments.out)
-        require_writable(arguments.out / "report.html")
+    prepare_folder(arguments.out, arguments.format)
+    for note in jobs[0].data.notes:
+        tell(note)
     journal = Journal(jobs)
     with _executor(arguments.scheduler) as executor:
         campaign = Campaign(jobs, executor, journal)
         if campaign.resumed:
-            _tell(f"Resuming, with {campaign.resumed} of {campaign.ledger().total} jobs done.")
+            tell(f"Resuming, with {campaign.resumed} of {campaign.ledger().total} jobs done.")
         try:
             ledger = _watch(campaign, {job.key: job.name for job in jobs})
         except KeyboardInterrupt:
-            _tell(f"Stopped after {campaign.ledger().done} jobs. Run this again to resume.")
+            tell(f"Stopped after {campaign.ledger().done} jobs. Run this again to resume.")
             raise
         finally:
             campaign.cancel()
     require_some_outcome(ledger)
     found = report(ledger)
     if arguments.out:
-        _tell(f"Wrote {len(found.save(arguments.out, arguments.format))} files to {arguments.out}")
+        tell(f"Wrote {len(found.save(arguments.out, arguments.format))} files to {arguments.out}")
     if found.complete:
         journal.discard()
     return found
@@ -117,6 +101,6 @@ def _watch(campaign: Campaign, names: dict[str, str]) -> Ledger:
             ).items():
                 if key not in reported:
                     reported.add(key)
-                    _tell(f"[{len(reported)}/{ledger.total}] {names[key]}: {state}")
+                    tell(f"[{len(reported)}/{ledger.total}] {names[key]}: {state}")
             if ledger.finished:
                 return ledger

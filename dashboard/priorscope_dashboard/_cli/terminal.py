@@ -1,5 +1,7 @@
 """Progress bars, tables and findings in a terminal."""
 
+import sys
+
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
@@ -10,6 +12,10 @@ from priorscope._charts.chart import Findings
 def printable(text: str) -> str:
     """Spell out control characters, so that a label in a file cannot drive the terminal."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def tell(text: str) -> None:
+    print(f"priorscope: {printable(text)}", file=sys.stderr, flush=True)
 
 
 def plain_console() -> Console:

@@ -1,20 +1,23 @@
 """Tie widgets to the store: an edit changes the settings, and the settings set the widgets."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, TypeVar
 
 import panel as pn
 import panel_material_ui as pmui
 
 from priorscope._fields import Number
+from priorscope_dashboard._state.draft import Draft
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.store import Store
 
 Widget = TypeVar("Widget", bound=pn.viewable.Viewable)
+State = TypeVar("State", Store, Draft)
 STRETCH: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (7, 10)}
 FOLDED: dict[str, Any] = STRETCH | {"margin": (7, 3)}
 # A button's tooltip opens over its neighbour, which must stay clickable.
 CLICK_THROUGH = ".MuiTooltip-popper, .MuiTooltip-popper * { pointer-events: none !important; }"
+_UNSET = " "  # no column is so named, since names are stripped
 _SMALL_CHIPS = """
 .MuiChip-root { height: 22px !important; font-size: 13px !important; }
 .MuiChip-label { padding: 0 8px !important; }
@@ -34,9 +37,9 @@ def limits(name: str) -> Number:
     return field
 
 
-class Binder:
-    def __init__(self, store: Store) -> None:
-        self.store = store
+class Binder(Generic[State]):
+    def __init__(self, store: State) -> None:
+        self.store: State = store
         self._followers: list[Callable[[], None]] = []
         self._following = False
         store.param.watch(lambda _: self._follow(), "revision")
@@ -53,7 +56,11 @@ class Binder:
     def after_change(self, follower: Callable[[], None]) -> None:
         """Call this now and after every change. What it does to widgets is not an edit."""
         self._followers.append(follower)
-        follower()
+        following, self._following = self._following, True
+        try:
+            follower()
+        finally:
+            self._following = following
 
     def show(self, widget: Widget, **parameters: Callable[[], Any]) -> Widget:
         """Keep each of the widget's named parameters at what its function returns."""
@@ -84,11 +91,41 @@ class Binder:
     ) -> pmui.Select:
         return self.bind(pmui.Select(size="small", **described(name), **layout), name, **parameters)
 
+    def optional(
+        self,
+        name: str,
+        layout: Mapping[str, Any],
+        options: Callable[[], Iterable[str]],
+        unset: str = "automatic",
+    ) -> pmui.Select:
+        """A choice that may be left as None."""
+
+        def labelled() -> dict[str, str]:
+            names = [*options(), self.store.settings.get(name)]
+            return {f"({unset})": _UNSET} | {each: each for each in names if each}
+
+        box = pmui.Select(size="small", **described(name), **layout)
+        self.on_edit(box, lambda value: {name: None if value == _UNSET else value})
+        return self.show(
+            box, options=labelled, value=lambda: self.store.settings.get(name) or _UNSET
+        )
+
+    def numbers(self, name: str, **options: Any) -> pmui.TextInput:
+        return self.text(
+            lambda: ", ".join(f"{each:g}" for each in self.store.settings.get(name)),
+            lambda text: {name: text},
+            **described(name) | options,
+        )
+
     def several(
         self, name: str, layout: Mapping[str, Any] = STRETCH, **parameters: Callable[[], Any]
     ) -> pmui.MultiChoice:
+        return self.bind(self.chips(name, layout), name, **parameters)
+
+    @staticmethod
+    def chips(name: str, layout: Mapping[str, Any]) -> pmui.MultiChoice:
         style = {"visual_size": "small", "stylesheets": [_SMALL_CHIPS]}
-        return self.bind(pmui.MultiChoice(**style, **described(name), **layout), name, **parameters)
+        return pmui.MultiChoice(**style, **described(name), **layout)
 
     def switch(self, name: str, layout: Mapping[str, Any] = STRETCH) -> pmui.Switch:
         return self.bind(pmui.Switch(size="small", **described(name), **layout), name)

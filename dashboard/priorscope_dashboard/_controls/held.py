@@ -7,11 +7,14 @@ import panel_material_ui as pmui
 
 from priorscope._summaries.slices import input_range
 from priorscope_dashboard._controls.binder import Binder, described
+from priorscope_dashboard._state.store import Store
 
 _SLIDER_STEPS = 100
 
 
-def input_slider(binder: Binder, input_name: Any, value: Any, **options: Any) -> pmui.FloatSlider:
+def input_slider(
+    binder: Binder[Store], input_name: Any, value: Any, **options: Any
+) -> pmui.FloatSlider:
     """A slider over the range of whichever input `input_name()` returns."""
 
     def span() -> tuple[float, float]:
@@ -26,7 +29,7 @@ def input_slider(binder: Binder, input_name: Any, value: Any, **options: Any) ->
     )
 
 
-def held_inputs(binder: Binder) -> pn.Column:
+def held_inputs(binder: Binder[Store]) -> pn.Column:
     """One slider serves every input, so that twenty inputs take no more room than two."""
     store = binder.store
     chooser = pmui.Select(
@@ -56,5 +59,4 @@ def held_inputs(binder: Binder) -> pn.Column:
         return {"held": tuple((dict(store.settings.view.held) | {chosen(): value}).items())}
 
     binder.on_edit(slider, moved)
-    column = pn.Column(chooser, slider, sizing_mode="stretch_width")
-    return binder.show(column, visible=lambda: bool(store.scene.off_axis))
+    return pn.Column(chooser, slider, sizing_mode="stretch_width")

@@ -9,19 +9,20 @@ import panel_material_ui as pmui
 
 from priorscope._charts.colours import GREY, run_colour
 from priorscope._compatibility import why_not_prior, why_not_residual, why_not_sampler
-from priorscope._data.prepare import possible_groups
+from priorscope._data.roles import possible_groups
 from priorscope._presets import PRESETS
 from priorscope._priors import PRIORS
 from priorscope._priors.residuals import RESIDUALS
 from priorscope._priors.widths import SLOTS
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import FOLDED, Binder, described
+from priorscope_dashboard._state.store import Store
 
 _NOTATION = "Written [x]width[:ν[:ν]]: x scales by the number of sources, and no ν means fixed."
 
 
 def _checklist(
-    binder: Binder,
+    binder: Binder[Store],
     field: str,
     options: Mapping[str, tuple[str, str, str]],
     why_not: Callable[[str], str | None],
@@ -58,7 +59,7 @@ def _checklist(
     return pn.Column(Markup(html=heading, margin=(4, 12, 2, 12)), *boxes, margin=(0, 0, 4, 0))
 
 
-def prior_checklist(binder: Binder) -> pn.Column:
+def prior_checklist(binder: Binder[Store]) -> pn.Column:
     store = binder.store
     options = {
         name: (prior.title, prior.meaning, run_colour(name)) for name, prior in PRIORS.items()
@@ -72,7 +73,7 @@ def prior_checklist(binder: Binder) -> pn.Column:
     return _checklist(binder, "priors", options, why_not)
 
 
-def residual_controls(binder: Binder) -> pn.Column:
+def residual_controls(binder: Binder[Store]) -> pn.Column:
     store = binder.store
     options = {
         name: (residual.title[0].upper() + residual.title[1:], residual.meaning, GREY)
@@ -97,17 +98,13 @@ def residual_controls(binder: Binder) -> pn.Column:
             disabled=is_for_classes,
         ),
         binder.show(binder.typed("group_dof", **FOLDED), disabled=is_for_classes),
-        binder.text(
-            lambda: ", ".join(f"{dof:g}" for dof in store.settings.model.dof_grid),
-            lambda text: {"dof_grid": text},
-            **described("dof_grid") | FOLDED,
-        ),
+        binder.numbers("dof_grid", **FOLDED),
         sizing_mode="stretch_width",
         margin=0,
     )
 
 
-def width_controls(binder: Binder) -> pn.Column:
+def width_controls(binder: Binder[Store]) -> pn.Column:
     store = binder.store
     titles = {prior.title: name for name, prior in PRIORS.items() if prior.widths}
     chooser = pmui.Select(size="small", options=titles, **described("prior_widths"), **FOLDED)

@@ -2,26 +2,66 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from html import escape
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope._data.catalog import CATALOG
-from priorscope._data.prepare import possible_inputs
+from priorscope._data.catalog import CANVASES, CATALOG
+from priorscope._data.roles import possible_inputs
 from priorscope._samplers import SAMPLERS
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import FOLDED, STRETCH, Binder, described, limits
 from priorscope_dashboard._controls.held import held_inputs
 from priorscope_dashboard._controls.priors import prior_checklist, residual_controls, width_controls
+from priorscope_dashboard._state.shelf import own_file_name
+from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._state.view_settings import PRESENTABLE
 
 
-def sidebar(binder: Binder) -> list[pn.viewable.Viewable]:
+def sidebar(binder: Binder[Store]) -> list[pn.viewable.Viewable]:
+    controls = {
+        "source": _source(binder),
+        "inputs": binder.several(
+            "inputs",
+            options=lambda: possible_inputs(binder.store.source, binder.store.data.target),
+            value=lambda: list(binder.store.data.encoding.sources),
+        ),
+        "priors": prior_checklist(binder),
+        "hidden": binder.slider("hidden", margin=(4, 18, 0, 12)),
+        "bound": _stretched(
+            binder, "bound", "B", math.log10, lambda at: 10**at, (1, 10, 100, 1000)
+        ),
+        # A little weight already moves the curves a long way, so low values get more room.
+        "data_weight": _stretched(
+            binder, "data_weight", "Power", math.cbrt, lambda at: at**3, (0, 0.01, 0.2, 1)
+        ),
+        "level": binder.slider("level", margin=(4, 18, 0, 12)),
+        "held": held_inputs(binder),
+        "folded": _folded(binder),
+    }
+
+    def is_visible(name: str) -> bool:
+        has_use = name != "held" or bool(binder.store.scene.off_axis)
+        return has_use and binder.store.settings.view.shows(name)
+
+    return [binder.show(each, visible=partial(is_visible, name)) for name, each in controls.items()]
+
+
+def _folded(binder: Binder[Store]) -> pmui.Accordion:
+    """A section's widgets are made when it is first opened, which most visitors never do."""
+    sections: dict[str, Callable[[Binder[Store]], pn.viewable.Viewable]] = {
+        "Widths and presets": width_controls,
+        "Residuals": residual_controls,
+        "Sampler": _sampler,
+        "Advanced": _advanced,
+        "Presentation": _presentation,
+    }
+    slots = [pn.Column(sizing_mode="stretch_width", margin=0) for _ in sections]
     folded = pmui.Accordion(
-        ("Widths and presets", width_controls(binder)),
-        ("Residuals", residual_controls(binder)),
-        ("Sampler", _sampler(binder)),
-        ("Advanced", _advanced(binder)),
+        *zip(sections, slots, strict=True),
         disable_gutters=True,
         dynamic=True,
         elevation=0,
@@ -29,47 +69,57 @@ def sidebar(binder: Binder) -> list[pn.viewable.Viewable]:
         sizing_mode="stretch_width",
         margin=0,
     )
-    return [
-        *_data(binder),
-        prior_checklist(binder),
-        binder.slider("hidden", margin=(4, 18, 0, 12)),
-        _stretched(binder, "bound", "B", math.log10, lambda at: 10**at, (1, 10, 100, 1000)),
-        # A little weight already moves the curves a long way, so low values get more room.
-        _stretched(binder, "data_weight", "Power", math.cbrt, lambda at: at**3, (0, 0.01, 0.2, 1)),
-        binder.slider("level", margin=(4, 18, 0, 12)),
-        held_inputs(binder),
-        folded,
-    ]
+
+    def fill(event: Any) -> None:
+        for place in (place for place in event.new if not slots[place].objects):
+            slots[place].objects = [list(sections.values())[place](binder)]
+
+    folded.param.watch(fill, "active")
+    return folded
 
 
-def _data(binder: Binder) -> list[pn.viewable.Viewable]:
-    store = binder.store
-    titles = {entry.title: name for name, entry in CATALOG.items()}
-    inputs = binder.several(
-        "inputs",
-        options=lambda: possible_inputs(store.source, store.data.target),
-        value=lambda: list(store.data.input_names),
+def _presentation(binder: Binder[Store]) -> pmui.MultiChoice:
+    return binder.several(
+        "presented",
+        FOLDED,
+        options=lambda: {title: name for name, title in PRESENTABLE.items()},
+        value=lambda: list(binder.store.settings.view.presented),
     )
 
-    def about() -> str:
-        data, entry = store.data, CATALOG[store.settings.data.source]
-        held_out = f" and {len(data.test):,} to test" if len(data.test) else ""
-        size = f"{len(data.train):,} rows{held_out}; target: {', '.join(data.target)}."
-        return f'<p class="muted small">{escape(f"{size} {entry.about}")}</p>'
 
-    return [
-        binder.select("source", STRETCH | {"margin": (12, 10, 2, 10)}, options=lambda: titles),
+def _source(binder: Binder[Store]) -> pn.Column:
+    store = binder.store
+
+    def titles() -> dict[str, str]:
+        own = [store.own.settings.source] if store.own else []
+        return (
+            {f"Your data: {own_file_name(name)}": name for name in own}
+            | {entry.title: name for name, entry in CATALOG.items()}
+            | {canvas.title: name for name, canvas in CANVASES.items()}
+        )
+
+    def about() -> str:
+        data, entry = store.data, CATALOG.get(store.settings.data.source)
+        held_out = f" and {len(data.test):,} to test" if len(data.test) else ""
+        dropped = f", {data.rows_dropped:,} dropped" if data.rows_dropped else ""
+        size = f"{len(data.train):,} rows{held_out}{dropped}; target: {', '.join(data.target)}."
+        more = entry.about if entry else "The Data view has notes on it." * bool(data.notes)
+        return f'<p class="muted small">{escape(f"{size} {more}")}</p>'
+
+    return pn.Column(
+        binder.select("source", STRETCH | {"margin": (12, 10, 2, 10)}, options=titles),
         binder.show(Markup(sizing_mode="stretch_width", margin=(2, 12, 6, 12)), html=about),
         binder.show(
             binder.typed("replicate"),
-            visible=lambda: CATALOG[store.settings.data.source].truth is not None,
+            visible=lambda: bool(store.source.truth or store.settings.data.test_share),
         ),
-        inputs,
-    ]
+        sizing_mode="stretch_width",
+        margin=0,
+    )
 
 
 def _stretched(
-    binder: Binder,
+    binder: Binder[Store],
     name: str,
     short_label: str,
     to_position: Callable[[float], float],
@@ -108,12 +158,12 @@ def _stretched(
     )
 
 
-def _pair(binder: Binder, first: str, second: str) -> pn.Row:
+def _pair(binder: Binder[Store], first: str, second: str) -> pn.Row:
     boxes = (binder.typed(name, **FOLDED) for name in (first, second))
     return pn.Row(*boxes, sizing_mode="stretch_width", margin=0)
 
 
-def _sampler(binder: Binder) -> pn.Column:
+def _sampler(binder: Binder[Store]) -> pn.Column:
     titles = {sampler.title: name for name, sampler in SAMPLERS.items()}
 
     def about() -> str:
@@ -130,13 +180,13 @@ def _sampler(binder: Binder) -> pn.Column:
             _pair(binder, "persistence", "window"),
             visible=lambda: binder.store.settings.sampler.method == "appendix",
         ),
-        binder.typed("seed", **FOLDED),
+        _pair(binder, "seed", "max_iterations"),
         sizing_mode="stretch_width",
         margin=0,
     )
 
 
-def _advanced(binder: Binder) -> pn.Column:
+def _advanced(binder: Binder[Store]) -> pn.Column:
     return pn.Column(
         binder.switch("standardize", STRETCH | {"margin": (0, 8, 7, 8)}),
         binder.typed("independence_limit", **FOLDED),

@@ -8,11 +8,12 @@ import panel_material_ui as pmui
 from priorscope._summaries.chains import Prediction
 from priorscope_dashboard._controls.binder import CLICK_THROUGH, Binder, described
 from priorscope_dashboard._controls.held import input_slider
+from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._state.view_settings import LAYOUTS, TABS
 
 _IN_TOOLBAR: dict[str, Any] = {"margin": (0, 5), "align": "center"}
 _LEGIBLE_BUTTONS = """
-button { font-size: 14px !important; padding: 3px 10px !important; }
+button { font-size: 14px !important; padding: 3px 8px !important; }
 button[aria-pressed="false"] { color: var(--mui-palette-text-primary) !important; }
 """
 _SELECT = _IN_TOOLBAR | {"width": 134}
@@ -28,7 +29,7 @@ def _buttons(name: str, titles: dict[str, str], **options: Any) -> pmui.RadioBut
     )
 
 
-def view_toolbar(binder: Binder) -> pn.Row:
+def view_toolbar(binder: Binder[Store]) -> pn.FlexBox:
     store = binder.store
 
     def several_inputs() -> bool:
@@ -43,9 +44,15 @@ def view_toolbar(binder: Binder) -> pn.Row:
     def mapped() -> bool:
         return on_fit() and store.scene.layout == "map"
 
-    return pn.Row(
-        binder.bind(_buttons("tab", TABS, color="primary"), "tab"),
-        pn.layout.HSpacer(),
+    edit = pmui.Toggle(
+        size="small",
+        variant="outlined",
+        stylesheets=[_LEGIBLE_BUTTONS, CLICK_THROUGH],
+        description_delay=1200,
+        **described("edit") | _IN_TOOLBAR,
+    )
+    binder.on_edit(edit, lambda on: {"edit": "add" if on else None})
+    options = pn.Row(
         binder.show(
             binder.slider("draw", sizing_mode=None, width=170, show_value=False, margin=(-2, 20)),
             visible=lambda: tab() == "units",
@@ -55,7 +62,7 @@ def view_toolbar(binder: Binder) -> pn.Row:
             _SELECT,
             options=lambda: list(store.data.input_names),
             value=lambda: store.scene.x_input,
-            visible=lambda: several_inputs() and tab() != "hyperparameters",
+            visible=lambda: several_inputs() and tab() not in ("hyperparameters", "paper", "data"),
         ),
         binder.select(
             "y_input",
@@ -73,7 +80,7 @@ def view_toolbar(binder: Binder) -> pn.Row:
             _SELECT,
             options=lambda: store.scene.output_labels,
             value=lambda: store.scene.output_labels[store.scene.output],
-            visible=lambda: mapped() or tab() not in ("fit", "hyperparameters"),
+            visible=lambda: mapped() or tab() in ("prior", "units", "diagnostics"),
         ),
         binder.show(
             binder.switch("single_draws", _IN_TOOLBAR | {"margin": (0, 0, 0, 14)}),
@@ -88,12 +95,21 @@ def view_toolbar(binder: Binder) -> pn.Row:
             value=lambda: store.scene.layout,
             visible=on_fit,
         ),
-        sizing_mode="stretch_width",
+        binder.show(
+            edit,
+            value=lambda: bool(store.settings.view.edit),
+            visible=lambda: on_fit() and not mapped(),
+        ),
         height=46,
     )
+    tabs = pn.Row(binder.bind(_buttons("tab", TABS, color="primary"), "tab"), height=46)
+    toolbar = pn.FlexBox(
+        tabs, options, justify_content="space-between", sizing_mode="stretch_width"
+    )
+    return binder.show(toolbar, visible=lambda: store.settings.view.shows("views"))
 
 
-def position_slider(binder: Binder) -> pmui.FloatSlider:
+def position_slider(binder: Binder[Store]) -> pmui.FloatSlider:
     store = binder.store
     position = input_slider(
         binder,
@@ -108,7 +124,7 @@ def position_slider(binder: Binder) -> pmui.FloatSlider:
     return position
 
 
-def trace_controls(binder: Binder) -> pn.Column:
+def trace_controls(binder: Binder[Store]) -> pn.Column:
     store, position = binder.store, position_slider(binder)
     return pn.Column(
         binder.select(

@@ -6,9 +6,10 @@ import panel as pn
 import panel_material_ui as pmui
 
 from priorscope_dashboard._controls.binder import CLICK_THROUGH, Binder
+from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._state.view_settings import SPEEDS
 
-_WHITE_OUTLINE = {"color": "white", "borderColor": "rgba(255, 255, 255, 0.6)"}
+WHITE_OUTLINE = {"color": "white", "borderColor": "rgba(255, 255, 255, 0.6)"}
 _WHITE_FIELD = """
 label, label *, .MuiInputBase-root, .MuiSvgIcon-root { color: white !important; }
 fieldset { border-color: rgba(255, 255, 255, 0.6) !important; }
@@ -21,7 +22,7 @@ _TOGGLE = {
 
 
 class Transport:
-    def __init__(self, binder: Binder) -> None:
+    def __init__(self, binder: Binder[Store]) -> None:
         self._store = binder.store
         self._workbench = workbench = binder.store.workbench
         self._toggle = self._button("Pause", *_TOGGLE["Pause"], self._toggled)
@@ -37,7 +38,6 @@ class Transport:
             options=lambda: list(SPEEDS),
         )
         self.layout = pn.Row(
-            pn.layout.HSpacer(),
             self._toggle,
             self._button("Step", "skip_next", "Step each chain on by one draw.", workbench.step),
             self._button(
@@ -47,8 +47,8 @@ class Transport:
                 workbench.reset,
             ),
             speed,
-            sizing_mode="stretch_width",
         )
+        binder.show(self.layout, visible=lambda: binder.store.settings.view.shows("transport"))
 
     def _button(self, label: str, icon: str, about: str, action: Callable[[], None]) -> pmui.Button:
         def clicked(_: object) -> None:
@@ -62,7 +62,7 @@ class Transport:
             description=about,
             variant="outlined",
             on_click=clicked,
-            sx=_WHITE_OUTLINE,
+            sx=WHITE_OUTLINE,
             stylesheets=[CLICK_THROUGH],
             description_delay=1200,
             margin=(4, 4, 0, 4),

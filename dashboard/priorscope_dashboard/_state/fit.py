@@ -1,12 +1,15 @@
 """What one column of the page shows at one moment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from priorscope._arrays import Floats
+from priorscope._data.dataset import Dataset
 from priorscope._models.base import Model
 from priorscope._models.maximum_likelihood import MaximumLikelihood
+from priorscope._runs.advice import explain_error
 from priorscope._runs.snapshot import Snapshot
 from priorscope._settings import ModelSettings
+from priorscope_dashboard._state.pins import Pin
 
 MAXIMUM_LIKELIHOOD = "maximum-likelihood"
 # Enough for a steady band while a run is live. A finished run uses more.
@@ -25,6 +28,18 @@ class Fit:
     estimate: MaximumLikelihood | None = None
     problem: str | None = None
     prior: "Fit | None" = None  # the same model with the data switched off
+    pin: Pin | None = None
+
+    def showing(self, run: Snapshot | str | None) -> "Fit":
+        if not isinstance(run, Snapshot):
+            return replace(self, problem=run)
+        return replace(self, snapshot=run, problem=explain_error(run.error) if run.error else None)
+
+    def shares_axes(self, data: Dataset) -> bool:
+        if not (self.snapshot and self.pin):
+            return True
+        own = self.snapshot.model.data
+        return (own.input_names, own.output_names) == (data.input_names, data.output_names)
 
     @property
     def is_posterior(self) -> bool:
@@ -35,6 +50,10 @@ class Fit:
         if self.snapshot:
             return self.snapshot.state.is_final
         return self.problem is not None or bool(self.estimate and self.estimate.finished)
+
+    @property
+    def has_curve(self) -> bool:
+        return bool(self.estimate or (self.snapshot and self.snapshot.has_draws))
 
     @property
     def stamp(self) -> object:

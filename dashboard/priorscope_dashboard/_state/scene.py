@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from priorscope._arrays import Floats
+from priorscope._charts.differences import Axis
 from priorscope._data.dataset import Dataset
 from priorscope._summaries.chains import Parameter, Prediction
 from priorscope._summaries.slices import anchor, grid, input_range
+from priorscope._summaries.spread import output_range
 from priorscope_dashboard._state.view_settings import ViewSettings
 
 _POINTS = 121
@@ -17,6 +19,16 @@ class Scene:
     data: Dataset
     view: ViewSettings
 
+    @cached_property
+    def axes(self) -> object:
+        """Plots must be built afresh when this changes. Editing a point leaves it alone."""
+        outputs = [output_range(self.data, each) for each in range(len(self.data.output_names))]
+        return self.x_input, input_range(self.data, self.x_input), self.output_labels, outputs
+
+    @property
+    def axis(self) -> Axis:
+        return Axis(self.x_input, *self.line)
+
     @property
     def layout(self) -> str:
         can_map = len(self.data.input_names) > 1
@@ -25,7 +37,7 @@ class Scene:
     @property
     def x_input(self) -> str:
         names = self.data.input_names
-        return self.view.x_input if self.view.x_input in names else names[0]
+        return self.view.x_input if self.view.x_input in names else self.data.first_input
 
     @property
     def y_input(self) -> str:

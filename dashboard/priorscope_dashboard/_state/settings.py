@@ -3,26 +3,54 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from priorscope._fields import Field, Settings
+from priorscope._errors import PriorscopeError
+from priorscope._fields import Choice, Field, Listed, Settings, Text
 from priorscope._presets import PRESETS
 from priorscope._priors import PRIORS
+from priorscope._priors.residuals import RESIDUALS
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from priorscope._studies.contest import ContestSettings
+from priorscope_dashboard._state.pins import Pin
 from priorscope_dashboard._state.view_settings import TIED_TO_DATA, ViewSettings
 
 _PARTS: dict[str, type[Settings]] = {
     "data": DataSettings,
     "model": ModelSettings,
     "sampler": SamplerSettings,
+    "contest": ContestSettings,
     "view": ViewSettings,
 }
 _OWNERS = {name: part for part, kind in _PARTS.items() for name in kind.fields()}
 _OWN_FIELDS = {
-    "priors": Field("Priors to compare", "Each one ticked gets its own chains and its own column."),
-    "residuals": Field(
-        "Residual models", "Each one ticked is tried with every prior that allows a choice."
+    "priors": Listed(
+        "Priors to compare",
+        "Each one ticked gets its own chains and its own column.",
+        Choice("Prior", "", PRIORS),
+        len(PRIORS),
     ),
-    "prior_widths": Field("Widths of", "The prior whose widths the boxes below edit."),
+    "residuals": Listed(
+        "Residual models",
+        "Each one ticked is tried with every prior that allows a choice.",
+        Choice("Residual model", "", RESIDUALS),
+        len(RESIDUALS),
+    ),
+    "prior_widths": Listed(
+        "Widths of",
+        "The prior whose widths the boxes below edit.",
+        Listed("A width", "", Text("A width", ""), 3),
+        50,
+    ),
 }
+_SET_FOR_EACH_MODEL = ("prior", "residual", "widths")
+# In an order in which they can be applied one by one.
+NAMES = tuple(
+    dict.fromkeys(
+        name for name in ("source", *_OWN_FIELDS, *_OWNERS) if name not in _SET_FOR_EACH_MODEL
+    )
+)
+_TIED_TO_SOURCE = [
+    name for name in DataSettings.fields() if name not in ("standardize", "replicate")
+]
 
 
 @dataclass(frozen=True)
@@ -35,9 +63,15 @@ class PageSettings:
     prior_widths: tuple[tuple[str, str, str], ...] = ()  # prior, slot, width
     model: ModelSettings = field(default_factory=ModelSettings)
     sampler: SamplerSettings = field(default_factory=SamplerSettings)
+    contest: ContestSettings = field(default_factory=ContestSettings)
     view: ViewSettings = field(default_factory=ViewSettings)
+    pins: tuple[Pin, ...] = ()
 
     def __post_init__(self) -> None:
+        for name, own in _OWN_FIELDS.items():
+            object.__setattr__(self, name, tuple(dict.fromkeys(own.checked(getattr(self, name)))))
+        if any(len(entry) != 3 or None in entry for entry in self.prior_widths):
+            raise PriorscopeError("A width is given as a prior, a slot and the width itself.")
         for prior in {prior for prior, _, _ in self.prior_widths}:
             self._model(prior, "normal")  # refuses a bad width
 
@@ -65,13 +99,34 @@ class PageSettings:
 
     def changed(self, **values: Any) -> "PageSettings":
         """Set fields by their own names, whichever part they are in. Bad values raise."""
-        lapsed = []
-        if values.get("source", self.data.source) != self.data.source:
-            lapsed = ["target", "inputs", "task", "groups", *TIED_TO_DATA]
-        elif values.get("x_input", self.view.x_input) != self.view.x_input:
-            lapsed = ["trace_at"]
+
+        def changes_any(*names: str) -> bool:
+            return any(
+                name in values and self.field_of(name).checked(values[name]) != self.get(name)
+                for name in names
+            )
+
+        lapsed = ["started"]
+        if changes_any("source"):
+            lapsed += [
+                *_TIED_TO_SOURCE,
+                *TIED_TO_DATA,
+                "utility",
+                *["cv"] * (self.contest.cv == "test"),
+            ]
+        elif changes_any("x_input"):
+            lapsed += ["trace_at"]
+        if (
+            self.data.added
+            and changes_any("target", "inputs", "task")
+            and not ("added" in values or "added" in lapsed)
+        ):
+            raise PriorscopeError(
+                "The points that you added belong to the present columns. Under Edit, restore "
+                "the data first."
+            )
         values = {name: getattr(_PARTS[_OWNERS[name]], name) for name in lapsed} | values
-        changes: dict[str, Any] = {k: tuple(values.pop(k)) for k in _OWN_FIELDS if k in values}
+        changes: dict[str, Any] = {k: values.pop(k) for k in (*_OWN_FIELDS, "pins") if k in values}
         for part in _PARTS:
             own = {name: value for name, value in values.items() if _OWNERS[name] == part}
             changes[part] = replace(getattr(self, part), **own)

@@ -1,34 +1,37 @@
 """The runs of one tab, kept in step with its settings."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from priorscope._charts.colours import GREY, run_colour
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._models import build_model
-from priorscope._models.maximum_likelihood import MaximumLikelihood, improving_fits
 from priorscope._runs.advice import explain_error
-from priorscope._runs.run import LiveRun
-from priorscope._runs.series import Series
+from priorscope._runs.optimising import Search, searches, take_search
+from priorscope._runs.pool import Share
 from priorscope._runs.snapshot import State
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._runs.viewing import Viewing
+from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 from priorscope_dashboard._state.fit import MAXIMUM_LIKELIHOOD, Fit
+from priorscope_dashboard._state.pinned import PinnedRuns
+from priorscope_dashboard._state.pins import same_chains
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.view_settings import SPEEDS
 
 
 class Workbench:
-    def __init__(self) -> None:
+    def __init__(self, prepared: Callable[[DataSettings], Dataset]) -> None:
         self.paused = False
-        self._in_background = False
+        self.share = Share()
+        self.pinned = PinnedRuns(prepared, self.share)
         self._data: Dataset | None = None
         self._settings = PageSettings(priors=())
-        self._entries: dict[ModelSettings, LiveRun | str] = {}  # a run, or why there is none
-        self._optimiser: Series[MaximumLikelihood] | None = None
+        self._entries: dict[ModelSettings, Viewing | str] = {}  # a run, or why there is none
+        self._optimiser: Search | None = None
 
     @property
-    def runs(self) -> list[LiveRun]:
-        return [entry for entry in self._entries.values() if isinstance(entry, LiveRun)]
+    def runs(self) -> list[Viewing]:
+        return [entry for entry in self._entries.values() if isinstance(entry, Viewing)]
 
     @property
     def finished(self) -> bool:
@@ -36,7 +39,7 @@ class Workbench:
 
     def follow(self, data: Dataset, settings: PageSettings) -> None:
         """Start and stop whatever these settings call for, and leave the rest running."""
-        before, same_data = self._settings, data is self._data
+        before, same_data = self._settings, bool(self._data and data.digest == self._data.digest)
         self._data, self._settings = data, settings
         if not (same_data and _only_asks_for_more(before.sampler, settings.sampler)):
             self._stop(list(self._entries))
@@ -54,16 +57,20 @@ class Workbench:
             if model not in self._entries:
                 self._entries[model] = self._start(data, model)
         if not same_data or settings.model.hidden != before.model.hidden:
-            if self._optimiser:
-                self._optimiser.cancel()
-            self._optimiser = Series(improving_fits(data, settings.model.hidden))
-        self.set_background(self._in_background)
+            self._end_search()
+            self._optimiser = take_search(data, settings.model.hidden, self.share)
+        self.pinned.follow(settings.pins)
 
-    def _start(self, data: Dataset, settings: ModelSettings) -> LiveRun | str:
+    def _end_search(self) -> None:
+        if self._optimiser:
+            searches.give_back(self._optimiser)
+        self._optimiser = None
+
+    def _start(self, data: Dataset, settings: ModelSettings) -> Viewing | str:
         speed = SPEEDS[self._settings.view.speed]
         try:
-            model = build_model(data, settings)
-            run = LiveRun(model, self._settings.sampler, paused=self.paused, speed=speed)
+            sampler = self._settings.sampler
+            run = Viewing(data, settings, sampler, self.share, paused=self.paused, speed=speed)
         except PriorscopeError as error:
             return str(error)
         if self.paused:
@@ -72,7 +79,7 @@ class Workbench:
 
     def _stop(self, models: list[ModelSettings]) -> None:
         for model in models:
-            if isinstance(run := self._entries.pop(model), LiveRun):
+            if isinstance(run := self._entries.pop(model), Viewing):
                 run.cancel()
 
     def pause(self) -> None:
@@ -107,15 +114,10 @@ class Workbench:
         if self._data:
             self.follow(self._data, self._settings)
 
-    def set_background(self, in_background: bool) -> None:
-        self._in_background = in_background
-        for run in self.runs:
-            run.shares[0].in_background = in_background
-
     def close(self) -> None:
         self._stop(list(self._entries))
-        if self._optimiser:
-            self._optimiser.cancel()
+        self._end_search()
+        self.pinned.follow(())
 
     def fits(self, models: list[ModelSettings]) -> list[Fit]:
         fits = [Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY)]
@@ -124,26 +126,20 @@ class Workbench:
             fits[0] = replace(fits[0], estimate=optimiser.latest, problem=problem)
         for model in models:
             fits.append(replace(self._fit(model), prior=self._fit(replace(model, data_weight=0))))
-        return fits
+        return self.pinned.beside(fits)
 
     def _fit(self, model: ModelSettings) -> Fit:
         key = model.prior if model.residual == "normal" else f"{model.prior}-{model.residual}"
         fit = Fit(key, model.title, run_colour(model.prior, model.residual), model)
         entry = self._entries.get(model)
-        if not isinstance(entry, LiveRun):
-            return replace(fit, problem=entry)
-        snapshot = entry.snapshot()
-        problem = explain_error(snapshot.error) if snapshot.error else None
-        return replace(fit, snapshot=snapshot, problem=problem)
+        return fit.showing(entry.snapshot() if isinstance(entry, Viewing) else entry)
 
 
 def _only_asks_for_more(before: SamplerSettings, after: SamplerSettings) -> bool:
-    """A higher ESS target or another time limit changes where chains stop, but not their draws."""
-    same_chains = replace(after, ess=before.ess, max_seconds=before.max_seconds) == before
-    return same_chains and after.ess >= before.ess
+    return same_chains(before, after) and after.ess >= before.ess
 
 
-def _step_to_next_draw(run: LiveRun) -> None:
+def _step_to_next_draw(run: Viewing) -> None:
     """One iteration, or a few where a long run keeps only every so many."""
     snapshot = run.snapshot()
     in_warmup = snapshot.iteration < snapshot.warmup_length

@@ -8,6 +8,7 @@ from priorscope._models.maximum_likelihood import STARTS
 from priorscope._runs.advice import describe
 from priorscope._runs.convergence import RHAT_LIMIT
 from priorscope._runs.snapshot import Snapshot, State
+from priorscope_dashboard._browser.markup import button
 from priorscope_dashboard._state.fit import Fit
 
 _HELP = {
@@ -68,6 +69,16 @@ def run_line(fit: Fit) -> str:
     return f'<span class="figures inline"><span>{state}</span>{"".join(figures[:2])}</span>{advice}'
 
 
+def pin_button(fit: Fit) -> str:
+    if fit.pin:
+        return button("Unpin", f"unpin {fit.pin.key}", "tiny")
+    if fit.snapshot and fit.is_settled and not fit.problem:
+        return button(
+            "Pin", f"pin {fit.key}", "tiny", tip="Keep this run while the settings change."
+        )
+    return ""
+
+
 def card(fit: Fit, score: str) -> str:
     state, progress, figures, sentence = _standing(fit)
     troubled = fit.problem or (fit.snapshot and fit.snapshot.state is State.TIMED_OUT)
@@ -79,5 +90,5 @@ def card(fit: Fit, score: str) -> str:
       </div>
       <header><h2>{escape(fit.title)}</h2><span class="state {tone}">{state}</span></header>
       <p class="figures">{"".join(figures)}<span class="score">{escape(score)}</span></p>
-      <p class="advice small {tone}">{escape(sentence)}</p>
+      <p class="advice small {tone}">{pin_button(fit)}{escape(sentence)}</p>
     </section>"""

@@ -1,19 +1,22 @@
 """Fitted curves along one input: in a column for each fit, or overlaid."""
 
 import itertools
+from collections.abc import Callable
 
 import numpy as np
 import panel as pn
+from bokeh.events import Tap
 from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool
 from bokeh.plotting import figure
 
 from priorscope._charts.colours import GREY
 from priorscope._summaries.bands import Band, observation_band, summarise
-from priorscope._summaries.slices import input_range, observed_along
+from priorscope._summaries.slices import input_range
 from priorscope._summaries.spread import output_range
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.figures import compact, new_figure, padded_range, stacked
+from priorscope_dashboard._views.observations import Observations
 from priorscope_dashboard._views.per_fit import Freshness, PerFit
 
 _COLUMNS = ("x", "mean", "lower", "upper", "new_lower", "new_upper", "truth")
@@ -21,14 +24,15 @@ _FARTHEST = 200
 _SINGLE_DRAWS = 20
 HEIGHT = 300  # of all rows together: with the cards and traces, it fills a 768-pixel screen
 _LEAST_ROW_HEIGHT = 96
+Click = Callable[[int, float, float], None]  # the output, and the place on its plot
 
 
 class Axes:
     """Makes plots that share their ranges, with the observations drawn in."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._observed = observed_along(scene.data, scene.x_input)
+    def __init__(self, scene: Scene, on_click: Click | None = None) -> None:
+        self._scene, self._on_click = scene, on_click
+        self.observations = Observations(scene)
         self.x_range = padded_range(*input_range(scene.data, scene.x_input))
         padding = 0.14 if scene.data.is_regression else 0.07
         outputs = range(len(scene.output_labels))
@@ -39,7 +43,7 @@ class Axes:
     def new_plot(
         self, name: str, output: int, height: int, x_axis: bool, observed: bool = True
     ) -> figure:
-        scene, points = self._scene, self._observed
+        scene = self._scene
         plot = new_figure(
             f"{name}-{output}",
             height,
@@ -48,13 +52,10 @@ class Axes:
             x_range=self.x_range,
             y_range=self._y_ranges[output],
         )
-        sizes = 2.5 + 5.5 * np.sqrt(points.cases / points.cases.max())
-        if scene.data.is_regression:
-            sizes = np.full(len(sizes), 4.5 if len(sizes) < 300 else 2.5)
         if observed:
-            plot.scatter(
-                points.x, points.y[:, output], size=sizes, color=GREY, alpha=0.6, line_color=None
-            )
+            self.observations.add_to(plot, output)
+        if on_click := self._on_click:
+            plot.on_event(Tap, lambda event: on_click(output, event.x, event.y))
         return plot
 
 
@@ -135,20 +136,23 @@ class _Column:
             for output in range(outputs)
         ]
         self._curves = Curves(fit, dict(enumerate(plots)), band_alpha=0.25)
+        self._observations = axes.observations
         self.layout = stacked(plots)
 
     def draw(self, fit: Fit, scene: Scene) -> None:
+        self._observations.follow(scene)
         self._curves.draw(fit, scene)
 
 
-def curve_columns(scene: Scene) -> PerFit[_Column]:
-    axes = Axes(scene)
+def curve_columns(scene: Scene, on_click: Click) -> PerFit[_Column]:
+    axes = Axes(scene, on_click)
     return PerFit(lambda fit: _Column(fit, axes, len(scene.output_labels)))
 
 
 class Overlay:
-    def __init__(self, scene: Scene) -> None:
-        axes, outputs = Axes(scene), len(scene.output_labels)
+    def __init__(self, scene: Scene, on_click: Click) -> None:
+        axes, outputs = Axes(scene, on_click), len(scene.output_labels)
+        self._observations = axes.observations
         self._plots = [axes.new_plot("overlay", output, HEIGHT, True) for output in range(outputs)]
         self._curves: dict[str, Curves] = {}
         self._shown: list[str] = []
@@ -162,6 +166,7 @@ class Overlay:
     def refresh(self, fits: list[Fit], scene: Scene) -> bool:
         keys, before = [fit.key for fit in fits], self._shown
         self._shown = keys
+        self._observations.follow(scene)
         stale = [fit for fit in fits if self._freshness.renew(fit, scene)]
         for fit in stale:
             if fit.key not in self._curves:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import panel as pn
@@ -9,27 +10,30 @@ import panel as pn
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
-from priorscope_dashboard._views.curves import Overlay, curve_columns
+from priorscope_dashboard._views.curves import Click, Overlay, curve_columns
 from priorscope_dashboard._views.maps import map_columns
 from priorscope_dashboard._views.per_fit import Rebuilt, View
 from priorscope_dashboard._views.traces import trace_columns
 
-_LAYOUTS: dict[str, Callable[[Scene], View]] = {
+_LAYOUTS: dict[str, Callable[[Scene, Click], View]] = {
     "columns": curve_columns,
     "overlay": Overlay,
-    "map": map_columns,
+    "map": lambda scene, _: map_columns(scene),
 }
 _SECONDS_BETWEEN_TRACES = 0.4
 
 
 class FitView:
-    def __init__(self, trace_controls: pn.viewable.Viewable, cards: Markup) -> None:
+    def __init__(
+        self, trace_controls: pn.viewable.Viewable, cards: Markup, on_click: Click
+    ) -> None:
+        self._on_click = on_click
         self._plots = Rebuilt()
         self._key = Markup(sizing_mode="stretch_width", margin=(0, 10, 4, 10))
         self._traces = trace_columns(trace_controls)
         # Above overlaid plots, whose columns are classes, the cards would read as their headings.
         self._cards = Markup(
-            html=cards.param.html, sizing_mode="stretch_width", margin=(0, 0, 4, 0)
+            cards.on_action, html=cards.param.html, sizing_mode="stretch_width", margin=(0, 0, 4, 0)
         )
         self._traced_at = 0.0
         self._traced_runs: object = None
@@ -43,9 +47,9 @@ class FitView:
         )
 
     def refresh(self, fits: list[Fit], scene: Scene) -> bool:
-        mapped = (scene.y_input, scene.output) if scene.layout == "map" else None
-        structure = scene.data, scene.layout, scene.x_input, mapped
-        changed = self._plots.refresh(structure, lambda: _LAYOUTS[scene.layout](scene), fits, scene)
+        mapped = (scene.data, scene.y_input, scene.output) if scene.layout == "map" else None
+        build = partial(_LAYOUTS[scene.layout], scene, self._on_click)
+        changed = self._plots.refresh((scene.axes, scene.layout, mapped), build, fits, scene)
         self._cards.visible = scene.layout == "overlay"
         self._key.html = _key(fits, scene)
         return self._refresh_traces(fits, scene) or changed

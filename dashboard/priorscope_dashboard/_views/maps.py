@@ -75,7 +75,7 @@ class _Plane:
 
     def _add_rows(self, plot: figure) -> None:
         scene, data = self._scene, self._scene.data
-        stride = -(-len(data.train) // _MOST_POINTS)
+        stride = len(data.train) // _MOST_POINTS + 1
         x, y = (
             data.train.inputs[::stride, data.input_names.index(name)]
             for name in (scene.x_input, scene.y_input)

@@ -1,6 +1,7 @@
 """The text above and below the plots: each column's card, and its confusion tables."""
 
 import time
+from collections.abc import Callable
 from html import escape
 
 from priorscope._summaries.scores import Confusion, Score, scores
@@ -13,8 +14,8 @@ _SECONDS_BETWEEN_SCORES = 0.7
 
 
 class Scoreboard:
-    def __init__(self) -> None:
-        self.cards = Markup(sizing_mode="stretch_width", margin=0)
+    def __init__(self, act: Callable[[str], None]) -> None:
+        self.cards = Markup(act, sizing_mode="stretch_width", margin=0)
         self.tables = Markup(sizing_mode="stretch_width", margin=(8, 0, 0, 0))
         self._scores: dict[str, tuple[Fit, float, dict[str, Score]]] = {}
 

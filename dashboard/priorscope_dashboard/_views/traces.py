@@ -6,7 +6,6 @@ from bokeh.models import BoxAnnotation, ColumnDataSource, DataRange1d, NumeralTi
 
 from priorscope._arrays import Floats
 from priorscope._charts.colours import GREY, chain_shades
-from priorscope._runs.snapshot import Snapshot
 from priorscope._summaries.chains import LogLikelihood, Quantity
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
@@ -14,20 +13,6 @@ from priorscope_dashboard._views.figures import Frame, compact, new_figure, plai
 from priorscope_dashboard._views.per_fit import Aside, Part, PerFit
 
 _HEIGHT = 74
-_MOST_POINTS = 240
-
-
-def _thinned(snapshot: Snapshot, show_warmup: bool) -> tuple[Floats, Floats]:
-    """Iterations and their draws, spaced evenly enough to stay readable."""
-    phases = [snapshot.warmup, snapshot.sampling] if show_warmup else [snapshot.sampling]
-    most = min(_MOST_POINTS, snapshot.model.most_draws / snapshot.sampler.chains)
-    spacing = sum(len(phase) * phase.stride for phase in phases) / most
-    # Powers of two keep the same points from one frame to the next.
-    steps = [1 << int(spacing / phase.stride).bit_length() for phase in phases]
-    pairs = list(zip(phases, steps, strict=True))
-    iterations = np.concatenate([phase.iterations[::step] for phase, step in pairs])
-    draws = np.concatenate([phase.draws[:, ::step] for phase, step in pairs], axis=1)
-    return iterations.astype(float), draws
 
 
 class _Trace:
@@ -78,7 +63,7 @@ class _Column:
             for trace, title, _ in parts:
                 trace.draw(title, np.empty(0), None, fit.colour, 0)
             return
-        iterations, draws = _thinned(snapshot, show_warmup)
+        iterations, draws = snapshot.trace(show_warmup)
         for trace, title, quantity in parts:
             values = quantity.values(snapshot.model, draws)
             trace.draw(title, iterations, values, fit.colour, snapshot.warmup_length * show_warmup)

@@ -61,4 +61,4 @@ class UnitsView:
             axes = Axes(scene)
             return PerFit(lambda fit: _Column(fit, axes, scene))
 
-        return self._plots.refresh((scene.data, scene.x_input, scene.output), build, fits, scene)
+        return self._plots.refresh((scene.data, scene.axes, scene.output), build, fits, scene)

@@ -7,7 +7,7 @@ from scipy.special import betaincinv
 
 from priorscope._arrays import Floats
 
-_BINS = 8
+_MOST_BINS, _ROWS_PER_BIN = 10, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,10 @@ class Calibration:
 
 
 def calibration(probabilities: Floats, occurred: Floats) -> Calibration:
-    bins = np.minimum((probabilities * _BINS).astype(int), _BINS - 1)
+    """Bins hold equal numbers of rows, so that no point rests on one or two."""
+    count = int(np.clip(len(probabilities) // _ROWS_PER_BIN, 2, _MOST_BINS))
+    edges = np.quantile(probabilities, np.arange(1, count) / count)
+    bins = np.searchsorted(edges, probabilities)
     _, place, cases = np.unique(bins, return_inverse=True, return_counts=True)
     hits = np.bincount(place, occurred).astype(float)
     lower, upper = (betaincinv(hits + 0.5, cases - hits + 0.5, tail) for tail in (0.025, 0.975))

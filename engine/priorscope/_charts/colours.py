@@ -30,4 +30,5 @@ def chain_shades(colour: str, chains: int) -> list[str]:
 
 def graded(colour: str, count: int) -> list[str]:
     """From lighter to darker, for the steps of a sweep."""
-    return chain_shades(colour, count)[::-1] if count > 1 else [colour]
+    reach = min(1.0, (count - 1) / 2)
+    return [_shade(colour, reach * (0.55 - 0.9 * at / max(count - 1, 1))) for at in range(count)]

@@ -132,7 +132,7 @@ def _fit_chart(standings: Standings) -> Chart:
             predicted, observed = each.scores.means[:, output], outcomes[:, output]
             if data.is_regression:
                 x, y = predicted[::stride], (observed - predicted)[::stride]
-                specks = Mark(Shape.SPECKS, each.name, each.colour, x=x, y=y)
+                specks = Mark(Shape.SPECKS, each.name, each.colour, keyed=False, x=x, y=y)
                 zero = Mark(Shape.DASHED, "Zero", GREY, keyed=False, x=[x.min(), x.max()], y=[0, 0])
                 plots.append(Plot(each.name, f"Predicted {label}", "Residual", [zero, specks]))
                 continue

@@ -28,7 +28,7 @@ class Axis:
     @classmethod
     def along(cls, data: Dataset, name: str | None = None) -> "Axis":
         """By default the first input. The others stay at their medians."""
-        name = name or data.input_names[0]
+        name = name or data.first_input
         if name not in data.input_names:
             raise unknown("input", name, data.input_names)
         rows = grid(data, (name,), {}, _POINTS)

@@ -21,7 +21,7 @@ def _families(standings: Standings, swept: str) -> Families:
     """The models that differ in the swept setting alone, under the name that they share."""
     groups: dict[ModelSettings, list[Standing]] = defaultdict(list)
     for each in standings.models:
-        groups[replace(each.job.model, **{swept: 1})].append(each)  # type: ignore[arg-type]
+        groups[each.job.model.with_values({swept: 1})].append(each)
 
     def shared_name(members: list[Standing]) -> str:
         first, last = members[0].name.split(", "), members[-1].name.split(", ")

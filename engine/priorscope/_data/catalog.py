@@ -1,6 +1,7 @@
 """The bundled data sets: their credits and the roles of their columns."""
 
 import functools
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from priorscope._data import generators
+from priorscope._data.cells import typed_frame
 from priorscope._data.reader import read_table
 from priorscope._data.source import Source, Truth
 from priorscope._errors import PriorscopeError, listing, quoted
@@ -35,7 +37,7 @@ def _bundled_table(file: str) -> pd.DataFrame:
     package_parent = Path(__file__).parents[2]
     installed = package_parent / "priorscope_datasets"
     folder = installed if installed.is_dir() else package_parent.parent / "assets" / "datasets"
-    return read_table(folder / file)
+    return read_table(folder / file).table
 
 
 def _liver_by_drinks(_: int) -> pd.DataFrame:
@@ -124,17 +126,37 @@ CATALOG = {
 _FILE_STEMS = {"ripley_synth": "ripley"}
 
 
+def _canvas(title: str, **corners: list[object]) -> Source:
+    return Source(title, pd.DataFrame({"x": [0.0, 10.0], **corners}), is_blank=True)
+
+
+CANVASES = {
+    "canvas-classes": _canvas("Blank canvas: two classes", label=["A", "B"]),
+    "canvas-curve": _canvas("Blank canvas: a curve", y=[-0.5, 10.5]),
+}
+
+
 def open_source(settings: DataSettings) -> Source:
     """Open a bundled data set by name, or else a file by path."""
+    if settings.source in CANVASES:
+        return CANVASES[settings.source]
     entry = CATALOG.get(_FILE_STEMS.get(settings.source, settings.source))
     if entry is None:
         path = Path(settings.source).expanduser()
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an overlong name)
             raise PriorscopeError(
                 f"{quoted(settings.source)} is neither a file nor a bundled data set. "
                 f"Check the path, or choose from {listing(CATALOG)}."
             )
-        return Source(path.name, read_table(path))
+        reading = read_table(path, settings)
+        return Source(path.name, reading.table, notes=reading.notes)
     make = entry.table
     table = _bundled_table(make) if isinstance(make, str) else make(settings.replicate)
+    if settings.categorical:
+        table = typed_frame(table, settings)[0]
     return Source(entry.title, table, entry.target, entry.inputs, entry.truth, entry.groups)
+
+
+def is_public(settings: DataSettings) -> bool:
+    """Whether runs on these data may be shared among visitors: bundled, and not edited."""
+    return settings.source in CATALOG and settings == settings.unedited()

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from priorscope._arrays import Flags, Floats, Ints
+from priorscope._data.encoding import Encoding
 from priorscope._data.source import Truth
 from priorscope._settings import REGRESSION, DataSettings
 
@@ -34,6 +35,10 @@ class Scale:
     def restore(self, values: Floats) -> Floats:
         """The reverse of `apply`, for values of shape (rows, columns, draws)."""
         return values * self.spread[:, None] + self.centre[:, None]
+
+
+# That of points spread evenly from 0 to 10, so that the prior stays put while points are added.
+_CANVAS_SCALE = Scale(np.array([5.0]), np.array([10 / 12**0.5]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +69,7 @@ class Dataset:
     title: str
     task: str
     target: tuple[str, ...]
-    input_names: tuple[str, ...]
+    encoding: Encoding
     output_names: tuple[str, ...]  # the targets, or the classes
     group_columns: tuple[str, ...]
     group_names: tuple[str, ...]
@@ -72,6 +77,32 @@ class Dataset:
     test: Rows
     rows_dropped: int
     truth: Truth | None
+    notes: tuple[str, ...] = ()  # on how the table was read, and what was left out
+    is_blank: bool = False  # whether it began as an empty canvas
+    unedited: Rows | None = None  # the training rows before any were left out or added
+
+    @cached_property
+    def input_names(self) -> tuple[str, ...]:
+        return self.encoding.names
+
+    @property
+    def first_input(self) -> str:
+        """A number by preference, since a curve along an indicator says little."""
+        numbers = (name for name, levels in self.encoding.columns if not levels)
+        return next(numbers, self.input_names[0])
+
+    @property
+    def outline(self) -> Rows:
+        """The rows that set the axes, which must hold still while points are edited."""
+        return self.train if self.unedited is None else self.unedited
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why edits have left too little to fit."""
+        needed = [self.train.inputs, *self.train.outputs.T[: self.is_regression * len(self.target)]]
+        if len(self.train) < 2 or not all(np.ptp(each, axis=0).any() for each in needed):
+            return "A fit needs at least two training rows that differ. Add points."
+        return None
 
     @property
     def is_regression(self) -> bool:
@@ -86,7 +117,10 @@ class Dataset:
         pairs = (self.train, other.train), (self.test, other.test)
         return self.task == other.task and all(
             np.array_equal(ours.outputs, theirs.outputs)
-            and np.array_equal(ours.numbers, theirs.numbers)
+            and (
+                np.array_equal(ours.numbers, theirs.numbers)
+                or np.array_equal(ours.inputs, theirs.inputs)
+            )
             for ours, theirs in pairs
         )
 
@@ -94,7 +128,9 @@ class Dataset:
     def digest(self) -> str:
         """The same for data that give the same runs, under the same names."""
         names = self.task, self.target, self.input_names, self.output_names, self.group_names
-        digest = hashlib.sha256(repr((names, self.settings.standardize, len(self.test))).encode())
+        digest = hashlib.sha256(
+            repr((names, self.settings.standardize, self.is_blank, len(self.test))).encode()
+        )
         for column in (*astuple(self.train), *astuple(self.test)):
             digest.update(column.tobytes())
         return digest.hexdigest()
@@ -102,14 +138,14 @@ class Dataset:
     @cached_property
     def output_scale(self) -> Scale:
         if self.is_regression and self.settings.standardize:
-            return Scale.of(self.train.outputs)
+            return _CANVAS_SCALE if self.is_blank else Scale.of(self.train.outputs)
         return Scale.identity(len(self.output_names))
 
     @cached_property
     def input_scale(self) -> Scale:
         """From the data's units to those in which the priors and the bound apply."""
         if self.settings.standardize:
-            return Scale.of(self.train.inputs)
+            return _CANVAS_SCALE if self.is_blank else Scale.of(self.train.inputs)
         return Scale.identity(len(self.input_names))
 
     @cached_property

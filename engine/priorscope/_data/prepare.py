@@ -1,20 +1,30 @@
-"""Give each column its role, and check that a model can be fitted to the result."""
+"""From a table and its columns' roles to the arrays that a model is fitted to."""
 
 import numpy as np
 import pandas as pd
 
-from priorscope._arrays import Flags, Floats
+from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data.catalog import open_source
 from priorscope._data.cells import looks_numeric
 from priorscope._data.dataset import Dataset, Rows
-from priorscope._data.groups import can_group, group_rows
+from priorscope._data.edits import edited
+from priorscope._data.encoding import (
+    Encoding,
+    holds_mistyped_numbers,
+    in_order,
+    is_text,
+    numeric_columns,
+)
+from priorscope._data.groups import group_rows
+from priorscope._data.roles import Roles, column_roles, describe_set_aside, require_sound
 from priorscope._data.source import Source
-from priorscope._errors import PriorscopeError, listing, quoted, unknown
+from priorscope._data.strata import dealing_order, strata
+from priorscope._errors import PriorscopeError, listing, quoted
 from priorscope._settings import CLASSIFICATION, REGRESSION, DataSettings
 
 _MOST_WHOLE_NUMBER_CLASSES = 10
 _MOST_CLASSES = 30
-_LARGEST_VALUE = 1e100  # squares and sums of anything larger can overflow
+_SPLIT_MARKS = {"train": False, "training": False, "test": True, "testing": True}
 
 
 def load(settings: DataSettings) -> Dataset:
@@ -22,133 +32,93 @@ def load(settings: DataSettings) -> Dataset:
 
 
 def prepare(source: Source, settings: DataSettings) -> Dataset:
-    target, inputs = column_roles(source, settings)
-    groups = source.groups if settings.groups is None else settings.groups
-    in_use = [*inputs, *target, *groups, *filter(None, [settings.fold_by])]
-    table = _complete_rows(source.table, list(dict.fromkeys(in_use)))
-    held_out = _held_out(table)
-    x = numeric_columns(table, inputs, "Input")
+    roles = column_roles(source, settings)
+    require_sound(roles, source.table)
+    target, notes = roles.target, [*source.notes, *describe_set_aside(roles)]
+    in_use = [*roles.inputs, *target, *roles.groups, *filter(None, [settings.fold_by])]
+    table = _complete_rows(source.table, list(dict.fromkeys(in_use)), notes)
+    encoding = Encoding.of(table, roles.inputs, settings.categorical or ())
+    x = encoding.apply(table, "Input")
     task = settings.task or (_infer_task(table[target[0]]) if len(target) == 1 else REGRESSION)
-    if task == REGRESSION:
-        names, y = target, numeric_columns(table, target, "For regression, the target")
-        _require_variation(y[~held_out], target, "The target", "Choose another target.")
-    elif len(target) > 1:
-        raise PriorscopeError("Classification takes one target column. Choose one.")
-    else:
-        names, y = _class_indicators(table[target[0]], ~held_out)
-    _require_variation(x[~held_out], inputs, "Input", "Leave it out of the inputs.")
-    group_names, group_codes = group_rows(table, groups)
+    names, y = _outputs(table, target, task, settings)
+    held_out = _held_out(table, roles, settings, strata(y, task == REGRESSION), notes)
+    _require_variation(table[~held_out], roles)
+    group_names, group_codes = group_rows(table, roles.groups)
     numbers = source.table.index.get_indexer(table.index) + 1
     clusters = pd.factorize(table[settings.fold_by], sort=True)[0] if settings.fold_by else numbers
     rows = Rows(x, y, group_codes, numbers, clusters)
-    has_truth = source.truth and (source.truth.inputs, source.target) == (inputs, target)
-    return Dataset(
+    notes += [
+        f"{quoted(name)} is encoded as indicators, with {quoted(levels[0])} as the baseline."
+        for name, levels in encoding.columns
+        if levels
+    ]
+    truth = source.truth
+    data = Dataset(
         settings=settings,
         title=source.title,
         task=task,
         target=target,
-        input_names=inputs,
+        encoding=encoding,
         output_names=names,
-        group_columns=groups,
+        group_columns=roles.groups,
         group_names=group_names,
         train=rows[~held_out],
         test=rows[held_out],
         rows_dropped=len(source.table) - len(table),
-        truth=source.truth if has_truth else None,
+        truth=truth
+        if truth and (truth.inputs, source.target) == (encoding.names, target)
+        else None,
+        notes=tuple(notes),
+        is_blank=source.is_blank,
     )
+    return edited(data, len(source.table))
 
 
-def _is_split(name: str) -> bool:
-    return name.lower() == "split"
-
-
-def possible_inputs(source: Source, target: tuple[str, ...]) -> list[str]:
-    numeric = source.table.select_dtypes("number").columns
-    return [name for name in numeric if name not in target and not _is_split(name)]
-
-
-def possible_groups(source: Source, target: tuple[str, ...]) -> list[str]:
-    others = [name for name in source.table.columns if name not in target and not _is_split(name)]
-    return [name for name in others if can_group(source.table[name])]
-
-
-def column_roles(source: Source, settings: DataSettings) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The target and the inputs: as asked for, else as declared, else the last and the rest."""
-    columns = [name for name in source.table.columns if not _is_split(name)]
-    named = (*(settings.target or ()), *(settings.inputs or ()), *(settings.groups or ()))
-    for name in (*named, *filter(None, [settings.fold_by])):
-        if name not in source.table.columns:
-            raise unknown("column", name, source.table.columns)
-    target = settings.target or source.target or tuple(columns[-1:])
-    declared = source.inputs or [name for name in columns if name not in (source.target or ())]
-    labels = [name for name in settings.groups or () if source.table[name].dtype.kind != "f"]
-    inputs = settings.inputs or tuple(
-        name for name in declared if name not in (*target, *labels, settings.fold_by)
-    )
-    if not inputs:
-        raise PriorscopeError(
-            f"There is no input: the only columns found are {listing(source.table.columns)}. "
-            "Add a column, or check the separator between values."
-        )
-    for name in inputs:
-        if name in target:
-            raise PriorscopeError(f"{quoted(name)} is the target. Leave it out of the inputs.")
-        if _is_split(name):
-            raise PriorscopeError(
-                f"A column named {quoted(name)} marks training and test rows and is never an "
-                "input. Leave it out, or rename it."
-            )
-    return target, inputs
-
-
-def _complete_rows(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    complete = table.dropna(subset=columns)
+def _complete_rows(table: pd.DataFrame, columns: list[str], notes: list[str]) -> pd.DataFrame:
+    complete, gaps = table.dropna(subset=columns), table[columns].isna().sum()
     if len(table) == 0:
         raise PriorscopeError("The table has no rows. Add data.")
     if len(complete) == 0:
-        gaps = table[columns].isna().sum()
         raise PriorscopeError(
             f"Every row has a missing value. Column {quoted(gaps.idxmax())} has the most, "
             f"{gaps.max()} of {len(table)}: fill it in or leave it out."
         )
+    if len(complete) < len(table):
+        notes.append(
+            f"Dropped for a missing value: {len(table) - len(complete):,} of {len(table):,} rows. "
+            f"Column {quoted(gaps.idxmax())} has the most gaps, {gaps.max():,}."
+        )
     return complete
 
 
-def _held_out(table: pd.DataFrame) -> Flags:
-    """Rows that a `split` column marks as test rows, provided that it marks others as training."""
-    for name in filter(_is_split, table.columns):
-        marks = table[name].astype(str).str.lower()
-        if (marks == "train").any():
-            return np.asarray(marks == "test")
-    return np.zeros(len(table), dtype=np.bool_)
-
-
-def numeric_columns(table: pd.DataFrame, names: tuple[str, ...], role: str) -> Floats:
-    """The named columns as finite floats, or an error that points to the first bad cell."""
-    for name in names:
-        if name not in table.columns:
-            raise unknown("column", name, table.columns)
-        column = table[name]
-        if column.dtype.kind == "f":
-            bad = column[~(column.abs() < _LARGEST_VALUE)]
-            remedy = "Correct it, or remove the row."
-        else:
-            words = column[[not looks_numeric(str(cell), or_missing=True) for cell in column]]
-            bad = words if len(words) else column
-            remedy = (
-                "Correct it, code the column as numbers with one decimal mark, or leave it out."
-            )
-        if len(bad):
-            found = "no value" if pd.isna(bad.iloc[0]) else quoted(bad.iloc[0])
+def _held_out(
+    table: pd.DataFrame, roles: Roles, settings: DataSettings, stratum_of: Ints, notes: list[str]
+) -> Flags:
+    """A random share if one is asked for, and otherwise the rows that the split column marks."""
+    held_out = np.zeros(len(table), dtype=np.bool_)
+    if settings.test_share:
+        order = dealing_order(stratum_of, np.random.default_rng([9, settings.replicate]))
+        counts = np.floor(settings.test_share * np.arange(len(table) + 1) + 0.5)
+        held_out[order] = np.diff(counts) > 0
+    elif roles.split:
+        marks = table[roles.split].astype(str).str.lower().map(_SPLIT_MARKS)
+        if marks.eq(False).any():
+            held_out = np.asarray(marks.eq(True))
+            if marks.isna().any():
+                others = f"{marks.isna().sum():,} rows that {quoted(roles.split)} marks"
+                notes.append(f"The {others} as neither train nor test are trained on.")
+        elif settings.split_by:
             raise PriorscopeError(
-                f"{role} {quoted(name)} needs finite numbers, but {table.index.name or 'row'} "
-                f"{bad.index[0]} has {found}. {remedy}"
+                f"Column {quoted(roles.split)} marks no row as train. Mark rows as train and "
+                "test, or give a test share."
             )
-    return table[list(names)].to_numpy(dtype=float)
+    if held_out.all():
+        raise PriorscopeError("The test share leaves no row to train on. Lower it.")
+    return held_out
 
 
 def _infer_task(target: "pd.Series[float]") -> str:
-    if target.dtype.kind != "f":
+    if is_text(target):
         return CLASSIFICATION
     is_few_whole = (
         target.nunique() <= _MOST_WHOLE_NUMBER_CLASSES and target.eq(target.round()).all()
@@ -156,32 +126,43 @@ def _infer_task(target: "pd.Series[float]") -> str:
     return CLASSIFICATION if is_few_whole else REGRESSION
 
 
-def _class_indicators(
-    target: "pd.Series[float]", training: Flags
+def _outputs(
+    table: pd.DataFrame, target: tuple[str, ...], task: str, settings: DataSettings
 ) -> tuple[tuple[str, ...], Floats]:
-    codes, classes = pd.factorize(target, sort=True)
+    if task == REGRESSION:
+        return target, numeric_columns(table, target, "For regression, the target")
+    if len(target) > 1:
+        raise PriorscopeError("Classification takes one target column. Choose one.")
+    column = table[target[0]]
+    is_declared = settings.task or target[0] in (settings.categorical or ())
+    if is_text(column) and not is_declared and holds_mistyped_numbers(column):
+        numeric_columns(table, target, "The target")  # names the cell
+    classes = in_order(list(column.unique())) if is_text(column) else sorted(column.unique())
     names = tuple(value if isinstance(value, str) else f"{value:.15g}" for value in classes)
-    if len(set(codes[training])) < 2:
-        raise PriorscopeError(
-            f"The target {quoted(target.name)} has only one class in the training rows, "
-            f"{quoted(names[codes[training][0]])}. Add rows of another, or choose another target."
-        )
     if len(names) > _MOST_CLASSES:
         words = [name for name in names if not looks_numeric(name)]
         remedy = "Merge rare classes, or choose another target."
         if 0 < len(words) < len(names) / 2:
             remedy = f"If it is meant to hold numbers, correct {listing(words)}."
         raise PriorscopeError(
-            f"The target {quoted(target.name)} has {len(names)} classes, and the limit is "
+            f"The target {quoted(column.name)} has {len(names):,} classes, and the limit is "
             f"{_MOST_CLASSES}. {remedy}"
         )
-    return names, np.eye(len(names))[codes]
+    return names, np.eye(len(names))[pd.Index(classes).get_indexer(pd.Index(column))]
 
 
-def _require_variation(columns: Floats, names: tuple[str, ...], role: str, remedy: str) -> None:
-    for name, column in zip(names, columns.T, strict=True):
-        if not (np.ptp(column) > 0 and column.std() > 0):
+def _require_variation(training: pd.DataFrame, roles: Roles) -> None:
+    for name in (*roles.target, *roles.inputs):
+        column = training[name]
+        if column.nunique() > 1 and (is_text(column) or column.std() > 0):
+            continue
+        value = quoted(column.iloc[0]) if is_text(column) else f"{column.iloc[0]:g}"
+        if name in roles.target:
             raise PriorscopeError(
-                f"{role} {quoted(name)} is constant: it is {column[0]:g} in every training row. "
-                f"{remedy}"
+                f"The target {quoted(name)} has only one class or value in the training rows, "
+                f"{value}. Add rows of another, or choose another target."
             )
+        raise PriorscopeError(
+            f"Input {quoted(name)} is constant: it is {value} in every training row. Leave it out "
+            "of the inputs."
+        )

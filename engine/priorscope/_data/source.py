@@ -7,6 +7,8 @@ import pandas as pd
 
 from priorscope._arrays import Floats
 
+OWN_FRAME = "your data"  # stands in for a name or a path
+
 
 @dataclass(frozen=True)
 class Truth:
@@ -24,3 +26,5 @@ class Source:
     inputs: tuple[str, ...] | None = None
     truth: Truth | None = None
     groups: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # from reading it
+    is_blank: bool = False  # its rows only mark the corners of an empty plot

@@ -25,6 +25,10 @@ _MODELS: dict[Family, Callable[[Dataset, ModelSettings], Model]] = {
 def build_model(data: Dataset, settings: ModelSettings) -> Model:
     """Raises PriorscopeError if this prior cannot be used on these data."""
     prior = settings.prior
-    if reason := why_not_prior(prior, data) or why_not_residual(settings.residual, data, prior):
+    if (
+        reason := data.shortfall
+        or why_not_prior(prior, data)
+        or why_not_residual(settings.residual, data, prior)
+    ):
         raise PriorscopeError(reason)
     return _MODELS[PRIORS[prior].family](data, settings)

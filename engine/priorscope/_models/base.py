@@ -80,6 +80,10 @@ class Model(ABC):
         """Like `predict`, but right only row by row. It may go through the draws several times."""
         return self.predict(draws, inputs)
 
+    def separately(self, draws: Floats, inputs: Floats) -> Floats:
+        """Like `predict`, with one value for each draw, but right only row by row."""
+        return self.predict(draws, inputs)
+
     def mean(self, draws: Floats, inputs: Floats) -> Floats:
         return np.asarray(self.predict(draws, inputs).mean(axis=-1))
 

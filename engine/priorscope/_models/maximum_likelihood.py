@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset, Scale
+from priorscope._errors import PriorscopeError
 from priorscope._kernels.evaluate import evaluate
 from priorscope._models.lee import LeeNetwork
 from priorscope._models.starts import scattered_weights
@@ -51,6 +52,8 @@ class MaximumLikelihood:
 
 def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
     """Yield the best fit so far after each start."""
+    if data.shortfall:
+        raise PriorscopeError(data.shortfall)
     # The maximum does not depend on the inputs' units, and standard ones suit the optimiser.
     model = LeeNetwork(data, ModelSettings(hidden=hidden), Scale.of(data.train.inputs))
     rng = np.random.default_rng(0)

@@ -28,6 +28,7 @@ from priorscope._models.variables import Kind, Variable
 from priorscope._settings import ModelSettings, SamplerSettings
 
 _MOST_WEIGHTS = 2000
+_MOST_WORK = 100_000_000
 _START_ROUNDS, _STARTS_PER_ROUND = 60, 4
 
 
@@ -48,6 +49,11 @@ class NetworkModel(Model):
             raise PriorscopeError(
                 f"The network has {self.layout.size:,} weights, and the limit is "
                 f"{_MOST_WEIGHTS:,}. Use fewer inputs or hidden units."
+            )
+        if self.layout.size * len(data.train) > _MOST_WORK:
+            raise PriorscopeError(
+                f"Rows × weights is {self.layout.size * len(data.train):,}, and the limit is "
+                f"{_MOST_WORK:,}. Use fewer rows, inputs or hidden units."
             )
         self.tree = self._lay_out_widths()
         self.draw_size = self.layout.size + len(self.tree)

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
 from priorscope._arrays import Flags, Floats
-from priorscope._data.dataset import Dataset, Rows
+from priorscope._data.dataset import Dataset, Rows, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._kernels.chain import Stretch
 from priorscope._kernels.gp import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE, GpTarget
@@ -106,7 +106,7 @@ class GaussianProcess(Model):
         """The target, and the position of which its hyperparameters are views."""
         (rows, outputs), split = self.noise.targets.shape, len(self.tree)
         state = np.zeros(split + self.noise.size)
-        relevances = -np.log(self.inputs.std(axis=0) * np.sqrt(self.inputs.shape[1]))
+        relevances = -np.log(Scale.of(self.inputs).spread * np.sqrt(self.inputs.shape[1]))
         typical = np.array([np.log(self.noise.spread), relevances.mean(), *relevances])
         target = GpTarget(
             inputs=to_lanes(self.inputs),
@@ -175,6 +175,14 @@ class GaussianProcess(Model):
         inputs = self.data.input_scale.apply(inputs)
         means = [function.at(inputs, spread=False)[0] for function in self._each(draws)]
         return self.data.output_scale.restore(np.mean(means, axis=0)[..., None])[..., 0]
+
+    def separately(self, draws: Floats, inputs: Floats) -> Floats:
+        inputs = self.data.input_scale.apply(inputs)
+        means, variances = self._stacked(each.moments(inputs) for each in self._each(draws))
+        deviations = np.sqrt(variances)[:, None] * self.data.output_scale.spread[:, None]
+        return np.asarray(
+            means + deviations * np.random.default_rng(0).standard_normal(means.shape)
+        )
 
     def _stacked(self, moments: Iterator[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
         means, variances = (np.stack(each, axis=-1) for each in zip(*moments, strict=True))

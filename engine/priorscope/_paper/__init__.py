@@ -9,13 +9,13 @@ REPRODUCTIONS = {
     "figure-1": Reproduction(
         "Figure 1",
         "Two units fitted to the motorcycle data.",
-        "seconds",
+        "a second",
         partial(motorcycle.plan, figure=1),
     ),
     "figure-2": Reproduction(
         "Figure 2",
         "The two weighted units of that fit.",
-        "seconds",
+        "a second",
         partial(motorcycle.plan, figure=2),
     ),
     "figure-3": Reproduction(

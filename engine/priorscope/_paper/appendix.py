@@ -68,7 +68,7 @@ CONCRETE = Case(
     tuple({"residual": name} for name in ("normal", "t", "group-normal", "group-t")),
     "kfold",
     "The appendix's concrete data are private, and Yeh's stand in for them, so nothing here can be "
-    "set against that report. The ARD network has eight units, and three additives make the groups.",
+    "set against that report. The ARD network has eight units. Three additives make the groups.",
 )
 FOLIAGE = Case(
     "Foliage (stand-in data): ARD against one common width",

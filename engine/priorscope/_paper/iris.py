@@ -25,6 +25,9 @@ _FIGURE_4_NOTES = (
     "Lee does not state his bound, and says that it makes no difference.",
     "Our maximum-likelihood search finds a higher likelihood than R's nnet, which Lee used and "
     "which reaches −88.26. The extra comes from a narrow spike near 5.0.",
+    "At a length of 6.3, virginica and versicolor are nearly equally probable, so the class there "
+    "turns on small things: the bound, the region and Monte Carlo error. Its nine flowers account "
+    "for the gap between 25% and Lee's 27%.",
 )
 _FOUR_INPUTS = "Iris species from all four inputs"
 
@@ -76,7 +79,8 @@ def _figure_4_row(job: Job, fit: Outcome, lee: int) -> dict[str, object]:
         "Lee's, %": lee,
         "Class at 6.3": data.output_names[disputed.argmax()],
         "Lee's class": "versicolor" if job.sampler else "virginica",
-        "P(virginica) at 4.9": float(lone[2]),
+        "P(virginica) at 6.3": float(disputed[2]),
+        "at 4.9": float(lone[2]),
         "Log-likelihood": fit.figures.get("log-likelihood"),
     }
 
@@ -88,8 +92,9 @@ def _figure_4_plot(
     marks = [Mark(Shape.SPECKS, "Observed proportion", GREY, x=seen.x, y=seen.y[:, output])]
     colour = colour_of(job.model.prior) if job.sampler else INK
     if curve := fit and fit.curve:
-        ends = {"lower": curve.lower[:, output], "upper": curve.upper[:, output]}
-        marks += [Mark(Shape.BAND, job.name, colour, x=axis.x, **ends)] * bool(job.sampler)  # type: ignore[arg-type]
+        lower, upper = curve.lower[:, output], curve.upper[:, output]
+        if job.sampler:
+            marks.append(Mark(Shape.BAND, job.name, colour, x=axis.x, lower=lower, upper=upper))
         marks.append(Mark(Shape.LINE, job.name, colour, x=axis.x, y=curve.mean[:, output]))
     if job.model.prior == "jeffreys" and tighter and tighter.curve:
         label = f"{job.name}, B = {_USUAL_BOUND}"

@@ -36,9 +36,9 @@ _NOTES = (
     "145 random rows train, and the other 200 test, with a bound of 20. Lee's split is unknown. "
     "One split's error has a standard error of about 3 points, which is as large as the gaps "
     "within his table, so its best size need not be ours.",
-    "Our maximum likelihood is the best of 24 starts, run until the weights diverge, so it "
-    "overfits more than a fit that stops early would. The class is a train/test selector and no "
-    "diagnosis, and serves only to reproduce the table.",
+    "Our maximum likelihood is the best of 24 starts, each run to a tight tolerance. That "
+    "finds higher optima than one start stopped early, and they overfit more. Lee does not say "
+    "how he searched. The class is a train/test selector, and no diagnosis.",
 )
 
 

@@ -16,7 +16,7 @@ from priorscope._kernels.progress import restart_compile_progress
 from priorscope._models.base import Chain, Model
 from priorscope._runs.clocks import Allowance, WorkClock
 from priorscope._runs.convergence import FEWEST_DRAWS, NOT_YET_CHECKED, Check, judge
-from priorscope._runs.pool import Job, Pool, Share, Task
+from priorscope._runs.pool import Job, Pool, Task
 from priorscope._runs.snapshot import Phase, Snapshot, State
 from priorscope._runs.store import Store
 from priorscope._settings import SamplerSettings
@@ -34,6 +34,13 @@ class _Runner:
     busy: bool = False
 
 
+def further_ess(run: Snapshot) -> int:
+    """The target of a run that is told to carry on."""
+    if run.converged and run.check:
+        return min(2 * math.ceil(run.check.ess), 100_000)
+    return run.sampler.ess
+
+
 class LiveRun(Task):
     """Chains that advance in the pool until they converge or run out of time.
 
@@ -49,10 +56,9 @@ class LiveRun(Task):
         paused: bool = False,
         speed: float | None = None,
         pool: Pool | None = None,
-        share: Share | None = None,
         chunk_seconds: float = CHUNK_SECONDS,
     ) -> None:
-        super().__init__(pool, share)
+        super().__init__(pool)
         if reason := why_not_sampler(sampler.method, model.prior.name):
             raise PriorscopeError(reason)
         self.model = model
@@ -116,8 +122,7 @@ class LiveRun(Task):
             if self._abandon[0]:
                 raise PriorscopeError("A cancelled or failed run cannot go on. Start a new one.")
             check = self._check if self._ending is State.CONVERGED else None
-            if ess is None:
-                ess = min(2 * math.ceil(check.ess), 100_000) if check else self.sampler.ess
+            ess = further_ess(self.snapshot()) if ess is None else ess
             seconds = self.sampler.max_seconds if max_seconds is None else max_seconds
             is_exhausted = self._ending is not None and self.snapshot().is_out_of_iterations
             limit = self.sampler.max_iterations
@@ -160,23 +165,41 @@ class LiveRun(Task):
     @property
     def _iteration(self) -> int:
         """What every chain has done and may show. Chains that ran ahead of a pause stay unseen."""
-        slowest = min((runner.iteration for runner in self._runners), default=0)
-        return int(min(slowest, self._allowance.limit))
+        return int(min(self.computed, self._limit))
+
+    @property
+    def computed(self) -> int:
+        return min((runner.iteration for runner in self._runners), default=0)
+
+    @property
+    def _limit(self) -> float:
+        return self._allowance.limit
+
+    @property
+    def _is_paused(self) -> bool:
+        return self._allowance.paused
+
+    def _start_clocks(self) -> None:
+        if not self._allowance.paused:
+            self._allowance.restart(0)
+
+    def _note(self, check: Check | None) -> None:
+        self._check = check
 
     def _state(self, iteration: int) -> State:
         if self._ending:
             return self._ending
         if not self._runners:
             return State.PREPARING
-        if self._allowance.paused:
+        if self._is_paused:
             return State.PAUSED
         return State.WARMING_UP if iteration < self._warmup_length else State.SAMPLING
 
     def is_dormant(self) -> bool:
         if self._ending:
             return True
-        at_rest = self._allowance.paused and bool(self._runners) and self._clock.jobs == 0
-        return at_rest and self._allowance.limit == self._iteration < self._checkpoint
+        at_rest = self._is_paused and bool(self._runners) and self._clock.jobs == 0
+        return at_rest and self._limit == self._iteration < self._checkpoint
 
     def fail(self, error: Exception) -> None:
         self._abandon[0] = True
@@ -191,7 +214,7 @@ class LiveRun(Task):
                 return None
             self._clock.job_started()
             return partial(self._judge, self.snapshot(), at_checkpoint)
-        limit = int(min(self._checkpoint, self._allowance.limit))
+        limit = int(min(self._checkpoint, self._limit))
         ready = [each for each in self._runners if not each.busy and each.iteration < limit]
         if not ready:
             return None
@@ -207,8 +230,7 @@ class LiveRun(Task):
             return
         with self.pool.lock:
             self._runners = [_Runner(chain, index) for index, chain in enumerate(chains)]
-            if not self._allowance.paused:
-                self._allowance.restart(0)
+            self._start_clocks()
             self.pool.enlist(self)
 
     def _start_chains(self) -> list[Chain]:
@@ -266,7 +288,8 @@ class LiveRun(Task):
             # If `extend` changed the target meanwhile, the same draws are judged again.
             if self._ending or self.sampler is not snapshot.sampler:
                 return
-            self._check, self._integration_error = check, integration_error
+            self._note(check)
+            self._integration_error = integration_error
             if not at_checkpoint:
                 self._ending = State.TIMED_OUT
             elif check and check.passes(self.sampler.ess):

@@ -13,6 +13,7 @@ from priorscope._runs.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
 from priorscope._settings import SamplerSettings
 
 _WARMUP_SHARE_OF_PROGRESS = 0.2
+_MOST_TRACED = 240
 
 
 class State(StrEnum):
@@ -91,6 +92,18 @@ class Snapshot:
 
     def pooled(self, most: int | None = None) -> Floats:
         return self.thinned(most).reshape(-1, self.draws.shape[-1])
+
+    def trace(self, with_warmup: bool) -> tuple[Floats, Floats]:
+        """Iterations and their draws, spaced evenly enough to stay readable."""
+        phases = [self.warmup, self.sampling] if with_warmup else [self.sampling]
+        most = min(_MOST_TRACED, self.model.most_draws / self.sampler.chains)
+        spacing = sum(len(phase) * phase.stride for phase in phases) / most
+        # Powers of two keep the same points from one frame to the next.
+        steps = [1 << int(spacing / phase.stride).bit_length() for phase in phases]
+        pairs = list(zip(phases, steps, strict=True))
+        iterations = np.concatenate([phase.iterations[::step] for phase, step in pairs])
+        draws = np.concatenate([phase.draws[:, ::step] for phase, step in pairs], axis=1)
+        return iterations.astype(float), draws
 
     @cached_property
     def acceptance(self) -> float | None:

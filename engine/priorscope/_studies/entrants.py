@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from priorscope._arrays import Floats
 from priorscope._charts.colours import graded, run_colour
@@ -71,7 +70,7 @@ def grid_entrants(
 ) -> list[Entrant]:
     """Every model at every combination of the swept values that makes a difference to it."""
     varied = (
-        replace(model, **dict(zip(swept, values, strict=True))).essential()  # type: ignore[arg-type]
+        model.with_values(dict(zip(swept, values, strict=True))).essential()
         for model in models
         for values in itertools.product(*swept.values())
     )

@@ -18,6 +18,7 @@ from priorscope._runs.advice import describe
 from priorscope._runs.pool import Share
 from priorscope._runs.run import LiveRun
 from priorscope._runs.snapshot import Snapshot
+from priorscope._runs.viewing import Viewing
 from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.outcome import Outcome
 from priorscope._summaries.hyperparameters import summarise_hyperparameters
@@ -26,6 +27,7 @@ LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
 _MOST_DRAWS, _FEWEST_DRAWS = 4096, 200
 _MICROSECONDS_FOR_A_CHAIN = 10e6
 _ITERATION_RANGE = (256, 32_768)
+_NO_REPLAY = 1e12  # iterations a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,11 @@ class Job:
         model = build_model(self.data, self.model)
         if sampler.max_iterations is None and sampler.max_seconds == NO_TIME_LIMIT:
             sampler = replace(sampler, max_iterations=affordable_iterations(model, sampler))
-        run = LiveRun(model, sampler, share=share)
+        run: LiveRun | Viewing
+        if share:  # on a server, where another visitor may want the same run
+            run = Viewing(self.data, self.model, sampler, share, speed=_NO_REPLAY)
+        else:
+            run = LiveRun(model, sampler)
         try:
             while not (snapshot := run.wait(0.1)).state.is_final:
                 if not is_wanted():

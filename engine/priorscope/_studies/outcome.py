@@ -29,7 +29,8 @@ class Outcome:
         arrays: dict[str, Any] = {"plain": json.dumps([plain, list(self.scores)])}
         for owner, part in {**self.scores, "curve": self.curve}.items():
             arrays |= {f"{owner}.{name}": each for name, each in vars(part).items()} if part else {}
-        np.savez(file, **arrays, **({} if self.units is None else {"units": self.units}))  # type: ignore[arg-type]
+        arrays |= {} if self.units is None else {"units": self.units}
+        np.savez(file, **arrays)
 
     @classmethod
     def read(cls, file: IO[bytes]) -> "Outcome":

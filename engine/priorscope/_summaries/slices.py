@@ -14,13 +14,13 @@ _MOST_ROWS = 1200
 
 
 def input_range(data: Dataset, name: str) -> tuple[float, float]:
-    column = data.train.inputs[:, data.input_names.index(name)]
-    return float(column.min()), float(column.max())
+    column = data.outline.inputs[:, data.input_names.index(name)]
+    return float(column.min()), float(column.max() if np.ptp(column) else column.max() + 1)
 
 
 def anchor(data: Dataset, held: Mapping[str, float]) -> Floats:
     """The point with inputs at their held values, and otherwise at their medians."""
-    medians = np.median(data.train.inputs, axis=0)
+    medians = np.median(data.outline.inputs, axis=0)
     return np.array([held.get(*pair) for pair in zip(data.input_names, medians, strict=True)])
 
 
@@ -46,8 +46,8 @@ def observed_along(data: Dataset, name: str) -> Observed:
     For regression, the rows themselves.
     """
     column = data.train.inputs[:, data.input_names.index(name)]
-    if data.is_regression:
-        shown = slice(None, None, -(-len(column) // _MOST_ROWS))
+    if data.is_regression or not len(column):
+        shown = slice(None, None, len(column) // _MOST_ROWS + 1)
         return Observed(column[shown], data.train.outputs[shown], np.ones(len(column[shown])))
     keys: Floats | Ints = column
     if len(np.unique(column)) > _MOST_EXACT_VALUES:

@@ -12,7 +12,7 @@ _WIDEST = 6.0  # ranges of the data, on each side of them
 def output_range(data: Dataset, output: int) -> tuple[float, float]:
     if not data.is_regression:
         return 0.0, 1.0
-    column = data.train.outputs[:, output]
+    column = data.outline.outputs[:, output]
     return float(column.min()), float(column.max())
 
 

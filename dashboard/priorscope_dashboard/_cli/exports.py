@@ -1,0 +1,75 @@
+"""The files that `fit` can write."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from priorscope._arrays import Floats
+from priorscope._charts.colours import run_colour
+from priorscope._charts.files import FIGURE_FORMS, write_findings
+from priorscope._errors import PriorscopeError, unknown
+from priorscope._files import make_folder, require_writable, write_atomically
+from priorscope._runs.snapshot import Snapshot
+from priorscope_dashboard._cli.options import comma_separated
+from priorscope_dashboard._cli.terminal import tell
+from priorscope_dashboard._export.run_charts import fit_findings
+from priorscope_dashboard._export.script import script_for
+from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._state.view_settings import ViewSettings
+
+
+def add_format_flag(group: Any) -> None:
+    group.add_argument(
+        "--format",
+        type=comma_separated,
+        default=["png"],
+        metavar="png,svg",
+        help="The figures' formats. Default: png.",
+    )
+
+
+def prepare_folder(folder: Path | None, forms: list[str]) -> None:
+    for form in forms:
+        if form not in FIGURE_FORMS:
+            raise unknown("figure format", form, FIGURE_FORMS)
+    if folder:
+        make_folder(folder)
+        require_writable(folder / "report.html")
+
+
+def add_export_flags(group: Any) -> None:
+    group.add_argument(
+        "--out", type=Path, metavar="FILE.nc", help="Save the run as NetCDF, which ArviZ opens."
+    )
+    group.add_argument(
+        "--figures",
+        type=Path,
+        metavar="DIR",
+        help="Write figures, their numbers as CSV, an HTML report and a script into this folder.",
+    )
+    add_format_flag(group)
+
+
+def require_exports_possible(arguments: argparse.Namespace) -> None:
+    prepare_folder(arguments.figures, arguments.format)
+    if arguments.out:
+        require_writable(arguments.out)
+        for read in filter(None, [Path(arguments.source), arguments.predict]):
+            if read.resolve() == arguments.out.resolve():
+                raise PriorscopeError("--out would overwrite the data. Give another name.")
+
+
+def write_exports(run: Snapshot, new_rows: Floats | None, arguments: argparse.Namespace) -> None:
+    if arguments.out:
+        from priorscope._saved.writing import run_as_netcdf  # xarray is slow to import
+
+        write_atomically(arguments.out, run_as_netcdf(run, new_rows))
+        tell(f"Saved the run as {arguments.out}")
+    if arguments.figures:
+        model = run.model.settings
+        fit = Fit(model.prior, model.title, run_colour(model.prior, model.residual), model, run)
+        findings = fit_findings([fit], Scene(run.model.data, ViewSettings()), whole=True)
+        files = write_findings(findings, "report", arguments.figures, arguments.format)
+        write_atomically(arguments.figures / "reproduce.py", script_for([run]).encode())
+        tell(f"Wrote {len(files) + 1} files to {arguments.figures}")

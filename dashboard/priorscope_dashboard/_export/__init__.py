@@ -1,0 +1,1 @@
+"""What users take away: figures, numbers, reports, scripts and saved runs."""

@@ -1,0 +1,119 @@
+"""The views of chains and hyperparameters, as charts for export."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from priorscope._arrays import Floats
+from priorscope._charts.chart import Chart, Mark, Plot, Shape
+from priorscope._charts.colours import chain_shades
+from priorscope._models.variables import Kind
+from priorscope._runs.convergence import FEWEST_DRAWS
+from priorscope._runs.snapshot import Snapshot
+from priorscope._summaries.chains import (
+    LogLikelihood,
+    Parameter,
+    Quantity,
+    autocorrelations,
+    chain_means,
+    rank_histograms,
+)
+from priorscope._summaries.hyperparameters import summarise_hyperparameters
+from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._state.scene import Scene
+
+_BINS, _LAGS, _MOST_DRAWS = 20, 41, 1600
+_MOST_TRACES = 48
+
+
+def _runs(fits: list[Fit]) -> list[tuple[Fit, Snapshot]]:
+    return [(fit, fit.snapshot) for fit in fits if fit.snapshot]
+
+
+def _by_chain(
+    fit: Fit, x: ArrayLike, values: Floats | None, shape: Shape = Shape.LINE
+) -> list[Mark]:
+    chains = [] if values is None else list(values)
+    return [
+        Mark(shape, f"{fit.title}: chain {place + 1}", shade, keyed=False, x=x, y=chains[place])
+        for place, shade in enumerate(chain_shades(fit.colour, len(chains)))
+    ]
+
+
+def _trace(fit: Fit, run: Snapshot, scene: Scene, label: str, quantity: Quantity) -> Plot:
+    iterations, draws = run.trace(scene.view.show_warmup)
+    marks = _by_chain(fit, iterations, quantity.values(run.model, draws), Shape.FAINT)
+    return Plot(fit.title, "Iteration", label, marks)
+
+
+def trace_chart(fits: list[Fit], scene: Scene) -> Chart:
+    traced: dict[str, Quantity] = {
+        "Log-likelihood": LogLikelihood(),
+        scene.traced_caption: scene.traced,
+    }
+    runs = _runs(fits)
+    plots = [_trace(fit, run, scene, *each) for each in traced.items() for fit, run in runs]
+    caption = "One line for each chain" + ", warm-up included" * scene.view.show_warmup + "."
+    return Chart("traces", "Traces", plots, max(len(runs), 2), caption, 0.8)
+
+
+def diagnostic_chart(fits: list[Fit], scene: Scene) -> Chart:
+    (x, rows), plots = scene.line, []
+    for fit, run in _runs(fits):
+        model = run.model
+        values = scene.traced.values(model, run.thinned())
+        if values is None or values.shape[1] < FEWEST_DRAWS:
+            continue
+        ranks, lags = rank_histograms(values, _BINS), autocorrelations(values, _LAGS)
+        means = chain_means(model, run.thinned(min(_MOST_DRAWS, model.most_draws)), rows)
+        centres, label = 100 * (np.arange(_BINS) + 0.5) / _BINS, scene.output_labels[scene.output]
+        plots += [
+            Plot(fit.title, "Rank among all draws, %", "Density", _by_chain(fit, centres, ranks)),
+            Plot(
+                fit.title, "Lag", "Autocorrelation", _by_chain(fit, np.arange(lags.shape[1]), lags)
+            ),
+            Plot(fit.title, scene.x_input, label, _by_chain(fit, x, means[..., scene.output])),
+        ]
+    caption = f"Ranks and autocorrelation of {scene.traced_caption}, and each chain's mean curve."
+    return Chart("diagnostics", "Diagnostics", plots, 3, caption)
+
+
+def hyperparameter_charts(fits: list[Fit], scene: Scene) -> list[Chart]:
+    intervals, traces, most = [], [], 0
+    for fit, run in _runs(fits):
+        summaries = summarise_hyperparameters(run, scene.view.level / 100)
+        if scales := [each for each in summaries if each.variable.kind is not Kind.DOF]:
+            y, most = -np.arange(len(scales), dtype=float), max(most, len(scales))
+            lower, median, upper = np.transpose([(e.lower, e.median, e.upper) for e in scales])
+            names = [each.variable.name.removeprefix("log₁₀ ") for each in scales]
+            marks = [
+                mark
+                for at, name in enumerate(names)
+                for mark in (
+                    Mark(
+                        Shape.SPANS,
+                        name,
+                        fit.colour,
+                        keyed=False,
+                        y=y[at],
+                        lower=lower[at],
+                        upper=upper[at],
+                    ),
+                    Mark(Shape.DOTS, name, fit.colour, keyed=False, x=median[at], y=y[at]),
+                )
+            ]
+            ticks = dict(zip(y.tolist(), names, strict=True))
+            intervals.append(Plot(fit.title, "", "", marks, y_ticks=ticks, log_x=True))
+        for each in summaries:
+            if each.shares is not None and run.model.noise:
+                mark = Mark(
+                    Shape.DOTS, fit.title, fit.colour, x=run.model.noise.grid, y=each.shares
+                )
+                intervals.append(Plot(each.variable.name, "ν", "Probability", [mark], log_x=True))
+            traces.append(
+                _trace(fit, run, scene, each.variable.name, Parameter(each.variable.name))
+            )
+    caption = f"Posterior medians with {scene.view.level:g}% intervals."
+    return [
+        Chart("hyperparameters", "Hyperparameters", intervals, 2, caption, max(1, most / 10)),
+        Chart("hyperparameter-traces", "Their traces", traces[:_MOST_TRACES], 4, height=0.8),
+    ]

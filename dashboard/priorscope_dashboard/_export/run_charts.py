@@ -1,0 +1,77 @@
+"""Everything that the live views show, as findings."""
+
+import pandas as pd
+
+from priorscope._charts.chart import Chart, Findings, Table
+from priorscope._data.catalog import CATALOG
+from priorscope._runs.advice import describe
+from priorscope._summaries.scores import Confusion, scores
+from priorscope_dashboard._export.chain_charts import (
+    diagnostic_chart,
+    hyperparameter_charts,
+    trace_chart,
+)
+from priorscope_dashboard._export.curve_charts import (
+    curve_chart,
+    map_chart,
+    prior_chart,
+    units_chart,
+)
+from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._state.scene import Scene
+
+
+def _charts(tab: str, fits: list[Fit], scene: Scene) -> list[Chart]:
+    if tab == "prior":
+        return [prior_chart(fits, scene)]
+    if tab == "units":
+        return [units_chart(fits, scene)]
+    if tab == "hyperparameters":
+        return hyperparameter_charts(fits, scene)
+    if tab == "diagnostics":
+        return [diagnostic_chart(fits, scene)]
+    main = map_chart if scene.layout == "map" else curve_chart
+    return [main(fits, scene), trace_chart(fits, scene)]
+
+
+def fit_findings(fits: list[Fit], scene: Scene, whole: bool = False) -> Findings:
+    """Those of the view in sight, or if `whole` of the main views as well."""
+    fits, data = [fit for fit in fits if fit.sample()], scene.data
+    tabs = ["fit", "hyperparameters", "diagnostics"] * whole + [scene.view.tab]
+    charts = {each.name: each for tab in dict.fromkeys(tabs) for each in _charts(tab, fits, scene)}
+    bundled = CATALOG.get(data.settings.source)
+    about = (
+        f"{data.task.capitalize()} of {', '.join(data.target)} from "
+        f"{', '.join(data.encoding.sources)}, on {len(data.train):,} training rows. "
+        f"{bundled.about if bundled else ''}"
+    )
+    edits = len(data.settings.left_out), len(data.settings.added)
+    notes = [
+        about,
+        *data.notes,
+        *["Rows left out by hand: {}. Points added: {}.".format(*edits)] * any(edits),
+    ]
+    runs = [(fit, fit.snapshot) for fit in fits if fit.snapshot]
+    warnings = [f"{fit.title}: {describe(run)}" for fit, run in runs if not run.converged]
+    table = Table("runs", "The runs", pd.DataFrame([_row(fit) for fit in fits]))
+    return Findings(
+        data.title,
+        "",
+        notes,
+        [table] * whole,
+        [each for each in charts.values() if each.plots],
+        warnings,
+    )
+
+
+def _row(fit: Fit) -> dict[str, object]:
+    run, sample = fit.snapshot, fit.sample()
+    row: dict[str, object] = {"Model": run.model.describe() if run else fit.title}
+    for part, score in (scores(*sample) if sample else {}).items():
+        if isinstance(score, Confusion):
+            row[f"{part} error rate"] = score.error_rate
+        else:
+            row[f"{part} squared error"] = score.squared_error
+    if run and run.check:
+        row |= {"R-hat": f"{run.check.rhat:.3f}", "ESS": float(round(run.check.ess))}
+    return row | ({"Seed": run.sampler.seed, "Converged": run.converged} if run else {})

@@ -1,0 +1,80 @@
+"""The data being set up in the Data view. The runs know nothing of them until they are accepted."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import param
+
+from priorscope._data.dataset import Dataset
+from priorscope._data.prepare import prepare
+from priorscope._data.source import Source
+from priorscope._errors import PriorscopeError
+from priorscope._settings import DataSettings
+from priorscope_dashboard._state.errands import Errand
+from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._state.shelf import OwnData, open_for_tab
+
+_NAMING_COLUMNS = {"target", "inputs", "groups", "split_by", "fold_by", "categorical"}
+_RENAMING_COLUMNS = {"separator", "header", "skip", "encoding", "sheet"}
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """As far as reading and preparing got."""
+
+    own: OwnData | None
+    source: Source | None = None
+    data: Dataset | None = None
+    problem: str = ""
+
+
+def _attempt(settings: DataSettings, own: OwnData | None) -> Attempt:
+    attempt = Attempt(own)
+    try:
+        if own and own.settings.source == settings.source:
+            attempt = Attempt(own.read_as(settings))
+        source = open_for_tab(settings, attempt.own)
+        attempt = replace(attempt, source=source)
+        return replace(attempt, data=prepare(source, settings))
+    except PriorscopeError as error:
+        return replace(attempt, problem=str(error))
+
+
+class Draft(param.Parameterized):
+    """Unlike the store, it keeps a change that does not work yet: the next may mend it."""
+
+    revision = param.Integer(0)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.settings = PageSettings()
+        self.attempt = Attempt(None)
+        self.errand: Errand[Attempt] = Errand()
+
+    def show(self, settings: DataSettings, attempt: Attempt) -> None:
+        self.errand.abandon()
+        self.settings, self.attempt = PageSettings(data=settings), attempt
+        self.revision += 1
+
+    def begin(self, settings: DataSettings, own: OwnData | None) -> None:
+        self.show(settings, Attempt(own))
+        self.change()
+
+    def change(self, **values: Any) -> None:
+        lapsed = dict.fromkeys(_NAMING_COLUMNS) if _RENAMING_COLUMNS & set(values) else {}
+        try:
+            self.settings = self.settings.changed(**lapsed | values)
+            self.errand.send(partial(_attempt, self.settings.data, self.attempt.own))
+        except PriorscopeError as error:
+            self.attempt = replace(self.attempt, problem=str(error))
+        self.revision += 1
+
+    def poll(self) -> None:
+        try:
+            attempt = self.errand.collect()
+        except PriorscopeError as error:
+            attempt = Attempt(self.attempt.own, problem=str(error))
+        if attempt:
+            self.attempt = attempt
+            self.revision += 1

@@ -1,0 +1,53 @@
+"""Turn clicks on a plot into edits of the data, and take them back."""
+
+from priorscope._data.nearest import nearest_row, point_at
+from priorscope._settings import DataSettings
+from priorscope_dashboard._state.store import Store
+
+
+class Editor:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._history: list[DataSettings] = []
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._history) and self._history[-1].unedited() == self._now.unedited()
+
+    @property
+    def _now(self) -> DataSettings:
+        return self._store.settings.data
+
+    def click(self, output: int, x: float, y: float) -> None:
+        store, now = self._store, self._now
+        scene, data = store.scene, store.data
+        if scene.view.edit == "add" and data.is_regression and len(data.target) > 1:
+            store.tell("A click gives one outcome, and these data have several targets.")
+        elif scene.view.edit == "add":
+            self._apply(
+                now.left_out, (*now.added, point_at(data, scene.held, scene.x_input, output, x, y))
+            )
+        elif scene.view.edit == "remove":
+            row = nearest_row(data, scene.x_input, output, x, y)
+            first_added = len(data.train) - len(now.added)
+            if row is None:
+                store.tell("There is no point near there to leave out.", calm=True)
+            elif row >= first_added:
+                kept = [each for at, each in enumerate(now.added, first_added) if at != row]
+                self._apply(now.left_out, tuple(kept))
+            else:
+                self._apply((*now.left_out, int(data.train.numbers[row])), now.added)
+
+    def restore(self) -> None:
+        self._apply((), ())
+
+    def undo(self) -> None:
+        if self.can_undo:
+            last = self._history.pop()
+            self._store.change(left_out=last.left_out, added=last.added)
+
+    def _apply(self, left_out: tuple[int, ...], added: tuple[tuple[float, ...], ...]) -> None:
+        before = self._now
+        self._store.change(left_out=left_out, added=added)
+        if self._now != before:
+            self._history.append(before)

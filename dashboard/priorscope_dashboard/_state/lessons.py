@@ -1,0 +1,175 @@
+"""The guided lessons. Each step's settings add to those of the steps before it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+LONE_VIRGINICA_ROW = 107
+
+
+class Step:
+    def __init__(self, text: str, pinned: tuple[dict[str, Any], ...] = (), **settings: Any) -> None:
+        """Each of `pinned` is a run to show alongside, as changes to this step's model."""
+        self.text, self.pinned, self.settings = text, pinned, settings
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    steps: tuple[Step, ...]
+
+
+LESSONS = {
+    "weights": Lesson(
+        "Weights cannot be read",
+        (
+            Step(
+                "Each hidden unit is one smooth step, so two units should bend twice. Count the "
+                "changes of curvature in this maximum-likelihood fit: there are three.",
+                source="motorcycle",
+                priors=(),
+            ),
+            Step(
+                "These are the two weighted units. They nearly cancel, and each is over a hundred "
+                "times the size of the curve below. Neither stands for any feature of the crash.",
+                tab="units",
+            ),
+            Step(
+                "In the lowest plot, one weight of an iris network swings from wall to wall, "
+                "although the run converges. Its sign and size say nothing.",
+                source="iris",
+                inputs=("sepal_length",),
+                priors=("flat",),
+                tab="fit",
+                traced="γ: sepal_length → unit 1",
+            ),
+            Step(
+                "The same chains, now tracing a prediction, stay in a narrow band. So judge a "
+                "network, and its prior, by its curves.",
+                traced=None,
+            ),
+        ),
+    ),
+    "flat-is-not-flat": Lesson(
+        "A flat prior is not flat on curves",
+        (
+            Step(
+                "Every weight is equally likely, yet the curves at the top jump between 0 and 1. "
+                "The grey histogram piles up at its ends: this prior expects near certainty.",
+                priors=("flat",),
+                tab="prior",
+            ),
+            Step(
+                "With a bound of 1 the prior is just as flat on the weights, but now its curves "
+                "are gentle, and hardly any comes near certainty. The bound is a belief.",
+                bound=1,
+            ),
+            Step(
+                "Back at 20, the data get a hundredth of their weight, and the middle plot is "
+                "still wild. Drag Weight of the data up to 1, and watch it settle.",
+                bound=20,
+                data_weight=0.01,
+            ),
+        ),
+    ),
+    "flat-against-jeffreys": Lesson(
+        "Flat against Jeffreys",
+        (
+            Step(
+                "At a bound of 20 the two priors give much the same curves. Each mean lies inside "
+                "the other's band.",
+                layout="overlay",
+            ),
+            Step(
+                "At a bound of 100, look at P(virginica) near 4.9. Jeffreys raises a small bump "
+                "there, with a wide band, and the flat prior does not. Lee shows this in Figure 4.",
+                layout="columns",
+                bound=100,
+            ),
+            Step(
+                "One flower made that bump: the only virginica below 5.6. Here it is left out, "
+                "as the cross shows, and the bump goes.",
+                left_out=(LONE_VIRGINICA_ROW,),
+                edit="remove",
+            ),
+            Step(
+                "With all the flowers and a bound of 20, which prior predicts better? The gap in "
+                "log predictive density is under 4, which is too small to matter.",
+                left_out=(),
+                edit=None,
+                bound=20,
+                tab="compare",
+            ),
+        ),
+    ),
+    "bound": Lesson(
+        "The bound matters",
+        (
+            Step(
+                "At a bound of 5, P(virginica) reaches only about 0.75 at the right, where every "
+                "flower is one. The card shows why: about nine draws in ten are at the wall.",
+                priors=("flat",),
+                bound=5,
+            ),
+            Step(
+                "At 100 it reaches about 0.95, beside the pinned run at 5. Yet some two draws in "
+                "five are still at the wall, so no bound is large enough to be harmless.",
+                pinned=({"bound": 5},),
+                bound=100,
+            ),
+            Step(
+                "This sweep fits each bound in turn. The curves keep moving, although the "
+                "predictive score changes little from 5 upwards.",
+                tab="sweep",
+                started=True,
+            ),
+        ),
+    ),
+    "ard": Lesson(
+        "What ARD finds",
+        (
+            Step(
+                "The hand's position depends on the angles x1 and x2. Inputs x3 and x4 are noisy "
+                "copies of them, and x5 and x6 are pure noise. The network is told none of this.",
+                source="robot-arm-6",
+                priors=("ard",),
+                hidden=8,
+                standardize=False,
+            ),
+            Step(
+                "ARD gives each input its own width. Once warm-up ends, x5 and x6 have less than "
+                "a tenth of the relevance of x1 and x2. A network this large may not converge.",
+                tab="hyperparameters",
+            ),
+            Step(
+                "So along x5 the fitted curve is level: the network has learnt to ignore it.",
+                tab="fit",
+                x_input="x5",
+            ),
+        ),
+    ),
+    "unmixed": Lesson(
+        "A chain that has not mixed",
+        (
+            Step(
+                "Four random walks, with small steps, from different starts. The band looks "
+                "respectable, but the traces keep apart, and R-hat is far above 1.01.",
+                priors=("flat",),
+                method="metropolis",
+                step_size=0.03,
+                max_iterations=1000,
+            ),
+            Step(
+                "Each chain holds its own ranks, each draw resembles those before it, and the "
+                "chains' mean curves differ. Any one of these is reason to distrust the run.",
+                tab="diagnostics",
+            ),
+            Step(
+                "The tuned sampler, on the same posterior: level ranks, autocorrelation that dies "
+                "quickly, and four mean curves that nearly coincide.",
+                method="tuned",
+                step_size=None,
+                max_iterations=None,
+            ),
+        ),
+    ),
+}

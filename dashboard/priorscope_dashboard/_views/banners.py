@@ -1,0 +1,62 @@
+"""The strips above the plots: a notice, a lesson's step, and the tools for editing points."""
+
+from html import escape
+
+from priorscope_dashboard._browser.markup import button
+from priorscope_dashboard._state.editing import Editor
+from priorscope_dashboard._state.lessons import LESSONS
+from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._state.teacher import Teacher
+from priorscope_dashboard._state.view_settings import EDITS
+
+_HINTS = {
+    ("add", True): "Click on a plot to add a point there.",
+    ("add", False): "Click on a class's plot to add one case of that class.",
+    ("remove", True): "Click on a point to leave it out.",
+    ("remove", False): "Ticks mark each class's cases. Click below one to leave it out.",
+}
+
+
+def notice(store: Store) -> str:
+    style = "notice calm" if store.notice_is_calm else "notice"
+    return f'<p class="{style}" role="alert">{escape(store.notice)}</p>' * bool(store.notice)
+
+
+def lesson_strip(store: Store, teacher: Teacher) -> str:
+    name = store.settings.view.lesson
+    if name is None:
+        return ""
+    lesson = LESSONS[name]
+    count = len(lesson.steps)
+    step = min(store.settings.view.lesson_step, count)
+    buttons = [
+        button("Back", f"lesson {name} {step - 1}", enabled=step > 1),
+        button("Next", f"lesson {name} {step + 1}", "primary") * (step < count),
+        button("Finish", "close-lesson", "primary")
+        if step == count
+        else button("Close", "close-lesson"),
+        button("My settings", "leave-lesson", tip="Return to where you were before the lesson.")
+        * teacher.can_go_back,
+    ]
+    text = f"<b>{lesson.title}, {step} of {count}.</b> {escape(lesson.steps[step - 1].text)}"
+    return f'<div class="strip lesson"><p>{text}</p>{"".join(buttons)}</div>'
+
+
+def edit_strip(store: Store, editor: Editor) -> str:
+    """Edited data say so in every view, since they would otherwise pass for the original."""
+    scene, data = store.scene, store.settings.data
+    mode = scene.view.edit if scene.view.tab == "fit" and scene.layout != "map" else None
+    is_edited = bool(data.left_out or data.added)
+    if not (mode or is_edited):
+        return ""
+    text = _HINTS[mode, store.data.is_regression] if mode else ""
+    text += f" <b>Left out: {len(data.left_out)}. Added: {len(data.added)}.</b>" * is_edited
+    modes = (
+        button(title, f"edit {name}", "primary" * (name == mode)) for name, title in EDITS.items()
+    )
+    buttons = [
+        *(modes if mode else ()),
+        button("Undo", "undo", enabled=editor.can_undo),
+        button("Clear" if store.data.is_blank else "Restore all", "restore", enabled=is_edited),
+    ]
+    return f'<div class="strip editing"><p>{text}</p>{"".join(buttons)}</div>'

@@ -1,0 +1,137 @@
+"""Bring a table, see how it was read, and give its columns their roles."""
+
+from collections.abc import Callable
+from html import escape
+
+import pandas as pd
+import panel as pn
+
+from priorscope._data.dataset import Dataset
+from priorscope._data.encoding import is_text
+from priorscope._data.roles import Roles, column_roles
+from priorscope._errors import PriorscopeError
+from priorscope_dashboard._browser.inlet import Inlet
+from priorscope_dashboard._browser.markup import Markup, button
+from priorscope_dashboard._controls.data import draft_controls
+from priorscope_dashboard._state.draft import Draft
+from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._state.intake import Intake
+from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._state.store import Store
+
+_ROWS, _COLUMNS, _LONGEST_CELL = 8, 60, 60
+
+
+class DataView:
+    def __init__(self, store: Store, intake: Intake, act: Callable[[str], None]) -> None:
+        self._store, self._intake = store, intake
+        self._status = Markup(act, sizing_mode="stretch_width", margin=(4, 5, 0, 5))
+        self._preview = Markup(sizing_mode="stretch_width", margin=(0, 5))
+        self._shown: object = None
+        inlet = Inlet(intake.receive, store.tell, sizing_mode="stretch_width", margin=(4, 5))
+        self.layout = pn.Column(
+            inlet,
+            self._status,
+            draft_controls(intake.draft),
+            self._preview,
+            sizing_mode="stretch_width",
+            margin=0,
+            css_classes=["data-view"],
+        )
+
+    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+        draft = self._intake.draft
+        state = draft.revision, self._intake.is_busy
+        if state == self._shown:
+            return False
+        self._shown, attempt = state, draft.attempt
+        notes = (
+            attempt.data.notes if attempt.data else attempt.source.notes if attempt.source else ()
+        )
+        listed = "".join(f"<li>{escape(note)}</li>" for note in notes)
+        self._status.html = self._standing() + f'<ul class="notes">{listed}</ul>' * bool(listed)
+        self._preview.html = _preview(draft)
+        return True
+
+    def _standing(self) -> str:
+        attempt = self._intake.draft.attempt
+        if self._intake.is_busy:
+            return '<div class="strip"><p>Reading…</p></div>'
+        if attempt.problem or not attempt.data:
+            text = f"{escape(attempt.problem)} <b>The present runs are untouched.</b>"
+            return f'<div class="strip caution" role="alert"><p>{text}</p></div>'
+        in_use = attempt.data is self._store.data
+        accept = button("In use" if in_use else "Fit these data", "accept", "primary", not in_use)
+        return f'<div class="strip"><p>{_summary(attempt.data)}</p>{accept}</div>'
+
+
+def _summary(data: Dataset) -> str:
+    classes = "" if data.is_regression else f" ({len(data.output_names)} classes)"
+    inputs = len(data.encoding.sources)
+    text = (
+        f"{data.task.capitalize()} of {', '.join(data.target)}{classes} from {inputs} "
+        f"input{'s' * (inputs > 1)}. Rows: {len(data.train):,} to train, {len(data.test):,} to "
+        f"test, {data.rows_dropped:,} dropped."
+    )
+    return f"<b>{escape(data.title)}.</b> {escape(text)}"
+
+
+def _role(name: str, roles: Roles | None, fold_by: str | None) -> tuple[str, str]:
+    """A style and a word."""
+    if roles is None:
+        return "", ""
+    for members, role in (roles.target, "target"), (roles.inputs, "input"):
+        if name in members:
+            return role, role
+    for role, names in {
+        "groups": roles.groups,
+        "folds": (fold_by,),
+        "split": (roles.split,),
+    }.items():
+        if name in names:
+            return "", role
+    return "unused", "left out" if name in roles.set_aside else "not used"
+
+
+def _cell(value: object) -> str:
+    if value is None or value != value:
+        return '<i class="muted">missing</i>'
+    return escape(f"{value:.10g}" if isinstance(value, float) else str(value)[:_LONGEST_CELL])
+
+
+def _preview(draft: Draft) -> str:
+    source, settings = draft.attempt.source, draft.settings.data
+    if source is None or source.is_blank:
+        return ""
+    try:
+        roles = column_roles(source, settings)
+    except PriorscopeError:
+        roles = None
+    table: pd.DataFrame = source.table.iloc[:, :_COLUMNS]
+    head, styles = "<th>Row</th>", []
+    for name, column in table.items():
+        style, role = _role(str(name), roles, settings.fold_by)
+        kind = f"{column.nunique():,} labels" if is_text(column) else "numbers"
+        gaps = f", {column.isna().sum():,} missing" * bool(column.isna().any())
+        styles.append(f"{style} {'words' * is_text(column)}")
+        head += (
+            f'<th class="{styles[-1]}"><b>{escape(str(name))}</b><br>{role}<br>{kind}{gaps}</th>'
+        )
+    places = sorted(
+        {*range(min(_ROWS - 2, len(table))), *range(max(len(table) - 2, 0), len(table))}
+    )
+    body = "".join(
+        f'<tr><th scope="row">{place + 1:,}</th>'
+        + "".join(
+            f'<td class="{style}">{_cell(cell)}</td>'
+            for style, cell in zip(styles, table.iloc[place], strict=True)
+        )
+        + "</tr>"
+        for place in places
+    )
+    total = source.table.shape[1]
+    shown = f"The first and last of {len(table):,} rows"
+    shown += f", in {_COLUMNS} of {total:,} columns" * (total > _COLUMNS)
+    return (
+        f'<div class="preview"><table><caption>{shown}</caption><tr>{head}</tr>{body}</table></div>'
+    )

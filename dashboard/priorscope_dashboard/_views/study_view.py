@@ -1,0 +1,145 @@
+"""The Compare, Sweep and Paper views: progress, a verdict, tables and charts."""
+
+from collections.abc import Callable
+from html import escape
+
+import panel as pn
+
+from priorscope._assessment.verdict import Ruling
+from priorscope._charts.chart import Findings
+from priorscope._charts.html import table_html
+from priorscope._kernels.progress import compile_progress
+from priorscope._paper import REPRODUCTIONS
+from priorscope_dashboard._browser.markup import Markup, button
+from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._state.studies import Inquiry, Studies
+from priorscope_dashboard._views.cards import pin_button
+from priorscope_dashboard._views.chart_view import ChartView
+
+_SWEEP_QUESTIONS = {
+    "bound": "Lee says that the bound makes no difference. A sweep fits each ticked prior at "
+    "each bound, to see.",
+    "hidden": "How many hidden units predict best? A sweep fits each ticked prior at each size.",
+}
+
+
+def _strip(text: str, *extras: str, style: str = "") -> str:
+    return f'<div class="strip {style}"><p>{text}</p>{"".join(extras)}</div>'
+
+
+class StudyView:
+    def __init__(
+        self,
+        store: Store,
+        studies: Studies,
+        controls: pn.viewable.Viewable,
+        act: Callable[[str], None],
+    ) -> None:
+        self._store, self._studies = store, studies
+        self._status = Markup(act, sizing_mode="stretch_width", margin=(0, 5))
+        self._text = Markup(act, sizing_mode="stretch_width", margin=(0, 8))
+        self._charts = pn.Column(sizing_mode="stretch_width", margin=0)
+        self._views: dict[str, ChartView] = {}
+        self._drawn: object = None
+        parts = controls, self._status, self._text, self._charts
+        self.layout = pn.Column(*parts, sizing_mode="stretch_width", margin=0)
+
+    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+        inquiry, before = self._studies.current, (self._status.html, self._drawn)
+        self._status.html = self._chips(scene) + self._progress(inquiry, scene) + _verdict(inquiry)
+        findings = inquiry.findings if inquiry else None
+        if (findings, self._store.is_dark) != self._drawn:
+            self._drawn = findings, self._store.is_dark
+            self._draw(findings or Findings(""), scene)
+        return before != (self._status.html, self._drawn)
+
+    def _draw(self, findings: Findings, scene: Scene) -> None:
+        notes = findings.notes[1:] if findings.headline else findings.notes
+        is_paper = scene.view.tab == "paper"
+        parts = [
+            f"<h2>{escape(findings.title)}</h2>" * is_paper,
+            *(f'<p class="warning">{escape(text)}</p>' for text in findings.warnings),
+            *(f'<div class="tables">{table_html(table)}</div>' for table in findings.tables),
+            *(f"<p>{escape(text)}</p>" for text in notes),
+        ]
+        self._text.html = f'<div class="findings">{"".join(parts)}</div>'
+        self._charts.visible = bool(findings.charts)
+        ink = "#F2F4F7" if self._store.is_dark else "#16191E"
+        for chart in findings.charts:
+            if chart.name not in self._views:
+                self._views[chart.name] = ChartView()
+            self._views[chart.name].draw(chart, ink, heading=chart.title != findings.title)
+        layouts = [self._views[chart.name].layout for chart in findings.charts]
+        if layouts and self._charts.objects != layouts:
+            self._charts.objects = layouts
+
+    def _chips(self, scene: Scene) -> str:
+        """Every run that might be compared, and why any is not."""
+        if scene.view.tab != "compare":
+            return ""
+        ranked, chips = {fit.key for fit in self._studies.contenders()}, []
+        for fit in (fit for fit in self._store.all_fits() if fit.is_posterior):
+            reason = (
+                "not available"
+                if fit.problem
+                else "on other rows"
+                if fit.is_settled
+                else "still sampling"
+            )
+            note = "" if fit.key in ranked else f' <span class="muted">({reason})</span>'
+            chips.append(
+                f'<span class="chip chip-{fit.key}" style="--colour: {fit.colour}" '
+                f'title="{escape(fit.problem or "")}">'
+                f"{escape(fit.title)}{note}{pin_button(fit)}</span>"
+            )
+        return f'<div class="chips">{"".join(chips)}</div>'
+
+    def _progress(self, inquiry: Inquiry | None, scene: Scene) -> str:
+        if inquiry is None:
+            return self._invitation(scene)
+        ledger = inquiry.ledger
+        count = f"{ledger.done} of {ledger.total} jobs done."
+        if ledger.cancelled:
+            return _strip(f"Cancelled, with {count}", button("Resume", "launch"), style="progress")
+        if not ledger.finished:
+            doing = "Working" if compile_progress() is None else "Compiling, once"
+            bar = f'<progress value="{ledger.done}" max="{ledger.total}"></progress>'
+            return _strip(f"{doing}: {count}", bar, button("Cancel", "cancel"), style="progress")
+        if scene.view.tab == "sweep" and self._studies.sweep_is_outdated:
+            again = button("Run the sweep", "launch", "primary")
+            return _strip("The settings have changed since this sweep.", again)
+        if scene.view.tab == "paper" and scene.view.study == "figure-4":
+            return _strip("All jobs are done.", button("Open it in the Fit view", "figure-4"))
+        return ""
+
+    def _invitation(self, scene: Scene) -> str:
+        view = scene.view
+        if view.tab == "sweep":
+            return _strip(
+                _SWEEP_QUESTIONS[view.swept], button("Run the sweep", "launch", "primary")
+            )
+        if view.tab == "paper":
+            study = REPRODUCTIONS[view.study]
+            text = f"<b>{study.title}.</b> {study.about} It takes about {study.cost} on two cores."
+            return _strip(text, button("Compute it", "launch", "primary"))
+        if self._studies.problem:
+            return _strip(escape(self._studies.problem), style="caution")
+        return _strip(
+            "Runs are ranked here as they finish. Pin one to keep it while you change the settings."
+        )
+
+
+def _verdict(inquiry: Inquiry | None) -> str:
+    findings = inquiry.findings if inquiry else None
+    if not (inquiry and findings and findings.headline):
+        return ""
+    if inquiry.ruling is Ruling.INCOMPLETE and inquiry.is_busy:
+        return ""
+    text = f"<b>{escape(findings.headline)}</b> {escape(findings.notes[0])}"
+    remedy = ""
+    if inquiry.ruling is Ruling.UNRELIABLE:
+        remedy = button("Run k-fold", "kfold", "primary")
+    is_sound = inquiry.ruling in (Ruling.WINNER, Ruling.NO_DIFFERENCE)
+    return _strip(text, remedy, style="verdict" + " caution" * (not is_sound))

@@ -1,0 +1,107 @@
+"""From the bytes of a text file to rows of cells."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+
+from priorscope._data.file_settings import SEPARATORS, FileSettings
+from priorscope._data.limits import MOST_COLUMNS, require_small
+from priorscope._errors import PriorscopeError
+
+_WHITESPACE = " "
+_SAMPLE_CHARACTERS = 200_000
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+Lines = list[tuple[int, list[str]]]  # each row of cells, with its line number
+
+
+def split_text(content: bytes, settings: FileSettings, notes: list[str]) -> tuple[Lines, str]:
+    """The rows that hold anything, and the name of their separator."""
+    text = _decode(content, settings.encoding, notes).replace("\r\r\n", "\n").rstrip("\x1a")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    require_small(text.count("\n") // 2, 1)  # every other line may be blank
+    if settings.skip:
+        text = "\n" * settings.skip + "".join(text.split("\n", settings.skip)[settings.skip :])
+    delimiter = SEPARATORS.get(settings.separator or "")
+    if hint := re.match(r'"?sep=([^"\n])"?\n', text):  # Excel's own way to name the separator
+        delimiter, text = delimiter or hint[1], text[hint.end() - 1 :]
+    delimiter = delimiter or _find_delimiter(text)
+    names = {mark: name for name, mark in SEPARATORS.items()}
+    return _split(text, delimiter, strict=True), names.get(delimiter, delimiter)
+
+
+def _decode(content: bytes, given: str | None, notes: list[str]) -> str:
+    encodings = [name for mark, name in _MARKS if content.startswith(mark)][:1]
+    if not encodings and b"\0" in content[:4]:
+        encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
+    for encoding in [given] if given else encodings or ["utf-8", "windows-1252"]:
+        try:
+            text = content.decode(encoding)
+        except UnicodeError:
+            continue
+        if "\0" not in text:
+            if encoding == "windows-1252" and not given:
+                notes.append("It is read as Windows-1252. If accents look wrong, set the encoding.")
+            return text.lstrip("\ufeff")
+    raise PriorscopeError(
+        f"It is not text in {given or 'a known encoding'}. Set the encoding, or save the table as "
+        "UTF-8 CSV."
+    )
+
+
+def _split(text: str, delimiter: str, strict: bool) -> Lines:
+    if delimiter == _WHITESPACE:
+        text = "\n".join(line.strip() for line in text.replace("\t", " ").split("\n"))
+    else:
+        text = re.sub(rf'" +(?={re.escape(delimiter)}|\n|$)', '"', text)
+    reader = csv.reader(
+        io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
+    )
+    rows: Lines = []
+    try:
+        for row in reader:
+            if strict and (len(row) > MOST_COLUMNS or len(rows) % 1000 == 1):
+                require_small(len(rows) - 1, len(row))
+            if any(cells := [cell.strip() for cell in row]):
+                rows.append((reader.line_num, cells))
+    except csv.Error as error:
+        if not strict:
+            return []
+        raise PriorscopeError(
+            f"The table breaks off at line {reader.line_num} ({error}). Check its quotation marks."
+        ) from None
+    return rows
+
+
+def _find_delimiter(text: str) -> str:
+    """The first separator that gives most lines the same width, the header among them."""
+    agreement = {}
+    for delimiter in SEPARATORS.values():  # semicolons first, since decimal commas may be as many
+        rows = _split(text[:_SAMPLE_CHARACTERS], delimiter, strict=False)
+        widths = Counter(len(row) for _, row in rows if len(row) > 1)
+        agreement[delimiter] = max(widths.values(), default=0) / max(len(rows), 1)
+    first_line = text.lstrip().partition("\n")[0]
+    best = max(agreement.values())
+    for delimiter, share in agreement.items():
+        if share > 0.5 and share >= 0.8 * best:
+            if delimiter == "," and _is_one_column_of_decimals(first_line, text):
+                return ";"
+            if delimiter == _WHITESPACE and _is_one_column_with_spaces(first_line, text):
+                break
+            return delimiter
+    return ","
+
+
+def _is_one_column_of_decimals(header: str, text: str) -> bool:
+    body = text.lstrip()[len(header) : _SAMPLE_CHARACTERS].split()[:-1] or text.split()[1:]
+    return "," not in header and all(re.fullmatch(r"-?\d+(,\d+)?", cell) for cell in body)
+
+
+def _is_one_column_with_spaces(header: str, text: str) -> bool:
+    return len(header.split()) == 1 and not re.search(r"\d\s+-?\d", text.replace("\n", ";"))

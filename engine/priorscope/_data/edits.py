@@ -1,0 +1,39 @@
+"""Leave rows out and add points, after the columns and the split are settled."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from priorscope._data.dataset import Dataset, Rows
+from priorscope._errors import PriorscopeError
+
+
+def edited(data: Dataset, table_rows: int) -> Dataset:
+    settings, original = data.settings, data.train
+    if not (settings.left_out or settings.added or data.is_blank):
+        return data
+    for number in settings.left_out:
+        if number not in original.numbers:
+            raise PriorscopeError(f"Row {number} cannot be left out, as it is no training row.")
+    kept = original[~np.isin(original.numbers, settings.left_out) & (not data.is_blank)]
+    parts = zip(vars(kept).values(), vars(_added(data, table_rows)).values(), strict=True)
+    return replace(data, train=Rows(*(np.concatenate(pair) for pair in parts)), unedited=original)
+
+
+def _added(data: Dataset, table_rows: int) -> Rows:
+    inputs, outputs = len(data.input_names), len(data.output_names)
+    width = inputs + (outputs if data.is_regression else 1)
+    if any(len(point) != width for point in data.settings.added):
+        raise PriorscopeError(
+            f"An added point needs {width} numbers: the inputs, then the outcome."
+        )
+    points = np.reshape(np.array(data.settings.added, dtype=float), (-1, width))
+    x, y = points[:, :inputs], points[:, inputs:]
+    if not data.is_regression:
+        if not np.isin(y, range(outputs)).all():
+            raise PriorscopeError(f"An added point's class must be from 0 to {outputs - 1}.")
+        y = np.eye(outputs)[y[:, 0].astype(int)]
+    scaled = data.input_scale.apply(data.train.inputs)
+    nearest = [((scaled - point) ** 2).sum(axis=1).argmin() for point in data.input_scale.apply(x)]
+    numbers = table_rows + 1 + np.arange(len(points))
+    return Rows(x, y, data.train.groups[np.array(nearest, dtype=np.int64)], numbers, numbers)

@@ -1,0 +1,139 @@
+"""Turn the input columns into numbers: labels become indicators."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from priorscope._arrays import Floats
+from priorscope._data.cells import looks_numeric
+from priorscope._data.limits import MOST_INPUTS, require_small
+from priorscope._errors import PriorscopeError, listing, quoted, unknown
+
+MOST_LEVELS = 100
+_LARGEST_VALUE = 1e100  # squares and sums of anything larger can overflow
+
+
+def is_text(column: "pd.Series[float]") -> bool:
+    return column.dtype.kind != "f"
+
+
+def in_order(labels: Sequence[str]) -> tuple[str, ...]:
+    """Sorted, so that the order of the rows does not matter, with digits taken as numbers."""
+    return tuple(sorted(labels, key=lambda label: (len(label) * label.isdigit(), label)))
+
+
+def holds_mistyped_numbers(column: "pd.Series[float]") -> bool:
+    """Encoding such a column as labels, or leaving it out, would hide a slip of the pen."""
+    counts = column.value_counts()
+    is_word = np.array(
+        [not looks_numeric(str(cell), or_missing=True) for cell in counts.index], bool
+    )
+    share = counts[is_word].sum() / max(counts.sum(), 1)
+    return bool(share <= 0.1 or (share <= 0.5 and (is_word.sum() <= 2 or len(counts) <= 30)))
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """The first level is the baseline. An indicator for it would make the inputs collinear."""
+
+    columns: tuple[tuple[str, tuple[str, ...]], ...]  # each with its levels; a number has none
+
+    @classmethod
+    def of(
+        cls, table: pd.DataFrame, names: Sequence[str], categorical: Sequence[str]
+    ) -> "Encoding":
+        columns = []
+        for name in names:
+            column = table[name]
+            has_labels = is_text(column) and (
+                name in categorical or not holds_mistyped_numbers(column)
+            )
+            if has_labels and column.nunique() > MOST_LEVELS:
+                raise PriorscopeError(
+                    f"Input {quoted(name)} has {column.nunique():,} different labels, and the "
+                    f"limit is {MOST_LEVELS}. Merge rare ones, or leave it out."
+                )
+            columns.append((name, in_order(list(column.unique())) if has_labels else ()))
+        encoding = cls(tuple(columns))
+        if len(encoding.names) > MOST_INPUTS:
+            raise PriorscopeError(
+                f"There are {len(encoding.names):,} inputs, indicators included, and the limit is "
+                f"{MOST_INPUTS:,}. Choose fewer."
+            )
+        require_small(len(table), len(encoding.names))
+        if len(set(encoding.names)) < len(encoding.names):
+            raise PriorscopeError("A column has the name of another's indicator. Rename it.")
+        return encoding
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.columns)
+
+    @property
+    def labelled(self) -> tuple[str, ...]:
+        return tuple(name for name, levels in self.columns if levels)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(
+            each
+            for name, levels in self.columns
+            for each in ([f"{name} = {level}" for level in levels[1:]] if levels else [name])
+        )
+
+    def apply(self, table: pd.DataFrame, role: str) -> Floats:
+        parts = [
+            _indicators(table, name, levels, role)
+            if levels
+            else numeric_columns(table, (name,), role)
+            for name, levels in self.columns
+        ]
+        return np.column_stack(parts)
+
+    def restore(self, inputs: Floats) -> pd.DataFrame:
+        columns, start = {}, 0
+        for name, levels in self.columns:
+            block = inputs[:, start : start + (len(levels) - 1 if levels else 1)]
+            places = np.column_stack([1 - block.sum(axis=1), block]).argmax(axis=1)
+            columns[name] = np.array(levels, dtype=object)[places] if levels else block[:, 0]
+            start += block.shape[1]
+        return pd.DataFrame(columns)
+
+
+def _indicators(table: pd.DataFrame, name: str, levels: tuple[str, ...], role: str) -> Floats:
+    if name not in table.columns:
+        raise unknown("column", name, table.columns)
+    places = pd.Index(levels).get_indexer(pd.Index(table[name]))
+    if (places < 0).any():
+        raise PriorscopeError(
+            f"{role} {quoted(name)} must be one of {listing(levels)}, but "
+            f"{_first_of(table[name][places < 0])}. Correct it, or remove the row."
+        )
+    return np.eye(len(levels))[places, 1:]
+
+
+def _first_of(bad: "pd.Series[float]") -> str:
+    found = "no value" if pd.isna(bad.iloc[0]) else quoted(bad.iloc[0])
+    return f"{bad.index.name or 'row'} {bad.index[0]} has {found}"
+
+
+def numeric_columns(table: pd.DataFrame, names: tuple[str, ...], role: str) -> Floats:
+    """The named columns as finite floats, or an error that points to the first bad cell."""
+    for name in names:
+        if name not in table.columns:
+            raise unknown("column", name, table.columns)
+        column = table[name]
+        if is_text(column):
+            bad = column[[not looks_numeric(str(cell), or_missing=True) for cell in column]]
+            remedy = "Correct it, mark the column as categories, or leave it out."
+            if not len(bad):
+                bad, remedy = column, "Write all its numbers with one decimal mark and one unit."
+        else:
+            bad, remedy = column[~(column.abs() < _LARGEST_VALUE)], "Correct it, or remove the row."
+        if len(bad):
+            raise PriorscopeError(
+                f"{role} {quoted(name)} needs finite numbers, but {_first_of(bad)}. {remedy}"
+            )
+    return table[list(names)].to_numpy(dtype=float)

@@ -1,0 +1,36 @@
+"""From a place on a plot to a row of the data."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from priorscope._data.dataset import Dataset
+
+_REACH = 0.08  # of the plot's width
+
+
+def _rounded(value: float, span: float) -> float:
+    """Finer than a click can aim, yet short enough for a link."""
+    return round(value, 3 - math.floor(math.log10(span or 1.0)))
+
+
+def point_at(
+    data: Dataset, held: Mapping[str, float], name: str, output: int, x: float, y: float
+) -> tuple[float, ...]:
+    """A case of the plot's class, or with the clicked outcome. Other inputs are as held."""
+    column = data.outline.inputs[:, data.input_names.index(name)]
+    x = float(np.clip(_rounded(x, np.ptp(column)), column.min(), column.max()))
+    inputs = [x if each == name else held[each] for each in data.input_names]
+    return (*inputs, _rounded(y, np.ptp(data.outline.outputs)) if data.is_regression else output)
+
+
+def nearest_row(data: Dataset, name: str, output: int, x: float, y: float) -> int | None:
+    """The place among the training rows of the closest case of the plot's class or target."""
+    place, outcomes = data.input_names.index(name), data.train.outputs[:, output]
+    across = (data.train.inputs[:, place] - x) / (np.ptp(data.outline.inputs[:, place]) or 1.0)
+    up = np.where(outcomes > 0, 0, np.inf)
+    if data.is_regression:
+        up = (outcomes - y) / np.ptp(data.outline.outputs[:, output])
+    distances = np.hypot(across, up)
+    return int(distances.argmin()) if (distances < _REACH).any() else None

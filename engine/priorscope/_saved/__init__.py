@@ -1,0 +1,11 @@
+"""Runs as NetCDF files.
+
+ArviZ's groups are for people. A run is reopened from the group `priorscope` alone, whose draws have
+the columns that the models lay out. To change those, or what the JSON means, raise the format and
+migrate older files in `reading`.
+"""
+
+FORMAT = 1
+OWN_GROUP = "priorscope"
+MOST_BYTES = 2**30
+SIGNATURE = b"\x89HDF\r\n\x1a\n"
