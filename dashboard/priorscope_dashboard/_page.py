@@ -184,6 +184,10 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
 
 
 def _requested_query() -> str:
+    """As it was sent if possible, since parsing loses a second question mark's meaning."""
+    request = getattr(getattr(pn.state.curdoc, "session_context", None), "request", None)
+    if uri := getattr(request, "uri", None):
+        return str(uri).partition("?")[2]
     arguments = pn.state.session_args or {}
     return urlencode({name: values[-1] for name, values in arguments.items() if values})
 

@@ -27,10 +27,24 @@ def address(browser):
 
 
 @pytest.fixture
-def tab(browser, address):
-    """A fresh tab, which must end with no console error and no request to another host."""
-    tab = Tab(browser, address)
-    yield tab
-    tab.page.close()
-    assert tab.errors == []
-    assert [url for url in tab.requests if not url.startswith((address, "data:", "blob:"))] == []
+def visit(browser, address):
+    """Opens fresh tabs, which must end with no console error and no request to another host."""
+    tabs = []
+
+    def open_tab(query=""):
+        tabs.append(Tab(browser, address + query))
+        return tabs[-1]
+
+    yield open_tab
+    for tab in tabs:
+        tab.page.close()
+    for tab in tabs:
+        assert tab.errors == []
+        assert [
+            url for url in tab.requests if not url.startswith((address, "data:", "blob:"))
+        ] == []
+
+
+@pytest.fixture
+def tab(visit):
+    return visit()

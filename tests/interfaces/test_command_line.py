@@ -4,16 +4,6 @@ import socket
 import pytest
 
 import priorscope
-from priorscope_dashboard._cli import main
-
-
-@pytest.fixture
-def command(capsys):
-    def run(*arguments):
-        code = main([str(argument) for argument in arguments])
-        return code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from priorscope._runs.snapshot import State
 from priorscope_dashboard._page import Dashboard
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.store import Store
+from support.waiting import eventually
 
 
 @pytest.fixture
@@ -33,7 +34,8 @@ def test_views_and_higher_targets_restart_nothing(store, change):
 
 def test_a_higher_target_is_then_reached(store):
     store.change(ess=1500)
-    assert all(run.wait().check.ess >= 1500 for run in store.workbench.runs)
+    eventually(lambda: store.workbench.finished)
+    assert all(run.snapshot().check.ess >= 1500 for run in store.workbench.runs)
 
 
 def test_adding_and_removing_a_prior_leaves_the_others_alone(store):

@@ -1,9 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from priorscope import PriorscopeError
 from priorscope._data.catalog import CATALOG
 from priorscope._data.generators import equation_8, equation_8_truth
+from priorscope._data.new_rows import new_inputs
 from priorscope._data.prepare import load, prepare
 from priorscope._data.reader import parse_table
 from priorscope._data.source import Source
@@ -12,7 +14,9 @@ from priorscope._summaries.slices import grid, observed_along
 
 
 def prepared(text, **settings):
-    return prepare(Source("test", parse_table(text.encode())), DataSettings(**settings))
+    chosen = DataSettings(**settings)
+    table = parse_table(text.encode(), chosen).table
+    return prepare(Source("test", table), chosen)
 
 
 @pytest.mark.parametrize(
@@ -65,12 +69,17 @@ def test_whole_number_classes_sort_as_numbers():
     [
         ("length,y\n1,a\n2,b\n", {"inputs": "lenght"}, "no column 'lenght'. Did you mean 'length'"),
         ("x,y\n1,a\n2,a\n", {}, "only one class"),
-        ("x,z,y\n1,7,a\n2,7,b\n", {}, "'z' is constant.*Leave it out"),
+        ("x,z,y\n1,7,a\n2,7,b\n", {"inputs": "z"}, "'z' is constant.*Leave it out"),
         ("x,y\n1,a\n2cm,b\n", {}, "line 3 has '2cm'"),
         ("x,y\n1,a\ninf,b\n", {}, "line 3 has 'inf'"),
         ("x,y\n1,a\n2,b\n", {"inputs": ["x", "y"]}, "'y' is the target"),
         ("x,split,y\n1,1,a\n2,2,b\n", {"inputs": ["x", "split"]}, "never an input"),
-        ("x,z,y\n1,,a\n2,,b\n", {}, "Column 'z' has the most"),
+        ("x,z,y\n1,,a\n2,,b\n", {"inputs": "z"}, "Column 'z' has the most"),
+        ("x,y\n1,1.5\n2,2.5\n3,3.S\n", {}, "line 4 has '3.S'"),
+        ("x,y\n5%,a\n0.1,b\n", {}, "one unit"),
+        ("x,s,y\n1,u,a\n2,v,b\n", {"split_by": "s"}, "marks no row as train"),
+        ("x,y\n1,a\n2,b\n", {"left_out": [3]}, "Row 3 cannot be left out"),
+        ("x,y\n1,a\n2,b\n", {"added": [[1, 2]]}, "class must be from 0 to 1"),
         ("y\n1\n2\n", {}, "no input"),
     ],
 )
@@ -87,3 +96,49 @@ def test_slices_span_their_axes_and_hold_the_rest():
     )
     observed = observed_along(data, "a")
     np.testing.assert_array_equal(observed.y, [[0.5, 0.5], [0, 1]])
+
+
+SURVEY = "id,Nr,name,age,diet,unit,spare,y\n" + "".join(
+    f"{100 + 3 * i},{i + 1},person {i},{20 + i},{('None', 'vegan', 'other')[i % 3]},kg,,{i % 2}\n"
+    for i in range(40)
+)
+
+
+def test_labels_become_indicators_and_useless_columns_are_left_out_visibly():
+    data = prepared(SURVEY)
+    assert data.input_names == ("age", "diet[other]", "diet[vegan]")
+    assert data.train.inputs[:3].tolist() == [[20, 0, 0], [21, 0, 1], [22, 1, 0]]
+    assert data.rows_dropped == 0
+    for expected in (
+        "identifier: 'id', 'Nr'",
+        "free text: 'name'",
+        "constant: 'unit'",
+        "empty: 'spare'",
+    ):
+        assert expected in " ".join(data.notes)
+    assert prepared(SURVEY, inputs=["id"]).input_names == ("id",)
+
+
+def test_new_rows_are_encoded_as_the_training_rows_were(tmp_path):
+    data = prepared("size,y\n1,a\n2,b\n3+,a\n", categorical="size")
+    (path := tmp_path / "new.csv").write_text("size\n2\n1\n")
+    assert new_inputs(data, path).tolist() == [[1, 0], [0, 0]]
+    assert new_inputs(data, pd.DataFrame({"size": [2.0]})).tolist() == [[1, 0]]
+    with pytest.raises(PriorscopeError, match="one of '1', '2', '3\\+', but row 1 has '4'"):
+        new_inputs(data, pd.DataFrame({"size": [4]}))
+
+
+def test_a_curve_along_an_indicator_passes_only_through_real_levels():
+    data = prepared("k,y\nb,0\nb,1\nb,0\nc,1\na,1\n")
+    assert grid(data, ("k[c]",), {}, 2).tolist() == [[0, 0], [0, 1]]
+
+
+def test_a_test_share_is_stratified_and_survives_edits():
+    data = load(DataSettings("iris", test_share=0.2))
+    assert data.test.outputs.sum(axis=0).tolist() == [10, 10, 10]
+    other = load(DataSettings("iris", test_share=0.2, replicate=2))
+    assert not np.array_equal(data.test.numbers, other.test.numbers)
+    edits = {"left_out": [int(data.train.numbers[0])], "added": [[5, 3, 1, 1, 2]]}
+    edited = load(DataSettings("iris", test_share=0.2, **edits))
+    np.testing.assert_array_equal(edited.test.numbers, data.test.numbers)
+    assert edited.train.outputs.sum(axis=0).tolist() == [39, 40, 41]

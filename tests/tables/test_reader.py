@@ -1,8 +1,22 @@
+import io
+import zipfile
+
 import numpy as np
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._data.reader import parse_table
+from priorscope._data import limits, reader
+from priorscope._data.file_settings import FileSettings
+from support.tables import workbook
+
+
+def parse_table(content, **settings):
+    return reader.parse_table(content, FileSettings(**settings)).table
+
+
+def notes_on(content, **settings):
+    return " ".join(reader.parse_table(content, FileSettings(**settings)).notes)
+
 
 CLEAN = "größe,count,kind\n1.5,1200,None\n-2.25,7,b\n30,45000,b\n"
 SAME_TABLE = {
@@ -21,6 +35,21 @@ SAME_TABLE = {
     "German thousands": "größe;count;kind\n1,5;1.200;None\n-2,25;7;b\n30;45.000;b".encode(),
     "row names": '"",größe,count,kind\n1,1.5,1200,None\n2,-2.25,7,b\n3,30,45000,b'.encode(),
     "unheaded row names": "größe count kind\n1 1.5 1200 None\n2 -2.25 7 b\n3 30 45000 b".encode(),
+    "units": CLEAN.replace("kind\n", "kind\ncm,(n),\n").encode(),
+    "remark": (CLEAN + "\nSource: our survey\n").encode(),
+    "totals": (CLEAN + "Total,46207,\n").encode(),
+    "repeated header": CLEAN.replace("30,", "größe,count,kind\n30,").encode(),
+    "currency": "größe;count;kind\n1,5 %;€1.200;None\n-2,25 %;€7;b\n30 %;€45.000;b".encode(),
+    "workbook": workbook(
+        [
+            ["Survey"],
+            [],
+            ["größe", "count", "kind"],
+            [1.5, 1200, "None"],
+            [-2.25, "7", "b"],
+            [30, 45000, " b"],
+        ]
+    ),
     "Excel's hint": ("sep=|\n" + CLEAN.replace(",", "|")).encode(),
 }
 
@@ -69,3 +98,70 @@ def test_one_column():
 def test_what_cannot_be_read_with_certainty_is_refused(content, message):
     with pytest.raises(PriorscopeError, match=message):
         parse_table(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "override", "first_column"),
+    [
+        (b"x;y\n1,234;a\n", "Set the decimal mark", {"decimal": "comma"}, [1.234]),
+        (b"x;y\n1,234;a\n", "Set the decimal mark", {"decimal": "point"}, [1234]),
+        (b"400,410,kind\n" + b"1,2,a\n1,3,b\n" * 4, "names or data", {"header": True}, [1] * 8),
+        (b"0,1,2\n5,6,7\n", "names or data", {"header": "no"}, [0, 5]),
+    ],
+)
+def test_an_ambiguity_names_the_override_that_settles_it(content, message, override, first_column):
+    with pytest.raises(PriorscopeError, match=message):
+        parse_table(content)
+    assert parse_table(content, **override).iloc[:, 0].tolist() == first_column
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        (b"2019,2020\n1,2\n", "Line 1 is read as data"),
+        (b"x,k\n1,Yes\n2,yes\n", "'Yes' and 'yes' count as different"),
+        (b"x,k\n1,NA\n2,EU\n", "'NA' is read as missing"),
+        (SAME_TABLE["Windows-1252"], "Windows-1252"),
+        (SAME_TABLE["totals"], "'Total', is skipped"),
+        (SAME_TABLE["title and blank rows"], "starts at line 3"),
+    ],
+)
+def test_an_assumption_is_stated(content, note):
+    assert note in notes_on(content)
+
+
+def test_a_clean_file_needs_no_notes():
+    assert notes_on(CLEAN.encode()) == ""
+
+
+def test_the_other_overrides():
+    assert parse_table(b"x,k\n1,NA\n2,\n", categorical=["k", "x"]).iloc[0].tolist() == ["1", "NA"]
+    assert list(parse_table("рост,y\n1,2\n".encode("cp1251"), encoding="windows-1251")) == [
+        "рост",
+        "y",
+    ]
+    assert list(parse_table(b"a,b\nx,y\n1,2\n", skip=1)) == ["x", "y"]
+    assert list(parse_table(b"a;b,c\nu;v,1\n", separator="comma")) == ["a;b", "c"]
+
+
+def test_sheets_of_a_workbook():
+    content = workbook([], First=[["x", "y"], [1.234, True]], Second=[["z", "y"], [3, 4]])
+    assert parse_table(content).to_dict("list") == {"x": [1.234], "y": ["TRUE"]}
+    assert "Set the sheet to read" in notes_on(content)
+    assert list(parse_table(content, sheet="Second")) == ["z", "y"]
+    with pytest.raises(PriorscopeError, match="Did you mean 'Second'"):
+        parse_table(content, sheet="Secnd")
+
+
+def test_tables_beyond_the_limits_are_refused():
+    swollen = io.BytesIO()
+    with zipfile.ZipFile(swollen, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(limits.MOST_EXPANDED_BYTES + 1))
+    for content, message in (
+        (bytes(limits.MOST_BYTES + 1), "over 50 MB"),
+        (b"x,y\n" + b"1,2\n" * 1_100_000, "over 500,000 rows"),
+        (b"x," * 2001 + b"y\n" + b"1," * 2001 + b"2\n", "over 2,000 columns"),
+        (swollen.getvalue(), "expands to 200 MB"),
+    ):
+        with pytest.raises(PriorscopeError, match=message):
+            parse_table(content)

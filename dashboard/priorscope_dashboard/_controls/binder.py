@@ -23,6 +23,8 @@ _SMALL_CHIPS = """
 .MuiChip-label { padding: 0 8px !important; }
 .MuiChip-deleteIcon { font-size: 16px !important; }
 .MuiSelect-select > div { gap: 3px !important; }
+.MuiSelect-select { min-height: 22px !important; padding-block: 7px !important; }
+label[data-shrink="false"] { transform: translate(14px, 8px) !important; }
 """
 
 

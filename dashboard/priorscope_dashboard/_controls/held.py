@@ -20,11 +20,15 @@ def input_slider(
     def span() -> tuple[float, float]:
         return input_range(binder.store.data, input_name())
 
+    def step() -> float:
+        is_indicator = binder.store.data.encoding.family(input_name())
+        return 1.0 if is_indicator else float(f"{(span()[1] - span()[0]) / _SLIDER_STEPS:.1g}")
+
     return binder.show(
         pmui.FloatSlider(size="small", sizing_mode="stretch_width", **options),
         start=lambda: span()[0],
         end=lambda: span()[1],
-        step=lambda: float(f"{(span()[1] - span()[0]) / _SLIDER_STEPS:.1g}"),
+        step=step,
         value=value,
     )
 
@@ -56,7 +60,9 @@ def held_inputs(binder: Binder[Store]) -> pn.Column:
     )
 
     def moved(value: float) -> dict[str, Any]:
-        return {"held": tuple((dict(store.settings.view.held) | {chosen(): value}).items())}
+        rivals = dict.fromkeys(store.data.encoding.family(chosen()), 0.0) if value else {}
+        held = dict(store.settings.view.held) | rivals | {chosen(): value}
+        return {"held": tuple(held.items())}
 
     binder.on_edit(slider, moved)
     return pn.Column(chooser, slider, sizing_mode="stretch_width")

@@ -25,7 +25,7 @@ def header_menus(binder: Binder[Store], act: Callable[[str], None]) -> pn.Row:
 
     def menu(label: str, actions: Callable[[], dict[str, str]]) -> pmui.MenuButton:
         widget = pmui.MenuButton(
-            label=label, on_click=lambda item: act(item["action"]), **_IN_HEADER
+            label=label, on_click=lambda item: act(item["action"]), color="default", **_IN_HEADER
         )
         return binder.show(
             widget,

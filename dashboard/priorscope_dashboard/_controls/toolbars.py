@@ -82,10 +82,6 @@ def view_toolbar(binder: Binder[Store]) -> pn.FlexBox:
             value=lambda: store.scene.output_labels[store.scene.output],
             visible=lambda: mapped() or tab() in ("prior", "units", "diagnostics"),
         ),
-        binder.show(
-            binder.switch("single_draws", _IN_TOOLBAR | {"margin": (0, 0, 0, 14)}),
-            visible=lambda: on_fit() and not mapped(),
-        ),
         binder.bind(
             _buttons("layout", LAYOUTS),
             "layout",
@@ -126,6 +122,13 @@ def position_slider(binder: Binder[Store]) -> pmui.FloatSlider:
 
 def trace_controls(binder: Binder[Store]) -> pn.Column:
     store, position = binder.store, position_slider(binder)
+    switches = pn.FlexBox(
+        *(
+            binder.switch(name, {"margin": (0, 4, 0, 14)})
+            for name in ("show_warmup", "single_draws")
+        ),
+        sizing_mode="stretch_width",
+    )
     return pn.Column(
         binder.select(
             "traced",
@@ -134,10 +137,7 @@ def trace_controls(binder: Binder[Store]) -> pn.Column:
             value=lambda: store.scene.traced_name,
         ),
         binder.show(position, visible=lambda: isinstance(store.scene.traced, Prediction)),
-        binder.show(
-            binder.switch("show_warmup", {"margin": (0, 14)}),
-            visible=lambda: store.settings.view.tab == "fit",
-        ),
+        binder.show(switches, visible=lambda: store.settings.view.tab == "fit"),
         sizing_mode="stretch_width",
         margin=0,
     )

@@ -75,8 +75,8 @@ LESSONS = {
         "Flat against Jeffreys",
         (
             Step(
-                "At a bound of 20 the two priors give much the same curves. Each mean lies inside "
-                "the other's band.",
+                "At a bound of 20 the two priors give much the same curves. Their means are "
+                "nowhere as much as 0.1 apart, which is less than the bands are wide.",
                 layout="overlay",
             ),
             Step(

@@ -43,7 +43,8 @@ class StudyView:
         self._charts = pn.Column(sizing_mode="stretch_width", margin=0)
         self._views: dict[str, ChartView] = {}
         self._drawn: object = None
-        parts = controls, self._status, self._text, self._charts
+        self._afterword = Markup(sizing_mode="stretch_width", margin=(0, 8))
+        parts = controls, self._status, self._text, self._charts, self._afterword
         self.layout = pn.Column(*parts, sizing_mode="stretch_width", margin=0)
 
     def refresh(self, fits: list[Fit], scene: Scene) -> bool:
@@ -58,13 +59,18 @@ class StudyView:
     def _draw(self, findings: Findings, scene: Scene) -> None:
         notes = findings.notes[1:] if findings.headline else findings.notes
         is_paper = scene.view.tab == "paper"
-        parts = [
-            f"<h2>{escape(findings.title)}</h2>" * is_paper,
-            *(f'<p class="warning">{escape(text)}</p>' for text in findings.warnings),
-            *(f'<div class="tables">{table_html(table)}</div>' for table in findings.tables),
-            *(f"<p>{escape(text)}</p>" for text in notes),
-        ]
-        self._text.html = f'<div class="findings">{"".join(parts)}</div>'
+        opening = f"<h2>{escape(findings.title)}</h2>" * is_paper + "".join(
+            f'<p class="warning">{escape(text)}</p>' for text in findings.warnings
+        )
+        details = "".join(
+            f'<div class="tables">{table_html(each)}</div>' for each in findings.tables
+        )
+        details += "".join(f"<p>{escape(text)}</p>" for text in notes)
+        plots_lead = (
+            scene.view.study.startswith("figure") if is_paper else scene.view.tab == "sweep"
+        )
+        self._text.html = f'<div class="findings">{opening}{details * (not plots_lead)}</div>'
+        self._afterword.html = f'<div class="findings">{details * plots_lead}</div>'
         self._charts.visible = bool(findings.charts)
         ink = "#F2F4F7" if self._store.is_dark else "#16191E"
         for chart in findings.charts:

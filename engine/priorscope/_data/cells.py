@@ -63,6 +63,8 @@ def _read_numbers(spellings: list[str], decimal: str) -> dict[str, float] | None
 
 def _readings(column: "pd.Series[str]", marks: list[str]) -> dict[str, dict[str, float]]:
     spellings = [cell for cell in column.unique() if cell.lower() not in _MISSING_NUMBER]
+    if not spellings and any(cell.lower() not in _MISSING for cell in column.unique()):
+        return {}  # with no number beside it, None is a label
     if len(set(map(_unit_of, spellings))) > 1:  # 5% beside 0.05, or dollars beside euros
         return {}
     readings = {decimal: _read_numbers(spellings, decimal) for decimal in marks}

@@ -1,5 +1,6 @@
 """Turn the input columns into numbers: labels become indicators."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,7 +22,9 @@ def is_text(column: "pd.Series[float]") -> bool:
 
 def in_order(labels: Sequence[str]) -> tuple[str, ...]:
     """Sorted, so that the order of the rows does not matter, with digits taken as numbers."""
-    return tuple(sorted(labels, key=lambda label: (len(label) * label.isdigit(), label)))
+    return tuple(
+        sorted(labels, key=lambda label: (len(label) if label.isdigit() else math.inf, label))
+    )
 
 
 def holds_mistyped_numbers(column: "pd.Series[float]") -> bool:
@@ -80,8 +83,15 @@ class Encoding:
         return tuple(
             each
             for name, levels in self.columns
-            for each in ([f"{name} = {level}" for level in levels[1:]] if levels else [name])
+            for each in ([f"{name}[{level}]" for level in levels[1:]] if levels else [name])
         )
+
+    def family(self, name: str) -> tuple[str, ...]:
+        """The indicators, at most one of which can be 1, among which this input is. Else none."""
+        families = (
+            Encoding(((column, levels),)).names for column, levels in self.columns if levels
+        )
+        return next((names for names in families if name in names), ())
 
     def apply(self, table: pd.DataFrame, role: str) -> Floats:
         parts = [

@@ -25,7 +25,7 @@ _FIGURE_4_NOTES = (
     "Lee does not state his bound, and says that it makes no difference.",
     "Our maximum-likelihood search finds a higher likelihood than R's nnet, which Lee used and "
     "which reaches −88.26. The extra comes from a narrow spike near 5.0.",
-    "At a length of 6.3, virginica and versicolor are nearly equally probable, so the class there "
+    "At a length of 6.3, P(virginica) is only a little over a half, so the class there "
     "turns on small things: the bound, the region and Monte Carlo error. Its nine flowers account "
     "for the gap between 25% and Lee's 27%.",
 )

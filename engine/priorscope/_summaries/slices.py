@@ -21,6 +21,8 @@ def input_range(data: Dataset, name: str) -> tuple[float, float]:
 def anchor(data: Dataset, held: Mapping[str, float]) -> Floats:
     """The point with inputs at their held values, and otherwise at their medians."""
     medians = np.median(data.outline.inputs, axis=0)
+    is_indicator = ~np.isin(data.input_names, data.encoding.sources)
+    medians[is_indicator] = np.floor(medians[is_indicator])  # a half would be no level at all
     return np.array([held.get(*pair) for pair in zip(data.input_names, medians, strict=True)])
 
 
@@ -28,6 +30,9 @@ def grid(data: Dataset, axes: tuple[str, ...], held: Mapping[str, float], points
     """Rows that span the data along each axis, the first varying fastest."""
     ticks = [np.linspace(*input_range(data, name), points) for name in axes]
     rows = np.tile(anchor(data, held), (points ** len(axes), 1))
+    rows[
+        :, np.isin(data.input_names, [each for name in axes for each in data.encoding.family(name)])
+    ] = 0
     for name, values in zip(axes, np.meshgrid(*ticks), strict=True):
         rows[:, data.input_names.index(name)] = values.ravel()
     return rows

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from priorscope import PriorscopeError
+from priorscope._assessment.folds import assign_folds, corrected_k_fold
+from priorscope._assessment.scoring import Scores
+from priorscope._data.prepare import load
+from priorscope._models import build_model
+from priorscope._settings import DataSettings
+from priorscope._study_api import plan_comparison
+
+
+def test_folds_are_stratified():
+    data = load(DataSettings("iris"))
+    folds = assign_folds(data, 10, seed=1)
+    assert (np.eye(10)[folds].T @ data.train.outputs == 5).all()
+    assert not np.array_equal(folds, assign_folds(data, 10, seed=2))
+
+
+def test_grouped_folds_keep_a_group_together():
+    data = load(DataSettings("iris", fold_by="sepal_width"))
+    folds = assign_folds(data, 4, seed=1)
+    assert "sepal_width" not in data.input_names
+    assert len(set(zip(data.train.clusters, folds, strict=True))) == 23  # the distinct widths
+    assert np.bincount(folds).min() >= 30
+    with pytest.raises(PriorscopeError, match="at least 30 values of 'sepal_width', not 23"):
+        assign_folds(data, 30, seed=1)
+
+
+def test_models_share_folds_and_held_out_rows_never_set_the_scale():
+    jobs, _ = plan_comparison("motorcycle", {"priors": ["flat", "ard"], "cv": "kfold", "folds": 3})
+    whole, flat, ard = jobs[0].data.train, jobs[2:5], jobs[5:]
+    assert sorted(np.concatenate([job.data.test.numbers for job in flat])) == list(range(1, 134))
+    for first, second in zip(flat, ard, strict=True):
+        np.testing.assert_array_equal(first.data.test.numbers, second.data.test.numbers)
+        kept = whole[~np.isin(whole.numbers, first.data.test.numbers)]
+        model = build_model(first.data, first.model)
+        for fitted, raw in (model.inputs, kept.inputs), (model.observed, kept.outputs):
+            np.testing.assert_allclose(
+                np.sort(fitted, axis=0), np.sort((raw - raw.mean()) / raw.std(), axis=0)
+            )
+
+
+def test_burmans_correction():
+    def scores(values):
+        return Scores(values[None, None], values[:, None], np.full(len(values), np.nan))
+
+    rng, folds = np.random.default_rng(0), np.array([0, 1, 2, 0, 1, 2, 0])
+    full, by_fold = rng.normal(size=7), rng.normal(size=(3, 7))  # each model on every row
+    parts = [(scores(row[folds != k]), scores(row[folds == k])) for k, row in enumerate(by_fold)]
+    corrected = corrected_k_fold(folds, scores(full), parts)
+    held_out = by_fold[folds, np.arange(7)]
+    assert corrected.values.mean() == pytest.approx(held_out.mean() + full.mean() - by_fold.mean())
+    np.testing.assert_array_equal(corrected.means[:, 0], held_out)

@@ -1,0 +1,67 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from priorscope._assessment.bootstrap import beat_probabilities, expected_utilities
+from priorscope._assessment.calibration import calibration
+from priorscope._assessment.scoring import Scores
+from priorscope._assessment.standings import Standing, Standings
+from priorscope._assessment.verdict import verdict
+from priorscope._data.prepare import load
+from priorscope._settings import DataSettings, ModelSettings
+from priorscope._studies.job import Job
+from priorscope._studies.outcome import Outcome
+
+NOISE = stats.zscore(np.random.default_rng(0).normal(size=150))
+
+
+def standing(name, total, scatter=0.0, pareto_k=0.2):
+    values = np.tile(total / 150 + scatter * NOISE, (3, 5, 1))
+    scores = Scores(values, np.zeros((150, 3)), np.r_[pareto_k, np.zeros(149)])
+    job = Job(name, load(DataSettings()), ModelSettings(), None)
+    return Standing(job, "#000000", Outcome(True, "", 4000), scores, 0, None)
+
+
+BEST = standing("A", -90)
+
+
+@pytest.mark.parametrize(
+    ("others", "ruling", "words"),
+    [
+        ([standing("B", -95)], "winner", "A predicts best. It leads B by 5.0"),
+        ([standing("B", -93.9)], "no-difference", "No real difference."),
+        ([standing("B", -99, scatter=1)], "no-difference", "better is 7"),
+        ([standing("B", -91), standing("C", -120)], "no-difference", "among A and B"),
+        ([standing("B", -120, pareto_k=0.8)], "unreliable", "unreliable here: run k-fold"),
+        ([replace(standing("B", -120), unconverged=1)], "not-converged", "not converged: B"),
+        ([replace(standing("B", -120), scores=None)], "incomplete", "1 of 2"),
+    ],
+)
+def test_the_verdict(others, ruling, words):
+    found = verdict(Standings((*others, BEST), "loo", 10))
+    assert (found.ruling, found.winner) == (ruling, "A" if ruling == "winner" else None)
+    assert words in found.text
+
+
+def test_a_lower_loss_is_better():
+    standings = Standings((BEST, standing("B", -95)), "loo", 10)
+    assert (standings.probabilities()[0, 1], standings.probabilities("brier")[0, 1]) == (1, 0)
+
+
+def test_the_bootstrap_has_the_dirichlets_variance_plus_the_runs_own():
+    shifts = 0.1 * stats.zscore(np.arange(48.0))[:, None]
+    exact, noisy = expected_utilities([np.tile(NOISE, (2, 1)), np.vstack([NOISE, NOISE + shifts])])
+    tolerance = 4 * np.sqrt(2 / len(exact))
+    assert exact.var() == pytest.approx(1 / 151, rel=tolerance)
+    assert noisy.var() == pytest.approx(1 / 151 + 0.01, rel=tolerance)
+    assert beat_probabilities(np.array([exact, exact])).tolist() == [[0.5, 0.5], [0.5, 0.5]]
+
+
+def test_calibration_shows_a_known_bias():
+    rng = np.random.default_rng(0)
+    said = rng.random(20_000)
+    bins = calibration(said, rng.random(len(said)) < said**2)
+    assert np.abs(bins.observed - bins.predicted**2).max() < 4 * 0.5 / np.sqrt(2000)
+    assert (bins.upper < bins.predicted).all()

@@ -1,0 +1,42 @@
+def test_two_runs_are_pinned_and_compared(visit):
+    tab = visit("?priors=flat&bound=1.5&folds=3")
+    for bound, pin in ("5", "pin-1"), ("100", "pin-2"):
+        tab.until_converged("flat")
+        curve = tab.curve("flat")
+        tab.act("pin flat")
+        tab.until(lambda: "Unpin" in tab.card("flat"))
+        tab.type("bound", bound)
+        tab.until(lambda pin=pin, curve=curve: tab.curve(pin) == curve)
+    tab.press("Compare")
+    tab.until(lambda: "B = 100" in tab.text(".table-ranking"))
+    assert "3. Flat, B = 1.5" in tab.text(".table-ranking")
+    tab.until(lambda: tab.model("utility-2-texts", "model.data.text.length") == 6)
+    assert "unreliable here: run k-fold" in tab.text(".verdict")
+
+    tab.tick("flat")
+    tab.until(lambda: "Flat, B = 5 predicts best" in tab.text(".verdict"))
+    tab.tick("flat")
+    tab.act("kfold")
+    tab.until(
+        lambda: "3-fold" in tab.text(".table-ranking") and "Clearly worse" in tab.text(".verdict")
+    )
+    tab.act("unpin pin-1")
+    tab.until(lambda: "B = 1.5" not in tab.text(".chips"))
+
+
+def test_a_sweep_shows_partial_results_and_is_cancelled(visit):
+    tab = visit("?tab=sweep&priors=jeffreys&bound=2&bounds=2,3,600,700,800,900,1000")
+    tab.act("launch")
+    tab.until(lambda: "B = 2" in tab.text(".table-ranking"))
+    tab.act("cancel")
+    stopped = tab.until(lambda: "Cancelled" in (text := tab.text(".progress")) and text)
+    assert "7 of 7" not in stopped
+    tab.until(lambda: tab.model("sweep-bound-1-points", "model.data.x[0]") == 2)
+
+    tab.press("Paper")
+    tab.choose("study", "Figure 1")
+    tab.until(lambda: "Two units fitted" in tab.text(".strip"))
+    tab.act("launch")
+    tab.until(lambda: "Inflection points" in tab.text(".findings"))
+    tab.press("Sweep")
+    tab.until(lambda: tab.text(".progress") == stopped)

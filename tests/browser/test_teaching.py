@@ -1,0 +1,54 @@
+from priorscope_dashboard._state.lessons import LESSONS
+from priorscope_dashboard._state.teacher import lesson_settings
+from priorscope_dashboard._state.view_settings import TABS
+
+
+def shows_results(tab, view):
+    if view in ("fit", "units"):
+        source = "curve" if view == "fit" else "units"
+        return tab.column(f"{source}-maximum-likelihood{'-0' * (view == 'fit')}", "x")
+    if view == "prior":
+        return tab.curve("prior-flat", 2)
+    if view == "diagnostics":
+        return tab.model("ranks-flat", "model.renderers[0].data_source.get_length()")
+    return tab.text(".relevance" if view == "hyperparameters" else ".table-ranking")
+
+
+def test_every_lesson_plays_to_its_end(visit):
+    tab = visit("?priors=")
+    for name, lesson in LESSONS.items():
+        tab.pick("Lessons", lesson.title)
+        for number, step in enumerate(lesson.steps, start=1):
+            settings = lesson_settings(name, number)
+            tab.until(lambda step=step: step.text in tab.text(".lesson"))
+            tab.until(lambda view=settings.view.tab: shows_results(tab, view))
+            assert tab.text(".control-tab [aria-pressed=true]") == TABS[settings.view.tab]
+            assert (
+                float(tab.page.locator(".control-bound input").input_value())
+                == settings.model.bound
+            )
+            assert tab.text(".notice") == ""
+            tab.act(
+                f"lesson {name} {number + 1}" if step is not lesson.steps[-1] else "close-lesson"
+            )
+        tab.until(lambda: not tab.text(".lesson"))
+
+
+def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
+    tab = visit("?priors=flat&seed=8&x_input=petal_width&inputs=sepal_length,petal_width")
+    tab.type("bound", 4)
+    tab.press("Overlay")
+    tab.press("Present")
+    tab.until(lambda: "presenting=true" in tab.page.url and "Converged" in tab.card("flat"))
+    curve, query = tab.curve("flat"), tab.page.url.partition("?")[2]
+    tab.page.close()
+
+    other = visit("?" + query.replace("chains=4", "chains=400") + "?utm_source=mail")
+    other.until(lambda: other.model("overlay-0", "true") and other.curve("flat") == curve)
+    assert "chains: Chains must be a whole number from 2 to 16" in other.text(".notice")
+    assert other.page.locator(".control-bound input").is_visible()
+    assert not any(
+        other.page.locator(f".control-{name}").is_visible() for name in ("hidden", "tab")
+    )
+    other.press("Stop presenting")
+    other.until(other.page.locator(".control-hidden").is_visible)

@@ -1,0 +1,152 @@
+import contextlib
+from pathlib import Path
+from urllib.parse import parse_qsl, urlencode
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from priorscope import PriorscopeError
+from priorscope._fields import Choice, Columns, Listed, Number, Numbers, Switch
+from priorscope_dashboard._state.link import MOST_CHARACTERS, from_query, to_query
+from priorscope_dashboard._state.pins import Pin
+from priorscope_dashboard._state.settings import NAMES, PageSettings
+from priorscope_dashboard._state.store import Store
+
+TEXT = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=8) | st.sampled_from(
+    ["[a]", "a,b", "1", "a?b&c=d#"]
+)
+
+
+def values_of(field):
+    if isinstance(field, Choice):
+        return st.sampled_from([*field.options, *[None] * field.optional])
+    if isinstance(field, Number):
+        numbers = (
+            st.integers(int(field.low), int(field.high))
+            if field.whole
+            else st.floats(field.low, field.high)
+        )
+        return numbers | st.none() if field.optional else numbers
+    if isinstance(field, Numbers):
+        return st.lists(st.floats(field.low, field.high), min_size=1, max_size=4)
+    if isinstance(field, Listed):
+        return st.lists(values_of(field.item), max_size=3)
+    if isinstance(field, Columns):
+        return st.none() | st.lists(TEXT, max_size=3)
+    if isinstance(field, Switch):
+        return st.booleans()
+    return TEXT | st.tuples(TEXT, st.floats(-9, 9))
+
+
+@st.composite
+def page_settings(draw):
+    page = PageSettings()
+    for name in draw(st.lists(st.sampled_from(NAMES), max_size=12)):
+        with contextlib.suppress(PriorscopeError):
+            page = page.changed(**{name: draw(values_of(PageSettings.field_of(name)))})
+    return page
+
+
+@settings(max_examples=150)
+@given(page_settings(), page_settings())
+def test_a_link_gives_back_the_settings_that_made_it(page, other):
+    page = page.changed(
+        pins=(Pin(2, other.data, other.model, other.sampler),), started=page.view.started
+    )
+    assert from_query(to_query(page)) == (page, [])
+
+
+JUNK = st.sampled_from(
+    [
+        "",
+        "nan",
+        "1e999",
+        "-1",
+        "[",
+        "[[]]",
+        "[1]",
+        "[null]",
+        '["\\ud800"]',
+        "[" * 2000,
+        f"[{'9' * 400}]",
+        '[{"slot":1,"prior":[]}]',
+        '[{"slot":1,"widths":5}]',
+        '[["gp","noise","x"]]',
+        "true",
+        "gp",
+    ]
+)
+
+
+@settings(max_examples=300)
+@given(
+    st.dictionaries(
+        st.sampled_from([*NAMES, "pins", "v", "other"]).filter(lambda name: name != "seed"),
+        TEXT | JUNK,
+        max_size=4,
+    )
+)
+def test_whatever_else_a_link_holds_a_sound_field_applies(fields):
+    page, problems = from_query(urlencode(fields | {"seed": 77}))
+    store = Store(page, problems)
+    assert store.settings.sampler.seed == 77
+    assert store.notice or not problems
+
+
+def test_every_setting_is_written_out_with_the_version():
+    assert list(dict(parse_qsl(to_query(PageSettings()), keep_blank_values=True))) == [
+        "v",
+        *NAMES,
+        "pins",
+    ]
+
+
+def test_a_link_of_version_1_still_means_the_same():
+    page, problems = from_query(
+        (Path(__file__).parents[1] / "data" / "link-1.txt").read_text().strip()
+    )
+    assert problems == []
+    assert (page.data.source, page.data.left_out, page.data.added) == (
+        "motorcycle",
+        (3,),
+        ((20, -5.5),),
+    )
+    assert [(each.prior, each.residual, each.widths) for each in page.models(True)] == [
+        ("flat", "normal", ()),
+        ("ard", "t", (("noise", "0.1:1"),)),
+    ]
+    assert (page.model.bound, page.sampler.seed, page.view.layout) == (7.5, 9, "overlay")
+    assert [(pin.slot, pin.model.hidden, pin.model.bound) for pin in page.pins] == [(1, 4, 7.5)]
+
+
+def test_bad_fields_are_named_and_the_rest_apply():
+    store = Store(
+        *from_query(
+            "source=pima&inputs=glucose,nope&hidden=99&colour=red&bound=5?utm_source=mail&test_share=0.5"
+        )
+    )
+    for expected in "no column 'nope'", "hidden: Hidden units", "no field 'colour'":
+        assert expected in store.notice
+    assert (store.data.title, store.settings.model.bound, len(store.data.test)) == (
+        "Pima diabetes",
+        5,
+        266,
+    )
+    assert "over 28,000 characters" in from_query("x" * (MOST_CHARACTERS + 1))[1][0]
+
+
+@pytest.mark.parametrize("prefix", ["", "upload:", "run:"])
+def test_a_visitor_cannot_make_the_server_read_a_path(tmp_path, prefix):
+    (path := tmp_path / "private.csv").write_text("secret,y\n1,a\n2,b\n")
+    source = f"{prefix}{path}"
+    store = Store(*from_query(urlencode({"source": source})))
+    assert ("needs the file" if prefix else "no bundled data set") in store.notice
+    store.change(source=source)
+    store.change(
+        priors=(),
+        pins=from_query(urlencode({"pins": f'[{{"slot":1,"source":"{source}"}}]'}))[0].pins,
+    )
+    assert store.data.title == "Iris"
+    assert store.fits()[-1].snapshot is None
+    store.workbench.close()

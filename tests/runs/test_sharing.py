@@ -1,0 +1,137 @@
+"""Many viewers of one run, and many users of one pool."""
+
+import gc
+import threading
+import weakref
+
+import numpy as np
+import pytest
+
+from priorscope._data.prepare import load
+from priorscope._models import build_model
+from priorscope._runs.pool import Pool, Share, Task
+from priorscope._runs.run import LiveRun
+from priorscope._runs.snapshot import State
+from priorscope._runs.viewing import Viewing
+from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from support.waiting import eventually
+
+MODEL = ModelSettings(bound=4.5)
+
+
+@pytest.fixture
+def watch():
+    viewings = []
+
+    def join(sampler, left_out=(), **options):
+        data = load(DataSettings(inputs="sepal_length", left_out=left_out))
+        viewings.append(Viewing(data, MODEL, sampler, Share(), **options))
+        return viewings[-1]
+
+    yield join
+    for viewing in viewings:
+        viewing.cancel()
+
+
+def ending(viewing):
+    return eventually(lambda: (seen := viewing.snapshot()).state.is_final and seen)
+
+
+def alone(sampler):
+    return LiveRun(build_model(load(DataSettings(inputs="sepal_length")), MODEL), sampler).wait()
+
+
+def test_a_latecomer_watches_the_same_draws_from_the_start(watch):
+    sampler = SamplerSettings(seed=11)
+    first = ending(watch(sampler))
+    late = watch(sampler, paused=True)
+    assert late.model is first.model
+    late.step(7)
+    seen = late.snapshot()
+    assert (seen.iteration, seen.state, seen.check) == (7, State.PAUSED, None)
+    np.testing.assert_array_equal(seen.warmup.draws, first.warmup.draws[:, :7])
+    late.resume()
+    assert ending(late).cpu_seconds == first.cpu_seconds
+    np.testing.assert_array_equal(first.draws, alone(sampler).draws)
+
+
+def test_a_pause_or_a_departure_affects_nobody_else(watch):
+    resting, leaving, staying = (watch(SamplerSettings(seed=12), paused=True) for _ in range(3))
+    leaving.resume()
+    staying.resume()
+    leaving.cancel()
+    assert ending(staying).converged
+    assert (resting.snapshot().iteration, leaving.snapshot().state) == (0, State.CANCELLED)
+
+
+def test_continuing_leaves_the_others_result_as_it_was(watch):
+    keen, content = watch(SamplerSettings(seed=13)), watch(SamplerSettings(seed=13))
+    before = ending(keen)
+    keen.extend(ess=1200)
+    assert keen.snapshot().iteration >= before.iteration
+    np.testing.assert_array_equal(
+        ending(keen).draws, alone(SamplerSettings(seed=13, ess=1200)).draws
+    )
+    assert ending(content).iteration == before.iteration
+
+
+def test_edited_data_are_never_shared_and_are_freed_with_their_viewer(watch):
+    data = load(DataSettings(inputs="sepal_length", left_out=[3]))
+    viewing = Viewing(data, MODEL, SamplerSettings(), Share())
+    assert watch(SamplerSettings(), left_out=[3]).model is not viewing.model
+    model = weakref.ref(ending(viewing).model)
+    viewing.cancel()
+    del viewing
+    eventually(lambda: gc.collect() >= 0 and model() is None)
+
+
+class Ticks(Task):
+    """Each job takes one second of a clock that only the jobs move."""
+
+    now = 0
+
+    def __init__(self, pool, share, log, done):
+        super().__init__(pool, share)
+        self.log, self.done = log, done
+
+    def claim(self):
+        return self.tick
+
+    def tick(self):
+        Ticks.now += 1
+        self.log.append(self.shares[0])
+        if len(self.log) == 850:
+            self.done.set()
+
+    def is_dormant(self):
+        return self.done.is_set()
+
+    def cancel(self):
+        self.done.set()
+
+    def fail(self, error):
+        raise error
+
+
+def test_users_get_equal_shares_however_many_runs_they_start(monkeypatch):
+    clock = type("Clock", (), {"perf_counter": staticmethod(lambda: Ticks.now)})
+    monkeypatch.setattr("priorscope._runs.pool.time", clock)
+    pool, log, done = Pool(1), [], threading.Event()
+    greedy, modest, hidden = Share(), Share(), Share()
+    hidden.in_background = True
+    with pool.lock:
+        for share in [greedy] * 5 + [modest, hidden]:
+            pool.enlist(Ticks(pool, share, log, done))
+    done.wait()
+    pool.close()
+    assert [log.count(each) for each in (greedy, modest, hidden)] == pytest.approx(
+        [400, 400, 50], abs=5
+    )
+
+
+def test_an_iteration_limit_ends_a_run_and_continuing_lifts_it():
+    model = build_model(load(DataSettings(inputs="sepal_length")), MODEL)
+    run = LiveRun(model, SamplerSettings(max_iterations=30))
+    assert (run.wait().iteration, run.wait().state) == (532, State.TIMED_OUT)
+    run.extend()
+    assert run.wait().iteration == 564
