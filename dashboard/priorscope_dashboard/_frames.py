@@ -90,7 +90,9 @@ class FrameLoop:
         self._is_queued, started = False, time.monotonic()
         was_busy, awaited = self._desk.is_busy, self._awaits_first_draws()
         try:
-            with set_curdoc(self._document), pn.io.hold(self._document):
+            # Frozen, the document walks its models once and not for each new plot.
+            document = self._document
+            with set_curdoc(document), pn.io.hold(document), document.models.freeze():
                 if changed := self._draw():
                     self.link.sent += 1
         except Exception as error:  # the controls must outlive a view that cannot be drawn

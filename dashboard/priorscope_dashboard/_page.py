@@ -12,6 +12,7 @@ from tornado.websocket import WebSocketClosedError
 
 from priorscope._errors import quoted
 from priorscope._runs.pool import shared_pool
+from priorscope_dashboard._bokeh_defaults import remember_defaults
 from priorscope_dashboard._browser.courier import Courier
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import Binder
@@ -196,6 +197,7 @@ def create_page(usual: PageSettings | None = None, own: OwnData | None = None) -
     """A tab as its link describes it, or if that has no version, with the `usual` settings."""
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     shared_pool().give_way()
+    remember_defaults()
     settings, problems = from_query(_requested_query())
     if usual and "v" not in (pn.state.session_args or {}):
         settings = usual

@@ -36,7 +36,7 @@ def test_a_messy_upload_gives_the_clean_result_and_its_run_reopens(visit, tmp_pa
     assert NAME in tab.text(".preview")
     assert "identifier: 'ID'" in tab.text(".notes")
     tab.act("accept")
-    tab.until(lambda: "Converged" in tab.card("flat") and "of 40" in tab.card("flat"))
+    tab.until_card_has("flat", "Converged", "of 40")
     rows = pd.DataFrame({NAME: tab.column("curve-flat-1", "x"), "Diät": "None"})
     expected = priorscope.fit(CLEAN, bound=3).predict(rows)["ja", "mean"]
     np.testing.assert_allclose(tab.curve("flat", 1), expected, atol=1e-6)
@@ -63,7 +63,7 @@ def test_leaving_out_the_lone_virginica_and_taking_it_back(visit):
     tab.until(lambda: "Ticks mark" in tab.text(".editing"))
     tab.page.wait_for_timeout(500)  # for the plots to move down
     tab.click_on("plot-jeffreys-2", 4.9, 0.8)
-    tab.until(lambda: "Converged" in tab.card("jeffreys") and "of 149" in tab.card("jeffreys"))
+    tab.until_card_has("jeffreys", "Converged", "of 149")
     assert tab.curve("jeffreys", 2)[20] < 0.8 * whole[20]
     tab.until(lambda: "left_out=107&" in tab.page.url)
 

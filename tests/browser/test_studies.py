@@ -8,8 +8,7 @@ def test_two_runs_are_pinned_and_compared(visit):
         tab.type("bound", bound)
         tab.until(lambda pin=pin, curve=curve: tab.curve(pin) == curve)
     tab.press("Compare")
-    tab.until(lambda: "B = 100" in tab.text(".table-ranking"))
-    assert "3. Flat, B = 1.5" in tab.text(".table-ranking")
+    tab.until(lambda: "3. Flat, B = 1.5" in tab.text(".table-ranking"))
     tab.until(lambda: tab.model("utility-2-texts", "model.data.text.length") == 6)
     assert "unreliable here: run k-fold" in tab.text(".verdict")
 

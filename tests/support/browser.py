@@ -98,6 +98,9 @@ class Tab:
     def until_converged(self, *priors):
         self.until(lambda: all("Converged" in self.card(prior) for prior in priors))
 
+    def until_card_has(self, key, *parts):
+        self.until(lambda: all(map(self.card(key).__contains__, parts)))
+
     def iteration(self, prior):
         counts = self.page.locator(f".card-{prior} .count").all_text_contents()
         return int(counts[0].strip(" ·").replace(",", "")) if counts else 0

@@ -119,6 +119,11 @@ def test_labels_become_indicators_and_useless_columns_are_left_out_visibly():
     assert prepared(SURVEY, inputs=["id"]).input_names == ("id",)
 
 
+def test_none_is_a_label_however_common_it_is():
+    data = prepared("pain,y\n" + "None,None\n" * 19 + "mild,some\n")
+    assert (data.input_names, data.output_names) == (("pain[mild]",), ("None", "some"))
+
+
 def test_new_rows_are_encoded_as_the_training_rows_were(tmp_path):
     data = prepared("size,y\n1,a\n2,b\n3+,a\n", categorical="size")
     (path := tmp_path / "new.csv").write_text("size\n2\n1\n")

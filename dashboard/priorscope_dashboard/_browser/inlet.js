@@ -11,7 +11,7 @@ function base64(blob) {
 
 export function render({ model }) {
   const element = document.createElement("div")
-  element.className = "inlet"
+  element.className = "ways-in"
   element.innerHTML = `
     <div class="drop">
       <p><button class="primary choose">Choose a file</button> or drop it here</p>

@@ -62,6 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
     # Chains need the interpreter for a moment between chunks, and should not queue long for it.
     sys.setswitchinterval(0.001)
     gc.freeze()  # spares each full collection a walk through the imported libraries
+    gc.set_threshold(20_000, 10, 10)  # and a tab's thousand models would set off many
     threading.Thread(target=_warm_up, daemon=True).start()
     server.start()
     server.io_loop.start()

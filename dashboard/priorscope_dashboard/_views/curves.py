@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 import panel as pn
 from bokeh.events import Tap
-from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool
+from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool, Line, MultiLine, VArea
 from bokeh.plotting import figure
 
 from priorscope._charts.colours import GREY
@@ -60,7 +60,10 @@ class Axes:
 
 
 class Curves:
-    """One fit's mean, bands and single draws, and any true curve, on a plot for each output."""
+    """One fit's mean, bands and single draws, and any true curve, on a plot for each output.
+
+    `add_glyph` is used because `plot.line` and its like make three glyphs, at thrice the cost.
+    """
 
     def __init__(self, fit: Fit, plots: dict[int, figure], band_alpha: float) -> None:
         self._sources: dict[int, tuple[ColumnDataSource, ColumnDataSource]] = {}
@@ -74,16 +77,19 @@ class Curves:
             tips = [("", fit.title), ("x", "@x{%.4g}"), ("fit", "@mean{%.3g}")]
             if fit.is_posterior:
                 tips.append(("band", "@lower{%.3g} to @upper{%.3g}"))
-                shading = {"source": band, "color": fit.colour, "level": "underlay"}
-                self.renderers += [
-                    plot.varea("x", "new_lower", "new_upper", alpha=band_alpha / 2, **shading),
-                    plot.varea("x", "lower", "upper", alpha=band_alpha, **shading),
-                    plot.multi_line("x", "y", source=draws, color=fit.colour, alpha=0.35),
-                ]
-            truth = plot.line(
-                "x", "truth", source=band, color=GREY, line_width=2, line_dash="dashed"
+                shading = {"x": "x", "fill_color": fit.colour}
+                beneath = (
+                    VArea(y1="new_lower", y2="new_upper", fill_alpha=band_alpha / 2, **shading),
+                    VArea(y1="lower", y2="upper", fill_alpha=band_alpha, **shading),
+                )
+                singles = MultiLine(xs="x", ys="y", line_color=fit.colour, line_alpha=0.35)
+                self.renderers += [plot.add_glyph(band, each, level="underlay") for each in beneath]
+                self.renderers.append(plot.add_glyph(draws, singles))
+            dashed = Line(x="x", y="truth", line_color=GREY, line_width=2, line_dash="dashed")
+            truth = plot.add_glyph(band, dashed)
+            line = plot.add_glyph(
+                band, Line(x="x", y="mean", line_color=fit.colour, line_width=2.5)
             )
-            line = plot.line("x", "mean", source=band, color=fit.colour, line_width=2.5)
             formats = {f"@{column}": "printf" for column in _COLUMNS}
             plot.add_tools(HoverTool(renderers=[line], tooltips=tips, formatters=formats))
             self.renderers += [truth, line]

@@ -10,6 +10,7 @@ from bokeh.models import (
     ColumnDataSource,
     CustomJS,
     DataRange1d,
+    Line,
     PlainText,
     Range1d,
     Title,
@@ -70,7 +71,7 @@ class Frame:
 
     def __init__(self, plot: figure, follow_x: bool = True) -> None:
         self._corners = ColumnDataSource({"x": [0, 1], "y": [0, 1]})
-        corners = plot.scatter("x", "y", source=self._corners, alpha=0)
+        corners = plot.add_glyph(self._corners, Line(x="x", y="y", line_alpha=0))
         plot.y_range = DataRange1d(range_padding=0.12, renderers=[corners])
         if follow_x and not plot.x_range.renderers:
             plot.x_range.update(range_padding=0.02, renderers=[corners])

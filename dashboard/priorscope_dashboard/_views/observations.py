@@ -1,7 +1,7 @@
 """The data on the plots, and while they are being edited, each single case."""
 
 import numpy as np
-from bokeh.models import ColumnDataSource
+from bokeh.models import ColumnDataSource, Scatter
 from bokeh.plotting import figure
 
 from priorscope._charts.colours import GREY
@@ -26,15 +26,9 @@ class Observations:
 
     def add_to(self, plot: figure, output: int) -> None:
         style = {name: name for name in ("size", "marker", "angle")}
-        plot.scatter(
-            "x",
-            "y",
-            source=self._sources[output],
-            color="colour",
-            fill_alpha=0.6,
-            line_width="edge",
-            **style,
-        )
+        colours = {"fill_color": "colour", "line_color": "colour", "fill_alpha": 0.6}
+        glyph = Scatter(x="x", y="y", line_width="edge", **style, **colours)
+        plot.add_glyph(self._sources[output], glyph)
 
     def follow(self, scene: Scene) -> None:
         data = scene.data

@@ -30,11 +30,11 @@ def in_order(labels: Sequence[str]) -> tuple[str, ...]:
 def holds_mistyped_numbers(column: "pd.Series[float]") -> bool:
     """Encoding such a column as labels, or leaving it out, would hide a slip of the pen."""
     counts = column.value_counts()
-    is_word = np.array(
-        [not looks_numeric(str(cell), or_missing=True) for cell in counts.index], bool
-    )
-    share = counts[is_word].sum() / max(counts.sum(), 1)
-    return bool(share <= 0.1 or (share <= 0.5 and (is_word.sum() <= 2 or len(counts) <= 30)))
+    numbers = [count for cell, count in counts.items() if looks_numeric(str(cell))]
+    words = [count for cell, count in counts.items() if not looks_numeric(str(cell), True)]
+    share = sum(words) / max(sum(words) + sum(numbers), 1)
+    is_mostly_numbers = share <= 0.1 or (share <= 0.5 and (len(words) <= 2 or len(counts) <= 30))
+    return bool(numbers) and is_mostly_numbers
 
 
 @dataclass(frozen=True)
