@@ -36,6 +36,8 @@ SAME_TABLE = {
     "row names": '"",größe,count,kind\n1,1.5,1200,None\n2,-2.25,7,b\n3,30,45000,b'.encode(),
     "unheaded row names": "größe count kind\n1 1.5 1200 None\n2 -2.25 7 b\n3 30 45000 b".encode(),
     "units": CLEAN.replace("kind\n", "kind\ncm,(n),\n").encode(),
+    "brackets": CLEAN.replace("-2.25", "(2.25)").encode(),
+    "trailing minus": CLEAN.replace("-2.25", "2.25-").encode(),
     "remark": (CLEAN + "\nSource: our survey\n").encode(),
     "totals": (CLEAN + "Total,46207,\n").encode(),
     "repeated header": CLEAN.replace("30,", "größe,count,kind\n30,").encode(),

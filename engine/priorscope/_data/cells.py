@@ -28,14 +28,18 @@ _PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－", "0123456789.,+-")
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _UNIT = re.compile(r"^([-+−]?)([$€£¥])\s?|\s?([%$€£¥])$")
+_OWED = re.compile(r"\(([^()]*\d[^()]*)\)|([\d.,]*\d)-")
 
 
 def _without_unit(cell: str) -> str:
+    """Also turn an accountant's (5) or 5- into -5."""
+    if owed := _OWED.fullmatch(cell):
+        cell = f"-{owed[1] or owed[2]}"
     return _UNIT.sub(lambda found: found[1] or "", cell, count=1)
 
 
 def _unit_of(cell: str) -> str:
-    found = _UNIT.search(cell)
+    found = _UNIT.search(cell.strip("()").rstrip("-"))
     return found[2] or found[3] if found else ""
 
 
@@ -91,6 +95,10 @@ def _settle(
     )
 
 
+def _loosely(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+
+
 def _labels(column: "pd.Series[str]", verbatim: bool, notes: list[str]) -> "pd.Series[str]":
     tidy = {cell: unicodedata.normalize("NFC", " ".join(cell.split())) for cell in column.unique()}
     gaps = {cell for cell in tidy if cell.lower() in ({""} if verbatim else _MISSING)}
@@ -101,7 +109,7 @@ def _labels(column: "pd.Series[str]", verbatim: bool, notes: list[str]) -> "pd.S
         )
     first_spelling: dict[str, str] = {}
     for label in (label for cell, label in tidy.items() if cell not in gaps):
-        if (twin := first_spelling.setdefault(label.casefold(), label)) != label:
+        if (twin := first_spelling.setdefault(_loosely(label), label)) != label:
             notes.append(
                 f"In {quoted(column.name)}, {quoted(twin)} and {quoted(label)} count as different. "
                 "If they are the same, spell them alike."

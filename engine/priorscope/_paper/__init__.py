@@ -38,8 +38,8 @@ REPRODUCTIONS = {
     ),
     "table-1-averaged": Reproduction(
         "Table 1, averaged",
-        "The same over 20 splits.",
-        "20 minutes",
+        "The same over 10 splits.",
+        "25 minutes",
         partial(liver.plan, averaged=True),
     ),
     "robot-arm": Reproduction(

@@ -24,7 +24,7 @@ from priorscope._studies.job import TEST
 from priorscope._studies.outcome import Outcome
 
 _METHODS = (MAXIMUM_LIKELIHOOD, "flat", "independence-jeffreys")
-_TEST_ROWS, _SPLITS = 200, 20
+_TEST_ROWS, _SPLITS = 200, 10
 # By units, then method: true group 1 fitted as 1 and 2, then true group 2 fitted as 1 and 2.
 _PUBLISHED = {
     2: ((48, 42, 19, 91), (56, 34, 24, 86), (38, 52, 6, 104)),
