@@ -198,6 +198,9 @@ def create_page(usual: PageSettings | None = None, own: OwnData | None = None) -
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     shared_pool().give_way()
     remember_defaults()
+    if "bokeh-session-id" in (pn.state.session_args or {}):
+        # All who followed such a link would share one tab, and see each other's uploads.
+        return pmui.Page(title="Priorscope", main=["Remove bokeh-session-id from the address."])
     settings, problems = from_query(_requested_query())
     if usual and "v" not in (pn.state.session_args or {}):
         settings = usual

@@ -52,3 +52,11 @@ def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
     )
     other.press("Stop presenting")
     other.until(other.page.locator(".control-hidden").is_visible)
+
+
+def test_a_link_cannot_put_two_visitors_in_one_tab(browser, address):
+    page = browser.new_page()
+    page.goto(address + "?bokeh-session-id=shared&tab=data")
+    page.get_by_text("Remove bokeh-session-id").wait_for()
+    assert page.locator(".inlet").count() == 0
+    page.close()

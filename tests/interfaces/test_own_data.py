@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import priorscope
+from priorscope._data.prepare import load, prepare
+from priorscope._settings import DataSettings
 from priorscope_dashboard._browser.inlet import Inlet
 from priorscope_dashboard._export.parcels import packer
 from priorscope_dashboard._state.link import from_query, to_query
@@ -96,11 +98,15 @@ def test_a_pin_outlives_changes_and_comes_back_through_a_link(desk):
 
 
 def test_a_reopened_run_can_be_compared_with_a_new_one(desk):
-    desk.store.change(test_share=0.2, left_out=[])
+    desk.store.change(
+        test_share=0.2, left_out=[int(load(DataSettings(test_share=0.2)).train.numbers[0])]
+    )
     settle(desk)
     name, content = packer("run flat", desk.store, desk.studies)()
     desk.intake.receive(name, content)
     settle(desk)
+    again = prepare(desk.store.source, desk.store.settings.data)
+    np.testing.assert_array_equal(again.train.numbers, desk.store.data.train.numbers)
     desk.store.change(priors=["flat"], bound=1, tab="compare", cv="test")
     settle(desk)
     assert desk.studies.current.findings.headline == "Flat, B = 3 predicts best."

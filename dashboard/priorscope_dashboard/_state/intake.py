@@ -7,7 +7,7 @@ from priorscope._errors import PriorscopeError, quoted
 from priorscope._models import build_model
 from priorscope._runs.snapshot import Snapshot
 from priorscope._saved import SIGNATURE
-from priorscope._saved.source import source_of
+from priorscope._saved.source import renumbered, source_of
 from priorscope._settings import DataSettings
 from priorscope_dashboard._state.draft import Attempt, Draft
 from priorscope_dashboard._state.errands import Errand
@@ -21,7 +21,7 @@ def _reopen(name: str, content: bytes) -> tuple[Snapshot, OwnData]:
     run = read_run(name, content)
     source, settings = source_of(run.model.data, SAVED_RUN + name)
     # Whatever the file says of its origin, these are now the visitor's own data.
-    model = build_model(replace(run.model.data, settings=settings), run.model.settings)
+    model = build_model(replace(renumbered(run.model.data), settings=settings), run.model.settings)
     return replace(run, model=model), OwnData(settings, None, source)
 
 

@@ -13,7 +13,7 @@ from priorscope_dashboard._state.settings import NAMES, PageSettings
 VERSION = 1
 MOST_CHARACTERS = 28_000  # a browser sends the link twice, and the server takes 64 kB of headers
 _MOST_FIELDS = 200
-_NOT_SETTINGS = re.compile(r"v|theme|bokeh-.*|utm_.*|fbclid")
+_NOT_SETTINGS = re.compile(r"v|theme|utm_.*|fbclid")
 _PLAIN_WORD = re.compile(r"[\w.-]+")
 _PIN_PARTS = ("data", "model", "sampler")
 

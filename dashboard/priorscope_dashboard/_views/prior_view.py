@@ -56,8 +56,8 @@ class _Column:
         before.add_layout(self._marker)
         self._second_marker = self._marker.clone()
         after.add_layout(self._second_marker)
-        before.title, after.title = plain_title("Prior"), plain_title("Posterior")
-        self._posterior_title = after.title
+        before.title, after.title = plain_title(" "), plain_title("Posterior")
+        self._prior_title, self._posterior_title = before.title, after.title
         self._prior = Curves(replace(fit, key=f"prior-{fit.key}"), {scene.output: before}, 0.16)
         self._posterior = Curves(
             replace(fit, key=f"posterior-{fit.key}"), {scene.output: after}, 0.25
@@ -83,6 +83,7 @@ class _Column:
 
     def draw(self, fit: Fit, scene: Scene) -> None:
         prior = fit.prior or replace(fit, snapshot=None)
+        self._prior_title.text = "Prior" if fit.prior else "A pin keeps no draws of its prior"
         with_draws = replace(scene, view=replace(scene.view, single_draws=True))
         band = self._prior.draw(prior, with_draws, as_prior=True)
         self._posterior.draw(fit, with_draws)

@@ -11,6 +11,7 @@ from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._views.cards import card
 
 _SECONDS_BETWEEN_SCORES = 0.7
+_ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are used, or every tab would wait
 
 
 class Scoreboard:
@@ -38,7 +39,12 @@ class Scoreboard:
 
     def _score(self, fit: Fit) -> tuple[Fit, float, dict[str, Score]]:
         """Scoring visits every row, so a live run keeps its last score for a while."""
-        sample = fit.sample(share=0.3 if fit.snapshot and fit.snapshot.model.noise else 1)
+        share = 1.0
+        if fit.snapshot:
+            data = fit.snapshot.model.data
+            affordable = _ROWS_AT_FULL_SAMPLE / (len(data.train) + len(data.test))
+            share = min(0.3 if data.is_regression else 1, affordable)
+        sample = fit.sample(share)
         if kept := self._scores.get(fit.key):
             scored, when, _ = kept
             earlier = scored.sample()

@@ -21,10 +21,9 @@ def is_text(column: "pd.Series[float]") -> bool:
 
 
 def in_order(labels: Sequence[str]) -> tuple[str, ...]:
-    """Sorted, so that the order of the rows does not matter, with digits taken as numbers."""
-    return tuple(
-        sorted(labels, key=lambda label: (len(label) if label.isdigit() else math.inf, label))
-    )
+    """Sorted, so that the order of the rows does not matter. Numbers come first, by value."""
+    values = pd.to_numeric(pd.Series(labels, dtype=object), errors="coerce").fillna(math.inf)
+    return tuple(label for _, label in sorted(zip(values, labels, strict=True)))
 
 
 def holds_mistyped_numbers(column: "pd.Series[float]") -> bool:

@@ -141,7 +141,8 @@ def _drop_units(body: Lines, notes: list[str]) -> Lines:
         for cell, column in zip(cells, columns, strict=True)
         if any(map(looks_numeric, column)) and all(looks_numeric(each, True) for each in column)
     ]
-    if all(looks_numeric(cell, or_missing=True) for cell in above_numbers):
+    has_only_dashes = set(cells) <= {"", "-", "–", "—"}
+    if all(looks_numeric(cell, or_missing=True) for cell in above_numbers) and not has_only_dashes:
         return body
     notes.append(f"Line {line} is skipped as a line of units.")
     return body[1:]

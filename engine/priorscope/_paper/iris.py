@@ -115,10 +115,11 @@ def four_inputs(effort: Effort) -> Plan:
         effort.job(data, method, 2, bound, (TRAINING,)) for method, bound in [*cases, ("flat", 10)]
     ]
     note = (
-        "Lee reports one mistake for each method. The count depends on the bound, since a tight "
-        "one forbids the sharp boundary that the borderline flowers need, and a flower whose "
-        "probability is near a half can change sides with the seed. These are training rows, so "
-        "new flowers would fare worse."
+        "Lee reports one mistake for each method. Row 84 is wrong under all of them. Rows 71 and "
+        "134 lie on the border, and only a sharp boundary gets both right. A tight bound forbids "
+        "that, and under the Jeffreys priors row 134 falls on the wrong side. "
+        "Lee states neither his bound nor his "
+        "scaling. These are training rows, so new flowers would fare worse."
     )
 
     def report(ledger: Ledger) -> Findings:

@@ -1,5 +1,7 @@
 """Turn a saved run's data back into a table, so that other models can be fitted to them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -26,6 +28,16 @@ def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
         categorical=data.encoding.labelled,
     )
     return Source(data.title, table.drop(columns=unused).reset_index(drop=True)), settings
+
+
+def renumbered(data: Dataset) -> Dataset:
+    """With each row's number its place in the table that `source_of` makes."""
+    present = np.sort(np.concatenate([data.train.numbers, data.test.numbers]))
+    train, test = (
+        replace(rows, numbers=np.searchsorted(present, rows.numbers) + 1)
+        for rows in (data.train, data.test)
+    )
+    return replace(data, train=train, test=test)
 
 
 def _frame(data: Dataset, rows: Rows, part: str) -> pd.DataFrame:

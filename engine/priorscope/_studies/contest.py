@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from priorscope._assessment.folds import assign_folds, corrected_k_fold
 from priorscope._assessment.standings import METHODS, Standing, Standings
 from priorscope._assessment.utilities import LOG_DENSITY, UTILITIES, require_utility
+from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._fields import Choice, Number, Settings, setting
 from priorscope._settings import NO_TIME_LIMIT
@@ -47,6 +48,7 @@ class Contest:
             for job, colour in entrants
         ]
         self._folds = assign_folds(data, settings.folds, seed) if settings.cv == "kfold" else None
+        self._divided: dict[Dataset, list[Dataset]] = {}  # models on the same data share them
         self._parts = [self._fold_jobs(job) for job, _ in entrants]
         self.jobs = [job for job, _ in self._entrants] + [job for own in self._parts for job in own]
 
@@ -56,15 +58,12 @@ class Contest:
         sampler = full.sampler
         if sampler and full.finished:  # its time limit was meant for a run that someone watches
             sampler = replace(sampler, max_seconds=NO_TIME_LIMIT)
+        if full.data not in self._divided:
+            held_out = (self._folds == fold for fold in range(self._settings.folds))
+            self._divided[full.data] = [full.data.holding_out(rows) for rows in held_out]
         return [
-            Job(
-                f"{full.name}, fold {fold + 1}",
-                full.data.holding_out(self._folds == fold),
-                full.model,
-                sampler,
-                (TRAINING, TEST),
-            )
-            for fold in range(self._settings.folds)
+            Job(f"{full.name}, fold {number}", data, full.model, sampler, (TRAINING, TEST))
+            for number, data in enumerate(self._divided[full.data], start=1)
         ]
 
     def standings(self, ledger: Ledger) -> Standings:
