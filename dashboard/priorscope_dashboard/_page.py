@@ -10,7 +10,7 @@ import panel_material_ui as pmui
 from panel.util import edit_readonly
 from tornado.websocket import WebSocketClosedError
 
-from priorscope._errors import quoted
+from priorscope._errors import listing
 from priorscope._runs.pool import shared_pool
 from priorscope_dashboard._bokeh_defaults import remember_defaults
 from priorscope_dashboard._browser.courier import Courier
@@ -128,8 +128,10 @@ class Dashboard:
             self.store.tell("The link would be too long. Unpin runs, or restore edited points.")
         else:
             self._courier.copy_link()
-            name = own_file_name(self.store.settings.data.source)
-            needs = f" Whoever follows it needs the file {quoted(name)}." if name else ""
+            settings = self.store.awaited or self.store.settings
+            names = {own_file_name(each.data.source) for each in (settings, *settings.pins)}
+            files = listing(sorted(filter(None, names)))
+            needs = f" Whoever follows it must upload {files}." * bool(files)
             self.store.tell(f"The link is copied, and is also in the address bar.{needs}", True)
 
     def _show_banners(self) -> None:

@@ -132,6 +132,6 @@ def test_a_chain_that_has_not_mixed(desk):
 
 def test_leaving_a_lesson_returns_to_ones_own_settings(desk):
     before = desk.store.settings
-    for action in "lesson weights 1", "lesson weights 2", "leave-lesson":
+    for action in "lesson weights 1", "lesson weights 2", "close-lesson", "leave-lesson":
         desk.act(action)
     assert desk.store.settings == before

@@ -46,6 +46,31 @@ def test_a_link_to_an_upload_waits_for_the_file_and_then_applies(desk):
     other.close()
 
 
+def test_a_link_stops_waiting_once_the_visitor_moves_on():
+    other = opened(*from_query("source=upload:own.csv&priors=&left_out=2&decimal=comma"))
+    other.store.change(source="motorcycle")
+    assert other.store.awaited is None
+    uploaded(other, "own.csv", CONTENT, decimal="point")
+    assert len(other.store.data.train) == 20
+    other.close()
+
+
+def test_an_upload_being_set_up_survives_a_change_to_the_present_runs(desk):
+    uploaded(desk, "own.csv", CONTENT)
+    desk.store.change(inputs=["petal_length"])
+    desk.poll()
+    assert desk.intake.draft.settings.data.source == "upload:own.csv"
+
+
+def test_a_pin_follows_its_run_when_that_is_continued(desk):
+    settle(desk)
+    desk.act("pin flat")
+    desk.store.workbench.carry_on()
+    longer = settle(desk)["flat"].snapshot
+    desk.store.change(bound=2)
+    assert settle(desk)["pin-1"].snapshot.iteration == longer.iteration
+
+
 def test_the_server_refuses_an_upload_that_understates_its_size(monkeypatch):
     monkeypatch.setattr("priorscope_dashboard._browser.inlet.MOST_BYTES", 5)
     files, refusals = [], []

@@ -147,3 +147,9 @@ def test_a_test_share_is_stratified_and_survives_edits():
     edited = load(DataSettings("iris", test_share=0.2, **edits))
     np.testing.assert_array_equal(edited.test.numbers, data.test.numbers)
     assert edited.train.outputs.sum(axis=0).tolist() == [39, 40, 41]
+
+
+def test_a_test_share_keeps_groups_whole():
+    data = load(DataSettings("iris", test_share=0.3, fold_by="sepal_width"))
+    assert len(set(data.test.clusters)) == 7  # of 23
+    assert not set(data.test.clusters) & set(data.train.clusters)

@@ -40,6 +40,9 @@ SAME_TABLE = {
     "trailing minus": CLEAN.replace("-2.25", "2.25-").encode(),
     "remark": (CLEAN + "\nSource: our survey\n").encode(),
     "totals": (CLEAN + "Total,46207,\n").encode(),
+    "summaries": (CLEAN + "Mean (n=3),15402,\nSD,25640,\n").encode(),
+    "title with a comma": ("Trial 3, March\n" + CLEAN).encode(),
+    "spaces and decimal commas": CLEAN.replace(",", " ").replace(".", ",").encode(),
     "repeated header": CLEAN.replace("30,", "größe,count,kind\n30,").encode(),
     "currency": "größe;count;kind\n1,5 %;€1.200;None\n-2,25 %;€7;b\n30 %;€45.000;b".encode(),
     "workbook": workbook(
@@ -108,6 +111,7 @@ def test_what_cannot_be_read_with_certainty_is_refused(content, message):
         (b"x;y\n1,234;a\n", "Set the decimal mark", {"decimal": "comma"}, [1.234]),
         (b"x;y\n1,234;a\n", "Set the decimal mark", {"decimal": "point"}, [1234]),
         (b"400,410,kind\n" + b"1,2,a\n1,3,b\n" * 4, "names or data", {"header": True}, [1] * 8),
+        (b"x\ty\n950\ta\n1.200\tb\n", "Set the decimal mark", {"decimal": "comma"}, [950, 1200]),
         (b"0,1,2\n5,6,7\n", "names or data", {"header": "no"}, [0, 5]),
     ],
 )
@@ -120,6 +124,8 @@ def test_an_ambiguity_names_the_override_that_settles_it(content, message, overr
 @pytest.mark.parametrize(
     ("content", "note"),
     [
+        (b"x\ty\n1.200\ta\n", "If it marks thousands"),
+        (b"id,x\na,1\nMean,1\nb,2\n", "'Mean', is read as data"),
         (b"2019,2020\n1,2\n", "Line 1 is read as data"),
         (b"x,k\n1,Yes\n2,yes\n", "'Yes' and 'yes' count as different"),
         (b"x,k\n1,NA\n2,EU\n", "'NA' is read as missing"),

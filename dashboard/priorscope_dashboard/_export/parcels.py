@@ -43,6 +43,7 @@ def packer(kind: str, store: Store, studies: Studies) -> Callable[[], Parcel]:
     runs = {fit.key: fit.snapshot for fit in fits if fit.snapshot and fit.snapshot.has_draws}
     inquiry = studies.current
     studied = [inquiry.findings] if inquiry and inquiry.findings else []
+    is_outdated = tab == "sweep" and studies.sweep_is_outdated
 
     def in_sight() -> Findings:
         if tab in STUDY_TABS:
@@ -61,12 +62,14 @@ def packer(kind: str, store: Store, studies: Studies) -> Callable[[], Parcel]:
         if kind.startswith(RUN):
             from priorscope._saved.writing import run_as_netcdf  # xarray is slow to import
 
-            stem = re.sub(r"\W+", "-", f"{scene.data.title[:40]} {key}").strip("-").lower()
+            stem = (
+                re.sub(r"\W+", "-", f"{runs[key].model.data.title[:40]} {key}").strip("-").lower()
+            )
             return f"{stem}.nc", run_as_netcdf(runs[key])
         script = script_for(list(runs.values()))
         if kind == "script":
             return "reproduce.py", script.encode()
-        sections = [fit_findings(fits, scene, whole=True), *studied]
+        sections = [fit_findings(fits, scene, whole=True), *([] if is_outdated else studied)]
         return "report.html", report(scene.data.title, sections, script)
 
     return pack

@@ -36,6 +36,7 @@ class Desk:
             "undo": self.editor.undo,
             "restore": self.editor.restore,
             "close-lesson": self.teacher.close,
+            "stay": self.teacher.forget,
             "leave-lesson": self.teacher.go_back,
         }
         with_argument: dict[str, Callable[[str], None]] = {

@@ -15,7 +15,8 @@ from priorscope_dashboard._state.errands import Errand
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.shelf import OwnData, open_for_tab
 
-_NAMING_COLUMNS = {"target", "inputs", "groups", "split_by", "fold_by", "categorical"}
+_NAMING_COLUMNS = ("target", "inputs", "groups", "split_by", "fold_by", "categorical")
+_TIED_TO_LAYOUT: dict[str, Any] = dict.fromkeys(_NAMING_COLUMNS) | {"left_out": (), "added": ()}
 _RENAMING_COLUMNS = {"separator", "header", "skip", "encoding", "sheet"}
 
 
@@ -62,7 +63,7 @@ class Draft(param.Parameterized):
         self.change()
 
     def change(self, **values: Any) -> None:
-        lapsed = dict.fromkeys(_NAMING_COLUMNS) if _RENAMING_COLUMNS & set(values) else {}
+        lapsed = _TIED_TO_LAYOUT if _RENAMING_COLUMNS & set(values) else {}
         try:
             self.settings = self.settings.changed(**lapsed | values)
             self.errand.send(partial(_attempt, self.settings.data, self.attempt.own))

@@ -9,10 +9,16 @@ class Editor:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._history: list[DataSettings] = []
+        self._subject: object = None
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._history) and self._history[-1].unedited() == self._now.unedited()
+        return bool(self._history) and self._subject == self._present_subject()
+
+    def _present_subject(self) -> object:
+        """Two uploads can share a name, so the rows themselves are part of it."""
+        rows = self._store.data.outline
+        return self._now.unedited(), hash((rows.inputs.tobytes(), rows.outputs.tobytes()))
 
     @property
     def _now(self) -> DataSettings:
@@ -50,4 +56,5 @@ class Editor:
         before = self._now
         self._store.change(left_out=left_out, added=added)
         if self._now != before:
-            self._history.append(before)
+            self._history = [*(self._history if self.can_undo else ()), before]
+            self._subject = self._present_subject()

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._models import build_model
 from priorscope._runs.snapshot import Snapshot
@@ -30,7 +31,7 @@ class Intake:
         self.draft = Draft()
         self._store = store
         self._reopening: Errand[tuple[Snapshot, OwnData]] = Errand()
-        self._mirrored: object = None
+        self._mirrored: Dataset | None = None
 
     @property
     def is_busy(self) -> bool:
@@ -42,8 +43,8 @@ class Intake:
             self._reopening.send(partial(_reopen, name, content))
             return
         settings, awaited = DataSettings(UPLOAD + name), self._store.awaited
-        if awaited and awaited.data.source.startswith(UPLOAD):
-            settings = replace(awaited.data, source=settings.source)
+        if awaited and awaited.data.source == settings.source:
+            settings = awaited.data
         self.draft.begin(settings, OwnData(settings, content))
 
     def accept(self) -> None:
@@ -53,7 +54,12 @@ class Intake:
 
     def poll(self) -> None:
         store = self._store
-        if self._mirrored is not store.data:
+        own = self.draft.attempt.own
+        is_pending = own and own.content and own.content is not (store.own and store.own.content)
+        has_moved = (
+            self._mirrored is None or self._mirrored.settings.source != store.data.settings.source
+        )
+        if self._mirrored is not store.data and (has_moved or not is_pending):
             self._mirrored = store.data
             self.draft.show(store.settings.data, Attempt(store.own, store.source, store.data))
         self.draft.poll()

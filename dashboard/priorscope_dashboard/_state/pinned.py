@@ -27,7 +27,8 @@ class PinnedRuns:
         for pin in self._entries.keys() - set(pins):
             if isinstance(run := self._entries.pop(pin), Viewing):
                 run.cancel()
-        for pin in (pin for pin in pins if pin not in self._entries):
+        # One that failed is tried again, since its file may have been uploaded meanwhile.
+        for pin in (pin for pin in pins if isinstance(self._entries.get(pin, ""), str)):
             try:
                 self._entries[pin] = Viewing(
                     self._prepared(pin.data), pin.model, pin.sampler, self._share
@@ -35,24 +36,36 @@ class PinnedRuns:
             except PriorscopeError as error:
                 self._entries[pin] = str(error)
 
-    def beside(self, live: list[Fit]) -> list[Fit]:
+    def beside(self, live: list[Fit], data: Dataset | None) -> list[Fit]:
         """The live fits, then the pinned ones. A pin shows as its live twin while it has one."""
         fits = list(live)
-        for pin, entry in self._entries.items():
+        for pin, entry in list(self._entries.items()):
             fit = Fit(pin.key, pin.model.title, pin.colour, pin.model, pin=pin)
             fit = fit.showing(entry.snapshot() if isinstance(entry, Viewing) else entry)
-            for place, twin in enumerate(live):
-                if twin.snapshot and fit.snapshot and is_same_run(twin.snapshot, fit.snapshot):
-                    fits[place] = replace(twin, pin=pin)
-                    break
-            else:
+            place = next((at for at, twin in enumerate(live) if _stands_for(twin, fit)), None)
+            if place is None:
                 fits.append(fit)
-        return fits if len(fits) == len(live) else _told_apart(fits)
+                continue
+            twin = fits[place] = replace(live[place], pin=pin)
+            if twin.snapshot and twin.is_settled and isinstance(entry, Snapshot):
+                self._entries[pin] = twin.snapshot  # it may have been continued since
+        return fits if len(fits) == len(live) else _told_apart(fits, data)
 
 
-def _told_apart(fits: list[Fit]) -> list[Fit]:
+def _stands_for(twin: Fit, pinned: Fit) -> bool:
+    if not (twin.snapshot and pinned.snapshot and is_same_run(twin.snapshot, pinned.snapshot)):
+        return False
+    return not twin.is_settled or twin.snapshot.iteration >= pinned.snapshot.iteration
+
+
+def _told_apart(fits: list[Fit], data: Dataset | None) -> list[Fit]:
     runs = [fit.snapshot for fit in fits if fit.snapshot]
-    names = iter(
-        distinct_names([(run.model.data, run.model.settings, run.sampler) for run in runs])
-    )
-    return [replace(fit, title=next(names)) if fit.snapshot else fit for fit in fits]
+    names = distinct_names([(run.model.data, run.model.settings, run.sampler) for run in runs])
+    titles = (name + _origin(run.model.data, data) for name, run in zip(names, runs, strict=True))
+    return [replace(fit, title=next(titles)) if fit.snapshot else fit for fit in fits]
+
+
+def _origin(own: Dataset, present: Dataset | None) -> str:
+    if present is None or own.has_same_outcomes(present):
+        return ""
+    return f", on {own.title}" if own.title != present.title else ", on other rows"

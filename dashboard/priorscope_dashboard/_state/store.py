@@ -46,7 +46,7 @@ class Store(param.Parameterized):
                     [],
                     replace(settings.changed(tab="data"), pins=()),
                 )
-                needs = f"This link needs the file {quoted(name)}. Upload it to see the picture. "
+                needs = f"This link needs the file {quoted(name)}. Upload it, under that name. "
         self.settings = self._suited(replace(settings, data=self.data.settings), self.data)
         self.source = open_for_tab(self.settings.data, own)
         self.scene = Scene(self.data, self.settings.view)
@@ -86,6 +86,8 @@ class Store(param.Parameterized):
             data = prepare(source, settings.data)
             if source.is_blank and settings.data.source != self.settings.data.source:
                 settings = settings.changed(tab="fit", edit="add")
+        if replace(settings, view=self.settings.view) != self.settings or settings.view.lesson:
+            self.awaited = None  # the visitor has moved on from the link
         self._settle(settings, source, data)
 
     def _settle(self, settings: PageSettings, source: Source, data: Dataset) -> None:
@@ -100,15 +102,9 @@ class Store(param.Parameterized):
     def adopt(self, own: OwnData | None, source: Source, data: Dataset) -> None:
         """Turn to data that the Data view has prepared."""
         settings = self.settings.changed(**vars(data.settings), tab="fit")
-        if self.awaited and own_file_name(data.settings.source) is not None:
-            linked, self.awaited = self.awaited, None
-            pins = tuple(
-                replace(pin, data=replace(pin.data, source=data.settings.source))
-                if pin.data.source == linked.data.source
-                else pin
-                for pin in linked.pins
-            )
-            settings = replace(linked, data=data.settings, pins=pins)
+        if self.awaited and self.awaited.data.source == data.settings.source:
+            settings = replace(self.awaited, data=data.settings)
+        self.awaited = None
         self.own = own
         self._settle(settings, source, data)
 

@@ -27,26 +27,37 @@ class Teacher:
 
     @property
     def can_go_back(self) -> bool:
-        return self._before not in (None, PageSettings())
+        """This outlasts the lesson, or closing it would strand the user's edits."""
+        return self._before is not None and replace(self._before, pins=()) != PageSettings()
 
     def show(self, name: str, step: int) -> None:
         store = self._store
-        if store.settings.view.lesson is None:
+        if store.settings.view.lesson is None and not self.can_go_back:
             self._before = store.settings
-        own_pins = self._before.pins if self._before else ()
         try:
-            settings = lesson_settings(name, max(step, 1), own_pins)
+            settings = lesson_settings(name, max(step, 1), self._own_pins())
         except PriorscopeError as error:
             store.tell(str(error))
             return
         shown = {each: store.settings.get(each) for each in ("presenting", "presented", "speed")}
-        store.move_to(replace(settings, view=replace(settings.view, **shown)))
+        store.move_to(replace(settings, view=settings.view.with_values(shown)))
+
+    def _own_pins(self) -> tuple[Pin, ...]:
+        settings = self._store.settings
+        name, step = settings.view.lesson, settings.view.lesson_step
+        taught = [replace(pin, slot=1) for pin in lesson_settings(name, step).pins] if name else []
+        return tuple(pin for pin in settings.pins if replace(pin, slot=1) not in taught)
 
     def close(self) -> None:
         self._store.change(lesson=None, lesson_step=1)
 
+    def forget(self) -> None:
+        self._before = None
+        self._store.tell("")
+
     def go_back(self) -> None:
         try:
-            self._store.move_to(self._before or PageSettings())
+            self._store.move_to(replace(self._before or PageSettings(), pins=self._own_pins()))
+            self.forget()
         except PriorscopeError as error:
             self._store.tell(str(error))

@@ -126,7 +126,7 @@ class Workbench:
             fits[0] = replace(fits[0], estimate=optimiser.latest, problem=problem)
         for model in models:
             fits.append(replace(self._fit(model), prior=self._fit(replace(model, data_weight=0))))
-        return self.pinned.beside(fits)
+        return self.pinned.beside(fits, self._data)
 
     def _fit(self, model: ModelSettings) -> Fit:
         key = model.prior if model.residual == "normal" else f"{model.prior}-{model.residual}"

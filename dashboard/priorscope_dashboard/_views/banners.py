@@ -25,7 +25,9 @@ def notice(store: Store) -> str:
 def lesson_strip(store: Store, teacher: Teacher) -> str:
     name = store.settings.view.lesson
     if name is None:
-        return ""
+        choices = button("My settings", "leave-lesson") + button("Stay here", "stay")
+        offer = "<p>Return to where you were before the lesson?</p>"
+        return f'<div class="strip">{offer}{choices}</div>' * teacher.can_go_back
     lesson = LESSONS[name]
     count = len(lesson.steps)
     step = min(store.settings.view.lesson_step, count)

@@ -74,7 +74,8 @@ class Curves:
             )
             draws = ColumnDataSource({"x": [], "y": []}, name=f"draws-{fit.key}-{output}")
             self._sources[output] = band, draws
-            tips = [("", fit.title), ("x", "@x{%.4g}"), ("fit", "@mean{%.3g}")]
+            title = fit.settings.title if fit.settings else fit.title  # never the user's own text
+            tips = [("", title), ("x", "@x{%.4g}"), ("fit", "@mean{%.3g}")]
             if fit.is_posterior:
                 tips.append(("band", "@lower{%.3g} to @upper{%.3g}"))
                 shading = {"x": "x", "fill_color": fit.colour}

@@ -107,15 +107,18 @@ class StudyView:
             return self._invitation(scene)
         ledger = inquiry.ledger
         count = f"{ledger.done} of {ledger.total} jobs done."
+        if scene.view.tab == "sweep" and self._studies.sweep_is_outdated:
+            stop = button("Cancel", "cancel") * (not ledger.finished)
+            again = button("Run the sweep", "launch", "primary")
+            return _strip(
+                f"This sweep is of earlier settings. {count}", stop, again, style="caution"
+            )
         if ledger.cancelled:
             return _strip(f"Cancelled, with {count}", button("Resume", "launch"), style="progress")
         if not ledger.finished:
             doing = "Working" if compile_progress() is None else "Compiling, once"
             bar = f'<progress value="{ledger.done}" max="{ledger.total}"></progress>'
             return _strip(f"{doing}: {count}", bar, button("Cancel", "cancel"), style="progress")
-        if scene.view.tab == "sweep" and self._studies.sweep_is_outdated:
-            again = button("Run the sweep", "launch", "primary")
-            return _strip("The settings have changed since this sweep.", again)
         if scene.view.tab == "paper" and scene.view.study == "figure-4":
             return _strip("All jobs are done.", button("Open it in the Fit view", "figure-4"))
         return ""

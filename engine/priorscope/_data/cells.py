@@ -76,7 +76,11 @@ def _readings(column: "pd.Series[str]", marks: list[str]) -> dict[str, dict[str,
 
 
 def _settle(
-    column: "pd.Series[str]", readings: dict[str, dict[str, float]], seen: set[str], usual: bool
+    column: "pd.Series[str]",
+    readings: dict[str, dict[str, float]],
+    seen: set[str],
+    separator: str,
+    notes: list[str],
 ) -> dict[str, float]:
     """Choose between 1,234 as a thousand and as a fraction, by the marks that other columns use."""
     first, *others = readings.values()
@@ -85,7 +89,15 @@ def _settle(
         return first
     if len(seen) == 1:
         return readings[next(iter(seen))]
-    if usual and not any("," in cell for cell in unclear):
+    has_commas = any("," in cell for cell in unclear)
+    if separator == "comma" and not has_commas:
+        return readings["."]
+    # Fixed decimals would be written for every value, so 950 beside 1.200 suggests thousands.
+    if separator != "semicolon" and not has_commas and len(unclear) == len(first):
+        notes.append(
+            f"In {quoted(column.name)}, the point in {quoted(unclear[0])} is read as decimal. If "
+            "it marks thousands, set the decimal mark to comma."
+        )
         return readings["."]
     line = column.index[column == unclear[0]][0]
     raise PriorscopeError(
@@ -121,7 +133,7 @@ def _labels(column: "pd.Series[str]", verbatim: bool, notes: list[str]) -> "pd.S
 
 
 def typed_table(
-    cells: pd.DataFrame, settings: FileSettings, notes: list[str], point_is_usual: bool = True
+    cells: pd.DataFrame, settings: FileSettings, notes: list[str], separator: str = "comma"
 ) -> pd.DataFrame:
     """A column becomes floats if all its cells are numbers or gaps, and otherwise stays text."""
     verbatim = settings.categorical or ()
@@ -139,7 +151,7 @@ def typed_table(
         if not found:
             columns[name] = _labels(column, name in verbatim, notes)
             continue
-        values = _settle(column, found, marks_seen, point_is_usual)
+        values = _settle(column, found, marks_seen, separator, notes)
         columns[name] = column.map(values).astype(float)
         if unit := _unit_of(next(iter(values), "")):
             notes.append(f"In {quoted(name)}, the sign {unit} is dropped and the number kept.")

@@ -90,12 +90,20 @@ def _find_delimiter(text: str) -> str:
     best = max(agreement.values())
     for delimiter, share in agreement.items():
         if share > 0.5 and share >= 0.8 * best:
+            if delimiter == "," and agreement[_WHITESPACE] > 0.5 and _has_decimal_commas(text):
+                return _WHITESPACE
             if delimiter == "," and _is_one_column_of_decimals(first_line, text):
                 return ";"
             if delimiter == _WHITESPACE and _is_one_column_with_spaces(first_line, text):
                 break
             return delimiter
     return ","
+
+
+def _has_decimal_commas(text: str) -> bool:
+    """Whether, split at spaces, every comma would lie inside a number."""
+    with_commas = [word for word in text[:_SAMPLE_CHARACTERS].split()[:-1] if "," in word]
+    return bool(with_commas) and all(re.fullmatch(r"[-+]?[\d.]+,\d+", w) for w in with_commas)
 
 
 def _is_one_column_of_decimals(header: str, text: str) -> bool:

@@ -10,7 +10,11 @@ from priorscope._data.file_settings import FileSettings
 from priorscope._errors import PriorscopeError, quoted
 
 _SAMPLE_ROWS, _MOST_FOOTER_LINES = 200, 20
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"(grand |sub)?(totals?|sum|summe|gesamt|overall|mean|mittelwert|average|avg|median|count"
+    r"|s\.?d|std|stdev|standard deviation|variance|min|max|minimum|maximum)\.?( ?\(.*\))?:?",
+    re.IGNORECASE,
+)
 
 
 def find_table(rows: Lines, settings: FileSettings, notes: list[str]) -> tuple[list[str], Lines]:
@@ -51,12 +55,24 @@ def _drop_titles(rows: Lines, notes: list[str]) -> Lines:
         cells = _filled(row)
         is_comment = row[0].startswith("#") and cells != filled
         is_title = cells < filled - 1 or (cells == 1 and filled == 2 and row[0] != "")
+        is_title = is_title or (
+            cells < filled and _opens_table(rows[start + 1 : start + 3], filled)
+        )
         # A row that starts with a number is data with gaps, however short it is.
         if not (is_comment or is_title) or (looks_numeric(row[0]) and not is_comment):
             if start:
                 notes.append(f"The table starts at line {line}. If not, set the lines to skip.")
             return rows[start:]
     return rows
+
+
+def _opens_table(rows: Lines, filled: int) -> bool:
+    """Whether a full line of words stands above one with numbers."""
+    if len(rows) < 2 or _filled(rows[0][1]) < filled:
+        return False
+    pairs = zip(rows[0][1], rows[1][1], strict=False)
+    above_numbers = [cell for cell, below in pairs if looks_numeric(below)]
+    return bool(above_numbers) and not any(looks_numeric(cell, True) for cell in above_numbers)
 
 
 def _is_header(first: tuple[int, list[str]], later: list[list[str]]) -> bool:
@@ -102,6 +118,11 @@ def _drop_footer(body: Lines, notes: list[str]) -> Lines:
             break
         notes.append(f"Line {line}, {quoted(label)}, is skipped as a remark or a total.")
         end -= 1
+    for line, row in body[:end][-_MOST_FOOTER_LINES:]:
+        if _SUMMARY.fullmatch(row[0]) and sum(row[0] == each[0] for _, each in body) == 1:
+            notes.append(
+                f"Line {line}, {quoted(row[0])}, is read as data. If it is not, delete it."
+            )
     return body[:end]
 
 

@@ -97,9 +97,13 @@ def _held_out(
     """A random share if one is asked for, and otherwise the rows that the split column marks."""
     held_out = np.zeros(len(table), dtype=np.bool_)
     if settings.test_share:
+        unit_of = np.arange(len(table))
+        if settings.fold_by:  # rows that belong together are held out together
+            unit_of = pd.factorize(table[settings.fold_by], sort=True)[0]
+        stratum_of = stratum_of[np.unique(unit_of, return_index=True)[1]]
         order = dealing_order(stratum_of, np.random.default_rng([9, settings.replicate]))
-        counts = np.floor(settings.test_share * np.arange(len(table) + 1) + 0.5)
-        held_out[order] = np.diff(counts) > 0
+        counts = np.floor(settings.test_share * np.arange(len(order) + 1) + 0.5)
+        held_out = np.isin(unit_of, order[np.diff(counts) > 0])
     elif roles.split:
         marks = table[roles.split].astype(str).str.lower().map(_SPLIT_MARKS)
         if marks.eq(False).any():
@@ -111,6 +115,11 @@ def _held_out(
             raise PriorscopeError(
                 f"Column {quoted(roles.split)} marks no row as train. Mark rows as train and "
                 "test, or give a test share."
+            )
+        else:
+            notes.append(
+                f"{quoted(roles.split)} marks no row as train, and is ignored. To use it as an "
+                "input or the target, rename it."
             )
     if held_out.all():
         raise PriorscopeError("The test share leaves no row to train on. Lower it.")

@@ -50,7 +50,7 @@ def parse_table(content: bytes, settings: FileSettings = _AS_FOUND) -> Reading:
     require_few_bytes(len(content))
     notes: list[str] = []
     sheets: list[str] = []
-    separator = None
+    separator = "tab"  # a workbook's text cells are as doubtful as pasted ones
     if is_workbook(content):
         rows, sheets = split_workbook(content, settings, notes)
     else:
@@ -60,7 +60,7 @@ def parse_table(content: bytes, settings: FileSettings = _AS_FOUND) -> Reading:
     lines = pd.Index([line for line, _ in rows], name="line")
     cells = pd.DataFrame([row for _, row in rows], lines, _distinct(names, notes), dtype=object)
     cells = cells.iloc[:, _holds_data(names, cells, notes)]
-    table = typed_table(cells, settings, notes, point_is_usual=separator != "semicolon")
+    table = typed_table(cells, settings, notes, separator)
     return Reading(table, tuple(notes), tuple(sheets))
 
 

@@ -26,13 +26,18 @@ def _units(model: ModelSettings) -> str:
     return _counted(model.hidden, "unit") * (PRIORS[model.prior].family is not Family.PROCESS)
 
 
+def _inputs(names: tuple[str, ...]) -> str:
+    return " + ".join(names) if len(names) < 3 else _counted(len(names), "input")
+
+
 # An empty phrase means that the model ignores the setting.
 _PHRASES: tuple[Callable[[Dataset, ModelSettings, SamplerSettings], str], ...] = (
     lambda data, model, sampler: _units(model),
     lambda data, model, sampler: f"B = {model.bound:g}" * PRIORS[model.prior].is_truncated,
     lambda data, model, sampler: f"weight {model.data_weight:g}",
     lambda data, model, sampler: " ".join(text for _, text in model.widths),
-    lambda data, model, sampler: _counted(len(data.input_names), "input"),
+    lambda data, model, sampler: _inputs(data.encoding.sources),
+    lambda data, model, sampler: "standardised" if data.settings.standardize else "unscaled",
     lambda data, model, sampler: _counted(len(data.train), "row"),
     lambda data, model, sampler: sampler.method,
     lambda data, model, sampler: f"seed {sampler.seed}",
