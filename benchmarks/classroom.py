@@ -1,6 +1,6 @@
 """Thirty visitors on one server, over loopback. Run nothing else meanwhile.
 
-uv run python benchmarks/classroom.py [--visitors N] [--rounds N]
+uv run python benchmarks/classroom.py [--visitors N] [--arrivals 30 75]
 """
 
 import argparse
@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 from support.browser import SCRIPTS, serving  # noqa: E402
 
-ARRIVAL_SECONDS, TOGETHER_SECONDS = 30, 5
+TOGETHER_SECONDS = 5
 CHANGES, SECONDS_BETWEEN = 4, 10
 SECONDS_TO_FORGET = 45  # Bokeh ends a closed tab's session within about half a minute
 BOUNDS = [f"{float(f'{10**at:.2g}'):g}" for at in np.arange(0.3, 2.01, 0.05)]  # the slider's stops
@@ -51,10 +51,10 @@ async def explore(visitor: Visitor, rng: np.random.Generator) -> list[float]:
     ]
 
 
-async def one_class(address: str, count: int, rng: np.random.Generator) -> None:
+async def one_class(address: str, count: int, arrival: int, rng: np.random.Generator) -> None:
     visitors = [Visitor(address) for _ in range(count)]
-    joins = (after(rng.uniform(0, ARRIVAL_SECONDS), each.join()) for each in visitors)
-    report(f"Joining, within {ARRIVAL_SECONDS} s", await asyncio.gather(*joins))
+    joins = (after(rng.uniform(0, arrival), each.join()) for each in visitors)
+    report(f"Joining, within {arrival} s", await asyncio.gather(*joins))
     await asyncio.sleep(SECONDS_BETWEEN)
     told = (after(rng.uniform(0, TOGETHER_SECONDS), each.change_bound("50")) for each in visitors)
     report(f"The same change, within {TOGETHER_SECONDS} s", await asyncio.gather(*told))
@@ -79,14 +79,15 @@ async def measure(address: str, arguments: argparse.Namespace) -> None:
     await asyncio.sleep(5)
     print(f"Memory before: {megabytes()}.")
     rng = np.random.default_rng(0)
-    for _ in range(arguments.rounds):
-        await one_class(address, arguments.visitors, rng)
+    for arrival in arguments.arrivals:
+        await one_class(address, arguments.visitors, arrival, rng)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visitors", type=int, default=30)
-    parser.add_argument("--rounds", type=int, default=2, help="a second shows whether memory grows")
+    about = "one class for each, which arrives within that many seconds"
+    parser.add_argument("--arrivals", type=int, nargs="+", default=[30, 75], help=about)
     arguments = parser.parse_args()
     with serving((SCRIPTS / "priorscope", "serve", "--no-show")) as address:
         asyncio.run(measure(address, arguments))

@@ -17,7 +17,10 @@ def pytest_collection_modifyitems(items):
     for item in items:
         is_browser = item.path.parent.name == "browser"
         item.add_marker(pytest.mark.xdist_group("browser" if is_browser else item.path.stem))
-    items.sort(key=lambda item: item.path.parent.name != "browser")
+    # Installs come last, when the others have filled the compile cache.
+    items.sort(
+        key=lambda item: (item.path.parent.name != "browser", item.path.stem == "test_installs")
+    )
 
 
 @pytest.fixture

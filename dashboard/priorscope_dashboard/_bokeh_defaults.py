@@ -17,10 +17,18 @@ def remember_defaults() -> None:
     compute = getattr(PropertyDescriptor, "_get_default", None)
     if compute is None:  # a later Bokeh works without this, only more slowly
         return
+    judge = PropertyDescriptor.has_unstable_default
     constants: dict[tuple[type, str], Any] = {}
+    unstable: dict[tuple[type, str], bool] = {}
+
+    def has_unstable_default(self: Any, owner: Any) -> bool:
+        key = type(owner), self.name
+        if key not in unstable:
+            unstable[key] = judge(self, owner)
+        return unstable[key]
 
     def get_default(self: Any, owner: Any) -> Any:
-        themed = owner.themed_values()
+        themed = vars(owner).get("__themed_values__")
         if themed and self.name in themed:
             return compute(self, owner)
         key = type(owner), self.name
@@ -31,4 +39,5 @@ def remember_defaults() -> None:
             constants[key] = value
         return value
 
+    PropertyDescriptor.has_unstable_default = has_unstable_default
     PropertyDescriptor._get_default = get_default

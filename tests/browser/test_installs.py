@@ -31,7 +31,7 @@ def test_panel_serve(browser):
         assert_draws_curves(Tab(browser, address + "dashboard"))
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
+@pytest.mark.parametrize("route", ["wheel", pytest.param("git", marks=pytest.mark.long)])
 def test_an_install_serves_the_page_from_outside_the_checkout(browser, tmp_path, route):
     uv, checkout = find_uv_bin(), tmp_path / "checkout"
     checkout.mkdir()

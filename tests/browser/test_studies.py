@@ -1,5 +1,5 @@
 def test_two_runs_are_pinned_and_compared(visit):
-    tab = visit("?priors=flat&bound=1.5&folds=3")
+    tab = visit("?priors=flat&bound=1.5&folds=2")
     for bound, pin in ("5", "pin-1"), ("100", "pin-2"):
         tab.until_converged("flat")
         curve = tab.curve("flat")
@@ -17,7 +17,7 @@ def test_two_runs_are_pinned_and_compared(visit):
     tab.tick("flat")
     tab.act("kfold")
     tab.until(
-        lambda: "3-fold" in tab.text(".table-ranking") and "Clearly worse" in tab.text(".verdict")
+        lambda: "2-fold" in tab.text(".table-ranking") and "Clearly worse" in tab.text(".verdict")
     )
     tab.act("unpin pin-1")
     tab.until(lambda: "B = 1.5" not in tab.text(".chips"))

@@ -1,3 +1,5 @@
+from functools import partial
+
 from priorscope_dashboard._state.lessons import LESSONS
 from priorscope_dashboard._state.teacher import lesson_settings
 from priorscope_dashboard._state.view_settings import TABS
@@ -14,6 +16,12 @@ def shows_results(tab, view):
     return tab.text(".relevance" if view == "hyperparameters" else ".table-ranking")
 
 
+def controls_show(tab, settings):
+    view = tab.text(".control-tab [aria-pressed=true]")
+    bound = float(tab.page.locator(".control-bound input").input_value())
+    return (view, bound) == (TABS[settings.view.tab], settings.model.bound)
+
+
 def test_every_lesson_plays_to_its_end(visit):
     tab = visit("?priors=")
     for name, lesson in LESSONS.items():
@@ -22,11 +30,7 @@ def test_every_lesson_plays_to_its_end(visit):
             settings = lesson_settings(name, number)
             tab.until(lambda step=step: step.text in tab.text(".lesson"))
             tab.until(lambda view=settings.view.tab: shows_results(tab, view))
-            assert tab.text(".control-tab [aria-pressed=true]") == TABS[settings.view.tab]
-            assert (
-                float(tab.page.locator(".control-bound input").input_value())
-                == settings.model.bound
-            )
+            tab.until(partial(controls_show, tab, settings))
             assert tab.text(".notice") == ""
             tab.act(
                 f"lesson {name} {number + 1}" if step is not lesson.steps[-1] else "close-lesson"

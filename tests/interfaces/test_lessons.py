@@ -64,6 +64,7 @@ def test_a_flat_prior_is_not_flat_on_curves(desk):
     assert summary(desk, at_step(desk, "flat-is-not-flat", 3)["flat"]).width.mean() > 0.8
 
 
+@pytest.mark.long
 def test_flat_against_jeffreys(desk):
     def bump(fit):
         near = summary(desk, fit, [[4.5], [4.9], [5.3]])
@@ -89,6 +90,7 @@ def test_flat_against_jeffreys(desk):
     assert desk.studies.current.findings.tables[0].frame["Behind by"][1] < 4
 
 
+@pytest.mark.long
 def test_the_bound_matters(desk):
     fits = at_step(desk, "bound", 2)
     for key, edge, wall in ("pin-1", 0.75, 0.9), ("flat", 0.95, 0.4):
@@ -100,6 +102,7 @@ def test_the_bound_matters(desk):
     assert np.ptp([mark["y"][-1] for mark in lines.plots[VIRGINICA].marks[1:]]) > 0.15
 
 
+@pytest.mark.long
 def test_what_ard_finds(desk):
     desk.act("lesson ard 3")
     eventually(lambda: desk.store.fits()[1].snapshot.iteration > 700, 300)

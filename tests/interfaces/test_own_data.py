@@ -137,7 +137,7 @@ def test_a_reopened_run_can_be_compared_with_a_new_one(desk):
     assert desk.studies.current.findings.headline == "Flat, B = 3 predicts best."
 
 
-@pytest.mark.parametrize("prior", ["flat", "ard"])
+@pytest.mark.parametrize("prior", ["flat", pytest.param("ard", marks=pytest.mark.long)])
 def test_ten_thousand_rows_with_twenty_inputs(tmp_path, prior):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(10_000, 20))).add_prefix("x")

@@ -7,7 +7,10 @@ from support.calibration import CASES, p_values, ranks
 LIMIT = 1e-4  # over 42 tests, a false alarm has a chance of 1 in 250
 
 
-@pytest.mark.parametrize("case", CASES, ids=str)
+MARKED = [pytest.param(each, marks=[pytest.mark.long] * (each[0] == "reference")) for each in CASES]
+
+
+@pytest.mark.parametrize("case", MARKED, ids=str)
 def test_the_truth_ranks_uniformly_among_the_draws(case):
     assert min(p_values(ranks(*case, replications=50))) > LIMIT
 

@@ -25,7 +25,8 @@ def after(iterations, data, **options):
 
 
 @pytest.mark.parametrize(
-    ("prior", "iterations", "limit"), [("ard", 1000, 0.0059), ("gp", 160, 0.0056)]
+    ("prior", "iterations", "limit"),
+    [("ard", 1000, 0.0059), pytest.param("gp", 160, 0.0056, marks=pytest.mark.long)],
 )
 def test_the_robot_arm_is_predicted_as_well_as_by_fbm(prior, iterations, limit):
     options = {"target": ["y1", "y2"], "prior": prior, "hidden": 8, "standardize": False}
@@ -39,7 +40,9 @@ def test_the_robot_arm_is_predicted_as_well_as_by_fbm(prior, iterations, limit):
     assert test["y1"].between(new["lower"], new["upper"]).mean() == pytest.approx(0.9, abs=0.04)
 
 
-@pytest.mark.parametrize(("prior", "iterations"), [("ard", 1000), ("gp", 160)])
+@pytest.mark.parametrize(
+    ("prior", "iterations"), [("ard", 1000), pytest.param("gp", 160, marks=pytest.mark.long)]
+)
 def test_the_noise_inputs_get_the_lowest_relevance(prior, iterations):
     result = after(iterations, "robot-arm-6", preset="robot-arm", prior=prior)
     relevance = result.hyperparameters().loc["Input relevance", "median"]
