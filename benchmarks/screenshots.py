@@ -26,12 +26,15 @@ def main() -> None:
         tab.until_converged("flat", "jeffreys")
         save(tab, "fit")
 
-        tab = Tab(browser, address + "?theme=dark")
-        tab.choose("source", "Motorcycle")
-        tab.until(lambda: "Squared error" in tab.card("flat"))
-        for prior in "jeffreys", "gaussian", "gp":
-            tab.tick(prior)
-        tab.press("Prior")
+        tab.act("pin flat")
+        tab.type("bound", 5)
+        tab.press("Compare")
+        tab.until(lambda: "3. " in tab.text(".table-ranking"))
+        save(tab, "compare")
+
+        tab = Tab(
+            browser, address + "?theme=dark&source=motorcycle&priors=flat,gaussian,gp&tab=prior"
+        )
         tab.until(lambda: tab.curve("prior-gp") and tab.curve("prior-gaussian"))
         tab.page.locator("button", has_text="Continue").wait_for(timeout=180_000)
         save(tab, "prior")

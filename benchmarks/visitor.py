@@ -11,7 +11,7 @@ from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
 PAINT_SECONDS = 0.1  # about what a laptop takes over a frame
-PATIENCE = 240
+PATIENCE = 120
 
 
 def models_in(node: Any) -> Iterator[dict[str, Any]]:

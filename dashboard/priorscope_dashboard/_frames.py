@@ -21,13 +21,29 @@ _SHORTEST_GAP = 0.08
 _REST_FACTOR = 5.0
 _LONGEST_GAP = 3.0
 # With many tabs drawing, each rests so long that together they take this share of the event loop.
-_SHARE_OF_LOOP = 0.35
+_SHARE_OF_LOOP = 0.25
 # After a change, chains need a moment for their first draws. Waiting avoids a blank frame.
 _PATIENCE = 0.25
 _CROWDED_PATIENCE = 0.8
 _IDLE_GAP = 2.0
+_SECONDS_TO_PAINT = 4.0
 
-_animated: "weakref.WeakSet[FrameLoop]" = weakref.WeakSet()
+
+class _Crowd:
+    """The tabs whose pictures are moving. They share the process's one event loop."""
+
+    def __init__(self) -> None:
+        self.animated: weakref.WeakSet[FrameLoop] = weakref.WeakSet()
+        self._next_turn = 0.0
+
+    def take_turn(self, now: float, cost: float) -> bool:
+        if len(self.animated) > _REST_FACTOR and now < self._next_turn:
+            return False
+        self._next_turn = now + min(max(cost, _SHORTEST_GAP), 0.3) / _SHARE_OF_LOOP
+        return True
+
+
+_crowd = _Crowd()
 
 
 class FrameLoop:
@@ -38,10 +54,10 @@ class FrameLoop:
         self._desk, self._store = desk, desk.store
         self._draw = draw
         self._due = 0.0
-        self._changed_at = 0.0
+        self._changed_at = self._sent_at = 0.0
         self._last_cost = 0.0
         self._document: Document = None
-        self._dropped = self._is_queued = False
+        self._dropped = self._is_queued = self._is_loaded = self._owes_curves = False
         # A document's own periodic callback takes its lock on each tick, too dear for 30 tabs.
         self._timer = PeriodicCallback(self._tick, _TICK_MILLISECONDS)
         for state in self._store, desk.intake.draft:
@@ -51,7 +67,11 @@ class FrameLoop:
 
     def attach(self, document: Document) -> None:
         self._document = document
+        pn.state.onload(self._note_loaded)  # until then, Panel drops what is drawn
         document.on_session_destroyed(lambda _: self._close())
+
+    def _note_loaded(self) -> None:
+        self._is_loaded = True
 
     def _connect(self) -> None:
         self._store.start()
@@ -60,56 +80,72 @@ class FrameLoop:
 
     def _hide(self, hidden: bool) -> None:
         self._store.workbench.share.in_background = hidden
-        _animated.discard(self)
+        _crowd.animated.discard(self)
 
     def _close(self) -> None:
         self._timer.stop()
         self._desk.close()
-        _animated.discard(self)
+        _crowd.animated.discard(self)
 
     def hurry(self) -> None:
         self._due, self._last_cost, self._changed_at = 0.0, 0.0, time.monotonic()
+        self._owes_curves = True
 
     def _tick(self) -> None:
         self._follow_connection()
         now = time.monotonic()
-        if (
-            now < self._due
-            or self._dropped
-            or self._is_queued
-            or not self.link.is_ready_for_a_frame
-        ):
+        if self._dropped or self._is_queued or self.link.hidden or not self._is_loaded:
             return
-        patience = _CROWDED_PATIENCE if len(_animated) > _REST_FACTOR else _PATIENCE
-        if now < self._changed_at + patience and self._awaits_first_draws():
+        if self.link.painted != self.link.sent:
+            if now > self._sent_at + _SECONDS_TO_PAINT:
+                self._queue(self._prod)
             return
+        if now < self._due:
+            return
+        patience = _CROWDED_PATIENCE if len(_crowd.animated) > _REST_FACTOR else _PATIENCE
+        lacks_curves = self._owes_curves and self._awaits_first_draws()
+        if lacks_curves and now < self._changed_at + patience:
+            return
+        # An answer to a change goes at once. Mere animation takes its turn among the tabs.
+        if (self._owes_curves and not lacks_curves) or _crowd.take_turn(now, self._last_cost):
+            self._queue(self._frame)
+
+    def _queue(self, step: Callable[[], None]) -> None:
         self._is_queued = True
-        self._document.add_next_tick_callback(self._frame)
+        self._document.add_next_tick_callback(step)
+
+    def _prod(self) -> None:
+        """Under load Panel can leave a message unsent until the next one, so send another."""
+        self._is_queued, self._sent_at = False, time.monotonic()
+        with set_curdoc(self._document):
+            self.link.sent += 1
 
     def _frame(self) -> None:
         self._is_queued, started = False, time.monotonic()
-        was_busy, awaited = self._desk.is_busy, self._awaits_first_draws()
+        was_busy, self._owes_curves = self._desk.is_busy, self._awaits_first_draws()
         try:
             # Frozen, the document walks its models once and not for each new plot.
             document = self._document
             with set_curdoc(document), pn.io.hold(document), document.models.freeze():
-                if changed := self._draw():
+                if (changed := self._draw()) or self._changed_at > self._sent_at:
                     self.link.sent += 1
         except Exception as error:  # the controls must outlive a view that cannot be drawn
             logging.getLogger(__name__).exception("A frame could not be drawn")
             self._store.tell(explain_error(error))
             self._due = math.inf  # until the next change
             return
-        ended = time.monotonic()
+        ended = self._sent_at = time.monotonic()
         if not (was_busy or changed or self._desk.is_busy):
-            _animated.discard(self)
+            _crowd.animated.discard(self)
             self._due = ended + _IDLE_GAP
             return
-        _animated.add(self)
+        _crowd.animated.add(self)
         # The lesser of two costs, so that building a new view once does not hold up its frames.
         cost, self._last_cost = min(ended - started, self._last_cost), ended - started
         gap = min(max(_SHORTEST_GAP, _REST_FACTOR * cost), _LONGEST_GAP)
-        crowd = 0 if awaited else (len(_animated) - 1) * (cost or self._last_cost) / _SHARE_OF_LOOP
+        # Resting for everyone else's turn keeps the turns fair.
+        others = 0 if self._owes_curves else len(_crowd.animated) - 1
+        crowd = others * (cost or self._last_cost) / _SHARE_OF_LOOP * (others >= _REST_FACTOR)
         self._due = ended + max(gap, min(crowd, 2 * _LONGEST_GAP))
 
     def _awaits_first_draws(self) -> bool:

@@ -45,7 +45,3 @@ class FrameLink(JSComponent):
       return marker
     }
     """
-
-    @property
-    def is_ready_for_a_frame(self) -> bool:
-        return bool(self.connected and not self.hidden and self.painted == self.sent)
