@@ -129,7 +129,8 @@ class Dashboard:
         else:
             self._courier.copy_link()
             settings = self.store.awaited or self.store.settings
-            names = {own_file_name(each.data.source) for each in (settings, *settings.pins)}
+            sources = {settings.data.source, *(pin.data.source for pin in settings.pins)}
+            names = map(own_file_name, sources)
             files = listing(sorted(filter(None, names)))
             needs = f" Whoever follows it must upload {files}." * bool(files)
             self.store.tell(f"The link is copied, and is also in the address bar.{needs}", True)

@@ -12,6 +12,7 @@ from priorscope_dashboard._export.parcels import KINDS, RUN
 from priorscope_dashboard._state.lessons import LESSONS
 from priorscope_dashboard._state.store import Store
 
+_DARK_MENU = ".MuiPaper-root { background: #27405E !important; }"
 _IN_HEADER: dict[str, Any] = {
     "variant": "outlined",
     "sx": WHITE_OUTLINE,
@@ -25,7 +26,10 @@ def header_menus(binder: Binder[Store], act: Callable[[str], None]) -> pn.Row:
 
     def menu(label: str, actions: Callable[[], dict[str, str]]) -> pmui.MenuButton:
         widget = pmui.MenuButton(
-            label=label, on_click=lambda item: act(item["action"]), color="default", **_IN_HEADER
+            label=label,
+            on_click=lambda item: act(item["action"]),
+            stylesheets=[_DARK_MENU],
+            **_IN_HEADER,
         )
         return binder.show(
             widget,
