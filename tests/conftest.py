@@ -15,12 +15,9 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Browser tests share a server, and the others of a file share fixtures and compiled code."""
     for item in items:
-        is_browser = item.path.parent.name == "browser"
+        has_own_server = item.path.stem in ("test_installs", "test_lifecycle")
+        is_browser = item.path.parent.name == "browser" and not has_own_server
         item.add_marker(pytest.mark.xdist_group("browser" if is_browser else item.path.stem))
-    # Installs come last, when the others have filled the compile cache.
-    items.sort(
-        key=lambda item: (item.path.parent.name != "browser", item.path.stem == "test_installs")
-    )
 
 
 @pytest.fixture

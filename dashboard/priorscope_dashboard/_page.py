@@ -22,6 +22,7 @@ from priorscope_dashboard._controls.studies import study_controls
 from priorscope_dashboard._controls.toolbars import position_slider, trace_controls, view_toolbar
 from priorscope_dashboard._controls.transport import Transport
 from priorscope_dashboard._frames import FrameLoop
+from priorscope_dashboard._sessions import ignore_named_sessions, was_named
 from priorscope_dashboard._state.desk import Desk
 from priorscope_dashboard._state.link import MOST_CHARACTERS, from_query, to_query
 from priorscope_dashboard._state.settings import PageSettings
@@ -201,9 +202,10 @@ def create_page(usual: PageSettings | None = None, own: OwnData | None = None) -
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     shared_pool().give_way()
     remember_defaults()
-    if "bokeh-session-id" in (pn.state.session_args or {}):
-        # All who followed such a link would share one tab, and see each other's uploads.
-        return pmui.Page(title="Priorscope", main=["Remove bokeh-session-id from the address."])
+    ignore_named_sessions()
+    context = getattr(pn.state.curdoc, "session_context", None)
+    if context and was_named(_requested_query(), context.id):
+        return pmui.Page(title="Priorscope", main=["Remove the bokeh- fields from the address."])
     settings, problems = from_query(_requested_query())
     if usual and "v" not in (pn.state.session_args or {}):
         settings = usual

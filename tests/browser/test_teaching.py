@@ -1,4 +1,8 @@
+import re
 from functools import partial
+from urllib.request import urlopen
+
+from bokeh.util.token import get_session_id
 
 from priorscope_dashboard._state.lessons import LESSONS
 from priorscope_dashboard._state.teacher import lesson_settings
@@ -58,9 +62,11 @@ def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
     other.until(other.page.locator(".control-hidden").is_visible)
 
 
-def test_a_link_cannot_put_two_visitors_in_one_tab(browser, address):
-    page = browser.new_page()
-    page.goto(address + "?bokeh-session-id=shared&tab=data")
-    page.get_by_text("Remove bokeh-session-id").wait_for()
-    assert page.locator(".inlet").count() == 0
-    page.close()
+def test_a_link_cannot_put_two_visitors_in_one_tab(address):
+    def session_of(url):
+        token = re.search(r'"token":\s*"([^"]+)"', urlopen(url).read().decode())[1]
+        return get_session_id(token), token
+
+    first, token = session_of(address)
+    for query in f"?bokeh-session-id={first}", f"?bokeh-token={token}":
+        assert session_of(address + query)[0] != first

@@ -38,6 +38,7 @@ class Intake:
         return self._reopening.is_out or self.draft.errand.is_out
 
     def receive(self, name: str, content: bytes) -> None:
+        self.poll()  # or a later one would take earlier changes as a reason to drop this file
         self._store.tell("")
         if content.startswith(SIGNATURE) or name.lower().endswith(".nc"):
             self._reopening.send(partial(_reopen, name, content))
