@@ -19,9 +19,8 @@ from priorscope._summaries.chains import (
 )
 from priorscope._summaries.hyperparameters import summarise_hyperparameters
 from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._state.scene import CHAIN_MEAN_DRAWS, LAGS, RANK_BINS, Scene
 
-_BINS, _LAGS, _MOST_DRAWS = 20, 41, 1600
 _MOST_TRACES = 48
 
 
@@ -63,9 +62,12 @@ def diagnostic_chart(fits: list[Fit], scene: Scene) -> Chart:
         values = scene.traced.values(model, run.thinned())
         if values is None or values.shape[1] < FEWEST_DRAWS:
             continue
-        ranks, lags = rank_histograms(values, _BINS), autocorrelations(values, _LAGS)
-        means = chain_means(model, run.thinned(min(_MOST_DRAWS, model.most_draws)), rows)
-        centres, label = 100 * (np.arange(_BINS) + 0.5) / _BINS, scene.output_labels[scene.output]
+        ranks, lags = rank_histograms(values, RANK_BINS), autocorrelations(values, LAGS)
+        means = chain_means(model, run.thinned(min(CHAIN_MEAN_DRAWS, model.most_draws)), rows)
+        centres, label = (
+            100 * (np.arange(RANK_BINS) + 0.5) / RANK_BINS,
+            scene.output_labels[scene.output],
+        )
         plots += [
             Plot(fit.title, "Rank among all draws, %", "Density", _by_chain(fit, centres, ranks)),
             Plot(

@@ -11,9 +11,7 @@ from priorscope._summaries.bands import band
 from priorscope._summaries.slices import grid, observed_along
 from priorscope._summaries.spread import histogram, output_range, readable_range
 from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
-
-_SINGLE_DRAWS, _CELLS, _BINS = 20, 48, 30
+from priorscope_dashboard._state.scene import MAP_CELLS, SINGLE_DRAWS, SPREAD_BINS, Scene
 
 
 def _span(scene: Scene, output: int) -> tuple[float, float]:
@@ -45,7 +43,7 @@ def _curve_marks(fit: Fit, scene: Scene, singles: bool) -> list[list[Mark]]:
     bands = {f"{scene.view.level:g}% band": summary} if fit.is_posterior else {}
     if bands and model.noise and not is_prior:
         bands["new observations"] = band(model, draws, rows, level, noisy=True)
-    shown = min(_SINGLE_DRAWS, len(draws)) * (singles and fit.is_posterior)
+    shown = min(SINGLE_DRAWS, len(draws)) * (singles and fit.is_posterior)
     curves = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
     for output, own in enumerate(marks):
         for name, each in bands.items():
@@ -101,7 +99,7 @@ def curve_chart(fits: list[Fit], scene: Scene) -> Chart:
 def map_chart(fits: list[Fit], scene: Scene) -> Chart:
     data, axes = scene.data, (scene.x_input, scene.y_input)
     rows, places = (
-        grid(data, axes, scene.held, _CELLS),
+        grid(data, axes, scene.held, MAP_CELLS),
         [data.input_names.index(each) for each in axes],
     )
     (x, y), (seen_x, seen_y) = rows[:, places].T, data.train.inputs[:, places].T
@@ -151,7 +149,7 @@ def prior_chart(fits: list[Fit], scene: Scene) -> Chart:
         summary = band(*sample, scene.line[1], scene.view.level / 100) if sample else None
         span = readable_range(scene.data, output, summary)
         before = _curve_marks(replace(prior, title=fit.title), scene, True)[output]
-        edges, bars = np.linspace(*span, _BINS + 1), []
+        edges, bars = np.linspace(*span, SPREAD_BINS + 1), []
         for name, colour, each in (
             ("Prior", GREY, prior),
             (f"Posterior: {fit.title}", fit.colour, fit),

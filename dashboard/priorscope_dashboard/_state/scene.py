@@ -7,11 +7,13 @@ from priorscope._arrays import Floats
 from priorscope._charts.differences import Axis
 from priorscope._data.dataset import Dataset
 from priorscope._summaries.chains import Parameter, Prediction
-from priorscope._summaries.slices import anchor, grid, input_range
+from priorscope._summaries.slices import anchor, input_range
 from priorscope._summaries.spread import output_range
 from priorscope_dashboard._state.view_settings import ViewSettings
 
-_POINTS = 121
+# Shared by the live views and their exports, which must show the same numbers.
+SINGLE_DRAWS, MAP_CELLS, SPREAD_BINS = 20, 48, 30
+RANK_BINS, LAGS, CHAIN_MEAN_DRAWS = 20, 41, 1600
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,9 @@ class Scene:
         outputs = [output_range(self.data, each) for each in range(len(self.data.output_names))]
         return self.x_input, input_range(self.data, self.x_input), self.output_labels, outputs
 
-    @property
+    @cached_property
     def axis(self) -> Axis:
-        return Axis(self.x_input, *self.line)
+        return Axis.along(self.data, self.x_input, self.held)
 
     @property
     def layout(self) -> str:
@@ -75,11 +77,10 @@ class Scene:
     def trace_point(self) -> tuple[float, ...]:
         return tuple((self.held | {self.x_input: self.trace_at}).values())
 
-    @cached_property
+    @property
     def line(self) -> tuple[Floats, Floats]:
         """Values along the horizontal axis, and the rows of inputs that they stand for."""
-        rows = grid(self.data, (self.x_input,), self.held, _POINTS)
-        return rows[:, self.data.input_names.index(self.x_input)], rows
+        return self.axis.x, self.axis.rows
 
     @property
     def traced_name(self) -> str:

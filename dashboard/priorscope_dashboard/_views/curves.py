@@ -14,14 +14,13 @@ from priorscope._summaries.bands import Band, observation_band, summarise
 from priorscope._summaries.slices import input_range
 from priorscope._summaries.spread import output_range
 from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._state.scene import SINGLE_DRAWS, Scene
 from priorscope_dashboard._views.figures import compact, new_figure, padded_range, stacked
 from priorscope_dashboard._views.observations import Observations
 from priorscope_dashboard._views.per_fit import Freshness, PerFit
 
 _COLUMNS = ("x", "mean", "lower", "upper", "new_lower", "new_upper", "truth")
 _FARTHEST = 200
-_SINGLE_DRAWS = 20
 HEIGHT = 300  # of all rows together: with the cards and traces, it fills a 768-pixel screen
 _LEAST_ROW_HEIGHT = 96
 Click = Callable[[int, float, float], None]  # the output, and the place on its plot
@@ -119,7 +118,7 @@ class Curves:
             "new_upper": new.upper if new else band.lower,
             "truth": truth.function(rows) if truth and not as_prior else nothing,
         }
-        shown = min(_SINGLE_DRAWS, len(draws)) * (scene.view.single_draws and fit.is_posterior)
+        shown = min(SINGLE_DRAWS, len(draws)) * (scene.view.single_draws and fit.is_posterior)
         singles = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
         for output, (source, single_source) in self._sources.items():
             # A canvas gives up on points that lie millions of pixels away.

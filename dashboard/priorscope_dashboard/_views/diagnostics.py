@@ -18,12 +18,11 @@ from priorscope._summaries.slices import input_range
 from priorscope._summaries.spread import output_range
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._state.scene import CHAIN_MEAN_DRAWS, LAGS, RANK_BINS, Scene
 from priorscope_dashboard._views.figures import COLUMN_STYLE, LEFT_MARGIN
 from priorscope_dashboard._views.per_fit import Aside, Part, PerFit, Rebuilt
 
 _HEIGHT = 182
-_BINS, _LAGS, _MOST_DRAWS = 20, 41, 1600
 _GUIDE = """
 <p><b>Ranks.</b> All draws of the traced quantity are ranked together. Chains that have mixed hold
 every rank equally often, so each row is level.</p><br>
@@ -97,7 +96,7 @@ class _Column:
             _lines,
             ("Lag, in kept draws", "Autocorrelation"),
             **shades,
-            xlim=(0, _LAGS - 1),
+            xlim=(0, LAGS - 1),
             ylim=(-0.3, 1.05),
         )
         low, high = output_range(scene.data, scene.output)
@@ -121,20 +120,20 @@ class _Column:
             return
         model, draws = snapshot.model, snapshot.thinned()
         x, rows = scene.line
-        means = chain_means(model, snapshot.thinned(min(_MOST_DRAWS, model.most_draws)), rows)
+        means = chain_means(model, snapshot.thinned(min(CHAIN_MEAN_DRAWS, model.most_draws)), rows)
         self._means.pipe.send([(x, mean[:, scene.output]) for mean in means])
         values = scene.traced.values(model, draws)
         if values is None:
             self._ranks.pipe.send([])
             self._correlations.pipe.send([])
             return
-        self._ranks.pipe.send(_rank_bars(rank_histograms(values, _BINS)))
-        lines = autocorrelations(values, _LAGS)
+        self._ranks.pipe.send(_rank_bars(rank_histograms(values, RANK_BINS)))
+        lines = autocorrelations(values, LAGS)
         self._correlations.pipe.send([(np.arange(len(y)), y) for y in lines])
 
 
 def _rank_bars(densities: Floats) -> list[tuple[float, ...]]:
-    heights, width = 0.92 * densities / max(densities.max(), 1.6), 100 / _BINS
+    heights, width = 0.92 * densities / max(densities.max(), 1.6), 100 / RANK_BINS
     return [
         (
             place * width + 0.3,

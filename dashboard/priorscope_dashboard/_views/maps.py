@@ -16,11 +16,10 @@ from priorscope._summaries.bands import band
 from priorscope._summaries.slices import grid, input_range
 from priorscope._summaries.spread import output_range
 from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._state.scene import MAP_CELLS, Scene
 from priorscope_dashboard._views.figures import compact, new_figure, padded_range, stacked
 from priorscope_dashboard._views.per_fit import PerFit
 
-_CELLS = 48
 _HEIGHT = 150
 _MOST_POINTS = 600
 
@@ -31,7 +30,7 @@ class _Plane:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._spans = [input_range(scene.data, name) for name in (scene.x_input, scene.y_input)]
-        self._ranges = [padded_range(*span, 0.5 / (_CELLS - 1)) for span in self._spans]
+        self._ranges = [padded_range(*span, 0.5 / (MAP_CELLS - 1)) for span in self._spans]
 
     def new_plot(self, source: ColumnDataSource, field: str, title: str, x_axis: bool) -> figure:
         scene, (x_range, y_range) = self._scene, self._ranges
@@ -49,7 +48,7 @@ class _Plane:
             low, high = 0, (high - low) / (2 if scene.data.is_regression else 1)
         mapper = LinearColorMapper(palette=palette, low=low, high=high, nan_color="#00000000")
         (left, right), (bottom, top) = self._spans
-        half_x, half_y = (0.5 * (high - low) / (_CELLS - 1) for low, high in self._spans)
+        half_x, half_y = (0.5 * (high - low) / (MAP_CELLS - 1) for low, high in self._spans)
         image = plot.image(
             field,
             source=source,
@@ -103,10 +102,10 @@ class _Column:
         if sample is None:
             self._source.data = {"mean": [], "width": []}
             return
-        rows = grid(scene.data, (scene.x_input, scene.y_input), scene.held, _CELLS)
+        rows = grid(scene.data, (scene.x_input, scene.y_input), scene.held, MAP_CELLS)
         summary = band(*sample, rows, scene.view.level / 100)
         self._source.data = {
-            field: [compact(np.reshape(values[:, scene.output], (_CELLS, _CELLS)))]
+            field: [compact(np.reshape(values[:, scene.output], (MAP_CELLS, MAP_CELLS)))]
             for field, values in {"mean": summary.mean, "width": summary.width}.items()
         }
 

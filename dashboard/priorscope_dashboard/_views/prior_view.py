@@ -13,13 +13,13 @@ from priorscope._priors import PRIORS
 from priorscope._summaries.spread import histogram, readable_range
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._state.scene import SPREAD_BINS, Scene
 from priorscope_dashboard._views.cards import run_line
 from priorscope_dashboard._views.curves import Axes, Curves
 from priorscope_dashboard._views.figures import Frame, new_figure, plain_title, stacked
 from priorscope_dashboard._views.per_fit import Aside, Part, PerFit, Rebuilt
 
-_HEIGHT, _HISTOGRAM_HEIGHT, _BINS = 148, 92, 30
+_HEIGHT, _HISTOGRAM_HEIGHT = 148, 92
 _GUIDE = """
 <p><b>Prior.</b> Curves drawn before seeing any outcome, with their band. For regression the middle
 line is the median, since heavy tails leave no mean.</p><br>
@@ -97,10 +97,10 @@ class _Column:
         self._draw_spread({"prior": prior, "posterior": fit}, scene, span)
 
     def _draw_spread(self, fits: dict[str, Fit], scene: Scene, span: tuple[float, float]) -> None:
-        edges = np.linspace(*span, _BINS + 1)
+        edges = np.linspace(*span, SPREAD_BINS + 1)
         bars, beyond = {"left": edges[:-1], "right": edges[1:]}, 0.0
         for name, fit in fits.items():
-            bars[name], outside = np.zeros(_BINS), 0.0
+            bars[name], outside = np.zeros(SPREAD_BINS), 0.0
             if sample := fit.sample():
                 values = sample[0].pointwise(sample[1], np.array([scene.trace_point]))
                 bars[name], outside = histogram(values[0, scene.output], edges)

@@ -19,31 +19,26 @@ _MOST_SPECKS = 1500
 
 def comparison_findings(standings: Standings, axis: Axis | None, against: str = "") -> Findings:
     """`against` names the model from whose curve the others' differences are taken."""
-    ruling = verdict(standings)
     charts = [_utility_chart(standings)] if standings.ranked else []
     charts += difference_charts(standings, axis, against) if axis else []
     if standings.ranked:
         charts += [_fit_chart(standings), *[_pareto_chart(standings)] * (standings.method == "loo")]
-    return Findings(
-        f"Which predicts best? {standings.data.title}",
-        ruling.headline,
-        [ruling.reason],
-        [ranking_table(standings)] if standings.ranked else [],
-        charts,
-        [f"{each.name}: {each.problem}" for each in standings.models if each.problem],
-    )
+    return _with_ranking(standings, charts, [])
 
 
 def sweep_findings(standings: Standings, axis: Axis, swept: str) -> Findings:
-    general = comparison_findings(standings, None)
-    charts, notes = sweep_charts(standings, axis, swept)
+    return _with_ranking(standings, *sweep_charts(standings, axis, swept))
+
+
+def _with_ranking(standings: Standings, charts: list[Chart], notes: list[str]) -> Findings:
+    ruling = verdict(standings)
     return Findings(
-        general.title,
-        general.headline,
-        [*general.notes, *notes],
-        general.tables,
+        f"Which predicts best? {standings.data.title}",
+        ruling.headline,
+        [ruling.reason, *notes],
+        [ranking_table(standings)] if standings.ranked else [],
         charts,
-        general.warnings,
+        [f"{each.name}: {each.problem}" for each in standings.models if each.problem],
     )
 
 

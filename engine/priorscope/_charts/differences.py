@@ -1,5 +1,6 @@
 """Where two models' curves differ by more than their Monte Carlo error."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,12 +27,14 @@ class Axis:
     rows: Floats  # all the inputs at each x
 
     @classmethod
-    def along(cls, data: Dataset, name: str | None = None) -> "Axis":
-        """By default the first input. The others stay at their medians."""
+    def along(
+        cls, data: Dataset, name: str | None = None, held: Mapping[str, float] | None = None
+    ) -> "Axis":
+        """By default the first input. The others are as held, or at their medians."""
         name = name or data.first_input
         if name not in data.input_names:
             raise unknown("input", name, data.input_names)
-        rows = grid(data, (name,), {}, _POINTS)
+        rows = grid(data, (name,), held or {}, _POINTS)
         return cls(name, rows[:, data.input_names.index(name)], rows)
 
 
