@@ -38,13 +38,14 @@ def assign_folds(data: Dataset, count: int, seed: int) -> Ints:
 def corrected_k_fold(folds: Ints, full: Scores, parts: Sequence[tuple[Scores, Scores]]) -> Scores:
     """Held-out scores, plus the full fit's training scores, minus the fold models' on all rows.
 
-    This is Burman's correction for training on fewer rows. Each part is a fold model's scores on
-    its training rows and on its held-out rows.
+    This is Burman's correction for training on fewer rows, in which a fold model counts by its
+    fold's share of the rows. Each part is such a model's scores on its training and held-out rows.
     """
     values, means = full.values.copy(), np.empty_like(full.means)
     for fold, (training, held_out) in enumerate(parts):
         inside = folds == fold
-        values[..., inside] += held_out.values * (1 - 1 / len(parts))
-        values[..., ~inside] -= training.values / len(parts)
+        share = inside.mean()
+        values[..., inside] += held_out.values * (1 - share)
+        values[..., ~inside] -= training.values * share
         means[inside] = held_out.means
     return Scores(values, means, full.pareto_k)

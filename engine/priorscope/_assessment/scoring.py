@@ -67,7 +67,7 @@ def _score(
     values, means, shapes = [], [], []
     for part in (slice(start, start + step) for start in range(0, len(rows), step)):
         expected = forecast(flat, part)
-        log_weights, pareto_k = _log_weights(expected.log_densities, power)
+        log_weights, pareto_k = _log_weights(expected.log_densities, power, len(draws))
         log_densities, mixed = _mix(expected, log_weights, mixtures)
         losses = (UTILITIES[name].loss for name in utilities_for(data))
         values.append(
@@ -86,7 +86,14 @@ def _batch_mixtures(batches: Floats) -> Floats:
     return np.vstack([np.full(count, 1 / count), random])
 
 
-def _log_weights(log_densities: Floats, power: float) -> tuple[Floats, Floats]:
+def _relative_efficiency(log_likelihoods: Floats, chains: int) -> float:
+    """The likelihood's effective draws for each draw. The fewer, the longer the tail to smooth."""
+    likelihoods = np.exp(log_likelihoods - log_likelihoods.max()).reshape(chains, -1)
+    efficiency = float(array_stats().ess(likelihoods, method="mean", relative=True))
+    return efficiency if efficiency > 0 else 1.0  # NaN with too few draws to tell
+
+
+def _log_weights(log_densities: Floats, power: float, chains: int) -> tuple[Floats, Floats]:
     log_weights = power * (log_densities.min(axis=1, keepdims=True) - log_densities)
     pareto_k = np.full(len(log_weights), np.inf if power else np.nan)
     for row, raw in enumerate(log_weights if power else ()):
@@ -97,7 +104,8 @@ def _log_weights(log_densities: Floats, power: float) -> tuple[Floats, Floats]:
             continue
         try:
             with np.errstate(all="ignore"):
-                smoothed, shape = array_stats().psislw(-raw)  # it expects log-likelihoods
+                efficiency = _relative_efficiency(-raw, chains)
+                smoothed, shape = array_stats().psislw(-raw, efficiency)  # of log-likelihoods
         except ValueError:  # a stuck chain fills the tail with one value
             continue
         if np.isfinite(shape) and not np.isnan(smoothed).any():

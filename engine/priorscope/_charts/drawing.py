@@ -26,13 +26,14 @@ _STYLE: dict[Any, Any] = {
 }
 _PLOT_INCHES = (2.9, 2.1)
 _style_lock = threading.Lock()  # Matplotlib's style is one for the whole process
+# A lasting filter, since `warnings.catch_warnings` is not safe in threads.
+warnings.filterwarnings("ignore", "Glyph .* missing", module=__name__)
 
 
 def draw(chart: Chart, form: str) -> bytes:
     """`form` is "svg" or "png"."""
     content = io.BytesIO()
-    with _style_lock, mpl.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _style_lock, mpl.rc_context(_STYLE):
         metadata = {"Date": None} if form == "svg" else None
         _figure(chart).savefig(content, format=form, dpi=300, metadata=metadata)
     return content.getvalue()

@@ -1,4 +1,4 @@
-"""The decorators that compile kernels, and the folder that caches the result."""
+"""The decorators that compile kernels."""
 
 import atexit
 import functools
@@ -13,8 +13,11 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload
 
+from priorscope._forking import free_at_fork
+from priorscope._kernels.cache import enable_caching
 from priorscope._kernels.pipeline import EntryCompiler, InnerCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -31,30 +34,7 @@ _OPTIONS = {
 INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": InnerCompiler}
 ENTRY_OPTIONS = {**_OPTIONS, "nogil": True, "pipeline_class": EntryCompiler}
 
-
-def source_digest(folder: Path) -> str:
-    """Hash every kernel source, since numba misses a change to a callee in another file."""
-    digest = hashlib.sha256(numba.__version__.encode())
-    for source in sorted(folder.rglob("*.py")):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
-
-
-def cache_root() -> Path:
-    return Path(os.environ.get("PRIORSCOPE_CACHE_DIR") or platformdirs.user_cache_dir("priorscope"))
-
-
-@functools.cache
-def cache_folder() -> Path:
-    """Return a writable folder for this version's machine code."""
-    folder = cache_root() / source_digest(Path(__file__).parent)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        folder = Path(tempfile.mkdtemp(prefix="priorscope-"))
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return folder
+free_at_fork(global_compiler_lock)
 
 
 def kernel(function: Function) -> Function:
@@ -64,24 +44,9 @@ def kernel(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and cache it with all that it calls."""
-    # numba reads the folder when it decorates, so the user's own setting can go straight back.
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
-    try:
-        dispatcher = numba.njit(cache=True, **ENTRY_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
-    dispatcher._cache.save_overload = _one_process_at_a_time(dispatcher._cache.save_overload)
+    dispatcher = numba.njit(**ENTRY_OPTIONS)(function)
+    enable_caching(dispatcher)
     return cast(Function, dispatcher)
-
-
-def _one_process_at_a_time(save: Callable[..., None]) -> Callable[..., None]:
-    """numba numbers its files by counting them, so two workers could give two kernels one name."""
-
-    def locked(*arguments: Any) -> None:
-        with FileLock(cache_folder() / "saving.lock"):
-            save(*arguments)
-
-    return locked
 
 
 IMPLEMENTATIONS: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}

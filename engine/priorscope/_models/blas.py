@@ -11,7 +11,9 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-_lock = threading.Lock()
+from priorscope._forking import free_at_fork
+
+_lock = free_at_fork(threading.Lock())
 _limiters: list[Any] = []  # one entry for each user; only the first holds the limit
 _controller = functools.cache(ThreadpoolController)
 

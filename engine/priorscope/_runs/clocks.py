@@ -1,4 +1,4 @@
-"""The two clocks of a run: how far it may go, and how long it has worked."""
+"""The timing of a run: how far it may go, how long it has worked, and in what chunks."""
 
 import math
 import time
@@ -46,3 +46,10 @@ class WorkClock:
     @property
     def seconds(self) -> float:
         return self._banked + (time.monotonic() - self._since if self.jobs else 0.0)
+
+
+def next_chunk(chunk: int, done: int, seconds: float, wanted_seconds: float) -> int:
+    """How many iterations to run at once, given that `done` of the last `chunk` took `seconds`."""
+    if seconds == 0:  # under one tick of the clock, which is 16 ms on Windows
+        return max(chunk, 2 * done)
+    return max(1, int(min(done * wanted_seconds / seconds, 16 * chunk)))

@@ -2,7 +2,6 @@
 
 import atexit
 import contextlib
-import functools
 import os
 import sys
 import threading
@@ -10,6 +9,8 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable
+
+from priorscope._forking import free_at_fork, in_forked_child
 
 Job = Callable[[], None]
 _PACING_TICK = 0.02
@@ -85,11 +86,18 @@ class Pool:
             thread.join(timeout=0.5)  # a compile cannot be interrupted, and is not worth the wait
 
     def _claim(self) -> tuple[Task, Job] | None:
-        self._tasks = [task for task in self._tasks if not task.is_dormant()]
+        claimed = None
         for task in sorted(self._tasks, key=lambda task: task.service):
-            if job := task.claim():
-                return task, job
-        return None
+            try:
+                if task.is_dormant():
+                    self._tasks.remove(task)
+                elif claimed is None and (job := task.claim()):
+                    claimed = task, job
+            except Exception as error:  # one faulty task must not cost the pool a thread
+                self._tasks.remove(task)
+                task.fail(error)
+                self.lock.notify_all()
+        return claimed
 
     def _work(self) -> None:
         while not self._closed:
@@ -128,12 +136,19 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-@functools.cache
+_shared: list[Pool] = []
+_making_shared = free_at_fork(threading.Lock())
+in_forked_child(_shared.clear)  # its threads are gone
+
+
 def shared_pool() -> Pool:
-    pool = Pool(available_cores())
-    atexit.register(pool.close)
-    return pool
+    with _making_shared:
+        if not _shared:
+            _shared.append(Pool(available_cores()))
+        return _shared[0]
 
 
-if hasattr(os, "register_at_fork"):  # threads do not survive a fork
-    os.register_at_fork(after_in_child=shared_pool.cache_clear)
+@atexit.register
+def _close_shared() -> None:
+    for pool in _shared:
+        pool.close()

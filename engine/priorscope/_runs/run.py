@@ -14,7 +14,7 @@ from priorscope._errors import PriorscopeError
 from priorscope._kernels.chain import STATISTICS, Stretch
 from priorscope._kernels.progress import restart_compile_progress
 from priorscope._models.base import Chain, Model
-from priorscope._runs.clocks import Allowance, WorkClock
+from priorscope._runs.clocks import Allowance, WorkClock, next_chunk
 from priorscope._runs.convergence import FEWEST_DRAWS, NOT_YET_CHECKED, Check, judge
 from priorscope._runs.pool import Job, Pool, Task
 from priorscope._runs.snapshot import Phase, Snapshot, State
@@ -267,8 +267,7 @@ class LiveRun(Task):
             self._cpu_seconds += seconds
             if not self._abandon[0]:
                 runner.iteration, runner.busy = runner.iteration + done, False
-                fitting = done * self._chunk_seconds / max(seconds, 1e-6)
-                runner.chunk = max(1, int(min(fitting, 16 * runner.chunk)))
+                runner.chunk = next_chunk(runner.chunk, done, seconds, self._chunk_seconds)
 
     def _judge(self, snapshot: Snapshot, at_checkpoint: bool) -> None:
         before_import = time.monotonic()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from priorscope._errors import PriorscopeError
 from priorscope._files import make_folder, write_atomically
-from priorscope._kernels.jit import cache_root, source_digest
+from priorscope._kernels.cache import cache_root, source_digest
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
 
