@@ -23,6 +23,7 @@ from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 from priorscope._summaries.bands import band
 from priorscope._summaries.scores import scores
 from priorscope._summaries.slices import grid
+from priorscope._tables.reading import Reading
 
 SEEDS = (1, 2, 3)
 LONG_CASE = "Iris, four inputs, independence, 30"
@@ -59,7 +60,7 @@ def rows() -> None:
     print("| --- | --- | --- | --- |")
     for prior in "flat", "jeffreys", "ard":
         for count in 1000, 10_000, 100_000:
-            data = prepare(Source("", equation_8(1, count)), DataSettings())
+            data = prepare(Source("", Reading(equation_8(1, count))), DataSettings())
             model = build_model(data, ModelSettings(prior, hidden=3))
             draws, never = np.zeros((1, model.draw_size + STATISTICS)), np.zeros(1, dtype=np.bool_)
             model.new_chain(SamplerSettings(), np.random.default_rng(0))  # loads the kernels

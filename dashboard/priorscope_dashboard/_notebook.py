@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from priorscope._data.catalog import CANVASES, CATALOG
-from priorscope._data.cells import typed_frame
-from priorscope._data.limits import MOST_BYTES
 from priorscope._data.prepare import prepare
-from priorscope._data.reader import read_bytes
 from priorscope._data.source import Source
 from priorscope._errors import unknown
-from priorscope._result import Table, as_frame
+from priorscope._result import Table
+from priorscope._tables.file_settings import FileSettings
+from priorscope._tables.frames import as_frame, read_frame
+from priorscope._tables.limits import MOST_BYTES
+from priorscope._tables.reader import read_bytes
 from priorscope_dashboard._state.settings import NAMES, PageSettings
 from priorscope_dashboard._state.shelf import UPLOAD, OwnData, open_for_tab
 
@@ -55,8 +56,8 @@ def _opening(data: Table | None, given: dict[str, Any]) -> tuple[PageSettings, O
         settings = PageSettings().changed(**given | {"source": UPLOAD + path.name})
         return settings, OwnData(settings.data, read_bytes(path, MOST_BYTES)).read_as(settings.data)
     settings = PageSettings().changed(**given | {"source": f"{UPLOAD}data.csv"})
-    table, notes = typed_frame(as_frame(data), settings.data)
-    return settings, OwnData(settings.data, None, Source("Your data", table, notes=notes))
+    source = Source("Your data", read_frame(as_frame(data), FileSettings()))
+    return settings, OwnData(settings.data, None, source)
 
 
 def show(

@@ -7,7 +7,7 @@ from importlib.metadata import version as _version
 
 from priorscope._api import Run, fit, load, start
 from priorscope._comparison import Comparison, Report
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, PriorscopeWarning
 from priorscope._result import Result
 from priorscope._study_api import Study, compare, reproduce, start_comparison, start_reproduction
 
@@ -15,6 +15,7 @@ __version__ = _version("priorscope")
 __all__ = [
     "Comparison",
     "PriorscopeError",
+    "PriorscopeWarning",
     "Report",
     "Result",
     "Run",

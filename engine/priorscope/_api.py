@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from priorscope._data.catalog import open_source
-from priorscope._data.cells import typed_frame
 from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import prepare
 from priorscope._data.source import OWN_FRAME, Source
 from priorscope._errors import unknown
 from priorscope._fields import Number
-from priorscope._models import build_model
 from priorscope._presets import with_preset
-from priorscope._result import Result, Table, as_frame
+from priorscope._result import Result, Table
+from priorscope._runs.costs import affordable_model
 from priorscope._runs.run import LiveRun
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from priorscope._tables.frames import as_frame, read_frame
 
 _ITERATIONS = Number("A step", "Iterations to advance.", 1, 1e12, whole=True)
 
@@ -42,6 +42,9 @@ class SharedOptions(TypedDict, total=False):
     skip: int | None
     encoding: str | None
     sheet: str | None
+    missing: str | float | Sequence[str | float] | None
+    date_order: str | None
+    target_scale: str
     independence_limit: float
     data_weight: float
     widths: Mapping[str, str | float] | None
@@ -82,8 +85,7 @@ def dataset_of(data: Table, given: Mapping[str, Any]) -> Dataset:
         settings = DataSettings.picked_from({**given, "source": os.fspath(data)})
         return prepare(open_source(settings), settings)
     settings = DataSettings.picked_from({**given, "source": OWN_FRAME})
-    table, notes = typed_frame(as_frame(data), settings)
-    return prepare(Source(OWN_FRAME, table, notes=notes), settings)
+    return prepare(Source(OWN_FRAME, read_frame(as_frame(data), settings)), settings)
 
 
 class Run:
@@ -136,7 +138,9 @@ def start(data: Table, *, paused: bool = False, **options: Unpack[Options]) -> R
     """Begin sampling in the background and return at once. Takes the arguments of `fit`."""
     given = with_preset(named_settings(options, Options.__annotations__))
     model, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
-    return Run(LiveRun(build_model(dataset_of(data, given), model), sampler, paused=paused))
+    return Run(
+        LiveRun(affordable_model(dataset_of(data, given), model, sampler), sampler, paused=paused)
+    )
 
 
 def fit(data: Table, **options: Unpack[Options]) -> Result:

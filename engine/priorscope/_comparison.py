@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from priorscope._assessment.curves import Curve, Difference
+from priorscope._assessment.curves import Curve, Estimate, difference
 from priorscope._assessment.standings import Standing, Standings, error_of_sum
 from priorscope._assessment.utilities import LOG_DENSITY, require_utility, utilities_for
 from priorscope._assessment.verdict import verdict
@@ -21,6 +21,7 @@ from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._priors import PRIORS
 from priorscope._priors.base import Family
 from priorscope._studies.campaign import Ledger
+from priorscope._tables.dates import TimeKind, as_moments
 
 
 class Report:
@@ -117,7 +118,7 @@ class Comparison(Report):
 
     def difference(self, first: str, second: str) -> pd.DataFrame:
         """The first model's mean curve minus the second's, with its Monte Carlo error."""
-        return self._along_axis(Difference.between(self._curve(first), self._curve(second)))
+        return self._along_axis(difference(self._curve(first), self._curve(second)))
 
     def _ranked_names(self, utility: str) -> list[str]:
         require_utility(utility, self._standings.data)
@@ -136,13 +137,20 @@ class Comparison(Report):
             raise PriorscopeError(f"{quoted(name)} has no curve. {reason}")
         return model.outcome.curve
 
-    def _along_axis(self, statistics: Curve | Difference) -> pd.DataFrame:
+    def _along_axis(self, statistics: Curve | Estimate) -> pd.DataFrame:
         columns = {
             (name, statistic): values[:, output]
             for output, name in enumerate(self._standings.data.output_names)
             for statistic, values in vars(statistics).items()
         }
-        return pd.DataFrame(columns, pd.Index(self._axis.x, name=self._axis.name))
+        axis = self._axis
+        is_dated = self._standings.data.encoding.time_kind(axis.name) in (
+            TimeKind.DATE,
+            TimeKind.UTC,
+        )
+        return pd.DataFrame(
+            columns, pd.Index(as_moments(axis.x) if is_dated else axis.x, name=axis.name)
+        )
 
     def __repr__(self) -> str:
         return f"<Comparison of {len(self._standings.models)} models. {self.verdict}>"

@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and help with wording it."""
+"""The error and the warning that users are meant to see, and help with wording them."""
 
 import difflib
 from collections.abc import Iterable
@@ -9,6 +9,12 @@ _LONGEST_QUOTE = 60
 
 class PriorscopeError(ValueError):
     """Bad data or settings. The message names the cause and a remedy."""
+
+    __module__ = "priorscope"
+
+
+class PriorscopeWarning(UserWarning):
+    """A note on a result that was returned all the same, such as a prediction far from the data."""
 
     __module__ = "priorscope"
 

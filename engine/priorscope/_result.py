@@ -1,39 +1,33 @@
 """The public view of a run's draws."""
 
 import os
-from collections.abc import Mapping
+import warnings
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
-from priorscope._arrays import Floats
-from priorscope._data.new_rows import new_inputs
-from priorscope._errors import PriorscopeError
-from priorscope._fields import Number
+from priorscope._data.new_rows import read_new_rows
+from priorscope._errors import PriorscopeError, PriorscopeWarning
 from priorscope._files import write_atomically
-from priorscope._runs.advice import describe
+from priorscope._runs.advice import describe, prediction_notes
 from priorscope._runs.snapshot import Snapshot
 from priorscope._saved.source import source_of
-from priorscope._summaries.bands import band
-from priorscope._summaries.hyperparameters import summarise_hyperparameters
+from priorscope._summaries.bands import LEVEL, band
+from priorscope._summaries.hyperparameters import hyperparameter_records
+from priorscope._tables.frames import as_frame
 
 Table: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any]
-_LEVEL = Number("The level", "The probability inside the band.", 0.01, 0.9999)
 
 
-def as_frame(table: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
-    if isinstance(table, pd.DataFrame):
-        return table
-    if not isinstance(table, Mapping):
-        raise PriorscopeError(
-            f"Give a path, a DataFrame or a dict of columns, not a {type(table).__name__}."
-        )
-    try:
-        return pd.DataFrame({name: np.atleast_1d(column) for name, column in table.items()})
-    except ValueError:
-        raise PriorscopeError("Give every column as a flat list of the same length.") from None
+def _path_or_frame(rows: Table) -> Path | pd.DataFrame:
+    return Path(rows) if isinstance(rows, str | os.PathLike) else as_frame(rows)
+
+
+def _warn(notes: Sequence[str]) -> None:
+    for note in notes:
+        warnings.warn(note, PriorscopeWarning, stacklevel=3)
 
 
 class Result:
@@ -106,41 +100,43 @@ class Result:
 
         Columns of the result are (class or target, statistic), with statistics mean, lower and
         upper. A regression's band is the function's, or with `noise` a new observation's.
+        Each note on them is a PriorscopeWarning, and is also in the result's `attrs["notes"]`.
         """
-        _LEVEL.checked(level)
+        LEVEL.checked(level)
         snapshot, data = self._drawn, self._snapshot.model.data
-        inputs, index = self._inputs(rows)
-        summary = band(snapshot.model, snapshot.pooled(), inputs, level, noise)
+        given = _path_or_frame(rows)
+        new_rows = read_new_rows(data, given)
+        summary = band(snapshot.model, snapshot.pooled(), new_rows.inputs, level, noise)
         columns = {
             (name, statistic): getattr(summary, statistic)[:, output]
             for output, name in enumerate(data.output_names)
             for statistic in ("mean", "lower", "upper")
         }
-        return pd.DataFrame(columns, index=index)
+        table = pd.DataFrame(columns, index=None if isinstance(given, Path) else given.index)
+        table.attrs["notes"] = [*new_rows.notes, *prediction_notes(snapshot)]
+        _warn(table.attrs["notes"])
+        return table
 
     def hyperparameters(self, *, level: float = 0.95) -> pd.DataFrame:
-        """The median and band of each sampled width, relevance, σ and ν, by kind and label."""
-        _LEVEL.checked(level)
-        rows = {
-            (str(each.variable.kind), each.variable.label): (each.median, each.lower, each.upper)
-            for each in summarise_hyperparameters(self._drawn, level)
-        }
-        index = pd.MultiIndex.from_tuples(list(rows), names=["kind", "label"])
-        return pd.DataFrame(list(rows.values()), index, ["median", "lower", "upper"])
+        """The median, band, R-hat and ESS of each sampled width, relevance, σ and ν.
+
+        It is indexed by kind and label. `converged` does not cover these, so check R-hat.
+        """
+        LEVEL.checked(level)
+        records = hyperparameter_records(self._drawn, level)
+        columns = ["kind", "label", "median", "lower", "upper", "rhat", "ess"]
+        return pd.DataFrame(records, columns=columns).set_index(columns[:2]).astype(float)
 
     def save(self, path: str | os.PathLike[str], *, predict: Table | None = None) -> None:
         """Write NetCDF that ArviZ and `load` open, with draws at the rows `predict` if given."""
         from priorscope._saved.writing import run_as_netcdf  # xarray is slow to import
 
-        inputs = None if predict is None else self._inputs(predict)[0]
+        inputs = None
+        if predict is not None:
+            new_rows = read_new_rows(self._snapshot.model.data, _path_or_frame(predict))
+            inputs = new_rows.inputs
+            _warn(new_rows.notes)
         write_atomically(Path(path).expanduser(), run_as_netcdf(self._drawn, inputs))
-
-    def _inputs(self, rows: Table) -> tuple[Floats, "pd.Index[Any] | None"]:
-        data = self._snapshot.model.data
-        if isinstance(rows, str | os.PathLike):
-            return new_inputs(data, Path(rows)), None
-        frame = as_frame(rows)
-        return new_inputs(data, frame), frame.index
 
     @property
     def _drawn(self) -> Snapshot:

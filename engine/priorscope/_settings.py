@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from priorscope._data.file_settings import FileSettings
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._fields import (
     Choice,
@@ -21,6 +20,8 @@ from priorscope._priors.base import Family
 from priorscope._priors.residuals import DOF_GRID, RESIDUALS
 from priorscope._priors.widths import SLOTS, Width
 from priorscope._samplers import SAMPLERS
+from priorscope._tables.dates import ORDERS
+from priorscope._tables.file_settings import FileSettings
 
 CLASSIFICATION, REGRESSION = "classification", "regression"
 LARGEST_SEED = 2**32 - 1
@@ -41,7 +42,7 @@ class DataSettings(FileSettings):
         None,
         Choice(
             "Task",
-            "By default, text or at most 10 distinct whole numbers in the target mean classes.",
+            "By default, a target of text, or of up to 10 whole numbers that recur, means classes.",
             (CLASSIFICATION, REGRESSION),
             optional=True,
         ),
@@ -105,6 +106,21 @@ class DataSettings(FileSettings):
             "Further training rows: the inputs, then the target or the class's place from 0.",
             Listed("An added point", "", Number("An added value", "", -1e100, 1e100), 1001),
             MOST_EDITS,
+        ),
+    )
+    target_scale: str = setting(
+        "standard",
+        Choice(
+            "Target's scale",
+            "Standardise a regression's target by its mean and sd, or robustly, by its median "
+            "and the median distance from that.",
+            ("standard", "robust"),
+        ),
+    )
+    date_order: str | None = setting(
+        None,
+        Choice(
+            "Date order", "Which comes first in a date such as 01/02/2024.", ORDERS, optional=True
         ),
     )
 

@@ -50,5 +50,6 @@ def test_burmans_correction():
     parts = [(scores(row[folds != k]), scores(row[folds == k])) for k, row in enumerate(by_fold)]
     corrected = corrected_k_fold(folds, scores(full), parts)
     held_out = by_fold[folds, np.arange(7)]
-    assert corrected.values.mean() == pytest.approx(held_out.mean() + full.mean() - by_fold.mean())
+    on_all_rows = np.average(by_fold.mean(axis=1), weights=[3, 2, 2])  # the folds' sizes
+    assert corrected.values.mean() == pytest.approx(held_out.mean() + full.mean() - on_all_rows)
     np.testing.assert_array_equal(corrected.means[:, 0], held_out)

@@ -1,9 +1,11 @@
 import json
+import re
 import socket
 
 import pytest
 
 import priorscope
+from priorscope_dashboard._cli import fit as fit_command
 
 
 @pytest.fixture
@@ -103,3 +105,22 @@ def test_the_task_can_be_overridden(command):
     _, out, _ = command("fit", "liver", "--task", "regression", "--max-seconds", 0.2)
     assert "regression of selector (as asked)" in out
     assert "squared error" in out
+
+
+def test_a_run_that_cannot_be_written_is_kept_elsewhere(command, tmp_path, monkeypatch):
+    (out := tmp_path / "gone").mkdir()
+    sample = fit_command._watch
+    monkeypatch.setattr(fit_command, "_watch", lambda live: out.rmdir() or sample(live))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    exports = "--out", out / "run.nc", "--figures", tmp_path / "figures", "--format", "svg"
+    code, printed, errors = command("fit", "iris", "--max-iterations", 16, *exports, "--json")
+    kept = re.search("Saved the run as (.*) instead", errors)[1]
+    assert (code, "Cannot write" in errors, json.loads(printed)["rows_used"]) == (1, True, 150)
+    assert priorscope.load(kept).rows_used == 150
+    assert (tmp_path / "figures" / "fit.svg").exists()
+
+
+@pytest.mark.parametrize("flag", ["--out", "--figures", "--predict"])
+def test_a_name_that_is_too_long_gets_a_message(command, tmp_path, flag):
+    code, _, errors = command("fit", "iris", flag, tmp_path / ("n" * 300))
+    assert (code, "too long" in errors) == (2, True)

@@ -33,15 +33,17 @@ def test_arviz_opens_a_run_and_agrees_about_it(command, tmp_path):
     assert opened.posterior.attrs["priorscope_format"] == 1
     assert json.loads(opened.posterior.attrs["settings"])["model"]["bound"] == 5
 
-    ours, theirs = (
-        priorscope.compare([priorscope.load(path)]),
-        arviz.loo(opened, pointwise=True, reff=1),
-    )
-    pointwise = ours.pointwise("Flat")
-    np.testing.assert_allclose(
-        pointwise["log-density"], theirs["loo_i" if "loo_i" in theirs else "elpd_i"], atol=1e-3
-    )
-    np.testing.assert_allclose(pointwise["pareto_k"], theirs["pareto_k"], atol=0.02)
+    pointwise = priorscope.compare([priorscope.load(path)]).pointwise("Flat")
+    efficiencies = arviz.ess(np.exp(opened.log_likelihood["y"]), method="mean", relative=True)
+    efficiencies = np.ravel(getattr(efficiencies, "y", efficiencies))
+    assert efficiencies.min() < 0.8  # or this would not show that they are used
+    for row in *np.argsort(efficiencies)[:4], 0, 75, 149:
+        theirs = arviz.loo(opened, pointwise=True, reff=float(efficiencies[row]))
+        density = theirs["loo_i" if "loo_i" in theirs else "elpd_i"][row]
+        assert pointwise["log-density"].iloc[row] == pytest.approx(float(density), abs=1e-3)
+        assert pointwise["pareto_k"].iloc[row] == pytest.approx(
+            float(theirs["pareto_k"][row]), abs=0.02
+        )
     assert sorted(each.name for each in tmp_path.iterdir()) == ["rows.csv", "run.nc"]
 
 

@@ -8,6 +8,7 @@ from priorscope._data.source import Source
 from priorscope._kernels.evaluate import evaluate
 from priorscope._models import build_model
 from priorscope._settings import DataSettings, ModelSettings
+from priorscope._tables.reading import Reading
 
 
 def dataset(x, y, groups=None, **settings):
@@ -17,7 +18,7 @@ def dataset(x, y, groups=None, **settings):
     roles = {"inputs": list(inputs), "target": list(targets), "standardize": False}
     if groups is not None:
         table["group"], roles["groups"] = np.asarray(groups, dtype=float), "group"
-    return prepare(Source("test", table), DataSettings(**roles | settings))
+    return prepare(Source("test", Reading(table)), DataSettings(**roles | settings))
 
 
 def regression_of(x, y, groups=None, **settings):

@@ -1,6 +1,28 @@
 import io
+from pathlib import Path
 
 import openpyxl
+
+from priorscope._data.prepare import load, prepare
+from priorscope._data.source import Source
+from priorscope._settings import DataSettings
+from priorscope._tables.reader import parse_table
+
+INPUTS = Path(__file__).parents[1] / "data" / "inputs"
+
+
+def prepared(content, **settings):
+    chosen = DataSettings(**settings)
+    content = content.encode() if isinstance(content, str) else content
+    return prepare(Source("test", parse_table(content, chosen)), chosen)
+
+
+def sample(name, **settings):
+    return load(DataSettings(str(INPUTS / name), **settings))
+
+
+def notes_of(result):
+    return " ".join(result.notes)
 
 
 def workbook(rows, **other_sheets):

@@ -5,18 +5,15 @@ import pytest
 from priorscope import PriorscopeError
 from priorscope._data.catalog import CATALOG
 from priorscope._data.generators import equation_8, equation_8_truth
-from priorscope._data.new_rows import new_inputs
-from priorscope._data.prepare import load, prepare
-from priorscope._data.reader import parse_table
-from priorscope._data.source import Source
+from priorscope._data.new_rows import read_new_rows
+from priorscope._data.prepare import load
 from priorscope._settings import DataSettings
 from priorscope._summaries.slices import grid, observed_along
+from support.tables import prepared
 
 
-def prepared(text, **settings):
-    chosen = DataSettings(**settings)
-    table = parse_table(text.encode(), chosen).table
-    return prepare(Source("test", table), chosen)
+def new_inputs(data, rows):
+    return read_new_rows(data, rows).inputs
 
 
 @pytest.mark.parametrize(
@@ -61,7 +58,7 @@ def test_rows_are_dropped_only_for_gaps_in_columns_in_use():
 
 
 def test_whole_number_classes_sort_as_numbers():
-    assert prepared("a,y\n1,10\n2,9\n3,-1\n").output_names == ("-1", "9", "10")
+    assert prepared("a,y\n" + "1,10\n2,9\n3,-1\n" * 2).output_names == ("-1", "9", "10")
 
 
 @pytest.mark.parametrize(

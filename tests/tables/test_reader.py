@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._data import limits, reader
-from priorscope._data.file_settings import FileSettings
+from priorscope._tables import limits, reader
+from priorscope._tables.file_settings import FileSettings
 from support.tables import workbook
 
 
@@ -169,7 +169,7 @@ def test_tables_beyond_the_limits_are_refused():
         (bytes(limits.MOST_BYTES + 1), "over 50 MB"),
         (b"x,y\n" + b"1,2\n" * 1_100_000, "over 500,000 rows"),
         (b"x," * 2001 + b"y\n" + b"1," * 2001 + b"2\n", "over 2,000 columns"),
-        (swollen.getvalue(), "expands to 200 MB"),
+        (swollen.getvalue(), "expands to over 200 MB"),
     ):
         with pytest.raises(PriorscopeError, match=message):
             parse_table(content)

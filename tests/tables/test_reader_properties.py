@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from priorscope import PriorscopeError
 from priorscope._data.prepare import prepare
-from priorscope._data.reader import parse_table
 from priorscope._data.source import Source
 from priorscope._settings import DataSettings
+from priorscope._tables.reader import parse_table
 from support.tables import workbook
 
 NAMES = ["x", "größe", "body mass", "a,b", "a;b", "<b>", "=sum", 'say "no"', "café (€)", "y"]
@@ -118,7 +118,8 @@ PIECES = [
 )
 def test_any_bytes_give_sound_data_or_a_reason(content):
     with contextlib.suppress(PriorscopeError):
-        table = parse_table(content).table
+        reading = parse_table(content)
+        table = reading.table
         assert table.columns.is_unique
-        data = prepare(Source("test", table), DataSettings())
+        data = prepare(Source("test", reading), DataSettings())
         assert len(data.train) + len(data.test) + data.rows_dropped == len(table)

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 import param
 from panel.custom import JSComponent
 
-from priorscope._data.limits import MOST_BYTES
 from priorscope._errors import quoted
+from priorscope._tables.limits import MOST_BYTES
 from priorscope_dashboard._browser.markup import STYLE_SHEET
 
 MOST_RUN_BYTES = 300 * 2**20

@@ -20,7 +20,7 @@ from priorscope_dashboard._cli.options import (
     add_sampler_flags,
     comma_separated,
 )
-from priorscope_dashboard._cli.studies import SOME_JOBS_FAILED, add_study_flags, carry_out
+from priorscope_dashboard._cli.studies import add_study_flags, carry_out
 from priorscope_dashboard._cli.terminal import print_findings
 
 _JSON_FORMAT = 1
@@ -51,12 +51,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    comparison = carry_out(plan_comparison(arguments.source, vars(arguments)), arguments)
+    comparison, status = carry_out(plan_comparison(arguments.source, vars(arguments)), arguments)
     if arguments.json:
         print(json.dumps(_report(comparison), allow_nan=False))
     else:
         _print(comparison)
-    return 0 if comparison.complete else SOME_JOBS_FAILED
+    return status
 
 
 def _print(comparison: Comparison) -> None:

@@ -1,6 +1,10 @@
 """The files that `fit` can write."""
 
 import argparse
+import contextlib
+import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +21,9 @@ from priorscope_dashboard._export.script import script_for
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._state.view_settings import ViewSettings
+
+PARTLY_DONE = 1  # the exit status when there are results, and yet something failed
+_LONGEST_NAME = 60
 
 
 def add_format_flag(group: Any) -> None:
@@ -60,16 +67,49 @@ def require_exports_possible(arguments: argparse.Namespace) -> None:
                 raise PriorscopeError("--out would overwrite the data. Give another name.")
 
 
-def write_exports(run: Snapshot, new_rows: Floats | None, arguments: argparse.Namespace) -> None:
+def write_or_keep_elsewhere(path: Path, write: Callable[[Path], str]) -> bool:
+    """Whether `write` succeeded at the path. If not, it gets another, so that no work is lost."""
+    try:
+        tell(write(path))
+    except PriorscopeError as error:
+        tell(str(error))
+    else:
+        return True
+    for root in Path(tempfile.gettempdir()), Path.home():
+        with contextlib.suppress(OSError, PriorscopeError):
+            folder = Path(tempfile.mkdtemp(prefix="priorscope-", dir=root))
+            tell(f"{write(folder / (path.name[-_LONGEST_NAME:] or 'out'))} instead")
+            break
+    else:
+        tell("No other place could be written to either.")
+    return False
+
+
+def write_exports(run: Snapshot, new_rows: Floats | None, arguments: argparse.Namespace) -> bool:
+    """Whether every file is where it was asked for."""
+    written = []
     if arguments.out:
         from priorscope._saved.writing import run_as_netcdf  # xarray is slow to import
 
-        write_atomically(arguments.out, run_as_netcdf(run, new_rows))
-        tell(f"Saved the run as {arguments.out}")
+        written.append(
+            write_or_keep_elsewhere(arguments.out, partial(_save, run_as_netcdf(run, new_rows)))
+        )
     if arguments.figures:
-        model = run.model.settings
-        fit = Fit(model.prior, model.title, run_colour(model.prior, model.residual), model, run)
-        findings = fit_findings([fit], Scene(run.model.data, ViewSettings()), whole=True)
-        files = write_findings(findings, "report", arguments.figures, arguments.format)
-        write_atomically(arguments.figures / "reproduce.py", script_for([run]).encode())
-        tell(f"Wrote {len(files) + 1} files to {arguments.figures}")
+        written.append(
+            write_or_keep_elsewhere(arguments.figures, partial(_draw, run, arguments.format))
+        )
+    return all(written)
+
+
+def _save(content: bytes, path: Path) -> str:
+    write_atomically(path, content)
+    return f"Saved the run as {path}"
+
+
+def _draw(run: Snapshot, forms: list[str], folder: Path) -> str:
+    model = run.model.settings
+    fit = Fit(model.prior, model.title, run_colour(model.prior, model.residual), model, run)
+    findings = fit_findings([fit], Scene(run.model.data, ViewSettings()), whole=True)
+    files = write_findings(findings, "report", folder, forms)
+    write_atomically(folder / "reproduce.py", script_for([run]).encode())
+    return f"Wrote {len(files) + 1} files to {folder}"

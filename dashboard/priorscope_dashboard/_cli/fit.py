@@ -6,25 +6,26 @@ import math
 from pathlib import Path
 from typing import Any
 
-from priorscope._arrays import Floats
-from priorscope._data.new_rows import new_inputs
+from priorscope import PriorscopeError
+from priorscope._data.new_rows import read_new_rows
 from priorscope._data.prepare import load
 from priorscope._kernels.progress import compile_progress
-from priorscope._models import build_model
 from priorscope._presets import with_preset
-from priorscope._runs.advice import describe
+from priorscope._runs.advice import describe, prediction_notes
+from priorscope._runs.costs import affordable_model
 from priorscope._runs.run import LiveRun
 from priorscope._runs.snapshot import Snapshot, State
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
-from priorscope._summaries.bands import band
-from priorscope._summaries.hyperparameters import summarise_hyperparameters
+from priorscope._summaries.bands import LEVEL, Band, band
+from priorscope._summaries.hyperparameters import hyperparameter_records
 from priorscope_dashboard._cli.exports import (
+    PARTLY_DONE,
     add_export_flags,
     require_exports_possible,
     write_exports,
 )
 from priorscope_dashboard._cli.options import add_data_flags, add_model_flags, add_sampler_flags
-from priorscope_dashboard._cli.summary import LEVEL, print_summary
+from priorscope_dashboard._cli.summary import print_summary
 from priorscope_dashboard._cli.terminal import progress_bar, tell
 
 _JSON_FORMAT = 1
@@ -41,25 +42,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="Predict for the rows of this file. Its other columns are ignored.",
     )
+    group.add_argument(
+        "--level", type=float, default=0.95, metavar="P", help=f"{LEVEL.help} Default: 0.95."
+    )
+    group.add_argument(
+        "--noise",
+        action="store_true",
+        help="Give the band of a new observation, and not of the regression function.",
+    )
     add_export_flags(group)
     group.add_argument("--json", action="store_true", help="Print one JSON object on stdout.")
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(arguments: argparse.Namespace) -> int:
     given = with_preset(vars(arguments))
     settings, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
+    LEVEL.checked(arguments.level)
     data = load(DataSettings.picked_from(given))
     # Check these now, so that a mistake in them costs no sampling.
-    new_rows = new_inputs(data, arguments.predict) if arguments.predict else None
+    new_rows = read_new_rows(data, arguments.predict) if arguments.predict else None
+    if arguments.noise and not (new_rows and data.is_regression):
+        raise PriorscopeError("--noise is for a regression's --predict. Leave it out.")
     require_exports_possible(arguments)
-    for note in data.notes:
+    notes = [*data.notes, *(new_rows.notes if new_rows else ())]
+    for note in notes:
         tell(note)
-    snapshot = _watch(LiveRun(build_model(data, settings), sampler))
+    snapshot = _watch(LiveRun(affordable_model(data, settings, sampler), sampler))
+    # Files come first, since printing into a closed pipe would end the program.
+    is_written = write_exports(snapshot, new_rows.inputs if new_rows else None, arguments)
+    predictions = None
+    if new_rows:
+        model, draws = snapshot.model, snapshot.pooled()
+        predictions = band(model, draws, new_rows.inputs, arguments.level, arguments.noise)
+        for note in prediction_notes(snapshot):
+            notes.append(note)
+            tell(note)
     if arguments.json:
-        print(json.dumps(_report(snapshot, new_rows), allow_nan=False))
+        print(json.dumps(_report(snapshot, predictions, notes, arguments), allow_nan=False))
     else:
-        print_summary(snapshot, new_rows)
-    write_exports(snapshot, new_rows, arguments)
+        print_summary(snapshot, predictions, arguments.level, arguments.noise)
+    return 0 if is_written else PARTLY_DONE
 
 
 def _watch(live: LiveRun) -> Snapshot:
@@ -84,17 +106,14 @@ def _standing(snapshot: Snapshot) -> tuple[str, float]:
     return f"{snapshot.state.capitalize()}{figures}", snapshot.progress
 
 
-def _report(snapshot: Snapshot, new_rows: Floats | None) -> dict[str, Any]:
+def _report(
+    snapshot: Snapshot, summary: Band | None, notes: list[str], arguments: argparse.Namespace
+) -> dict[str, Any]:
     data, check = snapshot.model.data, snapshot.check
     predictions = {}
-    if new_rows is not None:
-        summary = band(snapshot.model, snapshot.pooled(), new_rows, LEVEL)
+    if summary:
         predictions = {
-            name: {
-                "mean": summary.mean[:, output].tolist(),
-                "lower": summary.lower[:, output].tolist(),
-                "upper": summary.upper[:, output].tolist(),
-            }
+            name: {part: values[:, output].tolist() for part, values in vars(summary).items()}
             for output, name in enumerate(data.output_names)
         }
     return {
@@ -103,7 +122,7 @@ def _report(snapshot: Snapshot, new_rows: Floats | None) -> dict[str, Any]:
         "target": list(data.target),
         "inputs": list(data.encoding.sources),
         "encoded_inputs": list(data.input_names),
-        "notes": list(data.notes),
+        "notes": notes,
         "rows_used": len(data.train),
         "rows_dropped": data.rows_dropped,
         "rows_held_out": len(data.test),
@@ -113,10 +132,8 @@ def _report(snapshot: Snapshot, new_rows: Floats | None) -> dict[str, Any]:
         "ess": check.ess if check else None,
         "cpu_seconds": snapshot.cpu_seconds,
         "integration_error": snapshot.integration_error,
-        "hyperparameters": [
-            {"kind": each.variable.kind, "label": each.variable.label}
-            | {"median": each.median, "lower": each.lower, "upper": each.upper}
-            for each in summarise_hyperparameters(snapshot, LEVEL)
-        ],
+        "hyperparameters": hyperparameter_records(snapshot, arguments.level),
         "predictions": predictions,
+        "level": arguments.level,
+        "noise": arguments.noise,
     }

@@ -57,7 +57,7 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source",
         metavar="DATA",
-        help=f"A CSV, TSV, text or xlsx file, or one of: {', '.join(CATALOG)}.",
+        help=f"A table's file, such as CSV, xlsx or Stata, or one of: {', '.join(CATALOG)}.",
     )
     group = parser.add_argument_group("data")
     for name, metavar in {
@@ -69,6 +69,7 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
         "test_share": "SHARE",
         "split_by": "COL",
         "replicate": "N",
+        "target_scale": "SCALE",
     }.items():
         add_flag(group, DataSettings, name, metavar)
     group.add_argument(
@@ -81,6 +82,8 @@ def add_data_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading a file", "Each is found from the file unless given.")
     for name in "separator", "decimal", "header", "skip", "encoding", "sheet":
         add_flag(group, DataSettings, name, "N" if name == "skip" else name.upper())
+    add_flag(group, DataSettings, "missing", "A,B")
+    add_flag(group, DataSettings, "date_order", "ORDER")
 
 
 def add_model_flags(parser: argparse.ArgumentParser, without: tuple[str, ...] = ()) -> None:

@@ -6,7 +6,7 @@ from priorscope._paper import REPRODUCTIONS
 from priorscope._paper.base import Effort
 from priorscope._study_api import plan_reproduction
 from priorscope_dashboard._cli.options import add_flag
-from priorscope_dashboard._cli.studies import SOME_JOBS_FAILED, add_study_flags, carry_out
+from priorscope_dashboard._cli.studies import add_study_flags, carry_out
 from priorscope_dashboard._cli.terminal import print_findings
 
 
@@ -19,6 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     effort = Effort.picked_from(vars(arguments))
-    report = carry_out(plan_reproduction(arguments.name, effort), arguments)
+    report, status = carry_out(plan_reproduction(arguments.name, effort), arguments)
     print_findings(report._findings)
-    return 0 if report.complete else SOME_JOBS_FAILED
+    return status

@@ -12,10 +12,13 @@ from priorscope._kernels.progress import compile_progress
 from priorscope._studies.campaign import Campaign, Ledger
 from priorscope._studies.journal import Journal
 from priorscope._study_api import Blueprint, Found, require_some_outcome
-from priorscope_dashboard._cli.exports import add_format_flag, prepare_folder
+from priorscope_dashboard._cli.exports import (
+    PARTLY_DONE,
+    add_format_flag,
+    prepare_folder,
+    write_or_keep_elsewhere,
+)
 from priorscope_dashboard._cli.terminal import progress_bar, tell
-
-SOME_JOBS_FAILED = 1
 
 
 def add_study_flags(parser: argparse.ArgumentParser, needs_folder: bool) -> None:
@@ -56,7 +59,8 @@ def _executor(address: str | None) -> Iterator[Executor | None]:
         yield client.get_executor(pure=False)
 
 
-def carry_out(blueprint: Blueprint[Found], arguments: argparse.Namespace) -> Found:
+def carry_out(blueprint: Blueprint[Found], arguments: argparse.Namespace) -> tuple[Found, int]:
+    """What was found, and the exit status."""
     jobs, report = blueprint
     prepare_folder(arguments.out, arguments.format)
     for note in jobs[0].data.notes:
@@ -75,11 +79,15 @@ def carry_out(blueprint: Blueprint[Found], arguments: argparse.Namespace) -> Fou
             campaign.cancel()
     require_some_outcome(ledger)
     found = report(ledger)
-    if arguments.out:
-        tell(f"Wrote {len(found.save(arguments.out, arguments.format))} files to {arguments.out}")
-    if found.complete:
-        journal.discard()
-    return found
+
+    def save(folder: Path) -> str:
+        return f"Wrote {len(found.save(folder, arguments.format))} files to {folder}"
+
+    is_written = not arguments.out or write_or_keep_elsewhere(arguments.out, save)
+    if not (found.complete and is_written):
+        return found, PARTLY_DONE
+    journal.discard()
+    return found, 0
 
 
 def _watch(campaign: Campaign, names: dict[str, str]) -> Ledger:

@@ -1,22 +1,24 @@
 """The readable summary of a fit."""
 
+from typing import Any
+
 from rich.table import Table
 
-from priorscope._arrays import Floats
 from priorscope._data.catalog import CATALOG
+from priorscope._models.base import Model
 from priorscope._runs.advice import describe
+from priorscope._runs.convergence import RHAT_LIMIT
 from priorscope._runs.snapshot import Snapshot
 from priorscope._samplers import SAMPLERS
-from priorscope._summaries.bands import band
-from priorscope._summaries.hyperparameters import summarise_hyperparameters
+from priorscope._summaries.bands import Band
+from priorscope._summaries.hyperparameters import hyperparameter_records
 from priorscope._summaries.scores import Confusion, scores
 from priorscope_dashboard._cli.terminal import new_table, plain_console, printable
 
-LEVEL = 0.95
 _DRAWS_FOR_SCORES = 4096
 
 
-def print_summary(snapshot: Snapshot, new_rows: Floats | None) -> None:
+def print_summary(snapshot: Snapshot, predictions: Band | None, level: float, noise: bool) -> None:
     console = plain_console()
     facts = Table.grid(padding=(0, 2))
     facts.add_column(style="bold")
@@ -34,17 +36,30 @@ def print_summary(snapshot: Snapshot, new_rows: Floats | None) -> None:
             console.print("", _confusion_table(part, score, model.data.output_names))
         else:
             console.print(f"{part} rows: {score.describe()}")
-    if hyperparameters := summarise_hyperparameters(snapshot, LEVEL):
-        table = new_table("Hyperparameters", "", "", "median", f"{LEVEL:.0%} interval")
-        for each in hyperparameters:
-            label, interval = (
-                printable(each.variable.label),
-                f"{each.lower:.3g} to {each.upper:.3g}",
+    if records := hyperparameter_records(snapshot, level):
+        console.print("", _hyperparameter_table(records, level))
+        if any(each["rhat"] is None or each["rhat"] > RHAT_LIMIT for each in records):
+            console.print(
+                f"Where R-hat is above {RHAT_LIMIT}, the chains do not yet agree on that figure.",
+                style="yellow",
             )
-            table.add_row(each.variable.kind, label, f"{each.median:.3g}", interval)
-        console.print("", table)
-    if new_rows is not None:
-        console.print("", _prediction_table(snapshot, new_rows))
+    if predictions:
+        console.print("", _prediction_table(model, predictions, level, noise))
+
+
+def _hyperparameter_table(records: list[dict[str, Any]], level: float) -> Table:
+    interval = f"{100 * level:g}% interval"
+    table = new_table("Hyperparameters", "", "", "median", interval, "R-hat", "ESS")
+    for each in records:
+        table.add_row(
+            each["kind"],
+            printable(each["label"]),
+            f"{each['median']:.3g}",
+            f"{each['lower']:.3g} to {each['upper']:.3g}",
+            "–" if each["rhat"] is None else f"{each['rhat']:.3f}",
+            "–" if each["ess"] is None else f"{each['ess']:,.0f}",
+        )
+    return table
 
 
 def _facts(snapshot: Snapshot) -> dict[str, str]:
@@ -80,12 +95,13 @@ def _confusion_table(part: str, confusion: Confusion, classes: tuple[str, ...]) 
     return table
 
 
-def _prediction_table(snapshot: Snapshot, rows: Floats) -> Table:
-    data = snapshot.model.data
-    summary = band(snapshot.model, snapshot.pooled(), rows, LEVEL)
+def _prediction_table(model: Model, summary: Band, level: float, noise: bool) -> Table:
+    data = model.data
+    middle = "mean" if model.has_mean else "median"
+    band = f"{100 * level:g}% band{' of a new observation' if noise else ''}"
     form = "{:.4g} ({:.4g}, {:.4g})" if data.is_regression else "{:.3f} ({:.3f}, {:.3f})"
     labels = map(data.output_label, range(len(data.output_names)))
-    table = new_table(f"Predictions: mean ({LEVEL:.0%} band)", "row", *labels)
+    table = new_table(f"Predictions: {middle} ({band})", "row", *labels)
     for row, cells in enumerate(zip(summary.mean, summary.lower, summary.upper, strict=True)):
         spelled = (form.format(*cell) for cell in zip(*cells, strict=True))
         table.add_row(str(row + 1), *spelled)

@@ -5,11 +5,11 @@ from typing import Any
 import panel as pn
 
 from priorscope._data.encoding import is_text
-from priorscope._data.file_settings import FileSettings
 from priorscope._data.roles import Roles, column_roles, possible_groups, possible_inputs
 from priorscope._errors import PriorscopeError
 from priorscope._fields import Choice
 from priorscope._settings import CLASSIFICATION, REGRESSION
+from priorscope._tables.file_settings import FileSettings
 from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._state.draft import Draft
 

@@ -46,7 +46,7 @@ def held_inputs(binder: Binder[Store]) -> pn.Column:
 
     def options() -> dict[str, str]:
         names = store.scene.off_axis or [store.scene.x_input]
-        return {f"{name} = {store.scene.held[name]:.4g}": name for name in names}
+        return {store.data.value_label(name, store.scene.held[name]): name for name in names}
 
     binder.show(chooser, options=options, value=chosen)
     binder.on_edit(chooser, lambda _: {})

@@ -115,7 +115,7 @@ def position_slider(binder: Binder[Store]) -> pmui.FloatSlider:
         show_value=False,
         **described("trace_at"),
     )
-    binder.show(position, label=lambda: f"at {store.scene.x_input} = {store.scene.trace_at:.4g}")
+    binder.show(position, label=lambda: f"at {store.scene.trace_place}")
     binder.on_edit(position, lambda value: {"trace_at": value})
     return position
 

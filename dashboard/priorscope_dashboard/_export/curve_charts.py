@@ -38,10 +38,9 @@ def _curve_marks(fit: Fit, scene: Scene, singles: bool) -> list[list[Mark]]:
     if not (sample := fit.sample()):
         return marks
     (model, draws), (x, rows), level = sample, scene.line, scene.view.level / 100
-    is_prior = model.settings.data_weight == 0 and scene.data.is_regression
     summary = band(model, draws, rows, level)
     bands = {f"{scene.view.level:g}% band": summary} if fit.is_posterior else {}
-    if bands and model.noise and not is_prior:
+    if bands and model.noise and model.has_mean:
         bands["new observations"] = band(model, draws, rows, level, noisy=True)
     shown = min(SINGLE_DRAWS, len(draws)) * (singles and fit.is_posterior)
     curves = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
@@ -63,8 +62,7 @@ def _curve_marks(fit: Fit, scene: Scene, singles: bool) -> list[list[Mark]]:
             own.append(
                 Mark(Shape.FAINT, f"{fit.title}: draw {place}", fit.colour, keyed=False, x=x, y=y)
             )
-        middle = summary.median if is_prior else summary.mean
-        own.append(Mark(Shape.LINE, fit.title, fit.colour, x=x, y=middle[:, output]))
+        own.append(Mark(Shape.LINE, fit.title, fit.colour, x=x, y=summary.mean[:, output]))
     return marks
 
 
@@ -76,7 +74,7 @@ def _plot(title: str, scene: Scene, output: int, marks: list[Mark]) -> Plot:
 
 
 def _held(scene: Scene) -> str:
-    values = ", ".join(f"{name} = {scene.held[name]:.4g}" for name in scene.off_axis)
+    values = ", ".join(scene.data.value_label(name, scene.held[name]) for name in scene.off_axis)
     return f" Held: {values}." * bool(values)
 
 
@@ -175,7 +173,7 @@ def prior_chart(fits: list[Fit], scene: Scene) -> Chart:
                 _plot(
                     f"{fit.title}: posterior", scene, output, _curve_marks(fit, scene, True)[output]
                 ),
-                Plot(f"At {scene.x_input} = {scene.trace_at:.4g}", label, "Relative density", bars),
+                Plot(f"At {scene.trace_place}", label, "Relative density", bars),
             )
         )
     plots = [plot for row in zip(*columns, strict=True) for plot in row]

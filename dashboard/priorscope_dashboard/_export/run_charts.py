@@ -59,7 +59,7 @@ def fit_findings(fits: list[Fit], scene: Scene, whole: bool = False) -> Findings
         "",
         notes,
         [table] * whole,
-        [each for each in charts.values() if each.plots],
+        [each.with_time_axes(data.encoding) for each in charts.values() if each.plots],
         warnings,
     )
 

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
+
 from priorscope import __version__
 from priorscope._runs.snapshot import Snapshot
 from priorscope._summaries.slices import grid
+from priorscope._tables.dates import holds_dates
 from priorscope_dashboard._state.shelf import SAVED_RUN, own_file_name
 
 _ALWAYS_WRITTEN = ("prior", "hidden", "bound", "seed")
@@ -28,6 +31,13 @@ def _call(run: Snapshot) -> str:
         if key != "source" and (key in _ALWAYS_WRITTEN or value != getattr(type(part), key))
     }
     options |= {"target": data.target, "inputs": data.encoding.sources, "task": data.task}
+    # Named as inputs, dates would turn from labels into numbers.
+    if dated := [
+        name
+        for name, levels in data.encoding.columns
+        if holds_dates(pd.Series(levels, dtype=object))
+    ]:
+        options["categorical"] = tuple(dict.fromkeys([*(data.settings.categorical or ()), *dated]))
     lines = [first, *(f"{key}={_literal(value)}" for key, value in options.items())]
     return "priorscope.fit(\n" + "".join(f"        {line},\n" for line in lines) + "    )"
 

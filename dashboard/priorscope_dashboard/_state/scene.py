@@ -74,6 +74,10 @@ class Scene:
         return self.held[self.x_input] if given is None else min(max(given, low), high)
 
     @property
+    def trace_place(self) -> str:
+        return self.data.value_label(self.x_input, self.trace_at)
+
+    @property
     def trace_point(self) -> tuple[float, ...]:
         return tuple((self.held | {self.x_input: self.trace_at}).values())
 
@@ -96,4 +100,4 @@ class Scene:
     def traced_caption(self) -> str:
         if isinstance(self.traced, Parameter):
             return self.traced_name
-        return f"{self.traced_name} at {self.x_input} = {self.trace_at:.4g}"
+        return f"{self.traced_name} at {self.trace_place}"

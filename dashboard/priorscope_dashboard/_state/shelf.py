@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from priorscope._data.catalog import CANVASES, CATALOG, open_source
 from priorscope._data.dataset import Dataset
-from priorscope._data.file_settings import FileSettings
 from priorscope._data.prepare import prepare
-from priorscope._data.reader import read_named
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._settings import DataSettings
+from priorscope._tables.file_settings import FileSettings
+from priorscope._tables.reader import naming_the_file, parse_table, sheet_names
 
 UPLOAD = "upload:"  # then the file's name
 SAVED_RUN = "run:"
@@ -36,9 +36,9 @@ class OwnData:
         if self.content is None or (same and self.source):
             return replace(self, settings=settings)
         name = own_file_name(settings.source) or ""
-        reading = read_named(name, self.content, settings)
-        source = Source(name, reading.table, notes=reading.notes)
-        return OwnData(settings, self.content, source, reading.sheets)
+        with naming_the_file(name):
+            source = Source(name, parse_table(self.content, settings))
+        return OwnData(settings, self.content, source, sheet_names(self.content))
 
 
 def open_for_tab(settings: DataSettings, own: OwnData | None) -> Source:

@@ -102,8 +102,7 @@ class Curves:
             return None
         (model, draws), (x, rows), level = sample, scene.line, scene.view.level / 100
         values = model.pointwise(draws, rows)
-        band = summarise(values, level)
-        unweighted = model.settings.data_weight == 0 and scene.data.is_regression
+        band = summarise(values, level, model.has_mean)
         new = (
             observation_band(model, draws, values, level)
             if fit.is_posterior and not as_prior
@@ -111,7 +110,7 @@ class Curves:
         )
         truth, nothing = scene.data.truth, np.full_like(band.mean, np.nan)
         columns = {
-            "mean": band.median if unweighted else band.mean,  # heavy tails leave a prior no mean
+            "mean": band.mean,
             "lower": band.lower,
             "upper": band.upper,
             "new_lower": (new or band).lower,

@@ -46,7 +46,11 @@ class DataView:
             return False
         self._shown, attempt = state, draft.attempt
         notes = (
-            attempt.data.notes if attempt.data else attempt.source.notes if attempt.source else ()
+            attempt.data.notes
+            if attempt.data
+            else attempt.source.reading.notes
+            if attempt.source
+            else ()
         )
         listed = "".join(f"<li>{escape(note)}</li>" for note in notes)
         self._status.html = self._standing() + f'<ul class="notes">{listed}</ul>' * bool(listed)

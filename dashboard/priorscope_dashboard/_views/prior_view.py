@@ -108,7 +108,7 @@ class _Column:
         self._bars.data = bars
         self._spread_frame.fit(x=span, y=(0.05, 1))
         off_axis = f"; {math.ceil(100 * beyond)}% off the axis" if beyond else ""
-        self._spread_title.text = f"At {scene.trace_at:.4g}{off_axis}"
+        self._spread_title.text = f"At {scene.trace_place}{off_axis}"
 
 
 class PriorView:

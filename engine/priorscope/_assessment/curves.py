@@ -23,23 +23,29 @@ class Curve:
     error: Floats  # the Monte Carlo standard error of the mean
 
 
-def curve_of(model: Model, draws: Floats, inputs: Floats) -> Curve:
-    batches = in_batches(draws)
-    summary = band(model, batches.reshape(-1, draws.shape[-1]), inputs, 0.95)
-    means = np.array([mean_prediction(model, batch, inputs) for batch in batches])
-    error = means.std(axis=0) / np.sqrt(max(len(batches) - 1, 1))
-    return Curve(summary.mean, summary.lower, summary.upper, error)
-
-
 @dataclass(frozen=True, eq=False)
-class Difference:
-    mean: Floats
-    error: Floats
+class Estimate:
+    """A mean prediction or a difference between two, as (rows, outputs)."""
 
-    @classmethod
-    def between(cls, first: Curve, second: Curve) -> "Difference":
-        return cls(first.mean - second.mean, np.hypot(first.error, second.error))
+    mean: Floats
+    error: Floats  # its Monte Carlo standard error
 
     @property
     def exceeds_noise(self) -> Flags:
         return np.abs(self.mean) > NOISE_MULTIPLE * self.error
+
+
+def estimate_at(model: Model, draws: Floats, inputs: Floats) -> Estimate:
+    means = np.array([mean_prediction(model, batch, inputs) for batch in in_batches(draws)])
+    return Estimate(means.mean(axis=0), means.std(axis=0) / np.sqrt(max(len(means) - 1, 1)))
+
+
+def curve_of(model: Model, draws: Floats, inputs: Floats) -> Curve:
+    summary = band(model, in_batches(draws).reshape(-1, draws.shape[-1]), inputs, 0.95)
+    return Curve(
+        summary.mean, summary.lower, summary.upper, estimate_at(model, draws, inputs).error
+    )
+
+
+def difference(first: Curve | Estimate, second: Curve | Estimate) -> Estimate:
+    return Estimate(first.mean - second.mean, np.hypot(first.error, second.error))

@@ -1,7 +1,7 @@
 """What a plot holds, apart from how it is drawn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
@@ -9,6 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from priorscope._arrays import Floats
+from priorscope._data.encoding import Encoding
+from priorscope._tables.dates import TimeKind, spell_dates
 
 
 class Shape(StrEnum):
@@ -51,6 +53,8 @@ class Plot:
     x_ticks: dict[float, str] = field(default_factory=dict)
     y_ticks: dict[float, str] = field(default_factory=dict)
     log_x: bool = False
+    x_time: TimeKind | None = None  # if the axis counts days
+    y_time: TimeKind | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +65,15 @@ class Chart:
     columns: int
     caption: str = ""
     height: float = 1.0  # of each plot, against the usual
+
+    def with_time_axes(self, encoding: Encoding) -> "Chart":
+        """Show dates on each axis that bears the name of an input made of them."""
+        kind = encoding.time_kind
+        plots = [
+            replace(each, x_time=kind(each.x_label), y_time=kind(each.y_label))
+            for each in self.plots
+        ]
+        return replace(self, plots=plots)
 
     def legend(self) -> list[Mark]:
         """One mark for each label, a line by preference."""
@@ -76,6 +89,11 @@ class Chart:
             pd.DataFrame(
                 {"plot": plot.title, "x_axis": plot.x_label, "y_axis": plot.y_label}
                 | {"series": mark.label, "mark": str(mark.shape), **mark.columns}
+                | {
+                    name: spell_dates(np.round(mark[name] * 86_400) / 86_400, kind)
+                    for name, kind in (("x", plot.x_time), ("y", plot.y_time))
+                    if kind
+                }
             )
             for plot in self.plots
             for mark in plot.marks

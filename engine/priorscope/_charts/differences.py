@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._assessment.curves import NOISE_MULTIPLE, Difference
-from priorscope._assessment.standings import Standings
+from priorscope._assessment.curves import NOISE_MULTIPLE, difference
+from priorscope._assessment.standings import Standing, Standings
 from priorscope._charts.chart import Chart, Mark, Plot, Shape
 from priorscope._charts.colours import GREY
 from priorscope._data.dataset import Dataset
@@ -38,15 +38,23 @@ class Axis:
         return cls(name, rows[:, data.input_names.index(name)], rows)
 
 
-def describe_difference(gap: Difference, axis: Axis, data: Dataset) -> str:
-    real = np.where(gap.exceeds_noise, np.abs(gap.mean), 0)
-    if not real.any():
-        return f"by at most {np.abs(gap.mean).max():.2g}, all within Monte Carlo error"
-    row, output = np.unravel_index(real.argmax(), real.shape)
+def describe_difference(model: Standing, base: Standing) -> str:
+    """Over the training rows, since a curve along one input can miss where the fits part."""
+    assert model.outcome and model.outcome.fitted and base.outcome and base.outcome.fitted
+    gap, data = difference(model.outcome.fitted, base.outcome.fitted), base.job.data
+    sizes, rows = np.abs(gap.mean), f"over the {len(data.train):,} training rows"
+    if not gap.exceeds_noise.any():
+        return f"by at most {sizes.max():.2g} {rows}, all within Monte Carlo error"
+    row, output = np.unravel_index(sizes.argmax(), sizes.shape)
     return (
-        f"by up to {real.max():.2g} ± {gap.error[row, output]:.1g}, in "
-        f"{data.output_label(int(output))} at {axis.name} = {axis.x[row]:.3g}"
+        f"by up to {_two_figures(sizes.max())} ± {_two_figures(gap.error[row, output])} {rows}, in "
+        f"{data.output_label(int(output))} at row {data.train.numbers[row]} "
+        f"({data.place_label(data.train.inputs[row])})"
     )
+
+
+def _two_figures(value: float) -> str:
+    return f"{float(f'{value:.2g}'):g}"
 
 
 def difference_charts(standings: Standings, axis: Axis, against: str) -> list[Chart]:
@@ -56,9 +64,7 @@ def difference_charts(standings: Standings, axis: Axis, against: str) -> list[Ch
     if len(curves) < 2:
         return []
     base = next((each for each in curves if each.name == against), next(iter(curves)))
-    gaps = {
-        each: Difference.between(curves[each], curves[base]) for each in curves if each is not base
-    }
+    gaps = {each: difference(curves[each], curves[base]) for each in curves if each is not base}
     data, plots = base.job.data, []
     for output in data.distinct_outputs:
         marks = [Mark(Shape.DASHED, base.name, GREY, x=axis.x[[0, -1]], y=[0, 0])]
@@ -72,8 +78,9 @@ def difference_charts(standings: Standings, axis: Axis, against: str) -> list[Ch
         f"Each mean curve minus that of {base.name}, ± {NOISE_MULTIPLE} Monte Carlo errors. Where "
         "a band covers zero, the gap may be noise.",
         *(
-            f"{each.name} differs {describe_difference(gap, axis, data)}."
-            for each, gap in list(gaps.items())[:_MOST_DESCRIBED]
+            f"{each.name} differs {describe_difference(each, base)}."
+            for each in list(gaps)[:_MOST_DESCRIBED]
         ),
     ]
-    return [Chart("differences", "Where the models disagree", plots, 3, " ".join(sentences))]
+    chart = Chart("differences", "Where the models disagree", plots, 3, " ".join(sentences))
+    return [chart.with_time_axes(data.encoding)]

@@ -10,10 +10,12 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, DateFormatter
 from matplotlib.figure import Figure
 
 from priorscope._charts.chart import Chart, Mark, Plot, Shape
 from priorscope._charts.colours import INK
+from priorscope._tables.dates import TimeKind
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -73,6 +75,14 @@ def _label(axes: Axes, plot: Plot) -> None:
     for axis, ticks in (axes.xaxis, plot.x_ticks), (axes.yaxis, plot.y_ticks):
         if ticks:
             axis.set_ticks(list(ticks), [_plain(text) for text in ticks.values()])
+    for axis, kind in (axes.xaxis, plot.x_time), (axes.yaxis, plot.y_time):
+        if kind:  # Matplotlib too counts days since 1970
+            locator = AutoDateLocator(minticks=2, maxticks=5)
+            axis.set_major_locator(locator)
+            is_clock = kind is TimeKind.CLOCK
+            axis.set_major_formatter(
+                DateFormatter("%H:%M") if is_clock else ConciseDateFormatter(locator)
+            )
     if plot.x_range:
         axes.set_xlim(plot.x_range)
     if plot.y_range:

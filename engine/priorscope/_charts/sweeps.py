@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from priorscope._assessment.curves import Difference
 from priorscope._assessment.standings import Standing, Standings, error_of_sum
 from priorscope._assessment.utilities import LOG_DENSITY, UTILITIES
 from priorscope._charts.chart import Chart, Mark, Plot, Shape
@@ -52,7 +51,7 @@ def sweep_charts(standings: Standings, axis: Axis, swept: str) -> tuple[list[Cha
     )
     title = f"Against the {SWEPT[swept].lower()}"
     summary = Chart(f"sweep-{swept}", title, plots, 2, caption)
-    return [summary, _curves(standings, families, axis, swept)], _movements(families, axis)
+    return [summary, _curves(standings, families, axis, swept)], _movements(families)
 
 
 def _colour(members: list[Standing]) -> str:
@@ -114,15 +113,15 @@ def _curves(standings: Standings, families: Families, axis: Axis, swept: str) ->
     more = "a higher bound" if swept == "bound" else "more units"
     caption = f"Posterior means. Darker lines have {more}."
     columns = len(data.distinct_outputs) if len(data.distinct_outputs) in (2, 3) else 3
-    return Chart(f"curves-by-{swept}", "Predictions", plots, columns, caption, height=0.9)
+    chart = Chart(f"curves-by-{swept}", "Predictions", plots, columns, caption, height=0.9)
+    return chart.with_time_axes(data.encoding)
 
 
-def _movements(families: Families, axis: Axis) -> list[str]:
+def _movements(families: Families) -> list[str]:
     sentences = []
     for members in families.values():
-        done = [(each, curve) for each in members if (curve := each.outcome and each.outcome.curve)]
+        done = [each for each in members if each.outcome]
         if len(done) > 1:
-            (first, start), (last, end) = done[0], done[-1]
-            moved = describe_difference(Difference.between(end, start), axis, first.job.data)
-            sentences.append(f"From {first.name} to {last.name}, the curve moves {moved}.")
+            moved = describe_difference(done[-1], done[0])
+            sentences.append(f"From {done[0].name} to {done[-1].name}, the curve moves {moved}.")
     return sentences

@@ -9,11 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from priorscope._data import generators
-from priorscope._data.cells import typed_frame
-from priorscope._data.reader import read_table
 from priorscope._data.source import Source, Truth
 from priorscope._errors import PriorscopeError, listing, quoted
 from priorscope._settings import DataSettings
+from priorscope._tables.reader import read_table
+from priorscope._tables.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ _FILE_STEMS = {"ripley_synth": "ripley"}
 
 
 def _canvas(title: str, **corners: list[object]) -> Source:
-    return Source(title, pd.DataFrame({"x": [0.0, 10.0], **corners}), is_blank=True)
+    return Source(title, Reading(pd.DataFrame({"x": [0.0, 10.0], **corners})), is_blank=True)
 
 
 CANVASES = {
@@ -148,13 +148,11 @@ def open_source(settings: DataSettings) -> Source:
                 f"{quoted(settings.source)} is neither a file nor a bundled data set. "
                 f"Check the path, or choose from {listing(CATALOG)}."
             )
-        reading = read_table(path, settings)
-        return Source(path.name, reading.table, notes=reading.notes)
+        return Source(path.name, read_table(path, settings))
     make = entry.table
     table = _bundled_table(make) if isinstance(make, str) else make(settings.replicate)
-    if settings.categorical:
-        table = typed_frame(table, settings)[0]
-    return Source(entry.title, table, entry.target, entry.inputs, entry.truth, entry.groups)
+    known = entry.target, entry.inputs, entry.truth, entry.groups
+    return Source(entry.title, Reading(table), *known, is_bundled=True).retyped(settings)
 
 
 def is_public(settings: DataSettings) -> bool:

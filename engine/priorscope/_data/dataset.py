@@ -1,17 +1,21 @@
 """Data ready for fitting, in their own units."""
 
 import hashlib
-from dataclasses import astuple, dataclass, replace
+import math
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from priorscope._arrays import Flags, Floats, Ints
-from priorscope._data.encoding import Encoding
+from priorscope._data.encoding import Encoding, differ_only_by_rounding
 from priorscope._data.source import Truth
 from priorscope._settings import REGRESSION, DataSettings
+from priorscope._tables.reading import Conventions
 
 _PROBES = 12
+_DAYS_WITHOUT_CLOCK = 20
+_MAD_OF_NORMAL = 0.6744897501960817
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +26,20 @@ class Scale:
     @classmethod
     def of(cls, columns: Floats) -> "Scale":
         ordered = np.sort(columns, axis=0)  # so that not even rounding depends on the rows' order
-        is_constant = ordered[0] == ordered[-1]  # as a rare indicator can be within one fold
+        # A rare indicator can be constant within one fold.
+        is_constant = differ_only_by_rounding(ordered[0], ordered[-1])
         return cls(ordered.mean(axis=0), np.where(is_constant, 1.0, ordered.std(axis=0)))
+
+    @classmethod
+    def robust(cls, columns: Floats) -> "Scale":
+        """The median, and the median distance from it, which for normal data gives their sd."""
+        centre = np.median(columns, axis=0)
+        distances = np.abs(columns - centre)
+        # Rows at the median itself are passed over, or a column of mostly zeros would have none.
+        typical = [
+            np.median(each[each > 0]) if each.any() else _MAD_OF_NORMAL for each in distances.T
+        ]
+        return cls(centre, np.array(typical) / _MAD_OF_NORMAL)
 
     @classmethod
     def identity(cls, count: int) -> "Scale":
@@ -80,6 +96,7 @@ class Dataset:
     notes: tuple[str, ...] = ()  # on how the table was read, and what was left out
     is_blank: bool = False  # whether it began as an empty canvas
     unedited: Rows | None = None  # the training rows before any were left out or added
+    conventions: Conventions = field(default_factory=Conventions)  # of the table's file
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
@@ -128,18 +145,20 @@ class Dataset:
     def digest(self) -> str:
         """The same for data that give the same runs, under the same names."""
         names = self.task, self.target, self.input_names, self.output_names, self.group_names
-        digest = hashlib.sha256(
-            repr((names, self.settings.standardize, self.is_blank, len(self.test))).encode()
-        )
+        scaling = self.settings.standardize, self.settings.target_scale, self.is_blank
+        digest = hashlib.sha256(repr((names, scaling, len(self.test))).encode())
         for column in (*astuple(self.train), *astuple(self.test)):
             digest.update(column.tobytes())
         return digest.hexdigest()
 
     @cached_property
     def output_scale(self) -> Scale:
-        if self.is_regression and self.settings.standardize:
-            return _CANVAS_SCALE if self.is_blank else Scale.of(self.train.outputs)
-        return Scale.identity(len(self.output_names))
+        if not (self.is_regression and self.settings.standardize):
+            return Scale.identity(len(self.output_names))
+        if self.is_blank:
+            return _CANVAS_SCALE
+        is_robust = self.settings.target_scale == "robust"
+        return (Scale.robust if is_robust else Scale.of)(self.train.outputs)
 
     @cached_property
     def input_scale(self) -> Scale:
@@ -177,6 +196,13 @@ class Dataset:
             f"P({self.target[0]} = {name})" if len(name) < 4 or name[0].isdigit() else f"P({name})"
         )
 
+    def value_label(self, name: str, value: float) -> str:
+        """An input's name and value. Dates that span weeks need no time of day."""
+        if name in self.encoding.dates:
+            days = np.ptp(self.outline.inputs[:, self.input_names.index(name)])
+            value = math.floor(value) if days > _DAYS_WITHOUT_CLOCK else value
+        return f"{name} = {self.encoding.spell(name, value)}"
+
     def place_label(self, point: Floats) -> str:
-        pairs = [f"{name} = {x:.4g}" for name, x in zip(self.input_names, point, strict=True)]
+        pairs = [self.value_label(*pair) for pair in zip(self.input_names, point, strict=True)]
         return ", ".join(pairs[:2]) + (", …" if len(pairs) > 2 else "")

@@ -1,22 +1,62 @@
-"""Read the rows to predict for, the way that the training rows were read."""
+"""Turn the rows to predict for into inputs, the way that the training rows were."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from priorscope._arrays import Floats
-from priorscope._data.cells import typed_frame
 from priorscope._data.dataset import Dataset
-from priorscope._data.file_settings import FileSettings
-from priorscope._data.reader import read_table
+from priorscope._data.roles import require_calculated
+from priorscope._errors import quoted
+from priorscope._tables.dates import read_dates
+from priorscope._tables.file_settings import FileSettings
+from priorscope._tables.new_rows import Expected, new_rows_in_file, new_rows_in_frame
+
+_FAR = 0.25  # of the training rows' range, beyond either end of it
 
 
-def new_inputs(data: Dataset, rows: Path | pd.DataFrame) -> Floats:
-    settings = FileSettings(decimal=data.settings.decimal, categorical=data.encoding.labelled)
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    inputs: Floats  # one row for each that was given
+    notes: tuple[str, ...]
+
+
+def read_new_rows(data: Dataset, rows: Path | pd.DataFrame) -> NewRows:
+    encoding = data.encoding
+    settings = replace(FileSettings.picked_from(vars(data.settings)), categorical=encoding.labelled)
+    expected = Expected(encoding.sources, data.target, settings, data.conventions)
     if isinstance(rows, pd.DataFrame):
-        used = rows.loc[:, [str(name) in data.encoding.sources for name in rows.columns]]
-        is_complete = used.shape[1] == len(data.encoding.sources)
-        return data.encoding.apply(typed_frame(used if is_complete else rows, settings)[0], "Input")
-    table = read_table(rows.expanduser(), replace(settings, encoding=data.settings.encoding)).table
-    return data.encoding.apply(table, "In the file to predict for, input")
+        reading, role = new_rows_in_frame(rows, expected), "Input"
+    else:
+        reading = new_rows_in_file(rows.expanduser(), expected)
+        role = "In the file to predict for, input"
+    require_calculated(encoding.sources, reading)
+    table, notes = reading.table, list(reading.notes)
+    for name, trained in encoding.dates.items():
+        table[name], found = read_dates(table[name], data.settings.date_order, trained)
+        if found.order:
+            notes.append(f"The dates in {quoted(name)} are read {found.order}.")
+    inputs = encoding.apply(table, role)
+    notes = [f"In the rows to predict for: {note}" for note in notes]
+    return NewRows(inputs, (*notes, *_extrapolation_notes(data, inputs)))
+
+
+def _extrapolation_notes(data: Dataset, inputs: Floats) -> list[str]:
+    lowest, highest = data.train.inputs.min(axis=0), data.train.inputs.max(axis=0)
+    beyond = np.maximum(lowest - inputs, inputs - highest)
+    is_far = beyond > _FAR * (highest - lowest)
+    if not (rows := int(is_far.any(axis=1).sum())):
+        return []
+    row, place = np.argwhere(is_far)[0]
+    name = data.input_names[place]
+    value, low, high = (
+        data.encoding.spell(name, each)
+        for each in (inputs[row, place], lowest[place], highest[place])
+    )
+    return [
+        f"Far outside the range of the training rows: {rows:,} of {len(inputs):,} rows to predict "
+        f"for. Row {row + 1} has {quoted(name)} at {value}, where they run from {low} to {high}. "
+        "Such a prediction rests on the prior and not on the data."
+    ]

@@ -1,29 +1,37 @@
 """From a table and its columns' roles to the arrays that a model is fitted to."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from priorscope._arrays import Flags, Floats, Ints
+from priorscope._arrays import Flags, Ints
 from priorscope._data.catalog import open_source
-from priorscope._data.cells import looks_numeric
+from priorscope._data.cautions import input_cautions, target_cautions
 from priorscope._data.dataset import Dataset, Rows
 from priorscope._data.edits import edited
 from priorscope._data.encoding import (
     Encoding,
     holds_mistyped_numbers,
-    in_order,
+    is_constant,
     is_text,
     numeric_columns,
 )
 from priorscope._data.groups import group_rows
-from priorscope._data.roles import Roles, column_roles, describe_set_aside, require_sound
+from priorscope._data.roles import (
+    Roles,
+    column_roles,
+    describe_set_aside,
+    require_calculated,
+    require_sound,
+)
 from priorscope._data.source import Source
 from priorscope._data.strata import dealing_order, strata
-from priorscope._errors import PriorscopeError, listing, quoted
+from priorscope._data.targets import judged_task, outputs_of
+from priorscope._errors import PriorscopeError, quoted
 from priorscope._settings import CLASSIFICATION, REGRESSION, DataSettings
+from priorscope._tables.dates import Dates, holds_dates, read_dates
 
-_MOST_WHOLE_NUMBER_CLASSES = 10
-_MOST_CLASSES = 30
 _SPLIT_MARKS = {"train": False, "training": False, "test": True, "testing": True}
 
 
@@ -32,26 +40,33 @@ def load(settings: DataSettings) -> Dataset:
 
 
 def prepare(source: Source, settings: DataSettings) -> Dataset:
-    roles = column_roles(source, settings)
+    return _prepare(source, settings, column_roles(source, settings))
+
+
+def _prepare(source: Source, settings: DataSettings, roles: Roles) -> Dataset:
     require_sound(roles, source.table)
-    target, notes = roles.target, [*source.notes, *describe_set_aside(roles)]
+    target, notes = roles.target, [*source.reading.notes, *describe_set_aside(roles)]
     in_use = [*roles.inputs, *target, *roles.groups, *filter(None, [settings.fold_by])]
-    table = _complete_rows(source.table, list(dict.fromkeys(in_use)), notes)
-    encoding = Encoding.of(table, roles.inputs, settings.categorical or ())
-    x = encoding.apply(table, "Input")
-    task = settings.task or (_infer_task(table[target[0]]) if len(target) == 1 else REGRESSION)
-    names, y = _outputs(table, target, task, settings)
+    require_calculated(in_use, source.reading)
+    table, dates = _with_dates_read(source, settings, roles)
+    _require_no_slips(table, source, settings, roles)
+    table = _complete_rows(table, list(dict.fromkeys(in_use)), notes)
+    task = settings.task or judged_task(table, target, notes)
+    names, y = outputs_of(table, target, task)
     held_out = _held_out(table, roles, settings, strata(y, task == REGRESSION), notes)
-    _require_variation(table[~held_out], roles)
-    group_names, group_codes = group_rows(table, roles.groups)
+    training = table[~held_out]
+    constant = [name for name in roles.inputs if is_constant(training[name])]
+    if constant and not settings.inputs and len(constant) < len(roles.inputs):
+        return _prepare(
+            source, settings, roles.setting_aside(constant, "constant in the rows used")
+        )
+    encoding = Encoding.of(table, roles.inputs, dates)
+    x = encoding.apply(table, "Input")
+    _require_variation(training, roles)
     numbers = source.table.index.get_indexer(table.index) + 1
+    group_names, group_codes = group_rows(source.table.iloc[numbers - 1], roles.groups)
     clusters = pd.factorize(table[settings.fold_by], sort=True)[0] if settings.fold_by else numbers
     rows = Rows(x, y, group_codes, numbers, clusters)
-    notes += [
-        f"{quoted(name)} is encoded as indicators, with {quoted(levels[0])} as the baseline."
-        for name, levels in encoding.columns
-        if levels
-    ]
     truth = source.truth
     data = Dataset(
         settings=settings,
@@ -68,10 +83,41 @@ def prepare(source: Source, settings: DataSettings) -> Dataset:
         truth=truth
         if truth and (truth.inputs, source.target) == (encoding.names, target)
         else None,
-        notes=tuple(notes),
         is_blank=source.is_blank,
+        conventions=source.reading.conventions,
     )
-    return edited(data, len(source.table))
+    notes += _describe_encoding(encoding, table)
+    if not source.is_bundled:
+        notes += _cautions(training[~np.isin(data.train.numbers, settings.left_out)], data)
+    return edited(replace(data, notes=tuple(notes)), len(source.table))
+
+
+def _with_dates_read(
+    source: Source, settings: DataSettings, roles: Roles
+) -> tuple[pd.DataFrame, dict[str, Dates]]:
+    """Dates that are named as inputs become numbers. A few that recur are otherwise labels."""
+    table, dates = source.table.copy(deep=False), {}
+    for name in roles.inputs if settings.inputs else ():
+        if name not in source.declared_labels(settings) and holds_dates(table[name]):
+            table[name], dates[name] = read_dates(table[name], settings.date_order)
+    return table, dates
+
+
+def _require_no_slips(
+    table: pd.DataFrame, source: Source, settings: DataSettings, roles: Roles
+) -> None:
+    """Look before any row is dropped, since the cell at fault may be in one of them."""
+    declared = source.declared_labels(settings)
+    if settings.task == CLASSIFICATION:
+        declared += roles.target
+    for role, names in ("Input", roles.inputs), ("The target", roles.target):
+        for name in names:
+            if (
+                name not in declared
+                and is_text(table[name])
+                and holds_mistyped_numbers(table[name])
+            ):
+                numeric_columns(table, (name,), role)  # names the cell
 
 
 def _complete_rows(table: pd.DataFrame, columns: list[str], notes: list[str]) -> pd.DataFrame:
@@ -126,44 +172,10 @@ def _held_out(
     return held_out
 
 
-def _infer_task(target: "pd.Series[float]") -> str:
-    if is_text(target):
-        return CLASSIFICATION
-    is_few_whole = (
-        target.nunique() <= _MOST_WHOLE_NUMBER_CLASSES and target.eq(target.round()).all()
-    )
-    return CLASSIFICATION if is_few_whole else REGRESSION
-
-
-def _outputs(
-    table: pd.DataFrame, target: tuple[str, ...], task: str, settings: DataSettings
-) -> tuple[tuple[str, ...], Floats]:
-    if task == REGRESSION:
-        return target, numeric_columns(table, target, "For regression, the target")
-    if len(target) > 1:
-        raise PriorscopeError("Classification takes one target column. Choose one.")
-    column = table[target[0]]
-    is_declared = settings.task or target[0] in (settings.categorical or ())
-    if is_text(column) and not is_declared and holds_mistyped_numbers(column):
-        numeric_columns(table, target, "The target")  # names the cell
-    classes = in_order(list(column.unique())) if is_text(column) else sorted(column.unique())
-    names = tuple(value if isinstance(value, str) else f"{value:.15g}" for value in classes)
-    if len(names) > _MOST_CLASSES:
-        words = [name for name in names if not looks_numeric(name)]
-        remedy = "Merge rare classes, or choose another target."
-        if 0 < len(words) < len(names) / 2:
-            remedy = f"If it is meant to hold numbers, correct {listing(words)}."
-        raise PriorscopeError(
-            f"The target {quoted(column.name)} has {len(names):,} classes, and the limit is "
-            f"{_MOST_CLASSES}. {remedy}"
-        )
-    return names, np.eye(len(names))[pd.Index(classes).get_indexer(pd.Index(column))]
-
-
 def _require_variation(training: pd.DataFrame, roles: Roles) -> None:
     for name in (*roles.target, *roles.inputs):
         column = training[name]
-        if column.nunique() > 1 and (is_text(column) or column.std() > 0):
+        if not is_constant(column):
             continue
         value = quoted(column.iloc[0]) if is_text(column) else f"{column.iloc[0]:g}"
         if name in roles.target:
@@ -175,3 +187,35 @@ def _require_variation(training: pd.DataFrame, roles: Roles) -> None:
             f"Input {quoted(name)} is constant: it is {value} in every training row. Leave it out "
             "of the inputs."
         )
+
+
+def _cautions(training: pd.DataFrame, data: Dataset) -> list[str]:
+    numbers = [name for name, levels in data.encoding.columns if not levels]
+    notes = [
+        note
+        for name in numbers
+        if name not in data.encoding.dates
+        for note in input_cautions(training[name])
+    ]
+    by_sd = data.is_regression and data.settings.target_scale == "standard"
+    for name in (name for name in data.target if not is_text(training[name])):
+        notes += target_cautions(training[name], by_sd and data.settings.standardize)
+    return notes
+
+
+def _describe_encoding(encoding: Encoding, table: pd.DataFrame) -> list[str]:
+    notes = [
+        f"{quoted(name)} is encoded as indicators, with {quoted(levels[0])} as the baseline."
+        for name, levels in encoding.columns
+        if levels
+    ]
+    for name, dates in encoding.dates.items():
+        first, last = (
+            encoding.spell(name, each) for each in (table[name].min(), table[name].max())
+        )
+        order = f", {dates.order}" if dates.order else ""
+        notes.append(
+            f"{quoted(name)} holds {dates.kind}{order}, from {first} to {last}. "
+            "It is one number, counted in days."
+        )
+    return notes

@@ -1,18 +1,22 @@
 """Give each column its role."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from priorscope._data.encoding import holds_mistyped_numbers, is_text
+from priorscope._data.encoding import holds_mistyped_numbers, is_constant, is_text
 from priorscope._data.groups import can_group
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
 from priorscope._settings import DataSettings
+from priorscope._tables.dates import holds_dates
+from priorscope._tables.reading import Reading
 
 _MOST_USUAL_LEVELS = 30
+_CALCULATE = "open the workbook in a spreadsheet program and save it"
 _IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|uuid)|id[ _.-].*)|.*[a-z](Id|ID)")
 _COUNTER = re.compile(
     r"(?i)(.*[ _.-])?(no|nr|number|code|key)\.?|#|\.\.\.1|column_1|"
@@ -27,6 +31,10 @@ class Roles:
     groups: tuple[str, ...]
     split: str | None
     set_aside: dict[str, str]  # columns that are no inputs by default, with the reason
+
+    def setting_aside(self, names: list[str], reason: str) -> "Roles":
+        inputs = tuple(name for name in self.inputs if name not in names)
+        return replace(self, inputs=inputs, set_aside=self.set_aside | dict.fromkeys(names, reason))
 
 
 def _split_column(source: Source, settings: DataSettings) -> str | None:
@@ -49,7 +57,7 @@ def possible_groups(source: Source, target: tuple[str, ...]) -> list[str]:
 def why_set_aside(column: "pd.Series[float]", is_declared: bool) -> str | None:
     name, values = str(column.name), column.dropna()
     distinct = values.nunique()
-    if distinct < 2:
+    if distinct < 2 or is_constant(values):
         return "constant" if distinct else "empty"
     if is_declared:
         return None
@@ -61,8 +69,10 @@ def why_set_aside(column: "pd.Series[float]", is_declared: bool) -> str | None:
     if is_whole and is_unique and _COUNTER.fullmatch(name) and (counts_up or name != "column_1"):
         return "an identifier"
     has_many = distinct > _MOST_USUAL_LEVELS or distinct > max(4, len(values) / 2) or is_unique
+    if has_many and holds_dates(column):
+        return "dates or times, which count as numbers once named as inputs"
     if is_text(column) and has_many and not holds_mistyped_numbers(column):
-        return "an identifier, dates or free text"
+        return "an identifier or free text"
     return None
 
 
@@ -78,16 +88,12 @@ def column_roles(source: Source, settings: DataSettings) -> Roles:
     declared = source.inputs or [name for name in columns if name not in (source.target or ())]
     labels = [name for name in settings.groups or () if is_text(table[name])]
     others = [name for name in declared if name not in (*target, *labels, settings.fold_by)]
-    categorical = settings.categorical or ()
-    reasons = (
-        {}
-        if settings.inputs
-        else {
-            name: reason
-            for name in others
-            if (reason := why_set_aside(table[name], name in categorical))
-        }
-    )
+    categorical, reasons = source.declared_labels(settings), {}
+    for name in () if settings.inputs else others:
+        if name in source.reading.uncalculated:
+            reasons[name] = f"formulas that were never calculated ({_CALCULATE})"
+        elif reason := why_set_aside(table[name], name in categorical):
+            reasons[name] = reason
     inputs = settings.inputs or tuple(name for name in others if name not in reasons)
     groups = source.groups if settings.groups is None else settings.groups
     return Roles(target, inputs, groups, split, reasons)
@@ -100,6 +106,15 @@ def describe_set_aside(roles: Roles) -> list[str]:
     return [
         f"Left out of the inputs as {why}: {listing(names)}." for why, names in by_reason.items()
     ]
+
+
+def require_calculated(names: Iterable[str], reading: Reading) -> None:
+    for name in names:
+        if name in reading.uncalculated:
+            raise PriorscopeError(
+                f"Column {quoted(name)} holds formulas that were never calculated. To give them "
+                f"values, {_CALCULATE}."
+            )
 
 
 def require_sound(roles: Roles, table: pd.DataFrame) -> None:

@@ -1,18 +1,9 @@
 """The decorators that compile kernels."""
 
-import atexit
-import functools
-import hashlib
-import os
-import shutil
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
-from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload
 

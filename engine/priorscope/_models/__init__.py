@@ -24,6 +24,13 @@ _MODELS: dict[Family, Callable[[Dataset, ModelSettings], Model]] = {
 
 def build_model(data: Dataset, settings: ModelSettings) -> Model:
     """Raises PriorscopeError if this prior cannot be used on these data."""
+    model = new_model(data, settings)
+    model.require_workable()
+    return model
+
+
+def new_model(data: Dataset, settings: ModelSettings) -> Model:
+    """With only the quick checks made. Call its `require_workable` before sampling."""
     prior = settings.prior
     if (
         reason := data.shortfall

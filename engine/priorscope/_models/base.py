@@ -44,6 +44,7 @@ class Model(ABC):
     noise: NoiseModel | None = None
     most_draws = 1_000_000  # that summaries can afford to predict from
     usual_warmup = 500
+    costed_steps = 100  # the leapfrog steps that `iteration_cost` assumes
     jitter = 0.0  # noise of a fixed size, besides the residuals
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
@@ -54,6 +55,10 @@ class Model(ABC):
     @abstractmethod
     def list_variables(self) -> list[Variable]:
         """The weights and hyperparameters that a user may look at."""
+
+    @abstractmethod
+    def new_target(self, rng: Generator) -> Any:
+        """The kernels' form of the posterior, with the workspace of one chain."""
 
     @abstractmethod
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
@@ -71,6 +76,14 @@ class Model(ABC):
     @abstractmethod
     def iteration_cost(self) -> float:
         """A rough guess from the model's size, in microseconds for one chain."""
+
+    def require_workable(self) -> None:  # noqa: B027 (most models have nothing to check)
+        """Raise PriorscopeError if the prior does not exist here. Finding out can be slow."""
+
+    def warmup_length(self, sampler: SamplerSettings) -> int:
+        if sampler.warmup is not None:
+            return sampler.warmup
+        return 0 if self.draws_exactly else self.usual_warmup
 
     def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
         """For training rows, such that dividing a draw's weight by the density leaves a row out."""
@@ -111,6 +124,11 @@ class Model(ABC):
     def draws_exactly(self) -> bool:
         """With the data switched off, a prior made of widths needs no Markov chain."""
         return self.settings.data_weight == 0 and not self.prior.is_truncated
+
+    @property
+    def has_mean(self) -> bool:
+        """A regression's prior can have tails too heavy for one. The median then stands in."""
+        return self.settings.data_weight > 0 or not self.data.is_regression
 
     def log_likelihoods(self, draws: Floats) -> Floats:
         change_of_units = len(self.data.train) * np.log(self.data.output_scale.spread).sum()

@@ -27,9 +27,9 @@ class LeeNetwork(NetworkModel):
         super().__init__(data, settings, input_scale)
         if Block.ALL in self.prior.blocks:  # det I has a factor τ^d
             self.noise_prior_power = self.layout.size / 2
-        self._require_workable()
+        self._require_small()
 
-    def _require_workable(self) -> None:
+    def _require_small(self) -> None:
         entries = self.layout.size * len(self.inputs) * self.layout.outputs
         if self.prior.blocks and entries > _MOST_JACOBIAN_ENTRIES:
             raise PriorscopeError(
@@ -42,6 +42,8 @@ class LeeNetwork(NetworkModel):
                 f"With {self.layout.hidden} hidden units, det(ΓᵀΓ/n) stays below {highest:.3g}. "
                 "Set the independence limit well under that."
             )
+
+    def require_workable(self) -> None:
         require_full_rank(self.prior, self.layout, self.inputs, self.data.input_names)
 
     @property

@@ -78,6 +78,7 @@ class GaussianProcess(Model):
 
     noise: NoiseModel
     usual_warmup = 100
+    costed_steps = 6
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         super().__init__(data, settings)

@@ -13,6 +13,7 @@ from priorscope._models.starts import scattered_weights
 from priorscope._priors.base import Block, Prior
 
 _TRIALS = 12
+_SAMPLE_ROWS = 2000
 _SINGULAR = 1e-10
 # Files are rounded to about six digits, so an exact dependence shows up at about this size.
 _COLLINEAR = 1e-5
@@ -65,6 +66,10 @@ def _is_regular(columns: Floats) -> bool:
 
 
 def _has_full_rank(prior: Prior, layout: Layout, inputs: Floats) -> bool:
+    """More rows cannot lower the rank, so with very many a sample usually settles it."""
+    stride = len(inputs) // max(_SAMPLE_ROWS, 4 * layout.size)
+    if stride > 1 and _has_full_rank(prior, layout, inputs[::stride]):
+        return True
     rng = np.random.default_rng(0)
     for trial in range(_TRIALS):
         theta = scattered_weights(layout, inputs, np.inf, rng, steepness=1 + trial % 3)

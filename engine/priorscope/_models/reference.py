@@ -36,7 +36,7 @@ _ERROR_DRAWS, _ERROR_REPLICATES = 8, 4
 
 
 class ReferenceNetwork(LeeNetwork):
-    def _require_workable(self) -> None:
+    def _require_small(self) -> None:
         layout = self.layout
         output_weights = layout.size - layout.beta_start
         if output_weights > MOST_OUTPUT_WEIGHTS:
@@ -50,9 +50,12 @@ class ReferenceNetwork(LeeNetwork):
                 f"For the reference prior, distinct rows × (classes − 1) × weights² may be at most "
                 f"{MOST_WORK:,}, and it is {work:,}. Use fewer rows, inputs or hidden units."
             )
+        super()._require_small()
+
+    def require_workable(self) -> None:
         whole = replace(self.prior, blocks=(Block.ALL,))
-        require_full_rank(whole, layout, self.inputs, self.data.input_names)
-        super()._require_workable()
+        require_full_rank(whole, self.layout, self.inputs, self.data.input_names)
+        super().require_workable()
 
     @property
     def iteration_cost(self) -> float:

@@ -38,6 +38,18 @@ def describe(snapshot: Snapshot) -> str:
     return opening + _diagnose(snapshot, check)
 
 
+def prediction_notes(snapshot: Snapshot) -> list[str]:
+    notes = []
+    if not snapshot.converged:
+        notes.append("These predictions come from a run that has not converged, and may be wrong.")
+    if not snapshot.model.has_mean:
+        notes.append(
+            "With the data at weight 0, the mean given is the prior's median, since heavy tails "
+            "can leave it without a mean."
+        )
+    return notes
+
+
 def _diagnose(snapshot: Snapshot, check: Check) -> str:
     sampler, acceptance = snapshot.sampler, snapshot.acceptance or 0.0
     if acceptance < 0.02 or math.isinf(check.rhat):

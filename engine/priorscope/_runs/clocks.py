@@ -34,6 +34,9 @@ class WorkClock:
         self.jobs = 0
         self._banked = self._since = 0.0
 
+    def add(self, seconds: float) -> None:
+        self._banked += seconds
+
     def job_started(self) -> None:
         if self.jobs == 0:
             self._since = time.monotonic()

@@ -23,6 +23,8 @@ from priorscope._settings import SamplerSettings
 from priorscope._summaries.arviz import array_stats
 
 CHUNK_SECONDS = 0.02
+# A run with no draw yet may pass its time limit by this much. Estimates can be too hopeful.
+GRACE_SECONDS = 5.0
 
 
 @dataclass
@@ -62,8 +64,7 @@ class LiveRun(Task):
         if reason := why_not_sampler(sampler.method, model.prior.name):
             raise PriorscopeError(reason)
         self.model = model
-        usual_warmup = 0 if model.draws_exactly else model.usual_warmup
-        self._warmup_length = usual_warmup if sampler.warmup is None else sampler.warmup
+        self._warmup_length = model.warmup_length(sampler)
         self.sampler = sampler
         self.check_seconds = 0.0
         width = model.draw_size + STATISTICS
@@ -214,6 +215,7 @@ class LiveRun(Task):
                 return None
             self._clock.job_started()
             return partial(self._judge, self.snapshot(), at_checkpoint)
+        self._require_time_for_first_draw(self._clock.seconds)
         limit = int(min(self._checkpoint, self._limit))
         ready = [each for each in self._runners if not each.busy and each.iteration < limit]
         if not ready:
@@ -234,15 +236,32 @@ class LiveRun(Task):
             self.pool.enlist(self)
 
     def _start_chains(self) -> list[Chain]:
-        """Also call every kernel once on nothing, so that no clock runs during a compile."""
         model, no_draws = self.model, self._store.draws[0, :0]
         seeds = np.random.SeedSequence(self.sampler.seed).spawn(self.sampler.chains)
-        chains = [model.new_chain(self.sampler, np.random.default_rng(seed)) for seed in seeds]
+        chains = [model.new_chain(self.sampler, np.random.default_rng(seeds[0]))]
+        # Call every kernel once on nothing, so that no clock runs during a compile.
         chains[0].advance(Stretch(0, 0, 1, False), self._store.draws[0], self._abandon)
         model.at_probes(no_draws)
         model.integration_error(no_draws)
         restart_compile_progress()
+        started, seconds = time.perf_counter(), 0.0
+        for seed in seeds[1:]:
+            if self._abandon[0]:
+                break
+            self._require_time_for_first_draw(seconds)
+            chains.append(model.new_chain(self.sampler, np.random.default_rng(seed)))
+            # The first chain could not be timed, and counts as one of the others.
+            seconds = (time.perf_counter() - started) * len(chains) / (len(chains) - 1)
+        with self.pool.lock:
+            self._clock.add(seconds)
         return chains
+
+    def _require_time_for_first_draw(self, seconds: float) -> None:
+        if seconds > self._deadline + GRACE_SECONDS:
+            raise PriorscopeError(
+                f"Time ran out before the first draw, after {seconds:,.0f} seconds. Use fewer "
+                "rows, inputs, hidden units or chains, or allow more time."
+            )
 
     def _chunk(self, runner: _Runner, limit: int) -> Job:
         start, warmup = runner.iteration, self._warmup_length

@@ -9,6 +9,10 @@ _LEAST_CAPACITY = 1024
 _FIRST_CHECKPOINT = 16
 
 
+def _is_too_small(draws: int, ess_target: int) -> bool:
+    return draws < 4 * ess_target
+
+
 class Store:
     """Draws as (chains, capacity, width). Row i holds iteration (i + 1) × stride of its phase.
 
@@ -19,9 +23,21 @@ class Store:
         self.draws = np.zeros((chains, capacity, width))
         self.stride = stride
 
+    @staticmethod
+    def warmup_stride(iterations: int) -> int:
+        return max(1, -(-iterations // _WARMUP_CAPACITY))
+
+    @staticmethod
+    def most_draws(chains: int, warmup: int, ess_target: int) -> int:
+        """Over all chains and both phases. A full store is copied, so it counts twice."""
+        capacity = _LEAST_CAPACITY
+        while _is_too_small(chains * capacity, ess_target):
+            capacity *= 2
+        return chains * (min(warmup, _WARMUP_CAPACITY) + 2 * capacity)
+
     @classmethod
     def for_warmup(cls, chains: int, iterations: int, width: int) -> "Store":
-        stride = max(1, -(-iterations // _WARMUP_CAPACITY))
+        stride = cls.warmup_stride(iterations)
         return cls(chains, iterations // stride, width, stride)
 
     @classmethod
@@ -41,7 +57,7 @@ class Store:
         chains, capacity, width = self.draws.shape
         if iterations // self.stride == capacity:
             kept = self.draws
-            if chains * capacity < 4 * ess_target:
+            if _is_too_small(chains * capacity, ess_target):
                 capacity *= 2
             else:
                 kept, self.stride = kept[:, 1::2], 2 * self.stride

@@ -1,16 +1,18 @@
 """Let many viewers watch one run, each from its start and at a pace of their own."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import replace
 
 from priorscope._data.catalog import is_public
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._models import build_model
 from priorscope._models.base import Model
 from priorscope._runs.clocks import Allowance
 from priorscope._runs.commons import Commons
 from priorscope._runs.convergence import Check
+from priorscope._runs.costs import affordable_model, run_bytes
+from priorscope._runs.memory import memory_budget
 from priorscope._runs.pool import Share
 from priorscope._runs.run import LiveRun, further_ess
 from priorscope._runs.snapshot import Snapshot, State
@@ -93,17 +95,37 @@ class Viewing:
         self._speed = speed
         self._last: Snapshot | None = None  # what to show while the run itself cannot be
         self._cancelled = False
-        self._join(data, model, sampler)
+        self._join(self._take(data, model, sampler))
         with self._run.pool.lock:
             if self._run.computed and speed is None:
                 seconds = min(max(self._run.snapshot().work_seconds, 0.1), _LONGEST_REPLAY)
                 self.allowance.speed = self._run.computed / seconds
 
-    def _join(self, data: Dataset, model: ModelSettings, sampler: SamplerSettings) -> None:
+    def _take(self, data: Dataset, model: ModelSettings, sampler: SamplerSettings) -> WatchedRun:
+        """The run, new or shared, with its memory reserved before any is used."""
         key = (data.digest, model, sampler) if is_public(data.settings) else None
-        self._run = _runs.take(key, lambda: WatchedRun(build_model(data, model), sampler))
-        with self._run.pool.lock:
-            self._run.seat([*self._run.viewers, self])
+
+        def start() -> WatchedRun:
+            built = affordable_model(data, model, sampler)
+            self._reserve(built, sampler, key)
+            return WatchedRun(built, sampler)
+
+        run = _runs.take(key, start)
+        try:
+            self._reserve(run.model, sampler, key)
+        except PriorscopeError:
+            _runs.give_back(run)
+            raise
+        return run
+
+    def _reserve(self, model: Model, sampler: SamplerSettings, key: Hashable) -> None:
+        size = run_bytes(model, sampler, sampler.ess)
+        memory_budget.reserve(self, self.share, size, "This run", key)
+
+    def _join(self, run: WatchedRun) -> None:
+        self._run = run
+        with run.pool.lock:
+            run.seat([*run.viewers, self])
 
     def _leave(self) -> None:
         with self._run.pool.lock:
@@ -179,21 +201,24 @@ class Viewing:
             raise PriorscopeError("A cancelled run cannot go on. Start a new one.")
         with self._run.pool.lock:
             self.restart_clock()
+        seen = self.snapshot()
         if _runs.claim_alone(self._run):
+            self._reserve(self.model, replace(seen.sampler, ess=ess or further_ess(seen)), None)
             self._run.extend(ess, max_seconds)
             return
-        seen = self.snapshot()
         seconds = max_seconds or min(2 * seen.sampler.max_seconds, NO_TIME_LIMIT)
         sampler = replace(seen.sampler, ess=ess or further_ess(seen), max_seconds=seconds)
         if seen.is_out_of_iterations:
             sampler = replace(sampler, max_iterations=2 * (seen.iteration - seen.warmup_length))
+        longer = self._take(seen.model.data, seen.model.settings, sampler)
         self._leave()
         self._last = seen
-        self._join(seen.model.data, seen.model.settings, sampler)
+        self._join(longer)
 
     def cancel(self) -> None:
         if not self._cancelled:
             seen = self.snapshot()
             self._last = seen if seen.state.is_final else replace(seen, state=State.CANCELLED)
             self._cancelled = True
+            memory_budget.release(self)
             self._leave()

@@ -12,14 +12,12 @@ from priorscope._arrays import Floats
 from priorscope._data.catalog import CATALOG
 from priorscope._data.dataset import Dataset, Rows
 from priorscope._data.encoding import Encoding
-from priorscope._data.limits import require_small
-from priorscope._data.reader import read_bytes
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._kernels.chain import STATISTICS
 from priorscope._models import build_model
 from priorscope._runs.convergence import Check
 from priorscope._runs.snapshot import Phase, Snapshot, State
-from priorscope._saved import FORMAT, MOST_BYTES, OWN_GROUP, SIGNATURE
+from priorscope._saved import MOST_BYTES, NEWEST_FORMAT, OWN_GROUP, SIGNATURE
 from priorscope._settings import (
     CLASSIFICATION,
     REGRESSION,
@@ -27,6 +25,10 @@ from priorscope._settings import (
     ModelSettings,
     SamplerSettings,
 )
+from priorscope._tables.dates import ORDERS, Dates, TimeKind
+from priorscope._tables.limits import require_small
+from priorscope._tables.reader import read_bytes
+from priorscope._tables.reading import Conventions
 
 
 def read_run_file(path: Path) -> Snapshot:
@@ -82,7 +84,7 @@ def _array(group: Any, name: str, file_bytes: int) -> Floats:
 def _snapshot(file: Any, size: int) -> Snapshot:
     if "priorscope_format" not in file.attrs:
         raise PriorscopeError("It is not a run that Priorscope saved.")
-    if (found := int(np.ravel(file.attrs["priorscope_format"])[0])) > FORMAT:
+    if (found := int(np.ravel(file.attrs["priorscope_format"])[0])) > NEWEST_FORMAT:
         raise PriorscopeError(
             f"It has format {found}, from a later Priorscope. Upgrade to open it."
         )
@@ -125,7 +127,13 @@ def _texts(values: Any) -> tuple[str, ...]:
 
 def _dataset(own: Any, size: int, settings: DataSettings) -> Dataset:
     facts = json.loads(own.attrs["data"])
-    encoding = Encoding(tuple((str(name), _texts(levels)) for name, levels in facts["encoding"]))
+    columns = tuple((str(name), _texts(levels)) for name, levels in facts["encoding"])
+    dates = {
+        str(name): Dates(TimeKind(kind), order if order in ORDERS else None)
+        for name, (kind, order) in facts.get("dates", {}).items()
+    }
+    _require(all((name, ()) in columns for name in dates))
+    encoding = Encoding(columns, dates)
     outputs, groups, target = (_texts(facts[k]) for k in ("output_names", "group_names", "target"))
     _require(facts["task"] in (CLASSIFICATION, REGRESSION) and target and encoding.names)
     _require(outputs == target if facts["task"] == REGRESSION else len(outputs) > 1)
@@ -156,4 +164,5 @@ def _dataset(own: Any, size: int, settings: DataSettings) -> Dataset:
         truth=truth if truth and truth.inputs == encoding.names else None,
         notes=_texts(facts["notes"]),
         is_blank=bool(facts["is_blank"]),
+        conventions=Conventions.from_json(facts.get("conventions", {})),
     )

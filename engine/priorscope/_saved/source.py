@@ -8,6 +8,7 @@ import pandas as pd
 from priorscope._data.dataset import Dataset, Rows
 from priorscope._data.source import Source
 from priorscope._settings import DataSettings
+from priorscope._tables.reading import Reading
 
 
 def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
@@ -26,8 +27,10 @@ def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
         standardize=data.settings.standardize,
         split_by=split if len(data.test) else None,
         categorical=data.encoding.labelled,
+        target_scale=data.settings.target_scale,
     )
-    return Source(data.title, table.drop(columns=unused).reset_index(drop=True)), settings
+    table = table.drop(columns=unused).reset_index(drop=True)
+    return Source(data.title, Reading(table, conventions=data.conventions)), settings
 
 
 def renumbered(data: Dataset) -> Dataset:

@@ -2,14 +2,16 @@
 
 import io
 import json
-from dataclasses import asdict
+from dataclasses import asdict, astuple, replace
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from priorscope._arrays import Floats
+from priorscope._data.catalog import CATALOG
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._kernels.chain import ACCEPTANCE
@@ -17,7 +19,8 @@ from priorscope._models.base import Model
 from priorscope._models.variables import Kind
 from priorscope._runs.advice import describe
 from priorscope._runs.snapshot import Snapshot, State
-from priorscope._saved import FORMAT, OWN_GROUP
+from priorscope._saved import OWN_GROUP
+from priorscope._settings import DataSettings
 
 _SAMPLE = ("chain", "draw")
 _NAMES = {
@@ -60,9 +63,13 @@ def run_as_netcdf(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
         groups["predictions_constant_data"] = xr.Dataset(
             {"x": (("row", "input"), new_inputs)}, index | {"input": list(data.input_names)}
         )
-    settings = {"data": data.settings, "model": model.settings, "sampler": run.sampler}
+    settings = {
+        "data": _without_folders(data.settings),
+        "model": model.settings,
+        "sampler": run.sampler,
+    }
     about = {
-        "priorscope_format": FORMAT,
+        "priorscope_format": _oldest_format(data),
         "converged": int(run.converged),
         "message": describe(run),
         "inference_library": "priorscope",
@@ -76,6 +83,19 @@ def run_as_netcdf(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
     content = io.BytesIO()
     tree.to_netcdf(content, engine="h5netcdf")
     return content.getvalue()
+
+
+def _oldest_format(data: Dataset) -> int:
+    """The oldest that holds the run, so that as many releases as possible can open it."""
+    return 2 if data.encoding.dates or data.settings.target_scale != "standard" else 1
+
+
+def _without_folders(settings: DataSettings) -> DataSettings:
+    """Runs get shared, and a path can name a person or a study."""
+    name = Path(settings.source).name
+    if name == settings.source:
+        return settings
+    return replace(settings, source=f"./{name}" if name in CATALOG else name)
 
 
 def _flat(draws: Floats) -> Floats:
@@ -144,5 +164,10 @@ def _own_group(run: Snapshot) -> xr.Dataset:
         "strides": [run.warmup.stride, run.sampling.stride],
         "check": run.check and asdict(run.check),
     }
-    attributes = {"data": facts | {"encoding": data.encoding.columns}, "run": standing}
+    facts |= {
+        "encoding": data.encoding.columns,
+        "dates": {name: astuple(dates) for name, dates in data.encoding.dates.items()},
+        "conventions": vars(data.conventions),
+    }
+    attributes = {"data": facts, "run": standing}
     return xr.Dataset(arrays, attrs={k: json.dumps(v, default=int) for k, v in attributes.items()})

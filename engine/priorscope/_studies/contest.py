@@ -44,7 +44,7 @@ class Contest:
         self._settings, data = settings, entrants[0][0].data
         _require_comparable([job for job, _ in entrants], settings)
         self._entrants = [
-            (replace(job, scored=(_SCORED_IN_FULL[settings.cv],)), colour)
+            (replace(job, scored=(_SCORED_IN_FULL[settings.cv],), is_compared=True), colour)
             for job, colour in entrants
         ]
         self._folds = assign_folds(data, settings.folds, seed) if settings.cv == "kfold" else None

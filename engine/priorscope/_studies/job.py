@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from priorscope._arrays import Floats
-from priorscope._assessment.curves import curve_of
+from priorscope._assessment.curves import curve_of, estimate_at
 from priorscope._assessment.scoring import Scores, score_leaving_one_out, score_new_rows
 from priorscope._data.dataset import Dataset
-from priorscope._models import build_model
+from priorscope._models import new_model
 from priorscope._models.base import Model
 from priorscope._models.maximum_likelihood import improving_fits
 from priorscope._runs.advice import describe
+from priorscope._runs.costs import affordable_model
 from priorscope._runs.pool import Share
 from priorscope._runs.run import LiveRun
 from priorscope._runs.snapshot import Snapshot
@@ -39,12 +40,21 @@ class Job:
     scored: tuple[str, ...] = ()
     line: Floats | None = None  # the inputs at which to take the curve
     finished: Snapshot | None = None  # a run that makes sampling needless
+    is_compared: bool = False  # whether its predictions at the training rows are wanted
 
     @cached_property
     def key(self) -> str:
         line = None if self.line is None else self.line.tobytes()
         length = self.finished and self.finished.iteration
-        parts = self.data.digest, self.model, self.sampler, self.scored, line, length
+        parts = (
+            self.data.digest,
+            self.model,
+            self.sampler,
+            self.scored,
+            line,
+            length,
+            self.is_compared,
+        )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
     def perform(self, is_wanted: Callable[[], bool], share: Share | None) -> Outcome:
@@ -66,6 +76,7 @@ class Job:
             },
             scores=self._scores(model, draws),
             curve=None if self.line is None else curve_of(model, draws, self.line),
+            fitted=estimate_at(model, draws, self.data.train.inputs) if self.is_compared else None,
         )
 
     def _scores(self, model: Model, draws: Floats) -> dict[str, Scores]:
@@ -80,14 +91,14 @@ class Job:
     def _sample(
         self, sampler: SamplerSettings, is_wanted: Callable[[], bool], share: Share | None
     ) -> Snapshot:
-        model = build_model(self.data, self.model)
         if sampler.max_iterations is None and sampler.max_seconds == NO_TIME_LIMIT:
+            model = new_model(self.data, self.model)
             sampler = replace(sampler, max_iterations=affordable_iterations(model, sampler))
         run: LiveRun | Viewing
         if share:  # on a server, where another visitor may want the same run
             run = Viewing(self.data, self.model, sampler, share, speed=_NO_REPLAY)
         else:
-            run = LiveRun(model, sampler)
+            run = LiveRun(affordable_model(self.data, self.model, sampler), sampler)
         try:
             while not (snapshot := run.wait(0.1)).state.is_final:
                 if not is_wanted():

@@ -7,7 +7,7 @@ from typing import IO, Any
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._assessment.curves import Curve
+from priorscope._assessment.curves import Curve, Estimate
 from priorscope._assessment.scoring import Scores
 
 
@@ -22,12 +22,14 @@ class Outcome:
     figures: dict[str, float] = field(default_factory=dict)  # such as hyperparameters' medians
     scores: dict[str, Scores] = field(default_factory=dict)
     curve: Curve | None = None
+    fitted: Estimate | None = None  # at every training row
     units: Floats | None = None  # of a maximum-likelihood fit, along the curve
 
     def write(self, file: IO[bytes]) -> None:
-        plain = {k: v for k, v in vars(self).items() if k not in ("scores", "curve", "units")}
+        parts = {"curve": self.curve, "fitted": self.fitted}
+        plain = {k: v for k, v in vars(self).items() if k not in ("scores", "units", *parts)}
         arrays: dict[str, Any] = {"plain": json.dumps([plain, list(self.scores)])}
-        for owner, part in {**self.scores, "curve": self.curve}.items():
+        for owner, part in {**self.scores, **parts}.items():
             arrays |= {f"{owner}.{name}": each for name, each in vars(part).items()} if part else {}
         arrays |= {} if self.units is None else {"units": self.units}
         np.savez(file, **arrays)
@@ -45,5 +47,6 @@ class Outcome:
             **plain,
             scores={name: Scores(**part(name)) for name in scored},
             curve=Curve(**part("curve")) if part("curve") else None,
+            fitted=Estimate(**part("fitted")) if part("fitted") else None,
             units=arrays.get("units"),
         )

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from priorscope._arrays import Floats
+from priorscope._fields import Number
 from priorscope._models.base import Model
 
+LEVEL = Number("The level", "The probability inside the band.", 0.01, 0.9999)
 _VALUES_AT_ONCE = 8_000_000
 _OBSERVATIONS = 2000
 
@@ -15,17 +17,16 @@ _OBSERVATIONS = 2000
 class Band:
     """Each array is (rows, outputs)."""
 
-    mean: Floats
+    mean: Floats  # or the median, if the model has no mean
     lower: Floats
     upper: Floats
-    median: Floats
 
     @property
     def width(self) -> Floats:
         return self.upper - self.lower
 
 
-def summarise(values: Floats, level: float) -> Band:
+def summarise(values: Floats, level: float, has_mean: bool = True) -> Band:
     """The mean and the equal-tailed interval over the last axis."""
     ordered = np.sort(values, axis=-1)  # several times faster than np.quantile's partition
     last = values.shape[-1] - 1
@@ -35,7 +36,8 @@ def summarise(values: Floats, level: float) -> Band:
         low, high = ordered[..., int(below)], ordered[..., min(int(below) + 1, last)]
         return np.asarray(low + fraction * (high - low))
 
-    return Band(values.mean(axis=-1), *map(quantile, ((1 - level) / 2, (1 + level) / 2, 0.5)))
+    middle = values.mean(axis=-1) if has_mean else quantile(0.5)
+    return Band(middle, quantile((1 - level) / 2), quantile((1 + level) / 2))
 
 
 def observation_band(model: Model, draws: Floats, values: Floats, level: float) -> Band | None:
@@ -58,15 +60,16 @@ def band(model: Model, draws: Floats, inputs: Floats, level: float, noisy: bool 
     for rows in _batches(model, draws, inputs):
         values = model.pointwise(draws, rows)
         scattered = observation_band(model, draws, values, level) if noisy else None
-        mean = values.mean(axis=-1)
-        parts.append(replace(scattered, mean=mean) if scattered else summarise(values, level))
+        summary = summarise(values, level, model.has_mean)
+        parts.append(replace(scattered, mean=summary.mean) if scattered else summary)
     return Band(
         np.concatenate([part.mean for part in parts]),
         np.concatenate([part.lower for part in parts]),
         np.concatenate([part.upper for part in parts]),
-        np.concatenate([part.median for part in parts]),
     )
 
 
 def mean_prediction(model: Model, draws: Floats, inputs: Floats) -> Floats:
+    if not model.has_mean:
+        return band(model, draws, inputs, 0.5).mean
     return np.concatenate([model.mean(draws, rows) for rows in _batches(model, draws, inputs)])

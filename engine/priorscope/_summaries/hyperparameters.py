@@ -1,11 +1,13 @@
 """Posterior summaries of the widths, relevances and noise parameters."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from priorscope._arrays import Floats
 from priorscope._models.variables import Kind, Variable
+from priorscope._runs.convergence import FEWEST_DRAWS, rhat_and_ess
 from priorscope._runs.snapshot import Snapshot
 
 
@@ -32,3 +34,20 @@ def summarise_hyperparameters(snapshot: Snapshot, level: float) -> list[Hyperpar
                 shares = np.mean(values[:, None] == model.noise.grid, axis=0)
             summaries.append(Hyperparameter(variable, median, lower, upper, shares))
     return summaries
+
+
+def mixing(snapshot: Snapshot, variable: Variable) -> tuple[float | None, float | None]:
+    """Its own R-hat and ESS, which a network's verdict does not cover. None if they are unknown."""
+    if snapshot.draws.shape[1] < FEWEST_DRAWS:
+        return None, None
+    rhat, ess = rhat_and_ess(variable.traced(snapshot.draws)[None])
+    return float(rhat[0]) if np.isfinite(rhat[0]) else None, float(ess[0])
+
+
+def hyperparameter_records(snapshot: Snapshot, level: float) -> list[dict[str, Any]]:
+    return [
+        {"kind": str(each.variable.kind), "label": each.variable.label}
+        | {"median": each.median, "lower": each.lower, "upper": each.upper}
+        | dict(zip(("rhat", "ess"), mixing(snapshot, each.variable), strict=True))
+        for each in summarise_hyperparameters(snapshot, level)
+    ]

@@ -46,7 +46,15 @@ class FileSettings(Settings):
     encoding: str | None = setting(
         None, Choice("Encoding", "How the file stores letters.", ENCODINGS, optional=True)
     )
-    sheet: str | None = setting(None, Text("Sheet", "A workbook's sheet. By default, the first."))
+    sheet: str | None = setting(None, Text("Sheet", "By default, the first that holds a table."))
+    missing: tuple[str, ...] | None = setting(
+        None,
+        Columns(
+            "Missing-value codes",
+            "Further cells that mean a missing value, such as -999, in any column.",
+            may_be_empty=True,
+        ),
+    )
     categorical: tuple[str, ...] | None = setting(
         None,
         Columns(

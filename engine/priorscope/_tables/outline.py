@@ -1,43 +1,72 @@
 """Find the table among a file's rows: titles, header, units, body and footer."""
 
 import itertools
-import re
 from collections import Counter
+from dataclasses import dataclass
 
-from priorscope._data.cells import looks_numeric
-from priorscope._data.delimited import Lines
-from priorscope._data.file_settings import FileSettings
 from priorscope._errors import PriorscopeError, quoted
+from priorscope._tables.file_settings import FileSettings
+from priorscope._tables.numbers import looks_numeric
+from priorscope._tables.reading import Lines
+from priorscope._tables.totals import is_summary, names_a_summary
 
-_SAMPLE_ROWS, _MOST_FOOTER_LINES = 200, 20
-_SUMMARY = re.compile(
-    r"(grand |sub)?(totals?|sum|summe|gesamt|overall|mean|mittelwert|average|avg|median|count"
-    r"|s\.?d|std|stdev|standard deviation|variance|min|max|minimum|maximum)\.?( ?\(.*\))?:?",
-    re.IGNORECASE,
-)
+SAMPLE_ROWS = 200
+_MOST_FOOTER_LINES = 20
 
 
-def find_table(rows: Lines, settings: FileSettings, notes: list[str]) -> tuple[list[str], Lines]:
-    """The columns' names, some perhaps empty, and the rows of data, all of that width."""
+@dataclass(frozen=True, eq=False)
+class Outline:
+    names: list[str]  # some perhaps empty
+    body: Lines  # the rows of data, all as wide as the names
+    has_header: bool
+    skipped: Lines  # below the header
+
+
+def find_table(lines: Lines, settings: FileSettings, notes: list[str]) -> Outline:
+    rows = [(line, row) for line, row in lines if any(row)]
     if not rows:
         raise PriorscopeError("It is empty. It needs a header line and rows of data.")
     if settings.skip is None:
         rows = _drop_titles(rows, notes)
-    first, later = rows[0][1], [row for _, row in rows[1:_SAMPLE_ROWS]]
-    has_header = settings.header == "yes" if settings.header else _is_header(rows[0], later)
-    body = _drop_footer(rows[1:] if has_header else rows, notes)
+    (line, first), later = rows[0], [row for _, row in rows[1:SAMPLE_ROWS]]
+    if settings.header:
+        has_header = settings.header == "yes"
+    else:
+        codes = settings.missing or ()
+        has_header = _is_header((line, ["NA" if each in codes else each for each in first]), later)
+    below = rows[1:] if has_header else rows
+    body = _drop_footer(below, notes)
     if not body:
         raise PriorscopeError("It has a header but no rows of data.")
-    if not has_header:
+    if has_header:
+        body = without_repeated_headers(first, body, notes)
+        names = with_row_names(first, body)
+        body = _drop_units(of_width(names, body), notes)
+    else:
         if not settings.header:
-            notes.append(
-                f"Line {rows[0][0]} is read as data. If it holds names, set header to yes."
-            )
+            notes.append(f"Line {line} is read as data. If it holds names, set header to yes.")
         used = {place for _, row in body for place, cell in enumerate(row) if cell}
-        names = [f"column_{place + 1}" * (place in used) for place in range(len(first))]
-        return names, _of_width(names, body)
-    names = _with_row_names(first, body)
-    return names, _drop_units(_of_width(names, [each for each in body if each[1] != first]), notes)
+        names = [f"column_{place + 1}" if place in used else "" for place in range(len(first))]
+        body = of_width(names, body)
+    kept = {line for line, _ in body}
+    skipped = [(line, row) for line, row in below if line not in kept and row != first]
+    return Outline(names, body, has_header, skipped)
+
+
+def without_repeated_headers(header: list[str], body: Lines, notes: list[str]) -> Lines:
+    """A table in parts repeats its header, perhaps below a subtitle."""
+    kept: Lines = []
+    for line, row in body:
+        if row != header:
+            kept.append((line, row))
+        elif kept and _filled(kept[-1][1]) == 1 < _filled(header):
+            subtitle_line, subtitle = kept[-1]
+            if subtitle[0] and not looks_numeric(subtitle[0]):
+                kept.pop()
+                notes.append(
+                    f"Line {subtitle_line}, {quoted(subtitle[0])}, is skipped as a subtitle."
+                )
+    return kept
 
 
 def _filled(row: list[str]) -> int:
@@ -113,20 +142,22 @@ def _drop_footer(body: Lines, notes: list[str]) -> Lines:
                 row[0] == label and (_filled(row) == 1 or line > above + 1 or label.startswith("#"))
             )
         )
-        is_summary = _SUMMARY.fullmatch(label) is not None
-        if not (is_remark or is_summary) or sum(label in each for _, each in body) > 1:
+        if (
+            not (is_remark or is_summary(row, body[: end - 1]))
+            or sum(label in each for _, each in body) > 1
+        ):
             break
         notes.append(f"Line {line}, {quoted(label)}, is skipped as a remark or a total.")
         end -= 1
     for line, row in body[:end][-_MOST_FOOTER_LINES:]:
-        if _SUMMARY.fullmatch(row[0]) and sum(row[0] == each[0] for _, each in body) == 1:
+        if names_a_summary(row[0]) and sum(row[0] == each[0] for _, each in body) == 1:
             notes.append(
                 f"Line {line}, {quoted(row[0])}, is read as data. If it is not, delete it."
             )
     return body[:end]
 
 
-def _with_row_names(names: list[str], body: Lines) -> list[str]:
+def with_row_names(names: list[str], body: Lines) -> list[str]:
     """R leaves its row names out of the header."""
     if not all(len(row) == len(names) + 1 for _, row in body) or not any(
         row[-1] for _, row in body
@@ -139,7 +170,7 @@ def _with_row_names(names: list[str], body: Lines) -> list[str]:
     return ["", *names]
 
 
-def _of_width(names: list[str], body: Lines) -> Lines:
+def of_width(names: list[str], body: Lines) -> Lines:
     for line, row in body:
         if any(row[len(names) :]) or any(names[len(row) :]):
             raise PriorscopeError(
@@ -156,7 +187,7 @@ def _drop_units(body: Lines, notes: list[str]) -> Lines:
     if len(body) < 4 or any(map(looks_numeric, body[0][1])):
         return body
     line, cells = body[0]
-    columns = zip(*(row for _, row in body[1:_SAMPLE_ROWS]), strict=True)
+    columns = zip(*(row for _, row in body[1:SAMPLE_ROWS]), strict=True)
     above_numbers = [
         cell
         for cell, column in zip(cells, columns, strict=True)

@@ -1,14 +1,17 @@
 """From the bytes of a text file to rows of cells."""
 
 import codecs
+import contextlib
 import csv
 import io
 import re
 from collections import Counter
 
-from priorscope._data.file_settings import SEPARATORS, FileSettings
-from priorscope._data.limits import MOST_COLUMNS, require_small
 from priorscope._errors import PriorscopeError
+from priorscope._tables.file_settings import SEPARATORS, FileSettings
+from priorscope._tables.limits import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, require_small
+from priorscope._tables.numbers import looks_numeric
+from priorscope._tables.reading import Grid, Lines
 
 _WHITESPACE = " "
 _SAMPLE_CHARACTERS = 200_000
@@ -18,12 +21,10 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 
-Lines = list[tuple[int, list[str]]]  # each row of cells, with its line number
 
-
-def split_text(content: bytes, settings: FileSettings, notes: list[str]) -> tuple[Lines, str]:
-    """The rows that hold anything, and the name of their separator."""
-    text = _decode(content, settings.encoding, notes).replace("\r\r\n", "\n").rstrip("\x1a")
+def split_text(content: bytes, settings: FileSettings) -> Grid:
+    notes: list[str] = []
+    text = decode(content, settings.encoding, notes).replace("\r\r\n", "\n").rstrip("\x1a")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     require_small(text.count("\n") // 2, 1)  # every other line may be blank
     if settings.skip:
@@ -32,11 +33,30 @@ def split_text(content: bytes, settings: FileSettings, notes: list[str]) -> tupl
     if hint := re.match(r'"?sep=([^"\n])"?\n', text):  # Excel's own way to name the separator
         delimiter, text = delimiter or hint[1], text[hint.end() - 1 :]
     delimiter = delimiter or _find_delimiter(text)
+    _require_few_cells(text, delimiter)
     names = {mark: name for name, mark in SEPARATORS.items()}
-    return _split(text, delimiter, strict=True), names.get(delimiter, delimiter)
+    lines = _split(text, delimiter, strict=True)
+    return Grid(lines, names.get(delimiter, delimiter), notes=tuple(notes))
 
 
-def _decode(content: bytes, given: str | None, notes: list[str]) -> str:
+def _require_few_cells(text: str, delimiter: str) -> None:
+    """Count without keeping anything, which is many times faster than reading."""
+    lines, marks = text.count("\n") + 1, text.count(delimiter)
+    if delimiter == _WHITESPACE:
+        marks += text.count("\t")
+    if lines <= MOST_ROWS and lines + marks <= MOST_CELLS:
+        return
+    if delimiter == _WHITESPACE:
+        text = text.replace("\t", " ")
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    with contextlib.suppress(csv.Error):  # reading it properly will say what is wrong
+        widths = Counter(map(len, filter(any, rows)))
+        if widths:
+            usual = widths.most_common(1)[0][0] - (delimiter == _WHITESPACE)
+            require_small(widths.total() - 1, usual)
+
+
+def decode(content: bytes, given: str | None, notes: list[str]) -> str:
     encodings = [name for mark, name in _MARKS if content.startswith(mark)][:1]
     if not encodings and b"\0" in content[:4]:
         encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
@@ -66,10 +86,9 @@ def _split(text: str, delimiter: str, strict: bool) -> Lines:
     rows: Lines = []
     try:
         for row in reader:
-            if strict and (len(row) > MOST_COLUMNS or len(rows) % 1000 == 1):
-                require_small(len(rows) - 1, len(row))
-            if any(cells := [cell.strip() for cell in row]):
-                rows.append((reader.line_num, cells))
+            if strict and len(row) > MOST_COLUMNS:
+                require_small(1, len(row))
+            rows.append((reader.line_num, [cell.strip() for cell in row]))
     except csv.Error as error:
         if not strict:
             return []
@@ -83,8 +102,8 @@ def _find_delimiter(text: str) -> str:
     """The first separator that gives most lines the same width, the header among them."""
     agreement = {}
     for delimiter in SEPARATORS.values():  # semicolons first, since decimal commas may be as many
-        rows = _split(text[:_SAMPLE_CHARACTERS], delimiter, strict=False)
-        widths = Counter(len(row) for _, row in rows if len(row) > 1)
+        rows = _sample(text, delimiter)
+        widths = Counter(len(row) for row in rows if len(row) > 1)
         agreement[delimiter] = max(widths.values(), default=0) / max(len(rows), 1)
     first_line = text.lstrip().partition("\n")[0]
     best = max(agreement.values())
@@ -92,12 +111,31 @@ def _find_delimiter(text: str) -> str:
         if share > 0.5 and share >= 0.8 * best:
             if delimiter == "," and agreement[_WHITESPACE] > 0.5 and _has_decimal_commas(text):
                 return _WHITESPACE
+            if delimiter == "\t" and agreement[_WHITESPACE] >= share and _has_spaced_numbers(text):
+                return _WHITESPACE
             if delimiter == "," and _is_one_column_of_decimals(first_line, text):
                 return ";"
             if delimiter == _WHITESPACE and _is_one_column_with_spaces(first_line, text):
                 break
             return delimiter
     return ","
+
+
+def _sample(text: str, delimiter: str) -> list[list[str]]:
+    rows = _split(text[:_SAMPLE_CHARACTERS], delimiter, strict=False)
+    return [row for _, row in rows if any(row)]
+
+
+def _has_spaced_numbers(text: str) -> bool:
+    """Whether, split at tabs, most rows would have several numbers in one cell."""
+
+    def holds_several(cell: str) -> bool:
+        words = cell.split()
+        is_all_numbers = all(looks_numeric(word, or_missing=True) for word in words)
+        return len(words) > 1 and is_all_numbers and not looks_numeric(cell)
+
+    rows = _sample(text, "\t")[:200]
+    return 2 * sum(any(map(holds_several, row)) for row in rows) > len(rows)
 
 
 def _has_decimal_commas(text: str) -> bool:

@@ -1,0 +1,81 @@
+"""How much of a server's memory each visitor, and all of them together, may take."""
+
+import os
+import threading
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import psutil
+
+from priorscope._fields import Number
+from priorscope._runs.costs import TooCostly, megabytes
+from priorscope._runs.pool import Share
+
+VISITOR_VARIABLE, SERVER_VARIABLE = "PRIORSCOPE_VISITOR_MEMORY", "PRIORSCOPE_SERVER_MEMORY"
+USUAL_VISITOR_MEGABYTES = 1024
+
+
+def _bytes_allowed(variable: str, usual: float) -> float:
+    text = os.environ.get(variable, "").strip()
+    if not text:
+        return usual
+    field = Number(f"{variable}, in MB,", "", 1, 1e9)
+    return 2**20 * (field.checked(float(text) if text.isdecimal() else text) or 0)
+
+
+def visitor_limit() -> float:
+    return _bytes_allowed(VISITOR_VARIABLE, USUAL_VISITOR_MEGABYTES * 2**20)
+
+
+def server_limit() -> float:
+    return _bytes_allowed(SERVER_VARIABLE, psutil.virtual_memory().total / 2)
+
+
+class _Reservation(NamedTuple):
+    visitor: Share
+    subject: Hashable
+    size: int
+
+
+class MemoryBudget:
+    def __init__(self) -> None:
+        self._reservations: dict[Hashable, _Reservation] = {}
+        self._lock = threading.Lock()
+
+    def reserve(
+        self, holder: Hashable, visitor: Share, size: int, what: str, subject: Hashable = None
+    ) -> None:
+        """Replace the holder's reservation, or raise TooCostly and leave it as it was.
+
+        Holders that name the same `subject` share its memory, so it is counted once.
+        """
+        wanted = _Reservation(visitor, subject or holder, size)
+        with self._lock:
+            others = [each for key, each in self._reservations.items() if key != holder]
+            own = [each for each in others if each.visitor is visitor]
+            needs = f"{what} needs about {megabytes(size)} of memory"
+            if _total([*own, wanted]) > visitor_limit():
+                raise TooCostly(
+                    f"{needs}. Each visitor may use {megabytes(visitor_limit())}, and your other "
+                    f"runs and files take {megabytes(_total(own))}. Use fewer rows, chains or "
+                    "priors, or forget a file in the Data view."
+                )
+            if _total([*others, wanted]) > server_limit():
+                raise TooCostly(
+                    f"{needs}, and {megabytes(_total(others))} of the server's "
+                    f"{megabytes(server_limit())} are in use. Use fewer rows or chains, or try "
+                    "again later: Reset retries a run."
+                )
+            self._reservations[holder] = wanted
+
+    def release(self, holder: Hashable) -> None:
+        with self._lock:
+            self._reservations.pop(holder, None)
+
+
+def _total(reservations: list[_Reservation]) -> int:
+    by_size = sorted(reservations, key=lambda each: each.size)
+    return sum({each.subject: each.size for each in by_size}.values())
+
+
+memory_budget = MemoryBudget()

@@ -1,0 +1,59 @@
+"""A table as it was read, and the record of how, by which later rows are read alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+Lines = list[tuple[int, list[str]]]  # each row of cells, with its line number
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The cells of a text file or a sheet, before the table is found among them."""
+
+    lines: Lines  # empty ones too
+    separator: str | None = None  # of a text file
+    sheet: str | None = None
+    hidden_lines: frozenset[int] = frozenset()
+    notes: tuple[str, ...] = ()
+
+
+class NumberStyle(NamedTuple):
+    decimal: str | None  # None if nothing showed which mark is the decimal
+    unit: str  # a sign such as %, which was dropped
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What was found in a file, whether or not a setting asked for it."""
+
+    separator: str | None = None
+    sheet: str | None = None
+    headless_width: int | None = None  # the number of columns, if no line named them
+    numbers: Mapping[str, NumberStyle] = field(default_factory=dict)  # by column
+    skipped: tuple[tuple[str, ...], ...] = ()  # the filled cells of units, totals and remarks
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Conventions":
+        width = stored.get("headless_width")
+        return cls(
+            separator=str(stored.get("separator") or "") or None,
+            sheet=str(stored.get("sheet") or "") or None,
+            headless_width=None if width is None else int(width),
+            numbers={
+                str(name): NumberStyle(mark if mark in (".", ",") else None, str(unit))
+                for name, (mark, unit) in stored.get("numbers", {}).items()
+            },
+            skipped=tuple(tuple(map(str, cells)) for cells in stored.get("skipped", ())),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    table: pd.DataFrame  # of floats and text, indexed by line or row number
+    notes: tuple[str, ...] = ()  # each choice that might be wrong, with its override
+    conventions: Conventions = field(default_factory=Conventions)
+    categories: tuple[str, ...] = ()  # columns that the file or frame itself declares as labels
+    uncalculated: tuple[str, ...] = ()  # columns of formulas that have no values
