@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """Browser tests share a server, and the others of a file share fixtures and compiled code."""
     for item in items:
-        has_own_server = item.path.stem in ("test_installs", "test_lifecycle")
+        has_own_server = item.path.stem in ("test_installs", "test_lifecycle", "test_recovery")
         is_browser = item.path.parent.name == "browser" and not has_own_server
         item.add_marker(pytest.mark.xdist_group("browser" if is_browser else item.path.stem))
 

@@ -15,9 +15,9 @@ _PLAIN = (type(None), bool, int, float, str)
 @functools.cache
 def remember_defaults() -> None:
     compute = getattr(PropertyDescriptor, "_get_default", None)
-    if compute is None:  # a later Bokeh works without this, only more slowly
+    judge = getattr(PropertyDescriptor, "has_unstable_default", None)
+    if compute is None or judge is None:  # another Bokeh works without this, only more slowly
         return
-    judge = PropertyDescriptor.has_unstable_default
     constants: dict[tuple[type, str], Any] = {}
     unstable: dict[tuple[type, str], bool] = {}
 

@@ -12,6 +12,7 @@ from panel.io.state import set_curdoc
 from tornado.ioloop import PeriodicCallback
 
 from priorscope._runs.advice import explain_error
+from priorscope_dashboard._browser.connection import SECONDS_BETWEEN_BEATS, Connection
 from priorscope_dashboard._browser.frame_link import FrameLink
 from priorscope_dashboard._state.desk import Desk
 
@@ -51,10 +52,11 @@ class FrameLoop:
 
     def __init__(self, desk: Desk, draw: Callable[[], bool]) -> None:
         self.link = FrameLink(width=0, height=0, margin=0)
+        self.connection = Connection(width=0, height=0, margin=0)
         self._desk, self._store = desk, desk.store
         self._draw = draw
         self._due = 0.0
-        self._changed_at = self._sent_at = 0.0
+        self._changed_at = self._sent_at = self._beaten_at = 0.0
         self._last_cost = 0.0
         self._document: Document = None
         self._dropped = self._is_queued = self._is_loaded = self._owes_curves = False
@@ -88,13 +90,16 @@ class FrameLoop:
         _crowd.animated.discard(self)
 
     def hurry(self) -> None:
-        self._due, self._last_cost, self._changed_at = 0.0, 0.0, time.monotonic()
+        self._due, self._last_cost, self._changed_at = 0.0, 0.0, time.perf_counter()
         self._owes_curves = True
 
     def _tick(self) -> None:
         self._follow_connection()
-        now = time.monotonic()
+        now = time.perf_counter()
         if self._dropped or self._is_queued or self.link.hidden or not self._is_loaded:
+            return
+        if now > self._beaten_at + SECONDS_BETWEEN_BEATS:
+            self._queue(self._beat)
             return
         if self.link.painted != self.link.sent:
             if now > self._sent_at + _SECONDS_TO_PAINT:
@@ -114,14 +119,19 @@ class FrameLoop:
         self._is_queued = True
         self._document.add_next_tick_callback(step)
 
+    def _beat(self) -> None:
+        self._is_queued, self._beaten_at = False, time.perf_counter()
+        with set_curdoc(self._document):
+            self.connection.beat += 1
+
     def _prod(self) -> None:
         """Under load Panel can leave a message unsent until the next one, so send another."""
-        self._is_queued, self._sent_at = False, time.monotonic()
+        self._is_queued, self._sent_at = False, time.perf_counter()
         with set_curdoc(self._document):
             self.link.sent += 1
 
     def _frame(self) -> None:
-        self._is_queued, started = False, time.monotonic()
+        self._is_queued, started = False, time.perf_counter()
         was_busy, self._owes_curves = self._desk.is_busy, self._awaits_first_draws()
         try:
             # Frozen, the document walks its models once and not for each new plot.
@@ -134,7 +144,7 @@ class FrameLoop:
             self._store.tell(explain_error(error))
             self._due = math.inf  # until the next change
             return
-        ended = self._sent_at = time.monotonic()
+        ended = self._sent_at = time.perf_counter()
         if not (was_busy or changed or self._desk.is_busy):
             _crowd.animated.discard(self)
             self._due = ended + _IDLE_GAP

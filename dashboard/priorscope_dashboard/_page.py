@@ -15,6 +15,7 @@ from priorscope._runs.pool import shared_pool
 from priorscope_dashboard._bokeh_defaults import remember_defaults
 from priorscope_dashboard._browser.courier import Courier
 from priorscope_dashboard._browser.markup import Markup
+from priorscope_dashboard._browser.storage import BrowserStorage
 from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._controls.menus import header_menus
 from priorscope_dashboard._controls.sidebar import sidebar
@@ -24,12 +25,19 @@ from priorscope_dashboard._controls.transport import Transport
 from priorscope_dashboard._frames import FrameLoop
 from priorscope_dashboard._sessions import ignore_named_sessions, was_named
 from priorscope_dashboard._state.desk import Desk
-from priorscope_dashboard._state.link import MOST_CHARACTERS, from_query, to_query
+from priorscope_dashboard._state.link import MOST_CHARACTERS, for_address_bar, from_query, to_query
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.shelf import OwnData, own_file_name
 from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._state.studies import STUDY_TABS
-from priorscope_dashboard._views.banners import edit_strip, lesson_strip, notice
+from priorscope_dashboard._style_sheets import keep_style_sheets_local
+from priorscope_dashboard._views.banners import (
+    awaiting_strip,
+    edit_strip,
+    lesson_strip,
+    notice,
+    recovery_strip,
+)
 from priorscope_dashboard._views.data_view import DataView
 from priorscope_dashboard._views.fit_view import FitView
 from priorscope_dashboard._views.hyperparameters import HyperparameterView
@@ -62,12 +70,15 @@ class Dashboard:
         self.frames = FrameLoop(self._desk, self._draw)
         self._binder = binder = Binder(store)
         self._courier = Courier(width=0, height=0, margin=0)
+        self._storage = BrowserStorage(self._desk, width=0, height=0, margin=0)
+        self.frames.link.param.watch(lambda _: self._storage.ask_for_entries(), "connected")
         self._transport = Transport(binder)
         self._scoreboard = Scoreboard(self._act)
         self._banners = Markup(self._act, sizing_mode="stretch_width", margin=(0, 5))
         self._views: dict[str, View] = {}
         self._slot = pn.Column(sizing_mode="stretch_width", margin=0)
         binder.after_change(self._show_banners)
+        binder.after_change(self._storage.flush)
         main = pn.Column(
             view_toolbar(binder),
             self._banners,
@@ -75,6 +86,8 @@ class Dashboard:
             self._slot,
             self._scoreboard.tables,
             self.frames.link,
+            self.frames.connection,
+            self._storage,
             binder.show(self._courier, query=self._query),
             sizing_mode="stretch_width",
             styles={"min-width": "720px"},
@@ -119,26 +132,29 @@ class Dashboard:
             self._has_controls = self.page.sidebar_open = has_controls
 
     def _query(self) -> str:
-        """While a link waits for its file, the address must stay as it was."""
-        return to_query(self.store.awaited or self.store.settings)
+        return to_query(for_address_bar(self.store.wanted))
 
     def _act(self, action: str) -> None:
         if action != "link":
             self._desk.act(action)
-        elif len(self._query()) > MOST_CHARACTERS:
+        elif len(to_query(self.store.wanted)) > MOST_CHARACTERS:
             self.store.tell("The link would be too long. Unpin runs, or restore edited points.")
         else:
             self._courier.copy_link()
-            settings = self.store.awaited or self.store.settings
-            sources = {settings.data.source, *(pin.data.source for pin in settings.pins)}
-            names = map(own_file_name, sources)
+            names = map(own_file_name, self.store.wanted.sources)
             files = listing(sorted(filter(None, names)))
             needs = f" Whoever follows it must upload {files}." * bool(files)
             self.store.tell(f"The link is copied, and is also in the address bar.{needs}", True)
 
     def _show_banners(self) -> None:
         store, desk = self.store, self._desk
-        strips = notice(store), lesson_strip(store, desk.teacher), edit_strip(store, desk.editor)
+        strips = (
+            notice(store),
+            awaiting_strip(store),
+            recovery_strip(desk.recovery),
+            lesson_strip(store, desk.teacher),
+            edit_strip(store, desk.editor),
+        )
         self._banners.html = "".join(strips)
 
     def _view(self, tab: str) -> View:
@@ -169,6 +185,7 @@ class Dashboard:
         if parcel := self._desk.poll():
             self._courier.download(*parcel)
         self._show_banners()
+        self._storage.flush()
         fits, scene = self.store.fits(), self.store.scene
         view = self._view(scene.view.tab)
         changes = [self._scoreboard.refresh(fits, scene), view.refresh(fits, scene)]
@@ -202,6 +219,7 @@ def create_page(usual: PageSettings | None = None, own: OwnData | None = None) -
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     shared_pool().give_way()
     remember_defaults()
+    keep_style_sheets_local()
     ignore_named_sessions()
     context = getattr(pn.state.curdoc, "session_context", None)
     if context and was_named(_requested_query(), context.id):

@@ -12,10 +12,13 @@ from urllib.parse import urlsplit
 import panel as pn
 from tornado.ioloop import IOLoop
 
+from priorscope_dashboard._sessions import ignore_named_sessions
+
 LOOPBACK = "127.0.0.1"
 
 
 def new_server(route: str, page: Callable[[], Any], **options: Any) -> Any:
+    ignore_named_sessions()
     # The page reads its own link. Panel's `location` would fail on a second question mark.
     return pn.serve(
         {route: lambda: page()},
@@ -47,7 +50,7 @@ def serve_in_thread(route: str, page: Callable[[], Any], hub: str | None) -> tup
     with socket.create_server((LOOPBACK, 0)) as probe:
         port = probe.getsockname()[1]
     origin = urlsplit(hub) if hub else None
-    hosts = [origin.netloc] if origin else [f"{LOOPBACK}:{port}"]
+    hosts = [origin.netloc.lower()] if origin else [f"{LOOPBACK}:{port}"]
     started: Future[Any] = Future()
 
     def serve() -> None:

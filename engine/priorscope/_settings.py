@@ -24,6 +24,7 @@ from priorscope._tables.dates import ORDERS
 from priorscope._tables.file_settings import FileSettings
 
 CLASSIFICATION, REGRESSION = "classification", "regression"
+TARGET_SCALES = ("standard", "robust")
 LARGEST_SEED = 2**32 - 1
 NO_TIME_LIMIT = 1e6
 MOST_EDITS = 300
@@ -114,7 +115,7 @@ class DataSettings(FileSettings):
             "Target's scale",
             "Standardise a regression's target by its mean and sd, or robustly, by its median "
             "and the median distance from that.",
-            ("standard", "robust"),
+            TARGET_SCALES,
         ),
     )
     date_order: str | None = setting(
@@ -131,6 +132,10 @@ class DataSettings(FileSettings):
 
     def unedited(self) -> "DataSettings":
         return replace(self, left_out=(), added=())
+
+    @property
+    def is_edited(self) -> bool:
+        return bool(self.left_out or self.added)
 
 
 @dataclass(frozen=True)

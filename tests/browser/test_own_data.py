@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -26,6 +28,9 @@ def test_a_messy_upload_gives_the_clean_result_and_its_run_reopens(visit, tmp_pa
     tab = visit("?tab=data&priors=flat&bound=3")
     tab.upload("photo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     tab.until(lambda: "not text" in tab.text(".data-view .strip"))
+    assert "Still in use: Iris" in tab.text(".preview")
+    tab.act("discard")
+    tab.until(lambda: "In use" in tab.text(".data-view .strip"))
     tab.page.locator(".inlet textarea").fill("a\tb\n1,234\tu\n2,500\tv\n")
     tab.until(lambda: "could mean" in tab.text(".data-view .strip"))
     tab.choose("decimal", "comma")
@@ -48,7 +53,7 @@ def test_a_messy_upload_gives_the_clean_result_and_its_run_reopens(visit, tmp_pa
     np.testing.assert_array_equal(priorscope.load(path).predict(rows)["ja", "mean"], expected)
     curve, link = tab.curve("flat", 1), tab.page.url
     other = visit("?" + link.partition("?")[2])
-    other.until(lambda: "needs the file 'umfrage.csv'" in other.text(".notice"))
+    other.until(lambda: "needs the file 'umfrage.csv'" in other.text(".awaiting"))
     other.until(lambda: "sepal_length" in other.text(".preview"))
     other.upload("run.nc", path.read_bytes())
     other.until(lambda: other.curve("pin-1", 1) == curve and "Converged" in other.card("pin-1"))
@@ -69,8 +74,11 @@ def test_leaving_out_the_lone_virginica_and_taking_it_back(visit):
 
     tab.act("edit add")
     tab.until(lambda: "add one case" in tab.text(".editing"))
+    tab.click_on("plot-jeffreys-0", 5.5, 0.5, clicks=2)
+    tab.click_on("plot-jeffreys-2", 6.5, -0.2)  # on the axis
     tab.click_on("plot-jeffreys-0", 7.5, 0.5)
-    tab.until(lambda: "Added: 1" in tab.text(".editing"))
+    tab.until(lambda: re.search(r"added=[^&]*7\.[45]", tab.page.url))
+    assert "Added: 1." in tab.text(".editing")
     for left in "Added: 0", "add one case of that class.\n":
         tab.act("undo")
         tab.until(lambda left=left: left in tab.text(".editing"))

@@ -153,3 +153,32 @@ def test_tabs_are_independent(tab, browser, address):
     other.until(lambda: other.curve("flat") not in ([], curve))
     other.page.close()
     assert tab.curve("flat") == curve
+
+
+def test_axes_follow_new_runs_after_a_visit_to_another_view(visit):
+    def fills_its_axes(plot, source):
+        """Whether the lines take up most of the plot's width or height."""
+        x, y = (tab.model(source, f"model.data.{each}.flatMap(line => [...line])") for each in "xy")
+        width, height = (
+            tab.model(plot, f"model.{each}_range.end - model.{each}_range.start") for each in "xy"
+        )
+        return x and 0.8 < np.ptp(x) / width < 1.01 and np.ptp(y) / height > 0.5
+
+    tab = visit("?priors=flat&method=metropolis&max_seconds=2&ess=100000&bound=1000")
+    tab.until_card_has("flat", "Timed out")
+    for view in "Units", "Diagnostics":
+        tab.press(view)
+        tab.until(
+            lambda view=view: tab.model(
+                f"{'plot-units' if view == 'Units' else 'ranks'}-flat", "true"
+            )
+        )
+    tab.press("Fit")
+    tab.unfold("Sampler")
+    tab.choose("method", "Tuned")
+    tab.type("ess", 400)
+    tab.type("bound", 2)
+    tab.until_converged("flat")
+    tab.until(lambda: fills_its_axes("plot-likelihood-flat", "likelihood-flat"), 20)
+    tab.press("Units")
+    tab.until(lambda: fills_its_axes("plot-units-flat", "units-flat"), 20)

@@ -2,8 +2,11 @@ import re
 from functools import partial
 from urllib.request import urlopen
 
+import pytest
 from bokeh.util.token import get_session_id
 
+from priorscope import PriorscopeError
+from priorscope_dashboard._sessions import ignore_named_sessions
 from priorscope_dashboard._state.lessons import LESSONS
 from priorscope_dashboard._state.teacher import lesson_settings
 from priorscope_dashboard._state.view_settings import TABS
@@ -70,3 +73,9 @@ def test_a_link_cannot_put_two_visitors_in_one_tab(address):
     first, token = session_of(address)
     for query in f"?bokeh-session-id={first}", f"?bokeh-token={token}":
         assert session_of(address + query)[0] != first
+
+
+def test_the_page_is_not_served_if_tabs_cannot_be_kept_apart(monkeypatch):
+    monkeypatch.setattr("bokeh.__version__", "3.10.0")
+    with pytest.raises(PriorscopeError, match="keeps visitors' tabs apart only on Bokeh"):
+        ignore_named_sessions.__wrapped__()

@@ -141,7 +141,7 @@ def test_a_visitor_cannot_make_the_server_read_a_path(tmp_path, prefix):
     (path := tmp_path / "private.csv").write_text("secret,y\n1,a\n2,b\n")
     source = f"{prefix}{path}"
     store = Store(*from_query(urlencode({"source": source})))
-    assert ("needs the file" if prefix else "no bundled data set") in store.notice
+    assert store.awaited if prefix else "no bundled data set" in store.notice
     store.change(source=source)
     store.change(
         priors=(),

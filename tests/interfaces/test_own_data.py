@@ -7,10 +7,11 @@ import pytest
 import priorscope
 from priorscope._data.prepare import load, prepare
 from priorscope._settings import DataSettings
-from priorscope_dashboard._browser.inlet import Inlet
+from priorscope_dashboard._browser.storage import BrowserStorage
 from priorscope_dashboard._export.parcels import packer
 from priorscope_dashboard._state.link import from_query, to_query
 from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._views.banners import awaiting_strip
 from support.desk import opened, settle, uploaded
 
 CONTENT = b"x;y\n" + b"".join(b"%d,%03d;%c\n" % (i + 1, 7 * i, b"ab"[i % 3 > 0]) for i in range(20))
@@ -39,19 +40,23 @@ def test_a_link_to_an_upload_waits_for_the_file_and_then_applies(desk):
     uploaded(desk, "own.csv", CONTENT, decimal="comma")
     desk.store.change(layout="overlay", seed=5)
     other = opened(*from_query(to_query(desk.store.settings)))
-    assert "needs the file 'own.csv'" in other.store.notice
+    assert "needs the file &#x27;own.csv" in awaiting_strip(other.store)
     assert other.store.data.title == "Iris"
     uploaded(other, "own.csv", CONTENT)
     assert other.store.settings == desk.store.settings
     other.close()
 
 
-def test_a_link_stops_waiting_once_the_visitor_moves_on():
-    other = opened(*from_query("source=upload:own.csv&priors=&left_out=2&decimal=comma"))
-    other.store.change(source="motorcycle")
-    assert other.store.awaited is None
-    uploaded(other, "own.csv", CONTENT, decimal="point")
-    assert len(other.store.data.train) == 20
+@pytest.mark.parametrize("change", [{"hidden": 1}, {"inputs": "petal_width"}, {"source": "pima"}])
+def test_a_change_while_a_link_waits_loses_neither_roles_nor_pins(change):
+    link = 'source=upload:own.csv&priors=&left_out=2&decimal=comma&pins=[{"slot":1,"bound":2}]'
+    other = opened(*from_query(link))
+    other.store.change(**change)
+    assert (other.store.awaited is None) == ("source" in change)
+    uploaded(other, "own.csv", CONTENT)
+    assert (len(other.store.data.train), other.store.data.train.inputs[1]) == (19, 3.014)
+    assert other.store.settings.model.hidden == change.get("hidden", 2)
+    assert settle(other)["pin-1"].snapshot.converged
     other.close()
 
 
@@ -71,13 +76,12 @@ def test_a_pin_follows_its_run_when_that_is_continued(desk):
     assert settle(desk)["pin-1"].snapshot.iteration == longer.iteration
 
 
-def test_the_server_refuses_an_upload_that_understates_its_size(monkeypatch):
-    monkeypatch.setattr("priorscope_dashboard._browser.inlet.MOST_BYTES", 5)
-    files, refusals = [], []
-    inlet = Inlet(lambda *file: files.append(file), refusals.append)
+def test_the_server_refuses_an_upload_that_understates_its_size(monkeypatch, desk):
+    monkeypatch.setattr("priorscope_dashboard._browser.storage.MOST_BYTES", 5)
+    storage = BrowserStorage(desk)
     for start in 0, 3, 6:
-        inlet._handle_msg({"name": "../a.csv", "size": 5, "start": start, "content": "YWJj"})
-    assert (files, len(refusals), "'a.csv' is over" in refusals[0]) == ([], 1, True)
+        storage._handle_msg({"name": "../a.csv", "size": 5, "start": start, "content": "YWJj"})
+    assert ("'a.csv' is over" in desk.store.notice, desk.intake.is_pending) == (True, False)
 
 
 def test_a_canvas_fits_once_it_has_points_and_edits_can_be_undone(desk):

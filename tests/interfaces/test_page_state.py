@@ -3,8 +3,10 @@ import pytest
 
 from priorscope._runs.snapshot import State
 from priorscope_dashboard._page import Dashboard
+from priorscope_dashboard._state.link import from_query, to_query
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.store import Store
+from support.desk import opened
 from support.waiting import eventually
 
 
@@ -116,3 +118,48 @@ def test_priors_alone_are_sampled_only_once_someone_looks(store):
     store.change(tab="fit")
     assert store.workbench.runs[:2] == posteriors
     assert [run.model.settings.data_weight for run in store.workbench.runs] == [1, 1, 0, 0]
+
+
+def test_a_step_leaves_a_converged_run_converged(store):
+    eventually(lambda: store.workbench.finished)
+    before = [run.snapshot().iteration for run in store.workbench.runs]
+    store.workbench.step()
+    after = [run.wait() for run in store.workbench.runs]
+    assert [each.iteration for each in after if each.converged] == before
+    assert "have converged" in store.notice
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        "x_input=nope",
+        "y_input=nope",
+        "output=nope",
+        "traced=nope",
+        "against=nope",
+        'held=[["nope",1]]',
+    ],
+)
+def test_a_name_in_a_link_that_does_not_exist_gets_a_notice(field):
+    store = Store(*from_query(f"priors=flat&bound=2&{field}"))
+    store.start()
+    assert f"{field.partition('=')[0]}: There is no" in store.notice
+    assert "nope" not in to_query(store.settings)
+    store.close()
+
+
+def test_a_study_counts_as_partial_until_its_last_result_is_on_show():
+    desk = opened(PageSettings().changed(priors=["flat"], tab="sweep", bounds=[1, 2], started=True))
+    inquiry, seen = desk.studies.current, set()
+
+    def is_done():
+        desk.poll()
+        ranked = (
+            sum(len(table.frame) for table in inquiry.findings.tables) if inquiry.findings else 0
+        )
+        seen.add((inquiry.is_partial, ranked == 2))
+        return not inquiry.is_busy
+
+    eventually(is_done)
+    assert seen == {(True, False), (False, True)}
+    desk.close()

@@ -13,6 +13,7 @@ from pathlib import Path
 from support.waiting import eventually
 
 SCRIPTS = Path(sys.executable).parent
+SERVE = SCRIPTS / "priorscope", "serve", "--no-show"
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -35,21 +36,21 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def is_listening(port, host="127.0.0.1"):
+    with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+        return probe.connect_ex((host, port)) == 0
 
 
 @contextlib.contextmanager
-def serving(command=(SCRIPTS / "priorscope", "serve", "--no-show"), **options):
+def serving(command=SERVE, port=None, host="127.0.0.1", **options):
     """Yield the address of a new server, and check afterwards that it logged no traceback."""
-    port = free_port()
+    port = port or free_port()
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(
             [*command, "--port", str(port)], stdout=log, stderr=log, **options
         )
         try:
-            eventually(lambda: process.poll() is not None or is_listening(port))
+            eventually(lambda: process.poll() is not None or is_listening(port, host))
             yield f"http://localhost:{port}/"
         finally:
             process.terminate()
@@ -67,6 +68,9 @@ class Tab:
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.on("console", lambda note: note.type == "error" and self.errors.append(note.text))
         self.page.on("request", lambda request: self.requests.append(request.url))
+        self.go_to(address)
+
+    def go_to(self, address):
         self.page.goto(address)
         self.page.locator("#frame-link[data-painted]").wait_for(state="attached")
 
@@ -129,13 +133,13 @@ class Tab:
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         self.page.locator(".inlet input").set_input_files(file)
 
-    def click_on(self, plot, x, y):
+    def click_on(self, plot, x, y, clicks=1):
         """At a point given in the plot's own units."""
         place = f"""(view => [
             view.el.getBoundingClientRect().x + view.frame.x_scale.compute({x}),
             view.el.getBoundingClientRect().y + view.frame.y_scale.compute({y}),
         ])(Bokeh.index.find_one(model))"""
-        self.page.mouse.click(*self.model(plot, place))
+        self.page.mouse.click(*self.model(plot, place), click_count=clicks)
 
     def choose(self, control, option):
         self.page.locator(f".control-{control} [role=combobox]:visible").click()

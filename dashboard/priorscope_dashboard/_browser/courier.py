@@ -5,6 +5,8 @@ import base64
 import param
 from panel.custom import JSComponent
 
+_PART_BYTES = 2**20
+
 
 class Courier(JSComponent):
     query = param.String("")
@@ -26,11 +28,16 @@ class Courier(JSComponent):
         try { await navigator.clipboard.writeText(link()) }
         catch { prompt("Copy this link", link()) }
       }
-      const save = ({ name, content }) => {
+      const parts = []
+      const save = ({ name, content, is_last }) => {
+        dispatchEvent(new Event("priorscope-heard"))  // a long download holds up the beats
         const text = atob(content), bytes = new Uint8Array(text.length)
         for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at)
+        parts.push(bytes)
+        if (!is_last) return
         const anchor = document.createElement("a")
-        anchor.href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }))
+        const file = new Blob(parts.splice(0), { type: "application/octet-stream" })
+        anchor.href = URL.createObjectURL(file)
         anchor.download = name
         anchor.click()
         setTimeout(() => URL.revokeObjectURL(anchor.href), 60000)
@@ -43,7 +50,10 @@ class Courier(JSComponent):
     """
 
     def download(self, name: str, content: bytes) -> None:
-        self._send_msg({"name": name, "content": base64.b64encode(content).decode()})
+        starts = range(0, max(len(content), 1), _PART_BYTES)
+        for start in starts:
+            part = base64.b64encode(content[start : start + _PART_BYTES]).decode()
+            self._send_msg({"name": name, "content": part, "is_last": start == starts[-1]})
 
     def copy_link(self) -> None:
         self._send_msg({})

@@ -13,10 +13,14 @@ class FrameLink(JSComponent):
     _esm = """
     // On every paint Bokeh rewrites style sheets that have not changed, which restyles the page,
     // and looks up CSS overrides of which the page has none. Together they took half a frame.
-    const sheets = Bokeh.require("core/dom").InlineStyleSheet.prototype
-    const rewrite = sheets._update
-    sheets._update = function (css) { if (css !== this.css) rewrite.call(this, css) }
-    Bokeh.require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => ""
+    try {
+      const sheets = Bokeh.require("core/dom").InlineStyleSheet.prototype
+      const rewrite = sheets._update
+      sheets._update = function (css) { if (css !== this.css) rewrite.call(this, css) }
+      Bokeh.require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => ""
+    } catch (error) {
+      console.info("Frames will be painted more slowly:", error)
+    }
 
     export function render({ model }) {
       const marker = document.createElement("span")

@@ -18,10 +18,10 @@ from priorscope_dashboard._cli.options import (
     add_flag,
     add_model_flags,
     add_sampler_flags,
-    comma_separated,
 )
 from priorscope_dashboard._cli.studies import add_study_flags, carry_out
 from priorscope_dashboard._cli.terminal import print_findings
+from priorscope_dashboard._lists import comma_separated
 
 _JSON_FORMAT = 1
 

@@ -14,10 +14,10 @@ from priorscope._charts.files import FIGURE_FORMS, write_findings
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._files import make_folder, require_writable, write_atomically
 from priorscope._runs.snapshot import Snapshot
-from priorscope_dashboard._cli.options import comma_separated
 from priorscope_dashboard._cli.terminal import tell
 from priorscope_dashboard._export.run_charts import fit_findings
 from priorscope_dashboard._export.script import script_for
+from priorscope_dashboard._lists import comma_separated
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._state.view_settings import ViewSettings

@@ -1,7 +1,6 @@
 """Command-line flags made from the settings' own descriptions."""
 
 import argparse
-import csv
 from typing import Any
 
 from priorscope._data.catalog import CATALOG
@@ -9,12 +8,7 @@ from priorscope._fields import Choice, Columns, Number, Settings
 from priorscope._presets import PRESETS
 from priorscope._priors.widths import SLOTS
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
-
-
-def comma_separated(text: str) -> list[str]:
-    """A name that holds a comma goes in double quotes."""
-    cells = next(csv.reader([text.replace("\n", " ")], skipinitialspace=True), [])
-    return [name.strip() for name in cells if name.strip()]
+from priorscope_dashboard._lists import comma_separated
 
 
 def _slot_and_width(text: str) -> tuple[str, str]:

@@ -3,10 +3,19 @@
 import argparse
 import gc
 import ipaddress
+import os
 import sys
 import threading
+import webbrowser
 
 from priorscope import PriorscopeError, fit
+from priorscope._runs.memory import (
+    SERVER_VARIABLE,
+    USUAL_VISITOR_MEGABYTES,
+    VISITOR_VARIABLE,
+    server_limit,
+    visitor_limit,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,17 +27,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the address to listen on; the default, 127.0.0.1, admits only this machine",
     )
     parser.add_argument("--no-show", action="store_true", help="do not open a browser")
+    for whose, about in (
+        ("visitor", f"each visitor's runs and files may take; default: {USUAL_VISITOR_MEGABYTES}"),
+        ("server", "all visitors together may take; default: half of this machine's"),
+    ):
+        parser.add_argument(
+            f"--{whose}-memory", type=int, metavar="MB", help=f"the memory that {about}"
+        )
+
+
+def _host(address: str) -> tuple[str, bool]:
+    """The address as a browser writes it, and whether it stands for all of this machine's."""
+    try:
+        parsed = ipaddress.ip_address(address)
+    except ValueError:
+        return address.lower(), not address
+    return f"[{parsed}]" if parsed.version == 6 else str(parsed), parsed.is_unspecified
 
 
 def _origins(address: str, port: int) -> list[str]:
     """The hosts from which the page may open its websocket."""
-    try:
-        listens_everywhere = ipaddress.ip_address(address).is_unspecified
-    except ValueError:
-        listens_everywhere = False
+    host, listens_everywhere = _host(address)
     if listens_everywhere:  # visitors may know this machine by any name
         return ["*"]
-    return [f"{host}:{port}" for host in dict.fromkeys([address, "localhost", "127.0.0.1"])]
+    return [f"{each}:{port}" for each in dict.fromkeys([host, "localhost", "127.0.0.1"])]
+
+
+def _set_memory_limits(arguments: argparse.Namespace) -> None:
+    """Through the environment, which is also how `panel serve` gets them."""
+    given = {VISITOR_VARIABLE: arguments.visitor_memory, SERVER_VARIABLE: arguments.server_memory}
+    os.environ.update({name: str(size) for name, size in given.items() if size is not None})
+    for limit in visitor_limit, server_limit:
+        limit()  # refuses a bad value now
 
 
 def _warm_up() -> None:
@@ -38,27 +68,29 @@ def _warm_up() -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     # Panel is slow to import, and the other commands do not need it.
+    from bokeh.settings import settings
+
     from priorscope_dashboard._page import create_page
     from priorscope_dashboard._server import new_server
 
-    address, port = arguments.address, arguments.port
+    address, port = arguments.address.strip("[]"), arguments.port
     if not 1 <= port <= 65535:
         raise PriorscopeError(f"The port must be from 1 to 65,535, not {port}.")
+    _set_memory_limits(arguments)
+    # As a setting, because Bokeh's argument for this cannot take an IPv6 address.
+    settings.allowed_ws_origin = settings.allowed_ws_origin() or _origins(address, port)
+    host, listens_everywhere = _host(address)
     try:
-        server = new_server(
-            "/",
-            create_page,
-            port=port,
-            address=address,
-            websocket_origin=_origins(address, port),
-            show=not arguments.no_show,
-        )
-    except OSError as error:
+        server = new_server("/", create_page, port=port, address=address, show=False)
+    except (OSError, UnicodeError) as error:
         raise PriorscopeError(
-            f"Cannot listen on {address}:{port}: {error.strerror}. Choose another --port, or an "
-            "--address of this machine."
+            f"Cannot listen on {host}:{port}: {getattr(error, 'strerror', error)}. Choose another "
+            "--port, or an --address of this machine."
         ) from None
-    print(f"Priorscope is at http://{address}:{port}/ (Ctrl+C stops it)", flush=True)
+    print(f"Priorscope is at http://{host}:{port}/ (Ctrl+C stops it)", flush=True)
+    if not arguments.no_show:
+        url = f"http://{'localhost' if listens_everywhere else host}:{port}/"
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     # Chains need the interpreter for a moment between chunks, and should not queue long for it.
     sys.setswitchinterval(0.001)
     gc.freeze()  # spares each full collection a walk through the imported libraries

@@ -5,12 +5,13 @@ from typing import Any
 import panel as pn
 
 from priorscope._data.encoding import is_text
-from priorscope._data.roles import Roles, column_roles, possible_groups, possible_inputs
-from priorscope._errors import PriorscopeError
+from priorscope._data.roles import Roles, possible_groups, possible_inputs
 from priorscope._fields import Choice
-from priorscope._settings import CLASSIFICATION, REGRESSION
+from priorscope._settings import CLASSIFICATION, REGRESSION, TARGET_SCALES
+from priorscope._tables.dates import ORDERS
 from priorscope._tables.file_settings import FileSettings
-from priorscope_dashboard._controls.binder import Binder
+from priorscope_dashboard._controls.binder import Binder, described
+from priorscope_dashboard._lists import comma_joined, comma_separated
 from priorscope_dashboard._state.draft import Draft
 
 _NO_ROLES = Roles((), (), (), None, {})
@@ -28,11 +29,7 @@ def draft_controls(draft: Draft) -> pn.Column:
         return list(draft.attempt.source.table.columns) if draft.attempt.source else []
 
     def roles() -> Roles:
-        try:
-            source = draft.attempt.source
-            return column_roles(source, draft.settings.data) if source else _NO_ROLES
-        except PriorscopeError:
-            return _NO_ROLES
+        return draft.attempt.roles(draft.settings.data) or _NO_ROLES
 
     def choosable(chosen: tuple[str, ...], possible: Any) -> list[str]:
         source = draft.attempt.source
@@ -81,7 +78,26 @@ def draft_controls(draft: Draft) -> pn.Column:
         binder.optional("fold_by", _sized(2), columns, "none"),
         sizing_mode="stretch_width",
     )
-    return pn.Column(modelling, dividing, _reading(binder), sizing_mode="stretch_width", margin=0)
+    rows = modelling, dividing, _values(binder)
+    for row in rows[:2]:  # a file that could not be read has no columns to choose from
+        binder.show(row, visible=lambda: draft.attempt.source is not None)
+    return pn.Column(*rows, _reading(binder), sizing_mode="stretch_width", margin=0)
+
+
+def _values(binder: Binder[Draft]) -> pn.Row:
+    draft = binder.store
+    missing = binder.text(
+        lambda: comma_joined(draft.settings.data.missing or ()),
+        lambda text: {"missing": comma_separated(text) or None},
+        placeholder="such as -999, ***",
+        **described("missing") | _sized(3),
+    )
+    scale = binder.select("target_scale", _sized(2), options=lambda: list(TARGET_SCALES))
+    binder.show(
+        scale, disabled=lambda: bool(draft.attempt.data and not draft.attempt.data.is_regression)
+    )
+    order = binder.optional("date_order", _sized(2), ORDERS.__iter__)
+    return pn.Row(missing, order, scale, sizing_mode="stretch_width")
 
 
 def _reading(binder: Binder[Draft]) -> pn.Row:

@@ -91,7 +91,7 @@ def _source(binder: Binder[Store]) -> pn.Column:
     store = binder.store
 
     def titles() -> dict[str, str]:
-        own = [store.own.settings.source] if store.own else []
+        own = sorted(filter(own_file_name, {*store.files, *store.kept.sources}))
         return (
             {f"Your data: {own_file_name(name)}": name for name in own}
             | {entry.title: name for name, entry in CATALOG.items()}

@@ -9,6 +9,7 @@ from priorscope_dashboard._state.editing import Editor
 from priorscope_dashboard._state.errands import Errand
 from priorscope_dashboard._state.intake import Intake
 from priorscope_dashboard._state.lessons import LESSONS
+from priorscope_dashboard._state.recovery import Recovery
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._state.studies import Studies
@@ -22,6 +23,8 @@ class Desk:
         self.store = store
         self.studies, self.intake = Studies(store), Intake(store)
         self.editor, self.teacher = Editor(store), Teacher(store)
+        self.recovery = Recovery(store)
+        self._has_warned_of_storage = False
         self._packing: Errand[Parcel] = Errand()
 
     def act(self, action: str) -> None:
@@ -33,6 +36,11 @@ class Desk:
             "kfold": lambda: store.change(cv="kfold", started=store.settings.view.tab == "sweep"),
             "figure-4": self._open_figure_4,
             "accept": self.intake.accept,
+            "discard": self.intake.discard,
+            "resume": lambda: self.recovery.answer_offer(True),
+            "decline": lambda: self.recovery.answer_offer(False),
+            "keep": lambda: self.recovery.ask_to_forget(None),
+            "confirm-forget": self.recovery.forget,
             "undo": self.editor.undo,
             "restore": self.editor.restore,
             "close-lesson": self.teacher.close,
@@ -40,16 +48,35 @@ class Desk:
             "leave-lesson": self.teacher.go_back,
         }
         with_argument: dict[str, Callable[[str], None]] = {
+            "open": lambda source: store.change(source=source),
+            "forget": self.recovery.ask_to_forget,
             "pin": store.pin,
             "unpin": store.unpin,
             "edit": lambda mode: store.change(edit=mode),
             "lesson": self._show_lesson,
             "export": self._export,
         }
-        if verb in plain:
-            plain[verb]()
-        elif verb in with_argument:
-            with_argument[verb](argument)
+        try:
+            if verb in plain:
+                plain[verb]()
+            elif verb in with_argument:
+                with_argument[verb](argument)
+        except PriorscopeError as error:
+            store.tell(str(error))
+
+    def note_storage_failure(self, command: str, key: str) -> None:
+        store = self.store
+        if command == "read":
+            store.tell("The browser could not read that file. Choose it again.")
+        elif command == "fetch":
+            store.kept.remove(key)
+            store.start()
+        elif not self._has_warned_of_storage:
+            self._has_warned_of_storage = True
+            store.tell(
+                "This browser's storage is full or switched off, so your files and edits may not "
+                "outlive this tab. Export what you need."
+            )
 
     def _launch(self) -> None:
         if self.store.settings.view.tab == "compare":
@@ -103,4 +130,4 @@ class Desk:
 
     def close(self) -> None:
         self.studies.close()
-        self.store.workbench.close()
+        self.store.close()

@@ -8,9 +8,11 @@ import param
 
 from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import prepare
+from priorscope._data.roles import Roles, column_roles
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError
 from priorscope._settings import DataSettings
+from priorscope._tables.reader import sheet_names
 from priorscope_dashboard._state.errands import Errand
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.shelf import OwnData, open_for_tab
@@ -29,12 +31,24 @@ class Attempt:
     data: Dataset | None = None
     problem: str = ""
 
+    def roles(self, settings: DataSettings) -> Roles | None:
+        """With the inputs that were really used, since a column may prove constant on the way."""
+        try:
+            roles = column_roles(self.source, settings) if self.source else None
+        except PriorscopeError:
+            return None
+        if roles and self.data and self.data.settings == settings:
+            unused = [name for name in roles.inputs if name not in self.data.encoding.sources]
+            return roles.setting_aside(unused, "constant")
+        return roles
 
-def _attempt(settings: DataSettings, own: OwnData | None) -> Attempt:
+
+def attempt_with(settings: DataSettings, own: OwnData | None) -> Attempt:
+    if own and own.content and not (own.source or own.sheets):
+        own = replace(own, sheets=sheet_names(own.content))  # even if no sheet can be read
     attempt = Attempt(own)
     try:
-        if own and own.settings.source == settings.source:
-            attempt = Attempt(own.read_as(settings))
+        attempt = Attempt(own and own.read_as(settings))
         source = open_for_tab(settings, attempt.own)
         attempt = replace(attempt, source=source)
         return replace(attempt, data=prepare(source, settings))
@@ -66,12 +80,13 @@ class Draft(param.Parameterized):
         lapsed = _TIED_TO_LAYOUT if _RENAMING_COLUMNS & set(values) else {}
         try:
             self.settings = self.settings.changed(**lapsed | values)
-            self.errand.send(partial(_attempt, self.settings.data, self.attempt.own))
+            self.errand.send(partial(attempt_with, self.settings.data, self.attempt.own))
         except PriorscopeError as error:
             self.attempt = replace(self.attempt, problem=str(error))
         self.revision += 1
 
-    def poll(self) -> None:
+    def poll(self) -> bool:
+        """Whether an attempt has just come in."""
         try:
             attempt = self.errand.collect()
         except PriorscopeError as error:
@@ -79,3 +94,8 @@ class Draft(param.Parameterized):
         if attempt:
             self.attempt = attempt
             self.revision += 1
+        return attempt is not None
+
+    def refuse(self, problem: str) -> None:
+        self.attempt = replace(self.attempt, data=None, problem=problem)
+        self.revision += 1

@@ -7,7 +7,7 @@ from priorscope._data.dataset import Dataset
 from priorscope._models.base import Model
 from priorscope._models.maximum_likelihood import MaximumLikelihood
 from priorscope._runs.advice import explain_error
-from priorscope._runs.snapshot import Snapshot
+from priorscope._runs.snapshot import Snapshot, State
 from priorscope._settings import ModelSettings
 from priorscope_dashboard._state.pins import Pin
 
@@ -66,6 +66,7 @@ class Fit:
                 run.sampler,
                 drawn,
                 run.state.is_final,
+                run.state is State.PAUSED,
                 self.prior and self.prior.stamp,
             )
         return self.estimate and (self.estimate.model, self.estimate.log_likelihood)

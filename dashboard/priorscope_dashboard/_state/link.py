@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 
@@ -12,6 +13,7 @@ from priorscope_dashboard._state.settings import NAMES, PageSettings
 
 VERSION = 1
 MOST_CHARACTERS = 28_000  # a browser sends the link twice, and the server takes 64 kB of headers
+_MOST_STORED_CHARACTERS = 2_000_000
 _MOST_FIELDS = 200
 _NOT_SETTINGS = re.compile(r"v|theme|utm_.*|fbclid")
 _PLAIN_WORD = re.compile(r"[\w.-]+")
@@ -49,16 +51,26 @@ def _pin_differences(pin: Pin, settings: PageSettings) -> dict[str, Any]:
     return differences
 
 
-def from_query(query: str) -> tuple[PageSettings, list[str]]:
+def for_address_bar(settings: PageSettings) -> PageSettings:
+    """A link that is too long would fail on reloading, so the browser's storage keeps the rest."""
+    if len(to_query(settings)) <= MOST_CHARACTERS:
+        return settings
+    return replace(settings, data=settings.data.unedited(), pins=())
+
+
+def from_stored(query: str) -> PageSettings:
+    """The browser's storage has room for more than an address does."""
+    return from_query(query, _MOST_STORED_CHARACTERS)[0]
+
+
+def from_query(query: str, most: int = MOST_CHARACTERS) -> tuple[PageSettings, list[str]]:
     """The settings that could be applied, and what was wrong with each of the others."""
     settings, problems = PageSettings(), []
     # Mail programs add their own query after a second question mark.
     fields = query.replace("?", "&").split("&")
     given = dict(parse_qsl("&".join(fields[:_MOST_FIELDS]), keep_blank_values=True))
-    if len(query) > MOST_CHARACTERS or len(fields) > _MOST_FIELDS:
-        return settings, [
-            f"The link is over {MOST_CHARACTERS:,} characters or {_MOST_FIELDS} fields."
-        ]
+    if len(query) > most or len(fields) > _MOST_FIELDS:
+        return settings, [f"The link is over {most:,} characters or {_MOST_FIELDS} fields."]
     if given.get("v", str(VERSION)) != str(VERSION):
         problems.append(
             f"v: version {quoted(given['v'])} is unknown here, so it is read as {VERSION}."

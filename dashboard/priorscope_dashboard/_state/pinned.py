@@ -1,40 +1,50 @@
 """The runs behind a tab's pins."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from priorscope._data.dataset import Dataset
+from priorscope._data.prepare import prepare
 from priorscope._errors import PriorscopeError
+from priorscope._runs.costs import array_bytes
+from priorscope._runs.memory import memory_budget
 from priorscope._runs.pool import Share
 from priorscope._runs.snapshot import Snapshot
 from priorscope._runs.viewing import Viewing
-from priorscope._settings import DataSettings
 from priorscope._studies.entrants import distinct_names
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.pins import Pin, is_same_run
+from priorscope_dashboard._state.shelf import OwnFiles, open_for_tab
 
 
 class PinnedRuns:
-    def __init__(self, prepared: Callable[[DataSettings], Dataset], share: Share) -> None:
-        self._prepared, self._share = prepared, share
+    def __init__(self, files: OwnFiles, share: Share) -> None:
+        self._files, self._share = files, share
         self._entries: dict[Pin, Snapshot | Viewing | str] = {}  # a run, or why there is none
 
     def keep(self, pin: Pin, run: Snapshot) -> None:
+        size = array_bytes([run.warmup.draws, run.sampling.draws, run.model.data.train.inputs])
+        memory_budget.reserve((self, pin), self._share, size, "A pin")
         self._entries[pin] = run
 
     def follow(self, pins: tuple[Pin, ...]) -> None:
         """A pin that came from a link or a lesson has no draws yet, and is computed."""
         for pin in self._entries.keys() - set(pins):
+            memory_budget.release((self, pin))
             if isinstance(run := self._entries.pop(pin), Viewing):
                 run.cancel()
         # One that failed is tried again, since its file may have been uploaded meanwhile.
         for pin in (pin for pin in pins if isinstance(self._entries.get(pin, ""), str)):
             try:
-                self._entries[pin] = Viewing(
-                    self._prepared(pin.data), pin.model, pin.sampler, self._share
-                )
+                self._restore(pin)
             except PriorscopeError as error:
                 self._entries[pin] = str(error)
+
+    def _restore(self, pin: Pin) -> None:
+        if saved := self._files.saved_run(pin):
+            self.keep(pin, saved)
+            return
+        data = prepare(open_for_tab(pin.data, self._files.get(pin.data.source)), pin.data)
+        self._entries[pin] = Viewing(data, pin.model, pin.sampler, self._share)
 
     def beside(self, live: list[Fit], data: Dataset | None) -> list[Fit]:
         """The live fits, then the pinned ones. A pin shows as its live twin while it has one."""

@@ -1,11 +1,13 @@
 """The view settings resolved against the current data."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from priorscope._arrays import Floats
 from priorscope._charts.differences import Axis
 from priorscope._data.dataset import Dataset
+from priorscope._errors import unknown
 from priorscope._summaries.chains import Parameter, Prediction
 from priorscope._summaries.slices import anchor, input_range
 from priorscope._summaries.spread import output_range
@@ -101,3 +103,25 @@ class Scene:
         if isinstance(self.traced, Parameter):
             return self.traced_name
         return f"{self.traced_name} at {self.trace_place}"
+
+    def unknown_names(self, traceable: Sequence[str], runs: Sequence[str]) -> dict[str, str]:
+        """What is wrong with each view setting that names something which does not exist."""
+        inputs, view = self.data.input_names, self.view
+        checks = [
+            ("x_input", "input", view.x_input, inputs),
+            ("y_input", "input", view.y_input, inputs),
+            *(("held", "input", name, inputs) for name, _ in view.held),
+            ("output", "prediction", view.output, self.output_labels),
+            ("traced", "prediction or parameter", view.traced, traceable),
+            ("against", "run", view.against, runs),
+        ]
+        return {
+            field: str(unknown(kind, name, known))
+            for field, kind, name, known in checks
+            if name is not None and name not in known
+        }
+
+    def without(self, fields: Iterable[str]) -> dict[str, object]:
+        """The view settings that leave these unset, apart from the held inputs that do exist."""
+        held = tuple(pair for pair in self.view.held if pair[0] in self.data.input_names)
+        return {field: held if field == "held" else None for field in fields}

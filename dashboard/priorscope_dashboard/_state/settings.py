@@ -132,6 +132,11 @@ class PageSettings:
             changes[part] = replace(getattr(self, part), **own)
         return replace(self, **changes)
 
+    @property
+    def sources(self) -> list[str]:
+        """The data set in sight, and those of the pins."""
+        return list(dict.fromkeys([self.data.source, *(pin.data.source for pin in self.pins)]))
+
     def width_change(self, prior: str, slot: str, text: str) -> dict[str, Any]:
         """The change that sets one width. An empty text restores the prior's own."""
         others = [entry for entry in self.prior_widths if entry[:2] != (prior, slot)]

@@ -1,5 +1,6 @@
-"""The data that a tab may open: the bundled sets and its own upload, and never a path."""
+"""The data that a tab may open: the bundled sets and its own uploads, and never a path."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from priorscope._data.catalog import CANVASES, CATALOG, open_source
@@ -7,9 +8,13 @@ from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import prepare
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._runs.memory import memory_budget
+from priorscope._runs.pool import Share
+from priorscope._runs.snapshot import Snapshot
 from priorscope._settings import DataSettings
 from priorscope._tables.file_settings import FileSettings
-from priorscope._tables.reader import naming_the_file, parse_table, sheet_names
+from priorscope._tables.reader import naming_the_file, parse_table
+from priorscope_dashboard._state.pins import Pin
 
 UPLOAD = "upload:"  # then the file's name
 SAVED_RUN = "run:"
@@ -20,14 +25,21 @@ def own_file_name(source: str) -> str | None:
     return name if kind + colon in (UPLOAD, SAVED_RUN) else None
 
 
+def title_of(source: str) -> str:
+    known = CATALOG.get(source) or CANVASES.get(source)
+    return known.title if known else own_file_name(source) or source
+
+
 @dataclass(frozen=True, eq=False)
 class OwnData:
     """A visitor's table, with the settings under which it was read."""
 
     settings: DataSettings
-    content: bytes | None  # None if it never was a file
+    content: bytes | None  # None if it never was a table's file
     source: Source | None = None
     sheets: tuple[str, ...] = ()
+    digest: str | None = None  # of the file that it came from
+    run: Snapshot | None = None  # if that was a saved run
 
     def read_as(self, settings: DataSettings) -> "OwnData":
         same = FileSettings.picked_from(vars(settings)) == FileSettings.picked_from(
@@ -38,14 +50,54 @@ class OwnData:
         name = own_file_name(settings.source) or ""
         with naming_the_file(name):
             source = Source(name, parse_table(self.content, settings))
-        return OwnData(settings, self.content, source, sheet_names(self.content))
+        return replace(self, settings=settings, source=source)
+
+    @property
+    def size(self) -> int:
+        """In bytes: the file, the table, and the arrays made from it for fitting."""
+        cells = self.source.table.size if self.source else 0
+        return len(self.content or b"") + 3 * 8 * cells
+
+
+class OwnFiles:
+    """The visitor's own data that are in this tab's memory, by source."""
+
+    def __init__(self, visitor: Share) -> None:
+        self._visitor = visitor
+        self._files: dict[str, OwnData] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._files))
+
+    def get(self, source: str) -> OwnData | None:
+        return self._files.get(source)
+
+    def lacks(self, source: str) -> bool:
+        return own_file_name(source) is not None and source not in self._files
+
+    def add(self, own: OwnData) -> None:
+        source = own.settings.source
+        what = f"The table {quoted(own_file_name(source))}"
+        memory_budget.reserve((self, source), self._visitor, own.size, what)
+        self._files[source] = own
+
+    def remove(self, source: str) -> None:
+        self._files.pop(source, None)
+        memory_budget.release((self, source))
+
+    def saved_run(self, pin: Pin) -> Snapshot | None:
+        """The uploaded run that the pin stands for, if it does."""
+        own = self.get(pin.data.source)
+        run = own.run if own else None
+        recipe = run and (run.model.data.settings, run.model.settings, run.sampler)
+        return run if recipe == (pin.data, pin.model, pin.sampler) else None
 
 
 def open_for_tab(settings: DataSettings, own: OwnData | None) -> Source:
     if settings.source in CATALOG or settings.source in CANVASES:
         return open_source(settings)
     if own and own.settings.source == settings.source and (source := own.read_as(settings).source):
-        return source
+        return source.retyped(settings) if own.content is None else source
     if (name := own_file_name(settings.source)) is None:
         raise unknown("bundled data set", settings.source, CATALOG)
     raise PriorscopeError(f"It needs the file {quoted(name)}, which a link does not carry.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import param
@@ -10,17 +11,29 @@ from priorscope._assessment.utilities import LOG_DENSITY, utilities_for
 from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import prepare
 from priorscope._data.source import Source
-from priorscope._errors import PriorscopeError, quoted
-from priorscope._runs.snapshot import Snapshot
+from priorscope._errors import PriorscopeError
+from priorscope._runs.pool import Share
 from priorscope._settings import DataSettings
 from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._state.kept import KeptWork
 from priorscope_dashboard._state.pins import Pin, free_slot
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._state.settings import PageSettings
-from priorscope_dashboard._state.shelf import OwnData, open_for_tab, own_file_name, salvaged
+from priorscope_dashboard._state.shelf import (
+    OwnData,
+    OwnFiles,
+    open_for_tab,
+    own_file_name,
+    salvaged,
+)
+from priorscope_dashboard._state.view_settings import TIED_TO_DATA, ViewSettings
 from priorscope_dashboard._state.workbench import Workbench
 
 _MOST_PROBLEMS = 6
+# While a file is awaited, these are about the data that stand in for it.
+_OF_THE_DATA_IN_SIGHT = {*DataSettings.fields(), *TIED_TO_DATA, "tab", "utility", "edit"} - {
+    "standardize"
+}
 
 
 class Store(param.Parameterized):
@@ -31,98 +44,158 @@ class Store(param.Parameterized):
     ) -> None:
         """`problems` are those found in the link that the settings came from."""
         super().__init__()
-        self.own = own
-        self.awaited: PageSettings | None = None  # a link's settings, until its file is uploaded
-        self.workbench = Workbench(self._prepared)
+        share = Share()
+        self.files, self.kept = OwnFiles(share), KeptWork()
+        self.workbench = Workbench(self.files, share, partial(self.tell, calm=True))
+        self.awaited: PageSettings | None = None  # what to show once its file is here
         self.is_dark = False
-        needs = ""
+        self.notice, self.notice_is_calm = "", True
+        self._setups: dict[str, DataSettings] = {}  # as each data set was left in this tab
+        if own:
+            self.files.add(own)
+        if self.files.lacks(settings.data.source):
+            self.awaited = settings
+            self._setups[settings.data.source] = settings.data
+            settings = _standing_in_for(settings, PageSettings().data)
         try:
-            self.data, more = salvaged(settings.data, own)
+            self.data, more = salvaged(settings.data, self.files.get(settings.data.source))
         except PriorscopeError as error:
-            self.data, more = self._prepared(PageSettings().data), [f"source: {error}"]
-            if (name := own_file_name(settings.data.source)) is not None:
-                self.awaited, more, settings = (
-                    settings,
-                    [],
-                    replace(settings.changed(tab="data"), pins=()),
-                )
-                needs = f"This link needs the file {quoted(name)}. Upload it, under that name. "
-        self.settings = self._suited(replace(settings, data=self.data.settings), self.data)
-        self.source = open_for_tab(self.settings.data, own)
+            self.data, more = salvaged(PageSettings().data, None)[0], [f"source: {error}"]
+        self.settings = _suited(replace(settings, data=self.data.settings), self.data)
+        self.source = open_for_tab(self.settings.data, self.own)
         self.scene = Scene(self.data, self.settings.view)
-        ignored = [*problems, *more][:_MOST_PROBLEMS]
-        opening = "Part of the link was ignored, and the rest applies. " * bool(ignored)
-        self.notice, self.notice_is_calm = needs + opening + " ".join(ignored), not ignored
+        self._link_problems, self._is_link_checked = [*problems, *more], False
+        self._tell_link_problems()
 
-    def _prepared(self, settings: DataSettings) -> Dataset:
-        return prepare(open_for_tab(settings, self.own), settings)
+    @property
+    def own(self) -> OwnData | None:
+        """The visitor's own data, if those are in sight."""
+        return self.files.get(self.settings.data.source)
 
-    @staticmethod
-    def _suited(settings: PageSettings, data: Dataset) -> PageSettings:
-        if settings.contest.utility in utilities_for(data):
-            return settings
-        return replace(settings, contest=replace(settings.contest, utility=LOG_DENSITY))
+    @property
+    def wanted(self) -> PageSettings:
+        """What the visitor has asked for, even if its file is still to come."""
+        return self.awaited or self.settings
 
     def start(self) -> None:
         self.workbench.follow(self.data, self.settings)
+        for source in filter(self.files.lacks, self.wanted.sources):
+            self.kept.fetch(source, own_file_name(source) or "")
+        self._drop_unknown_names()
         self.revision += 1
+
+    def _drop_unknown_names(self) -> None:
+        """In a link such a name is a mistake. Later it has only lapsed with a change."""
+        is_from_link = not (self._is_link_checked or self.awaited)
+        self._is_link_checked = self._is_link_checked or is_from_link
+        titles = [fit.title for fit in self.all_fits()]
+        if unknown := self.scene.unknown_names(self.traceable(), titles):
+            view = self.settings.view.with_values(self.scene.without(unknown))
+            self.settings, self.scene = replace(self.settings, view=view), Scene(self.data, view)
+            if is_from_link:
+                self._link_problems += [f"{field}: {why}" for field, why in unknown.items()]
+                self._tell_link_problems()
+
+    def _tell_link_problems(self) -> None:
+        if problems := " ".join(self._link_problems[:_MOST_PROBLEMS]):
+            self.tell(f"Part of the link was ignored, and the rest applies. {problems}")
 
     def change(self, **values: Any) -> None:
         """Apply the values, or refuse them all with a notice and keep the current work."""
+        source = values.get("source", self.settings.data.source)
         if (
-            self.own
-            and values.get("source") == self.own.settings.source != self.data.settings.source
+            len(values) == 1
+            and source != self.settings.data.source
+            and (setup := self.setup(source))
         ):
-            values = vars(self.own.settings) | values  # back to an upload, as it was left
+            values = vars(setup) | {"standardize": self.settings.data.standardize}
         try:
-            self.move_to(self.settings.changed(**values))
+            if "source" in values:
+                self.move_to(self.settings.changed(**values))
+            else:
+                self._adjust(values)
         except PriorscopeError as error:
             self.tell(f"{error} Nothing was changed.")
 
+    def _adjust(self, values: dict[str, Any]) -> None:
+        before, awaited = self.settings.data, self.awaited
+        if awaited:
+            shared = {k: v for k, v in values.items() if k not in _OF_THE_DATA_IN_SIGHT}
+            awaited = awaited.changed(**shared) if shared else awaited
+        self._show(self.settings.changed(**values), awaited)
+        after = self.settings.data
+        if after != before and (self.own or after.is_edited or before.is_edited):
+            self.remember(after)
+            self.revision += 1
+
     def move_to(self, settings: PageSettings) -> None:
+        """If its file is not in this tab, wait for that, and ask the browser for it."""
+        if self.files.lacks(settings.data.source):
+            self._setups[settings.data.source] = settings.data
+            self._show(_standing_in_for(settings, self.settings.data), settings)
+        else:
+            self._show(settings, None)
+
+    def _show(self, settings: PageSettings, awaited: PageSettings | None) -> None:
         source, data = self.source, self.data
         if settings.data != self.settings.data:
-            source = open_for_tab(settings.data, self.own)
+            source = open_for_tab(settings.data, self.files.get(settings.data.source))
             data = prepare(source, settings.data)
-            if source.is_blank and settings.data.source != self.settings.data.source:
+            is_new = settings.data.source != self.settings.data.source
+            if source.is_blank and is_new:
                 settings = settings.changed(tab="fit", edit="add")
-        if replace(settings, view=self.settings.view) != self.settings or settings.view.lesson:
-            self.awaited = None  # the visitor has moved on from the link
+        self.awaited = awaited
         self._settle(settings, source, data)
 
     def _settle(self, settings: PageSettings, source: Source, data: Dataset) -> None:
-        self.settings, self.source, self.data = self._suited(settings, data), source, data
-        if self.own and self.own.settings.source == settings.data.source:
-            self.own = self.own.read_as(settings.data)
+        left = self.settings.data
+        if left.source != settings.data.source and left.is_edited:
+            self._setups[left.source] = left
+        self.settings, self.source, self.data = _suited(settings, data), source, data
         self.scene, self.notice = Scene(data, settings.view), ""
         self.start()
-        if self.scene.traced_name not in self.traceable():
-            self.change(traced=None)
 
-    def adopt(self, own: OwnData | None, source: Source, data: Dataset) -> None:
-        """Turn to data that the Data view has prepared."""
+    def setup(self, source: str) -> DataSettings | None:
+        """The roles and edits with which a data set was left."""
+        return self._setups.get(source) or self.kept.setup(source)
+
+    def remember(self, data: DataSettings) -> None:
+        """A bundled set is worth remembering only with edits."""
+        own = self.files.get(data.source)
+        if not (own or data.is_edited):
+            self.forget_setup(data.source)
+            return
+        self._setups[data.source] = data
+        if own is None or own.digest:  # a notebook's frame is not the browser's to keep
+            self.kept.put_setup(data)
+
+    def forget_setup(self, source: str) -> None:
+        self._setups.pop(source, None)
+        self.kept.forget(source)
+
+    def adopt(self, source: Source, data: Dataset) -> None:
+        """Turn to data that were prepared in the background."""
         settings = self.settings.changed(**vars(data.settings), tab="fit")
         if self.awaited and self.awaited.data.source == data.settings.source:
             settings = replace(self.awaited, data=data.settings)
         self.awaited = None
-        self.own = own
+        if self.files.get(data.settings.source) or data.settings.is_edited:
+            self.remember(data.settings)
         self._settle(settings, source, data)
 
-    def reopen(self, run: Snapshot, own: OwnData) -> None:
-        assert own.source
-        model, settings = run.model.settings, self.settings
-        pin = Pin(free_slot(settings.pins), own.settings, model, run.sampler)
-        shared = {k: v for k, v in vars(model).items() if k not in ("prior", "residual", "widths")}
-        settings = settings.changed(
-            **vars(own.settings),
-            **shared,
-            **vars(run.sampler),
-            priors=(),
-            tab="fit",
-            pins=(*settings.pins, pin),
+    def reopen(self, own: OwnData) -> None:
+        """Show a saved run as a pin, with its data in place."""
+        assert own.source and own.run
+        run, pins = own.run, self.settings.pins
+        if not any(self.files.saved_run(each) is run for each in pins):
+            pins = (*pins, Pin(free_slot(pins), own.settings, run.model.settings, run.sampler))
+        model = vars(run.model.settings)
+        shared = {k: v for k, v in model.items() if k not in ("prior", "residual", "widths")}
+        settings = self.settings.changed(
+            **vars(own.settings), **shared, **vars(run.sampler), priors=(), tab="fit", pins=pins
         )
-        self.own, self.awaited = own, None
-        self.workbench.pinned.keep(pin, run)
+        self.awaited = None
+        self.remember(own.settings)
         self._settle(settings, own.source, run.model.data)
 
     def pin(self, key: str) -> None:
@@ -133,10 +206,10 @@ class Store(param.Parameterized):
             pin = Pin(
                 free_slot(self.settings.pins), self.settings.data, run.model.settings, run.sampler
             )
+            self.workbench.pinned.keep(pin, run)
         except PriorscopeError as error:
             self.tell(str(error))
             return
-        self.workbench.pinned.keep(pin, run)
         self.change(pins=(*self.settings.pins, pin))
 
     def unpin(self, key: str) -> None:
@@ -157,3 +230,20 @@ class Store(param.Parameterized):
         runs = [fit.snapshot for fit in self.fits() if fit.snapshot]
         names = [name for run in runs for name in run.model.variables]
         return list(dict.fromkeys([*self.scene.output_labels, *names]))
+
+    def close(self) -> None:
+        self.workbench.close()
+        for source in self.files:
+            self.files.remove(source)
+
+
+def _suited(settings: PageSettings, data: Dataset) -> PageSettings:
+    if settings.contest.utility in utilities_for(data):
+        return settings
+    return replace(settings, contest=replace(settings.contest, utility=LOG_DENSITY))
+
+
+def _standing_in_for(settings: PageSettings, data: DataSettings) -> PageSettings:
+    """The same settings on data that are at hand, in the view that takes files."""
+    unnamed = {name: getattr(ViewSettings, name) for name in TIED_TO_DATA}
+    return replace(settings.changed(**unnamed, tab="data"), data=data)

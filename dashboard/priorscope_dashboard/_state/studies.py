@@ -36,12 +36,18 @@ class Inquiry:
         self.findings: Findings | None = None
         self.ruling: Ruling | None = None
         self.ledger = campaign.ledger()
-        self._reported = -1
+        self.jobs_shown = 0  # that the findings rest on
+        self._reported = self._reporting = -1
         self._errand: Errand[tuple[Findings, Ruling | None]] = Errand()
 
     @property
     def is_busy(self) -> bool:
         return self._errand.is_out or not self.ledger.finished or self._reported < self.ledger.done
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether results are still to come, even if only their report is."""
+        return self.jobs_shown < self.ledger.total
 
     def report_again(self) -> None:
         self._reported = -1
@@ -49,9 +55,9 @@ class Inquiry:
     def poll(self) -> None:
         self.ledger = self.campaign.ledger()
         if found := self._errand.collect():
-            self.findings, self.ruling = found
+            (self.findings, self.ruling), self.jobs_shown = found, self._reporting
         if self._reported < self.ledger.done and not self._errand.is_out:
-            self._reported = self.ledger.done
+            self._reported = self._reporting = self.ledger.done
             self._errand.send(partial(self._report, self.ledger))
 
 

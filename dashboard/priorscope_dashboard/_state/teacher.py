@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from priorscope._errors import PriorscopeError
+from priorscope_dashboard._state.kept import BEFORE_LESSON
 from priorscope_dashboard._state.lessons import LESSONS
 from priorscope_dashboard._state.pins import Pin, free_slot
 from priorscope_dashboard._state.settings import PageSettings
@@ -20,20 +21,38 @@ def lesson_settings(name: str, step: int, pins: tuple[Pin, ...] = ()) -> PageSet
     return settings.changed(lesson=name, lesson_step=len(steps), started=settings.view.started)
 
 
+def _is_left_by_a_lesson(settings: PageSettings) -> bool:
+    """Whether the runs are just as some lesson's step has them."""
+    steps = (
+        lesson_settings(name, step + 1)
+        for name in LESSONS
+        for step in range(len(LESSONS[name].steps))
+    )
+    return any(replace(each, view=settings.view, pins=settings.pins) == settings for each in steps)
+
+
 class Teacher:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._before: PageSettings | None = None
 
     @property
     def can_go_back(self) -> bool:
         """This outlasts the lesson, or closing it would strand the user's edits."""
-        return self._before is not None and replace(self._before, pins=()) != PageSettings()
+        return BEFORE_LESSON in self._store.kept
+
+    def _note_own_settings(self) -> None:
+        """Settings that the last lesson left behind are not the visitor's own."""
+        settings = self._store.wanted
+        if settings.view.lesson or (self.can_go_back and _is_left_by_a_lesson(settings)):
+            return
+        if replace(settings, pins=()) == PageSettings():
+            self._store.kept.remove(BEFORE_LESSON)
+        else:
+            self._store.kept.put(BEFORE_LESSON, settings)
 
     def show(self, name: str, step: int) -> None:
         store = self._store
-        if store.settings.view.lesson is None and not self.can_go_back:
-            self._before = store.settings
+        self._note_own_settings()
         try:
             settings = lesson_settings(name, max(step, 1), self._own_pins())
         except PriorscopeError as error:
@@ -52,12 +71,13 @@ class Teacher:
         self._store.change(lesson=None, lesson_step=1)
 
     def forget(self) -> None:
-        self._before = None
+        self._store.kept.remove(BEFORE_LESSON)
         self._store.tell("")
 
     def go_back(self) -> None:
+        before = self._store.kept.settings(BEFORE_LESSON) or PageSettings()
         try:
-            self._store.move_to(replace(self._before or PageSettings(), pins=self._own_pins()))
+            self._store.move_to(replace(before, pins=self._own_pins()))
             self.forget()
         except PriorscopeError as error:
             self._store.tell(str(error))

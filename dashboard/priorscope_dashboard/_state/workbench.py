@@ -7,26 +7,29 @@ from priorscope._charts.colours import GREY, run_colour
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._runs.advice import explain_error
+from priorscope._runs.costs import TooCostly
 from priorscope._runs.optimising import Search, searches, take_search
 from priorscope._runs.pool import Share
 from priorscope._runs.snapshot import State
 from priorscope._runs.viewing import Viewing
-from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings import ModelSettings, SamplerSettings
 from priorscope_dashboard._state.fit import MAXIMUM_LIKELIHOOD, Fit
 from priorscope_dashboard._state.pinned import PinnedRuns
 from priorscope_dashboard._state.pins import same_chains
 from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._state.shelf import OwnFiles
 from priorscope_dashboard._state.view_settings import SPEEDS
 
 
 class Workbench:
-    def __init__(self, prepared: Callable[[DataSettings], Dataset]) -> None:
+    def __init__(self, files: OwnFiles, share: Share, tell: Callable[[str], None]) -> None:
         self.paused = False
-        self.share = Share()
-        self.pinned = PinnedRuns(prepared, self.share)
+        self.share = share
+        self.pinned = PinnedRuns(files, share)
+        self._tell = tell
         self._data: Dataset | None = None
         self._settings = PageSettings(priors=())
-        self._entries: dict[ModelSettings, Viewing | str] = {}  # a run, or why there is none
+        self._entries: dict[ModelSettings, Viewing | PriorscopeError] = {}
         self._optimiser: Search | None = None
 
     @property
@@ -48,9 +51,11 @@ class Workbench:
         priors = [replace(model, data_weight=0) for model in wanted]
         wanted += [each for each in priors if settings.view.tab == "prior" or each in self._entries]
         self._stop([model for model in self._entries if model not in wanted])
+        if replace(settings, view=before.view) != before:  # there may be room or time for them now
+            self._stop([key for key, each in self._entries.items() if isinstance(each, TooCostly)])
         for run in self.runs:
             if settings.sampler != before.sampler and run.snapshot().error is None:
-                run.extend(settings.sampler.ess, settings.sampler.max_seconds)
+                self._extend(run, settings.sampler.ess, settings.sampler.max_seconds)
             if settings.view.speed != before.view.speed:
                 run.set_speed(SPEEDS[settings.view.speed])
         for model in wanted:
@@ -66,16 +71,22 @@ class Workbench:
             searches.give_back(self._optimiser)
         self._optimiser = None
 
-    def _start(self, data: Dataset, settings: ModelSettings) -> Viewing | str:
+    def _start(self, data: Dataset, settings: ModelSettings) -> Viewing | PriorscopeError:
         speed = SPEEDS[self._settings.view.speed]
         try:
             sampler = self._settings.sampler
             run = Viewing(data, settings, sampler, self.share, paused=self.paused, speed=speed)
         except PriorscopeError as error:
-            return str(error)
+            return type(error)(str(error))  # without its traceback, which holds the model
         if self.paused:
             _step_to_next_draw(run)  # so that there is a curve to look at
         return run
+
+    def _extend(self, run: Viewing, ess: int | None = None, seconds: float | None = None) -> None:
+        try:
+            run.extend(ess, seconds)
+        except TooCostly as error:
+            self._tell(f"{run.model.settings.title} was left as it is. {error}")
 
     def _stop(self, models: list[ModelSettings]) -> None:
         for model in models:
@@ -98,15 +109,21 @@ class Workbench:
         wanted = State.TIMED_OUT if State.TIMED_OUT in states.values() else State.CONVERGED
         for run, state in states.items():
             if state is wanted:
-                run.extend()
+                self._extend(run)
         self.resume()
 
     def step(self) -> None:
-        self.paused = True
-        for run in self.runs:
-            if run.snapshot().state in (State.CONVERGED, State.TIMED_OUT):
-                run.pause()
-                run.extend()
+        """A converged run stays as it is, since its verdict is on exactly these draws."""
+        moving = [run for run in self.runs if not run.snapshot().converged]
+        if self.runs and not moving:
+            self._tell(
+                "The runs have converged, so they stay as they are. To step through them from the "
+                "start, press Reset and then Step."
+            )
+        self.pause()
+        for run in moving:
+            if run.snapshot().state is State.TIMED_OUT:
+                self._extend(run)
             _step_to_next_draw(run)
 
     def reset(self) -> None:
@@ -132,7 +149,9 @@ class Workbench:
         key = model.prior if model.residual == "normal" else f"{model.prior}-{model.residual}"
         fit = Fit(key, model.title, run_colour(model.prior, model.residual), model)
         entry = self._entries.get(model)
-        return fit.showing(entry.snapshot() if isinstance(entry, Viewing) else entry)
+        if isinstance(entry, Viewing):
+            return fit.showing(entry.snapshot())
+        return fit.showing(None if entry is None else str(entry))
 
 
 def _only_asks_for_more(before: SamplerSettings, after: SamplerSettings) -> bool:

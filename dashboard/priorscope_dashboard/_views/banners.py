@@ -1,10 +1,13 @@
-"""The strips above the plots: a notice, a lesson's step, and the tools for editing points."""
+"""The strips above the plots: notices, kept work, a lesson's step, and the tools for editing."""
 
 from html import escape
 
+from priorscope._errors import quoted
 from priorscope_dashboard._browser.markup import button
 from priorscope_dashboard._state.editing import Editor
 from priorscope_dashboard._state.lessons import LESSONS
+from priorscope_dashboard._state.recovery import EVERYTHING, Recovery
+from priorscope_dashboard._state.shelf import own_file_name, title_of
 from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._state.teacher import Teacher
 from priorscope_dashboard._state.view_settings import EDITS
@@ -20,6 +23,44 @@ _HINTS = {
 def notice(store: Store) -> str:
     style = "notice calm" if store.notice_is_calm else "notice"
     return f'<p class="{style}" role="alert">{escape(store.notice)}</p>' * bool(store.notice)
+
+
+def strip(text: str, *extras: str, style: str = "") -> str:
+    return f'<div class="strip {style}"><p>{text}</p>{"".join(extras)}</div>'
+
+
+def awaiting_strip(store: Store) -> str:
+    if store.awaited is None:
+        return ""
+    source = store.awaited.data.source
+    name = escape(quoted(own_file_name(source)))
+    if store.files.get(source):
+        return strip(
+            f"Check the settings for {name} in the Data view, and fit it.", style="awaiting"
+        )
+    if store.kept.digest(source) or not store.kept.is_listed:
+        return strip(f"Looking for {name} in this browser…", style="awaiting")
+    text = f"This link needs the file {name}. Upload it in the Data view, and its settings apply."
+    return strip(text, style="awaiting caution")
+
+
+def recovery_strip(recovery: Recovery) -> str:
+    if asked := recovery.to_forget:
+        what = f"{escape(title_of(asked))}, with its edits and pins"
+        if asked == EVERYTHING:
+            what = "all your files, edits, pins and settings"
+        choices = button("Forget", "confirm-forget", "primary"), button("Keep", "keep")
+        return strip(f"Forget {what}? This cannot be undone.", *choices, style="caution")
+    if offer := recovery.offer:
+        pins = {0: "", 1: ", with a pin"}.get(len(offer.pins), f", with {len(offer.pins)} pins")
+        return strip(
+            f"This browser has your last picture, of {escape(title_of(offer.data.source))}{pins}.",
+            button("Bring it back", "resume", "primary"),
+            button("Not now", "decline"),
+            button("Forget my work", f"forget {EVERYTHING}"),
+            style="offer",
+        )
+    return ""
 
 
 def lesson_strip(store: Store, teacher: Teacher) -> str:
@@ -48,7 +89,7 @@ def edit_strip(store: Store, editor: Editor) -> str:
     """Edited data say so in every view, since they would otherwise pass for the original."""
     scene, data = store.scene, store.settings.data
     mode = scene.view.edit if scene.view.tab == "fit" and scene.layout != "map" else None
-    is_edited = bool(data.left_out or data.added)
+    is_edited = data.is_edited
     if not (mode or is_edited):
         return ""
     text = _HINTS[mode, store.data.is_regression] if mode else ""

@@ -22,6 +22,7 @@ from priorscope_dashboard._views.figures import (
     compact,
     new_figure,
     plain_title,
+    show_dates,
     stacked,
 )
 
@@ -44,15 +45,15 @@ def _entries(mark: Mark, ink: str) -> list[tuple[str, tuple[Any, ...]]]:
     colour, shape = ink if mark.colour == INK else mark.colour, mark.shape
     if shape in _LINES:
         layer = "dashes" if shape is Shape.DASHED else "lines"
-        return [(layer, (compact(mark["x"]), compact(mark["y"]), colour, *_LINES[shape]))]
+        return [(layer, (mark["x"], compact(mark["y"]), colour, *_LINES[shape]))]
     if shape in _POINTS:
         return [
             ("points", (*at, colour, *_POINTS[shape]))
             for at in zip(mark["x"], mark["y"], strict=True)
         ]
     if shape is Shape.BAND:
-        outline = np.r_[mark["x"], mark["x"][::-1]], np.r_[mark["lower"], mark["upper"][::-1]]
-        return [("areas", (*map(compact, outline), colour, 0.22))]
+        x, y = np.r_[mark["x"], mark["x"][::-1]], np.r_[mark["lower"], mark["upper"][::-1]]
+        return [("areas", (x, compact(y), colour, 0.22))]
     if shape is Shape.WHISKERS:
         ends = zip(mark["x"], mark["lower"], mark["upper"], strict=True)
         return [
@@ -78,6 +79,7 @@ def _frame_of(plot: Plot) -> object:
         plot.x_ticks,
         plot.y_ticks,
         plot.log_x,
+        plot.x_time,
     )
 
 
@@ -98,6 +100,7 @@ class _Figure:
                     PrintfTickFormatter(format="%d"),
                 )
                 axis.major_label_overrides = {at: PlainText(text) for at, text in ticks.items()}
+        show_dates(figure, plot.x_time)
         figure.grid.visible = not plot.y_ticks
         self._sources = sources = {
             layer: ColumnDataSource({column: [] for column in columns}, name=f"{name}-{layer}")

@@ -2,10 +2,10 @@
 
 import itertools
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import panel as pn
-from bokeh.events import Tap
 from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool, Line, MultiLine, VArea
 from bokeh.plotting import figure
 
@@ -15,7 +15,15 @@ from priorscope._summaries.slices import input_range
 from priorscope._summaries.spread import output_range
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import SINGLE_DRAWS, Scene
-from priorscope_dashboard._views.figures import compact, new_figure, padded_range, stacked
+from priorscope_dashboard._views.clicks import on_single_click
+from priorscope_dashboard._views.figures import (
+    compact,
+    date_in_hover,
+    new_figure,
+    padded_range,
+    show_dates,
+    stacked,
+)
 from priorscope_dashboard._views.observations import Observations
 from priorscope_dashboard._views.per_fit import Freshness, PerFit
 
@@ -32,6 +40,7 @@ class Axes:
     def __init__(self, scene: Scene, on_click: Click | None = None) -> None:
         self._scene, self._on_click = scene, on_click
         self.observations = Observations(scene)
+        self.time_kind = scene.data.encoding.time_kind(scene.x_input)
         self.x_range = padded_range(*input_range(scene.data, scene.x_input))
         padding = 0.14 if scene.data.is_regression else 0.07
         outputs = range(len(scene.output_labels))
@@ -51,10 +60,11 @@ class Axes:
             x_range=self.x_range,
             y_range=self._y_ranges[output],
         )
+        show_dates(plot, self.time_kind)
         if observed:
             self.observations.add_to(plot, output)
         if on_click := self._on_click:
-            plot.on_event(Tap, lambda event: on_click(output, event.x, event.y))
+            on_single_click(plot, partial(on_click, output))
         return plot
 
 
@@ -64,7 +74,7 @@ class Curves:
     `add_glyph` is used because `plot.line` and its like make three glyphs, at thrice the cost.
     """
 
-    def __init__(self, fit: Fit, plots: dict[int, figure], band_alpha: float) -> None:
+    def __init__(self, fit: Fit, plots: dict[int, figure], axes: Axes, band_alpha: float) -> None:
         self._sources: dict[int, tuple[ColumnDataSource, ColumnDataSource]] = {}
         self.renderers: list[GlyphRenderer] = []
         for output, plot in plots.items():
@@ -90,7 +100,9 @@ class Curves:
             line = plot.add_glyph(
                 band, Line(x="x", y="mean", line_color=fit.colour, line_width=2.5)
             )
-            formats = {f"@{column}": "printf" for column in _COLUMNS}
+            formats: dict[str, object] = {f"@{column}": "printf" for column in _COLUMNS}
+            if axes.time_kind:
+                formats["@x"] = date_in_hover(axes.time_kind)
             plot.add_tools(HoverTool(renderers=[line], tooltips=tips, formatters=formats))
             self.renderers += [truth, line]
 
@@ -140,7 +152,7 @@ class _Column:
             axes.new_plot(f"plot-{fit.key}", output, height, x_axis=output == outputs - 1)
             for output in range(outputs)
         ]
-        self._curves = Curves(fit, dict(enumerate(plots)), band_alpha=0.25)
+        self._curves = Curves(fit, dict(enumerate(plots)), axes, band_alpha=0.25)
         self._observations = axes.observations
         self.layout = stacked(plots)
 
@@ -157,7 +169,7 @@ def curve_columns(scene: Scene, on_click: Click) -> PerFit[_Column]:
 class Overlay:
     def __init__(self, scene: Scene, on_click: Click) -> None:
         axes, outputs = Axes(scene, on_click), len(scene.output_labels)
-        self._observations = axes.observations
+        self._axes, self._observations = axes, axes.observations
         self._plots = [axes.new_plot("overlay", output, HEIGHT, True) for output in range(outputs)]
         self._curves: dict[str, Curves] = {}
         self._shown: list[str] = []
@@ -175,7 +187,9 @@ class Overlay:
         stale = [fit for fit in fits if self._freshness.renew(fit, scene)]
         for fit in stale:
             if fit.key not in self._curves:
-                self._curves[fit.key] = Curves(fit, dict(enumerate(self._plots)), band_alpha=0.17)
+                self._curves[fit.key] = Curves(
+                    fit, dict(enumerate(self._plots)), self._axes, band_alpha=0.17
+                )
             self._curves[fit.key].draw(fit, scene)
         for key, curves in self._curves.items():
             for renderer in curves.renderers:

@@ -8,16 +8,19 @@ import panel as pn
 
 from priorscope._data.dataset import Dataset
 from priorscope._data.encoding import is_text
-from priorscope._data.roles import Roles, column_roles
-from priorscope._errors import PriorscopeError
+from priorscope._data.roles import Roles
+from priorscope._settings import DataSettings
 from priorscope_dashboard._browser.inlet import Inlet
 from priorscope_dashboard._browser.markup import Markup, button
 from priorscope_dashboard._controls.data import draft_controls
-from priorscope_dashboard._state.draft import Draft
+from priorscope_dashboard._state.draft import Attempt
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.intake import Intake
+from priorscope_dashboard._state.recovery import EVERYTHING
 from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._state.shelf import own_file_name, title_of
 from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._views.banners import strip
 
 _ROWS, _COLUMNS, _LONGEST_CELL = 8, 60, 60
 
@@ -28,9 +31,10 @@ class DataView:
         self._status = Markup(act, sizing_mode="stretch_width", margin=(4, 5, 0, 5))
         self._preview = Markup(sizing_mode="stretch_width", margin=(0, 5))
         self._shown: object = None
-        inlet = Inlet(intake.receive, store.tell, sizing_mode="stretch_width", margin=(4, 5))
+        self._kept = Markup(act, sizing_mode="stretch_width", margin=(0, 5))
         self.layout = pn.Column(
-            inlet,
+            Inlet(sizing_mode="stretch_width", margin=(4, 5)),
+            self._kept,
             self._status,
             draft_controls(intake.draft),
             self._preview,
@@ -40,33 +44,50 @@ class DataView:
         )
 
     def refresh(self, fits: list[Fit], scene: Scene) -> bool:
-        draft = self._intake.draft
-        state = draft.revision, self._intake.is_busy
+        store, draft, kept = self._store, self._intake.draft, _kept_work(self._store)
+        state = draft.revision, self._intake.is_busy, kept
         if state == self._shown:
             return False
-        self._shown, attempt = state, draft.attempt
-        notes = (
-            attempt.data.notes
-            if attempt.data
-            else attempt.source.reading.notes
-            if attempt.source
-            else ()
-        )
-        listed = "".join(f"<li>{escape(note)}</li>" for note in notes)
+        self._shown, attempt, self._kept.html = state, draft.attempt, kept
+        read = attempt.data or (attempt.source and attempt.source.reading)
+        listed = "".join(f"<li>{escape(note)}</li>" for note in read.notes) if read else ""
         self._status.html = self._standing() + f'<ul class="notes">{listed}</ul>' * bool(listed)
-        self._preview.html = _preview(draft)
+        if attempt.source:
+            self._preview.html = _preview(attempt, draft.settings.data, "The")
+        else:
+            in_use = Attempt(store.own, store.source, store.data)
+            opening = f"Still in use: {escape(store.data.title)}. Its"
+            self._preview.html = _preview(in_use, store.settings.data, opening)
         return True
 
     def _standing(self) -> str:
         attempt = self._intake.draft.attempt
         if self._intake.is_busy:
-            return '<div class="strip"><p>Reading…</p></div>'
+            return strip("Reading…")
+        back = button("Dismiss", "discard", tip="Go back to the data in use.")
         if attempt.problem or not attempt.data:
             text = f"{escape(attempt.problem)} <b>The present runs are untouched.</b>"
-            return f'<div class="strip caution" role="alert"><p>{text}</p></div>'
-        in_use = attempt.data is self._store.data
-        accept = button("In use" if in_use else "Fit these data", "accept", "primary", not in_use)
-        return f'<div class="strip"><p>{_summary(attempt.data)}</p>{accept}</div>'
+            return f'<div role="alert">{strip(text, back, style="caution")}</div>'
+        if attempt.data is self._store.data:
+            return strip(_summary(attempt.data), button("In use", "accept", "primary", False))
+        return strip(_summary(attempt.data), back, button("Fit these data", "accept", "primary"))
+
+
+def _kept_work(store: Store) -> str:
+    if store.kept.is_empty:
+        return ""
+    chips = []
+    for source in store.kept.sources:
+        title = escape(title_of(source)) + ("" if own_file_name(source) else ", edited")
+        is_open = source == store.settings.data.source
+        show = button("Open", f"open {source}", "tiny", enabled=not is_open)
+        forget = button("Forget", f"forget {source}", "tiny")
+        chips.append(f'<span class="chip">{title}{show}{forget}</span>')
+    label = "Kept in this browser:" if chips else "Your pins or settings are kept in this browser."
+    forget = button("Forget all my work", f"forget {EVERYTHING}", "tiny")
+    return (
+        f'<div class="chips kept"><span class="muted">{label}</span>{"".join(chips)}{forget}</div>'
+    )
 
 
 def _summary(data: Dataset) -> str:
@@ -103,19 +124,17 @@ def _cell(value: object) -> str:
     return escape(f"{value:.10g}" if isinstance(value, float) else str(value)[:_LONGEST_CELL])
 
 
-def _preview(draft: Draft) -> str:
-    source, settings = draft.attempt.source, draft.settings.data
+def _preview(attempt: Attempt, settings: DataSettings, opening: str) -> str:
+    source, roles = attempt.source, attempt.roles(settings)
     if source is None or source.is_blank:
         return ""
-    try:
-        roles = column_roles(source, settings)
-    except PriorscopeError:
-        roles = None
+    dates = attempt.data.encoding.dates if attempt.data else {}
     table: pd.DataFrame = source.table.iloc[:, :_COLUMNS]
     head, styles = "<th>Row</th>", []
     for name, column in table.items():
         style, role = _role(str(name), roles, settings.fold_by)
         kind = f"{column.nunique():,} labels" if is_text(column) else "numbers"
+        kind = dates[str(name)].kind if name in dates else kind
         gaps = f", {column.isna().sum():,} missing" * bool(column.isna().any())
         styles.append(f"{style} {'words' * is_text(column)}")
         head += (
@@ -134,7 +153,7 @@ def _preview(draft: Draft) -> str:
         for place in places
     )
     total = source.table.shape[1]
-    shown = f"The first and last of {len(table):,} rows"
+    shown = f"{opening} first and last of {len(table):,} rows"
     shown += f", in {_COLUMNS} of {total:,} columns" * (total > _COLUMNS)
     return (
         f'<div class="preview"><table><caption>{shown}</caption><tr>{head}</tr>{body}</table></div>'

@@ -16,10 +16,16 @@ from priorscope._runs.convergence import FEWEST_DRAWS
 from priorscope._summaries.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._summaries.slices import input_range
 from priorscope._summaries.spread import output_range
+from priorscope._tables.dates import TimeKind
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import CHAIN_MEAN_DRAWS, LAGS, RANK_BINS, Scene
-from priorscope_dashboard._views.figures import COLUMN_STYLE, LEFT_MARGIN
+from priorscope_dashboard._views.figures import (
+    COLUMN_STYLE,
+    LEFT_MARGIN,
+    keep_zoom_in_browser,
+    show_dates,
+)
 from priorscope_dashboard._views.per_fit import Aside, Part, PerFit, Rebuilt
 
 _HEIGHT = 182
@@ -48,7 +54,12 @@ class _Plot:
     """A HoloViews plot that takes new data in place, so that its zoom survives."""
 
     def __init__(
-        self, name: str, element: Callable[..., Any], labels: tuple[str, str], **options: Any
+        self,
+        name: str,
+        element: Callable[..., Any],
+        labels: tuple[str, str],
+        x_time: TimeKind | None = None,
+        **options: Any,
     ) -> None:
         def finish(plot: Any, _: Any) -> None:
             figure = plot.state
@@ -57,6 +68,8 @@ class _Plot:
             figure.xaxis.axis_label, figure.yaxis.axis_label = map(PlainText, labels)
             figure.output_backend = "canvas"  # WebGL is slow without a graphics card
             if not figure.js_event_callbacks:
+                keep_zoom_in_browser(figure.x_range, figure.y_range)
+                show_dates(figure, x_time)
                 figure.js_on_event(DoubleTap, CustomJS(code="cb_obj.origin.reset.emit()"))
 
         self.pipe = hv.streams.Pipe(data=[])
@@ -81,7 +94,10 @@ class _Plot:
 
 class _Column:
     def __init__(self, fit: Fit, scene: Scene, chains: int) -> None:
-        shades = {"cmap": chain_shades(fit.colour, chains), "clim": (0.5, chains + 0.5)}
+        shades: dict[str, Any] = {
+            "cmap": chain_shades(fit.colour, chains),
+            "clim": (0.5, chains + 0.5),
+        }
         self._ranks = _Plot(
             f"ranks-{fit.key}",
             _bars,
@@ -104,6 +120,7 @@ class _Column:
             f"chain-means-{fit.key}",
             _lines,
             (scene.x_input, scene.output_labels[scene.output]),
+            scene.data.encoding.time_kind(scene.x_input),
             **shades,
             xlim=input_range(scene.data, scene.x_input),
             ylim=(low - 0.05 * (high - low), high + 0.05 * (high - low)),

@@ -9,19 +9,39 @@ from bokeh.models import (
     BoxZoomTool,
     ColumnDataSource,
     CustomJS,
+    CustomJSHover,
+    CustomJSTicker,
+    CustomJSTickFormatter,
     DataRange1d,
+    DatetimeTicker,
     Line,
     PlainText,
+    Range,
     Range1d,
     Title,
 )
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike, NDArray
 
+from priorscope._tables.dates import TimeKind
+
 LEFT_MARGIN = 58
 _TICKS_HEIGHT, _LABEL_HEIGHT = 20, 28
 # Equal shares of a row, so that cards, curves, traces and tables line up.
 COLUMN_STYLE = {"flex": "1 1 0", "min-width": "0"}
+_DATE_TICKS = """
+const { start, end } = cb_data
+const times = dates.get_ticks_no_defaults(start * 864e5, end * 864e5, 0, 3).major
+const inside = times.map((time) => time / 864e5).filter((day) => start <= day && day <= end)
+return inside.filter((_, at) => at % Math.ceil(inside.length / 3) === 0)
+"""
+_DATE_LABEL = """
+const spell = (day) => new Date(Math.round(day * 864e5)).toISOString()
+const all = (ending) => ticks.every((day) => spell(day).endsWith(`${ending}.000Z`))
+const needless = ["-01-01T00:00:00", "-01T00:00:00", "T00:00:00", ":00"].find(all) ?? ""
+const end = 19 - needless.length
+return spell(tick).slice(is_clock ? 11 : 0, is_clock ? Math.max(end, 16) : end).replace("T", "\\n")
+"""
 
 
 def new_figure(
@@ -46,6 +66,7 @@ def new_figure(
         min_border_bottom=below,
         **options,
     )
+    keep_zoom_in_browser(plot.x_range, plot.y_range)
     plot.js_on_event(DoubleTap, CustomJS(code="cb_obj.origin.reset.emit()"))
     plot.xaxis.visible = x_label is not None
     plot.xaxis.axis_label = PlainText(x_label) if x_label else None
@@ -55,6 +76,32 @@ def new_figure(
     plot.yaxis.ticker.desired_num_ticks = 3
     plot.xaxis.ticker.desired_num_ticks = 5
     return plot
+
+
+def keep_zoom_in_browser(*ranges: Range) -> None:
+    """If the browser reported its limits, a plot that is shown again would take them as fixed."""
+    for each in ranges:
+        each.syncable = False
+
+
+def show_dates(plot: figure, x: TimeKind | None, y: TimeKind | None = None) -> None:
+    """For axes that count days. Bokeh's own dates are in milliseconds."""
+    for axis, grid, kind in (plot.xaxis, plot.xgrid, x), (plot.yaxis, plot.ygrid, y):
+        if kind:
+            ticker = CustomJSTicker(
+                args={"dates": DatetimeTicker()}, major_code=_DATE_TICKS, minor_code="return []"
+            )
+            axis.ticker = grid.ticker = ticker
+            axis.formatter = CustomJSTickFormatter(
+                args={"is_clock": kind is TimeKind.CLOCK}, code=_DATE_LABEL
+            )
+
+
+def date_in_hover(kind: TimeKind) -> CustomJSHover:
+    start = 11 if kind is TimeKind.CLOCK else 0
+    return CustomJSHover(
+        code=f"return new Date(value * 864e5).toISOString().slice({start}, 16).replace('T', ' ')"
+    )
 
 
 def padded_range(low: float, high: float, padding: float = 0.03) -> Range1d:
@@ -73,6 +120,7 @@ class Frame:
         self._corners = ColumnDataSource({"x": [0, 1], "y": [0, 1]})
         corners = plot.add_glyph(self._corners, Line(x="x", y="y", line_alpha=0))
         plot.y_range = DataRange1d(range_padding=0.12, renderers=[corners])
+        keep_zoom_in_browser(plot.y_range)
         if follow_x and not plot.x_range.renderers:
             plot.x_range.update(range_padding=0.02, renderers=[corners])
 

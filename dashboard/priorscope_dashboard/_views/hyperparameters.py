@@ -11,8 +11,9 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._charts.colours import chain_shades
 from priorscope._models.variables import Kind
-from priorscope._runs.snapshot import Snapshot
-from priorscope._summaries.hyperparameters import Hyperparameter, summarise_hyperparameters
+from priorscope._runs.convergence import RHAT_LIMIT
+from priorscope._runs.snapshot import Snapshot, State
+from priorscope._summaries.hyperparameters import Hyperparameter, mixing, summarise_hyperparameters
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
@@ -23,6 +24,8 @@ _GUIDE = """
 <div class="guide">
 <p>Each row gives the posterior median, the credible interval on a logarithmic scale, and the trace
 of every chain. Any of them can be traced in full in the Fit view.</p><br>
+<p><b>R-hat and ESS</b> are each row's own, given once the run rests. A network can converge while
+these are still high, and the row is then not to be trusted.</p><br>
 <p><b>Input relevance</b> is the width of an input's weights, or its ρ in the Gaussian process.
 Inputs that do not help shrink towards zero.</p><br>
 <p><b>Noise σ</b> is in the target's own units.</p><br>
@@ -70,6 +73,16 @@ def _trace(values: Floats, colour: str) -> str:
     return _drawing("".join(lines))
 
 
+def _mixing(snapshot: Snapshot, each: Hyperparameter) -> str:
+    """Only at rest, since it costs too much for every frame."""
+    if not (snapshot.state.is_final or snapshot.state is State.PAUSED):
+        return '<span class="mixing muted">R-hat –<br>ESS –</span>'
+    rhat, ess = mixing(snapshot, each.variable)
+    tone = "muted" if rhat is not None and rhat <= RHAT_LIMIT else "warning"
+    figures = "–" if rhat is None else f"{rhat:.3f}", "–" if ess is None else f"{ess:,.0f}"
+    return f'<span class="mixing {tone}">R-hat {figures[0]}<br>ESS {figures[1]}</span>'
+
+
 def _column(snapshot: Snapshot, colour: str, level: float) -> str:
     draws, rows = snapshot.thinned(_TRACE_POINTS * snapshot.sampler.chains), []
     summaries = summarise_hyperparameters(snapshot, level)
@@ -83,7 +96,8 @@ def _column(snapshot: Snapshot, colour: str, level: float) -> str:
             rows.append(
                 f'<div class="row {style}" title="{note}"><span>{label}</span>'
                 f"<b>{each.median:.3g}</b>"
-                f"{_interval(each, family)}{_trace(each.variable.traced(draws), colour)}</div>"
+                f"{_interval(each, family)}{_trace(each.variable.traced(draws), colour)}"
+                f"{_mixing(snapshot, each)}</div>"
             )
     return "".join(rows) or '<p class="muted">This model samples no hyperparameters.</p>'
 

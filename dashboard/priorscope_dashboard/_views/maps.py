@@ -17,7 +17,14 @@ from priorscope._summaries.slices import grid, input_range
 from priorscope._summaries.spread import output_range
 from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import MAP_CELLS, Scene
-from priorscope_dashboard._views.figures import compact, new_figure, padded_range, stacked
+from priorscope_dashboard._views.figures import (
+    compact,
+    date_in_hover,
+    new_figure,
+    padded_range,
+    show_dates,
+    stacked,
+)
 from priorscope_dashboard._views.per_fit import PerFit
 
 _HEIGHT = 150
@@ -42,6 +49,7 @@ class _Plane:
             x_range=x_range,
             y_range=y_range,
         )
+        show_dates(plot, *map(scene.data.encoding.time_kind, (scene.x_input, scene.y_input)))
         palette = Cividis256 if field == "mean" else Magma256
         low, high = output_range(scene.data, scene.output)
         if field == "width":
@@ -58,8 +66,15 @@ class _Plane:
             dh=top - bottom + 2 * half_y,
             color_mapper=mapper,
         )
-        tips = [("x, y", "$x, $y"), (field, f"@{field}{{0.000}}")]
-        plot.add_tools(HoverTool(renderers=[image], tooltips=tips))
+        kinds = map(scene.data.encoding.time_kind, (scene.x_input, scene.y_input))
+        dated = {
+            name: date_in_hover(kind)
+            for name, kind in zip(("$x", "$y"), kinds, strict=True)
+            if kind
+        }
+        place = ", ".join(f"{name}{{date}}" if name in dated else name for name in ("$x", "$y"))
+        tips = [("x, y", place), (field, f"@{field}{{0.000}}")]
+        plot.add_tools(HoverTool(renderers=[image], tooltips=tips, formatters=dated))
         bar = ColorBar(
             color_mapper=mapper,
             width=8,

@@ -58,9 +58,11 @@ class _Column:
         after.add_layout(self._second_marker)
         before.title, after.title = plain_title(" "), plain_title("Posterior")
         self._prior_title, self._posterior_title = before.title, after.title
-        self._prior = Curves(replace(fit, key=f"prior-{fit.key}"), {scene.output: before}, 0.16)
+        self._prior = Curves(
+            replace(fit, key=f"prior-{fit.key}"), {scene.output: before}, axes, 0.16
+        )
         self._posterior = Curves(
-            replace(fit, key=f"posterior-{fit.key}"), {scene.output: after}, 0.25
+            replace(fit, key=f"posterior-{fit.key}"), {scene.output: after}, axes, 0.25
         )
 
         columns = ("left", "right", "prior", "posterior")

@@ -15,18 +15,16 @@ from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._state.studies import Inquiry, Studies
+from priorscope_dashboard._views.banners import strip
 from priorscope_dashboard._views.cards import pin_button
 from priorscope_dashboard._views.chart_view import ChartView
 
+_PARTIAL = "What is shown so far may change."
 _SWEEP_QUESTIONS = {
     "bound": "Lee says that the bound makes no difference. A sweep fits each ticked prior at "
     "each bound, to see.",
     "hidden": "How many hidden units predict best? A sweep fits each ticked prior at each size.",
 }
-
-
-def _strip(text: str, *extras: str, style: str = "") -> str:
-    return f'<div class="strip {style}"><p>{text}</p>{"".join(extras)}</div>'
 
 
 class StudyView:
@@ -49,7 +47,9 @@ class StudyView:
 
     def refresh(self, fits: list[Fit], scene: Scene) -> bool:
         inquiry, before = self._studies.current, (self._status.html, self._drawn)
-        self._status.html = self._chips(scene) + self._progress(inquiry, scene) + _verdict(inquiry)
+        sampling = self._still_sampling(scene)
+        verdict = "" if sampling else _verdict(inquiry)
+        self._status.html = self._chips(scene) + self._progress(inquiry, scene, sampling) + verdict
         findings = inquiry.findings if inquiry else None
         if (findings, self._store.is_dark) != self._drawn:
             self._drawn = findings, self._store.is_dark
@@ -102,40 +102,49 @@ class StudyView:
             )
         return f'<div class="chips">{"".join(chips)}</div>'
 
-    def _progress(self, inquiry: Inquiry | None, scene: Scene) -> str:
+    def _still_sampling(self, scene: Scene) -> int:
+        """The runs that will join the comparison, and may yet lead it."""
+        fits = self._store.all_fits() if scene.view.tab == "compare" else []
+        return sum(fit.is_posterior and not fit.is_settled for fit in fits)
+
+    def _progress(self, inquiry: Inquiry | None, scene: Scene, sampling: int) -> str:
         if inquiry is None:
             return self._invitation(scene)
         ledger = inquiry.ledger
-        count = f"{ledger.done} of {ledger.total} jobs done."
+        count = f"{inquiry.jobs_shown} of {ledger.total} jobs done."
         if scene.view.tab == "sweep" and self._studies.sweep_is_outdated:
             stop = button("Cancel", "cancel") * (not ledger.finished)
             again = button("Run the sweep", "launch", "primary")
-            return _strip(
+            return strip(
                 f"This sweep is of earlier settings. {count}", stop, again, style="caution"
             )
         if ledger.cancelled:
-            return _strip(f"Cancelled, with {count}", button("Resume", "launch"), style="progress")
-        if not ledger.finished:
+            return strip(f"Cancelled, with {count}", button("Resume", "launch"), style="progress")
+        if inquiry.is_partial:
             doing = "Working" if compile_progress() is None else "Compiling, once"
-            bar = f'<progress value="{ledger.done}" max="{ledger.total}"></progress>'
-            return _strip(f"{doing}: {count}", bar, button("Cancel", "cancel"), style="progress")
+            bar = f'<progress value="{inquiry.jobs_shown}" max="{ledger.total}"></progress>'
+            cancel = button("Cancel", "cancel", enabled=not ledger.finished)
+            return strip(f"{doing}: {count} {_PARTIAL}", bar, cancel, style="progress")
+        if sampling:
+            runs = "1 run is" if sampling == 1 else f"{sampling} runs are"
+            return strip(
+                f"{runs} still sampling. {_PARTIAL}", "<progress></progress>", style="progress"
+            )
         if scene.view.tab == "paper" and scene.view.study == "figure-4":
-            return _strip("All jobs are done.", button("Open it in the Fit view", "figure-4"))
+            return strip("All jobs are done.", button("Open it in the Fit view", "figure-4"))
         return ""
 
     def _invitation(self, scene: Scene) -> str:
         view = scene.view
         if view.tab == "sweep":
-            return _strip(
-                _SWEEP_QUESTIONS[view.swept], button("Run the sweep", "launch", "primary")
-            )
+            return strip(_SWEEP_QUESTIONS[view.swept], button("Run the sweep", "launch", "primary"))
         if view.tab == "paper":
             study = REPRODUCTIONS[view.study]
             text = f"<b>{study.title}.</b> {study.about} It takes about {study.cost} on two cores."
-            return _strip(text, button("Compute it", "launch", "primary"))
+            return strip(text, button("Compute it", "launch", "primary"))
         if self._studies.problem:
-            return _strip(escape(self._studies.problem), style="caution")
-        return _strip(
+            return strip(escape(self._studies.problem), style="caution")
+        return strip(
             "Runs are ranked here as they finish. Pin one to keep it while you change the settings."
         )
 
@@ -151,4 +160,4 @@ def _verdict(inquiry: Inquiry | None) -> str:
     if inquiry.ruling is Ruling.UNRELIABLE:
         remedy = button("Run k-fold", "kfold", "primary")
     is_sound = inquiry.ruling in (Ruling.WINNER, Ruling.NO_DIFFERENCE)
-    return _strip(text, remedy, style="verdict" + " caution" * (not is_sound))
+    return strip(text, remedy, style="verdict" + " caution" * (not is_sound))

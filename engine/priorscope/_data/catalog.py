@@ -157,4 +157,4 @@ def open_source(settings: DataSettings) -> Source:
 
 def is_public(settings: DataSettings) -> bool:
     """Whether runs on these data may be shared among visitors: bundled, and not edited."""
-    return settings.source in CATALOG and settings == settings.unedited()
+    return settings.source in CATALOG and not settings.is_edited

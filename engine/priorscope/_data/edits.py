@@ -10,7 +10,7 @@ from priorscope._errors import PriorscopeError
 
 def edited(data: Dataset, table_rows: int) -> Dataset:
     settings, original = data.settings, data.train
-    if not (settings.left_out or settings.added or data.is_blank):
+    if not (settings.is_edited or data.is_blank):
         return data
     for number in settings.left_out:
         if number not in original.numbers:

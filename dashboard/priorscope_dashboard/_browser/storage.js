@@ -1,0 +1,76 @@
+const CHUNK = 3 << 17  // well under the websocket's limit for one message
+const MOST_OFFERED = 8
+
+const done = (request) => new Promise((resolve, reject) => {
+  request.onsuccess = request.oncomplete = () => resolve(request.result)
+  request.onerror = request.onabort = () => reject(request.error)
+})
+
+function openDatabase() {
+  const request = indexedDB.open("priorscope", 1)
+  request.onupgradeneeded = () => ["entries", "files"].map((name) => request.result.createObjectStore(name))
+  return done(request)
+}
+
+function base64(blob) {
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader()
+    reader.onload = () => resolve(reader.result.split(";base64,")[1] ?? "")
+    reader.onerror = reject
+    reader.readAsDataURL(blob)
+  })
+}
+
+export function render({ model }) {
+  const marker = document.createElement("span")
+  marker.id = "browser-storage"
+  const offered = new Map()  // uploads by ticket, until the server says which to keep
+  let database, tickets = 0, queue = Promise.resolve()
+  // One thing at a time and in order, so that two files' parts cannot mix.
+  const inTurn = (work, failure) => {
+    queue = queue.then(work).catch(() => model.send_msg(failure))
+  }
+  const stored = (name) => database.transaction(name).objectStore(name)
+  const write = (change) => {
+    const transaction = database.transaction(["entries", "files"], "readwrite")
+    change(transaction.objectStore("entries"), transaction.objectStore("files"))
+    return done(transaction)
+  }
+  const send = async (about, blob) => {
+    for (let start = 0; start === 0 || start < blob.size; start += CHUNK)
+      model.send_msg({ ...about, size: blob.size, start, content: await base64(blob.slice(start, start + CHUNK)) })
+  }
+
+  const upload = async ({ name, blob }) => {
+    const most = /\.nc$/i.test(name) ? model.most_run_bytes : model.most_table_bytes
+    if (blob.size > most) return model.send_msg({ name, size: blob.size, start: 0, content: "" })
+    const copy = new Blob([await blob.arrayBuffer()])  // the file on disk may change
+    offered.set(++tickets, copy)
+    offered.delete(tickets - MOST_OFFERED)
+    await send({ name, ticket: tickets }, copy)
+  }
+  const commands = {
+    put: ({ key, text }) => write((entries) => entries.put(text, key)),
+    keep: ({ key, text, ticket }) => write((entries, files) => {
+      if (!offered.has(ticket)) throw new Error("The upload is gone")
+      entries.put(text, key)
+      files.put(offered.get(ticket), key)
+    }),
+    remove: ({ key }) => write((...stores) => stores.map((store) => store.delete(key))),
+    clear: () => { offered.clear(); return write((...stores) => stores.map((store) => store.clear())) },
+    fetch: async ({ key, name }) => send({ name, key }, await done(stored("files").get(key))),
+  }
+  const list = async () => {
+    database = await openDatabase()
+    const entries = stored("entries")
+    const [keys, texts] = await Promise.all([done(entries.getAllKeys()), done(entries.getAll())])
+    model.send_msg({ entries: Object.fromEntries(keys.map((key, at) => [key, texts[at]])) })
+  }
+
+  addEventListener("priorscope-file", ({ detail }) => inTurn(() => upload(detail), { failed: "read" }))
+  model.on("msg:custom", (message) => {
+    if (message.command === "list") return inTurn(list, { entries: {} })
+    inTurn(() => commands[message.command](message), { failed: message.command, key: message.key })
+  })
+  return marker
+}

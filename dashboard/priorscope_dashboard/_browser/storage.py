@@ -1,0 +1,68 @@
+"""Carries files from the browser as their exact bytes, and has it keep a visitor's work."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+import param
+from panel.custom import JSComponent
+
+from priorscope._errors import quoted
+from priorscope._tables.limits import MOST_BYTES
+from priorscope_dashboard._state.desk import Desk
+
+MOST_RUN_BYTES = 300 * 2**20
+_LONGEST_NAME = 120
+
+
+class BrowserStorage(JSComponent):
+    """Panel's own inputs decode text, or hold a whole file before the server may refuse it."""
+
+    most_table_bytes = param.Integer(MOST_BYTES, constant=True)
+    most_run_bytes = param.Integer(MOST_RUN_BYTES, constant=True)
+
+    _esm = Path(__file__).with_suffix(".js").read_text("utf-8")
+
+    def __init__(self, desk: Desk, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        self._desk = desk
+        self._received = bytearray()
+
+    def ask_for_entries(self) -> None:
+        self._send_msg({"command": "list"})
+
+    def flush(self) -> None:
+        for command in self._desk.store.kept.take_commands():
+            self._send_msg(command)
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        if "entries" in message:
+            self._desk.recovery.recall(
+                {str(key): str(text) for key, text in message["entries"].items()}
+            )
+        elif "failed" in message:
+            self._desk.note_storage_failure(str(message["failed"]), str(message.get("key")))
+        else:
+            self._take_part(message)
+        self.flush()
+
+    def _take_part(self, message: dict[str, Any]) -> None:
+        name = Path(str(message["name"]).replace("\\", "/")).name[-_LONGEST_NAME:] or "data"
+        most = MOST_RUN_BYTES if name.lower().endswith(".nc") else MOST_BYTES
+        if message["start"] == 0:
+            self._received.clear()
+        if message["start"] != len(self._received):  # the rest of a refused file
+            return
+        self._received += base64.b64decode(message["content"])
+        if max(message["size"], len(self._received)) > most:
+            self._received.clear()
+            self._desk.store.tell(
+                f"{quoted(name)} is over {most // 2**20} MB, the limit. Use a sample of its rows. "
+                "Nothing was changed."
+            )
+        elif len(self._received) >= message["size"]:
+            content, self._received = bytes(self._received), bytearray()
+            if "key" in message:
+                self._desk.intake.receive_kept(str(message["key"]), content)
+            else:
+                self._desk.intake.receive(name, content, int(message.get("ticket", 0)))
