@@ -11,13 +11,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+# The quick run leaves these files out, and all the browser's tests but those marked `quick`.
+LONG_FILES = {
+    *("test_calibration", "test_joint_distribution", "test_reference", "test_regression"),
+    *("test_executors", "test_moves"),
+}
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Browser tests share a server, and the others of a file share fixtures and compiled code."""
+    """The tests of a file share fixtures and compiled code, so they go to one process."""
     for item in items:
-        has_own_server = item.path.stem in ("test_installs", "test_lifecycle", "test_recovery")
-        is_browser = item.path.parent.name == "browser" and not has_own_server
-        item.add_marker(pytest.mark.xdist_group("browser" if is_browser else item.path.stem))
+        item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        is_browser = item.path.parent.name == "browser"
+        if (is_browser or item.path.stem in LONG_FILES) and not item.get_closest_marker("quick"):
+            item.add_marker(pytest.mark.long)
 
 
 @pytest.fixture

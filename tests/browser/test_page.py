@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import priorscope
 from priorscope._data.generators import equation_8_truth
@@ -10,6 +11,7 @@ def changes(tab, read):
     return tab.until(lambda: (now := read()) and now != before)
 
 
+@pytest.mark.quick
 def test_the_opening_view_converges_to_the_librarys_answer(tab):
     tab.until_converged("flat", "jeffreys")
     x = tab.column("curve-jeffreys-2", "x")
@@ -181,4 +183,25 @@ def test_axes_follow_new_runs_after_a_visit_to_another_view(visit):
     tab.until_converged("flat")
     tab.until(lambda: fills_its_axes("plot-likelihood-flat", "likelihood-flat"), 20)
     tab.press("Units")
+    tab.until(lambda: fills_its_axes("plot-units-flat", "units-flat"), 20)
+
+    def height():
+        return tab.model("plot-units-flat", "model.y_range.end - model.y_range.start")
+
+    whole, box = (
+        height(),
+        tab.model(
+            "plot-units-flat", "Bokeh.index.find_one(model).el.getBoundingClientRect().toJSON()"
+        ),
+    )
+    tab.page.mouse.move(box["x"] + 100, box["y"] + 60)
+    tab.page.mouse.down()
+    tab.page.mouse.move(box["x"] + 200, box["y"] + 120, steps=4)
+    tab.page.mouse.up()
+    zoomed = tab.until(lambda: height() < whole / 2 and height())
+    lines = tab.column("units-flat", "y")
+    tab.type("bound", 9)
+    tab.until(lambda: "Converged" in tab.card("flat") and tab.column("units-flat", "y") != lines)
+    tab.until(lambda: height() == zoomed, 20)
+    tab.page.mouse.dblclick(box["x"] + 150, box["y"] + 90)
     tab.until(lambda: fills_its_axes("plot-units-flat", "units-flat"), 20)

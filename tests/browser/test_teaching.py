@@ -65,6 +65,7 @@ def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
     other.until(other.page.locator(".control-hidden").is_visible)
 
 
+@pytest.mark.quick
 def test_a_link_cannot_put_two_visitors_in_one_tab(address):
     def session_of(url):
         token = re.search(r'"token":\s*"([^"]+)"', urlopen(url).read().decode())[1]

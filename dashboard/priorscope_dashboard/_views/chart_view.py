@@ -7,7 +7,6 @@ import numpy as np
 import panel as pn
 from bokeh.models import (
     ColumnDataSource,
-    DataRange1d,
     FixedTicker,
     PlainText,
     PrintfTickFormatter,
@@ -19,6 +18,8 @@ from priorscope._charts.colours import INK
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._views.figures import (
     COLUMN_STYLE,
+    Frame,
+    Limits,
     compact,
     new_figure,
     plain_title,
@@ -70,6 +71,13 @@ def _entries(mark: Mark, ink: str) -> list[tuple[str, tuple[Any, ...]]]:
     return entries
 
 
+def _extent(plot: Plot, *columns: str) -> Limits | None:
+    parts = [mark[name] for mark in plot.marks for name in columns if name in mark.columns]
+    values = np.concatenate([[], *parts])
+    values = values[np.isfinite(values)]
+    return (values.min(), values.max()) if len(values) else None
+
+
 def _frame_of(plot: Plot) -> object:
     return (
         plot.x_label,
@@ -87,11 +95,13 @@ class _Figure:
     def __init__(self, name: str, plot: Plot, height: int) -> None:
         self.frame = _frame_of(plot)
         ranges = {
-            name: Range1d(*span) if span else DataRange1d(range_padding=0.08)
+            name: Range1d(*span)
             for name, span in {"x_range": plot.x_range, "y_range": plot.y_range}.items()
+            if span
         }
         scale = "log" if plot.log_x else "linear"
         figure = new_figure(name, height, plot.x_label, plot.y_label, x_axis_type=scale, **ranges)
+        self._ranges = Frame(figure)
         self._title = figure.title = plain_title(" ")
         for axis, ticks in (figure.xaxis, plot.x_ticks), (figure.yaxis, plot.y_ticks):
             if ticks:
@@ -143,6 +153,10 @@ class _Figure:
 
     def draw(self, plot: Plot, ink: str) -> None:
         self._title.text = plain_title(plot.title or " ").text
+        self._ranges.fit(
+            x=None if plot.x_range else _extent(plot, "x"),
+            y=None if plot.y_range else _extent(plot, "y", "lower", "upper"),
+        )
         entries = [entry for mark in plot.marks for entry in _entries(mark, ink)]
         for layer, columns in _LAYERS.items():
             rows = [row for own, row in entries if own == layer]

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import panel as pn
-from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool, Line, MultiLine, VArea
+from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool, Line, MultiLine, Range1d, VArea
 from bokeh.plotting import figure
 
 from priorscope._charts.colours import GREY
@@ -51,6 +51,7 @@ class Axes:
     def new_plot(
         self, name: str, output: int, height: int, x_axis: bool, observed: bool = True
     ) -> figure:
+        """A plot without the observations gets a vertical range of its own."""
         scene = self._scene
         plot = new_figure(
             f"{name}-{output}",
@@ -58,7 +59,7 @@ class Axes:
             scene.x_input if x_axis else None,
             scene.output_labels[output],
             x_range=self.x_range,
-            y_range=self._y_ranges[output],
+            y_range=self._y_ranges[output] if observed else Range1d(),
         )
         show_dates(plot, self.time_kind)
         if observed:

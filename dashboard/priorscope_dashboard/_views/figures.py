@@ -4,17 +4,14 @@ from typing import Any
 
 import numpy as np
 import panel as pn
-from bokeh.events import DoubleTap
+from bokeh.events import DoubleTap, RangesUpdate
 from bokeh.models import (
     BoxZoomTool,
-    ColumnDataSource,
     CustomJS,
     CustomJSHover,
     CustomJSTicker,
     CustomJSTickFormatter,
-    DataRange1d,
     DatetimeTicker,
-    Line,
     PlainText,
     Range,
     Range1d,
@@ -29,6 +26,13 @@ LEFT_MARGIN = 58
 _TICKS_HEIGHT, _LABEL_HEIGHT = 20, 28
 # Equal shares of a row, so that cards, curves, traces and tables line up.
 COLUMN_STYLE = {"flex": "1 1 0", "min-width": "0"}
+Limits = tuple[float, float]
+_NOTE_ZOOM = """
+for (const range of [cb_obj.origin.x_range, cb_obj.origin.y_range]) {
+  const { start, end, reset_start, reset_end } = range
+  range._zoom = start === reset_start && end === reset_end ? null : { start, end }
+}
+"""
 _DATE_TICKS = """
 const { start, end } = cb_data
 const times = dates.get_ticks_no_defaults(start * 864e5, end * 864e5, 0, 3).major
@@ -64,7 +68,7 @@ def new_figure(
         min_border_right=10,
         min_border_top=4,
         min_border_bottom=below,
-        **options,
+        **{"x_range": Range1d(), "y_range": Range1d()} | options,
     )
     keep_zoom_in_browser(plot.x_range, plot.y_range)
     plot.js_on_event(DoubleTap, CustomJS(code="cb_obj.origin.reset.emit()"))
@@ -79,7 +83,7 @@ def new_figure(
 
 
 def keep_zoom_in_browser(*ranges: Range) -> None:
-    """If the browser reported its limits, a plot that is shown again would take them as fixed."""
+    """If the browser reported a zoom, a plot that is drawn anew could not be reset from it."""
     for each in ranges:
         each.syncable = False
 
@@ -114,18 +118,27 @@ def plain_title(text: str) -> Title:
 
 
 class Frame:
-    """Sets a plot's ranges through two unseen corners. Once the user zooms, they stay put."""
+    """Sets a plot's ranges to suit its data. Once the user zooms, they stay put.
 
-    def __init__(self, plot: figure, follow_x: bool = True) -> None:
-        self._corners = ColumnDataSource({"x": [0, 1], "y": [0, 1]})
-        corners = plot.add_glyph(self._corners, Line(x="x", y="y", line_alpha=0))
-        plot.y_range = DataRange1d(range_padding=0.12, renderers=[corners])
-        keep_zoom_in_browser(plot.y_range)
-        if follow_x and not plot.x_range.renderers:
-            plot.x_range.update(range_padding=0.02, renderers=[corners])
+    Bokeh's own automatic range still counts what a plot held before it was last out of sight.
+    """
 
-    def fit(self, y: tuple[float, float], x: tuple[float, float] = (0, 1)) -> None:
-        self._corners.data = {"x": list(x), "y": list(y)}
+    def __init__(self, plot: figure) -> None:
+        self._plot = plot
+        plot.js_on_event(RangesUpdate, CustomJS(code=_NOTE_ZOOM))
+        restore = CustomJS(code="if (cb_obj._zoom) cb_obj.setv(cb_obj._zoom)")
+        for each in plot.x_range, plot.y_range:
+            each.js_on_change("tags", restore)
+
+    def fit(self, y: Limits | None = None, x: Limits | None = None) -> None:
+        plot = self._plot
+        for each, limits, padding in (plot.x_range, x, 0.02), (plot.y_range, y, 0.06):
+            if limits is not None and np.isfinite(limits).all():
+                low, high = map(float, limits)
+                margin = padding * (high - low) or 0.01 * abs(low) or 1.0
+                start, end = low - margin, high + margin
+                each.update(start=start, end=end, reset_start=start, reset_end=end)
+                each.tags = [start, end]
 
 
 def stacked(plots: list[figure]) -> pn.Column:

@@ -51,7 +51,7 @@ class _Column:
     def __init__(self, fit: Fit, axes: Axes, scene: Scene) -> None:
         before = axes.new_plot(f"prior-{fit.key}", scene.output, _HEIGHT, False, observed=False)
         after = axes.new_plot(f"posterior-{fit.key}", scene.output, _HEIGHT, True)
-        self._frame = Frame(before, follow_x=False)
+        self._frame = Frame(before)
         self._marker = Span(dimension="height", line_dash="dashed", line_color=GREY)
         before.add_layout(self._marker)
         self._second_marker = self._marker.clone()

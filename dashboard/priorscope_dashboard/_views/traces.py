@@ -2,7 +2,7 @@
 
 import numpy as np
 import panel as pn
-from bokeh.models import BoxAnnotation, ColumnDataSource, DataRange1d, NumeralTickFormatter
+from bokeh.models import BoxAnnotation, ColumnDataSource, NumeralTickFormatter, Range1d
 
 from priorscope._arrays import Floats
 from priorscope._charts.colours import GREY, chain_shades
@@ -16,7 +16,7 @@ _HEIGHT = 74
 
 
 class _Trace:
-    def __init__(self, name: str, x_range: DataRange1d, x_label: str | None) -> None:
+    def __init__(self, name: str, x_range: Range1d, x_label: str | None) -> None:
         self._source = ColumnDataSource({"x": [], "y": [], "colour": []}, name=name)
         self.plot = new_figure(f"plot-{name}", _HEIGHT, x_label, None, x_range=x_range)
         self._frame = Frame(self.plot)
@@ -48,7 +48,7 @@ class _Trace:
 
 class _Column:
     def __init__(self, fit: Fit) -> None:
-        iterations = DataRange1d()
+        iterations = Range1d()
         self._likelihood = _Trace(f"likelihood-{fit.key}", iterations, None)
         self._chosen = _Trace(f"trace-{fit.key}", iterations, "")
         self.layout = stacked([self._likelihood.plot, self._chosen.plot])

@@ -21,7 +21,7 @@ class _Column:
         label = scene.output_labels[scene.output] if scene.data.is_regression else "Logit"
         units = new_figure(f"plot-units-{fit.key}", _HEIGHT, None, label, x_range=axes.x_range)
         units.multi_line("x", "y", color="colour", source=self._units, line_width=2.5)
-        self._frame, self._title = Frame(units, follow_x=False), plain_title(" ")
+        self._frame, self._title = Frame(units), plain_title(" ")
         units.title = self._title
         curve = axes.new_plot(f"plot-one-curve-{fit.key}", scene.output, _HEIGHT, True)
         curve.title = plain_title("The curve that they make")
