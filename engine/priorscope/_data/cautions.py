@@ -18,7 +18,7 @@ def suspected_codes(column: "pd.Series[float]") -> "pd.Series[int]":
     counts = column.value_counts().sort_index()
     values = counts.index.to_numpy()
     if len(values) <= _FEWEST_OTHERS:
-        return counts[:0]
+        return counts.iloc[:0]
     is_usual = np.zeros(len(values), dtype=bool)
     for ends in slice(None, 3), slice(-3, None):
         is_usual[ends] = [bool(_USUAL_CODE.fullmatch(f"{value:.10g}")) for value in values[ends]]

@@ -76,7 +76,7 @@ def _days(cells: "pd.Series[str]", formats: Sequence[str]) -> "pd.Series[float]"
     days = pd.Series(np.nan, cells.index)
     for form in formats:
         left = cells[days.isna()]
-        if pd.to_datetime(left[:_SAMPLE], format=form, errors="coerce", utc=True).notna().any():
+        if pd.to_datetime(left.head(_SAMPLE), format=form, errors="coerce", utc=True).notna().any():
             moments = pd.to_datetime(left, format=form, errors="coerce", utc=True)
             days[left.index] = (moments - _EPOCH) / _DAY
     return days
