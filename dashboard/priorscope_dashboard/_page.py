@@ -151,7 +151,7 @@ class Dashboard:
         strips = (
             notice(store),
             awaiting_strip(store),
-            recovery_strip(desk.recovery),
+            recovery_strip(store, desk.recovery),
             lesson_strip(store, desk.teacher),
             edit_strip(store, desk.editor),
         )

@@ -121,7 +121,7 @@ class DataSettings(FileSettings):
     date_order: str | None = setting(
         None,
         Choice(
-            "Date order", "Which comes first in a date such as 01/02/2024.", ORDERS, optional=True
+            "Date order", "Which comes first in a date such as 01/02/03.", ORDERS, optional=True
         ),
     )
 

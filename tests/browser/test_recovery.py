@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from priorscope_dashboard._state.shelf import UPLOAD, source_for
 from support.browser import SERVE, Tab, free_port, serving
 from support.tables import INPUTS
 
@@ -53,12 +54,14 @@ def test_after_a_restart_the_same_picture_returns_until_it_is_forgotten(browser)
         tab.until(lambda: "of pasted.txt, with a pin" in tab.text(".offer"))
         tab.press("Data")
         tab.until(lambda: "line.csv" in tab.text(".kept"))
-        tab.act("open upload:line.csv")
+        tab.act(
+            "open " + (source := source_for(UPLOAD, "line.csv", (INPUTS / "line.csv").read_bytes()))
+        )
         tab.until(lambda: "Regression of y" in tab.text(".data-view .strip"))
         tab.act("forget *")
         tab.act("confirm-forget")
         tab.until(lambda: "forgotten" in tab.text(".notice") and not tab.text(".kept"))
-        tab.go_to(address + "?source=upload:line.csv&priors=")
+        tab.go_to(f"{address}?source={source}&priors=")
         tab.until(lambda: "needs the file" in tab.text(".awaiting"))
         assert not tab.text(".kept")
         tab.page.close()

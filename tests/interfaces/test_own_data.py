@@ -11,6 +11,7 @@ from priorscope_dashboard._browser.storage import BrowserStorage
 from priorscope_dashboard._export.parcels import packer
 from priorscope_dashboard._state.link import from_query, to_query
 from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._state.shelf import UPLOAD, source_for
 from priorscope_dashboard._views.banners import awaiting_strip
 from support.desk import opened, settle, uploaded
 
@@ -32,7 +33,7 @@ def test_a_refused_file_leaves_the_work_intact_and_an_override_mends_it(desk):
     uploaded(desk, "own.csv", CONTENT, decimal="comma")
     assert desk.store.data.train.inputs[1] == 2.007
     desk.store.change(source="iris")
-    desk.store.change(source="upload:own.csv")
+    desk.store.change(source=source_for(UPLOAD, "own.csv", CONTENT))
     assert desk.store.data.train.inputs[1] == 2.007
 
 
@@ -64,7 +65,7 @@ def test_an_upload_being_set_up_survives_a_change_to_the_present_runs(desk):
     uploaded(desk, "own.csv", CONTENT)
     desk.store.change(inputs=["petal_length"])
     desk.poll()
-    assert desk.intake.draft.settings.data.source == "upload:own.csv"
+    assert desk.intake.draft.settings.data.source.startswith("upload:own.csv")
 
 
 def test_a_pin_follows_its_run_when_that_is_continued(desk):

@@ -95,6 +95,7 @@ def test_a_judged_task_that_could_be_otherwise_gets_a_note(values, task, note):
         (range(1, 6), [9, 9, 9], True),
         (range(18, 70), [998, 998, 999, 999], True),
         (range(18, 70), [5000, 5000], True),
+        (range(2), [-999, -999], True),
         (range(18, 99), [99, 99], False),
         (range(0, 9), [9, 9], False),
         (range(0, 9), [-1, -1], False),
@@ -153,3 +154,8 @@ def test_names_with_two_levels_are_joined():
     frame = LINE.set_axis(pd.MultiIndex.from_tuples([("dose", "mg"), ("y", "")]), axis="columns")
     data = dataset_of(frame, {})
     assert (data.input_names, data.target) == (("dose mg",), ("y",))
+
+
+def test_an_identifier_is_left_out_even_as_a_category():
+    frame = LINE.assign(patient_id=pd.Categorical([f"P{i}" for i in range(30)]))
+    assert dataset_of(frame, {"target": "y"}).input_names == ("x",)

@@ -52,6 +52,13 @@ def test_times_of_day_and_time_zones():
     assert days(dated(["1970-01-02T06:00+06:00", "1970-01-02T12:00Z"])) == [1, 1.5]
 
 
+def test_months_and_quarters_are_dates_but_ratios_and_seasons_are_labels():
+    for cells in ["1970-01", "1970-04"], ["1970Q1", "1970 Q2"], ["01/1970", "04/1970"]:
+        assert days(dated(cells)) == [0, 90]
+    for cells in ["1:10", "1:20"], ["2010-11", "2011-12"]:
+        assert dated(cells).encoding.labelled == ("when",)
+
+
 def test_an_ambiguous_order_is_refused_until_it_is_set():
     cells = ["01/01/1970", "01/02/1970"]
     with pytest.raises(PriorscopeError, match=r"line 3 has '01/02/1970'.*--date-order"):
@@ -67,6 +74,8 @@ def test_an_ambiguous_order_is_refused_until_it_is_set():
         (["2024-01-01", "soon", "2024-03-01"], "line 3 has 'soon'"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], "line 4 has '01/15/2024'"),
         (["2024-01-01", "2024-01-02", "2024-01-03 10:00+02:00"], "line 4"),
+        (["24-03-13", "24-03-14"], "day-first or year-first"),
+        (["15/03/61", "15/03/72"], "century is unclear"),
         (["23:10", "22:10", "1:02:10"], "line 4 has '1:02:10'"),
     ],
 )

@@ -135,10 +135,32 @@ def test_value_labels_are_labels_unless_only_a_code_has_one(tmp_path):
     )
     labels = {"sex": {1: "male", 2: "female"}, "age": {99: "refused"}}
     content = as_spss(frame, tmp_path, variable_value_labels=labels)
-    with pytest.raises(PriorscopeError, match=r"'refused'.*--missing"):
-        prepared(content)
-    data = prepared(content, missing="refused")
-    assert data.train.inputs.tolist() == [[1, 30], [0, 41], [0, 52], [0, 63]]
+    assert "only some have a label: 99 is 'refused'" in notes_of(prepared(content))
+    stata = written(lambda file: frame.to_stata(file, write_index=False, value_labels=labels))
+    for file, code in (content, "refused"), (content, 99), (stata, "refused"), (stata, 99):
+        data = prepared(file, missing=code)
+        assert data.train.inputs.tolist() == [[1, 30], [0, 41], [0, 52], [0, 63]]
+        assert "No cell" not in notes_of(data)
+
+
+def test_spss_durations_do_not_start_again_after_a_day(tmp_path):
+    frame = pd.DataFrame({"wait": [43_200.0, 129_600], "y": [0.5, 1]})
+    content = as_spss(frame, tmp_path, variable_format={"wait": "DTIME11"})
+    assert parse_table(content).table["wait"].tolist() == [0.5, 1.5]
+
+
+def test_arff_declarations_in_any_spelling():
+    text = "@relation r\n@attribute\tn\tinteger [0,9]\n@attribute c{a,b} % kind\n"
+    text += '@attribute d date "MM/dd/yy"\n'
+    table = parse_table(f"{text}@data\n1.7,a,01/02/03\n".encode()).table
+    assert table.iloc[0].tolist() == [1.7, "a", "2003-01-02 00:00:00"]
+
+
+def test_a_cover_or_a_code_book_is_passed_over():
+    data = [["a", "y"], [1, 2], [3, 5]]
+    code_book = [["name", "meaning"], *([f"v{i}", f"question {i}"] for i in range(12))]
+    for first in [["Title", "Trial"], ["Year", 2024], ["Version", 3]], code_book:
+        assert list(parse_table(workbook(first, Data=data)).table) == ["a", "y"]
 
 
 def test_merged_cells_and_hidden_rows_in_the_other_workbooks():
@@ -163,7 +185,8 @@ def test_a_merged_title_is_no_header():
     book = openpyxl.load_workbook(
         io.BytesIO(workbook([["Trial"], ["a", "b", "y"], [1, 2, 3], [4, 5, 6]]))
     )
-    book.active.merge_cells("A1:C1")
+    book.active.merge_cells("A1:B1")
+    book.active["C1"] = "March"
     assert list(parse_table(written(book.save)).table) == ["a", "b", "y"]
 
 

@@ -11,6 +11,7 @@ from priorscope._data.new_rows import read_new_rows
 from support.tables import INPUTS, notes_of, prepared, sample, workbook
 
 PLAIN = "x,z,y\n1.5,2,0.1\n2.5,3,0.7\n3.5,9,0.4\n"
+ONE_INPUT = "x,y\n1.5,0.1\n2.5,0.7\n3.5,0.4\n"
 GERMAN = "x;z;y\n1.500;2;0,1\n2.500;3;0,7\n3.500;9;0,4\n"
 HEADLESS = "1.5,2,0.1\n2.5,3,0.7\n3.5,9,0.4\n"
 
@@ -65,6 +66,16 @@ def test_the_training_file_gives_its_own_rows_again(name, settings):
         (PLAIN, 'x,z,other\n1,2,"1,234"\n', [[1, 2]]),
         (PLAIN, gzip.compress(b"x,z\n1,2\n"), [[1, 2]]),
         (PLAIN, workbook([["Notes"]], Rows=[["x", "z"], [1.234, 2]]), [[1.234, 2]]),
+        (ONE_INPUT, "x\n1,5\n2,5\n", [[1.5], [2.5]]),
+        (
+            "case,x,y\na,1.5,1.5\nb,2,3\nc,4,2\nmin,1.5,1.5\n",
+            "case,x\nmin,1.5\nb,3\n",
+            [[1.5], [3]],
+        ),
+        (PLAIN, "x z\n1 7 8\n2 9 10\n", [[7, 8], [9, 10]]),
+        ('k y\n"very high" 1.5\nlow 2\nlow 3\n', "k\nvery high\nlow\n", [[1], [0]]),
+        ("k,y\nk,1.5\nj,2\nj,3\n", "k\nk\nj\n", [[1], [0]]),
+        ("a,u,p\nb,v,q\n" * 3, "a,u,\nb,v,\n", [[0, 0], [1, 1]]),
         (GERMAN, "x;z\n1.250;2\n", [[1250, 2]]),
         (GERMAN, "x,z\n1.250,2.5\n", [[1.25, 2.5]]),
         (GERMAN, workbook([["x", "z"], [1.234, 2]]), [[1.234, 2]]),
@@ -96,6 +107,11 @@ def test_lines_that_the_training_table_skipped_are_skipped_again(read):
         (PLAIN, workbook([["x", "z"], [1, 2], [], [3, 4]], Other=[["x", "z"], [1, 2]]), "Line 3"),
         (PLAIN, "case,x,z\na,1,2\nb,,\n", "line 3 has no value"),
         (PLAIN, "x,z\nlow,low\n1,2\n1,3\n1,4\n1,5\n", "line 2 has 'low'"),
+        (PLAIN, "case,x,z\na,1,2\n\n#2,,\nc,3,4\n", "line 4 has no value"),
+        (PLAIN, "x,z\n1,2,2.1\n2,3,4.2\n", "Line 2 has 3 values"),
+        (PLAIN, workbook([["x", "Z"], [1, 2]], Old=[["x", "z"], [1, 2]]), "no column 'z'"),
+        (ONE_INPUT, "x\n1,500\n2,250\n", "could mean 1500 or 1.5"),
+        ("x,y\n1%,0.5\n2%,1\n", workbook([["x"], [0.05]]), "stores 5% as 0.05"),
         (PLAIN, "x,zz\n1,2\n", "no column 'z'. Did you mean 'zz'"),
         (PLAIN, "x;z\n1,250;2\n", "could mean 1250 or 1.25"),
         (PLAIN, "x,z\n50%,2\n", "the sign %, and the training table had none"),

@@ -16,7 +16,7 @@ from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import FOLDED, STRETCH, Binder, described, limits
 from priorscope_dashboard._controls.held import held_inputs
 from priorscope_dashboard._controls.priors import prior_checklist, residual_controls, width_controls
-from priorscope_dashboard._state.shelf import own_file_name
+from priorscope_dashboard._state.shelf import own_file_name, titles_of
 from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._state.view_settings import PRESENTABLE
 
@@ -91,9 +91,9 @@ def _source(binder: Binder[Store]) -> pn.Column:
     store = binder.store
 
     def titles() -> dict[str, str]:
-        own = sorted(filter(own_file_name, {*store.files, *store.kept.sources}))
+        own = titles_of(filter(own_file_name, [*store.kept.sources, *store.files]))
         return (
-            {f"Your data: {own_file_name(name)}": name for name in own}
+            {f"Your data: {title}": name for name, title in own.items()}
             | {entry.title: name for name, entry in CATALOG.items()}
             | {canvas.title: name for name, canvas in CANVASES.items()}
         )

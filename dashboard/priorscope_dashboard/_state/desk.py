@@ -9,7 +9,7 @@ from priorscope_dashboard._state.editing import Editor
 from priorscope_dashboard._state.errands import Errand
 from priorscope_dashboard._state.intake import Intake
 from priorscope_dashboard._state.lessons import LESSONS
-from priorscope_dashboard._state.recovery import Recovery
+from priorscope_dashboard._state.recovery import EVERYTHING, Recovery
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._state.studies import Studies
@@ -40,7 +40,9 @@ class Desk:
             "resume": lambda: self.recovery.answer_offer(True),
             "decline": lambda: self.recovery.answer_offer(False),
             "keep": lambda: self.recovery.ask_to_forget(None),
-            "confirm-forget": self.recovery.forget,
+            "confirm-forget": self._forget,
+            "kept-edits": lambda: self.recovery.choose_edits(are_the_browsers=True),
+            "these-edits": lambda: self.recovery.choose_edits(are_the_browsers=False),
             "undo": self.editor.undo,
             "restore": self.editor.restore,
             "close-lesson": self.teacher.close,
@@ -77,6 +79,11 @@ class Desk:
                 "This browser's storage is full or switched off, so your files and edits may not "
                 "outlive this tab. Export what you need."
             )
+
+    def _forget(self) -> None:
+        if self.recovery.to_forget in (EVERYTHING, self.intake.draft.settings.data.source):
+            self.intake.discard()
+        self.recovery.forget()
 
     def _launch(self) -> None:
         if self.store.settings.view.tab == "compare":

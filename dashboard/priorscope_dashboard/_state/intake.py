@@ -1,11 +1,7 @@
 """What becomes of a file that a visitor sends: a table to set up, or a saved run to reopen."""
 
-import hashlib
-import itertools
-import re
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from priorscope._data.dataset import Dataset
@@ -17,27 +13,32 @@ from priorscope._settings import DataSettings
 from priorscope_dashboard._state.draft import Attempt, Draft, attempt_with
 from priorscope_dashboard._state.errands import Errand
 from priorscope_dashboard._state.kept import FILE
-from priorscope_dashboard._state.shelf import SAVED_RUN, UPLOAD, OwnData, own_file_name
+from priorscope_dashboard._state.shelf import (
+    SAVED_RUN,
+    UPLOAD,
+    OwnData,
+    own_file_name,
+    source_for,
+    without_fingerprint,
+)
 from priorscope_dashboard._state.store import Store
 
-_COPY_NUMBER = re.compile(r" \(\d+\)(?=(\.[^.]*)?$)")
 
-
-def _reopen(source: str, content: bytes, digest: str) -> OwnData:
+def _reopen(source: str, content: bytes) -> OwnData:
     from priorscope._saved.reading import read_run  # HDF5 is slow to import
 
-    run = read_run(source.removeprefix(SAVED_RUN), content)
+    run = read_run(own_file_name(source) or "", content)
     table, settings = source_of(run.model.data, source)
     # Whatever the file says of its origin, these are now the visitor's own data.
     model = build_model(replace(renumbered(run.model.data), settings=settings), run.model.settings)
-    return OwnData(settings, None, table, digest=digest, run=replace(run, model=model))
+    return OwnData(settings, None, table, run=replace(run, model=model))
 
 
-def _open(source: str, content: bytes, digest: str, settings: DataSettings | None) -> Attempt:
+def _open(source: str, content: bytes, settings: DataSettings | None) -> Attempt:
     if source.startswith(SAVED_RUN):
-        own = _reopen(source, content, digest)
+        own = _reopen(source, content)
     else:
-        own = OwnData(settings or DataSettings(source), content, digest=digest)
+        own = OwnData(settings or DataSettings(source), content)
     return attempt_with(settings or own.settings, own)
 
 
@@ -55,6 +56,7 @@ class Intake:
         self._mirrored: Dataset | None = None
         self._ticket = 0
         self._never_used: str | None = None  # the draft's source, which its next version replaces
+        self._namesake: str | None = None  # the file of a link, which the draft's stands in for
 
     @property
     def is_busy(self) -> bool:
@@ -62,70 +64,65 @@ class Intake:
 
     def receive(self, name: str, content: bytes, ticket: int = 0) -> None:
         self.poll()  # or a later one would take earlier changes as a reason to drop this file
-        store, digest = self._store, hashlib.sha256(content).hexdigest()
-        is_run = content.startswith(SIGNATURE) or name.lower().endswith(".nc")
-        source = self._free_source(SAVED_RUN if is_run else UPLOAD, name, digest)
-        renamed = f"It is kept as {quoted(own_file_name(source))}, beside the other of its name."
-        store.tell("" if own_file_name(source) == name else renamed, calm=True)
+        store, is_run = self._store, content.startswith(SIGNATURE) or name.lower().endswith(".nc")
+        source = source_for(SAVED_RUN if is_run else UPLOAD, name, content)
+        store.tell("")
+        namesake = store.missing_namesake(source)
         if is_run:
-            self._open(source, content, digest, ticket)
+            if namesake == without_fingerprint(source):
+                store.move_to(store.wanted.with_source_renamed(namesake, source))
+            self._open(source, content, ticket)
             return
-        if self._digest(source) is None:
+        if (
+            self._never_used
+            and self._never_used != source
+            and own_file_name(self._never_used) == name
+        ):
+            self._drop(self._never_used)
+        if store.files.lacks(source) and not store.kept.has_file(source):
             self._never_used = source
         elif source != self._never_used:
             self._never_used = None
-        is_replaced = self._digest(source) not in (None, digest)
-        settings = (not is_replaced and store.setup(source)) or DataSettings(source)
+        self._namesake = namesake
+        if namesake not in (None, without_fingerprint(source)):
+            store.tell(
+                f"This {quoted(name)} is not the very file that the link was made with. The link's "
+                "settings apply to it all the same, so check any rows that are left out."
+            )
+        settings = replace(store.setup(namesake or source) or DataSettings(), source=source)
         self.is_pending, self._ticket = True, ticket
-        self.draft.begin(settings, OwnData(settings, content, digest=digest))
+        self.draft.begin(settings, OwnData(settings, content))
 
     def receive_kept(self, key: str, content: bytes) -> None:
         source = key.removeprefix(FILE)
-        if (digest := self._store.kept.digest(source)) and self._store.files.lacks(source):
-            self._open(source, content, digest, None)
+        if self._store.kept.has_file(source) and self._store.files.lacks(source):
+            self._open(source, content, None)
             self._store.revision += 1
 
-    def _open(self, source: str, content: bytes, digest: str, ticket: int | None) -> None:
+    def _open(self, source: str, content: bytes, ticket: int | None) -> None:
         self._opening[source] = opening = _Opening(Errand(), ticket)
-        settings = self._store.setup(source) if self._is_awaited(source) or not ticket else None
-        opening.errand.send(partial(_open, source, content, digest, settings))
-
-    def _is_awaited(self, source: str) -> bool:
-        awaited = self._store.awaited
-        return awaited is not None and awaited.data.source == source
-
-    def _digest(self, source: str) -> str | None:
-        own = self._store.files.get(source)
-        return (own.digest or "none") if own else self._store.kept.digest(source)
-
-    def _free_source(self, kind: str, name: str, digest: str) -> str:
-        """Another file of the same name gets a number, since pins and edits rest on the first."""
-        path = PurePosixPath(name)
-        numbered = (f"{path.stem} ({number}){path.suffix}" for number in itertools.count(2))
-        needed = filter(self._store.files.lacks, self._store.wanted.sources)
-        sources = itertools.chain(
-            (each for each in needed if _COPY_NUMBER.sub("", each) == kind + name),
-            (kind + each for each in itertools.chain([name], numbered)),
-        )
-        return next(
-            source
-            for source in sources
-            if self._digest(source) in (None, digest) or source == self._never_used
-        )
+        is_restored = ticket is None or self._store.is_awaiting(source)
+        settings = self._store.setup(source) if is_restored else None
+        opening.errand.send(partial(_open, source, content, settings))
 
     def accept(self) -> None:
         attempt = self.draft.attempt
         if attempt.source and attempt.data and not self.is_busy:
             if attempt.own:
                 self._store.files.add(attempt.own)
+            namesake = self._namesake if self.is_pending else None
             self.is_pending, self._never_used = False, None
-            self._store.adopt(attempt.source, attempt.data)
+            self._store.adopt(attempt.source, attempt.data, namesake)
+
+    def _drop(self, source: str) -> None:
+        if source not in self._store.settings.sources:  # a pin may have been waiting for it
+            self._store.files.remove(source)
+            self._store.forget_setup(source)
 
     def discard(self) -> None:
         """Go back to the data in use. An upload that was never used is not kept."""
-        if self.is_pending and (source := self._never_used):
-            self._store.files.remove(source)
-            self._store.forget_setup(source)
+        if self.is_pending and self._never_used:
+            self._drop(self._never_used)
         self._mirror()
         self._store.tell("")
 
@@ -146,14 +143,16 @@ class Intake:
                 if attempt := errand.collect():
                     self._take_in(attempt, ticket)
             except PriorscopeError as error:
+                if store.is_awaiting(source) and ticket is None:
+                    store.move_to(store.settings)
                 store.tell(f"{error} Nothing was changed.")
             if not errand.is_out:
                 del self._opening[source]
 
     def _keep(self, own: OwnData, ticket: int | None) -> None:
         self._store.files.add(own)
-        if ticket is not None and own.digest:
-            self._store.kept.keep_file(own.settings.source, own.digest, ticket)
+        if ticket is not None:
+            self._store.kept.keep_file(own.settings.source, ticket)
 
     def _keep_draft(self) -> None:
         """As soon as an upload can be read, so that it outlives a reload or the next upload."""
@@ -174,10 +173,10 @@ class Intake:
         assert own
         source = own.settings.source
         self._keep(own, ticket)
-        if self._is_awaited(source) and attempt.source and attempt.data:
+        if store.is_awaiting(source) and attempt.source and attempt.data:
             store.adopt(attempt.source, attempt.data)
-        elif self._is_awaited(source):  # its settings do not suit it, and can be mended here
-            self.is_pending = True
+        elif store.is_awaiting(source):  # its settings do not suit it, and can be mended here
+            self.is_pending, self._namesake = True, None
             self.draft.show(store.wanted.data, attempt)
         elif ticket is None:
             store.start()

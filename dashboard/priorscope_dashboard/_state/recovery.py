@@ -1,10 +1,11 @@
 """Bring a visitor's work back from their browser, keep it up to date there, and forget it."""
 
+import hashlib
 from dataclasses import replace
 
 from priorscope._errors import PriorscopeError
-from priorscope_dashboard._state.kept import BEFORE_LESSON, LAST_PICTURE
-from priorscope_dashboard._state.link import for_address_bar
+from priorscope_dashboard._state.kept import LAST_PICTURE
+from priorscope_dashboard._state.link import for_address_bar, to_query
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.shelf import own_file_name
 from priorscope_dashboard._state.store import Store
@@ -17,6 +18,20 @@ def _holds_own_work(settings: PageSettings) -> bool:
     return is_own or settings.data.is_edited or bool(settings.pins)
 
 
+def _overflow_key(address: PageSettings) -> str:
+    """For a picture that is too long for a link, by the part of it that the address holds."""
+    return f"overflow {hashlib.sha256(to_query(address).encode()).hexdigest()[:12]}"
+
+
+def _without(settings: PageSettings, asked: str, sources: list[str]) -> PageSettings:
+    pins = tuple(pin for pin in settings.pins if asked not in (EVERYTHING, pin.data.source))
+    if settings.data.source in sources and own_file_name(settings.data.source):
+        settings = settings.changed(**vars(PageSettings().data))
+    elif asked in (EVERYTHING, settings.data.source):
+        settings = replace(settings, data=settings.data.unedited())
+    return replace(settings, pins=pins)
+
+
 class Recovery:
     def __init__(self, store: Store) -> None:
         self.offer: PageSettings | None = None  # the last picture, if this tab opened without one
@@ -24,6 +39,7 @@ class Recovery:
         self._store = store
         self._followed = store.wanted
         self._keeps_last_picture = False
+        self._overflow: str | None = None
         store.param.watch(lambda _: self._follow(), "revision")
 
     def recall(self, entries: dict[str, str]) -> None:
@@ -31,18 +47,21 @@ class Recovery:
         store.kept.recall(entries)
         last = store.kept.settings(LAST_PICTURE)
         self._keeps_last_picture = last == store.wanted
-        if last and last != store.wanted == for_address_bar(last):
-            self._go_to(last)  # the address had no room for all of it
+        if whole := store.kept.settings(_overflow_key(store.wanted)):
+            self._overflow = _overflow_key(store.wanted)
+            self._go_to(whole)
         elif store.wanted == PageSettings():
             self.offer = last
         store.start()
 
     def _follow(self) -> None:
         store, wanted = self._store, self._store.wanted
-        if wanted == self._followed or wanted.view.lesson:
+        if wanted == self._followed:
             return
         self._followed = wanted
-        if store.own and not store.own.digest:  # a notebook's frame cannot be brought back
+        self._keep_what_the_address_cannot(wanted)
+        is_notebooks = store.own is not None and not store.kept.has_file(store.own.settings.source)
+        if wanted.view.lesson or is_notebooks:
             return
         if _holds_own_work(wanted):
             store.kept.put(LAST_PICTURE, wanted)
@@ -50,6 +69,23 @@ class Recovery:
         elif self._keeps_last_picture:
             store.kept.remove(LAST_PICTURE)
             self._keeps_last_picture = False
+
+    def _keep_what_the_address_cannot(self, wanted: PageSettings) -> None:
+        shortened = for_address_bar(wanted)
+        key = None if shortened == wanted else _overflow_key(shortened)
+        if self._overflow not in (None, key):
+            self._store.kept.remove(self._overflow or "")
+        if key:
+            self._store.kept.put(key, wanted)
+        self._overflow = key
+
+    def choose_edits(self, are_the_browsers: bool) -> None:
+        """Between those in sight and other ones that the browser keeps of the same data."""
+        store = self._store
+        if are_the_browsers and (kept := store.other_kept_edits):
+            store.move_to(store.settings.changed(**vars(kept)))
+        store.remember(store.settings.data)
+        store.revision += 1
 
     def _go_to(self, settings: PageSettings) -> None:
         try:
@@ -73,19 +109,16 @@ class Recovery:
         if asked is None:
             return
         sources = store.kept.sources if asked == EVERYTHING else [asked]
-        settings = store.wanted
-        pins = tuple(pin for pin in settings.pins if asked not in (EVERYTHING, pin.data.source))
-        if settings.data.source in sources and own_file_name(settings.data.source):
-            settings = settings.changed(**vars(PageSettings().data))
-        elif asked in (EVERYTHING, settings.data.source):
-            settings = replace(settings, data=settings.data.unedited())
-        self._go_to(replace(settings, pins=pins))
+        self._go_to(_without(store.wanted, asked, sources))
         for source in sources:
             store.files.remove(source)
             store.forget_setup(source)
-        for key in LAST_PICTURE, BEFORE_LESSON:
+        for key in store.kept.pictures:
             if (kept := store.kept.settings(key)) and asked in kept.sources:
-                store.kept.remove(key)
+                rest = _without(kept, asked, sources)
+                store.kept.put(key, rest)
+                if key == LAST_PICTURE and not _holds_own_work(rest):
+                    store.kept.remove(key)
         if asked == EVERYTHING:
             store.kept.forget_all()
         self.offer = None

@@ -137,6 +137,13 @@ class PageSettings:
         """The data set in sight, and those of the pins."""
         return list(dict.fromkeys([self.data.source, *(pin.data.source for pin in self.pins)]))
 
+    def with_source_renamed(self, old: str, new: str) -> "PageSettings":
+        def renamed(data: DataSettings) -> DataSettings:
+            return replace(data, source=new) if data.source == old else data
+
+        pins = tuple(replace(pin, data=renamed(pin.data)) for pin in self.pins)
+        return replace(self, data=renamed(self.data), pins=pins)
+
     def width_change(self, prior: str, slot: str, text: str) -> dict[str, Any]:
         """The change that sets one width. An empty text restores the prior's own."""
         others = [entry for entry in self.prior_widths if entry[:2] != (prior, slot)]

@@ -1,6 +1,9 @@
 """The data that a tab may open: the bundled sets and its own uploads, and never a path."""
 
-from collections.abc import Iterator
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from priorscope._data.catalog import CANVASES, CATALOG, open_source
@@ -16,18 +19,38 @@ from priorscope._tables.file_settings import FileSettings
 from priorscope._tables.reader import naming_the_file, parse_table
 from priorscope_dashboard._state.pins import Pin
 
-UPLOAD = "upload:"  # then the file's name
-SAVED_RUN = "run:"
+# The source of a visitor's file is one of these, its name, and a fingerprint of its content. Pins,
+# edits and links thus stay with the very file that they were made on.
+UPLOAD, SAVED_RUN = "upload:", "run:"
+_FINGERPRINT = re.compile(r"@[0-9a-f]{12}$")
+
+
+def source_for(kind: str, name: str, content: bytes) -> str:
+    return f"{kind}{name}@{hashlib.sha256(content).hexdigest()[:12]}"
+
+
+def without_fingerprint(source: str) -> str:
+    """Links of the first release have none, and nor has a notebook's frame."""
+    return _FINGERPRINT.sub("", source)
 
 
 def own_file_name(source: str) -> str | None:
-    kind, colon, name = source.partition(":")
+    kind, colon, name = without_fingerprint(source).partition(":")
     return name if kind + colon in (UPLOAD, SAVED_RUN) else None
 
 
 def title_of(source: str) -> str:
     known = CATALOG.get(source) or CANVASES.get(source)
     return known.title if known else own_file_name(source) or source
+
+
+def titles_of(sources: Iterable[str]) -> dict[str, str]:
+    """A later file of the same name gets a number."""
+    seen, titles = Counter[str](), {}
+    for source in dict.fromkeys(sources):
+        seen[title := title_of(source)] += 1
+        titles[source] = title if seen[title] == 1 else f"{title} ({seen[title]})"
+    return titles
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +61,7 @@ class OwnData:
     content: bytes | None  # None if it never was a table's file
     source: Source | None = None
     sheets: tuple[str, ...] = ()
-    digest: str | None = None  # of the file that it came from
-    run: Snapshot | None = None  # if that was a saved run
+    run: Snapshot | None = None  # if it came from a saved run
 
     def read_as(self, settings: DataSettings) -> "OwnData":
         same = FileSettings.picked_from(vars(settings)) == FileSettings.picked_from(

@@ -25,6 +25,7 @@ from priorscope_dashboard._state.shelf import (
     open_for_tab,
     own_file_name,
     salvaged,
+    without_fingerprint,
 )
 from priorscope_dashboard._state.view_settings import TIED_TO_DATA, ViewSettings
 from priorscope_dashboard._state.workbench import Workbench
@@ -55,7 +56,6 @@ class Store(param.Parameterized):
             self.files.add(own)
         if self.files.lacks(settings.data.source):
             self.awaited = settings
-            self._setups[settings.data.source] = settings.data
             settings = _standing_in_for(settings, PageSettings().data)
         try:
             self.data, more = salvaged(settings.data, self.files.get(settings.data.source))
@@ -63,6 +63,8 @@ class Store(param.Parameterized):
             self.data, more = salvaged(PageSettings().data, None)[0], [f"source: {error}"]
         self.settings = _suited(replace(settings, data=self.data.settings), self.data)
         self.source = open_for_tab(self.settings.data, self.own)
+        if (own or self.settings.data.is_edited) and not settings.view.lesson:
+            self.remember(self.settings.data, in_browser=False)
         self.scene = Scene(self.data, self.settings.view)
         self._link_problems, self._is_link_checked = [*problems, *more], False
         self._tell_link_problems()
@@ -76,6 +78,9 @@ class Store(param.Parameterized):
     def wanted(self) -> PageSettings:
         """What the visitor has asked for, even if its file is still to come."""
         return self.awaited or self.settings
+
+    def is_awaiting(self, source: str) -> bool:
+        return self.awaited is not None and self.awaited.data.source == source
 
     def start(self) -> None:
         self.workbench.follow(self.data, self.settings)
@@ -119,19 +124,22 @@ class Store(param.Parameterized):
 
     def _adjust(self, values: dict[str, Any]) -> None:
         before, awaited = self.settings.data, self.awaited
+        may_overwrite = self.other_kept_edits is None
         if awaited:
             shared = {k: v for k, v in values.items() if k not in _OF_THE_DATA_IN_SIGHT}
             awaited = awaited.changed(**shared) if shared else awaited
         self._show(self.settings.changed(**values), awaited)
         after = self.settings.data
-        if after != before and (self.own or after.is_edited or before.is_edited):
-            self.remember(after)
+        is_own_work = bool(self.own or after.is_edited or before.is_edited)
+        if after != before and is_own_work and not self.settings.view.lesson:
+            self.remember(after, in_browser=may_overwrite)
             self.revision += 1
 
     def move_to(self, settings: PageSettings) -> None:
         """If its file is not in this tab, wait for that, and ask the browser for it."""
-        if self.files.lacks(settings.data.source):
-            self._setups[settings.data.source] = settings.data
+        source = settings.data.source
+        if self.files.lacks(source):
+            self.kept.fetch(source, own_file_name(source) or "", again=True)
             self._show(_standing_in_for(settings, self.settings.data), settings)
         else:
             self._show(settings, None)
@@ -144,44 +152,72 @@ class Store(param.Parameterized):
             is_new = settings.data.source != self.settings.data.source
             if source.is_blank and is_new:
                 settings = settings.changed(tab="fit", edit="add")
+        if self.awaited:  # so that its roles still apply if the file comes later
+            self._setups[self.awaited.data.source] = self.awaited.data
         self.awaited = awaited
         self._settle(settings, source, data)
 
     def _settle(self, settings: PageSettings, source: Source, data: Dataset) -> None:
-        left = self.settings.data
-        if left.source != settings.data.source and left.is_edited:
-            self._setups[left.source] = left
         self.settings, self.source, self.data = _suited(settings, data), source, data
         self.scene, self.notice = Scene(data, settings.view), ""
         self.start()
 
     def setup(self, source: str) -> DataSettings | None:
-        """The roles and edits with which a data set was left."""
+        """The roles and edits with which a data set was left, or that a link wants for it."""
+        if self.is_awaiting(source):
+            return self.wanted.data
         return self._setups.get(source) or self.kept.setup(source)
 
-    def remember(self, data: DataSettings) -> None:
+    def missing_namesake(self, source: str) -> str | None:
+        """A file that a link asked for, and that has this one's name but not its fingerprint."""
+        asked = [*self.wanted.sources, *self._setups]
+        missing = (
+            each for each in asked if self.files.lacks(each) and not self.kept.has_file(each)
+        )
+        namesakes = (
+            each for each in missing if without_fingerprint(each) == without_fingerprint(source)
+        )
+        return None if source in asked else next(namesakes, None)
+
+    @property
+    def other_kept_edits(self) -> DataSettings | None:
+        """The browser's edits of the data in sight, if this tab came by another way to them."""
+        shown = self.settings.data
+        kept = self.kept.setup(shown.source)
+        if kept is None or not kept.is_edited or self.awaited or self.settings.view.lesson:
+            return None
+        return None if (kept.left_out, kept.added) == (shown.left_out, shown.added) else kept
+
+    def remember(self, data: DataSettings, in_browser: bool = True) -> None:
         """A bundled set is worth remembering only with edits."""
-        own = self.files.get(data.source)
-        if not (own or data.is_edited):
-            self.forget_setup(data.source)
-            return
+        is_own = own_file_name(data.source) is not None
         self._setups[data.source] = data
-        if own is None or own.digest:  # a notebook's frame is not the browser's to keep
+        if not (is_own or data.is_edited):
+            del self._setups[data.source]
+            if in_browser:
+                self.kept.forget(data.source)
+        elif in_browser and (self.kept.has_file(data.source) or not is_own):
             self.kept.put_setup(data)
 
     def forget_setup(self, source: str) -> None:
         self._setups.pop(source, None)
         self.kept.forget(source)
 
-    def adopt(self, source: Source, data: Dataset) -> None:
+    def adopt(self, source: Source, data: Dataset, in_place_of: str | None = None) -> None:
         """Turn to data that were prepared in the background."""
-        settings = self.settings.changed(**vars(data.settings), tab="fit")
-        if self.awaited and self.awaited.data.source == data.settings.source:
-            settings = replace(self.awaited, data=data.settings)
+        name = data.settings.source
+        wanted = self.wanted.with_source_renamed(in_place_of or name, name)
+        self._setups.pop(in_place_of or name, None)
+        is_awaited = self.awaited is not None and wanted.data.source == name
+        if not is_awaited:
+            wanted = self.settings.changed(**vars(data.settings), tab="fit", pins=wanted.pins)
+        has_other_edits = name == self.settings.data.source and self.other_kept_edits
+        may_overwrite = not (is_awaited or has_other_edits)
         self.awaited = None
-        if self.files.get(data.settings.source) or data.settings.is_edited:
-            self.remember(data.settings)
-        self._settle(settings, source, data)
+        self._settle(replace(wanted, data=data.settings), source, data)
+        if self.own or data.settings.is_edited:
+            self.remember(data.settings, may_overwrite or self.kept.setup(name) is None)
+            self.revision += 1
 
     def reopen(self, own: OwnData) -> None:
         """Show a saved run as a pin, with its data in place."""

@@ -35,16 +35,14 @@ def awaiting_strip(store: Store) -> str:
     source = store.awaited.data.source
     name = escape(quoted(own_file_name(source)))
     if store.files.get(source):
-        return strip(
-            f"Check the settings for {name} in the Data view, and fit it.", style="awaiting"
-        )
-    if store.kept.digest(source) or not store.kept.is_listed:
+        return strip(f"The link waits until you fit {name} in the Data view.", style="awaiting")
+    if store.kept.has_file(source) or not store.kept.is_listed:
         return strip(f"Looking for {name} in this browser…", style="awaiting")
     text = f"This link needs the file {name}. Upload it in the Data view, and its settings apply."
     return strip(text, style="awaiting caution")
 
 
-def recovery_strip(recovery: Recovery) -> str:
+def recovery_strip(store: Store, recovery: Recovery) -> str:
     if asked := recovery.to_forget:
         what = f"{escape(title_of(asked))}, with its edits and pins"
         if asked == EVERYTHING:
@@ -58,6 +56,15 @@ def recovery_strip(recovery: Recovery) -> str:
             button("Bring it back", "resume", "primary"),
             button("Not now", "decline"),
             button("Forget my work", f"forget {EVERYTHING}"),
+            style="offer",
+        )
+    if kept := store.other_kept_edits:
+        shown = "Keep these instead" if store.settings.data.is_edited else "Forget them"
+        return strip(
+            f"This browser has other edits of {escape(title_of(kept.source))}. "
+            f"Left out: {len(kept.left_out)}. Added: {len(kept.added)}.",
+            button("Bring them back", "kept-edits", "primary"),
+            button(shown, "these-edits"),
             style="offer",
         )
     return ""

@@ -18,7 +18,7 @@ from priorscope_dashboard._state.fit import Fit
 from priorscope_dashboard._state.intake import Intake
 from priorscope_dashboard._state.recovery import EVERYTHING
 from priorscope_dashboard._state.scene import Scene
-from priorscope_dashboard._state.shelf import own_file_name, title_of
+from priorscope_dashboard._state.shelf import own_file_name, titles_of
 from priorscope_dashboard._state.store import Store
 from priorscope_dashboard._views.banners import strip
 
@@ -77,8 +77,8 @@ def _kept_work(store: Store) -> str:
     if store.kept.is_empty:
         return ""
     chips = []
-    for source in store.kept.sources:
-        title = escape(title_of(source)) + ("" if own_file_name(source) else ", edited")
+    for source, name in titles_of(store.kept.sources).items():
+        title = escape(name) + ("" if own_file_name(source) else ", edited")
         is_open = source == store.settings.data.source
         show = button("Open", f"open {source}", "tiny", enabled=not is_open)
         forget = button("Forget", f"forget {source}", "tiny")

@@ -8,7 +8,7 @@ import pandas as pd
 from priorscope._errors import quoted
 
 _USUAL_CODE = re.compile(r"-?(9+(\.9+)?|9+[678]|88+|77+)|-1")
-_FEWEST_OTHERS = 3  # distinct values, against which a code stands out
+_FEWEST_OTHERS = 2  # distinct values, against which a code stands out
 _FAR = 3.0  # ranges of the other values
 _FEW_ROWS, _INFLATION = 0.03, 4.0
 
@@ -28,7 +28,7 @@ def suspected_codes(column: "pd.Series[float]") -> "pd.Series[int]":
         is_apart = beyond > max(np.ptp(others) / 4, 2 * np.diff(others).max())
         has_wrong_sign = (values < 0) & (others[0] > 0) & (beyond > np.diff(others).max())
         suspects = is_usual & (is_apart | has_wrong_sign)
-    if len(values) > 2 * _FEWEST_OTHERS:  # any value, if it is far enough out
+    if len(values) > 3 * _FEWEST_OTHERS:  # any value, if it is far enough out
         suspects[0] |= values[1] - values[0] > _FAR * np.ptp(values[1:])
         suspects[-1] |= values[-1] - values[-2] > _FAR * np.ptp(values[:-1])
     return counts[suspects & (counts > 1)]

@@ -88,7 +88,7 @@ def column_roles(source: Source, settings: DataSettings) -> Roles:
     declared = source.inputs or [name for name in columns if name not in (source.target or ())]
     labels = [name for name in settings.groups or () if is_text(table[name])]
     others = [name for name in declared if name not in (*target, *labels, settings.fold_by)]
-    categorical, reasons = source.declared_labels(settings), {}
+    categorical, reasons = settings.categorical or (), {}
     for name in () if settings.inputs else others:
         if name in source.reading.uncalculated:
             reasons[name] = f"formulas that were never calculated ({_CALCULATE})"

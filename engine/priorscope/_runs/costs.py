@@ -5,6 +5,7 @@ import math
 import numpy as np
 import psutil
 
+from priorscope._compatibility import why_not_sampler
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._kernels.chain import STATISTICS
@@ -56,6 +57,8 @@ def run_bytes(model: Model, sampler: SamplerSettings, ess: int) -> int:
 def affordable_model(data: Dataset, settings: ModelSettings, sampler: SamplerSettings) -> Model:
     """Like `build_model`, but it looks at the cost first, since the other checks can be slow."""
     model = new_model(data, settings)
+    if reason := why_not_sampler(sampler.method, settings.prior):
+        raise PriorscopeError(reason)
     seconds = seconds_to_first_draw(model, sampler)
     if seconds > max(sampler.max_seconds, _SECONDS_ALWAYS_ALLOWED):
         raise TooCostly(

@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._compatibility import why_not_sampler
 from priorscope._errors import PriorscopeError
 from priorscope._kernels.chain import STATISTICS, Stretch
 from priorscope._kernels.progress import restart_compile_progress
@@ -61,8 +60,6 @@ class LiveRun(Task):
         chunk_seconds: float = CHUNK_SECONDS,
     ) -> None:
         super().__init__(pool)
-        if reason := why_not_sampler(sampler.method, model.prior.name):
-            raise PriorscopeError(reason)
         self.model = model
         self._warmup_length = model.warmup_length(sampler)
         self.sampler = sampler

@@ -95,7 +95,11 @@ class Viewing:
         self._speed = speed
         self._last: Snapshot | None = None  # what to show while the run itself cannot be
         self._cancelled = False
-        self._join(self._take(data, model, sampler))
+        try:
+            self._join(self._take(data, model, sampler))
+        except BaseException:
+            memory_budget.release(self)
+            raise
         with self._run.pool.lock:
             if self._run.computed and speed is None:
                 seconds = min(max(self._run.snapshot().work_seconds, 0.1), _LONGEST_REPLAY)

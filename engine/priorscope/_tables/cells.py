@@ -13,6 +13,7 @@ from priorscope._tables.numbers import (
     MISSING,
     MISSING_NUMBER,
     MissingCodes,
+    StoredNumber,
     number_in,
     unit_of,
 )
@@ -44,7 +45,9 @@ def typed_table(
         if asked not in cells.columns:
             raise unknown("column", asked, cells.columns)
     texts = {name: _without_codes(cells[name], codes) for name in cells.columns}
-    marks = [DECIMALS[settings.decimal]] if settings.decimal else MARKS
+    asked_mark = DECIMALS.get(settings.decimal or "")
+    # A mark that was set for the training table binds new rows only where they are unclear.
+    marks = [asked_mark] if asked_mark and context.training is None else MARKS
     found = {name: {} if name in verbatim else _candidates(texts[name], marks) for name in texts}
     shown = {next(iter(each)) for each in found.values() if len(each) == 1}
     files_mark = next(iter(shown)) if len(shown) == 1 else None
@@ -55,17 +58,25 @@ def typed_table(
     for name in texts if context.used is None else context.used:
         column, candidates = texts[name], found[name]
         if not candidates:
-            columns[name] = _labels(column, name in verbatim, codes, notes)
+            columns[name] = _labels(column, name in verbatim, notes)
             continue
-        mark = _decimal_mark(column, candidates, files_mark, context, notes)
+        mark = _decimal_mark(column, candidates, asked_mark or files_mark, context, notes)
         values = candidates[mark] if mark else next(iter(candidates.values()))
         columns[name] = without_coded_numbers(column.map(values).astype(float), codes)
-        styles[name] = NumberStyle(mark, unit_of(next(iter(values), "")))
+        styles[name] = _style(values, mark)
         if styles[name].unit:
             notes.append(
                 f"In {quoted(name)}, the sign {styles[name].unit} is dropped and the number kept."
             )
     return pd.DataFrame(columns, index=cells.index), styles
+
+
+def _style(values: _Values, mark: str | None) -> NumberStyle:
+    written = [cell for cell in values if not isinstance(cell, StoredNumber)]
+    if not written:
+        return NumberStyle(None, "")
+    thousands = "." if mark == "," else ","
+    return NumberStyle(mark, unit_of(written[0]), any(thousands in cell for cell in written))
 
 
 def _without_codes(column: "pd.Series[str]", codes: MissingCodes) -> "pd.Series[str]":
@@ -116,7 +127,8 @@ def _decimal_mark(
     if not unclear:
         return files_mark
     name, cell, training = str(column.name), unclear[0], context.training
-    trained = training.numbers[name].decimal if training and name in training.numbers else None
+    style = (training.numbers.get(name) if training else None) or NumberStyle(None, "")
+    trained = style.decimal
     if files_mark:
         if trained and trained != files_mark:
             notes.append(
@@ -124,7 +136,8 @@ def _decimal_mark(
                 "since the other columns use another decimal mark than the training table."
             )
         return files_mark
-    if training and trained and context.separator in (None, training.separator):
+    is_saved_alike = training is not None and context.separator in (None, training.separator)
+    if trained and is_saved_alike and (trained in cell or style.is_grouped):
         notes.append(
             f"In {quoted(name)}, {quoted(cell)} is read as {candidates[trained][cell]:g}, as in "
             "the training table."
@@ -133,8 +146,9 @@ def _decimal_mark(
     if trained != "," and not any("," in each for each in unclear):
         if context.separator == "comma":
             return "."
+        written = sum(not isinstance(each, StoredNumber) for each in by_point)
         # Fixed decimals would be written for every value, so 950 beside 1.200 suggests thousands.
-        if context.separator != "semicolon" and len(unclear) == len(by_point):
+        if context.separator != "semicolon" and len(unclear) == written:
             notes.append(
                 f"In {quoted(name)}, the point in {quoted(cell)} is read as decimal. If it marks "
                 "thousands, set the decimal mark to comma."
@@ -149,9 +163,7 @@ def _decimal_mark(
     )
 
 
-def _labels(
-    column: "pd.Series[str]", verbatim: bool, codes: MissingCodes, notes: list[str]
-) -> "pd.Series[str]":
+def _labels(column: "pd.Series[str]", verbatim: bool, notes: list[str]) -> "pd.Series[str]":
     distinct = column.unique()
     gaps = {cell for cell in distinct if cell.lower() in ({""} if verbatim else MISSING)}
     if spelled := sorted(gaps - {""}):
@@ -159,10 +171,6 @@ def _labels(
             f"In {quoted(column.name)}, {listing(spelled)} is read as missing. If it is a label, "
             "mark the column as categories."
         )
-    if codes:
-        values = {cell: number_in(cell, ".") for cell in distinct}
-        coded = codes.values_among({value for value in values.values() if value is not None})
-        gaps |= {cell for cell, value in values.items() if value in coded}
     labels = {cell: tidy(cell) for cell in distinct if cell not in gaps}
     if twins := near_twins(labels.values()):
         notes.append(

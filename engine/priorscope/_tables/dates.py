@@ -13,7 +13,12 @@ from numpy.typing import ArrayLike
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._tables.numbers import MISSING_NUMBER
 
-ORDERS = {"day-first": "%d/%m/", "month-first": "%m/%d/"}
+ORDERS = {
+    "day-first": ("%d/%m/%Y", "%d/%m/%y"),
+    "month-first": ("%m/%d/%Y", "%m/%d/%y"),
+    "year-first": ("%y/%m/%d",),
+}
+_LATEST_SHORT_YEAR = 2050
 _EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
 _DAY = pd.Timedelta(days=1)
 _SAMPLE = 200
@@ -24,16 +29,20 @@ _DAY_AND_MONTH = r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})"
 _MONTH = r"(?:JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)[A-Z]*"
 _CALENDAR = (
     rf"\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|\d{{4}}-(?:0[1-9]|1[0-2])|{_DAY_AND_MONTH}"
-    rf"|\d{{1,2}}[- ]?{_MONTH}[- ]?\d{{2,4}}|{_MONTH} (?:\d{{1,2}},? )?\d{{4}}"
+    rf"|\d{{1,2}}[- ]?{_MONTH}[- ]?\d{{2,4}}|{_MONTH}[- ](?:\d{{1,2}},? )?\d{{4}}"
 )
 _DATE = re.compile(rf"(?:{_CALENDAR})(?:(?:T|,? ){_CLOCK}(?:{_ZONE})?)?")
 _ZONED = re.compile(rf"{_CLOCK}{_ZONE}$")
 _CLOCK_FORMATS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
 _NAMED_MONTH_FORMATS = [
     form.replace("%b", month)
-    for form in ("%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b %d %Y", "%b %Y")
+    for form in (
+        *(f"%d{gap}%b{gap}{year}" for gap in (" ", "-", "") for year in ("%Y", "%y")),
+        *("%b %d %Y", "%b %Y", "%b-%Y"),
+    )
     for month in ("%b", "%B")
 ]
+_YEAR_FIRST_FORMATS = ("%Y-%m-%d", "%Y/%m/%d")
 
 
 class TimeKind(StrEnum):
@@ -52,6 +61,11 @@ class Dates:
 
 def _normalised(cell: str) -> str:
     cell = re.sub(r"(?<=\d)(?=[AP]M$)", " ", cell.upper().replace(" UTC", "Z"))
+    cell = re.sub(r"SEPT\b", "SEP", cell)
+    if quarter := re.fullmatch(r"(\d{4})[- ]?Q([1-4])", cell):
+        return f"{quarter[1]}-{3 * int(quarter[2]) - 2:02}"
+    if month := re.fullmatch(r"(\d\d)/(\d{4})", cell):
+        return f"{month[2]}-{month[1]}"
     return re.sub(rf"^{_DAY_AND_MONTH}", r"\1/\2/\3", cell).replace(",", "")
 
 
@@ -63,11 +77,21 @@ def _kind(cell: str) -> TimeKind | None:
     return None
 
 
+def _is_ratio_or_season(cell: str) -> bool:
+    """Such as the dilution 1:20, or 2010-11."""
+    season = re.fullmatch(r"(\d{4})-(\d\d)", cell)
+    if season:
+        return (int(season[1]) + 1) % 100 == int(season[2])
+    return re.fullmatch(r"1:\d+", cell) is not None
+
+
 def holds_dates(column: "pd.Series[Any]") -> bool:
     """Whether most of its cells do. A slip in one of them is then named, and not made a label."""
     if column.dtype.kind == "f":
         return False
     cells = [str(cell) for cell in column.dropna().unique()[:_SAMPLE]]
+    if all(map(_is_ratio_or_season, cells)):
+        return False
     return 2 * sum(_kind(_normalised(cell)) is not None for cell in cells) > len(cells)
 
 
@@ -95,17 +119,23 @@ def _by_order(cells: "pd.Series[str]", kind: TimeKind) -> dict[str | None, "pd.S
     if cells.empty:
         return {None: pd.Series(dtype=float)}
     if kind is TimeKind.CLOCK:  # in one format, since 23:10 beside 1:02:10 may be minutes
-        tried = [_days("1970-01-01 " + cells, [f"%Y-%m-%d {form}"]) for form in _CLOCK_FORMATS]
+        forms = [[form, form.replace("%S", "%S.%f")] for form in _CLOCK_FORMATS if "%f" not in form]
+        tried = [
+            _days("1970-01-01 " + cells, [f"%Y-%m-%d {each}" for each in pair]) for pair in forms
+        ]
         return {None: max(tried, key=lambda days: days.count())}
     needs_order = cells.str.match(_DAY_AND_MONTH)
-    plain = _days(cells[~needs_order], ["ISO8601", *_with_clocks(_NAMED_MONTH_FORMATS, kind)])
+    plain = _days(
+        cells[~needs_order],
+        ["ISO8601", *_with_clocks([*_YEAR_FIRST_FORMATS, *_NAMED_MONTH_FORMATS], kind)],
+    )
     if not needs_order.any():
         return {None: plain}
     return {
-        order: pd.concat(
-            [plain, _days(cells[needs_order], _with_clocks([f"{form}%Y", f"{form}%y"], kind))]
-        ).reindex(cells.index)
-        for order, form in ORDERS.items()
+        order: pd.concat([plain, _days(cells[needs_order], _with_clocks(forms, kind))]).reindex(
+            cells.index
+        )
+        for order, forms in ORDERS.items()
     }
 
 
@@ -135,6 +165,11 @@ def read_dates(
     tried = _by_order(cells, kind)
     if order in tried:
         tried = {order: tried[order]}
+    elif not (
+        spellings.str.match(r"\d\d-\d\d-\d\d\b").all()
+        or (trained and trained.order == "year-first")
+    ):
+        tried.pop("year-first", None)  # hardly anyone writes 24/03/13 for a day in 2024
     whole = {name: days for name, days in tried.items() if days.notna().all()}
     if not whole:
         raise refusal(max(tried.values(), key=lambda days: days.count()).isna())
@@ -143,9 +178,16 @@ def read_dates(
     (found, days), *others = whole.items()
     if others and (differs := days != others[0][1]).any():
         raise PriorscopeError(
-            f"In {quoted(column.name)}, the day or the month could come first: "
-            f"{first_among(differs)}. Set the date order (--date-order) to day-first or "
-            "month-first, or write dates as 2024-01-31."
+            f"In {quoted(column.name)}, the order of the dates is unclear: {first_among(differs)}. "
+            f"Set the date order (--date-order) to {' or '.join(map(str, whole))}, write dates as "
+            "2024-01-31, or mark the column as categories."
+        )
+    has_short_year = ~cells.str.contains(r"\d{4}").astype(bool)
+    is_late = has_short_year & (days > (_LATEST_SHORT_YEAR - 1970) * 365.25)
+    if is_late.any():
+        raise PriorscopeError(
+            f"In {quoted(column.name)}, the century is unclear: {first_among(is_late)}. Write the "
+            "years with four digits."
         )
     values = column.map(dict(zip(spellings, days, strict=True))).astype(float)
     return values, Dates(kind, None if others else found)

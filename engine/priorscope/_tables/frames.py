@@ -64,6 +64,8 @@ def read_frame(
 ) -> Reading:
     """Its rows are numbered from 1. `training` is given for rows to predict for."""
     require_small(*frame.shape)
+    if frame.columns.empty:
+        raise PriorscopeError("The table has no columns. Add data.")
     frame = frame.set_axis(column_names(frame), axis="columns")
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
     if frame.columns.has_duplicates:
@@ -71,7 +73,7 @@ def read_frame(
         raise PriorscopeError(f"Two columns are named {quoted(repeated)}. Rename one of them.")
     notes, codes = list[str](), MissingCodes(settings.missing)
     for name in frame.select_dtypes("timedelta").columns:
-        frame = frame.assign(**{name: frame[name].dt.total_seconds() / 86_400})
+        frame[name] = frame[name].dt.total_seconds() / 86_400
         notes.append(f"The durations in {quoted(name)} are counted in days.")
     # A fitted model knows which of its inputs are labels, whatever type the new rows give them.
     categories = () if training else tuple(frame.select_dtypes("category").columns)

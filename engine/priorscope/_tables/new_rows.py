@@ -26,7 +26,7 @@ from priorscope._tables.reader import cells_of, naming_the_file, read_bytes, unp
 from priorscope._tables.reading import Conventions, Grid, Lines, Reading
 from priorscope._tables.totals import names_a_summary
 from priorscope._tables.typed_files import frame_in
-from priorscope._tables.workbook import Workbook, is_workbook
+from priorscope._tables.workbook import Workbook, holds_a_table, is_workbook
 
 _UNNAMED = re.compile(r"column_\d+")
 
@@ -55,7 +55,7 @@ def new_rows_in_file(path: Path, expected: Expected) -> Reading:
     content = read_bytes(path, MOST_BYTES)
     with naming_the_file(path.name):
         content = unpacked(content)
-        if (frame := frame_in(content, expected.settings)) is not None:
+        if (frame := frame_in(content, expected.settings, [])) is not None:
             return new_rows_in_frame(frame, expected)
         refusals = []
         for grid in _grids(content, expected):
@@ -63,7 +63,7 @@ def new_rows_in_file(path: Path, expected: Expected) -> Reading:
             try:
                 names, body = _names_and_rows(grid, expected, notes)
             except PriorscopeError as refusal:
-                if grid.sheet and not isinstance(refusal, _NotFound):
+                if grid.sheet and (not isinstance(refusal, _NotFound) or _is_meant(grid, expected)):
                     raise  # another sheet would give predictions for other rows
                 refusals.append(refusal)
             else:
@@ -74,6 +74,11 @@ def new_rows_in_file(path: Path, expected: Expected) -> Reading:
 
 class _NotFound(PriorscopeError):
     """This way of reading the file does not give the columns."""
+
+
+def _is_meant(sheet: Grid, expected: Expected) -> bool:
+    cells = {cell for _, row in sheet.lines[:SAMPLE_ROWS] for cell in row}
+    return holds_a_table(sheet) or (len(sheet.lines) > 1 and not cells.isdisjoint(expected.inputs))
 
 
 def _own_names(names: Sequence[str], inputs: Sequence[str]) -> list[str]:
@@ -93,8 +98,11 @@ def _grids(content: bytes, expected: Expected) -> Iterator[Grid]:
             yield replace(book.grid(name), notes=notes)
         return
     separator = conventions.separator if conventions.separator in SEPARATORS else settings.separator
-    ways = [FileSettings(separator=separator, encoding=settings.encoding), FileSettings()]
-    ways.insert(1, FileSettings(encoding=settings.encoding))
+    # Text in another encoding is almost never valid UTF-8 as well.
+    is_utf_8 = content.decode(errors="ignore").encode() == content
+    encoding = None if is_utf_8 else settings.encoding
+    ways = [FileSettings(separator=each, encoding=encoding) for each in (separator, None, "tab")]
+    ways.append(FileSettings())
     if not conventions.headless_width:  # without a header, skipping could lose rows unseen
         ways.append(replace(ways[0], skip=settings.skip))
     refusals = []
@@ -112,15 +120,14 @@ def _names_and_rows(grid: Grid, expected: Expected, notes: list[str]) -> tuple[l
     if not filled:
         raise _NotFound("It is empty. It needs a header line and rows of data.")
     lines = grid.lines[: filled[-1] + 1]
+    if ignored := [line for line, row in grid.lines[len(lines) :] if row]:
+        notes.append(f"The empty rows at the end, from line {ignored[0]}, get no prediction.")
     for place in filled[:SAMPLE_ROWS]:
         header = lines[place][1]
         if set(expected.inputs) <= set(_own_names(distinct_names(header, []), expected.inputs)):
             if place != filled[0]:
                 notes.append(f"The table starts at line {lines[place][0]}.")
-            body = without_repeated_headers(header, lines[place + 1 :], notes)
-            body = _cases(body, len(header), expected, notes)
-            names = with_row_names(header, body)
-            return names, of_width(names, body)
+            return _below_header(header, lines[place + 1 :], grid, expected, notes)
     if all(map(_UNNAMED.fullmatch, expected.inputs)):
         return _by_position(lines[filled[0] :], expected, notes)
     try:
@@ -132,13 +139,28 @@ def _names_and_rows(grid: Grid, expected: Expected, notes: list[str]) -> tuple[l
     raise _NotFound(str(unknown("column", absent, names)))
 
 
+def _below_header(
+    header: list[str], lines: Lines, grid: Grid, expected: Expected, notes: list[str]
+) -> tuple[list[str], Lines]:
+    if len(header) > 1:  # alone, a name may just as well be a label
+        lines = without_repeated_headers(header, lines, notes)
+    names, body, trained = header, _cases(lines, len(header), expected, notes), expected.conventions
+    is_as_trained = trained.has_row_names and grid.separator == trained.separator
+    if is_as_trained or (len(header) > 1 and grid.separator in ("spaces", "tab")):  # as R writes
+        names = with_row_names(header, body)
+    if names != header:
+        notes.append("The first column has no name, and is skipped as row names.")
+    return names, of_width(names, body)
+
+
 def _by_position(lines: Lines, expected: Expected, notes: list[str]) -> tuple[list[str], Lines]:
     """Without a header, a file has the training table's columns, with or without the target."""
     width = max(len(row) for _, row in lines[-SAMPLE_ROWS:])
+    needs_a_number = not set(expected.inputs) <= set(expected.settings.categorical or ())
     above = 0
     for line, row in lines[:-1]:
-        is_title = sum(map(bool, row)) < width or line <= (expected.settings.skip or 0)
-        if not is_title or any(map(looks_numeric, row)):
+        is_title = len(row) < min(width, 2) or line <= (expected.settings.skip or 0)
+        if not (is_title and needs_a_number) or any(map(looks_numeric, row)):
             break
         above += 1
     if above:
@@ -166,19 +188,19 @@ def _by_position(lines: Lines, expected: Expected, notes: list[str]) -> tuple[li
 
 def _cases(lines: Lines, width: int, expected: Expected, notes: list[str]) -> Lines:
     """Every line is a case, unless it is plainly a remark or the training table skipped it too."""
-    known = [set(cells) for cells in expected.conventions.skipped]
     cases: Lines = []
     empty: Lines = []  # since the last case
     for line, row in lines:
-        cells = set(filter(None, row))
+        cells = tuple(filter(None, row))
         if not cells:
             empty.append((line, row))
             continue
-        words = [cell for cell in row if cell and not looks_numeric(cell, or_missing=True)]
         is_apart = row[0].startswith("#") or bool(cases and empty)
-        is_remark = width > 1 and is_apart and words == [row[0]] and len(cells) == 1
-        if is_remark or (words and any(cells <= each for each in known)):
-            notes.append(f"Line {line}, {quoted(words[0])}, is skipped as no case.")
+        # A case with gaps has its separators, and seldom a sentence for its name.
+        is_prose = len(row) == 1 or (len(cells) == 1 and len(row[0].split()) > 2)
+        is_remark = width > 1 and is_apart and is_prose and not looks_numeric(row[0])
+        if is_remark or cells in expected.conventions.skipped:
+            notes.append(f"Line {line}, {quoted(cells[0])}, is skipped as no case.")
             continue
         for empty_line, empty_row in empty:
             # Between rows with separators, a line without any is only spacing.
@@ -210,7 +232,12 @@ def _typed(
     context = Context(separator, expected.conventions, expected.inputs)
     codes = MissingCodes(expected.settings.missing)
     table, styles = typed_table(cells, expected.settings, context, codes, notes)
-    return Reading(table, tuple(notes), Conventions(numbers=styles), uncalculated=uncalculated)
+    return Reading(
+        table,
+        tuple(notes),
+        Conventions(sheet=grid.sheet, numbers=styles),
+        uncalculated=uncalculated,
+    )
 
 
 def _in_the_same_units(reading: Reading, expected: Expected) -> Reading:
@@ -225,6 +252,12 @@ def _in_the_same_units(reading: Reading, expected: Expected) -> Reading:
                 f"{trained.unit or 'none'}. Give its numbers in the training table's unit."
             )
         if trained.unit:
+            values = reading.table[name].abs()
+            if trained.unit == "%" and reading.conventions.sheet and values.max() <= 1:
+                raise PriorscopeError(
+                    f"The training table gave {quoted(name)} in %, and a workbook stores 5% as "
+                    "0.05. Save the rows as CSV, with the sign."
+                )
             notes.append(
                 f"{quoted(name)} is taken to be in {trained.unit}, as in the training table."
             )

@@ -61,6 +61,11 @@ def looks_numeric(cell: str, or_missing: bool = False) -> bool:
     return any(pattern.fullmatch(cell) for pattern in (*_PATTERNS.values(), _INFINITY))
 
 
+def _sure_value(cell: str) -> float | None:
+    values = {number_in(cell, mark) for mark in MARKS} - {None}
+    return values.pop() if len(values) == 1 else None
+
+
 class MissingCodes:
     """The user's own codes for a missing value. A number matches however it is written."""
 
@@ -69,9 +74,11 @@ class MissingCodes:
         self.unseen = list(self._values)
 
     def spellings_among(self, cells: Iterable[str]) -> set[str]:
-        found = self._values.keys() & set(cells)
-        self._see(found)
-        return found
+        """A cell such as 1.000, whose value is not known yet, matches only to the letter."""
+        values = {cell: _sure_value(cell) for cell in cells}
+        coded = self.values_among({value for value in values.values() if value is not None})
+        self._see(values)
+        return {cell for cell, value in values.items() if cell in self._values or value in coded}
 
     def values_among(self, values: Collection[float]) -> list[float]:
         found = {code: value for code, value in self._values.items() if value in values}

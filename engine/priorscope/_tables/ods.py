@@ -9,7 +9,8 @@ from defusedxml.ElementTree import iterparse
 
 from priorscope._tables.extras import extra_library
 from priorscope._tables.limits import require_few_cells, require_small
-from priorscope._tables.sheet import Sheet, Span
+from priorscope._tables.reading import Span
+from priorscope._tables.sheet import Sheet
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 

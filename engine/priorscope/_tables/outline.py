@@ -19,6 +19,7 @@ class Outline:
     names: list[str]  # some perhaps empty
     body: Lines  # the rows of data, all as wide as the names
     has_header: bool
+    has_row_names: bool  # which the header leaves out
     skipped: Lines  # below the header
 
 
@@ -50,7 +51,7 @@ def find_table(lines: Lines, settings: FileSettings, notes: list[str]) -> Outlin
         body = of_width(names, body)
     kept = {line for line, _ in body}
     skipped = [(line, row) for line, row in below if line not in kept and row != first]
-    return Outline(names, body, has_header, skipped)
+    return Outline(names, body, has_header, len(names) > len(first), skipped)
 
 
 def without_repeated_headers(header: list[str], body: Lines, notes: list[str]) -> Lines:

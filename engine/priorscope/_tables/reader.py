@@ -5,6 +5,7 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -19,7 +20,7 @@ from priorscope._tables.names import distinct_names
 from priorscope._tables.numbers import MissingCodes
 from priorscope._tables.outline import find_table
 from priorscope._tables.reading import Conventions, Grid, Lines, Reading
-from priorscope._tables.sheet import UNCALCULATED
+from priorscope._tables.sheet import UNCALCULATED, filled_across
 from priorscope._tables.typed_files import frame_in
 from priorscope._tables.workbook import Workbook, is_workbook
 
@@ -78,9 +79,15 @@ def sheet_names(content: bytes) -> tuple[str, ...]:
 def parse_table(content: bytes, settings: FileSettings = _AS_FOUND) -> Reading:
     content = unpacked(content)
     if is_workbook(content):
-        return _read_grid(Workbook(content).chosen_grid(settings), settings)
-    if (frame := frame_in(content, settings)) is not None:
-        return read_frame(frame, settings)
+        grid = Workbook(content).chosen_grid(settings)
+        try:
+            return _read_grid(grid, settings)
+        except PriorscopeError as error:  # the fault may be that another sheet was meant
+            raise PriorscopeError(" ".join([str(error), *grid.notes])) from None
+    notes: list[str] = []
+    if (frame := frame_in(content, settings, notes)) is not None:
+        reading = read_frame(frame, settings)
+        return replace(reading, notes=(*notes, *reading.notes))
     return _read_grid(split_text(content, settings), settings)
 
 
@@ -95,6 +102,7 @@ def _read_grid(grid: Grid, settings: FileSettings) -> Reading:
         separator=grid.separator,
         sheet=grid.sheet,
         headless_width=None if outline.has_header else len(outline.names),
+        has_row_names=outline.has_row_names,
         numbers=styles,
         skipped=tuple(tuple(filter(None, row)) for _, row in outline.skipped[:_MOST_SKIPPED_KEPT]),
     )
@@ -106,6 +114,10 @@ def cells_of(
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The cells by name and line, and the columns with uncalculated formulas, which are emptied."""
     require_small(len(body), len(names))
+    if grid.merged:
+        body = filled_across(body, grid.merged)
+        if any(span.last_line >= body[0][0] for span in grid.merged):
+            notes.append("A merged cell's value is used for every cell in its range.")
     lines = pd.Index([line for line, _ in body], name="line")
     cells = pd.DataFrame(
         [row for _, row in body], lines, distinct_names(names, notes), dtype=object

@@ -1,12 +1,21 @@
 """A table as it was read, and the record of how, by which later rows are read alike."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 Lines = list[tuple[int, list[str]]]  # each row of cells, with its line number
+
+
+class Span(NamedTuple):
+    """Merged cells. Lines and places are counted from 1, and both ends are included."""
+
+    first_line: int
+    first_place: int
+    last_line: int
+    last_place: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,12 +26,14 @@ class Grid:
     separator: str | None = None  # of a text file
     sheet: str | None = None
     hidden_lines: frozenset[int] = frozenset()
+    merged: Sequence[Span] = ()
     notes: tuple[str, ...] = ()
 
 
 class NumberStyle(NamedTuple):
     decimal: str | None  # None if nothing showed which mark is the decimal
     unit: str  # a sign such as %, which was dropped
+    is_grouped: bool = False  # whether the other mark set off thousands
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,7 @@ class Conventions:
     separator: str | None = None
     sheet: str | None = None
     headless_width: int | None = None  # the number of columns, if no line named them
+    has_row_names: bool = False  # in a first column that the header leaves out, as R writes them
     numbers: Mapping[str, NumberStyle] = field(default_factory=dict)  # by column
     skipped: tuple[tuple[str, ...], ...] = ()  # the filled cells of units, totals and remarks
 
@@ -42,9 +54,12 @@ class Conventions:
             separator=str(stored.get("separator") or "") or None,
             sheet=str(stored.get("sheet") or "") or None,
             headless_width=None if width is None else int(width),
+            has_row_names=bool(stored.get("has_row_names")),
             numbers={
-                str(name): NumberStyle(mark if mark in (".", ",") else None, str(unit))
-                for name, (mark, unit) in stored.get("numbers", {}).items()
+                str(name): NumberStyle(
+                    mark if mark in (".", ",") else None, str(unit), bool(grouped)
+                )
+                for name, (mark, unit, grouped) in stored.get("numbers", {}).items()
             },
             skipped=tuple(tuple(map(str, cells)) for cells in stored.get("skipped", ())),
         )

@@ -1,23 +1,15 @@
 """One sheet of a workbook, whatever its format, and the cells that a person sees on it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Protocol
 
 from priorscope._tables.limits import require_small
 from priorscope._tables.numbers import StoredNumber
-from priorscope._tables.reading import Grid, Lines
+from priorscope._tables.reading import Grid, Lines, Span
 
 UNCALCULATED = "=…"  # stands in a cell whose formula has no saved value
-
-
-class Span(NamedTuple):
-    """Merged cells. Lines and places are counted from 1, and both ends are included."""
-
-    first_line: int
-    first_place: int
-    last_line: int
-    last_place: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +17,7 @@ class Sheet:
     rows: Iterable[Sequence[object]]  # from cell A1
     merged: Sequence[Span] = ()
     hidden_lines: frozenset[int] = frozenset()
-    uncalculated: Sequence[tuple[int, int]] = field(default=())  # line and place
+    uncalculated: Sequence[tuple[int, int]] = ()  # line and place
 
 
 class Book(Protocol):
@@ -51,31 +43,38 @@ def grid_of(sheet: Sheet, name: str, skip: int) -> Grid:
     cells = [row + [""] * (width - len(row)) for row in cells]
     for line, place in sheet.uncalculated:
         cells[line - 1][place - 1] = UNCALCULATED
-    _fill_merged(cells, sheet.merged, width)
+    _fill_down(cells, sheet.merged, width)
     lines: Lines = list(enumerate(cells, start=1))[skip:]
-    return Grid(lines, sheet=name, hidden_lines=sheet.hidden_lines)
+    return Grid(lines, sheet=name, hidden_lines=sheet.hidden_lines, merged=sheet.merged)
 
 
-def _fill_merged(cells: list[list[str]], merged: Sequence[Span], width: int) -> None:
-    """A merged cell's value fills its range, except a title's, which has its line to itself."""
+def _fill_down(cells: list[list[str]], merged: Sequence[Span], width: int) -> None:
     room = len(cells) * width
-    for span in merged:
+    for span in (span for span in merged if span.first_place <= width):
         rows = cells[span.first_line - 1 : span.last_line]
-        places = slice(span.first_place - 1, min(span.last_place, width))
-        if not (rows and rows[0][places]):
-            continue
-        filling = [rows[0][places.start]] * len(rows[0][places])
-        room -= len(rows) * len(filling)
+        room -= len(rows) * (min(span.last_place, width) - span.first_place + 1)
         if room < 0:
             raise ValueError("merged ranges overlap")
-        if len(filling) == 1 or sum(map(bool, rows[0])) > 1:
-            for row in rows:
-                row[places] = filling
+        for row in rows[1:]:
+            row[span.first_place - 1] = rows[0][span.first_place - 1]
+
+
+def filled_across(body: Lines, merged: Sequence[Span]) -> Lines:
+    """Only once the table is found, since a title that filled its line would pass for a header."""
+    rows, last_line = dict(body), body[-1][0]
+    for span in (span for span in merged if span.last_place > span.first_place):
+        for line in rows.keys() & range(span.first_line, min(span.last_line, last_line) + 1):
+            row, places = list(rows[line]), slice(span.first_place - 1, span.last_place)
+            row[places] = row[places][:1] * len(row[places])
+            rows[line] = row
+    return list(rows.items())
 
 
 def _spell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()  # as the spreadsheet shows it, and saves it in CSV
+    if isinstance(value, timedelta):
+        value = value / timedelta(days=1)
     if isinstance(value, int | float):
         return StoredNumber(repr(value).removesuffix(".0"))
     return "" if value is None else str(value).strip()

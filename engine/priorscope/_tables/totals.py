@@ -49,13 +49,18 @@ def is_summary(row: list[str], above: Lines) -> bool:
     )
 
 
+def _decimals(cell: str, mark: str) -> int:
+    return sum(map(str.isdigit, cell.partition(mark)[2]))
+
+
 def _agrees(cell: str, column: list[str], statistic: Callable[[Floats], list[float]]) -> bool:
     for mark in MARKS:
         stated = number_in(cell, mark)
         values = np.array([number_in(each, mark) for each in column], dtype=float)
         values = values[np.abs(values) < 1e100]
         if stated is not None and len(values) > 1:
-            decimals = sum(map(str.isdigit, cell.partition(mark)[2]))
+            # The statistic may have been taken before the column itself was rounded.
+            decimals = min(_decimals(cell, mark), max(_decimals(each, mark) for each in column))
             rounding = 0.51 * 10.0**-decimals + 1e-9 * abs(stated)
             if any(abs(stated - each) <= rounding for each in statistic(values)):
                 return True

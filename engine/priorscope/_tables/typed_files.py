@@ -3,12 +3,12 @@
 import io
 import re
 from collections.abc import Callable
+from typing import Any
 
-import arff
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, listing, quoted
-from priorscope._tables.delimited import decode
+from priorscope._tables.arff import read_arff
 from priorscope._tables.extras import extra_library
 from priorscope._tables.file_settings import FileSettings
 from priorscope._tables.limits import (
@@ -17,54 +17,48 @@ from priorscope._tables.limits import (
     require_modest_expansion,
     require_small,
 )
+from priorscope._tables.value_labels import with_value_labels
 
 _OLD_STATA = re.compile(rb"[\x66-\x73][\x00-\x02]\x01\x00")
 _ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
-_ARFF_DATE = re.compile(r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$""")
-_Reader = Callable[[bytes, FileSettings], pd.DataFrame]
+_Reader = Callable[[bytes, FileSettings, list[str]], pd.DataFrame]
+_DAY = 86_400
 
 
-def _stata(content: bytes, settings: FileSettings) -> pd.DataFrame:
-    with pd.read_stata(io.BytesIO(content), chunksize=MOST_ROWS + 1) as chunks:
-        frame = next(chunks, pd.DataFrame())
-    require_small(*frame.shape)
-    return _without_partial_labels(frame)
+def _stata(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame:
+    reader: Any = pd.read_stata(
+        io.BytesIO(content), chunksize=MOST_ROWS + 1, convert_categoricals=False
+    )
+    with reader:
+        frame = next(reader, pd.DataFrame())
+        require_small(*frame.shape)
+        # pandas has no public word on which column uses which set of labels.
+        sets, used = reader.value_labels(), zip(frame.columns, reader._lbllist, strict=False)
+    labels = {name: sets[set_name] for name, set_name in used if set_name in sets}
+    return with_value_labels(frame, labels, settings, notes)
 
 
-def _spss(content: bytes, settings: FileSettings) -> pd.DataFrame:
+def _spss(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame:
     read_sav = extra_library("pyreadstat", "SPSS files").read_sav
     _, about = read_sav(io.BytesIO(content), metadataonly=True)
-    rows = about.number_rows or MOST_ROWS + 1
-    require_small(about.number_rows or 0, about.number_columns)
-    row_bytes = sum(about.variable_storage_width.values())
-    require_modest_expansion((about.number_rows or 0) * row_bytes)
-    most = min(rows, MOST_EXPANDED_BYTES // row_bytes + 1)  # for a file that does not say
-    frame, _ = read_sav(io.BytesIO(content), apply_value_formats=True, row_limit=most)
+    rows, row_bytes = about.number_rows or 0, sum(about.variable_storage_width.values())
+    require_small(rows, about.number_columns)
+    require_modest_expansion(rows * row_bytes)
+    most = min(MOST_ROWS, MOST_EXPANDED_BYTES // row_bytes) + 1  # for a file that does not say
+    frame, _ = read_sav(io.BytesIO(content), row_limit=most)
     require_modest_expansion(len(frame) * row_bytes)
-    return _without_partial_labels(frame)
+    kinds = about.original_variable_types
+    if timed := [name for name in frame if re.match("[DM]?TIME", kinds[name] or "")]:
+        # As times of day, durations would start again from 0 after 24 hours.
+        seconds, _ = read_sav(io.BytesIO(content), usecols=timed, disable_datetime_conversion=True)
+        for name in (
+            name for name in timed if not seconds[name].dropna().between(0, _DAY - 1).all()
+        ):
+            frame[name] = pd.to_timedelta(seconds[name], unit="s")
+    return with_value_labels(frame, about.variable_value_labels, settings, notes)
 
 
-def _without_partial_labels(frame: pd.DataFrame) -> pd.DataFrame:
-    """An age with only 99 labelled, as "refused", is no column of categories."""
-    for name in frame.select_dtypes("category").columns:
-        if not all(isinstance(level, str) for level in frame[name].cat.categories):
-            frame[name] = frame[name].astype(object)
-    return frame
-
-
-def _arff(content: bytes, settings: FileSettings) -> pd.DataFrame:
-    text = decode(content, settings.encoding, []).replace("\r\n", "\n").replace("\r", "\n")
-    attributes = len(re.findall(r"(?im)^\s*@attribute\s", text))
-    require_small(
-        text.count("\n") - text.count("\n%") - text.count("\n\n") - attributes - 3, attributes
-    )
-    found = arff.loads(_ARFF_DATE.sub(r"\1string", text))  # it knows no dates, but we do
-    frame = pd.DataFrame(found["data"], columns=[name for name, _ in found["attributes"]])
-    nominal = [name for name, kind in found["attributes"] if isinstance(kind, list)]
-    return frame.astype(dict.fromkeys(nominal, "category"))
-
-
-def _parquet(content: bytes, settings: FileSettings) -> pd.DataFrame:
+def _parquet(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame:
     parquet = extra_library("pyarrow.parquet", "Parquet")
     about = parquet.read_metadata(io.BytesIO(content))
     require_small(about.num_rows, about.num_columns)
@@ -79,7 +73,12 @@ def _parquet(content: bytes, settings: FileSettings) -> pd.DataFrame:
     ]
     frame: pd.DataFrame = parquet.read_table(io.BytesIO(content), read_dictionary=texts).to_pandas()
     frame = frame.reset_index(drop=not any(frame.index.names))
-    return frame.astype({name: object for name in texts if name in frame.columns})
+    described = (schema.pandas_metadata or {}).get("columns", ())
+    kinds = dict.fromkeys(texts, "object")
+    kinds |= {
+        each["name"]: "category" for each in described if each["pandas_type"] == "categorical"
+    }
+    return frame.astype({name: kind for name, kind in kinds.items() if name in frame.columns})
 
 
 def _kind(content: bytes) -> tuple[str, _Reader] | None:
@@ -89,16 +88,16 @@ def _kind(content: bytes) -> tuple[str, _Reader] | None:
         return "SPSS", _spss
     if content.startswith(b"PAR1\x15"):
         return "Parquet", _parquet
-    return ("ARFF", _arff) if _ARFF.match(content) else None
+    return ("ARFF", read_arff) if _ARFF.match(content) else None
 
 
-def frame_in(content: bytes, settings: FileSettings) -> pd.DataFrame | None:
+def frame_in(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame | None:
     """None if the file is of another kind."""
     if (kind := _kind(content)) is None:
         return None
     name, read = kind
     try:
-        frame = read(content, settings)
+        frame = read(content, settings, notes)
     except PriorscopeError:
         raise
     except Exception as error:  # each library has errors of its own

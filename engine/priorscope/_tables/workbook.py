@@ -15,7 +15,7 @@ from priorscope._tables.reading import Grid
 from priorscope._tables.sheet import Book, grid_of
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SURELY_A_TABLE = 10  # rows, even without a number
+_SURELY_A_TABLE = 10  # rows with a number
 
 
 def is_workbook(content: bytes) -> bool:
@@ -67,15 +67,15 @@ class Workbook:
             return grid_of(self._book.sheet(name), name, skip or 0)
 
     def chosen_grid(self, settings: FileSettings) -> Grid:
-        """The sheet asked for, else the first with a table, else the first with anything."""
+        """The sheet asked for, else the first with a table, else the most like one."""
         if settings.sheet is not None:
             return self.grid(settings.sheet, settings.skip)
         chosen = Grid([])
         for grid in (self.grid(name, settings.skip) for name in self.visible):
-            if _holds_a_table(grid):
+            if holds_a_table(grid):
                 chosen = grid
                 break
-            if grid.lines and not chosen.lines:
+            if _width(grid) > _width(chosen):
                 chosen = grid
         if chosen.sheet and (others := [each for each in self.visible if each != chosen.sheet]):
             note = f"Sheet {quoted(chosen.sheet)} is read. Set the sheet to read {listing(others)}."
@@ -83,9 +83,20 @@ class Workbook:
         return chosen
 
 
-def _holds_a_table(grid: Grid) -> bool:
+def _width(grid: Grid) -> int:
+    """Nothing, one column, or several."""
+    return min(2, max((sum(map(bool, row)) for _, row in grid.lines[:SAMPLE_ROWS]), default=0))
+
+
+def holds_a_table(grid: Grid) -> bool:
     """By its shape alone, so that a table with a fault in it is refused and not passed over."""
     wide = [row for _, row in grid.lines[:SAMPLE_ROWS] if sum(map(bool, row)) > 1]
-    columns = zip(*wide[1:], strict=True)
-    has_numbers = any(2 * sum(map(looks_numeric, column)) > len(column) for column in columns)
-    return has_numbers or len(wide) >= _SURELY_A_TABLE
+    columns = [cells for cells in zip(*wide[1:], strict=True) if any(cells)]
+    numeric = [cells for cells in columns if 2 * sum(map(looks_numeric, cells)) > len(cells)]
+    recurring = [
+        cells for cells in columns if cells not in numeric and len(set(cells)) < len(cells)
+    ]
+    # A cover or a code book names each thing once, so it has at most one column that is of use.
+    if numeric and (columns[0] in numeric or len(wide) >= _SURELY_A_TABLE):
+        return True
+    return len(numeric) + len(recurring) > 1

@@ -5,7 +5,8 @@ from typing import Any
 
 from priorscope._tables.extras import extra_library
 from priorscope._tables.limits import require_small
-from priorscope._tables.sheet import Sheet, Span
+from priorscope._tables.reading import Span
+from priorscope._tables.sheet import Sheet
 
 
 class XlsBook:

@@ -9,7 +9,8 @@ import openpyxl
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
 from priorscope._tables.limits import MOST_COLUMNS, MOST_ROWS, require_few_cells, require_small
-from priorscope._tables.sheet import Sheet, Span
+from priorscope._tables.reading import Span
+from priorscope._tables.sheet import Sheet
 
 # These are about styles and extensions. `warnings.catch_warnings` is not safe in threads.
 warnings.filterwarnings(
