@@ -60,7 +60,7 @@ def test_the_training_file_gives_its_own_rows_again(name, settings):
 @pytest.mark.parametrize(
     ("training", "new", "expected"),
     [
-        (PLAIN, "z;x\n4;2,25\n", [[2.25, 4]]),
+        (PLAIN, "z;X\n4;2,25\n", [[2.25, 4]]),
         (PLAIN, "Scenarios\n\nx,z\n1,2\n\n3,4\n\nSource: us\n", [[1, 2], [3, 4]]),
         (PLAIN, "case,x,z\nmin,0,0\nmax,4,4\nmean,2,2\n", [[0, 0], [4, 4], [2, 2]]),
         (PLAIN, 'x,z,other\n1,2,"1,234"\n', [[1, 2]]),
@@ -109,9 +109,10 @@ def test_lines_that_the_training_table_skipped_are_skipped_again(read):
         (PLAIN, "x,z\nlow,low\n1,2\n1,3\n1,4\n1,5\n", "line 2 has 'low'"),
         (PLAIN, "case,x,z\na,1,2\n\n#2,,\nc,3,4\n", "line 4 has no value"),
         (PLAIN, "x,z\n1,2,2.1\n2,3,4.2\n", "Line 2 has 3 values"),
-        (PLAIN, workbook([["x", "Z"], [1, 2]], Old=[["x", "z"], [1, 2]]), "no column 'z'"),
+        (PLAIN, workbook([["x", "zed"], [1, 2]], Old=[["x", "z"], [1, 2]]), "no column 'z'"),
         (ONE_INPUT, "x\n1,500\n2,250\n", "could mean 1500 or 1.5"),
         ("x,y\n1%,0.5\n2%,1\n", workbook([["x"], [0.05]]), "stores 5% as 0.05"),
+        ("y,Y\n1.5,2\n2,3.5\n", "Y\n1\n", "no column 'y'"),
         (PLAIN, "x,zz\n1,2\n", "no column 'z'. Did you mean 'zz'"),
         (PLAIN, "x;z\n1,250;2\n", "could mean 1250 or 1.25"),
         (PLAIN, "x,z\n50%,2\n", "the sign %, and the training table had none"),

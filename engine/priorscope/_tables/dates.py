@@ -66,6 +66,7 @@ def _normalised(cell: str) -> str:
         return f"{quarter[1]}-{3 * int(quarter[2]) - 2:02}"
     if month := re.fullmatch(r"(\d\d)/(\d{4})", cell):
         return f"{month[2]}-{month[1]}"
+    cell = re.sub(r"^(\d{4})[/M](0[1-9]|1[0-2])$", r"\1-\2", cell)
     return re.sub(rf"^{_DAY_AND_MONTH}", r"\1/\2/\3", cell).replace(",", "")
 
 

@@ -22,13 +22,19 @@ def _meaning(text: str) -> object:
         return text
 
 
-def matched(spellings: Iterable[str], known: Sequence[str]) -> dict[str, str]:
+def matched(
+    spellings: Iterable[str], known: Sequence[str], any_case: bool = False
+) -> dict[str, str]:
     """For each spelling, the known name that it is, or else the only one that means the same."""
-    meanings = {name: _meaning(name) for name in known}
+
+    def meaning_of(text: str) -> object:
+        return _meaning(text.casefold() if any_case else text)
+
+    meanings = {name: meaning_of(name) for name in known}
     counts = Counter(meanings.values())
     by_meaning = {meaning: name for name, meaning in meanings.items() if counts[meaning] == 1}
     found = {
-        each: each if each in meanings else by_meaning.get(_meaning(each)) for each in spellings
+        each: each if each in meanings else by_meaning.get(meaning_of(each)) for each in spellings
     }
     return {spelling: name for spelling, name in found.items() if name is not None}
 

@@ -43,7 +43,7 @@ class Expected:
 
 def new_rows_in_frame(frame: pd.DataFrame, expected: Expected) -> Reading:
     names = column_names(frame)
-    own_names = _own_names(names, expected.inputs)
+    own_names = _own_names(names, expected)
     if absent := [name for name in expected.inputs if name not in own_names]:
         raise unknown("column", absent[0], names)
     places = [place for place, name in enumerate(own_names) if name in expected.inputs]
@@ -81,9 +81,16 @@ def _is_meant(sheet: Grid, expected: Expected) -> bool:
     return holds_a_table(sheet) or (len(sheet.lines) > 1 and not cells.isdisjoint(expected.inputs))
 
 
-def _own_names(names: Sequence[str], inputs: Sequence[str]) -> list[str]:
+def _own_names(names: Sequence[str], expected: Expected) -> list[str]:
     """The names, with the model's own spelling for each input that is not there to the letter."""
-    found = matched(names, [name for name in inputs if name not in names])
+    absent = [name for name in expected.inputs if name not in names]
+    # A column that the training table had under this very name is that column, and no other.
+    others = [
+        name
+        for name in names
+        if name not in (*expected.conventions.numbers, *expected.inputs, *expected.target)
+    ]
+    found = matched(others, absent, any_case=True)
     return [found.get(name, name) for name in names]
 
 
@@ -124,7 +131,7 @@ def _names_and_rows(grid: Grid, expected: Expected, notes: list[str]) -> tuple[l
         notes.append(f"The empty rows at the end, from line {ignored[0]}, get no prediction.")
     for place in filled[:SAMPLE_ROWS]:
         header = lines[place][1]
-        if set(expected.inputs) <= set(_own_names(distinct_names(header, []), expected.inputs)):
+        if set(expected.inputs) <= set(_own_names(distinct_names(header, []), expected)):
             if place != filled[0]:
                 notes.append(f"The table starts at line {lines[place][0]}.")
             return _below_header(header, lines[place + 1 :], grid, expected, notes)
@@ -134,7 +141,7 @@ def _names_and_rows(grid: Grid, expected: Expected, notes: list[str]) -> tuple[l
         names = distinct_names(find_table(lines, FileSettings(header="yes"), []).names, [])
     except PriorscopeError:
         names = lines[filled[0]][1]
-    own_names = _own_names(names, expected.inputs)
+    own_names = _own_names(names, expected)
     absent = next((name for name in expected.inputs if name not in own_names), expected.inputs[0])
     raise _NotFound(str(unknown("column", absent, names)))
 
@@ -166,7 +173,10 @@ def _by_position(lines: Lines, expected: Expected, notes: list[str]) -> tuple[li
     if above:
         notes.append(f"The table starts at line {lines[above][0]}.")
     body = _cases(lines[above:], width, expected, notes)
-    width = len(body[0][1])
+    line, first = body[0]
+    width = len(first)
+    if width > 1 and first == [*map(str, range(width))]:  # as pandas names its columns
+        notes.append(f"Line {line} is read as a case. If it holds names, remove it.")
     trained = expected.conventions.headless_width or width
     everything = [f"column_{place}" for place in range(1, trained + 1)]
     without_target = [name for name in everything if name not in expected.target]
@@ -223,7 +233,7 @@ def _typed(
     names: list[str], body: Lines, grid: Grid, expected: Expected, notes: list[str]
 ) -> Reading:
     cells, uncalculated = cells_of(names, body, grid, notes)
-    cells.columns = pd.Index(_own_names(list(cells.columns), expected.inputs))
+    cells.columns = pd.Index(_own_names(list(cells.columns), expected))
     if cells.columns.has_duplicates:
         repeated = cells.columns[cells.columns.duplicated()][0]
         raise PriorscopeError(f"Two columns are named {quoted(repeated)}. Rename one of them.")
