@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 # The quick run leaves these files out, and all the browser's tests but those marked `quick`.
 LONG_FILES = {
     *("test_calibration", "test_joint_distribution", "test_reference", "test_regression"),
-    *("test_executors", "test_moves"),
+    *("test_executors", "test_moves", "test_reference_prior"),
 }
 
 
@@ -26,6 +26,11 @@ def pytest_collection_modifyitems(items):
         is_browser = item.path.parent.name == "browser"
         if (is_browser or item.path.stem in LONG_FILES) and not item.get_closest_marker("quick"):
             item.add_marker(pytest.mark.long)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """A packed file holds the time, and every process must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
 
 
 @pytest.fixture

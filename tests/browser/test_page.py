@@ -166,7 +166,7 @@ def test_axes_follow_new_runs_after_a_visit_to_another_view(visit):
         )
         return x and 0.8 < np.ptp(x) / width < 1.01 and np.ptp(y) / height > 0.5
 
-    tab = visit("?priors=flat&method=metropolis&max_seconds=2&ess=100000&bound=1000")
+    tab = visit("?priors=flat&method=metropolis&max_iterations=20000&bound=1000")
     tab.until_card_has("flat", "Timed out")
     for view in "Units", "Diagnostics":
         tab.press(view)
@@ -178,11 +178,11 @@ def test_axes_follow_new_runs_after_a_visit_to_another_view(visit):
     tab.press("Fit")
     tab.unfold("Sampler")
     tab.choose("method", "Tuned")
-    tab.type("ess", 400)
     tab.type("bound", 2)
-    tab.until_converged("flat")
+    tab.until_card_has("flat", "Converged", "At wall 100%")
     tab.until(lambda: fills_its_axes("plot-likelihood-flat", "likelihood-flat"), 20)
     tab.press("Units")
+    tab.until(lambda: tab.model("plot-units-flat", "Bokeh.index.find_one(model)?.has_finished()"))
     tab.until(lambda: fills_its_axes("plot-units-flat", "units-flat"), 20)
 
     def height():

@@ -36,8 +36,8 @@ def test_after_a_restart_the_same_picture_returns_until_it_is_forgotten(browser)
         tab.type("bound", 2)
         tab.until(
             lambda: (
-                "Converged" in tab.card("flat")
-                and tab.curve("pin-1")
+                tab.curve("pin-1")  # first, since the card is of the new run only once this is here
+                and "Converged" in tab.card("flat")
                 and "bound=2&" in tab.page.url
             )
         )
@@ -85,6 +85,8 @@ class Relay:
             while content := await source.read(2**16):
                 if self.is_up and era == self.era:
                     sink.write(content)
+                elif self.is_up and source is reader:
+                    writer.close()  # as a network does, once a forgotten connection is used again
 
         with contextlib.suppress(OSError):
             answers, requests = await asyncio.open_connection("127.0.0.1", self._server_port)

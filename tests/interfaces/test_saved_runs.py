@@ -39,7 +39,7 @@ def test_arviz_opens_a_run_and_agrees_about_it(command, tmp_path):
     assert efficiencies.min() < 0.8  # or this would not show that they are used
     for row in *np.argsort(efficiencies)[:4], 0, 75, 149:
         theirs = arviz.loo(opened, pointwise=True, reff=float(efficiencies[row]))
-        density = theirs["loo_i" if "loo_i" in theirs else "elpd_i"][row]
+        density = (theirs.loo_i if hasattr(theirs, "loo_i") else theirs.elpd_i)[row]
         assert pointwise["log-density"].iloc[row] == pytest.approx(float(density), abs=1e-3)
         assert pointwise["pareto_k"].iloc[row] == pytest.approx(
             float(theirs["pareto_k"][row]), abs=0.02
