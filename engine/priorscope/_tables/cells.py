@@ -15,6 +15,7 @@ from priorscope._tables.numbers import (
     MissingCodes,
     StoredNumber,
     number_in,
+    plain_numbers,
     unit_of,
 )
 from priorscope._tables.reading import Conventions, NumberStyle
@@ -72,11 +73,11 @@ def typed_table(
 
 
 def _style(values: _Values, mark: str | None) -> NumberStyle:
-    written = [cell for cell in values if not isinstance(cell, StoredNumber)]
+    written = [cell for cell in values if type(cell) is not StoredNumber]
     if not written:
         return NumberStyle(None, "")
     thousands = "." if mark == "," else ","
-    return NumberStyle(mark, unit_of(written[0]), any(thousands in cell for cell in written))
+    return NumberStyle(mark, unit_of(written[0]), thousands in "".join(written))
 
 
 def _without_codes(column: "pd.Series[str]", codes: MissingCodes) -> "pd.Series[str]":
@@ -106,9 +107,14 @@ def _candidates(column: "pd.Series[str]", marks: Collection[str]) -> _Candidates
     spellings = [cell for cell in distinct if cell.lower() not in MISSING_NUMBER]
     if not spellings and any(cell.lower() not in MISSING for cell in distinct):
         return {}  # with no number beside it, None is a label
-    if len(set(map(unit_of, spellings))) > 1:  # 5% beside 0.05, or dollars beside euros
+    plain = plain_numbers(spellings)
+    if plain is None and len(set(map(unit_of, spellings))) > 1:  # 5% beside 0.05, or $ beside €
         return {}
-    tried = {mark: _values(spellings, mark) for mark in marks}
+    has_points = any("." in cell for cell in spellings)
+    tried = {
+        mark: plain if plain and (mark == "." or not has_points) else _values(spellings, mark)
+        for mark in marks
+    }
     return {mark: values for mark, values in tried.items() if values is not None}
 
 

@@ -1,7 +1,7 @@
 """Numbers as people write them, and the spellings of a missing value."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 MARKS = (".", ",")
 MISSING = frozenset(
@@ -28,6 +28,7 @@ _PATTERNS = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－", "0123456789.,+-")
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 _UNIT = re.compile(r"^([-+−]?)([$€£¥])\s?|\s?([%$€£¥])$")
+_NOT_PLAIN = re.compile(r"[^-+.0-9eE|]")
 _OWED = re.compile(r"\(([^()]*\d[^()]*)\)|([\d.,]*\d)-")
 
 
@@ -41,6 +42,16 @@ def _without_unit(cell: str) -> str:
 def unit_of(cell: str) -> str:
     found = _UNIT.search(cell.strip("()").rstrip("-"))
     return found[2] or found[3] if found else ""
+
+
+def plain_numbers(cells: Sequence[str]) -> dict[str, float] | None:
+    """Their values if all are written as programs write them, which is much quicker to find out."""
+    if _NOT_PLAIN.search("|".join(cells)):
+        return None
+    try:
+        return dict(zip(cells, map(float, cells), strict=True))
+    except ValueError:
+        return None
 
 
 def number_in(cell: str, decimal: str) -> float | None:
