@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from support.browser import SCRIPTS, Tab, serving
+from support.browser import SCRIPTS, Tab, serving, session_of
 
 ROOT = Path(__file__).parents[2]
 SOURCES = ["pyproject.toml", "README.md", "LICENSE", "engine", "dashboard", "assets"]
@@ -29,6 +29,8 @@ def test_panel_serve(browser):
     command = SCRIPTS / "panel", "serve", "dashboard", "--address", "127.0.0.1"
     with serving(command, cwd=ROOT) as address:
         assert_draws_curves(Tab(browser, address + "dashboard"))
+        first, _ = session_of(address + "dashboard")
+        assert session_of(f"{address}dashboard?bokeh-session-id={first}")[0] != first
 
 
 @pytest.mark.parametrize("route", ["wheel", pytest.param("git", marks=pytest.mark.long)])

@@ -1,15 +1,13 @@
-import re
 from functools import partial
-from urllib.request import urlopen
 
 import pytest
-from bokeh.util.token import get_session_id
 
 from priorscope import PriorscopeError
 from priorscope_dashboard._sessions import ignore_named_sessions
 from priorscope_dashboard._state.lessons import LESSONS
 from priorscope_dashboard._state.teacher import lesson_settings
 from priorscope_dashboard._state.view_settings import TABS
+from support.browser import session_of
 
 
 def shows_results(tab, view):
@@ -67,10 +65,6 @@ def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
 
 @pytest.mark.quick
 def test_a_link_cannot_put_two_visitors_in_one_tab(address):
-    def session_of(url):
-        token = re.search(r'"token":\s*"([^"]+)"', urlopen(url).read().decode())[1]
-        return get_session_id(token), token
-
     first, token = session_of(address)
     for query in f"?bokeh-session-id={first}", f"?bokeh-token={token}":
         assert session_of(address + query)[0] != first

@@ -1,11 +1,16 @@
+from types import SimpleNamespace
+
 import panel as pn
 import pytest
+from bokeh.document import Document
+from panel.io.state import set_curdoc
 
 from priorscope._runs.snapshot import State
 from priorscope_dashboard._page import Dashboard
 from priorscope_dashboard._state.link import from_query, to_query
 from priorscope_dashboard._state.settings import PageSettings
 from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._style_sheets import keep_style_sheets_local
 from support.desk import opened
 from support.waiting import eventually
 
@@ -163,3 +168,14 @@ def test_a_study_counts_as_partial_until_its_last_result_is_on_show():
     eventually(is_done)
     assert seen == {(True, False), (False, True)}
     desk.close()
+
+
+def test_a_component_that_is_not_attached_gets_no_style_sheet_from_another_host():
+    keep_style_sheets_local()
+    document = Document()
+    document._session_context = lambda: SimpleNamespace(request=None)
+    with set_curdoc(document):
+        sheets = pn.pane.HTML("text")._get_properties(None)["stylesheets"]
+    addresses = [sheet.url for sheet in sheets if not isinstance(sheet, str)]
+    assert addresses
+    assert not any(address.startswith("http") for address in addresses)

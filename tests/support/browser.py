@@ -9,6 +9,9 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.request import urlopen
+
+from bokeh.util.token import get_session_id
 
 from support.waiting import eventually
 
@@ -162,3 +165,9 @@ class Tab:
 
     def unfold(self, section):
         self.page.locator(".MuiAccordionSummary-root", has_text=section).click()
+
+
+def session_of(url):
+    """The id and the token of the session that a request for the page is given."""
+    token = re.search(r'"token":\s*"([^"]+)"', urlopen(url).read().decode())[1]
+    return get_session_id(token), token

@@ -118,8 +118,9 @@ class Workbench:
         if self.runs and not moving:
             self._tell(
                 "The runs have converged, so they stay as they are. To step through them from the "
-                "start, press Reset and then Step."
+                "start, lower the speed and press Reset."
             )
+            return
         self.pause()
         for run in moving:
             if run.snapshot().state is State.TIMED_OUT:
