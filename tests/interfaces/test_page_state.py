@@ -173,7 +173,7 @@ def test_a_study_counts_as_partial_until_its_last_result_is_on_show():
 def test_a_component_that_is_not_attached_gets_no_style_sheet_from_another_host():
     keep_style_sheets_local()
     document = Document()
-    document._session_context = lambda: SimpleNamespace(request=None)
+    document._session_context = lambda: SimpleNamespace(request=SimpleNamespace(arguments={}))
     with set_curdoc(document):
         sheets = pn.pane.HTML("text")._get_properties(None)["stylesheets"]
     addresses = [sheet.url for sheet in sheets if not isinstance(sheet, str)]

@@ -1,8 +1,10 @@
 const TICK = 500
 const LONGEST_SILENCE = 5000
-const BETWEEN_TRIES = 1500
-// A busy server answers requests and beats at about the same time. A dead socket stays silent.
-const WAIT_FOR_BEAT = 4000
+const BETWEEN_TRIES = 1000
+// Reloading would only add to a busy server's load. So an open socket counts as dead only once the
+// server has answered other requests promptly for a while, and still no beat has come.
+const PROMPT = 1000
+const WAIT_FOR_BEAT = 6000
 
 function newDialog() {
   const dialog = document.createElement("dialog")
@@ -21,8 +23,8 @@ function newDialog() {
       #connection-lost p { margin: 0; }
     </style>
     <h2 id="connection-lost-title">The connection to the server is lost</h2>
-    <p>The plots are out of date, and the controls are off. Trying again… The page will come back
-      by itself, with your settings, files, edits and pins.</p>`
+    <p>Or the server is too busy to answer. The plots are out of date, and the controls are off.
+      Trying again… The page will come back by itself, with your settings, files, edits and pins.</p>`
   return document.body.appendChild(dialog)
 }
 
@@ -49,7 +51,8 @@ export function render({ model }) {
   const retry = async () => {
     if (isTrying || Date.now() < triedAt + BETWEEN_TRIES) return
     isTrying = true
-    const answers = await serverAnswers()
+    const askedAt = Date.now()
+    const answers = await serverAnswers() && (isClosed || Date.now() < askedAt + PROMPT)
     answeredAt = answers && dialog.open ? answeredAt ?? Date.now() : null
     // The address and the browser's storage hold all that the picture is made from.
     if (answeredAt && (isClosed || Date.now() > answeredAt + WAIT_FOR_BEAT)) return location.reload()
