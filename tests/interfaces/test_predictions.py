@@ -80,7 +80,9 @@ def test_notes_on_predictions_are_warned_and_attached():
 
 def test_each_hyperparameter_has_its_own_rhat_and_ess(tmp_path, fitted):
     line = f"line.csv --prior ard --max-iterations 128 --out {tmp_path / 'run.nc'}"
-    records = fitted(line)[0]["hyperparameters"]
+    records = fitted(f"{line} --figures {tmp_path} --format svg")[0]["hyperparameters"]
+    reported = pd.read_csv(tmp_path / "hyperparameter-summary.csv")["R-hat"]
+    assert reported.tolist() == [round(each["rhat"], 3) for each in records]
     table = priorscope.load(tmp_path / "run.nc").hyperparameters()
     assert list(table) == ["median", "lower", "upper", "rhat", "ess"]
     assert [each["rhat"] for each in records] == table["rhat"].tolist()

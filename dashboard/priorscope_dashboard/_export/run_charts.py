@@ -5,6 +5,7 @@ import pandas as pd
 from priorscope._charts.chart import Chart, Findings, Table
 from priorscope._data.catalog import CATALOG
 from priorscope._runs.advice import describe
+from priorscope._summaries.hyperparameters import hyperparameter_records, hyperparameter_row
 from priorscope._summaries.scores import Confusion, scores
 from priorscope_dashboard._export.chain_charts import (
     diagnostic_chart,
@@ -54,11 +55,17 @@ def fit_findings(fits: list[Fit], scene: Scene, whole: bool = False) -> Findings
     runs = [(fit, fit.snapshot) for fit in fits if fit.snapshot]
     warnings = [f"{fit.title}: {describe(run)}" for fit, run in runs if not run.converged]
     table = Table("runs", "The runs", pd.DataFrame([_row(fit) for fit in fits]))
+    summaries = [
+        {"Model": fit.title} | hyperparameter_row(record)
+        for fit, run in (runs if whole else ())
+        for record in hyperparameter_records(run, scene.view.level / 100)
+    ]
+    summary = Table("hyperparameter-summary", "Hyperparameters", pd.DataFrame(summaries))
     return Findings(
         data.title,
         "",
         notes,
-        [table] * whole,
+        [each for each in (table, summary) if whole and len(each.frame)],
         [each.with_time_axes(data.encoding) for each in charts.values() if each.plots],
         warnings,
     )

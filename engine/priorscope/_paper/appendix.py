@@ -7,12 +7,14 @@ import pandas as pd
 from priorscope._charts.chart import Findings, Table
 from priorscope._charts.comparison import comparison_findings
 from priorscope._data.prepare import load
+from priorscope._models.variables import Kind
 from priorscope._paper.base import Effort, Plan, troubles
 from priorscope._presets import PRESETS, with_preset
 from priorscope._settings import DataSettings, ModelSettings
 from priorscope._studies.campaign import Ledger
 from priorscope._studies.contest import Contest, ContestSettings
 from priorscope._studies.entrants import grid_entrants
+from priorscope._summaries.hyperparameters import hyperparameter_row
 
 _FOLDS = 5
 
@@ -37,10 +39,10 @@ class Case:
             standings = contest.standings(ledger)
             found = comparison_findings(standings, None)
             medians = [
-                {"Model": each.name, "Hyperparameter": name, "Median": value}
+                {"Model": each.name} | hyperparameter_row(record)
                 for each in standings.ranked
-                for name, value in (each.outcome.figures if each.outcome else {}).items()
-                if name.startswith(("Noise", "Degrees"))
+                for record in (each.outcome.hyperparameters if each.outcome else ())
+                if record["kind"] in (Kind.NOISE, Kind.DOF)
             ]
             noise = Table("noise", "The noise, from all training rows", pd.DataFrame(medians))
             return replace(

@@ -22,7 +22,7 @@ from priorscope._runs.snapshot import Snapshot
 from priorscope._runs.viewing import Viewing
 from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.outcome import Outcome
-from priorscope._summaries.hyperparameters import summarise_hyperparameters
+from priorscope._summaries.hyperparameters import hyperparameter_records
 
 LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
 _MOST_DRAWS, _FEWEST_DRAWS = 4096, 200
@@ -40,7 +40,7 @@ class Job:
     scored: tuple[str, ...] = ()
     line: Floats | None = None  # the inputs at which to take the curve
     finished: Snapshot | None = None  # a run that makes sampling needless
-    is_compared: bool = False  # whether its predictions at the training rows are wanted
+    is_compared: bool = False  # whether its hyperparameters and training predictions are wanted
 
     @cached_property
     def key(self) -> str:
@@ -70,10 +70,7 @@ class Job:
             rhat=check.rhat if check and math.isfinite(check.rhat) else None,
             ess=check.ess if check else None,
             wall_share=run.wall_share,
-            figures={
-                f"{each.variable.kind}: {each.variable.label}": float(each.median)
-                for each in summarise_hyperparameters(run, 0.95)
-            },
+            hyperparameters=hyperparameter_records(run, 0.95) if self.is_compared else [],
             scores=self._scores(model, draws),
             curve=None if self.line is None else curve_of(model, draws, self.line),
             fitted=estimate_at(model, draws, self.data.train.inputs) if self.is_compared else None,

@@ -19,7 +19,8 @@ class Outcome:
     rhat: float | None = None
     ess: float | None = None
     wall_share: float | None = None
-    figures: dict[str, float] = field(default_factory=dict)  # such as hyperparameters' medians
+    figures: dict[str, float] = field(default_factory=dict)  # of a maximum-likelihood fit
+    hyperparameters: list[dict[str, Any]] = field(default_factory=list)
     scores: dict[str, Scores] = field(default_factory=dict)
     curve: Curve | None = None
     fitted: Estimate | None = None  # at every training row

@@ -51,3 +51,13 @@ def hyperparameter_records(snapshot: Snapshot, level: float) -> list[dict[str, A
         | dict(zip(("rhat", "ess"), mixing(snapshot, each.variable), strict=True))
         for each in summarise_hyperparameters(snapshot, level)
     ]
+
+
+def hyperparameter_row(record: dict[str, Any]) -> dict[str, Any]:
+    """A record as a line of a table for people."""
+    return {
+        "Hyperparameter": f"{record['kind']}: {record['label']}",
+        "Median": float(record["median"]),
+        "R-hat": None if record["rhat"] is None else f"{record['rhat']:.3f}",
+        "ESS": None if record["ess"] is None else float(round(record["ess"])),
+    }
