@@ -117,7 +117,7 @@ class Intake:
     def _drop(self, source: str) -> None:
         if source not in self._store.settings.sources:  # a pin may have been waiting for it
             self._store.files.remove(source)
-            self._store.forget_setup(source)
+            self._store.setups.forget(source)
 
     def discard(self) -> None:
         """Go back to the data in use. An upload that was never used is not kept."""
@@ -165,7 +165,7 @@ class Intake:
             self.draft.refuse(str(error))
             return
         if data and own.settings.source == self._never_used:
-            self._store.remember(data.settings)
+            self._store.setups.remember(data.settings)
         self._store.start()  # a pin may have been waiting for it
 
     def _take_in(self, attempt: Attempt, ticket: int | None) -> None:

@@ -84,7 +84,7 @@ class Recovery:
         store = self._store
         if are_the_browsers and (kept := store.other_kept_edits):
             store.move_to(store.settings.changed(**vars(kept)))
-        store.remember(store.settings.data)
+        store.setups.remember(store.settings.data)
         store.revision += 1
 
     def _go_to(self, settings: PageSettings) -> None:
@@ -112,7 +112,7 @@ class Recovery:
         self._go_to(_without(store.wanted, asked, sources))
         for source in sources:
             store.files.remove(source)
-            store.forget_setup(source)
+            store.setups.forget(source)
         for key in store.kept.pictures:
             if (kept := store.kept.settings(key)) and asked in kept.sources:
                 rest = _without(kept, asked, sources)

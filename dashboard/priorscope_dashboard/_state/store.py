@@ -19,6 +19,7 @@ from priorscope_dashboard._state.kept import KeptWork
 from priorscope_dashboard._state.pins import Pin, free_slot
 from priorscope_dashboard._state.scene import Scene
 from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._state.setups import Setups
 from priorscope_dashboard._state.shelf import (
     OwnData,
     OwnFiles,
@@ -51,7 +52,7 @@ class Store(param.Parameterized):
         self.awaited: PageSettings | None = None  # what to show once its file is here
         self.is_dark = False
         self.notice, self.notice_is_calm = "", True
-        self._setups: dict[str, DataSettings] = {}  # as each data set was left in this tab
+        self.setups = Setups(self.kept)
         if own:
             self.files.add(own)
         if self.files.lacks(settings.data.source):
@@ -64,7 +65,7 @@ class Store(param.Parameterized):
         self.settings = _suited(replace(settings, data=self.data.settings), self.data)
         self.source = open_for_tab(self.settings.data, self.own)
         if (own or self.settings.data.is_edited) and not settings.view.lesson:
-            self.remember(self.settings.data, in_browser=False)
+            self.setups.remember(self.settings.data, in_browser=False)
         self.scene = Scene(self.data, self.settings.view)
         self._link_problems, self._is_link_checked = [*problems, *more], False
         self._tell_link_problems()
@@ -132,7 +133,7 @@ class Store(param.Parameterized):
         after = self.settings.data
         is_own_work = bool(self.own or after.is_edited or before.is_edited)
         if after != before and is_own_work and not self.settings.view.lesson:
-            self.remember(after, in_browser=may_overwrite)
+            self.setups.remember(after, in_browser=may_overwrite)
             self.revision += 1
 
     def move_to(self, settings: PageSettings) -> None:
@@ -153,7 +154,7 @@ class Store(param.Parameterized):
             if source.is_blank and is_new:
                 settings = settings.changed(tab="fit", edit="add")
         if self.awaited:  # so that its roles still apply if the file comes later
-            self._setups[self.awaited.data.source] = self.awaited.data
+            self.setups.remember(self.awaited.data, in_browser=False)
         self.awaited = awaited
         self._settle(settings, source, data)
 
@@ -166,11 +167,11 @@ class Store(param.Parameterized):
         """The roles and edits with which a data set was left, or that a link wants for it."""
         if self.is_awaiting(source):
             return self.wanted.data
-        return self._setups.get(source) or self.kept.setup(source)
+        return self.setups.get(source)
 
     def missing_namesake(self, source: str) -> str | None:
         """A file that a link asked for, and that has this one's name but not its fingerprint."""
-        asked = [*self.wanted.sources, *self._setups]
+        asked = [*self.wanted.sources, *self.setups]
         missing = (
             each for each in asked if self.files.lacks(each) and not self.kept.has_file(each)
         )
@@ -182,32 +183,15 @@ class Store(param.Parameterized):
     @property
     def other_kept_edits(self) -> DataSettings | None:
         """The browser's edits of the data in sight, if this tab came by another way to them."""
-        shown = self.settings.data
-        kept = self.kept.setup(shown.source)
-        if kept is None or not kept.is_edited or self.awaited or self.settings.view.lesson:
+        if self.awaited or self.settings.view.lesson:
             return None
-        return None if (kept.left_out, kept.added) == (shown.left_out, shown.added) else kept
-
-    def remember(self, data: DataSettings, in_browser: bool = True) -> None:
-        """A bundled set is worth remembering only with edits."""
-        is_own = own_file_name(data.source) is not None
-        self._setups[data.source] = data
-        if not (is_own or data.is_edited):
-            del self._setups[data.source]
-            if in_browser:
-                self.kept.forget(data.source)
-        elif in_browser and (self.kept.has_file(data.source) or not is_own):
-            self.kept.put_setup(data)
-
-    def forget_setup(self, source: str) -> None:
-        self._setups.pop(source, None)
-        self.kept.forget(source)
+        return self.setups.other_edits(self.settings.data)
 
     def adopt(self, source: Source, data: Dataset, in_place_of: str | None = None) -> None:
         """Turn to data that were prepared in the background."""
         name = data.settings.source
         wanted = self.wanted.with_source_renamed(in_place_of or name, name)
-        self._setups.pop(in_place_of or name, None)
+        self.setups.forget(in_place_of or name, in_browser=False)
         is_awaited = self.awaited is not None and wanted.data.source == name
         if not is_awaited:
             wanted = self.settings.changed(**vars(data.settings), tab="fit", pins=wanted.pins)
@@ -216,7 +200,7 @@ class Store(param.Parameterized):
         self.awaited = None
         self._settle(replace(wanted, data=data.settings), source, data)
         if self.own or data.settings.is_edited:
-            self.remember(data.settings, may_overwrite or self.kept.setup(name) is None)
+            self.setups.remember(data.settings, may_overwrite or self.kept.setup(name) is None)
             self.revision += 1
 
     def reopen(self, own: OwnData) -> None:
@@ -231,7 +215,7 @@ class Store(param.Parameterized):
             **vars(own.settings), **shared, **vars(run.sampler), priors=(), tab="fit", pins=pins
         )
         self.awaited = None
-        self.remember(own.settings)
+        self.setups.remember(own.settings)
         self._settle(settings, own.source, run.model.data)
 
     def pin(self, key: str) -> None:
