@@ -23,6 +23,7 @@ from priorscope_dashboard._controls.studies import study_controls
 from priorscope_dashboard._controls.toolbars import position_slider, trace_controls, view_toolbar
 from priorscope_dashboard._controls.transport import Transport
 from priorscope_dashboard._frames import FrameLoop
+from priorscope_dashboard._module_watch import stop_watching_modules
 from priorscope_dashboard._sessions import ignore_named_sessions, was_named
 from priorscope_dashboard._state.desk import Desk
 from priorscope_dashboard._state.link import MOST_CHARACTERS, for_address_bar, from_query, to_query
@@ -219,6 +220,7 @@ def create_page(usual: PageSettings | None = None, own: OwnData | None = None) -
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     shared_pool().give_way()
     remember_defaults()
+    stop_watching_modules()
     keep_style_sheets_local()
     ignore_named_sessions()
     context = getattr(pn.state.curdoc, "session_context", None)

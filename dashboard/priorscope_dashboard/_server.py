@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import panel as pn
 from tornado.ioloop import IOLoop
 
+from priorscope_dashboard._module_watch import stop_watching_modules
 from priorscope_dashboard._sessions import ignore_named_sessions
 
 LOOPBACK = "127.0.0.1"
@@ -19,6 +20,7 @@ LOOPBACK = "127.0.0.1"
 
 def new_server(route: str, page: Callable[[], Any], **options: Any) -> Any:
     ignore_named_sessions()
+    stop_watching_modules()
     # The page reads its own link. Panel's `location` would fail on a second question mark.
     return pn.serve(
         {route: lambda: page()},

@@ -4,7 +4,9 @@ import weakref
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
+import priorscope
 from priorscope import PriorscopeError
 from priorscope._runs.advice import describe
 from priorscope._runs.pool import Pool
@@ -12,6 +14,7 @@ from priorscope._runs.run import LiveRun
 from priorscope._runs.snapshot import State
 from priorscope._settings import SamplerSettings
 from support.build import sepal_model
+from support.tables import INPUTS
 from support.waiting import eventually
 
 ENDLESS = {"ess": 100_000, "max_seconds": 600}
@@ -163,3 +166,12 @@ def test_a_failed_run_says_why_and_leaves_the_pool_working():
     assert failed.state is State.FAILED
     assert "independence limit" in describe(failed)
     assert run_of(sepal_model()).wait().converged
+
+
+def test_the_users_blas_threads_do_not_change_a_gaussian_processs_draws():
+    def draws(threads):
+        with threadpool_limits(threads, user_api="blas"):
+            return priorscope.fit(INPUTS / "line.csv", prior="gp")._snapshot.draws
+
+    for threads in 2, 1, 2:
+        np.testing.assert_array_equal(draws(threads), draws(1))
