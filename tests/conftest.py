@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 # The quick run leaves these files out, and all the browser's tests but those marked `quick`.
 LONG_FILES = {
     *("test_calibration", "test_joint_distribution", "test_reference", "test_regression"),
-    *("test_executors", "test_moves", "test_reference_prior"),
+    *("test_executors", "test_moves", "test_reference_prior", "test_lessons", "test_priors_alone"),
 }
 
 
