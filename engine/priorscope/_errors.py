@@ -25,6 +25,10 @@ def quoted(text: object) -> str:
     return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "…")
 
 
+def two_figures(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,g}"
+
+
 def listing(names: Iterable[object]) -> str:
     names = list(names)
     shown = ", ".join(quoted(name) for name in names[:_MOST_LISTED])

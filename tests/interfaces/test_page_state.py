@@ -1,4 +1,7 @@
+import sys
+from contextlib import nullcontext
 from types import SimpleNamespace
+from unittest import mock
 
 import panel as pn
 import pytest
@@ -6,6 +9,7 @@ from bokeh.document import Document
 from panel.io.state import set_curdoc
 
 from priorscope._runs.snapshot import State
+from priorscope_dashboard._module_watch import stop_watching_modules
 from priorscope_dashboard._page import Dashboard
 from priorscope_dashboard._state.link import from_query, to_query
 from priorscope_dashboard._state.settings import PageSettings
@@ -179,3 +183,20 @@ def test_a_component_that_is_not_attached_gets_no_style_sheet_from_another_host(
     addresses = [sheet.url for sheet in sheets if not isinstance(sheet, str)]
     assert addresses
     assert not any(address.startswith("http") for address in addresses)
+
+
+def test_a_tab_is_built_while_another_thread_is_half_way_through_an_import():
+    class Vanishing(dict):
+        """Python takes a module out of `sys.modules` for a moment as it finishes the import."""
+
+        def __iter__(self):
+            return iter([*super().__iter__(), *half_imported])
+
+    half_imported = []
+    stop_watching_modules()
+    with mock.patch("panel.io.reload.sys", SimpleNamespace(modules=Vanishing(sys.modules))):
+        for record in pn.io.handlers.record_modules, pn.io.reload.record_modules:
+            fails = record is pn.io.reload.record_modules
+            half_imported.clear()
+            with pytest.raises(KeyError) if fails else nullcontext(), record():
+                half_imported.append("arviz_stats.late")

@@ -13,9 +13,10 @@ import pytest
 import xlwt
 
 from priorscope import PriorscopeError
+from priorscope._data.new_rows import read_new_rows
 from priorscope._tables import limits
 from priorscope._tables.reader import parse_table, sheet_names
-from support.tables import notes_of, prepared, workbook
+from support.tables import INPUTS, notes_of, prepared, workbook
 
 FRAME = pd.DataFrame(
     {
@@ -141,6 +142,23 @@ def test_value_labels_are_labels_unless_only_a_code_has_one(tmp_path):
         data = prepared(file, missing=code)
         assert data.train.inputs.tolist() == [[1, 30], [0, 41], [0, 52], [0, 63]]
         assert "No cell" not in notes_of(data)
+
+
+def test_rows_to_predict_for_get_the_note_on_a_labelled_code(tmp_path):
+    frame = pd.DataFrame({"age": [30, 41, 99, 52], "y": [0.5, 1, 2, 3]})
+    frame.to_stata(tmp_path / "new.dta", write_index=False, value_labels={"age": {99: "refused"}})
+    found = read_new_rows(prepared(frame.to_csv(index=False)), tmp_path / "new.dta")
+    assert "only some have a label: 99 is 'refused'" in notes_of(found)
+
+
+def test_uncalculated_formulas_are_found_beside_calculated_ones():
+    source = zipfile.ZipFile(INPUTS / "formulas_zero.xlsx")
+    content, calculated = io.BytesIO(), b'r="A2"><f>1+1</f><v>'
+    with zipfile.ZipFile(content, "w") as changed:
+        for name in source.namelist():
+            changed.writestr(name, source.read(name).replace(b'r="A2"><v>', calculated))
+    assert calculated in zipfile.ZipFile(content).read("xl/worksheets/sheet1.xml")
+    assert parse_table(content.getvalue()).uncalculated == ("x2",)
 
 
 def test_spss_durations_do_not_start_again_after_a_day(tmp_path):

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from priorscope._arrays import Floats
 from priorscope._data.encoding import Encoding
-from priorscope._tables.dates import TimeKind, spell_dates
+from priorscope._tables.dates import TimeKind, spell_dates, to_whole_seconds
 
 
 class Shape(StrEnum):
@@ -90,7 +90,7 @@ class Chart:
                 {"plot": plot.title, "x_axis": plot.x_label, "y_axis": plot.y_label}
                 | {"series": mark.label, "mark": str(mark.shape), **mark.columns}
                 | {
-                    name: spell_dates(np.round(mark[name] * 86_400) / 86_400, kind)
+                    name: spell_dates(to_whole_seconds(mark[name]), kind)
                     for name, kind in (("x", plot.x_time), ("y", plot.y_time))
                     if kind
                 }

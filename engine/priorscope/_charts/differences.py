@@ -11,7 +11,7 @@ from priorscope._assessment.standings import Standing, Standings
 from priorscope._charts.chart import Chart, Mark, Plot, Shape
 from priorscope._charts.colours import GREY
 from priorscope._data.dataset import Dataset
-from priorscope._errors import unknown
+from priorscope._errors import two_figures, unknown
 from priorscope._summaries.slices import grid
 
 _POINTS = 121
@@ -47,14 +47,10 @@ def describe_difference(model: Standing, base: Standing) -> str:
         return f"by at most {sizes.max():.2g} {rows}, all within Monte Carlo error"
     row, output = np.unravel_index(sizes.argmax(), sizes.shape)
     return (
-        f"by up to {_two_figures(sizes.max())} ± {_two_figures(gap.error[row, output])} {rows}, in "
+        f"by up to {two_figures(sizes.max())} ± {two_figures(gap.error[row, output])} {rows}, in "
         f"{data.output_label(int(output))} at row {data.train.numbers[row]} "
         f"({data.place_label(data.train.inputs[row])})"
     )
-
-
-def _two_figures(value: float) -> str:
-    return f"{float(f'{value:.2g}'):g}"
 
 
 def difference_charts(standings: Standings, axis: Axis, against: str) -> list[Chart]:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from priorscope._arrays import Flags, Floats
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._tables.dates import Dates, TimeKind, spell_dates
+from priorscope._tables.dates import Dates, TimeKind, spell_dates, to_whole_seconds
 from priorscope._tables.limits import MOST_INPUTS, require_small
 from priorscope._tables.names import matched
 from priorscope._tables.numbers import looks_numeric, number_in, unit_of
@@ -134,7 +134,7 @@ class Encoding:
         """One value of an input, for people to read."""
         if (kind := self.time_kind(name)) is None:
             return f"{value:.4g}"
-        return spell_dates(round(value * 86_400) / 86_400, kind)[0]
+        return spell_dates(to_whole_seconds(value), kind)[0]
 
 
 def _indicators(table: pd.DataFrame, name: str, levels: tuple[str, ...], role: str) -> Floats:

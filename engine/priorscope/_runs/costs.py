@@ -7,7 +7,7 @@ import psutil
 
 from priorscope._compatibility import why_not_sampler
 from priorscope._data.dataset import Dataset
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, two_figures
 from priorscope._kernels.chain import STATISTICS
 from priorscope._models import new_model
 from priorscope._models.base import Model
@@ -63,7 +63,7 @@ def affordable_model(data: Dataset, settings: ModelSettings, sampler: SamplerSet
     if seconds > max(sampler.max_seconds, _SECONDS_ALWAYS_ALLOWED):
         raise TooCostly(
             f"Starting {sampler.chains} chains and making one draw would take about "
-            f"{float(f'{seconds:.2g}'):,g} seconds, and the time limit is "
+            f"{two_figures(seconds)} seconds, and the time limit is "
             f"{sampler.max_seconds:,g}. Use fewer rows, inputs, hidden units or chains, or allow "
             "more time."
         )

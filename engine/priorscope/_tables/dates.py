@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from priorscope._arrays import Floats
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._tables.numbers import MISSING_NUMBER
 
@@ -43,6 +44,8 @@ _NAMED_MONTH_FORMATS = [
     for month in ("%b", "%B")
 ]
 _YEAR_FIRST_FORMATS = ("%Y-%m-%d", "%Y/%m/%d")
+
+SECONDS_A_DAY = 86_400
 
 
 class TimeKind(StrEnum):
@@ -194,8 +197,12 @@ def read_dates(
     return values, Dates(kind, None if others else found)
 
 
+def to_whole_seconds(days: ArrayLike) -> Floats:
+    return np.round(np.asarray(days) * SECONDS_A_DAY) / SECONDS_A_DAY
+
+
 def as_moments(days: ArrayLike) -> pd.DatetimeIndex:
-    microseconds = np.round(np.atleast_1d(days) * 86_400e6).astype(np.int64)
+    microseconds = np.round(np.atleast_1d(days) * (SECONDS_A_DAY * 1e6)).astype(np.int64)
     return pd.DatetimeIndex(microseconds.astype("datetime64[us]"))
 
 

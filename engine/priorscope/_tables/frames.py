@@ -55,6 +55,12 @@ def column_names(frame: pd.DataFrame) -> list[str]:
     ]
 
 
+def require_distinct_names(frame: pd.DataFrame) -> None:
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise PriorscopeError(f"Two columns are named {quoted(repeated)}. Rename one of them.")
+
+
 def _spell(cell: object) -> str:
     return StoredNumber(f"{cell:.15g}") if isinstance(cell, float) else str(cell).strip()
 
@@ -68,12 +74,10 @@ def read_frame(
         raise PriorscopeError("The table has no columns. Add data.")
     frame = frame.set_axis(column_names(frame), axis="columns")
     frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
-    if frame.columns.has_duplicates:
-        repeated = frame.columns[frame.columns.duplicated()][0]
-        raise PriorscopeError(f"Two columns are named {quoted(repeated)}. Rename one of them.")
+    require_distinct_names(frame)
     notes, codes = list[str](), MissingCodes(settings.missing)
     for name in frame.select_dtypes("timedelta").columns:
-        frame[name] = frame[name].dt.total_seconds() / 86_400
+        frame[name] = frame[name] / pd.Timedelta(days=1)
         notes.append(f"The durations in {quoted(name)} are counted in days.")
     # A fitted model knows which of its inputs are labels, whatever type the new rows give them.
     categories = () if training else tuple(frame.select_dtypes("category").columns)

@@ -11,7 +11,7 @@ from priorscope._errors import PriorscopeError, listing, quoted, unknown
 from priorscope._tables.cells import Context, typed_table
 from priorscope._tables.delimited import split_text
 from priorscope._tables.file_settings import SEPARATORS, FileSettings
-from priorscope._tables.frames import column_names, read_frame
+from priorscope._tables.frames import column_names, read_frame, require_distinct_names
 from priorscope._tables.limits import MOST_BYTES
 from priorscope._tables.names import distinct_names, matched
 from priorscope._tables.numbers import MissingCodes, looks_numeric
@@ -55,8 +55,10 @@ def new_rows_in_file(path: Path, expected: Expected) -> Reading:
     content = read_bytes(path, MOST_BYTES)
     with naming_the_file(path.name):
         content = unpacked(content)
-        if (frame := frame_in(content, expected.settings, [])) is not None:
-            return new_rows_in_frame(frame, expected)
+        notes: list[str] = []
+        if (frame := frame_in(content, expected.settings, notes)) is not None:
+            reading = new_rows_in_frame(frame, expected)
+            return replace(reading, notes=(*notes, *reading.notes))
         refusals = []
         for grid in _grids(content, expected):
             notes = list(grid.notes)
@@ -234,9 +236,7 @@ def _typed(
 ) -> Reading:
     cells, uncalculated = cells_of(names, body, grid, notes)
     cells.columns = pd.Index(_own_names(list(cells.columns), expected))
-    if cells.columns.has_duplicates:
-        repeated = cells.columns[cells.columns.duplicated()][0]
-        raise PriorscopeError(f"Two columns are named {quoted(repeated)}. Rename one of them.")
+    require_distinct_names(cells)
     # A single column shows no separator, so nothing suggests that it was saved another way.
     separator = grid.separator if len(names) > 1 else None
     context = Context(separator, expected.conventions, expected.inputs)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from priorscope._errors import PriorscopeError, listing, quoted
 from priorscope._tables.arff import read_arff
+from priorscope._tables.dates import SECONDS_A_DAY
 from priorscope._tables.extras import extra_library
 from priorscope._tables.file_settings import FileSettings
 from priorscope._tables.limits import (
@@ -22,7 +23,6 @@ from priorscope._tables.value_labels import with_value_labels
 _OLD_STATA = re.compile(rb"[\x66-\x73][\x00-\x02]\x01\x00")
 _ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _Reader = Callable[[bytes, FileSettings, list[str]], pd.DataFrame]
-_DAY = 86_400
 
 
 def _stata(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame:
@@ -52,7 +52,7 @@ def _spss(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFr
         # As times of day, durations would start again from 0 after 24 hours.
         seconds, _ = read_sav(io.BytesIO(content), usecols=timed, disable_datetime_conversion=True)
         for name in (
-            name for name in timed if not seconds[name].dropna().between(0, _DAY - 1).all()
+            name for name in timed if not seconds[name].dropna().between(0, SECONDS_A_DAY - 1).all()
         ):
             frame[name] = pd.to_timedelta(seconds[name], unit="s")
     return with_value_labels(frame, about.variable_value_labels, settings, notes)

@@ -60,11 +60,15 @@ def _require_few_values(xml: bytes) -> None:
 
 
 def _uncalculated(xml: bytes, asks_to_be_calculated: bool) -> list[tuple[int, int]]:
-    """A program that writes formulas leaves out their values, or gives them all as 0."""
-    formulas = _FORMULA.findall(xml)
-    all_zero = asks_to_be_calculated and all(value in (b"0", b"") for _, _, value in formulas)
+    """A program that writes formulas leaves out their values, or gives a column of them as 0."""
+    formulas = [
+        (coordinate_to_tuple(place.decode()), attributes, value)
+        for place, attributes, value in _FORMULA.findall(xml)
+    ]
+    calculated = {column for (_, column), _, value in formulas if value not in (b"0", b"")}
     return [
-        coordinate_to_tuple(place.decode())
-        for place, attributes, value in formulas
-        if (value == b"0" and all_zero) or (value == b"" and b't="str"' not in attributes)
+        cell
+        for cell, attributes, value in formulas
+        if (value == b"0" and asks_to_be_calculated and cell[1] not in calculated)
+        or (value == b"" and b't="str"' not in attributes)
     ]
