@@ -198,7 +198,7 @@ def read_dates(
 
 
 def to_whole_seconds(days: ArrayLike) -> Floats:
-    return np.round(np.asarray(days) * SECONDS_A_DAY) / SECONDS_A_DAY
+    return np.asarray(np.round(np.multiply(days, SECONDS_A_DAY)) / SECONDS_A_DAY)
 
 
 def as_moments(days: ArrayLike) -> pd.DatetimeIndex:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._tables.cells import Context, note_unseen_codes, typed_table, without_coded_numbers
+from priorscope._tables.dates import SECONDS_A_DAY
 from priorscope._tables.file_settings import FileSettings
 from priorscope._tables.limits import require_small
 from priorscope._tables.numbers import MissingCodes, StoredNumber
@@ -77,7 +78,7 @@ def read_frame(
     require_distinct_names(frame)
     notes, codes = list[str](), MissingCodes(settings.missing)
     for name in frame.select_dtypes("timedelta").columns:
-        frame[name] = frame[name] / pd.Timedelta(days=1)
+        frame[name] = frame[name].dt.total_seconds() / SECONDS_A_DAY
         notes.append(f"The durations in {quoted(name)} are counted in days.")
     # A fitted model knows which of its inputs are labels, whatever type the new rows give them.
     categories = () if training else tuple(frame.select_dtypes("category").columns)
