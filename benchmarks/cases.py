@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from priorscope._data.catalog import open_source
 from priorscope._data.dataset import Dataset
-from priorscope._data.prepare import load, prepare
+from priorscope._data.prepare import load_dataset, prepare
 from priorscope._models import build_model
 from priorscope._models.base import Model
-from priorscope._settings import DataSettings, ModelSettings
+from priorscope._settings.run import DataSettings, ModelSettings
 
 INDEPENDENCE = "independence-jeffreys"
 PEER_CASES = {
@@ -31,7 +31,7 @@ HARD_CASES = {
 
 def _data(name: str) -> Dataset:
     if name == "sepal":
-        return load(DataSettings(inputs=("sepal_length",)))
+        return load_dataset(DataSettings(inputs=("sepal_length",)))
     settings = DataSettings(name, standardize=name != "robot-arm")
     source = open_source(settings)
     if name == "liver":  # Lee trains on a random 145 of the rows

@@ -14,11 +14,11 @@ from scipy.special import expit, log_softmax
 from threadpoolctl import threadpool_limits
 
 from priorscope._arrays import Floats
-from priorscope._data.prepare import load
-from priorscope._kernels.evaluate import evaluate
+from priorscope._data.prepare import load_dataset
+from priorscope._models.evaluate import evaluate
 from priorscope._models.lee import LeeNetwork
 from priorscope._runs.run import LiveRun
-from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
 
 SEPAL = DataSettings(inputs=("sepal_length",))
 CASES = {
@@ -87,7 +87,7 @@ def microseconds(work: Callable[[], object], count: int) -> float:
 
 
 def measure(name: str, data: DataSettings, settings: ModelSettings) -> None:
-    model = LeeNetwork(load(data), settings)
+    model = LeeNetwork(load_dataset(data), settings)
     draws = LiveRun(model, SamplerSettings()).wait().pooled()
     points = np.tile(draws[:, : model.layout.size], (5, 1))
     target = model.new_target(np.random.default_rng(0))

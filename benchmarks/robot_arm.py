@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import priorscope
-from priorscope._summaries.scores import score
+from priorscope._analysis.scores import score
 
 DATA = Path(__file__).parents[1] / "tests" / "data" / "robot_arm.csv"
 ROBOT_ARM: dict[str, Any] = {"target": ["y1", "y2"], "preset": "robot-arm"}

@@ -12,17 +12,17 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from cases import HARD_CASES, model_for
+from priorscope._analysis.bands import band
+from priorscope._analysis.scores import scores
+from priorscope._analysis.slices import grid
 from priorscope._data.generators import equation_8
 from priorscope._data.prepare import prepare
 from priorscope._data.source import Source
-from priorscope._kernels.chain import STATISTICS, Stretch
 from priorscope._models import build_model
-from priorscope._runs.pool import Pool
 from priorscope._runs.run import LiveRun
-from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
-from priorscope._summaries.bands import band
-from priorscope._summaries.scores import scores
-from priorscope._summaries.slices import grid
+from priorscope._runs.scheduler import Scheduler
+from priorscope._samplers.chain import STATISTICS, Stretch
+from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
 from priorscope._tables.reading import Reading
 
 SEEDS = (1, 2, 3)
@@ -44,8 +44,8 @@ def hard() -> None:
 
 def threads() -> None:
     def seconds(count: int) -> float:
-        pool = Pool(count)
-        run = LiveRun(model_for(LONG_CASE), SamplerSettings(), paused=True, pool=pool)
+        pool = Scheduler(count)
+        run = LiveRun(model_for(LONG_CASE), SamplerSettings(), paused=True, scheduler=pool)
         run.step(1200)
         elapsed = run.wait().work_seconds
         pool.close()

@@ -1,5 +1,5 @@
 """Lets `panel serve dashboard` serve the page."""
 
-from priorscope_dashboard._page import create_page
+from priorscope_dashboard._server.page import create_page
 
 create_page().servable()

@@ -5,11 +5,11 @@ The names in `__all__` are the public interface. Anything under a leading unders
 
 from importlib.metadata import version as _version
 
-from priorscope._api import Run, fit, load, start
-from priorscope._comparison import Comparison, Report
+from priorscope._api.fitting import Run, fit, load, start
+from priorscope._api.reports import Comparison, Report
+from priorscope._api.result import Result
+from priorscope._api.studies import Study, compare, reproduce, start_comparison, start_reproduction
 from priorscope._errors import PriorscopeError, PriorscopeWarning
-from priorscope._result import Result
-from priorscope._study_api import Study, compare, reproduce, start_comparison, start_reproduction
 
 __version__ = _version("priorscope")
 __all__ = [

@@ -3,7 +3,7 @@
 from priorscope._data.dataset import Dataset
 from priorscope._priors import PRIORS
 from priorscope._priors.base import Family
-from priorscope._priors.residuals import RESIDUALS
+from priorscope._settings.residuals import RESIDUALS
 
 MOST_PROCESS_ROWS = 1200
 

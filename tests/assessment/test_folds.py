@@ -2,23 +2,23 @@ import numpy as np
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._assessment.folds import assign_folds, corrected_k_fold
-from priorscope._assessment.scoring import Scores
-from priorscope._data.prepare import load
+from priorscope._analysis.folds import assign_folds, corrected_k_fold
+from priorscope._analysis.scoring import Scores
+from priorscope._api.studies import plan_comparison
+from priorscope._data.prepare import load_dataset
 from priorscope._models import build_model
-from priorscope._settings import DataSettings
-from priorscope._study_api import plan_comparison
+from priorscope._settings.run import DataSettings
 
 
 def test_folds_are_stratified():
-    data = load(DataSettings("iris"))
+    data = load_dataset(DataSettings("iris"))
     folds = assign_folds(data, 10, seed=1)
     assert (np.eye(10)[folds].T @ data.train.outputs == 5).all()
     assert not np.array_equal(folds, assign_folds(data, 10, seed=2))
 
 
 def test_grouped_folds_keep_a_group_together():
-    data = load(DataSettings("iris", fold_by="sepal_width"))
+    data = load_dataset(DataSettings("iris", fold_by="sepal_width"))
     folds = assign_folds(data, 4, seed=1)
     assert "sepal_width" not in data.input_names
     assert len(set(zip(data.train.clusters, folds, strict=True))) == 23  # the distinct widths

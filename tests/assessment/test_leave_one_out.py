@@ -7,10 +7,10 @@ import pytest
 from scipy import integrate, stats
 
 import priorscope
-from priorscope._assessment.scoring import score_leaving_one_out, score_new_rows
+from priorscope._analysis.scoring import score_leaving_one_out, score_new_rows
 from priorscope._models import build_model
 from priorscope._runs.run import LiveRun
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._settings.run import ModelSettings, SamplerSettings
 from support.build import dataset
 
 RNG = np.random.default_rng(0)

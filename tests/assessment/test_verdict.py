@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from priorscope._assessment.bootstrap import beat_probabilities, expected_utilities
-from priorscope._assessment.calibration import calibration
-from priorscope._assessment.scoring import Scores
-from priorscope._assessment.standings import Standing, Standings
-from priorscope._assessment.verdict import verdict
-from priorscope._data.prepare import load
-from priorscope._settings import DataSettings, ModelSettings
+from priorscope._analysis.bootstrap import beat_probabilities, expected_utilities
+from priorscope._analysis.calibration import calibration
+from priorscope._analysis.scoring import Scores
+from priorscope._data.prepare import load_dataset
+from priorscope._settings.run import DataSettings, ModelSettings
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
+from priorscope._studies.standings import Standing, Standings
+from priorscope._studies.verdict import verdict
 
 NOISE = stats.zscore(np.random.default_rng(0).normal(size=150))
 
@@ -20,7 +20,7 @@ NOISE = stats.zscore(np.random.default_rng(0).normal(size=150))
 def standing(name, total, scatter=0.0, pareto_k=0.2):
     values = np.tile(total / 150 + scatter * NOISE, (3, 5, 1))
     scores = Scores(values, np.zeros((150, 3)), np.r_[pareto_k, np.zeros(149)])
-    job = Job(name, load(DataSettings()), ModelSettings(), None)
+    job = Job(name, load_dataset(DataSettings()), ModelSettings(), None)
     return Standing(job, "#000000", Outcome(True, "", 4000), scores, 0, None)
 
 

@@ -4,8 +4,8 @@ import panel as pn
 import pytest
 
 from priorscope._runs.snapshot import State
-from priorscope_dashboard._page import Dashboard
-from priorscope_dashboard._state.settings import PageSettings
+from priorscope_dashboard._server.page import Dashboard
+from priorscope_dashboard._session.settings import PageSettings
 from support.browser import Tab, free_port, is_listening
 from support.waiting import eventually
 
@@ -47,16 +47,16 @@ def watched(browser):
 
 def test_a_hidden_tab_works_on_without_frames_and_a_closed_one_stops(watched):
     tab, dashboard = watched
-    run = dashboard.store.workbench.runs[0]
+    run = dashboard.state.runs.handles[0]
     tab.page.evaluate(SET_HIDDEN, True)
-    tab.until(lambda: run.share.in_background)
+    tab.until(lambda: run.visitor.in_background)
     frames, iteration = dashboard.frames.link.sent, run.snapshot().iteration
     tab.until(lambda: run.snapshot().iteration > iteration + 20)
     assert dashboard.frames.link.sent == frames
 
     tab.page.evaluate(SET_HIDDEN, False)
     tab.until(lambda: tab.iteration("flat") > iteration + 20)
-    assert not run.share.in_background
+    assert not run.visitor.in_background
 
     tab.page.close()
     eventually(lambda: run.snapshot().state is State.PAUSED)

@@ -31,7 +31,7 @@ def test_a_messy_upload_gives_the_clean_result_and_its_run_reopens(visit, tmp_pa
     assert "Still in use: Iris" in tab.text(".preview")
     tab.act("discard")
     tab.until(lambda: "In use" in tab.text(".data-view .strip"))
-    tab.page.locator(".inlet textarea").fill("a\tb\n1,234\tu\n2,500\tv\n")
+    tab.page.locator(".table-input textarea").fill("a\tb\n1,234\tu\n2,500\tv\n")
     tab.until(lambda: "could mean" in tab.text(".data-view .strip"))
     tab.choose("decimal", "comma")
     tab.until(lambda: "1.234" in tab.text(".preview"))

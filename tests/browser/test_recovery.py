@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from priorscope_dashboard._state.shelf import UPLOAD, source_for
+from priorscope_dashboard._session.own_data import UPLOAD, source_for
 from support.browser import SERVE, Tab, free_port, serving
 from support.tables import INPUTS
 
@@ -26,7 +26,7 @@ def test_after_a_restart_the_same_picture_returns_until_it_is_forgotten(browser)
         tab = Tab(browser, address + "?tab=data&priors=flat&bound=3&hidden=1")
         tab.upload("line.csv", (INPUTS / "line.csv").read_bytes())
         tab.until(lambda: "line.csv." in tab.text(".data-view .strip"))
-        tab.page.locator(".inlet textarea").fill(
+        tab.page.locator(".table-input textarea").fill(
             "x,y\n" + "".join(f"{i},{'ab'[i % 3 > 0]}\n" for i in range(12))
         )
         tab.until(lambda: "12 to train" in tab.text(".data-view .strip"))

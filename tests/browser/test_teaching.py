@@ -3,10 +3,10 @@ from functools import partial
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope_dashboard._sessions import ignore_named_sessions
-from priorscope_dashboard._state.lessons import LESSONS
-from priorscope_dashboard._state.teacher import lesson_settings
-from priorscope_dashboard._state.view_settings import TABS
+from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._lessons.player import lesson_settings
+from priorscope_dashboard._server.sessions import ignore_named_sessions
+from priorscope_dashboard._session.view_settings import TABS
 from support.browser import session_of
 
 

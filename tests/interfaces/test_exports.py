@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from priorscope_dashboard._export.parcels import packer
-from priorscope_dashboard._state.settings import PageSettings
-from support.desk import opened, settle, uploaded
+from priorscope_dashboard._export.downloads import download_maker
+from priorscope_dashboard._session.settings import PageSettings
+from support.session import opened, settle, uploaded
 
 X, Z, LABEL = '=1+1 <script>"x"</script>', "$\\frac{$ {z} '''", "@<img src=x>"
 RNG = np.random.default_rng(0)
@@ -22,15 +22,15 @@ CONTENT = TABLE.to_csv(index=False).encode()
 
 
 @pytest.fixture(scope="module")
-def desk():
-    desk = opened(PageSettings().changed(priors=["flat", "ard"], bound=3, hidden=1))
-    uploaded(desk, "it's.csv", CONTENT)
-    yield desk
-    desk.close()
+def session():
+    session = opened(PageSettings().changed(priors=["flat", "ard"], bound=3, hidden=1))
+    uploaded(session, "it's.csv", CONTENT)
+    yield session
+    session.close()
 
 
-def exported(desk, kind):
-    name, content = packer(kind, desk.store, desk.studies)()
+def exported(session, kind):
+    name, content = download_maker(kind, session.state, session.studies)()
     if not name.endswith(".zip"):
         return {name: content}
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -46,10 +46,10 @@ def exported(desk, kind):
     + [{"tab": "fit", "layout": layout} for layout in ("overlay", "map")],
     ids=lambda view: "-".join(view.values()),
 )
-def test_every_view_exports_its_plots_with_names_as_text(desk, view):
-    desk.store.change(**view)
-    settle(desk)
-    figures, numbers = exported(desk, "svg"), exported(desk, "csv")
+def test_every_view_exports_its_plots_with_names_as_text(session, view):
+    session.state.change(**view)
+    settle(session)
+    figures, numbers = exported(session, "svg"), exported(session, "csv")
     assert {name.replace(".svg", ".csv") for name in figures} <= set(numbers)
     texts = " ".join(
         text.strip()
@@ -67,20 +67,20 @@ def test_every_view_exports_its_plots_with_names_as_text(desk, view):
     assert not any(cell.startswith(("=", "@", "+")) for cell in cells)
 
 
-def test_the_script_gives_the_numbers_that_were_exported(desk, tmp_path, monkeypatch):
-    desk.store.change(tab="fit", layout="columns")
-    settle(desk)
+def test_the_script_gives_the_numbers_that_were_exported(session, tmp_path, monkeypatch):
+    session.state.change(tab="fit", layout="columns")
+    settle(session)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "it's.csv").write_bytes(CONTENT)
-    (tmp_path / "reproduce.py").write_bytes(exported(desk, "script")["reproduce.py"])
+    (tmp_path / "reproduce.py").write_bytes(exported(session, "script")["reproduce.py"])
     flat, _ = runpy.run_path("reproduce.py")["results"]
-    numbers = pd.read_csv(io.BytesIO(exported(desk, "csv")["fit.csv"]))
+    numbers = pd.read_csv(io.BytesIO(exported(session, "csv")["fit.csv"]))
     curve = numbers.query("series == 'Flat' and y_axis == 'P(y = b)'")
     rows = pd.DataFrame({X: curve["x"], Z: TABLE[Z].median()})
     np.testing.assert_allclose(flat.predict(rows)["b", "mean"], curve["y"])
 
 
-def test_the_report_stands_alone_and_holds_no_markup_from_the_data(desk):
+def test_the_report_stands_alone_and_holds_no_markup_from_the_data(session):
     class Reader(HTMLParser):
         def handle_starttag(self, tag, attributes):
             tags.append(tag)
@@ -90,8 +90,8 @@ def test_the_report_stands_alone_and_holds_no_markup_from_the_data(desk):
             texts.append(data)
 
     tags, sources, texts = [], [], []
-    settle(desk)
-    Reader().feed(exported(desk, "report")["report.html"].decode())
+    settle(session)
+    Reader().feed(exported(session, "report")["report.html"].decode())
     assert "script" not in tags
     assert len(sources) >= 4
     assert all(each.startswith("data:image/svg+xml") for each in sources)

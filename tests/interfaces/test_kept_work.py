@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from priorscope._runs.memory import VISITOR_VARIABLE, memory_budget
-from priorscope_dashboard._export.parcels import packer
-from priorscope_dashboard._state.link import MOST_CHARACTERS, to_query
-from priorscope_dashboard._state.shelf import UPLOAD, source_for, titles_of
+from priorscope_dashboard._export.downloads import download_maker
+from priorscope_dashboard._session.link import MOST_CHARACTERS, to_query
+from priorscope_dashboard._session.own_data import UPLOAD, source_for, titles_of
 from priorscope_dashboard._views.banners import awaiting_strip, recovery_strip
-from support.desk import Browser, settle
+from support.session import Browser, settle
 from support.tables import INPUTS
 
 
@@ -26,152 +26,154 @@ def source(name, rows):
 def browser():
     browser = Browser()
     yield browser
-    for desk in browser.desks:
-        desk.close()
+    for session in browser.desks:
+        session.close()
 
 
 @pytest.fixture
-def desk(browser):
+def session(browser):
     return browser.open("priors=flat&bound=2&hidden=1")
 
 
-def test_a_reload_brings_back_two_uploads_with_their_roles_edits_and_pins(browser, desk):
-    browser.upload(desk, "first.csv", table(12))
-    desk.store.change(inputs="b", left_out=[3])
-    pinned = settle(desk)["flat"].snapshot
-    desk.act("pin flat")
-    browser.upload(desk, "second.csv", table(20))
-    before = desk.store.settings
-    desk = browser.reload(desk)
-    assert (desk.store.settings, desk.store.awaited, len(desk.store.data.train)) == (
+def test_a_reload_brings_back_two_uploads_with_their_roles_edits_and_pins(browser, session):
+    browser.upload(session, "first.csv", table(12))
+    session.state.change(inputs="b", left_out=[3])
+    pinned = settle(session)["flat"].snapshot
+    session.act("pin flat")
+    browser.upload(session, "second.csv", table(20))
+    before = session.state.settings
+    session = browser.reload(session)
+    assert (session.state.settings, session.state.awaited, len(session.state.data.train)) == (
         before,
         None,
         20,
     )
-    desk.store.change(source=source("first.csv", 12))
-    assert (desk.store.data.input_names, len(desk.store.data.train)) == (("b",), 11)
-    np.testing.assert_array_equal(settle(desk)["flat"].snapshot.draws, pinned.draws)
-    assert settle(desk)["flat"].pin
+    session.state.change(source=source("first.csv", 12))
+    assert (session.state.data.input_names, len(session.state.data.train)) == (("b",), 11)
+    np.testing.assert_array_equal(settle(session)["flat"].snapshot.draws, pinned.draws)
+    assert settle(session)["flat"].pin
 
 
-def test_a_new_tab_lists_the_files_but_fetches_one_only_when_it_is_chosen(browser, desk):
-    browser.upload(desk, "unfitted.csv", table(12), accept=False)
-    browser.upload(desk, "other.csv", table(13), accept=False)
+def test_a_new_tab_lists_the_files_but_fetches_one_only_when_it_is_chosen(browser, session):
+    browser.upload(session, "unfitted.csv", table(12), accept=False)
+    browser.upload(session, "other.csv", table(13), accept=False)
     fresh = browser.open("priors=")
-    assert (fresh.store.kept.sources, list(fresh.store.files)) == (
+    assert (fresh.state.kept.sources, list(fresh.state.files)) == (
         [source("unfitted.csv", 12), source("other.csv", 13)],
         [],
     )
-    fresh.store.change(source=source("unfitted.csv", 12))
+    fresh.state.change(source=source("unfitted.csv", 12))
     browser.obey(fresh)
-    assert (len(fresh.store.data.train), fresh.store.settings.view.tab) == (12, "fit")
+    assert (len(fresh.state.data.train), fresh.state.settings.view.tab) == (12, "fit")
 
 
-def test_another_file_of_the_same_name_is_kept_beside_the_first(browser, desk):
-    browser.upload(desk, "pasted.txt", table(9), accept=False)
+def test_another_file_of_the_same_name_is_kept_beside_the_first(browser, session):
+    browser.upload(session, "pasted.txt", table(9), accept=False)
     for rows in 10, 11, 10:  # the first of these replaces a version that was never used
-        browser.upload(desk, "pasted.txt", table(rows))
-    browser.obey(desk)
+        browser.upload(session, "pasted.txt", table(rows))
+    browser.obey(session)
     assert list(browser.files.values()) == [table(10), table(11)]
-    assert list(titles_of(desk.store.kept.sources).values()) == ["pasted.txt", "pasted.txt (2)"]
+    assert list(titles_of(session.state.kept.sources).values()) == ["pasted.txt", "pasted.txt (2)"]
 
 
-def test_two_tabs_with_files_of_one_name_each_get_their_own_back(browser, desk):
+def test_two_tabs_with_files_of_one_name_each_get_their_own_back(browser, session):
     other = browser.open("priors=")
-    browser.upload(desk, "pasted.txt", table(12))
-    desk.store.change(left_out=[3])
+    browser.upload(session, "pasted.txt", table(12))
+    session.state.change(left_out=[3])
     browser.upload(other, "pasted.txt", table(30))
-    assert [len(browser.reload(each).store.data.train) for each in (desk, other)] == [11, 30]
+    assert [len(browser.reload(each).state.data.train) for each in (session, other)] == [11, 30]
 
 
-def test_a_link_is_not_applied_unasked_to_another_file_of_its_name(browser, desk):
-    browser.upload(desk, "data.csv", table(30))
-    browser.obey(desk)
+def test_a_link_is_not_applied_unasked_to_another_file_of_its_name(browser, session):
+    browser.upload(session, "data.csv", table(30))
+    browser.obey(session)
     follower = browser.open(f"priors=&source={source('data.csv', 12)}&left_out=1,2")
-    assert "needs the file" in awaiting_strip(follower.store)
+    assert "needs the file" in awaiting_strip(follower.state)
     browser.upload(follower, "data.csv", table(13), accept=False)
-    assert "not the very file" in follower.store.notice
+    assert "not the very file" in follower.state.notice
     browser.upload(follower, "data.csv", table(12))
-    assert (len(follower.store.data.train), len(browser.files)) == (10, 2)
+    assert (len(follower.state.data.train), len(browser.files)) == (10, 2)
 
 
-def test_kept_edits_are_offered_and_not_overwritten_by_a_tab_without_them(browser, desk):
-    desk.store.change(priors=(), left_out=[1, 2, 3])
+def test_kept_edits_are_offered_and_not_overwritten_by_a_tab_without_them(browser, session):
+    session.state.change(priors=(), left_out=[1, 2, 3])
     for action in "lesson flat-against-jeffreys 3", "close-lesson", "stay":
-        desk.act(action)
-    browser.obey(desk)
+        session.act(action)
+    browser.obey(session)
     fresh = browser.open("priors=")
     for rows in [9], []:
-        fresh.store.change(left_out=rows)
-    assert "Left out: 3" in recovery_strip(fresh.store, fresh.recovery)
+        fresh.state.change(left_out=rows)
+    assert "Left out: 3" in recovery_strip(fresh.state, fresh.recovery)
     fresh.act("kept-edits")
-    assert (fresh.store.settings.data.left_out, fresh.store.other_kept_edits) == ((1, 2, 3), None)
+    assert (fresh.state.settings.data.left_out, fresh.state.other_kept_edits) == ((1, 2, 3), None)
 
 
-def test_a_saved_run_comes_back_with_its_own_draws(browser, desk):
-    settle(desk)
-    desk.store.workbench.carry_on()  # so that computing it again would give other draws
-    longer = settle(desk)["flat"].snapshot
-    browser.upload(desk, *packer("run flat", desk.store, desk.studies)(), accept=False)
-    again = settle(browser.reload(desk))["pin-1"].snapshot
+def test_a_saved_run_comes_back_with_its_own_draws(browser, session):
+    settle(session)
+    session.state.runs.carry_on()  # so that computing it again would give other draws
+    longer = settle(session)["flat"].snapshot
+    browser.upload(
+        session, *download_maker("run flat", session.state, session.studies)(), accept=False
+    )
+    again = settle(browser.reload(session))["pin-1"].snapshot
     np.testing.assert_array_equal(again.draws, longer.draws)
     assert again.cpu_seconds == longer.cpu_seconds
 
 
-def test_a_canvas_outlives_other_data_a_lesson_and_the_tab(browser, desk):
-    desk.store.change(source="canvas-curve", priors=())
-    desk.editor.click(0, 2, 3)
-    desk.store.change(source="motorcycle")
-    desk.act("lesson weights 1")
-    desk.store.change(source="canvas-curve")
-    assert desk.store.settings.data.added == ((2, 3),)
-    browser.obey(desk)
+def test_a_canvas_outlives_other_data_a_lesson_and_the_tab(browser, session):
+    session.state.change(source="canvas-curve", priors=())
+    session.editor.click(0, 2, 3)
+    session.state.change(source="motorcycle")
+    session.act("lesson weights 1")
+    session.state.change(source="canvas-curve")
+    assert session.state.settings.data.added == ((2, 3),)
+    browser.obey(session)
     fresh = browser.open("priors=")
-    fresh.store.change(source="canvas-curve")
-    assert fresh.store.settings.data.added == ((2, 3),)
+    fresh.state.change(source="canvas-curve")
+    assert fresh.state.settings.data.added == ((2, 3),)
     fresh.act("restore")
-    assert fresh.store.kept.sources == []
+    assert fresh.state.kept.sources == []
 
 
 def test_a_picture_too_long_for_the_address_survives_a_reload(browser):
-    desk = browser.open("source=foliage&priors=")
+    session = browser.open("source=foliage&priors=")
     point = [1 / 3] * 18
-    desk.store.change(added=[[*point, 1]] * 200)
-    assert len(to_query(desk.store.settings)) > MOST_CHARACTERS
-    (other := browser.open("priors=")).store.change(left_out=[1])
-    browser.obey(desk), browser.obey(other)
-    assert len(browser.reload(desk).store.settings.data.added) == 200
+    session.state.change(added=[[*point, 1]] * 200)
+    assert len(to_query(session.state.settings)) > MOST_CHARACTERS
+    (other := browser.open("priors=")).state.change(left_out=[1])
+    browser.obey(session), browser.obey(other)
+    assert len(browser.reload(session).state.settings.data.added) == 200
 
 
-def test_a_plain_visit_is_offered_the_last_picture(browser, desk):
-    settle(desk)
-    desk.act("pin flat")
-    browser.obey(desk)
+def test_a_plain_visit_is_offered_the_last_picture(browser, session):
+    settle(session)
+    session.act("pin flat")
+    browser.obey(session)
     assert browser.open("priors=").recovery.offer is None
     fresh = browser.open()
     fresh.act("resume")
-    assert fresh.store.settings == desk.store.settings
+    assert fresh.state.settings == session.state.settings
 
 
 def test_my_settings_are_those_from_before_the_latest_lesson(browser):
-    desk = browser.open("priors=&hidden=5")
+    session = browser.open("priors=&hidden=5")
     for action in "lesson weights 1", "close-lesson", "lesson weights 2", "leave-lesson":
-        desk.act(action)
-    assert desk.store.settings.model.hidden == 5  # nothing was changed between the lessons
+        session.act(action)
+    assert session.state.settings.model.hidden == 5  # nothing was changed between the lessons
     for action in "lesson weights 1", "close-lesson":
-        desk.act(action)
-    desk.store.change(hidden=7, priors=())
-    desk.act("lesson weights 1")
-    desk = browser.reload(desk)
-    desk.act("leave-lesson")
-    assert (desk.store.settings.model.hidden, desk.teacher.can_go_back) == (7, False)
+        session.act(action)
+    session.state.change(hidden=7, priors=())
+    session.act("lesson weights 1")
+    session = browser.reload(session)
+    session.act("leave-lesson")
+    assert (session.state.settings.model.hidden, session.player.can_go_back) == (7, False)
 
 
-def test_forgetting_needs_a_yes_and_leaves_nothing(browser, desk):
+def test_forgetting_needs_a_yes_and_leaves_nothing(browser, session):
     for name in "first.csv", "second.csv":
-        browser.upload(desk, name, table(len(name)))
-        settle(desk)
-        desk.act("pin flat")
+        browser.upload(session, name, table(len(name)))
+        settle(session)
+        session.act("pin flat")
     for action in (
         "forget *",
         "keep",
@@ -179,41 +181,41 @@ def test_forgetting_needs_a_yes_and_leaves_nothing(browser, desk):
         "forget " + source("first.csv", 9),
         "confirm-forget",
     ):
-        desk.act(action)
-    browser.obey(desk)
+        session.act(action)
+    browser.obey(session)
     assert list(browser.files) == ["file " + source("second.csv", 10)]
     assert "first.csv" not in repr(browser.entries)
-    browser.upload(desk, "unfitted.csv", table(8), accept=False)
-    desk.act("forget *")
-    desk.act("confirm-forget")
-    browser.obey(desk)
-    assert (browser.entries, browser.files, list(desk.store.files)) == ({}, {}, [])
-    assert (desk.intake.draft.attempt.data.title, desk.store.settings.pins) == ("Iris", ())
+    browser.upload(session, "unfitted.csv", table(8), accept=False)
+    session.act("forget *")
+    session.act("confirm-forget")
+    browser.obey(session)
+    assert (browser.entries, browser.files, list(session.state.files)) == ({}, {}, [])
+    assert (session.uploads.draft.attempt.data.title, session.state.settings.pins) == ("Iris", ())
 
 
-def test_a_refused_file_can_be_dismissed_and_a_workbook_lists_its_sheets(browser, desk):
-    browser.upload(desk, "book.xlsx", (INPUTS / "cover_sheet.xlsx").read_bytes(), accept=False)
-    desk.intake.draft.change(sheet="Read me")
-    browser.obey(desk)
-    attempt = desk.intake.draft.attempt
+def test_a_refused_file_can_be_dismissed_and_a_workbook_lists_its_sheets(browser, session):
+    browser.upload(session, "book.xlsx", (INPUTS / "cover_sheet.xlsx").read_bytes(), accept=False)
+    session.uploads.draft.change(sheet="Read me")
+    browser.obey(session)
+    attempt = session.uploads.draft.attempt
     assert (bool(attempt.problem), attempt.own.sheets) == (True, ("Read me", "Patients"))
-    desk.act("discard")
-    browser.obey(desk)
-    assert (desk.intake.draft.attempt.data, browser.files) == (desk.store.data, {})
+    session.act("discard")
+    browser.obey(session)
+    assert (session.uploads.draft.attempt.data, browser.files) == (session.state.data, {})
 
 
 def test_runs_and_uploads_beyond_a_visitors_memory_are_refused_and_retried(
-    browser, desk, monkeypatch
+    browser, session, monkeypatch
 ):
     monkeypatch.setenv(VISITOR_VARIABLE, "2")
-    browser.upload(desk, "large.csv", table(30_000))
-    assert "Each visitor may use 2 MB" in desk.intake.draft.attempt.problem
-    desk.store.change(hidden=5, chains=16)
-    assert "Each visitor may use 2 MB" in settle(desk)["flat"].problem
+    browser.upload(session, "large.csv", table(30_000))
+    assert "Each visitor may use 2 MB" in session.uploads.draft.attempt.problem
+    session.state.change(hidden=5, chains=16)
+    assert "Each visitor may use 2 MB" in settle(session)["flat"].problem
     monkeypatch.delenv(VISITOR_VARIABLE)
-    desk.store.change(max_seconds=0.1)
-    assert settle(desk)["flat"].snapshot.has_draws
-    desk.store.change(method="appendix")  # which the flat prior cannot use
-    desk.close()
-    share = desk.store.workbench.share
+    session.state.change(max_seconds=0.1)
+    assert settle(session)["flat"].snapshot.has_draws
+    session.state.change(method="appendix")  # which the flat prior cannot use
+    session.close()
+    share = session.state.runs.visitor
     assert [each for each in memory_budget._reservations.values() if each.visitor is share] == []

@@ -3,122 +3,124 @@
 import numpy as np
 import pytest
 
-from priorscope._summaries.bands import band
-from priorscope._summaries.chains import autocorrelations, chain_means, rank_histograms
-from priorscope._summaries.hyperparameters import summarise_hyperparameters
-from priorscope_dashboard._state.settings import PageSettings
-from support.desk import opened, settle
+from priorscope._analysis.bands import band
+from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
+from priorscope._analysis.hyperparameters import summarise_hyperparameters
+from priorscope_dashboard._session.settings import PageSettings
+from support.session import opened, settle
 from support.waiting import eventually
 
 VIRGINICA = 2
 
 
 @pytest.fixture
-def desk():
-    desk = opened(PageSettings().changed(priors=()))
-    yield desk
-    desk.close()
+def session():
+    session = opened(PageSettings().changed(priors=()))
+    yield session
+    session.close()
 
 
-def at_step(desk, lesson, step):
-    desk.act(f"lesson {lesson} {step}")
-    return settle(desk)
+def at_step(session, lesson, step):
+    session.act(f"lesson {lesson} {step}")
+    return settle(session)
 
 
-def curves(desk, fit):
+def curves(session, fit):
     model, draws = fit.sample()
-    return model.predict(draws, desk.store.scene.line[1])
+    return model.predict(draws, session.state.context.line[1])
 
 
-def summary(desk, fit, rows=None):
-    return band(*fit.sample(), desk.store.scene.line[1] if rows is None else np.array(rows), 0.95)
+def summary(session, fit, rows=None):
+    return band(
+        *fit.sample(), session.state.context.line[1] if rows is None else np.array(rows), 0.95
+    )
 
 
-def traced(desk, fit):
-    return desk.store.scene.traced.values(fit.snapshot.model, fit.snapshot.draws)
+def traced(session, fit):
+    return session.state.context.traced.values(fit.snapshot.model, fit.snapshot.draws)
 
 
-def test_weights_cannot_be_read(desk):
-    fit = at_step(desk, "weights", 2)["maximum-likelihood"]
-    curve = curves(desk, fit)[:, 0, 0]
+def test_weights_cannot_be_read(session):
+    fit = at_step(session, "weights", 2)["maximum-likelihood"]
+    curve = curves(session, fit)[:, 0, 0]
     units = fit.estimate.model.unit_contributions(
-        fit.estimate.weights, desk.store.scene.line[1], 0
+        fit.estimate.weights, session.state.context.line[1], 0
     )[1]
     assert np.count_nonzero(np.diff(np.diff(curve, 2) > 0)) == 3
     assert (np.ptp(units, axis=0) > 100 * np.ptp(curve)).all()
-    flat = at_step(desk, "weights", 3)["flat"]
-    weights = traced(desk, flat)
+    flat = at_step(session, "weights", 3)["flat"]
+    weights = traced(session, flat)
     assert flat.snapshot.converged
     assert min(-weights.min(), weights.max()) > 0.9 * 20
     assert (np.abs(np.sign(weights).mean(axis=1)) < 0.5).all()  # each chain takes both signs
-    assert traced(desk, at_step(desk, "weights", 4)["flat"]).std() < 0.1
+    assert traced(session, at_step(session, "weights", 4)["flat"]).std() < 0.1
 
 
-def test_a_flat_prior_is_not_flat_on_curves(desk):
+def test_a_flat_prior_is_not_flat_on_curves(session):
     def near_certainty(step):
-        prior = at_step(desk, "flat-is-not-flat", step)["flat"].prior
-        return np.mean(np.abs(curves(desk, prior) - 0.5) > 0.45)
+        prior = at_step(session, "flat-is-not-flat", step)["flat"].prior
+        return np.mean(np.abs(curves(session, prior) - 0.5) > 0.45)
 
     assert near_certainty(1) > 0.7
     assert near_certainty(2) < 0.02
-    assert summary(desk, at_step(desk, "flat-is-not-flat", 3)["flat"]).width.mean() > 0.8
+    assert summary(session, at_step(session, "flat-is-not-flat", 3)["flat"]).width.mean() > 0.8
 
 
 @pytest.mark.long
-def test_flat_against_jeffreys(desk):
+def test_flat_against_jeffreys(session):
     def bump(fit):
-        near = summary(desk, fit, [[4.5], [4.9], [5.3]])
+        near = summary(session, fit, [[4.5], [4.9], [5.3]])
         before, at, after = near.mean[:, VIRGINICA]
         return at - max(before, after), near.width[1, VIRGINICA]
 
-    fits = at_step(desk, "flat-against-jeffreys", 1)
-    flat, jeffreys = (summary(desk, fits[prior]) for prior in ("flat", "jeffreys"))
+    fits = at_step(session, "flat-against-jeffreys", 1)
+    flat, jeffreys = (summary(session, fits[prior]) for prior in ("flat", "jeffreys"))
     assert (
         np.abs(flat.mean - jeffreys.mean).max()
         < 0.1
         < min(flat.width.mean(), jeffreys.width.mean())
     )
 
-    fits = at_step(desk, "flat-against-jeffreys", 2)
+    fits = at_step(session, "flat-against-jeffreys", 2)
     (height, width), (flat_height, flat_width) = bump(fits["jeffreys"]), bump(fits["flat"])
     assert (height > 0.02, flat_height < 0, width > 2 * flat_width) == (True, True, True)
-    rows = desk.store.data.train
+    rows = session.state.data.train
     assert rows.numbers[(rows.outputs[:, VIRGINICA] > 0) & (rows.inputs[:, 0] < 5.6)] == [107]
-    assert bump(at_step(desk, "flat-against-jeffreys", 3)["jeffreys"])[0] < 0.005
+    assert bump(at_step(session, "flat-against-jeffreys", 3)["jeffreys"])[0] < 0.005
 
-    at_step(desk, "flat-against-jeffreys", 4)
-    assert desk.studies.current.findings.tables[0].frame["Behind by"][1] < 4
+    at_step(session, "flat-against-jeffreys", 4)
+    assert session.studies.current.findings.tables[0].frame["Behind by"][1] < 4
 
 
 @pytest.mark.long
-def test_the_bound_matters(desk):
-    fits = at_step(desk, "bound", 2)
+def test_the_bound_matters(session):
+    fits = at_step(session, "bound", 2)
     for key, edge, wall in ("pin-1", 0.75, 0.9), ("flat", 0.95, 0.4):
-        assert summary(desk, fits[key]).mean[-1, VIRGINICA] == pytest.approx(edge, abs=0.03)
+        assert summary(session, fits[key]).mean[-1, VIRGINICA] == pytest.approx(edge, abs=0.03)
         assert fits[key].snapshot.wall_share == pytest.approx(wall, abs=0.1)
-    at_step(desk, "bound", 3)
-    scores, lines = desk.studies.current.findings.charts
+    at_step(session, "bound", 3)
+    scores, lines = session.studies.current.findings.charts
     assert np.ptp(scores.plots[0].marks[1]["y"][1:]) < 4
     assert np.ptp([mark["y"][-1] for mark in lines.plots[VIRGINICA].marks[1:]]) > 0.15
 
 
 @pytest.mark.long
-def test_what_ard_finds(desk):
-    desk.act("lesson ard 3")
-    eventually(lambda: desk.store.fits()[1].snapshot.iteration > 700, 300)
-    fit = desk.store.fits()[1]
+def test_what_ard_finds(session):
+    session.act("lesson ard 3")
+    eventually(lambda: session.state.fits()[1].snapshot.iteration > 700, 300)
+    fit = session.state.fits()[1]
     relevance = [each.median for each in summarise_hyperparameters(fit.snapshot, 0.95)[:6]]
     assert max(relevance[4:]) < min(relevance[:2]) / 10
-    assert np.ptp(summary(desk, fit).mean, axis=0).max() < 0.02 * np.ptp(
-        desk.store.data.train.outputs
+    assert np.ptp(summary(session, fit).mean, axis=0).max() < 0.02 * np.ptp(
+        session.state.data.train.outputs
     )
 
 
-def test_a_chain_that_has_not_mixed(desk):
+def test_a_chain_that_has_not_mixed(session):
     def signs(step):
-        fit = at_step(desk, "unmixed", step)["flat"]
-        run, values = fit.snapshot, traced(desk, fit)
-        means = chain_means(run.model, run.draws, desk.store.scene.line[1])[..., VIRGINICA]
+        fit = at_step(session, "unmixed", step)["flat"]
+        run, values = fit.snapshot, traced(session, fit)
+        means = chain_means(run.model, run.draws, session.state.context.line[1])[..., VIRGINICA]
         unevenness = np.abs(rank_histograms(values, 20) - 1).mean()
         return np.array(
             [
@@ -133,8 +135,8 @@ def test_a_chain_that_has_not_mixed(desk):
     assert (signs(3) < [0.01, 0.2, 0.15, 0.05]).all()
 
 
-def test_leaving_a_lesson_returns_to_ones_own_settings(desk):
-    before = desk.store.settings
+def test_leaving_a_lesson_returns_to_ones_own_settings(session):
+    before = session.state.settings
     for action in "lesson weights 1", "lesson weights 2", "close-lesson", "leave-lesson":
-        desk.act(action)
-    assert desk.store.settings == before
+        session.act(action)
+    assert session.state.settings == before

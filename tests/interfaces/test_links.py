@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from priorscope import PriorscopeError
-from priorscope._fields import Choice, Columns, Listed, Number, Numbers, Switch
-from priorscope_dashboard._state.link import MOST_CHARACTERS, from_query, to_query
-from priorscope_dashboard._state.pins import Pin
-from priorscope_dashboard._state.settings import NAMES, PageSettings
-from priorscope_dashboard._state.store import Store
+from priorscope._settings.fields import Choice, Columns, Listed, Number, Numbers, Switch
+from priorscope_dashboard._session.link import MOST_CHARACTERS, from_query, to_query
+from priorscope_dashboard._session.pins import Pin
+from priorscope_dashboard._session.settings import NAMES, PageSettings
+from priorscope_dashboard._session.state import PageState
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=8) | st.sampled_from(
     ["[a]", "a,b", "1", "a?b&c=d#"]
@@ -89,9 +89,9 @@ JUNK = st.sampled_from(
 )
 def test_whatever_else_a_link_holds_a_sound_field_applies(fields):
     page, problems = from_query(urlencode(fields | {"seed": 77}))
-    store = Store(page, problems)
-    assert store.settings.sampler.seed == 77
-    assert store.notice or not problems
+    state = PageState(page, problems)
+    assert state.settings.sampler.seed == 77
+    assert state.notice or not problems
 
 
 def test_every_setting_is_written_out_with_the_version():
@@ -121,14 +121,14 @@ def test_a_link_of_version_1_still_means_the_same():
 
 
 def test_bad_fields_are_named_and_the_rest_apply():
-    store = Store(
+    state = PageState(
         *from_query(
             "source=pima&inputs=glucose,nope&hidden=99&colour=red&bound=5?utm_source=mail&test_share=0.5"
         )
     )
     for expected in "no column 'nope'", "hidden: Hidden units", "no field 'colour'":
-        assert expected in store.notice
-    assert (store.data.title, store.settings.model.bound, len(store.data.test)) == (
+        assert expected in state.notice
+    assert (state.data.title, state.settings.model.bound, len(state.data.test)) == (
         "Pima diabetes",
         5,
         266,
@@ -140,13 +140,13 @@ def test_bad_fields_are_named_and_the_rest_apply():
 def test_a_visitor_cannot_make_the_server_read_a_path(tmp_path, prefix):
     (path := tmp_path / "private.csv").write_text("secret,y\n1,a\n2,b\n")
     source = f"{prefix}{path}"
-    store = Store(*from_query(urlencode({"source": source})))
-    assert store.awaited if prefix else "no bundled data set" in store.notice
-    store.change(source=source)
-    store.change(
+    state = PageState(*from_query(urlencode({"source": source})))
+    assert state.awaited if prefix else "no bundled data set" in state.notice
+    state.change(source=source)
+    state.change(
         priors=(),
         pins=from_query(urlencode({"pins": f'[{{"slot":1,"source":"{source}"}}]'}))[0].pins,
     )
-    assert store.data.title == "Iris"
-    assert store.fits()[-1].snapshot is None
-    store.workbench.close()
+    assert state.data.title == "Iris"
+    assert state.fits()[-1].snapshot is None
+    state.runs.close()

@@ -9,22 +9,22 @@ from bokeh.document import Document
 from panel.io.state import set_curdoc
 
 from priorscope._runs.snapshot import State
-from priorscope_dashboard._module_watch import stop_watching_modules
-from priorscope_dashboard._page import Dashboard
-from priorscope_dashboard._state.link import from_query, to_query
-from priorscope_dashboard._state.settings import PageSettings
-from priorscope_dashboard._state.store import Store
-from priorscope_dashboard._style_sheets import keep_style_sheets_local
-from support.desk import opened
+from priorscope_dashboard._server.module_watch import stop_watching_modules
+from priorscope_dashboard._server.page import Dashboard
+from priorscope_dashboard._server.style_sheets import keep_style_sheets_local
+from priorscope_dashboard._session.link import from_query, to_query
+from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.state import PageState
+from support.session import opened
 from support.waiting import eventually
 
 
 @pytest.fixture
-def store():
-    store = Store(PageSettings())
-    store.start()
-    yield store
-    store.workbench.close()
+def state():
+    state = PageState(PageSettings())
+    state.start()
+    yield state
+    state.runs.close()
 
 
 @pytest.mark.parametrize(
@@ -37,60 +37,60 @@ def store():
         {"max_seconds": 9},
     ],
 )
-def test_views_and_higher_targets_restart_nothing(store, change):
-    before = store.workbench.runs
-    store.change(**change)
-    assert store.workbench.runs == before
+def test_views_and_higher_targets_restart_nothing(state, change):
+    before = state.runs.handles
+    state.change(**change)
+    assert state.runs.handles == before
 
 
-def test_a_higher_target_is_then_reached(store):
-    store.change(ess=1500)
-    eventually(lambda: store.workbench.finished)
-    assert all(run.snapshot().check.ess >= 1500 for run in store.workbench.runs)
+def test_a_higher_target_is_then_reached(state):
+    state.change(ess=1500)
+    eventually(lambda: state.runs.finished)
+    assert all(run.snapshot().check.ess >= 1500 for run in state.runs.handles)
 
 
-def test_adding_and_removing_a_prior_leaves_the_others_alone(store):
-    store.change(ess=100_000)
-    flat, jeffreys = store.workbench.runs
-    store.change(priors=["flat", "independence-jeffreys"])
-    assert store.workbench.runs[0] is flat
+def test_adding_and_removing_a_prior_leaves_the_others_alone(state):
+    state.change(ess=100_000)
+    flat, jeffreys = state.runs.handles
+    state.change(priors=["flat", "independence-jeffreys"])
+    assert state.runs.handles[0] is flat
     assert jeffreys.snapshot().state is State.CANCELLED
 
 
 @pytest.mark.parametrize("change", [{"hidden": 3}, {"bound": 5}, {"seed": 9}, {"source": "pima"}])
-def test_other_changes_restart_every_run(store, change):
-    before = store.workbench.runs
-    store.change(**change)
-    assert len(store.workbench.runs) == 2
-    assert not set(before) & set(store.workbench.runs)
+def test_other_changes_restart_every_run(state, change):
+    before = state.runs.handles
+    state.change(**change)
+    assert len(state.runs.handles) == 2
+    assert not set(before) & set(state.runs.handles)
     assert all(run.snapshot().state.is_final for run in before)
 
 
-def test_the_bound_does_not_restart_maximum_likelihood(store):
-    optimiser = store.workbench._optimiser
-    store.change(bound=5, seed=3)
-    assert store.workbench._optimiser is optimiser
+def test_the_bound_does_not_restart_maximum_likelihood(state):
+    optimiser = state.runs._optimiser
+    state.change(bound=5, seed=3)
+    assert state.runs._optimiser is optimiser
 
 
 @pytest.mark.parametrize("change", [{"bound": "abc"}, {"inputs": []}, {"inputs": ["species"]}])
-def test_a_refused_change_keeps_the_current_work(store, change):
-    settings, runs = store.settings, store.workbench.runs
-    store.change(**change)
-    assert store.notice
-    assert (store.settings, store.workbench.runs) == (settings, runs)
+def test_a_refused_change_keeps_the_current_work(state, change):
+    settings, runs = state.settings, state.runs.handles
+    state.change(**change)
+    assert state.notice
+    assert (state.settings, state.runs.handles) == (settings, runs)
 
 
-def test_a_singular_prior_stops_only_itself(store):
-    store.change(source="foliage")
-    _, flat, jeffreys = store.fits()
+def test_a_singular_prior_stops_only_itself(state):
+    state.change(source="foliage")
+    _, flat, jeffreys = state.fits()
     assert (flat.problem, flat.snapshot.model.prior.name) == (None, "flat")
     assert "singular" in jeffreys.problem
 
 
-def test_a_change_while_paused_shows_one_draw(store):
-    store.workbench.pause()
-    store.change(hidden=3)
-    assert [run.wait().iteration for run in store.workbench.runs] == [1, 1]
+def test_a_change_while_paused_shows_one_draw(state):
+    state.runs.pause()
+    state.change(hidden=3)
+    assert [run.wait().iteration for run in state.runs.handles] == [1, 1]
 
 
 def test_a_page_does_not_follow_the_process_wide_busy_flag():
@@ -102,40 +102,40 @@ def test_a_page_does_not_follow_the_process_wide_busy_flag():
     assert seen is False
 
 
-def test_residual_models_multiply_only_the_priors_that_allow_them(store):
-    store.change(source="motorcycle", priors=["flat", "ard"], residuals=["normal", "t"])
-    assert [fit.key for fit in store.fits()[1:]] == ["flat", "ard", "ard-t"]
-    assert len({fit.colour for fit in store.fits()}) == 4
+def test_residual_models_multiply_only_the_priors_that_allow_them(state):
+    state.change(source="motorcycle", priors=["flat", "ard"], residuals=["normal", "t"])
+    assert [fit.key for fit in state.fits()[1:]] == ["flat", "ard", "ard-t"]
+    assert len({fit.colour for fit in state.fits()}) == 4
 
 
-def test_a_setting_restarts_only_the_priors_that_use_it(store):
-    store.change(source="motorcycle", priors=["flat", "ard", "gp"])
+def test_a_setting_restarts_only_the_priors_that_use_it(state):
+    state.change(source="motorcycle", priors=["flat", "ard", "gp"])
 
     def restarted(**change):
-        before = set(store.workbench.runs)
-        store.change(**change)
-        return {run.model.prior.name for run in set(store.workbench.runs) - before}
+        before = set(state.runs.handles)
+        state.change(**change)
+        return {run.model.prior.name for run in set(state.runs.handles) - before}
 
     assert restarted(bound=5) == {"flat"}
     assert restarted(hidden=3) == {"flat", "ard"}
-    assert restarted(**store.settings.width_change("gp", "noise", "0.1:1")) == {"gp"}
+    assert restarted(**state.settings.width_change("gp", "noise", "0.1:1")) == {"gp"}
 
 
-def test_priors_alone_are_sampled_only_once_someone_looks(store):
-    posteriors = store.workbench.runs
-    store.change(tab="prior")
-    store.change(tab="fit")
-    assert store.workbench.runs[:2] == posteriors
-    assert [run.model.settings.data_weight for run in store.workbench.runs] == [1, 1, 0, 0]
+def test_priors_alone_are_sampled_only_once_someone_looks(state):
+    posteriors = state.runs.handles
+    state.change(tab="prior")
+    state.change(tab="fit")
+    assert state.runs.handles[:2] == posteriors
+    assert [run.model.settings.data_weight for run in state.runs.handles] == [1, 1, 0, 0]
 
 
-def test_a_step_leaves_a_converged_run_converged(store):
-    eventually(lambda: store.workbench.finished)
-    before = [run.snapshot().iteration for run in store.workbench.runs]
-    store.workbench.step()
-    after = [run.wait() for run in store.workbench.runs]
+def test_a_step_leaves_a_converged_run_converged(state):
+    eventually(lambda: state.runs.finished)
+    before = [run.snapshot().iteration for run in state.runs.handles]
+    state.runs.step()
+    after = [run.wait() for run in state.runs.handles]
     assert [each.iteration for each in after if each.converged] == before
-    assert "have converged" in store.notice
+    assert "have converged" in state.notice
 
 
 @pytest.mark.parametrize(
@@ -150,28 +150,28 @@ def test_a_step_leaves_a_converged_run_converged(store):
     ],
 )
 def test_a_name_in_a_link_that_does_not_exist_gets_a_notice(field):
-    store = Store(*from_query(f"priors=flat&bound=2&{field}"))
-    store.start()
-    assert f"{field.partition('=')[0]}: There is no" in store.notice
-    assert "nope" not in to_query(store.settings)
-    store.close()
+    state = PageState(*from_query(f"priors=flat&bound=2&{field}"))
+    state.start()
+    assert f"{field.partition('=')[0]}: There is no" in state.notice
+    assert "nope" not in to_query(state.settings)
+    state.close()
 
 
 def test_a_study_counts_as_partial_until_its_last_result_is_on_show():
-    desk = opened(PageSettings().changed(priors=["flat"], tab="sweep", bounds=[1, 2], started=True))
-    inquiry, seen = desk.studies.current, set()
+    session = opened(
+        PageSettings().changed(priors=["flat"], tab="sweep", bounds=[1, 2], started=True)
+    )
+    study, seen = session.studies.current, set()
 
     def is_done():
-        desk.poll()
-        ranked = (
-            sum(len(table.frame) for table in inquiry.findings.tables) if inquiry.findings else 0
-        )
-        seen.add((inquiry.is_partial, ranked == 2))
-        return not inquiry.is_busy
+        session.poll()
+        ranked = sum(len(table.frame) for table in study.findings.tables) if study.findings else 0
+        seen.add((study.is_partial, ranked == 2))
+        return not study.is_busy
 
     eventually(is_done)
     assert seen == {(True, False), (False, True)}
-    desk.close()
+    session.close()
 
 
 def test_a_component_that_is_not_attached_gets_no_style_sheet_from_another_host():

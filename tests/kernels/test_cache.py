@@ -5,8 +5,8 @@ import sys
 import numba
 import pytest
 
-from priorscope._kernels import cache
-from priorscope._kernels.jit import entry_point
+from priorscope._compiled import cache
+from priorscope._compiled.jit import entry_point
 
 
 def test_the_cache_key_follows_every_source_file(tmp_path):

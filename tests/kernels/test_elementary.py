@@ -1,9 +1,9 @@
 import numba
 import numpy as np
 
-from priorscope._kernels.elementary import exp_negative, log
-from priorscope._kernels.jit import ENTRY_OPTIONS
-from priorscope._kernels.lanes import LANES, load, store, to_lanes
+from priorscope._compiled.elementary import exp_negative, log
+from priorscope._compiled.jit import ENTRY_OPTIONS
+from priorscope._compiled.lanes import LANES, load, store, to_lanes
 
 EPSILON = np.finfo(float).eps
 

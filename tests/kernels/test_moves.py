@@ -8,10 +8,10 @@ import functools
 import numpy as np
 import pytest
 
-from priorscope._kernels.chain import ACCEPTANCE, STATISTICS, Stretch
-from priorscope._kernels.moves import Move
 from priorscope._models.base import Chain
-from priorscope._settings import SamplerSettings
+from priorscope._samplers.chain import ACCEPTANCE, STATISTICS, Stretch
+from priorscope._samplers.moves import Move
+from priorscope._settings.run import SamplerSettings
 from support.build import evaluated, model_of, target_of
 
 BOUND, STARTS = 3.0, 6000
@@ -44,12 +44,12 @@ def shifts_in_standard_errors(model, starts, move):
     chain = model.new_chain(SamplerSettings(path_length=8), np.random.default_rng(move))
     draw, keep_going = np.zeros((1, model.layout.size + STATISTICS)), np.zeros(1, dtype=bool)
     chain.advance(Stretch(0, 200, 200, True), draw, keep_going)
-    sweep = chain.mover._replace(plan=np.full(25, move, dtype=np.int64))
-    chain = Chain(sweep, chain.target, chain.rng)
+    cycle = chain.transition._replace(plan=np.full(25, move, dtype=np.int64))
+    chain = Chain(cycle, chain.target, chain.rng)
     before = np.column_stack(evaluated(target_of(model), starts)[:2])
     ends, acceptance = [], []
     for start, terms in zip(starts, before, strict=True):
-        sweep.walker.position[:], sweep.walker.terms[:] = start, terms
+        cycle.walker.position[:], cycle.walker.terms[:] = start, terms
         chain.advance(Stretch(0, 1, 1, False), draw, keep_going)
         ends.append(draw[0, :-STATISTICS].copy())
         acceptance.append(draw[0, ACCEPTANCE])

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from priorscope._kernels.chain import STATISTICS, Stretch
-from priorscope._kernels.evaluate import evaluate
-from priorscope._kernels.moves import Move
-from priorscope._kernels.residuals import follow_noise
+from priorscope._likelihoods.regression import follow_noise
 from priorscope._models.base import Chain
-from priorscope._priors.residuals import DOF_GRID
-from priorscope._settings import SamplerSettings
+from priorscope._models.evaluate import evaluate
+from priorscope._samplers.chain import STATISTICS, Stretch
+from priorscope._samplers.moves import Move
+from priorscope._settings.residuals import DOF_GRID
+from priorscope._settings.run import SamplerSettings
 from support import plain
 from support.build import evaluated, model_of, regression_of
 
@@ -45,7 +45,7 @@ class Simulator:
 
     def __init__(self, model, chain):
         self.model, self.chain, self.rng = model, chain, np.random.default_rng(0)
-        self.target, self.walker = chain.target, chain.mover.walker
+        self.target, self.walker = chain.target, chain.transition.walker
         self.is_process = model.prior.name == "gp"
         if model.noise:
             self.noise = self.target.noise if self.is_process else self.target.likelihood.noise
@@ -62,8 +62,8 @@ class Simulator:
             precisions = self.target.prior.precisions
             precisions[:] = np.exp(tree.log_precisions[self.target.prior.nodes])
             self.walker.position[:] = rng.normal(size=len(precisions)) / np.sqrt(precisions)
-        if hasattr(self.chain.mover, "momentum"):
-            self.chain.mover.momentum[:] = rng.normal(size=len(self.walker.position))
+        if hasattr(self.chain.transition, "momentum"):
+            self.chain.transition.momentum[:] = rng.normal(size=len(self.walker.position))
         self.redraw_data()
 
     def redraw_data(self):
@@ -138,7 +138,7 @@ def largest_shift(model, sampler="tuned", plan=None, plant=None, **options):
     chain.advance(Stretch(0, 60, 60, True), draw, keep_going)
     if plan:
         chain = Chain(
-            chain.mover._replace(plan=np.array(plan, dtype=np.int64)), chain.target, chain.rng
+            chain.transition._replace(plan=np.array(plan, dtype=np.int64)), chain.target, chain.rng
         )
     if plant:
         chain = plant(chain)
@@ -205,7 +205,7 @@ def test_a_planted_error_in_the_noise_step_is_caught():
     def with_one_case_too_many(chain):
         likelihood = chain.target.likelihood
         likelihood = likelihood._replace(noise=likelihood.noise._replace(prior_power=0.5))
-        return Chain(chain.mover, chain.target._replace(likelihood=likelihood), chain.rng)
+        return Chain(chain.transition, chain.target._replace(likelihood=likelihood), chain.rng)
 
     assert largest_shift(regression("ard"), plant=with_one_case_too_many) > LIMIT
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from priorscope._data.prepare import load
+from priorscope._analysis.scores import scores
+from priorscope._data.prepare import load_dataset
 from priorscope._models.maximum_likelihood import improving_fits
-from priorscope._settings import DataSettings
-from priorscope._summaries.scores import scores
+from priorscope._settings.run import DataSettings
 from support import plain
 from support.build import dataset
 
@@ -16,7 +16,7 @@ def best_fit(data, hidden):
 
 @pytest.mark.parametrize("standardize", [True, False])
 def test_iris_is_at_least_as_good_as_rs_nnet(standardize):
-    data = load(DataSettings(inputs="sepal_length", standardize=standardize))
+    data = load_dataset(DataSettings(inputs="sepal_length", standardize=standardize))
     fit = best_fit(data, 2)
     probabilities = fit.model.predict(fit.weights[None], data.train.inputs)[..., 0]
     achieved = np.log(probabilities[data.train.outputs == 1]).sum()
@@ -42,7 +42,7 @@ def test_a_finite_optimum_is_found_and_not_called_diverging():
 
 
 def test_the_motorcycle_fit_approaches_its_limit_with_two_units_that_nearly_cancel():
-    data = load(DataSettings("motorcycle"))
+    data = load_dataset(DataSettings("motorcycle"))
     fit = best_fit(data, 2)
     curve = fit.model.mean(fit.weights[None], data.train.inputs)
     assert 68_366 < ((data.train.outputs - curve) ** 2).sum() < 71_663  # the limit, and R's nnet

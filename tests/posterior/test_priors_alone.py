@@ -6,11 +6,11 @@ from arviz_stats.base import array_stats
 from scipy import stats
 
 import priorscope
+from priorscope._analysis.bands import band
+from priorscope._analysis.spread import readable_range
 from priorscope._priors import PRIORS
-from priorscope._priors.widths import Width
-from priorscope._settings import ModelSettings
-from priorscope._summaries.bands import band
-from priorscope._summaries.spread import readable_range
+from priorscope._settings.run import ModelSettings
+from priorscope._settings.widths import Width
 from support import plain
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._data.prepare import load
+from priorscope._data.prepare import load_dataset
 from priorscope._models import build_model
-from priorscope._settings import DataSettings, ModelSettings
+from priorscope._settings.run import DataSettings, ModelSettings
 from support.build import model_of
 
 X = np.random.default_rng(0).normal(size=(60, 2))
@@ -33,10 +33,10 @@ def test_an_indicator_set_in_two_rows_is_named():
 
 def test_collinearity_hidden_by_rounding_is_found():
     with pytest.raises(PriorscopeError, match="exred_mean"):
-        build_model(load(DataSettings("foliage")), ModelSettings(prior="jeffreys"))
+        build_model(load_dataset(DataSettings("foliage")), ModelSettings(prior="jeffreys"))
 
 
 @pytest.mark.parametrize("name", ["iris", "equation-8", "ripley", "pima", "liver", "liver-drinks"])
 def test_ordinary_data_are_not_refused(name):
-    model = build_model(load(DataSettings(name)), ModelSettings(prior="jeffreys", hidden=6))
+    model = build_model(load_dataset(DataSettings(name)), ModelSettings(prior="jeffreys", hidden=6))
     assert model.layout.hidden == 6

@@ -5,7 +5,7 @@ from scipy.special import expit, logsumexp
 
 import priorscope
 from priorscope._runs.run import LiveRun
-from priorscope._settings import SamplerSettings
+from priorscope._settings.run import SamplerSettings
 from support import plain
 from support.build import model_of, sepal_model
 

@@ -7,10 +7,10 @@ from arviz_stats.base import array_stats
 from scipy import stats
 
 import priorscope
-from priorscope._kernels.chain import STATISTICS, Stretch
-from priorscope._kernels.moves import Move
 from priorscope._models.base import Chain
-from priorscope._settings import SamplerSettings
+from priorscope._samplers.chain import STATISTICS, Stretch
+from priorscope._samplers.moves import Move
+from priorscope._settings.run import SamplerSettings
 from support import plain
 from support.build import regression_of
 
@@ -85,7 +85,7 @@ def test_sigma_under_lees_priors_has_its_chi_square_conditional(prior, extra, we
     model = regression_of(x, y, prior=prior, hidden=1, data_weight=weight)
     chain = model.new_chain(SamplerSettings(), rng)
     chain = Chain(
-        chain.mover._replace(plan=np.full(8, Move.GIBBS, dtype=np.int64)), chain.target, rng
+        chain.transition._replace(plan=np.full(8, Move.GIBBS, dtype=np.int64)), chain.target, rng
     )
     draws = np.zeros((4000, model.draw_size + STATISTICS))
     chain.advance(Stretch(0, 4000, 1, False), draws, np.zeros(1, dtype=bool))

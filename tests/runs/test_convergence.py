@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from priorscope._kernels.chain import LOG_LIKELIHOOD
+from priorscope._analysis.bands import summarise
+from priorscope._analysis.chains import autocorrelations, rank_histograms
+from priorscope._analysis.convergence import judge
 from priorscope._runs.advice import describe
-from priorscope._runs.convergence import judge
 from priorscope._runs.run import LiveRun
-from priorscope._settings import SamplerSettings
-from priorscope._summaries.bands import summarise
-from priorscope._summaries.chains import autocorrelations, rank_histograms
+from priorscope._samplers.chain import LOG_LIKELIHOOD
+from priorscope._settings.run import SamplerSettings
 from support.build import sepal_model
 
 MODEL = sepal_model()

@@ -13,14 +13,14 @@ import psutil
 import pytest
 
 import priorscope
-from priorscope._runs import pool, run
+from priorscope._runs import run, scheduler
 from priorscope._runs.clocks import next_chunk
 from priorscope._runs.costs import TooCostly, run_bytes
+from priorscope._runs.handle import RunHandle
 from priorscope._runs.memory import SERVER_VARIABLE, VISITOR_VARIABLE
 from priorscope._runs.series import Series
 from priorscope._runs.snapshot import State
-from priorscope._runs.viewing import Viewing
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._settings.run import ModelSettings, SamplerSettings
 from support.build import dataset, sepal_model
 from support.waiting import eventually
 
@@ -53,7 +53,7 @@ def test_the_time_limit_covers_starting_the_chains(monkeypatch):
 
 
 def watching(visitor, seed=1, chains=4):
-    return Viewing(
+    return RunHandle(
         LARGE, ModelSettings(), SamplerSettings(chains=chains, seed=seed), visitor, paused=True
     )
 
@@ -67,7 +67,7 @@ import numpy as np, psutil
 from priorscope._models import build_model
 from priorscope._runs.costs import run_bytes
 from priorscope._runs.run import LiveRun
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._settings.run import ModelSettings, SamplerSettings
 from support.build import dataset
 x = np.random.default_rng(0).normal(size=(50_000, 20))
 model = build_model(dataset(x, x[:, :1] > 0), ModelSettings())
@@ -85,7 +85,7 @@ print((after - before) / run_bytes(model, live.sampler, 400))
 
 
 def test_each_visitor_and_the_server_have_a_budget(monkeypatch):
-    first, second, third = pool.Share(), pool.Share(), pool.Share()
+    first, second, third = scheduler.Visitor(), scheduler.Visitor(), scheduler.Visitor()
     held = [watching(first)]
     megabytes = run_bytes(held[0].model, SamplerSettings(), 400) / 2**20
     monkeypatch.setenv(VISITOR_VARIABLE, str(int(1.5 * megabytes)))
@@ -112,10 +112,10 @@ def test_a_run_beyond_the_machines_memory_is_refused(monkeypatch):
 
 
 def test_racing_first_calls_make_one_pool(monkeypatch):
-    monkeypatch.setattr(pool, "_shared", [])
-    monkeypatch.setattr(pool, "Pool", lambda threads: time.sleep(0.01) or object())
+    monkeypatch.setattr(scheduler, "_shared", [])
+    monkeypatch.setattr(scheduler, "Scheduler", lambda threads: time.sleep(0.01) or object())
     with ThreadPoolExecutor(8) as threads:
-        assert len(set(threads.map(lambda _: pool.shared_pool(), range(8)))) == 1
+        assert len(set(threads.map(lambda _: scheduler.shared_scheduler(), range(8)))) == 1
 
 
 @pytest.mark.parametrize("method", ["claim", "is_dormant"])
@@ -123,7 +123,7 @@ def test_a_task_that_fails_to_hand_out_a_job_costs_no_thread(method):
     def fault(self):
         raise ZeroDivisionError
 
-    single = pool.Pool(1)
+    single = scheduler.Scheduler(1)
     faulty = type("Faulty", (Series,), {method: fault})(iter([1]), single)
     eventually(lambda: isinstance(faulty.error, ZeroDivisionError))
     sound = Series(iter([1]), single)

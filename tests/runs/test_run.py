@@ -9,10 +9,10 @@ from threadpoolctl import threadpool_limits
 import priorscope
 from priorscope import PriorscopeError
 from priorscope._runs.advice import describe
-from priorscope._runs.pool import Pool
 from priorscope._runs.run import LiveRun
+from priorscope._runs.scheduler import Scheduler
 from priorscope._runs.snapshot import State
-from priorscope._settings import SamplerSettings
+from priorscope._settings.run import SamplerSettings
 from support.build import sepal_model
 from support.tables import INPUTS
 from support.waiting import eventually
@@ -45,9 +45,9 @@ def test_a_run_stops_by_itself_once_both_criteria_hold(undisturbed):
 
 @pytest.mark.parametrize(("threads", "chunk_seconds"), [(1, 1e-9), (3, 0.001), (8, 10.0)])
 def test_threads_and_chunks_do_not_change_the_draws(undisturbed, threads, chunk_seconds):
-    pool = Pool(threads)
+    pool = Scheduler(threads)
     try:
-        assert_same_draws(run_of(pool=pool, chunk_seconds=chunk_seconds).wait(), undisturbed)
+        assert_same_draws(run_of(scheduler=pool, chunk_seconds=chunk_seconds).wait(), undisturbed)
     finally:
         pool.close()
 
@@ -125,8 +125,8 @@ def test_memory_is_bounded_and_thinning_keeps_every_nth_draw():
 
 def test_nothing_adapts_after_warm_up():
     def tuning(run):
-        sweep = run._runners[0].chain.mover
-        parts = sweep.steps.log_size, sweep.metric.curvatures, sweep.archive.units, *sweep.stand_in
+        cycle = run._runners[0].chain.transition
+        parts = cycle.steps.log_size, cycle.metric.curvatures, cycle.archive.units, *cycle.quadratic
         return np.concatenate([part.ravel() for part in parts])
 
     run, seen = run_of(paused=True, sampler={"warmup": 100, **ENDLESS}), []
@@ -141,7 +141,7 @@ def test_nothing_adapts_after_warm_up():
 def test_chains_start_apart():
     run = run_of(paused=True, sampler={"chains": 8})
     run.wait()
-    starts = np.array([runner.chain.mover.walker.position for runner in run._runners])
+    starts = np.array([runner.chain.transition.walker.position for runner in run._runners])
     assert run.model.predict(starts, np.array([[6.0]]))[0, 0].std() > 0.1
 
 

@@ -7,13 +7,13 @@ import weakref
 import numpy as np
 import pytest
 
-from priorscope._data.prepare import load
+from priorscope._data.prepare import load_dataset
 from priorscope._models import build_model
-from priorscope._runs.pool import Pool, Share, Task
+from priorscope._runs.handle import RunHandle
 from priorscope._runs.run import LiveRun
+from priorscope._runs.scheduler import Scheduler, Task, Visitor
 from priorscope._runs.snapshot import State
-from priorscope._runs.viewing import Viewing
-from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
 from support.waiting import eventually
 
 MODEL = ModelSettings(bound=4.5)
@@ -24,8 +24,8 @@ def watch():
     viewings = []
 
     def join(sampler, left_out=(), **options):
-        data = load(DataSettings(inputs="sepal_length", left_out=left_out))
-        viewings.append(Viewing(data, MODEL, sampler, Share(), **options))
+        data = load_dataset(DataSettings(inputs="sepal_length", left_out=left_out))
+        viewings.append(RunHandle(data, MODEL, sampler, Visitor(), **options))
         return viewings[-1]
 
     yield join
@@ -38,7 +38,9 @@ def ending(viewing):
 
 
 def alone(sampler):
-    return LiveRun(build_model(load(DataSettings(inputs="sepal_length")), MODEL), sampler).wait()
+    return LiveRun(
+        build_model(load_dataset(DataSettings(inputs="sepal_length")), MODEL), sampler
+    ).wait()
 
 
 def test_a_latecomer_watches_the_same_draws_from_the_start(watch):
@@ -76,8 +78,8 @@ def test_continuing_leaves_the_others_result_as_it_was(watch):
 
 
 def test_edited_data_are_never_shared_and_are_freed_with_their_viewer(watch):
-    data = load(DataSettings(inputs="sepal_length", left_out=[3]))
-    viewing = Viewing(data, MODEL, SamplerSettings(), Share())
+    data = load_dataset(DataSettings(inputs="sepal_length", left_out=[3]))
+    viewing = RunHandle(data, MODEL, SamplerSettings(), Visitor())
     assert watch(SamplerSettings(), left_out=[3]).model is not viewing.model
     model = weakref.ref(ending(viewing).model)
     viewing.cancel()
@@ -99,7 +101,7 @@ class Ticks(Task):
 
     def tick(self):
         Ticks.now += 1
-        self.log.append(self.shares[0])
+        self.log.append(self.visitors[0])
         if len(self.log) == 850:
             self.done.set()
 
@@ -115,9 +117,9 @@ class Ticks(Task):
 
 def test_users_get_equal_shares_however_many_runs_they_start(monkeypatch):
     clock = type("Clock", (), {"perf_counter": staticmethod(lambda: Ticks.now)})
-    monkeypatch.setattr("priorscope._runs.pool.time", clock)
-    pool, log, done = Pool(1), [], threading.Event()
-    greedy, modest, hidden = Share(), Share(), Share()
+    monkeypatch.setattr("priorscope._runs.scheduler.time", clock)
+    pool, log, done = Scheduler(1), [], threading.Event()
+    greedy, modest, hidden = Visitor(), Visitor(), Visitor()
     hidden.in_background = True
     with pool.lock:
         for share in [greedy] * 5 + [modest, hidden]:
@@ -130,7 +132,7 @@ def test_users_get_equal_shares_however_many_runs_they_start(monkeypatch):
 
 
 def test_an_iteration_limit_ends_a_run_and_continuing_lifts_it():
-    model = build_model(load(DataSettings(inputs="sepal_length")), MODEL)
+    model = build_model(load_dataset(DataSettings(inputs="sepal_length")), MODEL)
     run = LiveRun(model, SamplerSettings(max_iterations=30))
     assert (run.wait().iteration, run.wait().state) == (532, State.TIMED_OUT)
     run.extend()

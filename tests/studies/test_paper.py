@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import priorscope
-from priorscope._paper import REPRODUCTIONS
-from priorscope._paper.base import Effort
-from priorscope._studies.campaign import Campaign, Ledger
+from priorscope._papers.base import Effort
+from priorscope._papers.catalog import REPRODUCTIONS
+from priorscope._studies.batch import Batch, BatchResults
 
 
 def test_the_motorcycle_fit_reaches_the_least_squares_infimum(command, tmp_path):
@@ -49,7 +49,7 @@ def test_figure_4_has_lees_bump_only_at_the_high_bound():
 
 def partial_report(name, chosen, **effort):
     plan = REPRODUCTIONS[name].plan(Effort(**effort))
-    return plan.report(Campaign([plan.jobs[place] for place in chosen]).wait())
+    return plan.report(Batch([plan.jobs[place] for place in chosen]).wait())
 
 
 @pytest.mark.long
@@ -82,6 +82,6 @@ def test_the_robot_arm_study_scores_the_test_rows():
 @pytest.mark.parametrize("name", REPRODUCTIONS)
 def test_every_study_reports_before_any_job_is_done_and_on_a_failed_one(name):
     plan = REPRODUCTIONS[name].plan(Effort(repeats=2))
-    found = plan.report(Ledger(len(plan.jobs), {}, {plan.jobs[0].key: "It broke."}))
+    found = plan.report(BatchResults(len(plan.jobs), {}, {plan.jobs[0].key: "It broke."}))
     assert "It broke." in found.warnings[0]
     assert ("stand-in" in found.title) == (name in ("concrete", "foliage"))

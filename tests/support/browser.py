@@ -134,7 +134,7 @@ class Tab:
 
     def upload(self, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        self.page.locator(".inlet input").set_input_files(file)
+        self.page.locator(".table-input input").set_input_files(file)
 
     def click_on(self, plot, x, y, clicks=1):
         """At a point given in the plot's own units."""

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from priorscope._data.prepare import load, prepare
+from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.source import Source
-from priorscope._kernels.evaluate import evaluate
 from priorscope._models import build_model
-from priorscope._settings import DataSettings, ModelSettings
+from priorscope._models.evaluate import evaluate
+from priorscope._settings.run import DataSettings, ModelSettings
 from priorscope._tables.reading import Reading
 
 
@@ -34,7 +34,7 @@ def model_of(x, labels, **settings):
 
 
 def sepal_model(**settings):
-    return build_model(load(DataSettings(inputs="sepal_length")), ModelSettings(**settings))
+    return build_model(load_dataset(DataSettings(inputs="sepal_length")), ModelSettings(**settings))
 
 
 def evaluated(target, points):

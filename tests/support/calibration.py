@@ -10,9 +10,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
-from priorscope._kernels.chain import STATISTICS, Stretch
 from priorscope._models import build_model
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._samplers.chain import STATISTICS, Stretch
+from priorscope._settings.run import ModelSettings, SamplerSettings
 from support.build import dataset
 
 X = np.linspace(-1.5, 2, 12)[:, None]  # few enough for every row to be a probe, and already sorted

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import openpyxl
 
-from priorscope._data.prepare import load, prepare
+from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.source import Source
-from priorscope._settings import DataSettings
+from priorscope._settings.run import DataSettings
 from priorscope._tables.reader import parse_table
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
@@ -18,7 +18,7 @@ def prepared(content, **settings):
 
 
 def sample(name, **settings):
-    return load(DataSettings(str(INPUTS / name), **settings))
+    return load_dataset(DataSettings(str(INPUTS / name), **settings))
 
 
 def notes_of(result):

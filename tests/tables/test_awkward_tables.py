@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._api import dataset_of
+from priorscope._api.fitting import dataset_of
 from priorscope._data.catalog import CATALOG
-from priorscope._data.prepare import load
-from priorscope._settings import DataSettings
+from priorscope._data.prepare import load_dataset
+from priorscope._settings.run import DataSettings
 from support.tables import INPUTS, notes_of, prepared, sample
 
 LINE = pd.read_csv(INPUTS / "line.csv")
@@ -37,7 +37,7 @@ LINE = pd.read_csv(INPUTS / "line.csv")
 )
 def test_the_rows_and_inputs_are_right_and_the_note_says_why(name, settings, rows, inputs, note):
     data = sample(name, **settings)
-    assert (len(data.train), list(data.encoding.sources)) == (rows, inputs)
+    assert (len(data.train), list(data.coding.sources)) == (rows, inputs)
     assert pd.Series([notes_of(data)]).str.contains(note).item(), data.notes
 
 
@@ -112,7 +112,11 @@ def test_missing_codes_apply_to_frames_labels_and_bundled_sets():
     frame = pd.DataFrame({"x": [1, -9, 3, 4, 5], "k": list("ab?ab"), "y": [0.5, 1, 2, 3, 4]})
     assert len(dataset_of(frame.replace("?", "unknown"), {"missing": [-9, "unknown"]}).train) == 3
     liver = pd.read_csv(INPUTS.parents[2] / "assets" / "datasets" / "liver.csv")
-    assert load(DataSettings("liver", missing=0)).rows_dropped == liver["drinks"].eq(0).sum() > 0
+    assert (
+        load_dataset(DataSettings("liver", missing=0)).rows_dropped
+        == liver["drinks"].eq(0).sum()
+        > 0
+    )
 
 
 def test_the_robust_scale_is_the_sd_of_normal_data_whatever_one_outlier_does():
@@ -125,7 +129,7 @@ def test_the_robust_scale_is_the_sd_of_normal_data_whatever_one_outlier_does():
 
 
 def test_bundled_sets_need_no_notes():
-    assert [note for name in CATALOG for note in load(DataSettings(name)).notes] == []
+    assert [note for name in CATALOG for note in load_dataset(DataSettings(name)).notes] == []
 
 
 def test_series_in_a_dict_are_paired_by_their_index():

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._api import dataset_of
+from priorscope._api.fitting import dataset_of
 from priorscope._data.new_rows import read_new_rows
 from support.tables import notes_of, prepared, workbook
 
@@ -97,5 +97,5 @@ def test_dates_are_shown_as_dates_and_can_stay_labels():
     cells = ["2024-01-02", "2024-03-05"] * 3
     data = dated(cells)
     assert data.place_label(data.train.inputs[1]) == "when = 2024-03-05"
-    assert data.encoding.restore(data.train.inputs)["when"].tolist() == cells
+    assert data.coding.restore(data.train.inputs)["when"].tolist() == cells
     assert dated(cells, categorical="when").input_names == ("when[2024-03-05]",)

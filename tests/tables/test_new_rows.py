@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._api import dataset_of
+from priorscope._api.fitting import dataset_of
 from priorscope._data.new_rows import read_new_rows
 from support.tables import INPUTS, notes_of, prepared, sample, workbook
 

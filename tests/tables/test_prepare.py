@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from priorscope import PriorscopeError
+from priorscope._analysis.slices import grid, observed_along
 from priorscope._data.catalog import CATALOG
 from priorscope._data.generators import equation_8, equation_8_truth
 from priorscope._data.new_rows import read_new_rows
-from priorscope._data.prepare import load
-from priorscope._settings import DataSettings
-from priorscope._summaries.slices import grid, observed_along
+from priorscope._data.prepare import load_dataset
+from priorscope._settings.run import DataSettings
 from support.tables import prepared
 
 
@@ -28,7 +28,7 @@ def new_inputs(data, rows):
     ],
 )
 def test_bundled_sets_have_their_published_shape(name, inputs, class_sizes, test_rows):
-    data = load(DataSettings(name))
+    data = load_dataset(DataSettings(name))
     assert len(data.input_names) == inputs
     assert data.train.outputs.sum(axis=0).tolist() == class_sizes
     assert len(data.test) == test_rows
@@ -136,17 +136,17 @@ def test_a_curve_along_an_indicator_passes_only_through_real_levels():
 
 
 def test_a_test_share_is_stratified_and_survives_edits():
-    data = load(DataSettings("iris", test_share=0.2))
+    data = load_dataset(DataSettings("iris", test_share=0.2))
     assert data.test.outputs.sum(axis=0).tolist() == [10, 10, 10]
-    other = load(DataSettings("iris", test_share=0.2, replicate=2))
+    other = load_dataset(DataSettings("iris", test_share=0.2, replicate=2))
     assert not np.array_equal(data.test.numbers, other.test.numbers)
     edits = {"left_out": [int(data.train.numbers[0])], "added": [[5, 3, 1, 1, 2]]}
-    edited = load(DataSettings("iris", test_share=0.2, **edits))
+    edited = load_dataset(DataSettings("iris", test_share=0.2, **edits))
     np.testing.assert_array_equal(edited.test.numbers, data.test.numbers)
     assert edited.train.outputs.sum(axis=0).tolist() == [39, 40, 41]
 
 
 def test_a_test_share_keeps_groups_whole():
-    data = load(DataSettings("iris", test_share=0.3, fold_by="sepal_width"))
+    data = load_dataset(DataSettings("iris", test_share=0.3, fold_by="sepal_width"))
     assert len(set(data.test.clusters)) == 7  # of 23
     assert not set(data.test.clusters) & set(data.train.clusters)

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from priorscope import PriorscopeError
+from priorscope._settings.file import FileSettings
 from priorscope._tables import limits, reader
-from priorscope._tables.file_settings import FileSettings
 from support.tables import workbook
 
 

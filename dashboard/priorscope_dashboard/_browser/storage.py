@@ -9,7 +9,7 @@ from panel.custom import JSComponent
 
 from priorscope._errors import quoted
 from priorscope._tables.limits import MOST_BYTES
-from priorscope_dashboard._state.desk import Desk
+from priorscope_dashboard._session.session import Session
 
 MOST_RUN_BYTES = 300 * 2**20
 _LONGEST_NAME = 120
@@ -23,25 +23,25 @@ class BrowserStorage(JSComponent):
 
     _esm = Path(__file__).with_suffix(".js").read_text("utf-8")
 
-    def __init__(self, desk: Desk, **parameters: Any) -> None:
+    def __init__(self, session: Session, **parameters: Any) -> None:
         super().__init__(**parameters)
-        self._desk = desk
+        self._session = session
         self._received = bytearray()
 
     def ask_for_entries(self) -> None:
         self._send_msg({"command": "list"})
 
     def flush(self) -> None:
-        for command in self._desk.store.kept.take_commands():
+        for command in self._session.state.kept.take_commands():
             self._send_msg(command)
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         if "entries" in message:
-            self._desk.recovery.recall(
+            self._session.recovery.recall(
                 {str(key): str(text) for key, text in message["entries"].items()}
             )
         elif "failed" in message:
-            self._desk.note_storage_failure(str(message["failed"]), str(message.get("key")))
+            self._session.note_storage_failure(str(message["failed"]), str(message.get("key")))
         else:
             self._take_part(message)
         self.flush()
@@ -56,13 +56,13 @@ class BrowserStorage(JSComponent):
         self._received += base64.b64decode(message["content"])
         if max(message["size"], len(self._received)) > most:
             self._received.clear()
-            self._desk.store.tell(
+            self._session.state.tell(
                 f"{quoted(name)} is over {most // 2**20} MB, the limit. Use a sample of its rows. "
                 "Nothing was changed."
             )
         elif len(self._received) >= message["size"]:
             content, self._received = bytes(self._received), bytearray()
             if "key" in message:
-                self._desk.intake.receive_kept(str(message["key"]), content)
+                self._session.uploads.receive_kept(str(message["key"]), content)
             else:
-                self._desk.intake.receive(name, content, int(message.get("ticket", 0)))
+                self._session.uploads.receive(name, content, int(message.get("ticket", 0)))

@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from priorscope import Comparison
-from priorscope._charts.chart import Table
-from priorscope._comparison import model_record
-from priorscope._settings import DataSettings
-from priorscope._studies.contest import ContestSettings
-from priorscope._study_api import plan_comparison
+from priorscope._api.reports import model_record
+from priorscope._api.studies import plan_comparison
+from priorscope._plots.chart import Table
+from priorscope._settings.run import DataSettings
+from priorscope._studies.cross_validation import ComparisonSettings
 from priorscope_dashboard._cli.options import (
     add_data_flags,
     add_flag,
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         group.add_argument(flag, type=kind, metavar=metavar, help=about, default=argparse.SUPPRESS)
     for name, metavar in {"cv": "METHOD", "folds": "K", "utility": "NAME"}.items():
-        add_flag(group, ContestSettings, name, metavar)
+        add_flag(group, ComparisonSettings, name, metavar)
     add_flag(group, DataSettings, "fold_by", "COL")
     add_model_flags(parser, without=("prior", "hidden", "bound", "residual"))
     add_sampler_flags(parser, usual_time_limit=False)

@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from priorscope._arrays import Floats
-from priorscope._charts.colours import run_colour
-from priorscope._charts.files import FIGURE_FORMS, write_findings
+from priorscope._colours import run_colour
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._files import make_folder, require_writable, write_atomically
+from priorscope._plots.files import FIGURE_FORMS, write_findings
 from priorscope._runs.snapshot import Snapshot
 from priorscope_dashboard._cli.terminal import tell
 from priorscope_dashboard._export.run_charts import fit_findings
 from priorscope_dashboard._export.script import script_for
 from priorscope_dashboard._lists import comma_separated
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
-from priorscope_dashboard._state.view_settings import ViewSettings
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import PlotContext
+from priorscope_dashboard._session.view_settings import ViewSettings
 
 PARTLY_DONE = 1  # the exit status when there are results, and yet something failed
 _LONGEST_NAME = 60
@@ -89,7 +89,7 @@ def write_exports(run: Snapshot, new_rows: Floats | None, arguments: argparse.Na
     """Whether every file is where it was asked for."""
     written = []
     if arguments.out:
-        from priorscope._saved.writing import run_as_netcdf  # xarray is slow to import
+        from priorscope._storage.writing import run_as_netcdf  # xarray is slow to import
 
         written.append(
             write_or_keep_elsewhere(arguments.out, partial(_save, run_as_netcdf(run, new_rows)))
@@ -109,7 +109,7 @@ def _save(content: bytes, path: Path) -> str:
 def _draw(run: Snapshot, forms: list[str], folder: Path) -> str:
     model = run.model.settings
     fit = Fit(model.prior, model.title, run_colour(model.prior, model.residual), model, run)
-    findings = fit_findings([fit], Scene(run.model.data, ViewSettings()), whole=True)
+    findings = fit_findings([fit], PlotContext(run.model.data, ViewSettings()), whole=True)
     files = write_findings(findings, "report", folder, forms)
     write_atomically(folder / "reproduce.py", script_for([run]).encode())
     return f"Wrote {len(files) + 1} files to {folder}"

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from priorscope import PriorscopeError
+from priorscope._analysis.bands import LEVEL, Band, band
+from priorscope._analysis.hyperparameters import hyperparameter_records
+from priorscope._compiled.progress import compile_progress
 from priorscope._data.new_rows import read_new_rows
-from priorscope._data.prepare import load
-from priorscope._kernels.progress import compile_progress
-from priorscope._presets import with_preset
+from priorscope._data.prepare import load_dataset
 from priorscope._runs.advice import describe, prediction_notes
 from priorscope._runs.costs import affordable_model
 from priorscope._runs.run import LiveRun
 from priorscope._runs.snapshot import Snapshot, State
-from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
-from priorscope._summaries.bands import LEVEL, Band, band
-from priorscope._summaries.hyperparameters import hyperparameter_records
+from priorscope._settings.presets import with_preset
+from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
 from priorscope_dashboard._cli.exports import (
     PARTLY_DONE,
     add_export_flags,
@@ -58,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     given = with_preset(vars(arguments))
     settings, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
     LEVEL.checked(arguments.level)
-    data = load(DataSettings.picked_from(given))
+    data = load_dataset(DataSettings.picked_from(given))
     # Check these now, so that a mistake in them costs no sampling.
     new_rows = read_new_rows(data, arguments.predict) if arguments.predict else None
     if arguments.noise and not (new_rows and data.is_regression):
@@ -120,7 +120,7 @@ def _report(
         "format": _JSON_FORMAT,
         "task": data.task,
         "target": list(data.target),
-        "inputs": list(data.encoding.sources),
+        "inputs": list(data.coding.sources),
         "encoded_inputs": list(data.input_names),
         "notes": notes,
         "rows_used": len(data.train),

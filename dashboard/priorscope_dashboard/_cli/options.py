@@ -4,10 +4,10 @@ import argparse
 from typing import Any
 
 from priorscope._data.catalog import CATALOG
-from priorscope._fields import Choice, Columns, Number, Settings
-from priorscope._presets import PRESETS
-from priorscope._priors.widths import SLOTS
-from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings.fields import Choice, Columns, Number, Settings
+from priorscope._settings.presets import PRESETS
+from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings.widths import SLOTS
 from priorscope_dashboard._lists import comma_separated
 
 

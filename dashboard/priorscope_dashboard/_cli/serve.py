@@ -70,8 +70,8 @@ def run(arguments: argparse.Namespace) -> None:
     # Panel is slow to import, and the other commands do not need it.
     from bokeh.settings import settings
 
-    from priorscope_dashboard._page import create_page
-    from priorscope_dashboard._server import new_server
+    from priorscope_dashboard._server.page import create_page
+    from priorscope_dashboard._server.serving import new_server
 
     address, port = arguments.address.strip("[]"), arguments.port
     if not 1 <= port <= 65535:

@@ -7,11 +7,11 @@ from concurrent.futures import Executor
 from pathlib import Path
 
 from priorscope import PriorscopeError
+from priorscope._api.studies import Blueprint, Found, require_some_outcome
+from priorscope._compiled.progress import compile_progress
 from priorscope._errors import quoted
-from priorscope._kernels.progress import compile_progress
-from priorscope._studies.campaign import Campaign, Ledger
+from priorscope._studies.batch import Batch, BatchResults
 from priorscope._studies.journal import Journal
-from priorscope._study_api import Blueprint, Found, require_some_outcome
 from priorscope_dashboard._cli.exports import (
     PARTLY_DONE,
     add_format_flag,
@@ -67,18 +67,18 @@ def carry_out(blueprint: Blueprint[Found], arguments: argparse.Namespace) -> tup
         tell(note)
     journal = Journal(jobs)
     with _executor(arguments.scheduler) as executor:
-        campaign = Campaign(jobs, executor, journal)
-        if campaign.resumed:
-            tell(f"Resuming, with {campaign.resumed} of {campaign.ledger().total} jobs done.")
+        batch = Batch(jobs, executor, journal)
+        if batch.resumed:
+            tell(f"Resuming, with {batch.resumed} of {batch.results().total} jobs done.")
         try:
-            ledger = _watch(campaign, {job.key: job.name for job in jobs})
+            results = _watch(batch, {job.key: job.name for job in jobs})
         except KeyboardInterrupt:
-            tell(f"Stopped after {campaign.ledger().done} jobs. Run this again to resume.")
+            tell(f"Stopped after {batch.results().done} jobs. Run this again to resume.")
             raise
         finally:
-            campaign.cancel()
-    require_some_outcome(ledger)
-    found = report(ledger)
+            batch.cancel()
+    require_some_outcome(results)
+    found = report(results)
 
     def save(folder: Path) -> str:
         return f"Wrote {len(found.save(folder, arguments.format))} files to {folder}"
@@ -90,25 +90,27 @@ def carry_out(blueprint: Blueprint[Found], arguments: argparse.Namespace) -> tup
     return found, 0
 
 
-def _watch(campaign: Campaign, names: dict[str, str]) -> Ledger:
+def _watch(batch: Batch, names: dict[str, str]) -> BatchResults:
     """Report each job as it ends, which also serves a log that has no bar."""
-    reported = set(campaign.ledger().outcomes)
+    reported = set(batch.results().outcomes)
     with progress_bar() as bar:
         task = bar.add_task("Starting", total=len(names))
         while True:
-            ledger = campaign.wait(0.2)
+            results = batch.wait(0.2)
             doing = "Working" if compile_progress() is None else "Compiling, once"
             bar.update(
-                task, completed=ledger.done, description=f"{doing}: {ledger.done} of {ledger.total}"
+                task,
+                completed=results.done,
+                description=f"{doing}: {results.done} of {results.total}",
             )
             states = {
-                k: "done" if v.converged else "not converged" for k, v in ledger.outcomes.items()
+                k: "done" if v.converged else "not converged" for k, v in results.outcomes.items()
             }
             for key, state in (
-                states | {k: f"failed. {v}" for k, v in ledger.failures.items()}
+                states | {k: f"failed. {v}" for k, v in results.failures.items()}
             ).items():
                 if key not in reported:
                     reported.add(key)
-                    tell(f"[{len(reported)}/{ledger.total}] {names[key]}: {state}")
-            if ledger.finished:
-                return ledger
+                    tell(f"[{len(reported)}/{results.total}] {names[key]}: {state}")
+            if results.finished:
+                return results

@@ -4,15 +4,15 @@ from typing import Any
 
 from rich.table import Table
 
+from priorscope._analysis.bands import Band
+from priorscope._analysis.convergence import RHAT_LIMIT
+from priorscope._analysis.hyperparameters import hyperparameter_records
+from priorscope._analysis.scores import Confusion, scores
 from priorscope._data.catalog import CATALOG
 from priorscope._models.base import Model
 from priorscope._runs.advice import describe
-from priorscope._runs.convergence import RHAT_LIMIT
 from priorscope._runs.snapshot import Snapshot
-from priorscope._samplers import SAMPLERS
-from priorscope._summaries.bands import Band
-from priorscope._summaries.hyperparameters import hyperparameter_records
-from priorscope._summaries.scores import Confusion, scores
+from priorscope._samplers.plans import SAMPLERS
 from priorscope_dashboard._cli.terminal import new_table, plain_console, printable
 
 _DRAWS_FOR_SCORES = 4096

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from priorscope._charts.chart import Findings
+from priorscope._plots.chart import Findings
 
 
 def printable(text: str) -> str:

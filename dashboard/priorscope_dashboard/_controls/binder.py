@@ -1,4 +1,4 @@
-"""Tie widgets to the store: an edit changes the settings, and the settings set the widgets."""
+"""Tie widgets to the state: an edit changes the settings, and the settings set the widgets."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, TypeVar
@@ -6,13 +6,13 @@ from typing import Any, Generic, TypeVar
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope._fields import Number
-from priorscope_dashboard._state.draft import Draft
-from priorscope_dashboard._state.settings import PageSettings
-from priorscope_dashboard._state.store import Store
+from priorscope._settings.fields import Number
+from priorscope_dashboard._session.draft import Draft
+from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.state import PageState
 
 Widget = TypeVar("Widget", bound=pn.viewable.Viewable)
-State = TypeVar("State", Store, Draft)
+State = TypeVar("State", PageState, Draft)
 STRETCH: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (7, 10)}
 FOLDED: dict[str, Any] = STRETCH | {"margin": (7, 3)}
 # A button's tooltip opens over its neighbour, which must stay clickable.
@@ -40,11 +40,11 @@ def limits(name: str) -> Number:
 
 
 class Binder(Generic[State]):
-    def __init__(self, store: State) -> None:
-        self.store: State = store
+    def __init__(self, state: State) -> None:
+        self.state: State = state
         self._followers: list[Callable[[], None]] = []
         self._following = False
-        store.param.watch(lambda _: self._follow(), "revision")
+        state.param.watch(lambda _: self._follow(), "revision")
 
     def _follow(self) -> None:
         self._following = True
@@ -79,12 +79,12 @@ class Binder(Generic[State]):
     def on_edit(self, widget: Any, changes: Callable[[Any], Mapping[str, Any]]) -> None:
         def edited(event: Any) -> None:
             if not self._following:
-                self.store.change(**changes(event.new))
+                self.state.change(**changes(event.new))
 
         widget.param.watch(edited, "value")
 
     def bind(self, widget: Widget, name: str, **parameters: Callable[[], Any]) -> Widget:
-        self.show(widget, **{"value": lambda: self.store.settings.get(name), **parameters})
+        self.show(widget, **{"value": lambda: self.state.settings.get(name), **parameters})
         self.on_edit(widget, lambda value: {name: value})
         return widget
 
@@ -103,18 +103,18 @@ class Binder(Generic[State]):
         """A choice that may be left as None."""
 
         def labelled() -> dict[str, str]:
-            names = [*options(), self.store.settings.get(name)]
+            names = [*options(), self.state.settings.get(name)]
             return {f"({unset})": _UNSET} | {each: each for each in names if each}
 
         box = pmui.Select(size="small", **described(name), **layout)
         self.on_edit(box, lambda value: {name: None if value == _UNSET else value})
         return self.show(
-            box, options=labelled, value=lambda: self.store.settings.get(name) or _UNSET
+            box, options=labelled, value=lambda: self.state.settings.get(name) or _UNSET
         )
 
     def numbers(self, name: str, **options: Any) -> pmui.TextInput:
         return self.text(
-            lambda: ", ".join(f"{each:g}" for each in self.store.settings.get(name)),
+            lambda: ", ".join(f"{each:g}" for each in self.state.settings.get(name)),
             lambda text: {name: text},
             **described(name) | options,
         )
@@ -136,7 +136,7 @@ class Binder(Generic[State]):
         field = limits(name)
         span = {"start": int(field.low), "end": int(field.high)}
         slider = pmui.IntSlider(size="small", **described(name), **(STRETCH | span | options))
-        return self.bind(slider, name, value=lambda: round(self.store.settings.get(name)))
+        return self.bind(slider, name, value=lambda: round(self.state.settings.get(name)))
 
     def text(
         self, read: Callable[[], str], changes: Callable[[str], Mapping[str, Any]], **options: Any
@@ -148,7 +148,7 @@ class Binder(Generic[State]):
     def typed(self, name: str, **options: Any) -> pmui.TextInput:
         """A box for a number. It takes any text, so that a mistake is explained, not clipped."""
         return self.text(
-            lambda: _spell(self.store.settings.get(name)),
+            lambda: _spell(self.state.settings.get(name)),
             lambda text: {name: _parse(text, limits(name))},
             **(described(name) | STRETCH | options),
         )

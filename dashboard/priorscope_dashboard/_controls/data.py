@@ -4,15 +4,15 @@ from typing import Any
 
 import panel as pn
 
-from priorscope._data.encoding import is_text
+from priorscope._data.input_coding import is_text
 from priorscope._data.roles import Roles, possible_groups, possible_inputs
-from priorscope._fields import Choice
-from priorscope._settings import CLASSIFICATION, REGRESSION, TARGET_SCALES
+from priorscope._settings.fields import Choice
+from priorscope._settings.file import FileSettings
+from priorscope._settings.run import CLASSIFICATION, REGRESSION, TARGET_SCALES
 from priorscope._tables.dates import ORDERS
-from priorscope._tables.file_settings import FileSettings
 from priorscope_dashboard._controls.binder import Binder, described
 from priorscope_dashboard._lists import comma_joined, comma_separated
-from priorscope_dashboard._state.draft import Draft
+from priorscope_dashboard._session.draft import Draft
 
 _NO_ROLES = Roles((), (), (), None, {})
 
@@ -85,7 +85,7 @@ def draft_controls(draft: Draft) -> pn.Column:
 
 
 def _values(binder: Binder[Draft]) -> pn.Row:
-    draft = binder.store
+    draft = binder.state
     missing = binder.text(
         lambda: comma_joined(draft.settings.data.missing or ()),
         lambda text: {"missing": comma_separated(text) or None},
@@ -101,7 +101,7 @@ def _values(binder: Binder[Draft]) -> pn.Row:
 
 
 def _reading(binder: Binder[Draft]) -> pn.Row:
-    draft = binder.store
+    draft = binder.state
 
     def is_file() -> bool:
         own = draft.attempt.own

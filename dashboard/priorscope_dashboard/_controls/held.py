@@ -5,23 +5,23 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope._summaries.slices import input_range
+from priorscope._analysis.slices import input_range
 from priorscope_dashboard._controls.binder import Binder, described
-from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._session.state import PageState
 
 _SLIDER_STEPS = 100
 
 
 def input_slider(
-    binder: Binder[Store], input_name: Any, value: Any, **options: Any
+    binder: Binder[PageState], input_name: Any, value: Any, **options: Any
 ) -> pmui.FloatSlider:
     """A slider over the range of whichever input `input_name()` returns."""
 
     def span() -> tuple[float, float]:
-        return input_range(binder.store.data, input_name())
+        return input_range(binder.state.data, input_name())
 
     def step() -> float:
-        is_indicator = binder.store.data.encoding.family(input_name())
+        is_indicator = binder.state.data.coding.family(input_name())
         return 1.0 if is_indicator else float(f"{(span()[1] - span()[0]) / _SLIDER_STEPS:.1g}")
 
     return binder.show(
@@ -33,35 +33,35 @@ def input_slider(
     )
 
 
-def held_inputs(binder: Binder[Store]) -> pn.Column:
+def held_inputs(binder: Binder[PageState]) -> pn.Column:
     """One slider serves every input, so that twenty inputs take no more room than two."""
-    store = binder.store
+    state = binder.state
     chooser = pmui.Select(
         size="small", sizing_mode="stretch_width", margin=(10, 10, 0, 10), **described("held")
     )
 
     def chosen() -> str:
-        names = store.scene.off_axis or [store.scene.x_input]
+        names = state.context.off_axis or [state.context.x_input]
         return chooser.value if chooser.value in names else names[0]
 
     def options() -> dict[str, str]:
-        names = store.scene.off_axis or [store.scene.x_input]
-        return {store.data.value_label(name, store.scene.held[name]): name for name in names}
+        names = state.context.off_axis or [state.context.x_input]
+        return {state.data.value_label(name, state.context.held[name]): name for name in names}
 
     binder.show(chooser, options=options, value=chosen)
     binder.on_edit(chooser, lambda _: {})
     slider = input_slider(
         binder,
         chosen,
-        lambda: store.scene.held[chosen()],
+        lambda: state.context.held[chosen()],
         show_value=False,
         margin=(0, 18, 0, 12),
         css_classes=["control-held-value"],
     )
 
     def moved(value: float) -> dict[str, Any]:
-        rivals = dict.fromkeys(store.data.encoding.family(chosen()), 0.0) if value else {}
-        held = dict(store.settings.view.held) | rivals | {chosen(): value}
+        rivals = dict.fromkeys(state.data.coding.family(chosen()), 0.0) if value else {}
+        held = dict(state.settings.view.held) | rivals | {chosen(): value}
         return {"held": tuple(held.items())}
 
     binder.on_edit(slider, moved)

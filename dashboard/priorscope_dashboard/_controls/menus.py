@@ -8,9 +8,9 @@ import panel_material_ui as pmui
 
 from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._controls.transport import WHITE_OUTLINE
-from priorscope_dashboard._export.parcels import KINDS, RUN
-from priorscope_dashboard._state.lessons import LESSONS
-from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._export.downloads import KINDS, RUN
+from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._session.state import PageState
 
 _DARK_MENU = ".MuiPaper-root { background: #27405E !important; }"
 _IN_HEADER: dict[str, Any] = {
@@ -21,8 +21,8 @@ _IN_HEADER: dict[str, Any] = {
 }
 
 
-def header_menus(binder: Binder[Store], act: Callable[[str], None]) -> pn.Row:
-    store = binder.store
+def header_menus(binder: Binder[PageState], act: Callable[[str], None]) -> pn.Row:
+    state = binder.state
 
     def menu(label: str, actions: Callable[[], dict[str, str]]) -> pmui.MenuButton:
         widget = pmui.MenuButton(
@@ -34,13 +34,13 @@ def header_menus(binder: Binder[Store], act: Callable[[str], None]) -> pn.Row:
         return binder.show(
             widget,
             items=lambda: [{"label": text, "action": action} for action, text in actions().items()],
-            visible=lambda: not store.settings.view.presenting,
+            visible=lambda: not state.settings.view.presenting,
         )
 
     def exports() -> dict[str, str]:
         runs = {
             f"export {RUN}{fit.key}": f"Run: {fit.title} (NetCDF)"
-            for fit in store.fits()
+            for fit in state.fits()
             if fit.snapshot
         }
         return (
@@ -50,14 +50,14 @@ def header_menus(binder: Binder[Store], act: Callable[[str], None]) -> pn.Row:
         )
 
     present = pmui.Button(
-        on_click=lambda _: store.change(presenting=not store.settings.view.presenting), **_IN_HEADER
+        on_click=lambda _: state.change(presenting=not state.settings.view.presenting), **_IN_HEADER
     )
     return pn.Row(
         menu("Lessons", lambda: {f"lesson {name} 1": each.title for name, each in LESSONS.items()}),
         menu("Export", exports),
         binder.show(
             present,
-            label=lambda: "Stop presenting" if store.settings.view.presenting else "Present",
+            label=lambda: "Stop presenting" if state.settings.view.presenting else "Present",
         ),
         margin=(0, 0, 0, 24),
     )

@@ -7,22 +7,22 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope._charts.colours import GREY, run_colour
+from priorscope._colours import GREY, run_colour
 from priorscope._compatibility import why_not_prior, why_not_residual, why_not_sampler
 from priorscope._data.roles import possible_groups
-from priorscope._presets import PRESETS
 from priorscope._priors import PRIORS
-from priorscope._priors.residuals import RESIDUALS
-from priorscope._priors.widths import SLOTS
+from priorscope._settings.presets import PRESETS
+from priorscope._settings.residuals import RESIDUALS
+from priorscope._settings.widths import SLOTS
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import FOLDED, Binder, described
-from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._session.state import PageState
 
 _NOTATION = "Written [x]width[:ν[:ν]]: x scales by the number of sources, and no ν means fixed."
 
 
 def _checklist(
-    binder: Binder[Store],
+    binder: Binder[PageState],
     field: str,
     options: Mapping[str, tuple[str, str, str]],
     why_not: Callable[[str], str | None],
@@ -30,7 +30,7 @@ def _checklist(
     """Options give a label, a sentence and a colour. One that makes no sense says why."""
 
     def ticked() -> tuple[str, ...]:
-        return tuple(binder.store.settings.get(field))
+        return tuple(binder.state.settings.get(field))
 
     def checkbox(name: str, label: str, about: str, colour: str) -> pmui.Checkbox:
         box = pmui.Checkbox(
@@ -59,42 +59,42 @@ def _checklist(
     return pn.Column(Markup(html=heading, margin=(4, 12, 2, 12)), *boxes, margin=(0, 0, 4, 0))
 
 
-def prior_checklist(binder: Binder[Store]) -> pn.Column:
-    store = binder.store
+def prior_checklist(binder: Binder[PageState]) -> pn.Column:
+    state = binder.state
     options = {
         name: (prior.title, prior.meaning, run_colour(name)) for name, prior in PRIORS.items()
     }
 
     def why_not(name: str) -> str | None:
-        return why_not_prior(name, store.data) or why_not_sampler(
-            store.settings.sampler.method, name
+        return why_not_prior(name, state.data) or why_not_sampler(
+            state.settings.sampler.method, name
         )
 
     return _checklist(binder, "priors", options, why_not)
 
 
-def residual_controls(binder: Binder[Store]) -> pn.Column:
-    store = binder.store
+def residual_controls(binder: Binder[PageState]) -> pn.Column:
+    state = binder.state
     options = {
         name: (residual.title[0].upper() + residual.title[1:], residual.meaning, GREY)
         for name, residual in RESIDUALS.items()
     }
 
     def why_not(name: str) -> str | None:
-        priors = store.settings.priors
+        priors = state.settings.priors
         with_choice = [prior for prior in priors if not PRIORS[prior].is_truncated]
-        return why_not_residual(name, store.data, next(iter([*with_choice, *priors]), None))
+        return why_not_residual(name, state.data, next(iter([*with_choice, *priors]), None))
 
     def is_for_classes() -> bool:
-        return not store.data.is_regression
+        return not state.data.is_regression
 
     return pn.Column(
         _checklist(binder, "residuals", options, why_not),
         binder.several(
             "groups",
             FOLDED,
-            options=lambda: possible_groups(store.source, store.data.target),
-            value=lambda: list(store.data.group_columns),
+            options=lambda: possible_groups(state.source, state.data.target),
+            value=lambda: list(state.data.group_columns),
             disabled=is_for_classes,
         ),
         binder.show(binder.typed("group_dof", **FOLDED), disabled=is_for_classes),
@@ -104,20 +104,20 @@ def residual_controls(binder: Binder[Store]) -> pn.Column:
     )
 
 
-def width_controls(binder: Binder[Store]) -> pn.Column:
-    store = binder.store
+def width_controls(binder: Binder[PageState]) -> pn.Column:
+    state = binder.state
     titles = {prior.title: name for name, prior in PRIORS.items() if prior.widths}
     chooser = pmui.Select(size="small", options=titles, **described("prior_widths"), **FOLDED)
     binder.on_edit(chooser, lambda _: {})
 
     def box(slot: str) -> pmui.TextInput:
         def text() -> str:
-            own = store.settings.widths_of(chooser.value)
+            own = state.settings.widths_of(chooser.value)
             return own.get(slot) or PRIORS[chooser.value].widths.get(slot, "")
 
         widget = binder.text(
             text,
-            lambda typed: store.settings.width_change(chooser.value, slot, typed),
+            lambda typed: state.settings.width_change(chooser.value, slot, typed),
             label=SLOTS[slot].label,
             description=f"{SLOTS[slot].help} {_NOTATION}",
             css_classes=[f"control-width-{slot}"],
@@ -136,10 +136,10 @@ def width_controls(binder: Binder[Store]) -> pn.Column:
 
     def preset_in_force() -> str:
         def is_unchanged(name: str) -> bool:
-            return store.settings.changed(**store.settings.preset_change(name)) == store.settings
+            return state.settings.changed(**state.settings.preset_change(name)) == state.settings
 
         return next(filter(is_unchanged, PRESETS), "")
 
-    binder.on_edit(preset, lambda name: store.settings.preset_change(name) if name else {})
+    binder.on_edit(preset, lambda name: state.settings.preset_change(name) if name else {})
     binder.show(preset, value=preset_in_force)
     return pn.Column(preset, chooser, *map(box, SLOTS), sizing_mode="stretch_width", margin=0)

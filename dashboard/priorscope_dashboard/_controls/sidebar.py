@@ -11,23 +11,23 @@ import panel_material_ui as pmui
 
 from priorscope._data.catalog import CANVASES, CATALOG
 from priorscope._data.roles import possible_inputs
-from priorscope._samplers import SAMPLERS
+from priorscope._samplers.plans import SAMPLERS
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import FOLDED, STRETCH, Binder, described, limits
 from priorscope_dashboard._controls.held import held_inputs
 from priorscope_dashboard._controls.priors import prior_checklist, residual_controls, width_controls
-from priorscope_dashboard._state.shelf import own_file_name, titles_of
-from priorscope_dashboard._state.store import Store
-from priorscope_dashboard._state.view_settings import PRESENTABLE
+from priorscope_dashboard._session.own_data import own_file_name, titles_of
+from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.view_settings import PRESENTABLE
 
 
-def sidebar(binder: Binder[Store]) -> list[pn.viewable.Viewable]:
+def sidebar(binder: Binder[PageState]) -> list[pn.viewable.Viewable]:
     controls = {
         "source": _source(binder),
         "inputs": binder.several(
             "inputs",
-            options=lambda: possible_inputs(binder.store.source, binder.store.data.target),
-            value=lambda: list(binder.store.data.encoding.sources),
+            options=lambda: possible_inputs(binder.state.source, binder.state.data.target),
+            value=lambda: list(binder.state.data.coding.sources),
         ),
         "priors": prior_checklist(binder),
         "hidden": binder.slider("hidden", margin=(4, 18, 0, 12)),
@@ -44,15 +44,15 @@ def sidebar(binder: Binder[Store]) -> list[pn.viewable.Viewable]:
     }
 
     def is_visible(name: str) -> bool:
-        has_use = name != "held" or bool(binder.store.scene.off_axis)
-        return has_use and binder.store.settings.view.shows(name)
+        has_use = name != "held" or bool(binder.state.context.off_axis)
+        return has_use and binder.state.settings.view.shows(name)
 
     return [binder.show(each, visible=partial(is_visible, name)) for name, each in controls.items()]
 
 
-def _folded(binder: Binder[Store]) -> pmui.Accordion:
+def _folded(binder: Binder[PageState]) -> pmui.Accordion:
     """A section's widgets are made when it is first opened, which most visitors never do."""
-    sections: dict[str, Callable[[Binder[Store]], pn.viewable.Viewable]] = {
+    sections: dict[str, Callable[[Binder[PageState]], pn.viewable.Viewable]] = {
         "Widths and presets": width_controls,
         "Residuals": residual_controls,
         "Sampler": _sampler,
@@ -78,20 +78,20 @@ def _folded(binder: Binder[Store]) -> pmui.Accordion:
     return folded
 
 
-def _presentation(binder: Binder[Store]) -> pmui.MultiChoice:
+def _presentation(binder: Binder[PageState]) -> pmui.MultiChoice:
     return binder.several(
         "presented",
         FOLDED,
         options=lambda: {title: name for name, title in PRESENTABLE.items()},
-        value=lambda: list(binder.store.settings.view.presented),
+        value=lambda: list(binder.state.settings.view.presented),
     )
 
 
-def _source(binder: Binder[Store]) -> pn.Column:
-    store = binder.store
+def _source(binder: Binder[PageState]) -> pn.Column:
+    state = binder.state
 
     def titles() -> dict[str, str]:
-        own = titles_of(filter(own_file_name, [*store.kept.sources, *store.files]))
+        own = titles_of(filter(own_file_name, [*state.kept.sources, *state.files]))
         return (
             {f"Your data: {title}": name for name, title in own.items()}
             | {entry.title: name for name, entry in CATALOG.items()}
@@ -99,7 +99,7 @@ def _source(binder: Binder[Store]) -> pn.Column:
         )
 
     def about() -> str:
-        data, entry = store.data, CATALOG.get(store.settings.data.source)
+        data, entry = state.data, CATALOG.get(state.settings.data.source)
         held_out = f" and {len(data.test):,} to test" if len(data.test) else ""
         dropped = f", {data.rows_dropped:,} dropped" if data.rows_dropped else ""
         size = f"{len(data.train):,} rows{held_out}{dropped}; target: {', '.join(data.target)}."
@@ -111,7 +111,7 @@ def _source(binder: Binder[Store]) -> pn.Column:
         binder.show(Markup(sizing_mode="stretch_width", margin=(2, 12, 6, 12)), html=about),
         binder.show(
             binder.typed("replicate"),
-            visible=lambda: bool(store.source.truth or store.settings.data.test_share),
+            visible=lambda: bool(state.source.truth or state.settings.data.test_share),
         ),
         sizing_mode="stretch_width",
         margin=0,
@@ -119,7 +119,7 @@ def _source(binder: Binder[Store]) -> pn.Column:
 
 
 def _stretched(
-    binder: Binder[Store],
+    binder: Binder[PageState],
     name: str,
     short_label: str,
     to_position: Callable[[float], float],
@@ -147,7 +147,7 @@ def _stretched(
 
     def position() -> float:
         # Leave the thumb alone while it stands for the current value, so that drags are smooth.
-        value = binder.store.settings.get(name)
+        value = binder.state.settings.get(name)
         return float(slider.value) if value_at(slider.value) == value else to_position(value)
 
     binder.show(slider, value=position)
@@ -158,16 +158,16 @@ def _stretched(
     )
 
 
-def _pair(binder: Binder[Store], first: str, second: str) -> pn.Row:
+def _pair(binder: Binder[PageState], first: str, second: str) -> pn.Row:
     boxes = (binder.typed(name, **FOLDED) for name in (first, second))
     return pn.Row(*boxes, sizing_mode="stretch_width", margin=0)
 
 
-def _sampler(binder: Binder[Store]) -> pn.Column:
+def _sampler(binder: Binder[PageState]) -> pn.Column:
     titles = {sampler.title: name for name, sampler in SAMPLERS.items()}
 
     def about() -> str:
-        description = SAMPLERS[binder.store.settings.sampler.method].description
+        description = SAMPLERS[binder.state.settings.sampler.method].description
         return f'<p class="muted small">{escape(description)}</p>'
 
     return pn.Column(
@@ -178,7 +178,7 @@ def _sampler(binder: Binder[Store]) -> pn.Column:
         _pair(binder, "step_size", "path_length"),
         binder.show(
             _pair(binder, "persistence", "window"),
-            visible=lambda: binder.store.settings.sampler.method == "appendix",
+            visible=lambda: binder.state.settings.sampler.method == "appendix",
         ),
         _pair(binder, "seed", "max_iterations"),
         sizing_mode="stretch_width",
@@ -186,7 +186,7 @@ def _sampler(binder: Binder[Store]) -> pn.Column:
     )
 
 
-def _advanced(binder: Binder[Store]) -> pn.Column:
+def _advanced(binder: Binder[PageState]) -> pn.Column:
     return pn.Column(
         binder.switch("standardize", STRETCH | {"margin": (0, 8, 7, 8)}),
         binder.typed("independence_limit", **FOLDED),

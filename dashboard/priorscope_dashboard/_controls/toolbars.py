@@ -5,11 +5,11 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope._summaries.chains import Prediction
+from priorscope._analysis.chains import Prediction
 from priorscope_dashboard._controls.binder import CLICK_THROUGH, Binder, described
 from priorscope_dashboard._controls.held import input_slider
-from priorscope_dashboard._state.store import Store
-from priorscope_dashboard._state.view_settings import LAYOUTS, TABS
+from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.view_settings import LAYOUTS, TABS
 
 _IN_TOOLBAR: dict[str, Any] = {"margin": (0, 5), "align": "center"}
 _LEGIBLE_BUTTONS = """
@@ -29,20 +29,20 @@ def _buttons(name: str, titles: dict[str, str], **options: Any) -> pmui.RadioBut
     )
 
 
-def view_toolbar(binder: Binder[Store]) -> pn.FlexBox:
-    store = binder.store
+def view_toolbar(binder: Binder[PageState]) -> pn.FlexBox:
+    state = binder.state
 
     def several_inputs() -> bool:
-        return len(store.data.input_names) > 1
+        return len(state.data.input_names) > 1
 
     def tab() -> str:
-        return store.settings.view.tab
+        return state.settings.view.tab
 
     def on_fit() -> bool:
         return tab() == "fit"
 
     def mapped() -> bool:
-        return on_fit() and store.scene.layout == "map"
+        return on_fit() and state.context.layout == "map"
 
     edit = pmui.Toggle(
         size="small",
@@ -60,8 +60,8 @@ def view_toolbar(binder: Binder[Store]) -> pn.FlexBox:
         binder.select(
             "x_input",
             _SELECT,
-            options=lambda: list(store.data.input_names),
-            value=lambda: store.scene.x_input,
+            options=lambda: list(state.data.input_names),
+            value=lambda: state.context.x_input,
             visible=lambda: several_inputs() and tab() not in ("hyperparameters", "paper", "data"),
         ),
         binder.select(
@@ -69,17 +69,17 @@ def view_toolbar(binder: Binder[Store]) -> pn.FlexBox:
             _SELECT,
             options=lambda: [
                 name
-                for name in store.data.input_names
-                if name != store.scene.x_input or not several_inputs()
+                for name in state.data.input_names
+                if name != state.context.x_input or not several_inputs()
             ],
-            value=lambda: store.scene.y_input,
+            value=lambda: state.context.y_input,
             visible=mapped,
         ),
         binder.select(
             "output",
             _SELECT,
-            options=lambda: store.scene.output_labels,
-            value=lambda: store.scene.output_labels[store.scene.output],
+            options=lambda: state.context.output_labels,
+            value=lambda: state.context.output_labels[state.context.output],
             visible=lambda: mapped() or tab() in ("prior", "units", "diagnostics"),
         ),
         binder.bind(
@@ -88,12 +88,12 @@ def view_toolbar(binder: Binder[Store]) -> pn.FlexBox:
             options=lambda: {
                 title: key for key, title in LAYOUTS.items() if key != "map" or several_inputs()
             },
-            value=lambda: store.scene.layout,
+            value=lambda: state.context.layout,
             visible=on_fit,
         ),
         binder.show(
             edit,
-            value=lambda: bool(store.settings.view.edit),
+            value=lambda: bool(state.settings.view.edit),
             visible=lambda: on_fit() and not mapped(),
         ),
         height=46,
@@ -102,26 +102,26 @@ def view_toolbar(binder: Binder[Store]) -> pn.FlexBox:
     toolbar = pn.FlexBox(
         tabs, options, justify_content="space-between", sizing_mode="stretch_width"
     )
-    return binder.show(toolbar, visible=lambda: store.settings.view.shows("views"))
+    return binder.show(toolbar, visible=lambda: state.settings.view.shows("views"))
 
 
-def position_slider(binder: Binder[Store]) -> pmui.FloatSlider:
-    store = binder.store
+def position_slider(binder: Binder[PageState]) -> pmui.FloatSlider:
+    state = binder.state
     position = input_slider(
         binder,
-        lambda: store.scene.x_input,
-        lambda: store.scene.trace_at,
+        lambda: state.context.x_input,
+        lambda: state.context.trace_at,
         margin=(2, 16, 0, 14),
         show_value=False,
         **described("trace_at"),
     )
-    binder.show(position, label=lambda: f"at {store.scene.trace_place}")
+    binder.show(position, label=lambda: f"at {state.context.trace_place}")
     binder.on_edit(position, lambda value: {"trace_at": value})
     return position
 
 
-def trace_controls(binder: Binder[Store]) -> pn.Column:
-    store, position = binder.store, position_slider(binder)
+def trace_controls(binder: Binder[PageState]) -> pn.Column:
+    state, position = binder.state, position_slider(binder)
     switches = pn.FlexBox(
         *(
             binder.switch(name, {"margin": (0, 4, 0, 14)})
@@ -133,11 +133,11 @@ def trace_controls(binder: Binder[Store]) -> pn.Column:
         binder.select(
             "traced",
             {"sizing_mode": "stretch_width", "margin": (14, 10, 4, 10)},
-            options=store.traceable,
-            value=lambda: store.scene.traced_name,
+            options=state.traceable,
+            value=lambda: state.context.traced_name,
         ),
-        binder.show(position, visible=lambda: isinstance(store.scene.traced, Prediction)),
-        binder.show(switches, visible=lambda: store.settings.view.tab == "fit"),
+        binder.show(position, visible=lambda: isinstance(state.context.traced, Prediction)),
+        binder.show(switches, visible=lambda: state.settings.view.tab == "fit"),
         sizing_mode="stretch_width",
         margin=0,
     )

@@ -6,8 +6,8 @@ import panel as pn
 import panel_material_ui as pmui
 
 from priorscope_dashboard._controls.binder import CLICK_THROUGH, Binder
-from priorscope_dashboard._state.store import Store
-from priorscope_dashboard._state.view_settings import SPEEDS
+from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.view_settings import SPEEDS
 
 WHITE_OUTLINE = {"color": "white", "borderColor": "rgba(255, 255, 255, 0.6)"}
 _WHITE_FIELD = """
@@ -22,9 +22,9 @@ _TOGGLE = {
 
 
 class Transport:
-    def __init__(self, binder: Binder[Store]) -> None:
-        self._store = binder.store
-        self._workbench = workbench = binder.store.workbench
+    def __init__(self, binder: Binder[PageState]) -> None:
+        self._state = binder.state
+        self._runs = runs = binder.state.runs
         self._toggle = self._button("Pause", *_TOGGLE["Pause"], self._toggled)
         self._toggle.width = 122
         speed = binder.select(
@@ -39,22 +39,22 @@ class Transport:
         )
         self.layout = pn.Row(
             self._toggle,
-            self._button("Step", "skip_next", "Step each chain on by one draw.", workbench.step),
+            self._button("Step", "skip_next", "Step each chain on by one draw.", runs.step),
             self._button(
                 "Reset",
                 "replay",
                 "Reset the chains to their starts, with the same seed.",
-                workbench.reset,
+                runs.reset,
             ),
             speed,
         )
-        binder.show(self.layout, visible=lambda: binder.store.settings.view.shows("transport"))
+        binder.show(self.layout, visible=lambda: binder.state.settings.view.shows("transport"))
 
     def _button(self, label: str, icon: str, about: str, action: Callable[[], None]) -> pmui.Button:
         def clicked(_: object) -> None:
             action()
             self.refresh()
-            self._store.revision += 1
+            self._state.revision += 1
 
         return pmui.Button(
             label=label,
@@ -71,18 +71,18 @@ class Transport:
 
     def _toggled(self) -> None:
         """Do what the label offers, even if the runs have finished since it was drawn."""
-        workbench = self._workbench
+        runs = self._runs
         actions = {
-            "Pause": workbench.pause,
-            "Run": workbench.resume,
-            "Continue": workbench.carry_on,
+            "Pause": runs.pause,
+            "Run": runs.resume,
+            "Continue": runs.carry_on,
         }
-        if not (self._toggle.label == "Pause" and workbench.finished):
+        if not (self._toggle.label == "Pause" and runs.finished):
             actions[self._toggle.label]()
 
     def refresh(self) -> None:
-        workbench = self._workbench
-        label = "Continue" if workbench.finished else "Run" if workbench.paused else "Pause"
+        runs = self._runs
+        label = "Continue" if runs.finished else "Run" if runs.paused else "Pause"
         if label != self._toggle.label:
             icon, about = _TOGGLE[label]
             self._toggle.param.update(label=label, icon=icon, description=about)

@@ -3,13 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from priorscope._arrays import Floats
-from priorscope._charts.chart import Chart, Mark, Plot, Shape
-from priorscope._charts.colours import chain_shades
-from priorscope._models.variables import Kind
-from priorscope._runs.convergence import FEWEST_DRAWS
-from priorscope._runs.snapshot import Snapshot
-from priorscope._summaries.chains import (
+from priorscope._analysis.chains import (
     LogLikelihood,
     Parameter,
     Quantity,
@@ -17,9 +11,15 @@ from priorscope._summaries.chains import (
     chain_means,
     rank_histograms,
 )
-from priorscope._summaries.hyperparameters import summarise_hyperparameters
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import CHAIN_MEAN_DRAWS, LAGS, RANK_BINS, Scene
+from priorscope._analysis.convergence import FEWEST_DRAWS
+from priorscope._analysis.hyperparameters import summarise_hyperparameters
+from priorscope._arrays import Floats
+from priorscope._colours import chain_shades
+from priorscope._hierarchy.variables import Kind
+from priorscope._plots.chart import Chart, Mark, Plot, Shape
+from priorscope._runs.snapshot import Snapshot
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import CHAIN_MEAN_DRAWS, LAGS, RANK_BINS, PlotContext
 
 _MOST_TRACES = 48
 
@@ -38,51 +38,51 @@ def _by_chain(
     ]
 
 
-def _trace(fit: Fit, run: Snapshot, scene: Scene, label: str, quantity: Quantity) -> Plot:
-    iterations, draws = run.trace(scene.view.show_warmup)
+def _trace(fit: Fit, run: Snapshot, context: PlotContext, label: str, quantity: Quantity) -> Plot:
+    iterations, draws = run.trace(context.view.show_warmup)
     marks = _by_chain(fit, iterations, quantity.values(run.model, draws), Shape.FAINT)
     return Plot(fit.title, "Iteration", label, marks)
 
 
-def trace_chart(fits: list[Fit], scene: Scene) -> Chart:
+def trace_chart(fits: list[Fit], context: PlotContext) -> Chart:
     traced: dict[str, Quantity] = {
         "Log-likelihood": LogLikelihood(),
-        scene.traced_caption: scene.traced,
+        context.traced_caption: context.traced,
     }
     runs = _runs(fits)
-    plots = [_trace(fit, run, scene, *each) for each in traced.items() for fit, run in runs]
-    caption = "One line for each chain" + ", warm-up included" * scene.view.show_warmup + "."
+    plots = [_trace(fit, run, context, *each) for each in traced.items() for fit, run in runs]
+    caption = "One line for each chain" + ", warm-up included" * context.view.show_warmup + "."
     return Chart("traces", "Traces", plots, max(len(runs), 2), caption, 0.8)
 
 
-def diagnostic_chart(fits: list[Fit], scene: Scene) -> Chart:
-    (x, rows), plots = scene.line, []
+def diagnostic_chart(fits: list[Fit], context: PlotContext) -> Chart:
+    (x, rows), plots = context.line, []
     for fit, run in _runs(fits):
         model = run.model
-        values = scene.traced.values(model, run.thinned())
+        values = context.traced.values(model, run.thinned())
         if values is None or values.shape[1] < FEWEST_DRAWS:
             continue
         ranks, lags = rank_histograms(values, RANK_BINS), autocorrelations(values, LAGS)
         means = chain_means(model, run.thinned(min(CHAIN_MEAN_DRAWS, model.most_draws)), rows)
         centres, label = (
             100 * (np.arange(RANK_BINS) + 0.5) / RANK_BINS,
-            scene.output_labels[scene.output],
+            context.output_labels[context.output],
         )
         plots += [
             Plot(fit.title, "Rank among all draws, %", "Density", _by_chain(fit, centres, ranks)),
             Plot(
                 fit.title, "Lag", "Autocorrelation", _by_chain(fit, np.arange(lags.shape[1]), lags)
             ),
-            Plot(fit.title, scene.x_input, label, _by_chain(fit, x, means[..., scene.output])),
+            Plot(fit.title, context.x_input, label, _by_chain(fit, x, means[..., context.output])),
         ]
-    caption = f"Ranks and autocorrelation of {scene.traced_caption}, and each chain's mean curve."
+    caption = f"Ranks and autocorrelation of {context.traced_caption}, and each chain's mean curve."
     return Chart("diagnostics", "Diagnostics", plots, 3, caption)
 
 
-def hyperparameter_charts(fits: list[Fit], scene: Scene) -> list[Chart]:
+def hyperparameter_charts(fits: list[Fit], context: PlotContext) -> list[Chart]:
     intervals, traces, most = [], [], 0
     for fit, run in _runs(fits):
-        summaries = summarise_hyperparameters(run, scene.view.level / 100)
+        summaries = summarise_hyperparameters(run, context.view.level / 100)
         if scales := [each for each in summaries if each.variable.kind is not Kind.DOF]:
             y, most = -np.arange(len(scales), dtype=float), max(most, len(scales))
             lower, median, upper = np.transpose([(e.lower, e.median, e.upper) for e in scales])
@@ -112,9 +112,9 @@ def hyperparameter_charts(fits: list[Fit], scene: Scene) -> list[Chart]:
                 )
                 intervals.append(Plot(each.variable.name, "ν", "Probability", [mark], log_x=True))
             traces.append(
-                _trace(fit, run, scene, each.variable.name, Parameter(each.variable.name))
+                _trace(fit, run, context, each.variable.name, Parameter(each.variable.name))
             )
-    caption = f"Posterior medians with {scene.view.level:g}% intervals."
+    caption = f"Posterior medians with {context.view.level:g}% intervals."
     return [
         Chart("hyperparameters", "Hyperparameters", intervals, 2, caption, max(1, most / 10)),
         Chart("hyperparameter-traces", "Their traces", traces[:_MOST_TRACES], 4, height=0.8),

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from priorscope._charts.chart import Chart, Findings, Table
+from priorscope._analysis.hyperparameters import hyperparameter_records, hyperparameter_row
+from priorscope._analysis.scores import Confusion, scores
 from priorscope._data.catalog import CATALOG
+from priorscope._plots.chart import Chart, Findings, Table
 from priorscope._runs.advice import describe
-from priorscope._summaries.hyperparameters import hyperparameter_records, hyperparameter_row
-from priorscope._summaries.scores import Confusion, scores
 from priorscope_dashboard._export.chain_charts import (
     diagnostic_chart,
     hyperparameter_charts,
@@ -18,32 +18,34 @@ from priorscope_dashboard._export.curve_charts import (
     prior_chart,
     units_chart,
 )
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import PlotContext
 
 
-def _charts(tab: str, fits: list[Fit], scene: Scene) -> list[Chart]:
+def _charts(tab: str, fits: list[Fit], context: PlotContext) -> list[Chart]:
     if tab == "prior":
-        return [prior_chart(fits, scene)]
+        return [prior_chart(fits, context)]
     if tab == "units":
-        return [units_chart(fits, scene)]
+        return [units_chart(fits, context)]
     if tab == "hyperparameters":
-        return hyperparameter_charts(fits, scene)
+        return hyperparameter_charts(fits, context)
     if tab == "diagnostics":
-        return [diagnostic_chart(fits, scene)]
-    main = map_chart if scene.layout == "map" else curve_chart
-    return [main(fits, scene), trace_chart(fits, scene)]
+        return [diagnostic_chart(fits, context)]
+    main = map_chart if context.layout == "map" else curve_chart
+    return [main(fits, context), trace_chart(fits, context)]
 
 
-def fit_findings(fits: list[Fit], scene: Scene, whole: bool = False) -> Findings:
+def fit_findings(fits: list[Fit], context: PlotContext, whole: bool = False) -> Findings:
     """Those of the view in sight, or if `whole` of the main views as well."""
-    fits, data = [fit for fit in fits if fit.sample()], scene.data
-    tabs = ["fit", "hyperparameters", "diagnostics"] * whole + [scene.view.tab]
-    charts = {each.name: each for tab in dict.fromkeys(tabs) for each in _charts(tab, fits, scene)}
+    fits, data = [fit for fit in fits if fit.sample()], context.data
+    tabs = ["fit", "hyperparameters", "diagnostics"] * whole + [context.view.tab]
+    charts = {
+        each.name: each for tab in dict.fromkeys(tabs) for each in _charts(tab, fits, context)
+    }
     bundled = CATALOG.get(data.settings.source)
     about = (
         f"{data.task.capitalize()} of {', '.join(data.target)} from "
-        f"{', '.join(data.encoding.sources)}, on {len(data.train):,} training rows. "
+        f"{', '.join(data.coding.sources)}, on {len(data.train):,} training rows. "
         f"{bundled.about if bundled else ''}"
     )
     edits = len(data.settings.left_out), len(data.settings.added)
@@ -58,7 +60,7 @@ def fit_findings(fits: list[Fit], scene: Scene, whole: bool = False) -> Findings
     summaries = [
         {"Model": fit.title} | hyperparameter_row(record)
         for fit, run in (runs if whole else ())
-        for record in hyperparameter_records(run, scene.view.level / 100)
+        for record in hyperparameter_records(run, context.view.level / 100)
     ]
     summary = Table("hyperparameter-summary", "Hyperparameters", pd.DataFrame(summaries))
     return Findings(
@@ -66,7 +68,7 @@ def fit_findings(fits: list[Fit], scene: Scene, whole: bool = False) -> Findings
         "",
         notes,
         [each for each in (table, summary) if whole and len(each.frame)],
-        [each.with_time_axes(data.encoding) for each in charts.values() if each.plots],
+        [each.with_time_axes(data.coding) for each in charts.values() if each.plots],
         warnings,
     )
 

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from priorscope import __version__
+from priorscope._analysis.slices import grid
 from priorscope._runs.snapshot import Snapshot
-from priorscope._summaries.slices import grid
 from priorscope._tables.dates import holds_dates
-from priorscope_dashboard._state.shelf import SAVED_RUN, own_file_name
+from priorscope_dashboard._session.own_data import SAVED_RUN, own_file_name
 
 _ALWAYS_WRITTEN = ("prior", "hidden", "bound", "seed")
 
@@ -30,12 +30,10 @@ def _call(run: Snapshot) -> str:
         for key, value in vars(part).items()
         if key != "source" and (key in _ALWAYS_WRITTEN or value != getattr(type(part), key))
     }
-    options |= {"target": data.target, "inputs": data.encoding.sources, "task": data.task}
+    options |= {"target": data.target, "inputs": data.coding.sources, "task": data.task}
     # Named as inputs, dates would turn from labels into numbers.
     if dated := [
-        name
-        for name, levels in data.encoding.columns
-        if holds_dates(pd.Series(levels, dtype=object))
+        name for name, levels in data.coding.columns if holds_dates(pd.Series(levels, dtype=object))
     ]:
         options["categorical"] = tuple(dict.fromkeys([*(data.settings.categorical or ()), *dated]))
     lines = [first, *(f"{key}={_literal(value)}" for key, value in options.items())]
@@ -44,7 +42,7 @@ def _call(run: Snapshot) -> str:
 
 def script_for(runs: Sequence[Snapshot]) -> str:
     data = runs[0].model.data
-    rows = data.encoding.restore(grid(data, (data.first_input,), {}, 5))
+    rows = data.coding.restore(grid(data, (data.first_input,), {}, 5))
     columns = {
         name: [float(f"{v:.6g}") if isinstance(v, float) else v for v in values]
         for name, values in rows.to_dict("list").items()

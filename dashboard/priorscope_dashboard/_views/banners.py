@@ -4,13 +4,13 @@ from html import escape
 
 from priorscope._errors import quoted
 from priorscope_dashboard._browser.markup import button
-from priorscope_dashboard._state.editing import Editor
-from priorscope_dashboard._state.lessons import LESSONS
-from priorscope_dashboard._state.recovery import EVERYTHING, Recovery
-from priorscope_dashboard._state.shelf import own_file_name, title_of
-from priorscope_dashboard._state.store import Store
-from priorscope_dashboard._state.teacher import Teacher
-from priorscope_dashboard._state.view_settings import EDITS
+from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._lessons.player import LessonPlayer
+from priorscope_dashboard._session.editing import Editor
+from priorscope_dashboard._session.own_data import own_file_name, title_of
+from priorscope_dashboard._session.recovery import EVERYTHING, Recovery
+from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.view_settings import EDITS
 
 _HINTS = {
     ("add", True): "Click on a plot to add a point there.",
@@ -20,29 +20,29 @@ _HINTS = {
 }
 
 
-def notice(store: Store) -> str:
-    style = "notice calm" if store.notice_is_calm else "notice"
-    return f'<p class="{style}" role="alert">{escape(store.notice)}</p>' * bool(store.notice)
+def notice(state: PageState) -> str:
+    style = "notice calm" if state.notice_is_calm else "notice"
+    return f'<p class="{style}" role="alert">{escape(state.notice)}</p>' * bool(state.notice)
 
 
 def strip(text: str, *extras: str, style: str = "") -> str:
     return f'<div class="strip {style}"><p>{text}</p>{"".join(extras)}</div>'
 
 
-def awaiting_strip(store: Store) -> str:
-    if store.awaited is None:
+def awaiting_strip(state: PageState) -> str:
+    if state.awaited is None:
         return ""
-    source = store.awaited.data.source
+    source = state.awaited.data.source
     name = escape(quoted(own_file_name(source)))
-    if store.files.get(source):
+    if state.files.get(source):
         return strip(f"The link waits until you fit {name} in the Data view.", style="awaiting")
-    if store.kept.has_file(source) or not store.kept.is_listed:
+    if state.kept.has_file(source) or not state.kept.is_listed:
         return strip(f"Looking for {name} in this browser…", style="awaiting")
     text = f"This link needs the file {name}. Upload it in the Data view, and its settings apply."
     return strip(text, style="awaiting caution")
 
 
-def recovery_strip(store: Store, recovery: Recovery) -> str:
+def recovery_strip(state: PageState, recovery: Recovery) -> str:
     if asked := recovery.to_forget:
         what = f"{escape(title_of(asked))}, with its edits and pins"
         if asked == EVERYTHING:
@@ -58,8 +58,8 @@ def recovery_strip(store: Store, recovery: Recovery) -> str:
             button("Forget my work", f"forget {EVERYTHING}"),
             style="offer",
         )
-    if kept := store.other_kept_edits:
-        shown = "Keep these instead" if store.settings.data.is_edited else "Forget them"
+    if kept := state.other_kept_edits:
+        shown = "Keep these instead" if state.settings.data.is_edited else "Forget them"
         return strip(
             f"This browser has other edits of {escape(title_of(kept.source))}. "
             f"Left out: {len(kept.left_out)}. Added: {len(kept.added)}.",
@@ -70,15 +70,15 @@ def recovery_strip(store: Store, recovery: Recovery) -> str:
     return ""
 
 
-def lesson_strip(store: Store, teacher: Teacher) -> str:
-    name = store.settings.view.lesson
+def lesson_strip(state: PageState, player: LessonPlayer) -> str:
+    name = state.settings.view.lesson
     if name is None:
         choices = button("My settings", "leave-lesson") + button("Stay here", "stay")
         offer = "<p>Return to where you were before the lesson?</p>"
-        return f'<div class="strip">{offer}{choices}</div>' * teacher.can_go_back
+        return f'<div class="strip">{offer}{choices}</div>' * player.can_go_back
     lesson = LESSONS[name]
     count = len(lesson.steps)
-    step = min(store.settings.view.lesson_step, count)
+    step = min(state.settings.view.lesson_step, count)
     buttons = [
         button("Back", f"lesson {name} {step - 1}", enabled=step > 1),
         button("Next", f"lesson {name} {step + 1}", "primary") * (step < count),
@@ -86,20 +86,20 @@ def lesson_strip(store: Store, teacher: Teacher) -> str:
         if step == count
         else button("Close", "close-lesson"),
         button("My settings", "leave-lesson", tip="Return to where you were before the lesson.")
-        * teacher.can_go_back,
+        * player.can_go_back,
     ]
     text = f"<b>{lesson.title}, {step} of {count}.</b> {escape(lesson.steps[step - 1].text)}"
     return f'<div class="strip lesson"><p>{text}</p>{"".join(buttons)}</div>'
 
 
-def edit_strip(store: Store, editor: Editor) -> str:
+def edit_strip(state: PageState, editor: Editor) -> str:
     """Edited data say so in every view, since they would otherwise pass for the original."""
-    scene, data = store.scene, store.settings.data
-    mode = scene.view.edit if scene.view.tab == "fit" and scene.layout != "map" else None
+    context, data = state.context, state.settings.data
+    mode = context.view.edit if context.view.tab == "fit" and context.layout != "map" else None
     is_edited = data.is_edited
     if not (mode or is_edited):
         return ""
-    text = _HINTS[mode, store.data.is_regression] if mode else ""
+    text = _HINTS[mode, state.data.is_regression] if mode else ""
     text += f" <b>Left out: {len(data.left_out)}. Added: {len(data.added)}.</b>" * is_edited
     modes = (
         button(title, f"edit {name}", "primary" * (name == mode)) for name, title in EDITS.items()
@@ -107,6 +107,6 @@ def edit_strip(store: Store, editor: Editor) -> str:
     buttons = [
         *(modes if mode else ()),
         button("Undo", "undo", enabled=editor.can_undo),
-        button("Clear" if store.data.is_blank else "Restore all", "restore", enabled=is_edited),
+        button("Clear" if state.data.is_blank else "Restore all", "restore", enabled=is_edited),
     ]
     return f'<div class="strip editing"><p>{text}</p>{"".join(buttons)}</div>'

@@ -3,13 +3,13 @@
 import math
 from html import escape
 
-from priorscope._kernels.progress import compile_progress
+from priorscope._analysis.convergence import RHAT_LIMIT
+from priorscope._compiled.progress import compile_progress
 from priorscope._models.maximum_likelihood import STARTS
 from priorscope._runs.advice import describe
-from priorscope._runs.convergence import RHAT_LIMIT
 from priorscope._runs.snapshot import Snapshot, State
 from priorscope_dashboard._browser.markup import button
-from priorscope_dashboard._state.fit import Fit
+from priorscope_dashboard._session.fit import Fit
 
 _HELP = {
     "R-hat": "Compares the chains with each other. At most 1.01 counts as agreement.",

@@ -13,8 +13,8 @@ from bokeh.models import (
     Range1d,
 )
 
-from priorscope._charts.chart import Chart, Mark, Plot, Shape
-from priorscope._charts.colours import INK
+from priorscope._colours import INK
+from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._views.figures import (
     COLUMN_STYLE,

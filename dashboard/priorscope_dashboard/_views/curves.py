@@ -9,12 +9,12 @@ import panel as pn
 from bokeh.models import ColumnDataSource, GlyphRenderer, HoverTool, Line, MultiLine, Range1d, VArea
 from bokeh.plotting import figure
 
-from priorscope._charts.colours import GREY
-from priorscope._summaries.bands import Band, observation_band, summarise
-from priorscope._summaries.slices import input_range
-from priorscope._summaries.spread import output_range
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import SINGLE_DRAWS, Scene
+from priorscope._analysis.bands import Band, observation_band, summarise
+from priorscope._analysis.slices import input_range
+from priorscope._analysis.spread import output_range
+from priorscope._colours import GREY
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import SINGLE_DRAWS, PlotContext
 from priorscope_dashboard._views.clicks import on_single_click
 from priorscope_dashboard._views.figures import (
     compact,
@@ -37,27 +37,27 @@ Click = Callable[[int, float, float], None]  # the output, and the place on its 
 class Axes:
     """Makes plots that share their ranges, with the observations drawn in."""
 
-    def __init__(self, scene: Scene, on_click: Click | None = None) -> None:
-        self._scene, self._on_click = scene, on_click
-        self.observations = Observations(scene)
-        self.time_kind = scene.data.encoding.time_kind(scene.x_input)
-        self.x_range = padded_range(*input_range(scene.data, scene.x_input))
-        padding = 0.14 if scene.data.is_regression else 0.07
-        outputs = range(len(scene.output_labels))
+    def __init__(self, context: PlotContext, on_click: Click | None = None) -> None:
+        self._context, self._on_click = context, on_click
+        self.observations = Observations(context)
+        self.time_kind = context.data.coding.time_kind(context.x_input)
+        self.x_range = padded_range(*input_range(context.data, context.x_input))
+        padding = 0.14 if context.data.is_regression else 0.07
+        outputs = range(len(context.output_labels))
         self._y_ranges = [
-            padded_range(*output_range(scene.data, each), padding) for each in outputs
+            padded_range(*output_range(context.data, each), padding) for each in outputs
         ]
 
     def new_plot(
         self, name: str, output: int, height: int, x_axis: bool, observed: bool = True
     ) -> figure:
         """A plot without the observations gets a vertical range of its own."""
-        scene = self._scene
+        context = self._context
         plot = new_figure(
             f"{name}-{output}",
             height,
-            scene.x_input if x_axis else None,
-            scene.output_labels[output],
+            context.x_input if x_axis else None,
+            context.output_labels[output],
             x_range=self.x_range,
             y_range=self._y_ranges[output] if observed else Range1d(),
         )
@@ -107,13 +107,13 @@ class Curves:
             plot.add_tools(HoverTool(renderers=[line], tooltips=tips, formatters=formats))
             self.renderers += [truth, line]
 
-    def draw(self, fit: Fit, scene: Scene, as_prior: bool = False) -> Band | None:
+    def draw(self, fit: Fit, context: PlotContext, as_prior: bool = False) -> Band | None:
         sample = fit.sample()
         if sample is None:
             for source in itertools.chain(*self._sources.values()):
                 source.data = {column: [] for column in source.data}
             return None
-        (model, draws), (x, rows), level = sample, scene.line, scene.view.level / 100
+        (model, draws), (x, rows), level = sample, context.line, context.view.level / 100
         values = model.pointwise(draws, rows)
         band = summarise(values, level, model.has_mean)
         new = (
@@ -121,7 +121,7 @@ class Curves:
             if fit.is_posterior and not as_prior
             else None
         )
-        truth, nothing = scene.data.truth, np.full_like(band.mean, np.nan)
+        truth, nothing = context.data.truth, np.full_like(band.mean, np.nan)
         columns = {
             "mean": band.mean,
             "lower": band.lower,
@@ -130,11 +130,11 @@ class Curves:
             "new_upper": new.upper if new else band.lower,
             "truth": truth.function(rows) if truth and not as_prior else nothing,
         }
-        shown = min(SINGLE_DRAWS, len(draws)) * (scene.view.single_draws and fit.is_posterior)
+        shown = min(SINGLE_DRAWS, len(draws)) * (context.view.single_draws and fit.is_posterior)
         singles = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
         for output, (source, single_source) in self._sources.items():
             # A canvas gives up on points that lie millions of pixels away.
-            low, high = output_range(scene.data, output)
+            low, high = output_range(context.data, output)
             limits = low - _FARTHEST * (high - low), high + _FARTHEST * (high - low)
             clipped = {
                 name: compact(each[:, output].clip(*limits)) for name, each in columns.items()
@@ -157,19 +157,19 @@ class _Column:
         self._observations = axes.observations
         self.layout = stacked(plots)
 
-    def draw(self, fit: Fit, scene: Scene) -> None:
-        self._observations.follow(scene)
-        self._curves.draw(fit, scene)
+    def draw(self, fit: Fit, context: PlotContext) -> None:
+        self._observations.follow(context)
+        self._curves.draw(fit, context)
 
 
-def curve_columns(scene: Scene, on_click: Click) -> PerFit[_Column]:
-    axes = Axes(scene, on_click)
-    return PerFit(lambda fit: _Column(fit, axes, len(scene.output_labels)))
+def curve_columns(context: PlotContext, on_click: Click) -> PerFit[_Column]:
+    axes = Axes(context, on_click)
+    return PerFit(lambda fit: _Column(fit, axes, len(context.output_labels)))
 
 
 class Overlay:
-    def __init__(self, scene: Scene, on_click: Click) -> None:
-        axes, outputs = Axes(scene, on_click), len(scene.output_labels)
+    def __init__(self, context: PlotContext, on_click: Click) -> None:
+        axes, outputs = Axes(context, on_click), len(context.output_labels)
         self._axes, self._observations = axes, axes.observations
         self._plots = [axes.new_plot("overlay", output, HEIGHT, True) for output in range(outputs)]
         self._curves: dict[str, Curves] = {}
@@ -181,17 +181,17 @@ class Overlay:
         ]
         self.layout = pn.Column(*rows, sizing_mode="stretch_width")
 
-    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+    def refresh(self, fits: list[Fit], context: PlotContext) -> bool:
         keys, before = [fit.key for fit in fits], self._shown
         self._shown = keys
-        self._observations.follow(scene)
-        stale = [fit for fit in fits if self._freshness.renew(fit, scene)]
+        self._observations.follow(context)
+        stale = [fit for fit in fits if self._freshness.renew(fit, context)]
         for fit in stale:
             if fit.key not in self._curves:
                 self._curves[fit.key] = Curves(
                     fit, dict(enumerate(self._plots)), self._axes, band_alpha=0.17
                 )
-            self._curves[fit.key].draw(fit, scene)
+            self._curves[fit.key].draw(fit, context)
         for key, curves in self._curves.items():
             for renderer in curves.renderers:
                 renderer.visible = key in keys

@@ -7,79 +7,79 @@ import pandas as pd
 import panel as pn
 
 from priorscope._data.dataset import Dataset
-from priorscope._data.encoding import is_text
+from priorscope._data.input_coding import is_text
 from priorscope._data.roles import Roles
-from priorscope._settings import DataSettings
-from priorscope_dashboard._browser.inlet import Inlet
+from priorscope._settings.run import DataSettings
 from priorscope_dashboard._browser.markup import Markup, button
+from priorscope_dashboard._browser.table_input import TableInput
 from priorscope_dashboard._controls.data import draft_controls
-from priorscope_dashboard._state.draft import Attempt
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.intake import Intake
-from priorscope_dashboard._state.recovery import EVERYTHING
-from priorscope_dashboard._state.scene import Scene
-from priorscope_dashboard._state.shelf import own_file_name, titles_of
-from priorscope_dashboard._state.store import Store
+from priorscope_dashboard._session.draft import Attempt
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.own_data import own_file_name, titles_of
+from priorscope_dashboard._session.recovery import EVERYTHING
+from priorscope_dashboard._session.scene import PlotContext
+from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.uploads import Uploads
 from priorscope_dashboard._views.banners import strip
 
 _ROWS, _COLUMNS, _LONGEST_CELL = 8, 60, 60
 
 
 class DataView:
-    def __init__(self, store: Store, intake: Intake, act: Callable[[str], None]) -> None:
-        self._store, self._intake = store, intake
+    def __init__(self, state: PageState, uploads: Uploads, act: Callable[[str], None]) -> None:
+        self._state, self._uploads = state, uploads
         self._status = Markup(act, sizing_mode="stretch_width", margin=(4, 5, 0, 5))
         self._preview = Markup(sizing_mode="stretch_width", margin=(0, 5))
         self._shown: object = None
         self._kept = Markup(act, sizing_mode="stretch_width", margin=(0, 5))
         self.layout = pn.Column(
-            Inlet(sizing_mode="stretch_width", margin=(4, 5)),
+            TableInput(sizing_mode="stretch_width", margin=(4, 5)),
             self._kept,
             self._status,
-            draft_controls(intake.draft),
+            draft_controls(uploads.draft),
             self._preview,
             sizing_mode="stretch_width",
             margin=0,
             css_classes=["data-view"],
         )
 
-    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
-        store, draft, kept = self._store, self._intake.draft, _kept_work(self._store)
-        state = draft.revision, self._intake.is_busy, kept
-        if state == self._shown:
+    def refresh(self, fits: list[Fit], context: PlotContext) -> bool:
+        state, draft, kept = self._state, self._uploads.draft, _kept_work(self._state)
+        shown = draft.revision, self._uploads.is_busy, kept
+        if shown == self._shown:
             return False
-        self._shown, attempt, self._kept.html = state, draft.attempt, kept
+        self._shown, attempt, self._kept.html = shown, draft.attempt, kept
         read = attempt.data or (attempt.source and attempt.source.reading)
         listed = "".join(f"<li>{escape(note)}</li>" for note in read.notes) if read else ""
         self._status.html = self._standing() + f'<ul class="notes">{listed}</ul>' * bool(listed)
         if attempt.source:
             self._preview.html = _preview(attempt, draft.settings.data, "The")
         else:
-            in_use = Attempt(store.own, store.source, store.data)
-            opening = f"Still in use: {escape(store.data.title)}. Its"
-            self._preview.html = _preview(in_use, store.settings.data, opening)
+            in_use = Attempt(state.own, state.source, state.data)
+            opening = f"Still in use: {escape(state.data.title)}. Its"
+            self._preview.html = _preview(in_use, state.settings.data, opening)
         return True
 
     def _standing(self) -> str:
-        attempt = self._intake.draft.attempt
-        if self._intake.is_busy:
+        attempt = self._uploads.draft.attempt
+        if self._uploads.is_busy:
             return strip("Reading…")
         back = button("Dismiss", "discard", tip="Go back to the data in use.")
         if attempt.problem or not attempt.data:
             text = f"{escape(attempt.problem)} <b>The present runs are untouched.</b>"
             return f'<div role="alert">{strip(text, back, style="caution")}</div>'
-        if attempt.data is self._store.data:
+        if attempt.data is self._state.data:
             return strip(_summary(attempt.data), button("In use", "accept", "primary", False))
         return strip(_summary(attempt.data), back, button("Fit these data", "accept", "primary"))
 
 
-def _kept_work(store: Store) -> str:
-    if store.kept.is_empty:
+def _kept_work(state: PageState) -> str:
+    if state.kept.is_empty:
         return ""
     chips = []
-    for source, name in titles_of(store.kept.sources).items():
+    for source, name in titles_of(state.kept.sources).items():
         title = escape(name) + ("" if own_file_name(source) else ", edited")
-        is_open = source == store.settings.data.source
+        is_open = source == state.settings.data.source
         show = button("Open", f"open {source}", "tiny", enabled=not is_open)
         forget = button("Forget", f"forget {source}", "tiny")
         chips.append(f'<span class="chip">{title}{show}{forget}</span>')
@@ -92,7 +92,7 @@ def _kept_work(store: Store) -> str:
 
 def _summary(data: Dataset) -> str:
     classes = "" if data.is_regression else f" ({len(data.output_names)} classes)"
-    inputs = len(data.encoding.sources)
+    inputs = len(data.coding.sources)
     text = (
         f"{data.task.capitalize()} of {', '.join(data.target)}{classes} from {inputs} "
         f"input{'s' * (inputs > 1)}. Rows: {len(data.train):,} to train, {len(data.test):,} to "
@@ -128,7 +128,7 @@ def _preview(attempt: Attempt, settings: DataSettings, opening: str) -> str:
     source, roles = attempt.source, attempt.roles(settings)
     if source is None or source.is_blank:
         return ""
-    dates = attempt.data.encoding.dates if attempt.data else {}
+    dates = attempt.data.coding.dates if attempt.data else {}
     table: pd.DataFrame = source.table.iloc[:, :_COLUMNS]
     head, styles = "<th>Row</th>", []
     for name, column in table.items():

@@ -10,16 +10,16 @@ import panel as pn
 from bokeh.events import DoubleTap
 from bokeh.models import CustomJS, PlainText
 
+from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
+from priorscope._analysis.convergence import FEWEST_DRAWS
+from priorscope._analysis.slices import input_range
+from priorscope._analysis.spread import output_range
 from priorscope._arrays import Floats
-from priorscope._charts.colours import chain_shades
-from priorscope._runs.convergence import FEWEST_DRAWS
-from priorscope._summaries.chains import autocorrelations, chain_means, rank_histograms
-from priorscope._summaries.slices import input_range
-from priorscope._summaries.spread import output_range
+from priorscope._colours import chain_shades
 from priorscope._tables.dates import TimeKind
 from priorscope_dashboard._browser.markup import Markup
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import CHAIN_MEAN_DRAWS, LAGS, RANK_BINS, Scene
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import CHAIN_MEAN_DRAWS, LAGS, RANK_BINS, PlotContext
 from priorscope_dashboard._views.figures import (
     COLUMN_STYLE,
     LEFT_MARGIN,
@@ -93,7 +93,7 @@ class _Plot:
 
 
 class _Column:
-    def __init__(self, fit: Fit, scene: Scene, chains: int) -> None:
+    def __init__(self, fit: Fit, context: PlotContext, chains: int) -> None:
         shades: dict[str, Any] = {
             "cmap": chain_shades(fit.colour, chains),
             "clim": (0.5, chains + 0.5),
@@ -115,31 +115,31 @@ class _Column:
             xlim=(0, LAGS - 1),
             ylim=(-0.3, 1.05),
         )
-        low, high = output_range(scene.data, scene.output)
+        low, high = output_range(context.data, context.output)
         self._means = _Plot(
             f"chain-means-{fit.key}",
             _lines,
-            (scene.x_input, scene.output_labels[scene.output]),
-            scene.data.encoding.time_kind(scene.x_input),
+            (context.x_input, context.output_labels[context.output]),
+            context.data.coding.time_kind(context.x_input),
             **shades,
-            xlim=input_range(scene.data, scene.x_input),
+            xlim=input_range(context.data, context.x_input),
             ylim=(low - 0.05 * (high - low), high + 0.05 * (high - low)),
         )
         self._plots = (self._ranks, self._correlations, self._means)
         panes = (plot.pane for plot in self._plots)
         self.layout = pn.Column(*panes, styles=COLUMN_STYLE, sizing_mode="stretch_width", margin=0)
 
-    def draw(self, fit: Fit, scene: Scene) -> None:
+    def draw(self, fit: Fit, context: PlotContext) -> None:
         snapshot = fit.snapshot
         if snapshot is None or snapshot.draws.shape[1] < FEWEST_DRAWS:
             for plot in self._plots:
                 plot.pipe.send([])
             return
         model, draws = snapshot.model, snapshot.thinned()
-        x, rows = scene.line
+        x, rows = context.line
         means = chain_means(model, snapshot.thinned(min(CHAIN_MEAN_DRAWS, model.most_draws)), rows)
-        self._means.pipe.send([(x, mean[:, scene.output]) for mean in means])
-        values = scene.traced.values(model, draws)
+        self._means.pipe.send([(x, mean[:, context.output]) for mean in means])
+        values = context.traced.values(model, draws)
         if values is None:
             self._ranks.pipe.send([])
             self._correlations.pipe.send([])
@@ -170,11 +170,11 @@ class DiagnosticsView:
         guide = Markup(html=_GUIDE, sizing_mode="stretch_width", margin=(6, 14))
         self._aside = pn.Column(trace_controls, guide, sizing_mode="stretch_width")
 
-    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+    def refresh(self, fits: list[Fit], context: PlotContext) -> bool:
         chains = max((fit.snapshot.sampler.chains for fit in fits if fit.snapshot), default=4)
 
         def column(fit: Fit) -> Part:
-            return _Column(fit, scene, chains) if fit.is_posterior else Aside(self._aside)
+            return _Column(fit, context, chains) if fit.is_posterior else Aside(self._aside)
 
-        structure = scene.data, scene.x_input, scene.output, chains
-        return self._plots.refresh(structure, lambda: PerFit(column), fits, scene)
+        structure = context.data, context.x_input, context.output, chains
+        return self._plots.refresh(structure, lambda: PerFit(column), fits, context)

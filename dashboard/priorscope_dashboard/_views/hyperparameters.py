@@ -8,15 +8,15 @@ from html import escape
 
 import numpy as np
 
+from priorscope._analysis.convergence import RHAT_LIMIT
+from priorscope._analysis.hyperparameters import Hyperparameter, mixing, summarise_hyperparameters
 from priorscope._arrays import Floats
-from priorscope._charts.colours import chain_shades
-from priorscope._models.variables import Kind
-from priorscope._runs.convergence import RHAT_LIMIT
+from priorscope._colours import chain_shades
+from priorscope._hierarchy.variables import Kind
 from priorscope._runs.snapshot import Snapshot, State
-from priorscope._summaries.hyperparameters import Hyperparameter, mixing, summarise_hyperparameters
 from priorscope_dashboard._browser.markup import Markup
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import PlotContext
 from priorscope_dashboard._views.per_fit import Freshness
 
 _TRACE_POINTS = 50
@@ -108,12 +108,12 @@ class HyperparameterView:
         self._freshness = Freshness()
         self._columns: dict[str, str] = {}
 
-    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+    def refresh(self, fits: list[Fit], context: PlotContext) -> bool:
         for fit in fits:
-            if self._freshness.renew(fit, scene):
+            if self._freshness.renew(fit, context):
                 content = "" if fit.is_posterior else _GUIDE
                 if fit.snapshot and fit.snapshot.has_draws:
-                    content = _column(fit.snapshot, fit.colour, scene.view.level / 100)
+                    content = _column(fit.snapshot, fit.colour, context.view.level / 100)
                 self._columns[fit.key] = (
                     f'<div class="hyper hyper-{fit.key}" style="--colour: {fit.colour}">'
                     f"{content}</div>"

@@ -12,11 +12,11 @@ from bokeh.models import (
 from bokeh.palettes import Cividis256, Magma256
 from bokeh.plotting import figure
 
-from priorscope._summaries.bands import band
-from priorscope._summaries.slices import grid, input_range
-from priorscope._summaries.spread import output_range
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import MAP_CELLS, Scene
+from priorscope._analysis.bands import band
+from priorscope._analysis.slices import grid, input_range
+from priorscope._analysis.spread import output_range
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import MAP_CELLS, PlotContext
 from priorscope_dashboard._views.figures import (
     compact,
     date_in_hover,
@@ -34,26 +34,28 @@ _MOST_POINTS = 600
 class _Plane:
     """Makes map plots that share their ranges, with the training rows drawn on top."""
 
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
-        self._spans = [input_range(scene.data, name) for name in (scene.x_input, scene.y_input)]
+    def __init__(self, context: PlotContext) -> None:
+        self._context = context
+        self._spans = [
+            input_range(context.data, name) for name in (context.x_input, context.y_input)
+        ]
         self._ranges = [padded_range(*span, 0.5 / (MAP_CELLS - 1)) for span in self._spans]
 
     def new_plot(self, source: ColumnDataSource, field: str, title: str, x_axis: bool) -> figure:
-        scene, (x_range, y_range) = self._scene, self._ranges
+        context, (x_range, y_range) = self._context, self._ranges
         plot = new_figure(
             f"plot-{source.name}-{field}",
             _HEIGHT,
-            scene.x_input if x_axis else None,
-            scene.y_input,
+            context.x_input if x_axis else None,
+            context.y_input,
             x_range=x_range,
             y_range=y_range,
         )
-        show_dates(plot, *map(scene.data.encoding.time_kind, (scene.x_input, scene.y_input)))
+        show_dates(plot, *map(context.data.coding.time_kind, (context.x_input, context.y_input)))
         palette = Cividis256 if field == "mean" else Magma256
-        low, high = output_range(scene.data, scene.output)
+        low, high = output_range(context.data, context.output)
         if field == "width":
-            low, high = 0, (high - low) / (2 if scene.data.is_regression else 1)
+            low, high = 0, (high - low) / (2 if context.data.is_regression else 1)
         mapper = LinearColorMapper(palette=palette, low=low, high=high, nan_color="#00000000")
         (left, right), (bottom, top) = self._spans
         half_x, half_y = (0.5 * (high - low) / (MAP_CELLS - 1) for low, high in self._spans)
@@ -66,7 +68,7 @@ class _Plane:
             dh=top - bottom + 2 * half_y,
             color_mapper=mapper,
         )
-        kinds = map(scene.data.encoding.time_kind, (scene.x_input, scene.y_input))
+        kinds = map(context.data.coding.time_kind, (context.x_input, context.y_input))
         dated = {
             name: date_in_hover(kind)
             for name, kind in zip(("$x", "$y"), kinds, strict=True)
@@ -88,13 +90,15 @@ class _Plane:
         return plot
 
     def _add_rows(self, plot: figure) -> None:
-        scene, data = self._scene, self._scene.data
+        context, data = self._context, self._context.data
         stride = len(data.train) // _MOST_POINTS + 1
         x, y = (
             data.train.inputs[::stride, data.input_names.index(name)]
-            for name in (scene.x_input, scene.y_input)
+            for name in (context.x_input, context.y_input)
         )
-        inside = data.train.outputs[::stride, scene.output] > (np.inf if data.is_regression else 0)
+        inside = data.train.outputs[::stride, context.output] > (
+            np.inf if data.is_regression else 0
+        )
         plot.scatter(
             x[~inside], y[~inside], size=4, fill_color="#222", line_color="white", line_width=0.6
         )
@@ -104,27 +108,27 @@ class _Plane:
 
 
 class _Column:
-    def __init__(self, fit: Fit, plane: _Plane, scene: Scene) -> None:
+    def __init__(self, fit: Fit, plane: _Plane, context: PlotContext) -> None:
         self._source = ColumnDataSource({"mean": [], "width": []}, name=f"map-{fit.key}")
-        label = scene.output_labels[scene.output]
+        label = context.output_labels[context.output]
         plots = [plane.new_plot(self._source, "mean", label, x_axis=not fit.is_posterior)]
         if fit.is_posterior:
             plots.append(plane.new_plot(self._source, "width", "Width of band", x_axis=True))
         self.layout = stacked(plots)
 
-    def draw(self, fit: Fit, scene: Scene) -> None:
+    def draw(self, fit: Fit, context: PlotContext) -> None:
         sample = fit.sample(share=0.3)
         if sample is None:
             self._source.data = {"mean": [], "width": []}
             return
-        rows = grid(scene.data, (scene.x_input, scene.y_input), scene.held, MAP_CELLS)
-        summary = band(*sample, rows, scene.view.level / 100)
+        rows = grid(context.data, (context.x_input, context.y_input), context.held, MAP_CELLS)
+        summary = band(*sample, rows, context.view.level / 100)
         self._source.data = {
-            field: [compact(np.reshape(values[:, scene.output], (MAP_CELLS, MAP_CELLS)))]
+            field: [compact(np.reshape(values[:, context.output], (MAP_CELLS, MAP_CELLS)))]
             for field, values in {"mean": summary.mean, "width": summary.width}.items()
         }
 
 
-def map_columns(scene: Scene) -> PerFit[_Column]:
-    plane = _Plane(scene)
-    return PerFit(lambda fit: _Column(fit, plane, scene))
+def map_columns(context: PlotContext) -> PerFit[_Column]:
+    plane = _Plane(context)
+    return PerFit(lambda fit: _Column(fit, plane, context))

@@ -4,10 +4,10 @@ import numpy as np
 from bokeh.models import ColumnDataSource, Scatter
 from bokeh.plotting import figure
 
-from priorscope._charts.colours import GREY
+from priorscope._analysis.slices import observed_along
+from priorscope._colours import GREY
 from priorscope._data.dataset import Rows
-from priorscope._summaries.slices import observed_along
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._session.scene import PlotContext
 
 _EDIT_COLOUR = "#E03E52"
 _MOST_TICKS = 400
@@ -17,12 +17,12 @@ _TICK_HEIGHT = 1.03
 class Observations:
     """One source for each output, which all that output's plots share."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, context: PlotContext) -> None:
         self._sources = [
-            ColumnDataSource(name=f"observed-{each}") for each in range(len(scene.output_labels))
+            ColumnDataSource(name=f"observed-{each}") for each in range(len(context.output_labels))
         ]
         self._shown: object = None
-        self.follow(scene)
+        self.follow(context)
 
     def add_to(self, plot: figure, output: int) -> None:
         style = {name: name for name in ("size", "marker", "angle")}
@@ -30,12 +30,15 @@ class Observations:
         glyph = Scatter(x="x", y="y", line_width="edge", **style, **colours)
         plot.add_glyph(self._sources[output], glyph)
 
-    def follow(self, scene: Scene) -> None:
-        data = scene.data
-        if self._shown == (data, bool(scene.view.edit)):
+    def follow(self, context: PlotContext) -> None:
+        data = context.data
+        if self._shown == (data, bool(context.view.edit)):
             return
-        self._shown = data, bool(scene.view.edit)
-        points, place = observed_along(data, scene.x_input), data.input_names.index(scene.x_input)
+        self._shown = data, bool(context.view.edit)
+        points, place = (
+            observed_along(data, context.x_input),
+            data.input_names.index(context.x_input),
+        )
         sizes = 2.5 + 5.5 * np.sqrt(points.cases / points.cases.max(initial=1))
         if data.is_regression:
             sizes = np.full(len(sizes), 4.5 if len(sizes) < 300 else 2.5)
@@ -53,7 +56,7 @@ class Observations:
         for output, source in enumerate(self._sources):
             dots = zip(points.x, points.y[:, output], sizes, strict=True)
             rows: list[tuple[object, ...]] = [(*dot, "circle", 0, GREY, 0) for dot in dots]
-            if scene.view.edit and not data.is_regression:
+            if context.view.edit and not data.is_regression:
                 rows += [(*at, 9, "dash", np.pi / 2, GREY, 1.5) for at in cases(data.train, output)]
             rows += [(*at, 9, "x", 0, _EDIT_COLOUR, 2) for at in cases(left_out, output)]
             rows += [(*at, 7, "circle", 0, _EDIT_COLOUR, 1) for at in cases(added, output)]

@@ -5,8 +5,8 @@ from typing import Generic, Protocol, TypeVar
 
 import panel as pn
 
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import PlotContext
 from priorscope_dashboard._views.figures import COLUMN_STYLE
 
 
@@ -14,14 +14,14 @@ class Part(Protocol):
     @property
     def layout(self) -> pn.viewable.Viewable: ...
 
-    def draw(self, fit: Fit, scene: Scene) -> None: ...
+    def draw(self, fit: Fit, context: PlotContext) -> None: ...
 
 
 class View(Protocol):
     @property
     def layout(self) -> pn.viewable.Viewable: ...
 
-    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+    def refresh(self, fits: list[Fit], context: PlotContext) -> bool:
         """Bring the view up to date. Returns whether anything changed."""
 
 
@@ -34,9 +34,9 @@ class Freshness:
     def __init__(self) -> None:
         self._shown: dict[str, object] = {}
 
-    def renew(self, fit: Fit, scene: Scene) -> bool:
+    def renew(self, fit: Fit, context: PlotContext) -> bool:
         """Whether the part is out of date. It then counts as drawn."""
-        stamp = fit.stamp, scene
+        stamp = fit.stamp, context
         stale = self._shown.get(fit.key) != stamp
         self._shown[fit.key] = stamp
         return stale
@@ -52,15 +52,15 @@ class PerFit(Generic[SomePart]):
         self._parts: dict[str, SomePart] = {}
         self._freshness = Freshness()
 
-    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+    def refresh(self, fits: list[Fit], context: PlotContext) -> bool:
         rearranged = [fit.key for fit in fits] != list(self._parts)
         if rearranged:
             for key in self._parts.keys() - {fit.key for fit in fits}:
                 self._freshness.forget(key)
             self._parts = {fit.key: self._parts.get(fit.key) or self._build(fit) for fit in fits}
-        stale = [fit for fit in fits if self._freshness.renew(fit, scene)]
+        stale = [fit for fit in fits if self._freshness.renew(fit, context)]
         for fit in stale:
-            self._parts[fit.key].draw(fit, scene)
+            self._parts[fit.key].draw(fit, context)
         if rearranged:
             self.layout.objects = [part.layout for part in self._parts.values()]
         return rearranged or bool(stale)
@@ -72,7 +72,7 @@ class Aside:
     def __init__(self, content: pn.viewable.Viewable) -> None:
         self.layout = pn.Column(content, styles=COLUMN_STYLE, sizing_mode="stretch_width", margin=0)
 
-    def draw(self, fit: Fit, scene: Scene) -> None:
+    def draw(self, fit: Fit, context: PlotContext) -> None:
         """The content looks after itself."""
 
 
@@ -85,11 +85,11 @@ class Rebuilt:
         self._structure: object = None
 
     def refresh(
-        self, structure: object, build: Callable[[], View], fits: list[Fit], scene: Scene
+        self, structure: object, build: Callable[[], View], fits: list[Fit], context: PlotContext
     ) -> bool:
         if self._view is None or structure != self._structure:
             self._view, self._structure = build(), structure
-        changed = self._view.refresh(fits, scene)
+        changed = self._view.refresh(fits, context)
         if self.layout.objects != [self._view.layout]:
             self.layout.objects = [self._view.layout]
         return changed

@@ -8,12 +8,12 @@ import numpy as np
 import panel as pn
 from bokeh.models import ColumnDataSource, Span
 
-from priorscope._charts.colours import GREY
+from priorscope._analysis.spread import histogram, readable_range
+from priorscope._colours import GREY
 from priorscope._priors import PRIORS
-from priorscope._summaries.spread import histogram, readable_range
 from priorscope_dashboard._browser.markup import Markup
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import SPREAD_BINS, Scene
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import SPREAD_BINS, PlotContext
 from priorscope_dashboard._views.cards import run_line
 from priorscope_dashboard._views.curves import Axes, Curves
 from priorscope_dashboard._views.figures import Frame, new_figure, plain_title, stacked
@@ -48,9 +48,9 @@ def _card(fit: Fit, prior_name: str) -> str:
 
 
 class _Column:
-    def __init__(self, fit: Fit, axes: Axes, scene: Scene) -> None:
-        before = axes.new_plot(f"prior-{fit.key}", scene.output, _HEIGHT, False, observed=False)
-        after = axes.new_plot(f"posterior-{fit.key}", scene.output, _HEIGHT, True)
+    def __init__(self, fit: Fit, axes: Axes, context: PlotContext) -> None:
+        before = axes.new_plot(f"prior-{fit.key}", context.output, _HEIGHT, False, observed=False)
+        after = axes.new_plot(f"posterior-{fit.key}", context.output, _HEIGHT, True)
         self._frame = Frame(before)
         self._marker = Span(dimension="height", line_dash="dashed", line_color=GREY)
         before.add_layout(self._marker)
@@ -59,10 +59,10 @@ class _Column:
         before.title, after.title = plain_title(" "), plain_title("Posterior")
         self._prior_title, self._posterior_title = before.title, after.title
         self._prior = Curves(
-            replace(fit, key=f"prior-{fit.key}"), {scene.output: before}, axes, 0.16
+            replace(fit, key=f"prior-{fit.key}"), {context.output: before}, axes, 0.16
         )
         self._posterior = Curves(
-            replace(fit, key=f"posterior-{fit.key}"), {scene.output: after}, axes, 0.25
+            replace(fit, key=f"posterior-{fit.key}"), {context.output: after}, axes, 0.25
         )
 
         columns = ("left", "right", "prior", "posterior")
@@ -83,34 +83,36 @@ class _Column:
             )
         self.layout = stacked([before, after, spread])
 
-    def draw(self, fit: Fit, scene: Scene) -> None:
+    def draw(self, fit: Fit, context: PlotContext) -> None:
         prior = fit.prior or replace(fit, snapshot=None)
         self._prior_title.text = "Prior" if fit.prior else "A pin keeps no draws of its prior"
-        with_draws = replace(scene, view=replace(scene.view, single_draws=True))
+        with_draws = replace(context, view=replace(context.view, single_draws=True))
         band = self._prior.draw(prior, with_draws, as_prior=True)
         self._posterior.draw(fit, with_draws)
-        self._marker.location = self._second_marker.location = scene.trace_at
+        self._marker.location = self._second_marker.location = context.trace_at
         weight = fit.snapshot.model.settings.data_weight if fit.snapshot else 1
         self._posterior_title.text = "Posterior" + f", with the data at weight {weight:g}" * (
             weight < 1
         )
-        span = readable_range(scene.data, scene.output, band)
+        span = readable_range(context.data, context.output, band)
         self._frame.fit(y=span)
-        self._draw_spread({"prior": prior, "posterior": fit}, scene, span)
+        self._draw_spread({"prior": prior, "posterior": fit}, context, span)
 
-    def _draw_spread(self, fits: dict[str, Fit], scene: Scene, span: tuple[float, float]) -> None:
+    def _draw_spread(
+        self, fits: dict[str, Fit], context: PlotContext, span: tuple[float, float]
+    ) -> None:
         edges = np.linspace(*span, SPREAD_BINS + 1)
         bars, beyond = {"left": edges[:-1], "right": edges[1:]}, 0.0
         for name, fit in fits.items():
             bars[name], outside = np.zeros(SPREAD_BINS), 0.0
             if sample := fit.sample():
-                values = sample[0].pointwise(sample[1], np.array([scene.trace_point]))
-                bars[name], outside = histogram(values[0, scene.output], edges)
+                values = sample[0].pointwise(sample[1], np.array([context.trace_point]))
+                bars[name], outside = histogram(values[0, context.output], edges)
             beyond = max(beyond, outside)
         self._bars.data = bars
         self._spread_frame.fit(x=span, y=(0.05, 1))
         off_axis = f"; {math.ceil(100 * beyond)}% off the axis" if beyond else ""
-        self._spread_title.text = f"At {scene.trace_place}{off_axis}"
+        self._spread_title.text = f"At {context.trace_place}{off_axis}"
 
 
 class PriorView:
@@ -123,18 +125,18 @@ class PriorView:
             self._cards, self._plots.layout, sizing_mode="stretch_width", margin=0
         )
 
-    def _build(self, scene: Scene) -> PerFit[Part]:
-        axes = Axes(scene)
+    def _build(self, context: PlotContext) -> PerFit[Part]:
+        axes = Axes(context)
         return PerFit(
-            lambda fit: _Column(fit, axes, scene) if fit.is_posterior else Aside(self._aside)
+            lambda fit: _Column(fit, axes, context) if fit.is_posterior else Aside(self._aside)
         )
 
-    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+    def refresh(self, fits: list[Fit], context: PlotContext) -> bool:
         before = self._cards.html
         cards = [_card(fit, fit.settings.prior) if fit.settings else _HEADING for fit in fits]
         self._cards.html = f'<div class="columns">{"".join(cards)}</div>'
-        structure = scene.data, scene.x_input, scene.output
-        changed = self._plots.refresh(structure, lambda: self._build(scene), fits, scene)
+        structure = context.data, context.x_input, context.output
+        changed = self._plots.refresh(structure, lambda: self._build(context), fits, context)
         return changed or before != self._cards.html
 
 

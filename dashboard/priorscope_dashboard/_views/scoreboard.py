@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable
 from html import escape
 
-from priorscope._summaries.scores import Confusion, Score, scores
+from priorscope._analysis.scores import Confusion, Score, scores
 from priorscope_dashboard._browser.markup import Markup
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import PlotContext
 from priorscope_dashboard._views.cards import card
 
 _SECONDS_BETWEEN_SCORES = 0.7
@@ -20,14 +20,14 @@ class Scoreboard:
         self.tables = Markup(sizing_mode="stretch_width", margin=(8, 0, 0, 0))
         self._scores: dict[str, tuple[Fit, float, dict[str, Score]]] = {}
 
-    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
+    def refresh(self, fits: list[Fit], context: PlotContext) -> bool:
         self._scores = {fit.key: self._score(fit) for fit in fits}
         cards, tables = [], []
         for fit in fits:
             parts = self._scores[fit.key][2]
             cards.append(card(fit, _headline(parts)))
             shown = (
-                _table(fit, name, part, scene.data.output_names)
+                _table(fit, name, part, context.data.output_names)
                 for name, part in parts.items()
                 if isinstance(part, Confusion)
             )

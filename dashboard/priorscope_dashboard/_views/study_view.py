@@ -5,16 +5,16 @@ from html import escape
 
 import panel as pn
 
-from priorscope._assessment.verdict import Ruling
-from priorscope._charts.chart import Findings
-from priorscope._charts.html import table_html
-from priorscope._kernels.progress import compile_progress
-from priorscope._paper import REPRODUCTIONS
+from priorscope._compiled.progress import compile_progress
+from priorscope._papers.catalog import REPRODUCTIONS
+from priorscope._plots.chart import Findings
+from priorscope._plots.html import table_html
+from priorscope._studies.verdict import Ruling
 from priorscope_dashboard._browser.markup import Markup, button
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
-from priorscope_dashboard._state.store import Store
-from priorscope_dashboard._state.studies import Inquiry, Studies
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import PlotContext
+from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.studies import RunningStudy, Studies
 from priorscope_dashboard._views.banners import strip
 from priorscope_dashboard._views.cards import pin_button
 from priorscope_dashboard._views.chart_view import ChartView
@@ -30,12 +30,12 @@ _SWEEP_QUESTIONS = {
 class StudyView:
     def __init__(
         self,
-        store: Store,
+        state: PageState,
         studies: Studies,
         controls: pn.viewable.Viewable,
         act: Callable[[str], None],
     ) -> None:
-        self._store, self._studies = store, studies
+        self._state, self._studies = state, studies
         self._status = Markup(act, sizing_mode="stretch_width", margin=(0, 5))
         self._text = Markup(act, sizing_mode="stretch_width", margin=(0, 8))
         self._charts = pn.Column(sizing_mode="stretch_width", margin=0)
@@ -45,20 +45,22 @@ class StudyView:
         parts = controls, self._status, self._text, self._charts, self._afterword
         self.layout = pn.Column(*parts, sizing_mode="stretch_width", margin=0)
 
-    def refresh(self, fits: list[Fit], scene: Scene) -> bool:
-        inquiry, before = self._studies.current, (self._status.html, self._drawn)
-        sampling = self._still_sampling(scene)
-        verdict = "" if sampling else _verdict(inquiry)
-        self._status.html = self._chips(scene) + self._progress(inquiry, scene, sampling) + verdict
-        findings = inquiry.findings if inquiry else None
-        if (findings, self._store.is_dark) != self._drawn:
-            self._drawn = findings, self._store.is_dark
-            self._draw(findings or Findings(""), scene)
+    def refresh(self, fits: list[Fit], context: PlotContext) -> bool:
+        study, before = self._studies.current, (self._status.html, self._drawn)
+        sampling = self._still_sampling(context)
+        verdict = "" if sampling else _verdict(study)
+        self._status.html = (
+            self._chips(context) + self._progress(study, context, sampling) + verdict
+        )
+        findings = study.findings if study else None
+        if (findings, self._state.is_dark) != self._drawn:
+            self._drawn = findings, self._state.is_dark
+            self._draw(findings or Findings(""), context)
         return before != (self._status.html, self._drawn)
 
-    def _draw(self, findings: Findings, scene: Scene) -> None:
+    def _draw(self, findings: Findings, context: PlotContext) -> None:
         notes = findings.notes[1:] if findings.headline else findings.notes
-        is_paper = scene.view.tab == "paper"
+        is_paper = context.view.tab == "paper"
         opening = f"<h2>{escape(findings.title)}</h2>" * is_paper + "".join(
             f'<p class="warning">{escape(text)}</p>' for text in findings.warnings
         )
@@ -67,12 +69,12 @@ class StudyView:
         )
         details += "".join(f"<p>{escape(text)}</p>" for text in notes)
         plots_lead = (
-            scene.view.study.startswith("figure") if is_paper else scene.view.tab == "sweep"
+            context.view.study.startswith("figure") if is_paper else context.view.tab == "sweep"
         )
         self._text.html = f'<div class="findings">{opening}{details * (not plots_lead)}</div>'
         self._afterword.html = f'<div class="findings">{details * plots_lead}</div>'
         self._charts.visible = bool(findings.charts)
-        ink = "#F2F4F7" if self._store.is_dark else "#16191E"
+        ink = "#F2F4F7" if self._state.is_dark else "#16191E"
         for chart in findings.charts:
             if chart.name not in self._views:
                 self._views[chart.name] = ChartView()
@@ -81,12 +83,12 @@ class StudyView:
         if layouts and self._charts.objects != layouts:
             self._charts.objects = layouts
 
-    def _chips(self, scene: Scene) -> str:
+    def _chips(self, context: PlotContext) -> str:
         """Every run that might be compared, and why any is not."""
-        if scene.view.tab != "compare":
+        if context.view.tab != "compare":
             return ""
         ranked, chips = {fit.key for fit in self._studies.contenders()}, []
-        for fit in (fit for fit in self._store.all_fits() if fit.is_posterior):
+        for fit in (fit for fit in self._state.all_fits() if fit.is_posterior):
             reason = (
                 "not available"
                 if fit.problem
@@ -102,40 +104,40 @@ class StudyView:
             )
         return f'<div class="chips">{"".join(chips)}</div>'
 
-    def _still_sampling(self, scene: Scene) -> int:
+    def _still_sampling(self, context: PlotContext) -> int:
         """The runs that will join the comparison, and may yet lead it."""
-        fits = self._store.all_fits() if scene.view.tab == "compare" else []
+        fits = self._state.all_fits() if context.view.tab == "compare" else []
         return sum(fit.is_posterior and not fit.is_settled for fit in fits)
 
-    def _progress(self, inquiry: Inquiry | None, scene: Scene, sampling: int) -> str:
-        if inquiry is None:
-            return self._invitation(scene)
-        ledger = inquiry.ledger
-        count = f"{inquiry.jobs_shown} of {ledger.total} jobs done."
-        if scene.view.tab == "sweep" and self._studies.sweep_is_outdated:
-            stop = button("Cancel", "cancel") * (not ledger.finished)
+    def _progress(self, study: RunningStudy | None, context: PlotContext, sampling: int) -> str:
+        if study is None:
+            return self._invitation(context)
+        results = study.results
+        count = f"{study.jobs_shown} of {results.total} jobs done."
+        if context.view.tab == "sweep" and self._studies.sweep_is_outdated:
+            stop = button("Cancel", "cancel") * (not results.finished)
             again = button("Run the sweep", "launch", "primary")
             return strip(
                 f"This sweep is of earlier settings. {count}", stop, again, style="caution"
             )
-        if ledger.cancelled:
+        if results.cancelled:
             return strip(f"Cancelled, with {count}", button("Resume", "launch"), style="progress")
-        if inquiry.is_partial:
+        if study.is_partial:
             doing = "Working" if compile_progress() is None else "Compiling, once"
-            bar = f'<progress value="{inquiry.jobs_shown}" max="{ledger.total}"></progress>'
-            cancel = button("Cancel", "cancel", enabled=not ledger.finished)
+            bar = f'<progress value="{study.jobs_shown}" max="{results.total}"></progress>'
+            cancel = button("Cancel", "cancel", enabled=not results.finished)
             return strip(f"{doing}: {count} {_PARTIAL}", bar, cancel, style="progress")
         if sampling:
             runs = "1 run is" if sampling == 1 else f"{sampling} runs are"
             return strip(
                 f"{runs} still sampling. {_PARTIAL}", "<progress></progress>", style="progress"
             )
-        if scene.view.tab == "paper" and scene.view.study == "figure-4":
+        if context.view.tab == "paper" and context.view.study == "figure-4":
             return strip("All jobs are done.", button("Open it in the Fit view", "figure-4"))
         return ""
 
-    def _invitation(self, scene: Scene) -> str:
-        view = scene.view
+    def _invitation(self, context: PlotContext) -> str:
+        view = context.view
         if view.tab == "sweep":
             return strip(_SWEEP_QUESTIONS[view.swept], button("Run the sweep", "launch", "primary"))
         if view.tab == "paper":
@@ -149,15 +151,15 @@ class StudyView:
         )
 
 
-def _verdict(inquiry: Inquiry | None) -> str:
-    findings = inquiry.findings if inquiry else None
-    if not (inquiry and findings and findings.headline):
+def _verdict(study: RunningStudy | None) -> str:
+    findings = study.findings if study else None
+    if not (study and findings and findings.headline):
         return ""
-    if inquiry.ruling is Ruling.INCOMPLETE and inquiry.is_busy:
+    if study.ruling is Ruling.INCOMPLETE and study.is_busy:
         return ""
     text = f"<b>{escape(findings.headline)}</b> {escape(findings.notes[0])}"
     remedy = ""
-    if inquiry.ruling is Ruling.UNRELIABLE:
+    if study.ruling is Ruling.UNRELIABLE:
         remedy = button("Run k-fold", "kfold", "primary")
-    is_sound = inquiry.ruling in (Ruling.WINNER, Ruling.NO_DIFFERENCE)
+    is_sound = study.ruling in (Ruling.WINNER, Ruling.NO_DIFFERENCE)
     return strip(text, remedy, style="verdict" + " caution" * (not is_sound))

@@ -4,11 +4,11 @@ import numpy as np
 import panel as pn
 from bokeh.models import BoxAnnotation, ColumnDataSource, NumeralTickFormatter, Range1d
 
+from priorscope._analysis.chains import LogLikelihood, Quantity
 from priorscope._arrays import Floats
-from priorscope._charts.colours import GREY, chain_shades
-from priorscope._summaries.chains import LogLikelihood, Quantity
-from priorscope_dashboard._state.fit import Fit
-from priorscope_dashboard._state.scene import Scene
+from priorscope._colours import GREY, chain_shades
+from priorscope_dashboard._session.fit import Fit
+from priorscope_dashboard._session.scene import PlotContext
 from priorscope_dashboard._views.figures import Frame, compact, new_figure, plain_title, stacked
 from priorscope_dashboard._views.per_fit import Aside, Part, PerFit
 
@@ -53,12 +53,12 @@ class _Column:
         self._chosen = _Trace(f"trace-{fit.key}", iterations, "")
         self.layout = stacked([self._likelihood.plot, self._chosen.plot])
 
-    def draw(self, fit: Fit, scene: Scene) -> None:
+    def draw(self, fit: Fit, context: PlotContext) -> None:
         parts: list[tuple[_Trace, str, Quantity]] = [
             (self._likelihood, "Log-likelihood, by iteration", LogLikelihood()),
-            (self._chosen, scene.traced_caption, scene.traced),
+            (self._chosen, context.traced_caption, context.traced),
         ]
-        snapshot, show_warmup = fit.snapshot, scene.view.show_warmup
+        snapshot, show_warmup = fit.snapshot, context.view.show_warmup
         if snapshot is None:
             for trace, title, _ in parts:
                 trace.draw(title, np.empty(0), None, fit.colour, 0)

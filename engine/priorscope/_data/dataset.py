@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from priorscope._arrays import Flags, Floats, Ints
-from priorscope._data.encoding import Encoding, differ_only_by_rounding
+from priorscope._data.input_coding import InputCoding, differ_only_by_rounding
 from priorscope._data.source import Truth
-from priorscope._settings import REGRESSION, DataSettings
+from priorscope._settings.run import REGRESSION, DataSettings
 from priorscope._tables.reading import Conventions
 
 _PROBES = 12
@@ -85,7 +85,7 @@ class Dataset:
     title: str
     task: str
     target: tuple[str, ...]
-    encoding: Encoding
+    coding: InputCoding
     output_names: tuple[str, ...]  # the targets, or the classes
     group_columns: tuple[str, ...]
     group_names: tuple[str, ...]
@@ -100,12 +100,12 @@ class Dataset:
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
-        return self.encoding.names
+        return self.coding.names
 
     @property
     def first_input(self) -> str:
         """A number by preference, since a curve along an indicator says little."""
-        numbers = (name for name, levels in self.encoding.columns if not levels)
+        numbers = (name for name, levels in self.coding.columns if not levels)
         return next(numbers, self.input_names[0])
 
     @property
@@ -198,10 +198,10 @@ class Dataset:
 
     def value_label(self, name: str, value: float) -> str:
         """An input's name and value. Dates that span weeks need no time of day."""
-        if name in self.encoding.dates:
+        if name in self.coding.dates:
             days = np.ptp(self.outline.inputs[:, self.input_names.index(name)])
             value = math.floor(value) if days > _DAYS_WITHOUT_CLOCK else value
-        return f"{name} = {self.encoding.spell(name, value)}"
+        return f"{name} = {self.coding.spell(name, value)}"
 
     def place_label(self, point: Floats) -> str:
         pairs = [self.value_label(*pair) for pair in zip(self.input_names, point, strict=True)]

@@ -10,8 +10,8 @@ from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset
 from priorscope._data.roles import require_calculated
 from priorscope._errors import quoted
+from priorscope._settings.file import FileSettings
 from priorscope._tables.dates import read_dates
-from priorscope._tables.file_settings import FileSettings
 from priorscope._tables.new_rows import Expected, new_rows_in_file, new_rows_in_frame
 
 _FAR = 0.25  # of the training rows' range, beyond either end of it
@@ -24,21 +24,21 @@ class NewRows:
 
 
 def read_new_rows(data: Dataset, rows: Path | pd.DataFrame) -> NewRows:
-    encoding = data.encoding
-    settings = replace(FileSettings.picked_from(vars(data.settings)), categorical=encoding.labelled)
-    expected = Expected(encoding.sources, data.target, settings, data.conventions)
+    coding = data.coding
+    settings = replace(FileSettings.picked_from(vars(data.settings)), categorical=coding.labelled)
+    expected = Expected(coding.sources, data.target, settings, data.conventions)
     if isinstance(rows, pd.DataFrame):
         reading, role = new_rows_in_frame(rows, expected), "Input"
     else:
         reading = new_rows_in_file(rows.expanduser(), expected)
         role = "In the file to predict for, input"
-    require_calculated(encoding.sources, reading)
+    require_calculated(coding.sources, reading)
     table, notes = reading.table, list(reading.notes)
-    for name, trained in encoding.dates.items():
+    for name, trained in coding.dates.items():
         table[name], found = read_dates(table[name], data.settings.date_order, trained)
         if found.order:
             notes.append(f"The dates in {quoted(name)} are read {found.order}.")
-    inputs = encoding.apply(table, role)
+    inputs = coding.apply(table, role)
     notes = [f"In the rows to predict for: {note}" for note in notes]
     return NewRows(inputs, (*notes, *_extrapolation_notes(data, inputs)))
 
@@ -52,7 +52,7 @@ def _extrapolation_notes(data: Dataset, inputs: Floats) -> list[str]:
     row, place = np.argwhere(is_far)[0]
     name = data.input_names[place]
     value, low, high = (
-        data.encoding.spell(name, each)
+        data.coding.spell(name, each)
         for each in (inputs[row, place], lowest[place], highest[place])
     )
     return [

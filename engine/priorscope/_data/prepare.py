@@ -10,14 +10,14 @@ from priorscope._data.catalog import open_source
 from priorscope._data.cautions import input_cautions, target_cautions
 from priorscope._data.dataset import Dataset, Rows
 from priorscope._data.edits import edited
-from priorscope._data.encoding import (
-    Encoding,
+from priorscope._data.groups import group_rows
+from priorscope._data.input_coding import (
+    InputCoding,
     holds_mistyped_numbers,
     is_constant,
     is_text,
     numeric_columns,
 )
-from priorscope._data.groups import group_rows
 from priorscope._data.roles import (
     Roles,
     column_roles,
@@ -29,13 +29,13 @@ from priorscope._data.source import Source
 from priorscope._data.strata import dealing_order, strata
 from priorscope._data.targets import judged_task, outputs_of
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._settings import CLASSIFICATION, REGRESSION, DataSettings
+from priorscope._settings.run import CLASSIFICATION, REGRESSION, DataSettings
 from priorscope._tables.dates import Dates, holds_dates, read_dates
 
 _SPLIT_MARKS = {"train": False, "training": False, "test": True, "testing": True}
 
 
-def load(settings: DataSettings) -> Dataset:
+def load_dataset(settings: DataSettings) -> Dataset:
     return prepare(open_source(settings), settings)
 
 
@@ -60,8 +60,8 @@ def _prepare(source: Source, settings: DataSettings, roles: Roles) -> Dataset:
         return _prepare(
             source, settings, roles.setting_aside(constant, "constant in the rows used")
         )
-    encoding = Encoding.of(table, roles.inputs, dates)
-    x = encoding.apply(table, "Input")
+    coding = InputCoding.of(table, roles.inputs, dates)
+    x = coding.apply(table, "Input")
     _require_variation(training, roles)
     numbers = source.table.index.get_indexer(table.index) + 1
     group_names, group_codes = group_rows(source.table.iloc[numbers - 1], roles.groups)
@@ -73,20 +73,18 @@ def _prepare(source: Source, settings: DataSettings, roles: Roles) -> Dataset:
         title=source.title,
         task=task,
         target=target,
-        encoding=encoding,
+        coding=coding,
         output_names=names,
         group_columns=roles.groups,
         group_names=group_names,
         train=rows[~held_out],
         test=rows[held_out],
         rows_dropped=len(source.table) - len(table),
-        truth=truth
-        if truth and (truth.inputs, source.target) == (encoding.names, target)
-        else None,
+        truth=truth if truth and (truth.inputs, source.target) == (coding.names, target) else None,
         is_blank=source.is_blank,
         conventions=source.reading.conventions,
     )
-    notes += _describe_encoding(encoding, table)
+    notes += _describe_coding(coding, table)
     if not source.is_bundled:
         notes += _cautions(training[~np.isin(data.train.numbers, settings.left_out)], data)
     return edited(replace(data, notes=tuple(notes)), len(source.table))
@@ -190,11 +188,11 @@ def _require_variation(training: pd.DataFrame, roles: Roles) -> None:
 
 
 def _cautions(training: pd.DataFrame, data: Dataset) -> list[str]:
-    numbers = [name for name, levels in data.encoding.columns if not levels]
+    numbers = [name for name, levels in data.coding.columns if not levels]
     notes = [
         note
         for name in numbers
-        if name not in data.encoding.dates
+        if name not in data.coding.dates
         for note in input_cautions(training[name])
     ]
     by_sd = data.is_regression and data.settings.target_scale == "standard"
@@ -203,16 +201,14 @@ def _cautions(training: pd.DataFrame, data: Dataset) -> list[str]:
     return notes
 
 
-def _describe_encoding(encoding: Encoding, table: pd.DataFrame) -> list[str]:
+def _describe_coding(coding: InputCoding, table: pd.DataFrame) -> list[str]:
     notes = [
         f"{quoted(name)} is encoded as indicators, with {quoted(levels[0])} as the baseline."
-        for name, levels in encoding.columns
+        for name, levels in coding.columns
         if levels
     ]
-    for name, dates in encoding.dates.items():
-        first, last = (
-            encoding.spell(name, each) for each in (table[name].min(), table[name].max())
-        )
+    for name, dates in coding.dates.items():
+        first, last = (coding.spell(name, each) for each in (table[name].min(), table[name].max()))
         order = f", {dates.order}" if dates.order else ""
         notes.append(
             f"{quoted(name)} holds {dates.kind}{order}, from {first} to {last}. "

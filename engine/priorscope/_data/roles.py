@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from priorscope._data.encoding import holds_mistyped_numbers, is_constant, is_text
 from priorscope._data.groups import can_group
+from priorscope._data.input_coding import holds_mistyped_numbers, is_constant, is_text
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._settings import DataSettings
+from priorscope._settings.run import DataSettings
 from priorscope._tables.dates import holds_dates
 from priorscope._tables.reading import Reading
 

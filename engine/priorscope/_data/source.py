@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from priorscope._arrays import Floats
-from priorscope._tables.file_settings import FileSettings
+from priorscope._settings.file import FileSettings
 from priorscope._tables.frames import read_frame
 from priorscope._tables.reading import Reading
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from priorscope._arrays import Floats
-from priorscope._data.encoding import in_order, is_text, numeric_columns
+from priorscope._data.input_coding import in_order, is_text, numeric_columns
 from priorscope._errors import PriorscopeError, listing, quoted
-from priorscope._settings import CLASSIFICATION, REGRESSION
+from priorscope._settings.run import CLASSIFICATION, REGRESSION
 from priorscope._tables.numbers import looks_numeric
 
 _MOST_WHOLE_NUMBER_CLASSES = 10

@@ -12,7 +12,7 @@ from priorscope._models.process import GaussianProcess
 from priorscope._models.reference import ReferenceNetwork
 from priorscope._priors import PRIORS
 from priorscope._priors.base import Family
-from priorscope._settings import ModelSettings
+from priorscope._settings.run import ModelSettings
 
 _MODELS: dict[Family, Callable[[Dataset, ModelSettings], Model]] = {
     Family.DEFAULT: LeeNetwork,

@@ -10,23 +10,23 @@ from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
 from priorscope._data.dataset import Dataset, Rows
-from priorscope._kernels.chain import LOG_LIKELIHOOD, Stretch, advance
-from priorscope._models.noise import NoiseModel
-from priorscope._models.variables import Variable
+from priorscope._hierarchy.variables import Variable
+from priorscope._likelihoods.noise import NoiseModel
 from priorscope._priors import PRIORS
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._samplers.chain import LOG_LIKELIHOOD, Stretch, advance
+from priorscope._settings.run import ModelSettings, SamplerSettings
 
 
 @dataclass(frozen=True)
 class Chain:
     """All the state of one chain. Only one thread may advance it at a time."""
 
-    mover: Any
+    transition: Any
     target: Any
     rng: Generator
 
     def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
-        advance(self.mover, self.target, self.rng, stretch, draws, abandon)
+        advance(self.transition, self.target, self.rng, stretch, draws, abandon)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._kernels.gaussian_prior import GaussianPrior
-from priorscope._kernels.network import Network
+from priorscope._hierarchy.tree import Tree
+from priorscope._hierarchy.variables import Kind
 from priorscope._models.network import NetworkModel
-from priorscope._models.tree import Tree
-from priorscope._models.variables import Kind
+from priorscope._network.kernel import Network
+from priorscope._priors.gaussian_kernel import GaussianPrior
 
 
 class GaussianNetwork(NetworkModel):

@@ -6,16 +6,16 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
+from priorscope._compiled.lanes import to_lanes
 from priorscope._data.dataset import Dataset, Scale
 from priorscope._errors import PriorscopeError
-from priorscope._kernels.default_prior import DefaultPrior
-from priorscope._kernels.fisher import new_fisher
-from priorscope._kernels.lanes import to_lanes
-from priorscope._kernels.network import Network
 from priorscope._models.network import NetworkModel
-from priorscope._models.rank import require_full_rank
+from priorscope._network.kernel import Network
 from priorscope._priors.base import Block
-from priorscope._settings import ModelSettings
+from priorscope._priors.fisher import new_fisher
+from priorscope._priors.rank import require_full_rank
+from priorscope._priors.truncated import DefaultPrior
+from priorscope._settings.run import ModelSettings
 
 _MOST_JACOBIAN_ENTRIES = 5e7
 

@@ -10,10 +10,10 @@ from scipy.optimize import minimize
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset, Scale
 from priorscope._errors import PriorscopeError
-from priorscope._kernels.evaluate import evaluate
+from priorscope._models.evaluate import evaluate
 from priorscope._models.lee import LeeNetwork
-from priorscope._models.starts import scattered_weights
-from priorscope._settings import ModelSettings
+from priorscope._network.starts import scattered_weights
+from priorscope._settings.run import ModelSettings
 
 STARTS = 24
 RELATIVE_TOLERANCE = 1e-9

@@ -11,21 +11,21 @@ from scipy.special import expit
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset, Rows, Scale
 from priorscope._errors import PriorscopeError
-from priorscope._kernels.evaluate import class_probabilities, evaluate, network_outputs
-from priorscope._kernels.network import Network, new_network
-from priorscope._kernels.network_target import NetworkTarget
-from priorscope._kernels.region import Region
-from priorscope._kernels.residuals import new_residuals
-from priorscope._kernels.softmax import new_softmax
-from priorscope._kernels.walker import Walker, new_walker
+from priorscope._hierarchy.tree import Tree
+from priorscope._hierarchy.variables import Kind, Variable
+from priorscope._likelihoods.classification import new_softmax
+from priorscope._likelihoods.noise import NoiseModel
+from priorscope._likelihoods.regression import new_residuals
 from priorscope._models.base import Chain, Forecast, Model
-from priorscope._models.layout import Layout
-from priorscope._models.movers import network_mover
-from priorscope._models.noise import NoiseModel
-from priorscope._models.starts import scattered_weights
-from priorscope._models.tree import Tree
-from priorscope._models.variables import Kind, Variable
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._models.evaluate import class_probabilities, evaluate, network_outputs
+from priorscope._models.network_kernel import NetworkTarget
+from priorscope._network.kernel import Network, new_network
+from priorscope._network.layout import Layout
+from priorscope._network.region import Region
+from priorscope._network.starts import scattered_weights
+from priorscope._samplers.assembly import network_transition
+from priorscope._samplers.walker import Walker, new_walker
+from priorscope._settings.run import ModelSettings, SamplerSettings
 
 _MOST_WEIGHTS = 2000
 _MOST_WORK = 100_000_000
@@ -108,8 +108,8 @@ class NetworkModel(Model):
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
         target = self.new_target(rng)
         walker = self._start(target, rng)
-        mover = network_mover(self, sampler, self.layout, self.inputs, target, walker)
-        return Chain(mover, target, rng)
+        transition = network_transition(self, sampler, self.layout, self.inputs, target, walker)
+        return Chain(transition, target, rng)
 
     def _start(self, target: NetworkTarget, rng: Generator) -> Walker:
         """The most probable under the prior of a few random points. The likelihood has no say."""

@@ -9,20 +9,20 @@ from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
 from priorscope._arrays import Flags, Floats
+from priorscope._compiled.blas import single_threaded_blas
+from priorscope._compiled.lanes import padded, to_lanes, workspace
+from priorscope._compiled.lapack import new_arguments
 from priorscope._data.dataset import Dataset, Rows, Scale
 from priorscope._errors import PriorscopeError
-from priorscope._kernels.chain import Stretch
-from priorscope._kernels.gp import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE, GpTarget
-from priorscope._kernels.lanes import padded, to_lanes, workspace
-from priorscope._kernels.lapack import new_arguments
-from priorscope._kernels.walker import Walker
+from priorscope._hierarchy.tree import Tree
+from priorscope._hierarchy.variables import Kind, Variable
+from priorscope._likelihoods.noise import NoiseModel
 from priorscope._models.base import Chain, Forecast, Model
-from priorscope._models.blas import single_threaded_blas
-from priorscope._models.movers import process_mover
-from priorscope._models.noise import NoiseModel
-from priorscope._models.tree import Tree
-from priorscope._models.variables import Kind, Variable
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._models.process_kernel import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE, GpTarget
+from priorscope._samplers.assembly import process_transition
+from priorscope._samplers.chain import Stretch
+from priorscope._samplers.walker import Walker
+from priorscope._settings.run import ModelSettings, SamplerSettings
 
 _POINTWISE_VALUES = 2000
 
@@ -132,7 +132,7 @@ class GaussianProcess(Model):
         target, position = self.new_target(rng)
         walker = Walker(position, position.copy(), np.zeros(2))
         is_free = np.isfinite(self.tree.shapes + self.noise.tree.shapes)
-        return _ProcessChain(process_mover(self, sampler, walker, is_free), target, rng)
+        return _ProcessChain(process_transition(self, sampler, walker, is_free), target, rng)
 
     def row_precisions(self, draw: Floats) -> Floats:
         by_group = np.repeat(self.noise.group_parameters(draw)[0], self.noise.sizes)

@@ -9,24 +9,24 @@ from scipy.special import ndtri
 
 from priorscope._arrays import Floats
 from priorscope._errors import PriorscopeError
-from priorscope._kernels.corrected import Corrected
-from priorscope._kernels.fisher import new_fisher
-from priorscope._kernels.moves import Move
-from priorscope._kernels.network import Network
-from priorscope._kernels.reference_prior import (
+from priorscope._likelihoods.classification import new_softmax
+from priorscope._models.base import Chain
+from priorscope._models.lee import LeeNetwork
+from priorscope._network.kernel import Network
+from priorscope._priors.base import Block
+from priorscope._priors.fisher import new_fisher
+from priorscope._priors.rank import require_full_rank
+from priorscope._priors.reference_kernel import (
     EXPECTATION,
     LOG_Z,
     Integral,
     ReferencePrior,
     integrate,
 )
-from priorscope._kernels.softmax import new_softmax
-from priorscope._kernels.walker import new_walker
-from priorscope._models.base import Chain
-from priorscope._models.lee import LeeNetwork
-from priorscope._models.rank import require_full_rank
-from priorscope._priors.base import Block
-from priorscope._settings import SamplerSettings
+from priorscope._samplers.corrected import Corrected
+from priorscope._samplers.moves import Move
+from priorscope._samplers.walker import new_walker
+from priorscope._settings.run import SamplerSettings
 
 MOST_OUTPUT_WEIGHTS = 12
 MOST_WORK = 400_000  # distinct rows × (classes − 1) × weights²
@@ -102,12 +102,12 @@ class ReferenceNetwork(LeeNetwork):
 
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
         chain = super().new_chain(sampler, rng)
-        sweep, rough_points = chain.mover, 0
-        if sweep.learns_shape:  # a trajectory would pay for the rough integral at every step
-            sweep = sweep._replace(plan=sweep.plan[sweep.plan != Move.HMC])
+        cycle, rough_points = chain.transition, 0
+        if cycle.learns_shape:  # a trajectory would pay for the rough integral at every step
+            cycle = cycle._replace(plan=cycle.plan[cycle.plan != Move.HMC])
             rough_points = _ROUGH_POINTS
-        walker = new_walker(sweep.walker.position, sweep.walker.terms)
-        return replace(chain, mover=Corrected(walker, sweep, rough_points))
+        walker = new_walker(cycle.walker.position, cycle.walker.terms)
+        return replace(chain, transition=Corrected(walker, cycle, rough_points))
 
     def integrals(self, draws: Floats, replicate: int = 0) -> tuple[Floats, Floats]:
         """log Z and E for each draw. Other replicates scramble the points differently."""

@@ -2,9 +2,9 @@
 
 import math
 
+from priorscope._analysis.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
+from priorscope._compiled.progress import compile_progress
 from priorscope._errors import PriorscopeError
-from priorscope._kernels.progress import compile_progress
-from priorscope._runs.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
 from priorscope._runs.snapshot import Snapshot, State
 
 

@@ -28,27 +28,27 @@ class Allowance:
 
 
 class WorkClock:
-    """Wall time with at least one job under way. Pauses and slow motion do not count."""
+    """Wall time with at least one step under way. Pauses and slow motion do not count."""
 
     def __init__(self) -> None:
-        self.jobs = 0
+        self.steps = 0
         self._banked = self._since = 0.0
 
     def add(self, seconds: float) -> None:
         self._banked += seconds
 
-    def job_started(self) -> None:
-        if self.jobs == 0:
+    def step_started(self) -> None:
+        if self.steps == 0:
             self._since = time.monotonic()
-        self.jobs += 1
+        self.steps += 1
 
-    def job_ended(self) -> None:
+    def step_ended(self) -> None:
         self._banked, self._since = self.seconds, time.monotonic()
-        self.jobs -= 1
+        self.steps -= 1
 
     @property
     def seconds(self) -> float:
-        return self._banked + (time.monotonic() - self._since if self.jobs else 0.0)
+        return self._banked + (time.monotonic() - self._since if self.steps else 0.0)
 
 
 def next_chunk(chunk: int, done: int, seconds: float, wanted_seconds: float) -> int:

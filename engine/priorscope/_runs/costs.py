@@ -8,12 +8,12 @@ import psutil
 from priorscope._compatibility import why_not_sampler
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError, two_figures
-from priorscope._kernels.chain import STATISTICS
 from priorscope._models import new_model
 from priorscope._models.base import Model
-from priorscope._runs.pool import available_cores
-from priorscope._runs.store import Store
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._runs.draw_buffer import DrawBuffer
+from priorscope._runs.scheduler import available_cores
+from priorscope._samplers.chain import STATISTICS
+from priorscope._settings.run import ModelSettings, SamplerSettings
 
 # However short the time limit, a run may take this long to give its first draw.
 _SECONDS_ALWAYS_ALLOWED = 3.0
@@ -30,10 +30,10 @@ def megabytes(count: float) -> str:
 
 
 def seconds_to_first_draw(model: Model, sampler: SamplerSettings) -> float:
-    """Good to a factor of about two. Chains start one by one, and then share the cores."""
+    """Good to a factor of about two. Chains start one by one, and then visitor the cores."""
     usual = _APPENDIX_STEPS if sampler.method == "appendix" else model.costed_steps
     steps = 1 if sampler.method == "metropolis" else sampler.path_length or usual
-    iterations = Store.warmup_stride(model.warmup_length(sampler))
+    iterations = DrawBuffer.warmup_stride(model.warmup_length(sampler))
     turns = 0 if model.draws_exactly else math.ceil(sampler.chains / available_cores())
     work = sampler.chains * _START_SHARE + turns * iterations * steps / model.costed_steps
     return work * model.iteration_cost / 1e6
@@ -49,7 +49,7 @@ def run_bytes(model: Model, sampler: SamplerSettings, ess: int) -> int:
     """The chains' workspaces, the draws that an ESS target may need, and the model's own rows."""
     # Zeros take no memory until they are written to, so a chain's workspace is cheap to lay out.
     workspace = array_bytes(model.new_target(np.random.default_rng(0)))
-    draws = Store.most_draws(sampler.chains, model.warmup_length(sampler), ess)
+    draws = DrawBuffer.most_draws(sampler.chains, model.warmup_length(sampler), ess)
     rows = array_bytes(list(vars(model.data.train).values()))
     return sampler.chains * workspace + 8 * draws * (model.draw_size + STATISTICS) + rows
 

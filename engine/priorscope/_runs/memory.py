@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import psutil
 
-from priorscope._fields import Number
 from priorscope._runs.costs import TooCostly, megabytes
-from priorscope._runs.pool import Share
+from priorscope._runs.scheduler import Visitor
+from priorscope._settings.fields import Number
 
 VISITOR_VARIABLE, SERVER_VARIABLE = "PRIORSCOPE_VISITOR_MEMORY", "PRIORSCOPE_SERVER_MEMORY"
 USUAL_VISITOR_MEGABYTES = 1024
@@ -32,7 +32,7 @@ def server_limit() -> float:
 
 
 class _Reservation(NamedTuple):
-    visitor: Share
+    visitor: Visitor
     subject: Hashable
     size: int
 
@@ -43,11 +43,11 @@ class MemoryBudget:
         self._lock = threading.Lock()
 
     def reserve(
-        self, holder: Hashable, visitor: Share, size: int, what: str, subject: Hashable = None
+        self, holder: Hashable, visitor: Visitor, size: int, what: str, subject: Hashable = None
     ) -> None:
         """Replace the holder's reservation, or raise TooCostly and leave it as it was.
 
-        Holders that name the same `subject` share its memory, so it is counted once.
+        Holders that name the same `subject` visitor its memory, so it is counted once.
         """
         wanted = _Reservation(visitor, subject or holder, size)
         with self._lock:

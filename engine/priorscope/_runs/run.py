@@ -8,18 +8,18 @@ from functools import partial
 
 import numpy as np
 
+from priorscope._analysis.arviz import array_stats
+from priorscope._analysis.convergence import FEWEST_DRAWS, NOT_YET_CHECKED, Check, judge
 from priorscope._arrays import Floats
+from priorscope._compiled.progress import restart_compile_progress
 from priorscope._errors import PriorscopeError
-from priorscope._kernels.chain import STATISTICS, Stretch
-from priorscope._kernels.progress import restart_compile_progress
 from priorscope._models.base import Chain, Model
 from priorscope._runs.clocks import Allowance, WorkClock, next_chunk
-from priorscope._runs.convergence import FEWEST_DRAWS, NOT_YET_CHECKED, Check, judge
-from priorscope._runs.pool import Job, Pool, Task
+from priorscope._runs.draw_buffer import DrawBuffer
+from priorscope._runs.scheduler import Scheduler, Step, Task
 from priorscope._runs.snapshot import Phase, Snapshot, State
-from priorscope._runs.store import Store
-from priorscope._settings import SamplerSettings
-from priorscope._summaries.arviz import array_stats
+from priorscope._samplers.chain import STATISTICS, Stretch
+from priorscope._settings.run import SamplerSettings
 
 CHUNK_SECONDS = 0.02
 # A run with no draw yet may pass its time limit by this much. Estimates can be too hopeful.
@@ -43,7 +43,7 @@ def further_ess(run: Snapshot) -> int:
 
 
 class LiveRun(Task):
-    """Chains that advance in the pool until they converge or run out of time.
+    """Chains that advance in the scheduler until they converge or run out of time.
 
     All chains meet at each checkpoint, and each has its own random stream, so the draws do not
     depend on how the work was cut up.
@@ -56,18 +56,18 @@ class LiveRun(Task):
         *,
         paused: bool = False,
         speed: float | None = None,
-        pool: Pool | None = None,
+        scheduler: Scheduler | None = None,
         chunk_seconds: float = CHUNK_SECONDS,
     ) -> None:
-        super().__init__(pool)
+        super().__init__(scheduler)
         self.model = model
         self._warmup_length = model.warmup_length(sampler)
         self.sampler = sampler
         self.check_seconds = 0.0
         width = model.draw_size + STATISTICS
-        self._warmup = Store.for_warmup(sampler.chains, self._warmup_length, width)
-        self._store = Store.for_sampling(sampler.chains, width)
-        self._checkpoint = self._warmup_length + self._store.next_checkpoint(0, sampler.ess)
+        self._warmup = DrawBuffer.for_warmup(sampler.chains, self._warmup_length, width)
+        self._sampling = DrawBuffer.for_sampling(sampler.chains, width)
+        self._checkpoint = self._warmup_length + self._sampling.next_checkpoint(0, sampler.ess)
         self._allowance = Allowance(paused, speed)
         self._clock = WorkClock()
         self._deadline = sampler.max_seconds
@@ -79,44 +79,44 @@ class LiveRun(Task):
         self._integration_error: float | None = None
         self._error: Exception | None = None
         self._cpu_seconds = 0.0
-        # A compile would hold up the other runs if it took one of the pool's threads.
+        # A compile would hold up the other runs if it took one of the scheduler's threads.
         threading.Thread(target=self._prepare, daemon=True).start()
 
     def pause(self) -> None:
-        with self.pool.lock:
+        with self.scheduler.lock:
             if not self._allowance.paused:
                 self._allowance.restart(self._iteration)
                 self._allowance.paused = True
-                self.pool.lock.notify_all()
+                self.scheduler.lock.notify_all()
 
     def resume(self) -> None:
-        with self.pool.lock:
+        with self.scheduler.lock:
             self._allowance.restart(self._iteration)
             self._allowance.paused = False
-            self.pool.enlist(self)
+            self.scheduler.enlist(self)
 
     def step(self, iterations: int = 1) -> None:
         """Pause, then advance every chain by this many iterations."""
-        with self.pool.lock:
+        with self.scheduler.lock:
             self.pause()
             self._allowance.grant(iterations)
-            self.pool.enlist(self)
+            self.scheduler.enlist(self)
 
     def set_speed(self, iterations_per_second: float | None) -> None:
-        with self.pool.lock:
+        with self.scheduler.lock:
             if not self._allowance.paused:
                 self._allowance.restart(self._iteration)
             self._allowance.speed = iterations_per_second
 
     def cancel(self) -> None:
-        with self.pool.lock:
+        with self.scheduler.lock:
             self._abandon[0] = True
             self._ending = self._ending or State.CANCELLED
-            self.pool.lock.notify_all()
+            self.scheduler.lock.notify_all()
 
     def extend(self, ess: int | None = None, max_seconds: float | None = None) -> None:
         """Carry on with fresh time. Unless told otherwise, a converged run doubles its ESS."""
-        with self.pool.lock:
+        with self.scheduler.lock:
             if self._abandon[0]:
                 raise PriorscopeError("A cancelled or failed run cannot go on. Start a new one.")
             check = self._check if self._ending is State.CONVERGED else None
@@ -134,16 +134,16 @@ class LiveRun(Task):
             self._ending, self._deadline = None, self._clock.seconds + seconds
             if not self._allowance.paused:
                 self._allowance.restart(self._iteration)
-            self.pool.enlist(self)
+            self.scheduler.enlist(self)
 
     def wait(self, timeout: float | None = None) -> Snapshot:
         """Block until the run has ended or come to rest in a pause."""
-        with self.pool.lock:
-            self.pool.lock.wait_for(self.is_dormant, timeout)
+        with self.scheduler.lock:
+            self.scheduler.lock.wait_for(self.is_dormant, timeout)
             return self.snapshot()
 
     def snapshot(self) -> Snapshot:
-        with self.pool.lock:
+        with self.scheduler.lock:
             iteration, warmup = self._iteration, self._warmup_length
             return Snapshot(
                 model=self.model,
@@ -152,7 +152,9 @@ class LiveRun(Task):
                 warmup_length=warmup,
                 iteration=iteration,
                 warmup=Phase(self._warmup.filled(iteration), self._warmup.stride, 0),
-                sampling=Phase(self._store.filled(iteration - warmup), self._store.stride, warmup),
+                sampling=Phase(
+                    self._sampling.filled(iteration - warmup), self._sampling.stride, warmup
+                ),
                 check=self._check,
                 integration_error=self._integration_error,
                 cpu_seconds=self._cpu_seconds,
@@ -196,21 +198,21 @@ class LiveRun(Task):
     def is_dormant(self) -> bool:
         if self._ending:
             return True
-        at_rest = self._is_paused and bool(self._runners) and self._clock.jobs == 0
+        at_rest = self._is_paused and bool(self._runners) and self._clock.steps == 0
         return at_rest and self._limit == self._iteration < self._checkpoint
 
     def fail(self, error: Exception) -> None:
         self._abandon[0] = True
         self._ending, self._error = State.FAILED, error
 
-    def claim(self) -> Job | None:
+    def claim(self) -> Step | None:
         if not self._runners:
             return None
         at_checkpoint = self._iteration == self._checkpoint
         if at_checkpoint or (self._clock.seconds >= self._deadline and self.snapshot().has_draws):
-            if self._clock.jobs:
+            if self._clock.steps:
                 return None
-            self._clock.job_started()
+            self._clock.step_started()
             return partial(self._judge, self.snapshot(), at_checkpoint)
         self._require_time_for_first_draw(self._clock.seconds)
         limit = int(min(self._checkpoint, self._limit))
@@ -223,21 +225,21 @@ class LiveRun(Task):
         try:
             chains = self._start_chains()
         except Exception as error:
-            with self.pool.lock:
+            with self.scheduler.lock:
                 self.fail(error)
-                self.pool.lock.notify_all()
+                self.scheduler.lock.notify_all()
             return
-        with self.pool.lock:
+        with self.scheduler.lock:
             self._runners = [_Runner(chain, index) for index, chain in enumerate(chains)]
             self._start_clocks()
-            self.pool.enlist(self)
+            self.scheduler.enlist(self)
 
     def _start_chains(self) -> list[Chain]:
-        model, no_draws = self.model, self._store.draws[0, :0]
+        model, no_draws = self.model, self._sampling.draws[0, :0]
         seeds = np.random.SeedSequence(self.sampler.seed).spawn(self.sampler.chains)
         chains = [model.new_chain(self.sampler, np.random.default_rng(seeds[0]))]
         # Call every kernel once on nothing, so that no clock runs during a compile.
-        chains[0].advance(Stretch(0, 0, 1, False), self._store.draws[0], self._abandon)
+        chains[0].advance(Stretch(0, 0, 1, False), self._sampling.draws[0], self._abandon)
         model.at_probes(no_draws)
         model.integration_error(no_draws)
         restart_compile_progress()
@@ -249,7 +251,7 @@ class LiveRun(Task):
             chains.append(model.new_chain(self.sampler, np.random.default_rng(seed)))
             # The first chain could not be timed, and counts as one of the others.
             seconds = (time.perf_counter() - started) * len(chains) / (len(chains) - 1)
-        with self.pool.lock:
+        with self.scheduler.lock:
             self._clock.add(seconds)
         return chains
 
@@ -260,26 +262,26 @@ class LiveRun(Task):
                 "rows, inputs, hidden units or chains, or allow more time."
             )
 
-    def _chunk(self, runner: _Runner, limit: int) -> Job:
+    def _chunk(self, runner: _Runner, limit: int) -> Step:
         start, warmup = runner.iteration, self._warmup_length
         stop = min(start + runner.chunk, limit)
         if start < warmup:
-            store = self._warmup
-            stretch = Stretch(start, min(stop, warmup), store.stride, True)
+            buffer = self._warmup
+            stretch = Stretch(start, min(stop, warmup), buffer.stride, True)
         else:
-            store = self._store
-            stretch = Stretch(start - warmup, stop - warmup, store.stride, False)
+            buffer = self._sampling
+            stretch = Stretch(start - warmup, stop - warmup, buffer.stride, False)
         runner.busy = True
-        self._clock.job_started()
-        return partial(self._advance, runner, stretch, store.draws[runner.index])
+        self._clock.step_started()
+        return partial(self._advance, runner, stretch, buffer.draws[runner.index])
 
     def _advance(self, runner: _Runner, stretch: Stretch, draws: Floats) -> None:
         started = time.thread_time()
         runner.chain.advance(stretch, draws, self._abandon)
         seconds = time.thread_time() - started
         done = stretch.stop - stretch.start
-        with self.pool.lock:
-            self._clock.job_ended()
+        with self.scheduler.lock:
+            self._clock.step_ended()
             self._cpu_seconds += seconds
             if not self._abandon[0]:
                 runner.iteration, runner.busy = runner.iteration + done, False
@@ -296,8 +298,8 @@ class LiveRun(Task):
         integration_error = snapshot.integration_error
         if check and (check.draws.bit_count() == 1 or not at_checkpoint):  # at each doubling
             integration_error = self.model.integration_error(snapshot.pooled())
-        with self.pool.lock:
-            self._clock.job_ended()
+        with self.scheduler.lock:
+            self._clock.step_ended()
             self._deadline += import_seconds
             self.check_seconds += time.thread_time() - started
             # If `extend` changed the target meanwhile, the same draws are judged again.
@@ -317,4 +319,4 @@ class LiveRun(Task):
     def _schedule_checkpoint(self) -> None:
         warmup = self._warmup_length
         sampled = self._checkpoint - warmup
-        self._checkpoint = warmup + self._store.next_checkpoint(sampled, self.sampler.ess)
+        self._checkpoint = warmup + self._sampling.next_checkpoint(sampled, self.sampler.ess)

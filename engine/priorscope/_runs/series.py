@@ -3,24 +3,27 @@
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from priorscope._runs.pool import Job, Pool, Share, Task
+from priorscope._runs.scheduler import Scheduler, Step, Task, Visitor
 
 Result = TypeVar("Result")
 
 
 class Series(Task, Generic[Result]):
     def __init__(
-        self, results: Iterator[Result], pool: Pool | None = None, share: Share | None = None
+        self,
+        results: Iterator[Result],
+        scheduler: Scheduler | None = None,
+        visitor: Visitor | None = None,
     ) -> None:
-        super().__init__(pool, share)
+        super().__init__(scheduler, visitor)
         self.latest: Result | None = None
         self.error: Exception | None = None
         self.finished = False
         self._results = results
         self._busy = False
-        self.pool.enlist(self)
+        self.scheduler.enlist(self)
 
-    def claim(self) -> Job | None:
+    def claim(self) -> Step | None:
         if self._busy:
             return None
         self._busy = True

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from priorscope._analysis.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
 from priorscope._arrays import Floats, Ints
-from priorscope._kernels.chain import ACCEPTANCE
 from priorscope._models.base import Model
-from priorscope._runs.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
-from priorscope._settings import SamplerSettings
+from priorscope._samplers.chain import ACCEPTANCE
+from priorscope._settings.run import SamplerSettings
 
 _WARMUP_SHARE_OF_PROGRESS = 0.2
 _MOST_TRACED = 240

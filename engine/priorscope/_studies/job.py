@@ -7,22 +7,22 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from priorscope._analysis.curves import curve_of, estimate_at
+from priorscope._analysis.hyperparameters import hyperparameter_records
+from priorscope._analysis.scoring import Scores, score_leaving_one_out, score_new_rows
 from priorscope._arrays import Floats
-from priorscope._assessment.curves import curve_of, estimate_at
-from priorscope._assessment.scoring import Scores, score_leaving_one_out, score_new_rows
 from priorscope._data.dataset import Dataset
 from priorscope._models import new_model
 from priorscope._models.base import Model
 from priorscope._models.maximum_likelihood import improving_fits
 from priorscope._runs.advice import describe
 from priorscope._runs.costs import affordable_model
-from priorscope._runs.pool import Share
+from priorscope._runs.handle import RunHandle
 from priorscope._runs.run import LiveRun
+from priorscope._runs.scheduler import Visitor
 from priorscope._runs.snapshot import Snapshot
-from priorscope._runs.viewing import Viewing
-from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._settings.run import NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.outcome import Outcome
-from priorscope._summaries.hyperparameters import hyperparameter_records
 
 LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
 _MOST_DRAWS, _FEWEST_DRAWS = 4096, 200
@@ -57,10 +57,10 @@ class Job:
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
-    def perform(self, is_wanted: Callable[[], bool], share: Share | None) -> Outcome:
+    def perform(self, is_wanted: Callable[[], bool], visitor: Visitor | None) -> Outcome:
         if self.sampler is None:
             return self._optimise(is_wanted)
-        run = self.finished or self._sample(self.sampler, is_wanted, share)
+        run = self.finished or self._sample(self.sampler, is_wanted, visitor)
         model, check = run.model, run.check
         draws = run.thinned(max(min(_MOST_DRAWS, 5 * model.most_draws), _FEWEST_DRAWS))
         return Outcome(
@@ -86,14 +86,14 @@ class Job:
         }
 
     def _sample(
-        self, sampler: SamplerSettings, is_wanted: Callable[[], bool], share: Share | None
+        self, sampler: SamplerSettings, is_wanted: Callable[[], bool], visitor: Visitor | None
     ) -> Snapshot:
         if sampler.max_iterations is None and sampler.max_seconds == NO_TIME_LIMIT:
             model = new_model(self.data, self.model)
             sampler = replace(sampler, max_iterations=affordable_iterations(model, sampler))
-        run: LiveRun | Viewing
-        if share:  # on a server, where another visitor may want the same run
-            run = Viewing(self.data, self.model, sampler, share, speed=_NO_REPLAY)
+        run: LiveRun | RunHandle
+        if visitor:  # on a server, where another visitor may want the same run
+            run = RunHandle(self.data, self.model, sampler, visitor, speed=_NO_REPLAY)
         else:
             run = LiveRun(affordable_model(self.data, self.model, sampler), sampler)
         try:

@@ -8,9 +8,9 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from priorscope._compiled.cache import cache_root, source_digest
 from priorscope._errors import PriorscopeError
 from priorscope._files import make_folder, write_atomically
-from priorscope._kernels.cache import cache_root, source_digest
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
 

@@ -6,9 +6,9 @@ from typing import IO, Any
 
 import numpy as np
 
+from priorscope._analysis.curves import Curve, Estimate
+from priorscope._analysis.scoring import Scores
 from priorscope._arrays import Floats
-from priorscope._assessment.curves import Curve, Estimate
-from priorscope._assessment.scoring import Scores
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._tables.file_settings import DECIMALS, FileSettings
+from priorscope._settings.file import DECIMALS, FileSettings
 from priorscope._tables.names import near_twins, tidy
 from priorscope._tables.numbers import (
     MARKS,

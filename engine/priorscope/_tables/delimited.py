@@ -8,7 +8,7 @@ import re
 from collections import Counter
 
 from priorscope._errors import PriorscopeError
-from priorscope._tables.file_settings import SEPARATORS, FileSettings
+from priorscope._settings.file import SEPARATORS, FileSettings
 from priorscope._tables.limits import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, require_small
 from priorscope._tables.numbers import looks_numeric
 from priorscope._tables.reading import Grid, Lines

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, quoted
+from priorscope._settings.file import FileSettings
 from priorscope._tables.cells import Context, note_unseen_codes, typed_table, without_coded_numbers
 from priorscope._tables.dates import SECONDS_A_DAY
-from priorscope._tables.file_settings import FileSettings
 from priorscope._tables.limits import require_small
 from priorscope._tables.numbers import MissingCodes, StoredNumber
 from priorscope._tables.reading import Conventions, NumberStyle, Reading

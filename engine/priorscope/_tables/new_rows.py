@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
+from priorscope._settings.file import SEPARATORS, FileSettings
 from priorscope._tables.cells import Context, typed_table
 from priorscope._tables.delimited import split_text
-from priorscope._tables.file_settings import SEPARATORS, FileSettings
 from priorscope._tables.frames import column_names, read_frame, require_distinct_names
 from priorscope._tables.limits import MOST_BYTES
 from priorscope._tables.names import distinct_names, matched

@@ -11,9 +11,9 @@ from pathlib import Path
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, quoted
+from priorscope._settings.file import FileSettings
 from priorscope._tables.cells import Context, note_unseen_codes, typed_table
 from priorscope._tables.delimited import split_text
-from priorscope._tables.file_settings import FileSettings
 from priorscope._tables.frames import read_frame
 from priorscope._tables.limits import MOST_BYTES, require_few_bytes, require_small
 from priorscope._tables.names import distinct_names

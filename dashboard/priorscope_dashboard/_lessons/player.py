@@ -1,0 +1,83 @@
+"""Move a tab through a lesson, and back to where it was."""
+
+from dataclasses import replace
+
+from priorscope._errors import PriorscopeError
+from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._session.kept import BEFORE_LESSON
+from priorscope_dashboard._session.pins import Pin, free_slot
+from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.state import PageState
+
+
+def lesson_settings(name: str, step: int, pins: tuple[Pin, ...] = ()) -> PageSettings:
+    settings, steps = PageSettings(pins=pins), LESSONS[name].steps[:step]
+    for each in steps:
+        settings = settings.changed(**each.settings)
+    for changes in steps[-1].pinned:
+        model = replace(settings.models(False)[0], **changes)
+        pin = Pin(free_slot(settings.pins), settings.data, model, settings.sampler)
+        settings = replace(settings, pins=(*settings.pins, pin))
+    return settings.changed(lesson=name, lesson_step=len(steps), started=settings.view.started)
+
+
+def _is_left_by_a_lesson(settings: PageSettings) -> bool:
+    """Whether the runs are just as some lesson's step has them."""
+    steps = (
+        lesson_settings(name, step + 1)
+        for name in LESSONS
+        for step in range(len(LESSONS[name].steps))
+    )
+    return any(replace(each, view=settings.view, pins=settings.pins) == settings for each in steps)
+
+
+class LessonPlayer:
+    def __init__(self, state: PageState) -> None:
+        self._state = state
+
+    @property
+    def can_go_back(self) -> bool:
+        """This outlasts the lesson, or closing it would strand the user's edits."""
+        return BEFORE_LESSON in self._state.kept
+
+    def _note_own_settings(self) -> None:
+        """Settings that the last lesson left behind are not the visitor's own."""
+        settings = self._state.wanted
+        if settings.view.lesson or (self.can_go_back and _is_left_by_a_lesson(settings)):
+            return
+        if replace(settings, pins=()) == PageSettings():
+            self._state.kept.remove(BEFORE_LESSON)
+        else:
+            self._state.kept.put(BEFORE_LESSON, settings)
+
+    def show(self, name: str, step: int) -> None:
+        state = self._state
+        self._note_own_settings()
+        try:
+            settings = lesson_settings(name, max(step, 1), self._own_pins())
+        except PriorscopeError as error:
+            state.tell(str(error))
+            return
+        shown = {each: state.settings.get(each) for each in ("presenting", "presented", "speed")}
+        state.move_to(replace(settings, view=settings.view.with_values(shown)))
+
+    def _own_pins(self) -> tuple[Pin, ...]:
+        settings = self._state.settings
+        name, step = settings.view.lesson, settings.view.lesson_step
+        taught = [replace(pin, slot=1) for pin in lesson_settings(name, step).pins] if name else []
+        return tuple(pin for pin in settings.pins if replace(pin, slot=1) not in taught)
+
+    def close(self) -> None:
+        self._state.change(lesson=None, lesson_step=1)
+
+    def forget(self) -> None:
+        self._state.kept.remove(BEFORE_LESSON)
+        self._state.tell("")
+
+    def go_back(self) -> None:
+        before = self._state.kept.settings(BEFORE_LESSON) or PageSettings()
+        try:
+            self._state.move_to(replace(before, pins=self._own_pins()))
+            self.forget()
+        except PriorscopeError as error:
+            self._state.tell(str(error))

@@ -1,0 +1,77 @@
+"""The page inside a notebook."""
+
+import os
+import secrets
+from functools import partial
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from priorscope._api.result import TableLike
+from priorscope._data.catalog import CANVASES, CATALOG
+from priorscope._data.prepare import prepare
+from priorscope._data.source import Source
+from priorscope._errors import unknown
+from priorscope._settings.file import FileSettings
+from priorscope._tables.frames import as_frame, read_frame
+from priorscope._tables.limits import MOST_BYTES
+from priorscope._tables.reader import read_bytes
+from priorscope_dashboard._session.own_data import UPLOAD, OwnData, open_for_tab
+from priorscope_dashboard._session.settings import NAMES, PageSettings
+
+
+class InlinePage:
+    """A page that this process serves. A notebook shows it in a frame. `show` makes one."""
+
+    __module__ = "priorscope_dashboard"
+
+    def __init__(self, _server: Any, _url: str, _height: int) -> None:
+        self._server, self._url, self._height = _server, _url, _height
+
+    @property
+    def url(self) -> str:
+        return self._url
+
+    def close(self) -> None:
+        """Stop serving it."""
+        self._server.stop()
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<iframe src="{escape(self._url)}" title="Priorscope" allow="clipboard-write" '
+            f'style="width: 100%; height: {self._height:d}px; border: 0"></iframe>'
+        )
+
+
+def _opening(data: TableLike | None, given: dict[str, Any]) -> tuple[PageSettings, OwnData | None]:
+    for name in given:
+        if name not in NAMES:
+            raise unknown("setting", name, NAMES)
+    if data is None:
+        return PageSettings().changed(**given), None
+    if isinstance(data, str) and (data in CATALOG or data in CANVASES):
+        return PageSettings().changed(**{"source": data, "inputs": None} | given), None
+    if isinstance(data, str | os.PathLike):
+        path = Path(data).expanduser()
+        settings = PageSettings().changed(**given | {"source": UPLOAD + path.name})
+        return settings, OwnData(settings.data, read_bytes(path, MOST_BYTES)).read_as(settings.data)
+    settings = PageSettings().changed(**given | {"source": f"{UPLOAD}data.csv"})
+    source = Source("Your data", read_frame(as_frame(data), FileSettings()))
+    return settings, OwnData(settings.data, None, source)
+
+
+def show(
+    data: TableLike | None = None, *, height: int = 800, hub: str | None = None, **settings: Any
+) -> InlinePage:
+    """Serve the dashboard on this machine alone, to be shown as a notebook cell's value.
+
+    `data` is as for `priorscope.fit`, and `settings` are the fields of a link. On JupyterHub,
+    which needs jupyter-server-proxy, give its address as `hub`.
+    """
+    from priorscope_dashboard._server.page import create_page  # Panel is slow to import
+    from priorscope_dashboard._server.serving import serve_in_thread
+
+    opening, own = _opening(data, settings)
+    prepare(open_for_tab(opening.data, own), opening.data)  # so that a mistake is raised here
+    route = f"/{secrets.token_urlsafe(16)}"  # other users of this machine must not see the data
+    return InlinePage(*serve_in_thread(route, partial(create_page, opening, own), hub), int(height))

@@ -1,0 +1,83 @@
+"""Start Panel's server."""
+
+import asyncio
+import os
+import socket
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+from urllib.parse import urlsplit
+
+import panel as pn
+from tornado.ioloop import IOLoop
+
+from priorscope_dashboard._server.module_watch import stop_watching_modules
+from priorscope_dashboard._server.sessions import ignore_named_sessions
+
+LOOPBACK = "127.0.0.1"
+
+
+def new_server(route: str, page: Callable[[], Any], **options: Any) -> Any:
+    ignore_named_sessions()
+    stop_watching_modules()
+    # The page reads its own link. Panel's `location` would fail on a second question mark.
+    return pn.serve(
+        {route: lambda: page()},
+        start=False,
+        verbose=False,
+        location=False,
+        title="Priorscope",
+        **options,
+    )
+
+
+class _Threaded:
+    def __init__(self, server: Any) -> None:
+        self._server = server
+
+    def stop(self) -> None:
+        def finish() -> None:
+            for session in self._server.get_sessions():
+                for callback in session.document.session_destroyed_callbacks:
+                    callback(session.document.session_context)
+            self._server.stop(wait=False)
+            self._server.io_loop.stop()
+
+        self._server.io_loop.add_callback(finish)
+
+
+def serve_in_thread(route: str, page: Callable[[], Any], hub: str | None) -> tuple[_Threaded, str]:
+    """On a loop of its own, so that the page lives on while the notebook's cells run."""
+    with socket.create_server((LOOPBACK, 0)) as probe:
+        port = probe.getsockname()[1]
+    origin = urlsplit(hub) if hub else None
+    hosts = [origin.netloc.lower()] if origin else [f"{LOOPBACK}:{port}"]
+    started: Future[Any] = Future()
+
+    def serve() -> None:
+        asyncio.set_event_loop(asyncio.new_event_loop())
+        try:
+            server = new_server(
+                route,
+                page,
+                port=port,
+                address=LOOPBACK,
+                websocket_origin=hosts,
+                show=False,
+                loop=IOLoop.current(),
+                use_index=False,
+            )
+            server.start()
+        except Exception as error:
+            started.set_exception(error)
+            return
+        started.set_result(server)
+        server.io_loop.start()
+
+    threading.Thread(target=serve, name="priorscope-page", daemon=True).start()
+    base = f"http://{LOOPBACK}:{port}"
+    if origin:
+        prefix = os.environ.get("JUPYTERHUB_SERVICE_PREFIX", "/")
+        base = f"{origin.scheme}://{origin.netloc}{prefix}proxy/{port}"
+    return _Threaded(started.result()), base + route

@@ -1,0 +1,140 @@
+"""Everything that one tab holds, and what each of its buttons does."""
+
+from collections.abc import Callable
+
+from priorscope._errors import PriorscopeError
+from priorscope._papers.iris import FIGURE_4_BOUND
+from priorscope_dashboard._export.downloads import Download, download_maker
+from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._lessons.player import LessonPlayer
+from priorscope_dashboard._session.background import Background
+from priorscope_dashboard._session.editing import Editor
+from priorscope_dashboard._session.recovery import EVERYTHING, Recovery
+from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.studies import Studies
+from priorscope_dashboard._session.uploads import Uploads
+
+_PACKING = "Preparing the file…"
+
+
+class Session:
+    def __init__(self, state: PageState) -> None:
+        self.state = state
+        self.studies, self.uploads = Studies(state), Uploads(state)
+        self.editor, self.player = Editor(state), LessonPlayer(state)
+        self.recovery = Recovery(state)
+        self._has_warned_of_storage = False
+        self._packing: Background[Download] = Background()
+
+    def act(self, action: str) -> None:
+        """`action` is a word, then its argument if it takes one."""
+        state, (verb, _, argument) = self.state, action.partition(" ")
+        plain: dict[str, Callable[[], None]] = {
+            "launch": self._launch,
+            "cancel": self._cancel,
+            "kfold": lambda: state.change(cv="kfold", started=state.settings.view.tab == "sweep"),
+            "figure-4": self._open_figure_4,
+            "accept": self.uploads.accept,
+            "discard": self.uploads.discard,
+            "resume": lambda: self.recovery.answer_offer(True),
+            "decline": lambda: self.recovery.answer_offer(False),
+            "keep": lambda: self.recovery.ask_to_forget(None),
+            "confirm-forget": self._forget,
+            "kept-edits": lambda: self.recovery.choose_edits(are_the_browsers=True),
+            "these-edits": lambda: self.recovery.choose_edits(are_the_browsers=False),
+            "undo": self.editor.undo,
+            "restore": self.editor.restore,
+            "close-lesson": self.player.close,
+            "stay": self.player.forget,
+            "leave-lesson": self.player.go_back,
+        }
+        with_argument: dict[str, Callable[[str], None]] = {
+            "open": lambda source: state.change(source=source),
+            "forget": self.recovery.ask_to_forget,
+            "pin": state.pin,
+            "unpin": state.unpin,
+            "edit": lambda mode: state.change(edit=mode),
+            "lesson": self._show_lesson,
+            "export": self._export,
+        }
+        try:
+            if verb in plain:
+                plain[verb]()
+            elif verb in with_argument:
+                with_argument[verb](argument)
+        except PriorscopeError as error:
+            state.tell(str(error))
+
+    def note_storage_failure(self, command: str, key: str) -> None:
+        state = self.state
+        if command == "read":
+            state.tell("The browser could not read that file. Choose it again.")
+        elif command == "fetch":
+            state.kept.remove(key)
+            state.start()
+        elif not self._has_warned_of_storage:
+            self._has_warned_of_storage = True
+            state.tell(
+                "This browser's storage is full or switched off, so your files and edits may not "
+                "outlive this tab. Export what you need."
+            )
+
+    def _forget(self) -> None:
+        if self.recovery.to_forget in (EVERYTHING, self.uploads.draft.settings.data.source):
+            self.uploads.discard()
+        self.recovery.forget()
+
+    def _launch(self) -> None:
+        if self.state.settings.view.tab == "compare":
+            self.studies.launch()
+        self.state.change(started=self.state.settings.view.tab != "compare")
+
+    def _cancel(self) -> None:
+        self.studies.cancel()
+        self.state.change(started=False)
+
+    def _open_figure_4(self) -> None:
+        self.state.move_to(
+            PageSettings(pins=self.state.settings.pins).changed(bound=FIGURE_4_BOUND)
+        )
+        self.state.tell(
+            f"Figure 4, at a bound of {FIGURE_4_BOUND}. The bump in P(virginica) near 4.9 depends "
+            "on the bound: lower it to 20, and the bump all but goes.",
+            calm=True,
+        )
+
+    def _show_lesson(self, place: str) -> None:
+        name, _, step = place.partition(" ")
+        if name in LESSONS and step.isdecimal():
+            self.player.show(name, int(step))
+
+    def _export(self, kind: str) -> None:
+        self._packing.send(download_maker(kind, self.state, self.studies))
+        self.state.tell(_PACKING, calm=True)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether anything may change without the user's doing."""
+        study = self.studies.current
+        fits = self.state.all_fits()
+        runs = [*fits, *(fit.prior for fit in fits if fit.prior and fit.prior.snapshot)]
+        waiting = self._packing.is_out or self.uploads.is_busy or bool(study and study.is_busy)
+        return waiting or not all(fit.is_settled for fit in runs)
+
+    def poll(self) -> Download | None:
+        """Take in what background work has finished. Returns a file that is ready to download."""
+        self.studies.poll()
+        self.uploads.poll()
+        try:
+            download = self._packing.collect()
+        except PriorscopeError as error:
+            self.state.tell(str(error))
+            return None
+        if download and self.state.notice == _PACKING:
+            self.state.tell("")
+        return download
+
+    def close(self) -> None:
+        self.studies.close()
+        self.state.close()

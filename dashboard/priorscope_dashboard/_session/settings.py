@@ -1,0 +1,166 @@
+"""Everything that a tab is set to, as one frozen value."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from priorscope._errors import PriorscopeError
+from priorscope._priors import PRIORS
+from priorscope._settings.fields import Choice, Field, Listed, Settings, Text
+from priorscope._settings.presets import PRESETS
+from priorscope._settings.residuals import RESIDUALS
+from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
+from priorscope._studies.cross_validation import ComparisonSettings
+from priorscope_dashboard._session.pins import Pin
+from priorscope_dashboard._session.view_settings import TIED_TO_DATA, ViewSettings
+
+_PARTS: dict[str, type[Settings]] = {
+    "data": DataSettings,
+    "model": ModelSettings,
+    "sampler": SamplerSettings,
+    "comparison": ComparisonSettings,
+    "view": ViewSettings,
+}
+_OWNERS = {name: part for part, kind in _PARTS.items() for name in kind.fields()}
+_OWN_FIELDS = {
+    "priors": Listed(
+        "Priors to compare",
+        "Each one ticked gets its own chains and its own column.",
+        Choice("Prior", "", PRIORS),
+        len(PRIORS),
+    ),
+    "residuals": Listed(
+        "Residual models",
+        "Each one ticked is tried with every prior that allows a choice.",
+        Choice("Residual model", "", RESIDUALS),
+        len(RESIDUALS),
+    ),
+    "prior_widths": Listed(
+        "Widths of",
+        "The prior whose widths the boxes below edit.",
+        Listed("A width", "", Text("A width", ""), 3),
+        50,
+    ),
+}
+_SET_FOR_EACH_MODEL = ("prior", "residual", "widths")
+# In an order in which they can be applied one by one.
+NAMES = tuple(
+    dict.fromkeys(
+        name for name in ("source", *_OWN_FIELDS, *_OWNERS) if name not in _SET_FOR_EACH_MODEL
+    )
+)
+_TIED_TO_SOURCE = [
+    name for name in DataSettings.fields() if name not in ("standardize", "replicate")
+]
+
+
+@dataclass(frozen=True)
+class PageSettings:
+    """The defaults are Lee's Figure 4. `model` holds what all the models have in common."""
+
+    data: DataSettings = field(default_factory=lambda: DataSettings(inputs=("sepal_length",)))
+    priors: tuple[str, ...] = ("flat", "jeffreys")
+    residuals: tuple[str, ...] = ("normal",)
+    prior_widths: tuple[tuple[str, str, str], ...] = ()  # prior, slot, width
+    model: ModelSettings = field(default_factory=ModelSettings)
+    sampler: SamplerSettings = field(default_factory=SamplerSettings)
+    comparison: ComparisonSettings = field(default_factory=ComparisonSettings)
+    view: ViewSettings = field(default_factory=ViewSettings)
+    pins: tuple[Pin, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name, own in _OWN_FIELDS.items():
+            object.__setattr__(self, name, tuple(dict.fromkeys(own.checked(getattr(self, name)))))
+        if any(len(entry) != 3 or None in entry for entry in self.prior_widths):
+            raise PriorscopeError("A width is given as a prior, a slot and the width itself.")
+        for prior in {prior for prior, _, _ in self.prior_widths}:
+            self._model(prior, "normal")  # refuses a bad width
+
+    def _model(self, prior: str, residual: str) -> ModelSettings:
+        widths = tuple(self.widths_of(prior).items())
+        return replace(self.model, prior=prior, residual=residual, widths=widths).essential()
+
+    def widths_of(self, prior: str) -> dict[str, str]:
+        return {slot: text for owner, slot, text in self.prior_widths if owner == prior}
+
+    def models(self, is_regression: bool) -> list[ModelSettings]:
+        chosen = (is_regression and self.residuals) or ("normal",)
+        return [
+            self._model(prior, residual)
+            for prior in self.priors
+            for residual in (("normal",) if PRIORS[prior].is_truncated else chosen)
+        ]
+
+    @staticmethod
+    def field_of(name: str) -> Field:
+        return _OWN_FIELDS.get(name) or _PARTS[_OWNERS[name]].fields()[name]
+
+    def get(self, name: str) -> Any:
+        return getattr(self if name in _OWN_FIELDS else getattr(self, _OWNERS[name]), name)
+
+    def changed(self, **values: Any) -> "PageSettings":
+        """Set fields by their own names, whichever part they are in. Bad values raise."""
+
+        def changes_any(*names: str) -> bool:
+            return any(
+                name in values and self.field_of(name).checked(values[name]) != self.get(name)
+                for name in names
+            )
+
+        lapsed = ["started"]
+        if changes_any("source"):
+            lapsed += [
+                *_TIED_TO_SOURCE,
+                *TIED_TO_DATA,
+                "utility",
+                *["cv"] * (self.comparison.cv == "test"),
+            ]
+        elif changes_any("x_input"):
+            lapsed += ["trace_at"]
+        if (
+            self.data.added
+            and changes_any("target", "inputs", "task")
+            and not ("added" in values or "added" in lapsed)
+        ):
+            raise PriorscopeError(
+                "The points that you added belong to the present columns. Under Edit, restore "
+                "the data first."
+            )
+        values = {name: getattr(_PARTS[_OWNERS[name]], name) for name in lapsed} | values
+        changes: dict[str, Any] = {k: values.pop(k) for k in (*_OWN_FIELDS, "pins") if k in values}
+        for part in _PARTS:
+            own = {name: value for name, value in values.items() if _OWNERS[name] == part}
+            changes[part] = replace(getattr(self, part), **own)
+        return replace(self, **changes)
+
+    @property
+    def sources(self) -> list[str]:
+        """The data set in sight, and those of the pins."""
+        return list(dict.fromkeys([self.data.source, *(pin.data.source for pin in self.pins)]))
+
+    def with_source_renamed(self, old: str, new: str) -> "PageSettings":
+        def renamed(data: DataSettings) -> DataSettings:
+            return replace(data, source=new) if data.source == old else data
+
+        pins = tuple(replace(pin, data=renamed(pin.data)) for pin in self.pins)
+        return replace(self, data=renamed(self.data), pins=pins)
+
+    def width_change(self, prior: str, slot: str, text: str) -> dict[str, Any]:
+        """The change that sets one width. An empty text restores the prior's own."""
+        others = [entry for entry in self.prior_widths if entry[:2] != (prior, slot)]
+        is_default = text.strip() in ("", PRIORS[prior].widths[slot])
+        return {
+            "prior_widths": sorted(others + ([] if is_default else [(prior, slot, text.strip())]))
+        }
+
+    def preset_change(self, name: str) -> dict[str, Any]:
+        preset = PRESETS[name]
+        widths = [(prior, *pair) for prior, own in preset.widths.items() for pair in own.items()]
+        return {
+            "source": preset.source,
+            "inputs": None,
+            "priors": preset.priors,
+            "residuals": preset.residuals,
+            "prior_widths": sorted(widths),
+            **preset.options,
+            **(preset.appendix_sampler if self.sampler.method == "appendix" else {}),
+        }

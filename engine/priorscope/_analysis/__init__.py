@@ -1,0 +1,1 @@
+"""What is asked of draws: bands, diagnostics, scores and cross-validation."""

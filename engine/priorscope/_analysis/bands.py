@@ -1,0 +1,75 @@
+"""Posterior means and pointwise credible bands."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from priorscope._arrays import Floats
+from priorscope._models.base import Model
+from priorscope._settings.fields import Number
+
+LEVEL = Number("The level", "The probability inside the band.", 0.01, 0.9999)
+_VALUES_AT_ONCE = 8_000_000
+_OBSERVATIONS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Band:
+    """Each array is (rows, outputs)."""
+
+    mean: Floats  # or the median, if the model has no mean
+    lower: Floats
+    upper: Floats
+
+    @property
+    def width(self) -> Floats:
+        return self.upper - self.lower
+
+
+def summarise(values: Floats, level: float, has_mean: bool = True) -> Band:
+    """The mean and the equal-tailed interval over the last axis."""
+    ordered = np.sort(values, axis=-1)  # several times faster than np.quantile's partition
+    last = values.shape[-1] - 1
+
+    def quantile(probability: float) -> Floats:
+        below, fraction = divmod(probability * last, 1)
+        low, high = ordered[..., int(below)], ordered[..., min(int(below) + 1, last)]
+        return np.asarray(low + fraction * (high - low))
+
+    middle = values.mean(axis=-1) if has_mean else quantile(0.5)
+    return Band(middle, quantile((1 - level) / 2), quantile((1 + level) / 2))
+
+
+def observation_band(model: Model, draws: Floats, values: Floats, level: float) -> Band | None:
+    """The band of new observations about `model.pointwise` values. Classes have none."""
+    if model.noise is None:
+        return None
+    copies = -(-_OBSERVATIONS // values.shape[-1])
+    errors = model.noise.new_errors(draws, copies * values.shape[-1] // len(draws), model.jitter)
+    return summarise(np.tile(values, copies) + errors, level)
+
+
+def _batches(model: Model, draws: Floats, inputs: Floats) -> list[Floats]:
+    values = len(inputs) * max(len(draws), _OBSERVATIONS) * len(model.data.output_names)
+    return np.array_split(inputs, min(values // _VALUES_AT_ONCE + 1, max(len(inputs), 1)))
+
+
+def band(model: Model, draws: Floats, inputs: Floats, level: float, noisy: bool = False) -> Band:
+    """The band of the function, or if `noisy` of a regression's new observations."""
+    parts = []
+    for rows in _batches(model, draws, inputs):
+        values = model.pointwise(draws, rows)
+        scattered = observation_band(model, draws, values, level) if noisy else None
+        summary = summarise(values, level, model.has_mean)
+        parts.append(replace(scattered, mean=summary.mean) if scattered else summary)
+    return Band(
+        np.concatenate([part.mean for part in parts]),
+        np.concatenate([part.lower for part in parts]),
+        np.concatenate([part.upper for part in parts]),
+    )
+
+
+def mean_prediction(model: Model, draws: Floats, inputs: Floats) -> Floats:
+    if not model.has_mean:
+        return band(model, draws, inputs, 0.5).mean
+    return np.concatenate([model.mean(draws, rows) for rows in _batches(model, draws, inputs)])

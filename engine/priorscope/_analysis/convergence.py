@@ -1,0 +1,86 @@
+"""Judge convergence on predictions and the log-likelihood, since weights switch labels."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorscope._analysis.arviz import array_stats
+from priorscope._arrays import Floats
+from priorscope._models.base import Model
+from priorscope._samplers.chain import LOG_LIKELIHOOD
+
+RHAT_LIMIT = 1.01
+FEWEST_DRAWS = 8  # for each chain, to compute anything
+FEWEST_TRUSTED_DRAWS = 128  # for each chain, to believe it
+_SUSPECTS, _BATCHES = 2, 4
+
+
+@dataclass(frozen=True)
+class Check:
+    """The worst rank-normalised R-hat and bulk ESS, and what the R-hat belongs to."""
+
+    draws: int
+    rhat: float
+    ess: float
+    worst: str
+    suspects: tuple[int, ...]  # the quantities with that R-hat and that ESS
+
+    def passes(self, ess_target: int) -> bool:
+        enough = self.draws >= FEWEST_TRUSTED_DRAWS and self.ess >= ess_target
+        return enough and self.rhat <= RHAT_LIMIT
+
+
+def monitored(model: Model, draws: Floats) -> tuple[list[str], Floats]:
+    """Names and values, as (quantities, chains, draws), of all that convergence is judged on."""
+    data = model.data
+    chains, count, width = draws.shape
+    predictions = model.at_probes(draws.reshape(-1, width))[:, data.distinct_outputs]
+    names = [
+        f"{data.output_label(output)} at {data.place_label(point)}"
+        for point in data.probes
+        for output in data.distinct_outputs
+    ]
+    values = [draws[None, :, :, LOG_LIKELIHOOD], predictions.reshape(-1, chains, count)]
+    for variable in model.identified_variables():
+        names.append(variable.name)
+        values.append(variable.traced(draws)[None])
+    return ["the log-likelihood", *names], np.concatenate(values)
+
+
+def rhat_and_ess(values: Floats) -> tuple[Floats, Floats]:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rhat, ess = array_stats().rhat(values), array_stats().ess(values)
+    # A probability that is exactly 1 in every draw has nothing left to converge.
+    settled = np.ptp(values, axis=(1, 2)) == 0
+    broken = ~settled & ~(np.isfinite(rhat) & np.isfinite(ess))
+    return np.select([settled, broken], [1.0, math.inf], rhat), np.where(broken, 0.0, ess)
+
+
+def _slowest(values: Floats) -> list[int]:
+    """A cheap guess: the quantities that stay longest on one side of their median."""
+    count = values.shape[2] // _BATCHES * _BATCHES
+    above = values[..., :count] > np.median(values, axis=(1, 2), keepdims=True)
+    shares = above.reshape(len(values), values.shape[1] * _BATCHES, -1).mean(axis=2)
+    return list(np.argsort(-shares.var(axis=1))[:_SUSPECTS])
+
+
+def judge(model: Model, draws: Floats, ess_target: int, last: Check | None = None) -> Check:
+    """Check the draws. Given the last check, try a few suspects first: one failure settles it."""
+    names, values = monitored(model, draws)
+    is_stuck = (np.ptp(draws[:, :, LOG_LIKELIHOOD], axis=1) == 0).any()
+
+    def check(chosen: list[int]) -> Check:
+        rhat, ess = rhat_and_ess(values[chosen])
+        suspects = chosen[rhat.argmax()], chosen[ess.argmin()]
+        figures = (math.inf, 0.0) if is_stuck else (float(rhat.max()), float(ess.min()))
+        return Check(draws.shape[1], *figures, names[suspects[0]], suspects)
+
+    if last is not None:
+        quick = check(sorted({*last.suspects, *_slowest(values)}))
+        if not quick.passes(ess_target):
+            return quick
+    return check(list(range(len(values))))
+
+
+NOT_YET_CHECKED = Check(0, math.inf, 0.0, "", ())

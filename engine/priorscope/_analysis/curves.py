@@ -1,0 +1,51 @@
+"""A run's mean curve with its Monte Carlo error, and the difference between two."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorscope._analysis.bands import band, mean_prediction
+from priorscope._analysis.scoring import in_batches
+from priorscope._arrays import Flags, Floats
+from priorscope._models.base import Model
+
+# Errors come from 16 batches, and a curve has many points, so two would often cry wolf.
+NOISE_MULTIPLE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Each array is (rows, outputs)."""
+
+    mean: Floats
+    lower: Floats  # of the 95% band
+    upper: Floats
+    error: Floats  # the Monte Carlo standard error of the mean
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A mean prediction or a difference between two, as (rows, outputs)."""
+
+    mean: Floats
+    error: Floats  # its Monte Carlo standard error
+
+    @property
+    def exceeds_noise(self) -> Flags:
+        return np.abs(self.mean) > NOISE_MULTIPLE * self.error
+
+
+def estimate_at(model: Model, draws: Floats, inputs: Floats) -> Estimate:
+    means = np.array([mean_prediction(model, batch, inputs) for batch in in_batches(draws)])
+    return Estimate(means.mean(axis=0), means.std(axis=0) / np.sqrt(max(len(means) - 1, 1)))
+
+
+def curve_of(model: Model, draws: Floats, inputs: Floats) -> Curve:
+    summary = band(model, in_batches(draws).reshape(-1, draws.shape[-1]), inputs, 0.95)
+    return Curve(
+        summary.mean, summary.lower, summary.upper, estimate_at(model, draws, inputs).error
+    )
+
+
+def difference(first: Curve | Estimate, second: Curve | Estimate) -> Estimate:
+    return Estimate(first.mean - second.mean, np.hypot(first.error, second.error))

@@ -1,0 +1,51 @@
+"""Divide rows into folds, and combine the fold models' scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from priorscope._analysis.scoring import Scores
+from priorscope._arrays import Ints
+from priorscope._data.dataset import Dataset
+from priorscope._data.strata import dealing_order, strata
+from priorscope._errors import PriorscopeError, quoted
+
+
+def assign_folds(data: Dataset, count: int, seed: int) -> Ints:
+    """Each training row's fold. Every fold gets its share of each class, or range of the target."""
+    rows, rng = data.train, np.random.default_rng([seed, count])
+    _, cluster_of = np.unique(rows.clusters, return_inverse=True)
+    clusters = int(cluster_of.max()) + 1
+    if clusters < count:
+        column = data.settings.fold_by
+        what = f"values of {quoted(column)}" if column else "rows"
+        raise PriorscopeError(
+            f"{count} folds need at least {count} {what}, not {clusters}. Use fewer folds."
+        )
+    stratum_of = strata(rows.outputs, data.is_regression)
+    if clusters == len(rows):
+        return np.argsort(dealing_order(stratum_of, rng)) % count
+    contents = np.zeros((clusters, stratum_of.max() + 1))
+    np.add.at(contents, (cluster_of, stratum_of), 1)
+    filled, fold_of = np.zeros((count, contents.shape[1])), np.zeros(clusters, dtype=np.int64)
+    # The largest cluster goes first, to the fold that has least of what it brings.
+    for cluster in np.lexsort((rng.random(clusters), -contents.sum(axis=1))):
+        fold_of[cluster] = np.lexsort((filled.sum(axis=1), filled @ contents[cluster]))[0]
+        filled[fold_of[cluster]] += contents[cluster]
+    return fold_of[cluster_of]
+
+
+def corrected_k_fold(folds: Ints, full: Scores, parts: Sequence[tuple[Scores, Scores]]) -> Scores:
+    """Held-out scores, plus the full fit's training scores, minus the fold models' on all rows.
+
+    This is Burman's correction for training on fewer rows, in which a fold model counts by its
+    fold's share of the rows. Each part is such a model's scores on its training and held-out rows.
+    """
+    values, means = full.values.copy(), np.empty_like(full.means)
+    for fold, (training, held_out) in enumerate(parts):
+        inside = folds == fold
+        share = inside.mean()
+        values[..., inside] += held_out.values * (1 - share)
+        values[..., ~inside] -= training.values * share
+        means[inside] = held_out.means
+    return Scores(values, means, full.pareto_k)

@@ -1,0 +1,1 @@
+"""Fitting, comparing and their results: all that is public."""

@@ -1,0 +1,1 @@
+"""Compiling and caching kernels, and the arithmetic that they share."""

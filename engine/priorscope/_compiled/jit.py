@@ -1,0 +1,67 @@
+"""The decorators that compile kernels."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import overload
+
+from priorscope._compiled.cache import enable_caching
+from priorscope._compiled.pipeline import EntryCompiler, InnerCompiler
+from priorscope._forking import free_at_fork
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so reference counting is off: its atomic operations would cost more
+# than a small network's density. Fast maths stops at fused multiply-adds, because rejection
+# relies on infinities and NaNs.
+_OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "fastmath": {"contract"},
+    "no_cfunc_wrapper": True,
+}
+INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": InnerCompiler}
+ENTRY_OPTIONS = {**_OPTIONS, "nogil": True, "pipeline_class": EntryCompiler}
+
+free_at_fork(global_compiler_lock)
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that only other kernels call."""
+    return cast(Function, numba.njit(**INNER_OPTIONS)(function))
+
+
+def entry_point(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it with all that it calls."""
+    dispatcher = numba.njit(**ENTRY_OPTIONS)(function)
+    enable_caching(dispatcher)
+    return cast(Function, dispatcher)
+
+
+IMPLEMENTATIONS: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
+
+
+def method(declaration: Function) -> Function:
+    """Declare a kernel chosen at compile time by the NamedTuple class of its first argument.
+
+    Its own body is the default. Unlike a function argument, it leaves its callers cacheable.
+    """
+    by_class = IMPLEMENTATIONS[declaration] = {}
+
+    def choose(first: Any, *_: Any) -> Callable[..., Any]:
+        return by_class.get(first.instance_class, declaration)
+
+    overload(declaration, jit_options=INNER_OPTIONS, strict=False)(choose)
+    return declaration
+
+
+def implements(declaration: Callable[..., Any], owner: type) -> Callable[[Function], Function]:
+    """Supply `owner`'s version of a declared method."""
+
+    def register(function: Function) -> Function:
+        IMPLEMENTATIONS[declaration][owner] = function
+        return function
+
+    return register

@@ -1,0 +1,195 @@
+"""Turn the input columns into numbers: labels become indicators."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from priorscope._arrays import Flags, Floats
+from priorscope._errors import PriorscopeError, listing, quoted, unknown
+from priorscope._tables.dates import Dates, TimeKind, spell_dates, to_whole_seconds
+from priorscope._tables.limits import MOST_INPUTS, require_small
+from priorscope._tables.names import matched
+from priorscope._tables.numbers import looks_numeric, number_in, unit_of
+
+MOST_LEVELS = 100
+_ROUNDING = 16 * float(np.finfo(float).eps)
+_LARGEST_VALUE = 1e100  # squares and sums of anything larger can overflow
+
+
+def is_text(column: "pd.Series[float]") -> bool:
+    return column.dtype.kind != "f"
+
+
+def is_constant(column: "pd.Series[float]") -> bool:
+    """Numbers that differ only by rounding, such as 0.3 and 0.1 + 0.2, count as one."""
+    if is_text(column):
+        return column.nunique() < 2
+    return bool(differ_only_by_rounding(column.min(), column.max()))
+
+
+def differ_only_by_rounding(lowest: ArrayLike, highest: ArrayLike) -> Flags:
+    return np.isclose(lowest, highest, rtol=_ROUNDING, atol=1e-150)
+
+
+def in_order(labels: Sequence[str]) -> tuple[str, ...]:
+    """Sorted, so that the order of the rows does not matter. Numbers come first, by value."""
+    values = pd.to_numeric(pd.Series(labels, dtype=object), errors="coerce").fillna(math.inf)
+    return tuple(label for _, label in sorted(zip(values, labels, strict=True)))
+
+
+def holds_mistyped_numbers(column: "pd.Series[float]") -> bool:
+    """InputCoding such a column as labels, or leaving it out, would hide a slip of the pen."""
+    counts = column.value_counts()
+    numbers = [count for cell, count in counts.items() if looks_numeric(str(cell))]
+    words = [count for cell, count in counts.items() if not looks_numeric(str(cell), True)]
+    share = sum(words) / max(sum(words) + sum(numbers), 1)
+    is_mostly_numbers = share <= 0.1 or (share <= 0.5 and (len(words) <= 2 or len(counts) <= 30))
+    return bool(numbers) and is_mostly_numbers
+
+
+@dataclass(frozen=True)
+class InputCoding:
+    """The first level is the baseline. An indicator for it would make the inputs collinear."""
+
+    columns: tuple[tuple[str, tuple[str, ...]], ...]  # each with its levels; a number has none
+    dates: Mapping[str, Dates] = field(default_factory=dict)  # the numbers that count days
+
+    @classmethod
+    def of(
+        cls, table: pd.DataFrame, names: Sequence[str], dates: Mapping[str, Dates]
+    ) -> "InputCoding":
+        columns = []
+        for name in names:
+            column = table[name]
+            has_labels = is_text(column)
+            if has_labels and column.nunique() > MOST_LEVELS:
+                raise PriorscopeError(
+                    f"Input {quoted(name)} has {column.nunique():,} different labels, and the "
+                    f"limit is {MOST_LEVELS}. Merge rare ones, or leave it out."
+                )
+            columns.append((name, in_order(list(column.unique())) if has_labels else ()))
+        coding = cls(tuple(columns), dates)
+        if len(coding.names) > MOST_INPUTS:
+            raise PriorscopeError(
+                f"There are {len(coding.names):,} inputs, indicators included, and the limit is "
+                f"{MOST_INPUTS:,}. Choose fewer."
+            )
+        require_small(len(table), len(coding.names))
+        if len(set(coding.names)) < len(coding.names):
+            raise PriorscopeError("A column has the name of another's indicator. Rename it.")
+        return coding
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.columns)
+
+    @property
+    def labelled(self) -> tuple[str, ...]:
+        return tuple(name for name, levels in self.columns if levels)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(
+            each
+            for name, levels in self.columns
+            for each in ([f"{name}[{level}]" for level in levels[1:]] if levels else [name])
+        )
+
+    def family(self, name: str) -> tuple[str, ...]:
+        """The indicators, at most one of which can be 1, among which this input is. Else none."""
+        families = (
+            InputCoding(((column, levels),)).names for column, levels in self.columns if levels
+        )
+        return next((names for names in families if name in names), ())
+
+    def apply(self, table: pd.DataFrame, role: str) -> Floats:
+        parts = [
+            _indicators(table, name, levels, role)
+            if levels
+            else numeric_columns(table, (name,), role)
+            for name, levels in self.columns
+        ]
+        return np.column_stack(parts)
+
+    def restore(self, inputs: Floats) -> pd.DataFrame:
+        columns, start = {}, 0
+        for name, levels in self.columns:
+            block = inputs[:, start : start + (len(levels) - 1 if levels else 1)]
+            places = np.column_stack([1 - block.sum(axis=1), block]).argmax(axis=1)
+            columns[name] = np.array(levels, dtype=object)[places] if levels else block[:, 0]
+            if name in self.dates:
+                columns[name] = np.array(spell_dates(block[:, 0], self.dates[name].kind), object)
+            start += block.shape[1]
+        return pd.DataFrame(columns)
+
+    def time_kind(self, name: str) -> TimeKind | None:
+        return self.dates[name].kind if name in self.dates else None
+
+    def spell(self, name: str, value: float) -> str:
+        """One value of an input, for people to read."""
+        if (kind := self.time_kind(name)) is None:
+            return f"{value:.4g}"
+        return spell_dates(to_whole_seconds(value), kind)[0]
+
+
+def _indicators(table: pd.DataFrame, name: str, levels: tuple[str, ...], role: str) -> Floats:
+    if name not in table.columns:
+        raise unknown("column", name, table.columns)
+    labels = table[name].map(matched(table[name].dropna().unique(), levels)).astype(object)
+    places = pd.Index(levels, dtype=object).get_indexer(pd.Index(labels))
+    if (places < 0).any():
+        raise PriorscopeError(
+            f"{role} {quoted(name)} must be one of {listing(levels)}, but "
+            f"{_first_of(table[name][places < 0])}. Correct it, or remove the row."
+        )
+    return np.eye(len(levels))[places, 1:]
+
+
+def _first_of(bad: "pd.Series[float]") -> str:
+    found = "no value" if pd.isna(bad.iloc[0]) else quoted(bad.iloc[0])
+    return f"{bad.index.name or 'row'} {bad.index[0]} has {found}"
+
+
+def _odd_ones_out(column: "pd.Series[float]") -> "pd.Series[float]":
+    """The cells that are not written as most are."""
+    styles = pd.Series(
+        [
+            (unit_of(cell), number_in(cell, ".") is None, number_in(cell, ",") is None)
+            for cell in map(str, column)
+        ],
+        column.index,
+    )
+    counts = Counter(styles)
+    telling = [style for style in counts if any(style)] or list(counts)
+    return (
+        column[styles.isin([min(reversed(telling), key=counts.__getitem__)])] if telling else column
+    )
+
+
+def numeric_columns(table: pd.DataFrame, names: tuple[str, ...], role: str) -> Floats:
+    """The named columns as finite floats, or an error that points to the first bad cell."""
+    for name in names:
+        if name not in table.columns:
+            raise unknown("column", name, table.columns)
+        column = table[name]
+        if is_text(column):
+            bad = column[[not looks_numeric(str(cell), or_missing=True) for cell in column]]
+            remedy = (
+                "Correct it, list it as a missing-value code (--missing), or mark the column as "
+                "categories."
+            )
+            if not len(bad):
+                bad = _odd_ones_out(column.dropna())
+                remedy = "Write all its numbers with one decimal mark and one unit."
+        else:
+            bad, remedy = column[~(column.abs() < _LARGEST_VALUE)], "Correct it, or remove the row."
+        if len(bad):
+            raise PriorscopeError(
+                f"{role} {quoted(name)} needs finite numbers, but {_first_of(bad)}. {remedy}"
+            )
+    return table[list(names)].to_numpy(dtype=float)

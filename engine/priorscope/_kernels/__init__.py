@@ -1,1 +1,0 @@
-"""Compiled code. Everything that numba compiles lives here, since the cache is keyed on it."""

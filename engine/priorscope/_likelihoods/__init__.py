@@ -1,0 +1,1 @@
+"""How outcomes arise from a network's outputs. One file for each task."""

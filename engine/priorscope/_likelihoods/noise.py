@@ -1,0 +1,157 @@
+"""The residual model of a regression: its parameters, and draws of new noise."""
+
+import math
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import gammaln
+
+from priorscope._arrays import Floats
+from priorscope._data.dataset import Dataset, Rows
+from priorscope._hierarchy.tree import Tree
+from priorscope._hierarchy.variables import Kind, Variable
+from priorscope._likelihoods.noise_kernel import Noise
+from priorscope._priors import PRIORS
+from priorscope._settings.residuals import RESIDUALS
+from priorscope._settings.run import ModelSettings
+
+# Under Lee's priors σ lies in this range, in standard deviations of the target.
+DEFAULT_PRIOR_RANGE = (1e-6, 1e3)
+
+
+def _normal(squares: Floats, variances: Floats) -> Floats:
+    return -0.5 * (np.log(2 * np.pi * variances) + squares / variances)
+
+
+class NoiseModel:
+    """In a draw, from `first_column`: the tree's log precisions, then each group's ν."""
+
+    def __init__(self, data: Dataset, settings: ModelSettings, first_column: int) -> None:
+        residual = RESIDUALS[settings.residual]
+        self.data, self.first_column = data, first_column
+        self.grid = np.array(settings.dof_grid if residual.heavy_tailed else (), dtype=float)
+        self.names = data.group_names if residual.grouped else ("",)
+        self._is_grouped = residual.grouped
+        groups = data.train.groups * residual.grouped
+        # Sorting on everything keeps each group together, whatever order the rows came in.
+        self.order = np.lexsort((*data.train.outputs.T, *data.train.inputs.T, groups))
+        self.sizes = np.bincount(groups, minlength=len(self.names))
+        self.targets = data.output_scale.apply(data.train.outputs[self.order])
+        self.spread = float(np.sqrt(self.targets.var(axis=0).mean()))
+        self.tree = Tree()
+        if PRIORS[settings.prior].is_truncated:
+            self.tree.add((Kind.NOISE, ""), 1.0, dof=0.0)
+            lowest, highest = (self.spread * limit for limit in DEFAULT_PRIOR_RANGE)
+            self.tree.limits = (-2 * math.log(highest), -2 * math.log(lowest))
+            return
+        width = settings.width("noise")
+        common = self.tree.add(
+            (Kind.NOISE, "common level" * residual.grouped), width.width, width.group_dof
+        )
+        for name in self.names if residual.grouped else ():
+            self.tree.add((Kind.NOISE, name), width.width, settings.group_dof, common)
+
+    @property
+    def size(self) -> int:
+        return len(self.tree) + len(self.names)
+
+    def new_noise(
+        self, state: Floats, rng: Generator, shared: bool = False, prior_power: float = 0.0
+    ) -> Noise:
+        """`shared` gives a case's outputs one variance between them."""
+        nodes, outputs = len(self.tree), self.targets.shape[1]
+        start = np.log(self.spread * rng.uniform(0.1, 1.0)) + np.zeros(nodes)
+        state[nodes:] = rng.choice(self.grid, len(self.names)) if len(self.grid) else math.inf
+        edges = np.concatenate([[0], np.cumsum(self.sizes)]) * (1 if shared else outputs)
+        return Noise(
+            tree=self.tree.hierarchy(state[:nodes], start),
+            dofs=state[nodes:],
+            grid=self.grid,
+            grid_scores=np.zeros(len(self.grid)),
+            edges=edges.astype(np.int64),
+            squares=np.zeros(edges[-1]),
+            dimension=float(outputs if shared else 1),
+            prior_power=prior_power,
+        )
+
+    def group_parameters(self, draws: Floats) -> tuple[Floats, Floats]:
+        """Each group's precision on the fitted scale, and its ν, as (..., groups)."""
+        split, groups = self.first_column + len(self.tree), len(self.names)
+        return np.exp(draws[..., split - groups : split]), draws[..., split : split + groups]
+
+    def _row_parameters(self, draws: Floats, rows: Rows) -> tuple[Floats, Floats]:
+        """Precision and ν, as (rows, draws)."""
+        precisions, dofs = self.group_parameters(draws)
+        groups = rows.groups * self._is_grouped
+        return precisions.T[groups], dofs.T[groups]
+
+    def _squared_residuals(self, rows: Rows, means: Floats) -> tuple[Floats, float]:
+        """On the fitted scale, with the term that turns a log density there into the data's."""
+        spread = self.data.output_scale.spread
+        squares = ((rows.outputs[:, :, None] - means) / spread[:, None]) ** 2
+        return squares, -float(np.log(spread).sum())
+
+    def log_densities(self, draws: Floats, rows: Rows, means: Floats) -> Floats:
+        """Of outcomes that scatter independently about `means`, which is (rows, outputs, draws)."""
+        squares, units = self._squared_residuals(rows, means)
+        precision, dof = (each[:, None] for each in self._row_parameters(draws, rows))
+        if not len(self.grid):
+            return np.asarray(_normal(squares, 1 / precision).sum(axis=1) + units)
+        constant = gammaln((dof + 1) / 2) - gammaln(dof / 2) + np.log(precision / dof / np.pi) / 2
+        terms = constant - (dof + 1) / 2 * np.log1p(precision * squares / dof)
+        return np.asarray(terms.sum(axis=1) + units)
+
+    def blurred_log_densities(
+        self, draws: Floats, rows: Rows, means: Floats, variances: Floats
+    ) -> Floats:
+        """The same about a Gaussian function, whose `variances` are (rows, draws), as fitted.
+
+        A case's own precision factor, κ ~ Gamma(ν/2, ν/2), is integrated out over log κ.
+        """
+        squares, units = self._squared_residuals(rows, means)
+        precision, dof = self._row_parameters(draws, rows)
+        average, outputs = squares.mean(axis=1), squares.shape[1]
+        if not len(self.grid):
+            return np.asarray(outputs * _normal(average, variances + 1 / precision) + units)
+        half, step = dof / 2, min(0.4, math.sqrt(2 / (self.grid[-1] + outputs)))
+        constant = half * np.log(half) - gammaln(half) + math.log(step) + units
+        total = np.full_like(average, -np.inf)
+        for log_factor in np.arange(-30, math.log(2 + 80 / self.grid[0]), step):
+            factor = math.exp(log_factor)
+            density = outputs * _normal(average, variances + 1 / (precision * factor))
+            total = np.logaddexp(total, density + half * (log_factor - factor))
+        return np.asarray(total + constant)
+
+    def variables(self) -> list[Variable]:
+        units = dict(zip(self.data.output_names, self.data.output_scale.spread, strict=True))
+        if len(set(units.values())) == 1:
+            units = {"": next(iter(units.values()))}
+        scales = [
+            Variable(
+                Kind.NOISE,
+                ", ".join(filter(None, (each.label, name))) or "all rows",
+                each.column,
+                unit,
+            )
+            for each in self.tree.variables(self.first_column)
+            for name, unit in units.items()
+        ]
+        first_dof = self.first_column + len(self.tree)
+        dofs = [
+            Variable(Kind.DOF, name or "all rows", first_dof + group)
+            for group, name in enumerate(self.names if len(self.grid) else ())
+        ]
+        return scales + dofs
+
+    def new_errors(self, draws: Floats, repeats: int, jitter: float = 0.0) -> Floats:
+        """Noise for new cases, as (outputs, repeats × draws), from groups in their usual shares."""
+        rng, count = np.random.default_rng(0), repeats * len(draws)
+        pick = (
+            np.tile(np.arange(len(draws)), repeats),
+            rng.choice(len(self.sizes), count, p=self.sizes / self.sizes.sum()),
+        )
+        precisions, dofs = (values[pick] for values in self.group_parameters(draws))
+        shape = (self.targets.shape[1], count)
+        errors = rng.standard_t(dofs, shape) if len(self.grid) else rng.standard_normal(shape)
+        errors = errors / np.sqrt(precisions) + jitter * rng.standard_normal(shape)
+        return np.asarray(errors * self.data.output_scale.spread[:, None])

@@ -1,0 +1,103 @@
+"""The posterior of a network: any likelihood, raised to a power, under any prior on its weights."""
+
+import math
+from typing import Any, NamedTuple
+
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._compiled.jit import implements
+from priorscope._compiled.linalg import copy
+from priorscope._likelihoods.interface import (
+    draw_likelihood,
+    output_log_likelihood,
+    output_score,
+    typical_curvature,
+    update_likelihood,
+)
+from priorscope._network.kernel import Network, backward, clear_gradient, forward
+from priorscope._network.region import Region, bounce, extent
+from priorscope._priors.interface import (
+    draw_weights,
+    prior_backward,
+    update_widths,
+    weights_log_prior,
+)
+from priorscope._samplers import target as interface
+
+
+class NetworkTarget(NamedTuple):
+    network: Network
+    likelihood: Any
+    prior: Any
+    region: Region
+    weight: float  # of the data: the power of the likelihood
+    hyperparameters: Floats  # the prior's and the likelihood's state are views of this
+
+
+@implements(interface.log_likelihood, NetworkTarget)
+def _log_likelihood(target: NetworkTarget, theta: Floats) -> float:
+    if not extent(target.region, theta) < target.region.bound:
+        return -math.inf
+    forward(target.network, theta)
+    return target.weight * output_log_likelihood(target.likelihood, target.network.outputs)
+
+
+@implements(interface.log_prior, NetworkTarget)
+def _log_prior(target: NetworkTarget, theta: Floats) -> float:
+    return weights_log_prior(target.prior, target.network, target.likelihood, theta)
+
+
+@implements(interface.posterior_gradient, NetworkTarget)
+def _posterior_gradient(target: NetworkTarget, theta: Floats, gradient: Floats) -> None:
+    network = target.network
+    clear_gradient(network, gradient)
+    output_score(target.likelihood, network.outputs, target.weight, network.output_gradient)
+    prior_backward(target.prior, network, target.likelihood, theta, gradient)
+    backward(network, theta, gradient)
+
+
+@implements(interface.drift, NetworkTarget)
+def _drift(target: NetworkTarget, theta: Floats, velocity: Floats, time: float) -> bool:
+    return bounce(target.region, theta, velocity, time)
+
+
+@implements(interface.update_hyperparameters, NetworkTarget)
+def _update_hyperparameters(target: NetworkTarget, theta: Floats, rng: Generator) -> None:
+    forward(target.network, theta)
+    update_widths(target.prior, theta, rng)
+    update_likelihood(target.likelihood, target.network.outputs, target.weight, rng)
+
+
+@implements(interface.draw_from_prior, NetworkTarget)
+def _draw_from_prior(target: NetworkTarget, theta: Floats, rng: Generator) -> None:
+    draw_weights(target.prior, theta, rng)
+    draw_likelihood(target.likelihood, rng)
+
+
+@implements(interface.record, NetworkTarget)
+def _record(target: NetworkTarget, theta: Floats, draw: Floats) -> float:
+    copy(theta, draw)
+    copy(target.hyperparameters, draw[len(theta) :])
+    forward(target.network, theta)
+    return output_log_likelihood(target.likelihood, target.network.outputs)
+
+
+@implements(interface.heuristic_scales, NetworkTarget)
+def _heuristic_scales(target: NetworkTarget, scales: Floats) -> None:
+    """Neal's 1/√curvature. It takes hidden units as 1 and weights at their prior widths."""
+    network, precisions = target.network, target.prior.precisions
+    hidden, width = network.basis_weights.shape
+    outputs, rows = network.outputs.shape
+    beta = hidden * width
+    for h in range(width):
+        curvature = 0.0
+        for row in range(rows):
+            curvature += typical_curvature(target.likelihood, row) * network.inputs[h, row] ** 2
+        curvature *= target.weight
+        for j in range(hidden):
+            passed_back = outputs / precisions[beta + (j + 1) * outputs]
+            index = j * width + h
+            scales[index] = 1.0 / math.sqrt(curvature * passed_back + precisions[index])
+        for index in range(beta, len(scales) if h == 0 else beta):  # input 0 is the constant 1
+            scales[index] = 1.0 / math.sqrt(curvature + precisions[index])

@@ -1,0 +1,1 @@
+"""A network with one hidden layer: its weights' layout, its units and its outputs."""

@@ -1,0 +1,92 @@
+"""The class-symmetric truncation region: |γ| < B, and |β_jg − β_jh| < B for all classes g, h.
+
+The last class's weights are zero and count as a class, so a row of β lies inside exactly when
+its range, zero included, is under B.
+"""
+
+import math
+from typing import NamedTuple
+
+from priorscope._arrays import Floats
+from priorscope._compiled.jit import kernel
+
+# A path that bounces this often is abandoned. Its reverse would be too, so balance holds.
+_MOST_BOUNCES = 100
+
+
+class Region(NamedTuple):
+    bound: float
+    beta_start: int
+    beta_stop: int
+    outputs: int
+
+
+@kernel
+def extent(region: Region, theta: Floats) -> float:
+    """The smallest bound whose closed region holds θ. NaN if θ holds a NaN."""
+    result = checksum = 0.0
+    for index in range(region.beta_start):
+        result = max(result, abs(theta[index]))
+        checksum += theta[index]
+    for row in range(region.beta_start, region.beta_stop, region.outputs):
+        low = high = 0.0
+        for index in range(row, row + region.outputs):
+            low, high = min(low, theta[index]), max(high, theta[index])
+            checksum += theta[index]
+        result = max(result, high - low)
+    return math.nan if math.isnan(checksum) else result
+
+
+@kernel
+def bounce(region: Region, theta: Floats, velocity: Floats, time: float) -> bool:
+    """Move for `time`, reflecting off each wall. Weights in one row of β must share a mass."""
+    for index in range(region.beta_start):
+        if not _bounce_row(region.bound, theta, velocity, index, index + 1, time):
+            return False
+    for row in range(region.beta_start, region.beta_stop, region.outputs):
+        if not _bounce_row(region.bound, theta, velocity, row, row + region.outputs, time):
+            return False
+    return True
+
+
+@kernel
+def _bounce_row(
+    bound: float, theta: Floats, velocity: Floats, start: int, stop: int, time: float
+) -> bool:
+    low = high = 0.0
+    for g in range(start, stop):
+        end = theta[g] + time * velocity[g]
+        low, high = min(low, end), max(high, end)
+    # The region is convex, so a path that ends inside never left.
+    leaves = high - low >= bound
+    for _ in range(_MOST_BOUNCES):
+        flight, first, second = time, -1, -1
+        if leaves:
+            flight, first, second = _next_wall(bound, theta, velocity, start, stop, time)
+        for g in range(start, stop):
+            theta[g] += flight * velocity[g]
+        if first < 0:
+            return True
+        if first == second:
+            velocity[first] = -velocity[first]
+        else:
+            velocity[first], velocity[second] = velocity[second], velocity[first]
+        time -= flight
+    return False
+
+
+@kernel
+def _next_wall(
+    bound: float, theta: Floats, velocity: Floats, start: int, stop: int, time: float
+) -> tuple[float, int, int]:
+    """The time to the first wall and its two weights: equal for |θ_g| = B, −1 for no wall."""
+    first = second = -1
+    for g in range(start, stop):
+        for h in range(start, g + 1):
+            gap = theta[g] - (theta[h] if h < g else 0.0)
+            speed = velocity[g] - (velocity[h] if h < g else 0.0)
+            if abs(speed) > 0.0:
+                arrival = (math.copysign(bound, speed) - gap) / speed
+                if arrival < time:
+                    time, first, second = max(arrival, 0.0), g, h
+    return time, first, second

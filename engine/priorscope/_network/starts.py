@@ -1,0 +1,33 @@
+"""Scattered sets of weights whose units are active where the data lie."""
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._data.dataset import Scale
+from priorscope._network.layout import Layout
+
+
+def scattered_weights(
+    layout: Layout, inputs: Floats, bound: float, rng: Generator, steepness: float = 1.0
+) -> Floats:
+    """Random weights inside the region. Each unit's step crosses its own part of the data.
+
+    Uniform draws from the region would not do: most saturate the units, so that the Fisher
+    information is singular in double precision.
+    """
+    spread = Scale.of(inputs).spread
+    directions = rng.standard_normal((layout.hidden, layout.inputs))
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    lengths = (
+        steepness * layout.hidden ** (1 / layout.inputs) * rng.uniform(0.7, 2.5, layout.hidden)
+    )
+    slopes = directions * lengths[:, None] / spread
+    levels = (rng.permutation(layout.hidden) + rng.random(layout.hidden)) / layout.hidden
+    # With one input, −x has the same quantiles reversed, which would let two steps coincide.
+    levels = np.where(directions[:, 0] > 0, levels, 1 - levels)
+    biases = [-np.quantile(inputs @ row, level) for row, level in zip(slopes, levels, strict=True)]
+    gamma = np.column_stack([biases, slopes])
+    gamma *= np.minimum(1, 0.95 * bound / np.abs(gamma).max(axis=1, keepdims=True))
+    beta = min(2, 0.45 * bound) * rng.uniform(-1, 1, (layout.hidden + 1) * layout.outputs)
+    return np.concatenate([gamma.ravel(), beta])

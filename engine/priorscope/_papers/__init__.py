@@ -1,0 +1,1 @@
+"""The papers' figures, tables and studies, computed afresh."""

@@ -1,0 +1,87 @@
+"""The three cases of Vehtari and Lampinen's appendix, which itself gives no results."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from priorscope._analysis.hyperparameters import hyperparameter_row
+from priorscope._data.prepare import load_dataset
+from priorscope._hierarchy.variables import Kind
+from priorscope._papers.base import Effort, Plan, troubles
+from priorscope._plots.chart import Findings, Table
+from priorscope._plots.comparison import comparison_findings
+from priorscope._settings.presets import PRESETS, with_preset
+from priorscope._settings.run import DataSettings, ModelSettings
+from priorscope._studies.batch import BatchResults
+from priorscope._studies.candidates import grid_candidates
+from priorscope._studies.cross_validation import ComparisonSettings, CrossValidation
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    preset: str
+    models: tuple[dict[str, object], ...]  # each one's departures from the preset
+    cv: str
+    note: str
+
+    def plan(self, effort: Effort) -> Plan:
+        given = [with_preset({"preset": self.preset, **model}) for model in self.models]
+        data = load_dataset(
+            DataSettings.picked_from(given[0] | {"source": PRESETS[self.preset].source})
+        )
+        candidates = grid_candidates(
+            data, [*map(ModelSettings.picked_from, given)], effort.sampler, None
+        )
+        validation = CrossValidation(
+            candidates, ComparisonSettings(self.cv, effort.repeats or _FOLDS), effort.seed
+        )
+
+        def report(results: BatchResults) -> Findings:
+            standings = validation.standings(results)
+            found = comparison_findings(standings, None)
+            medians = [
+                {"Model": each.name} | hyperparameter_row(record)
+                for each in standings.ranked
+                for record in (each.outcome.hyperparameters if each.outcome else ())
+                if record["kind"] in (Kind.NOISE, Kind.DOF)
+            ]
+            noise = Table("noise", "The noise, from all training rows", pd.DataFrame(medians))
+            return replace(
+                found,
+                title=self.title,
+                notes=[*found.notes, self.note],
+                tables=[*found.tables, *[noise] * bool(medians)],
+                warnings=troubles(validation.jobs, results),
+            )
+
+        return Plan(validation.jobs, report)
+
+
+ROBOT_ARM = Case(
+    "Robot arm: network against Gaussian process",
+    "robot-arm",
+    ({"prior": "ard"}, {"prior": "gp"}),
+    "test",
+    "The appendix gives no results. Noise alone makes a squared error of 0.005. On another sample "
+    "of the same size, Neal's FBM reaches 0.00562 with the network and 0.00536 with the process.",
+)
+CONCRETE = Case(
+    "Concrete (stand-in data): four residual models",
+    "concrete",
+    tuple({"residual": name} for name in ("normal", "t", "group-normal", "group-t")),
+    "kfold",
+    "The appendix's concrete data are private, and Yeh's stand in for them, so nothing here can be "
+    "set against that report. The ARD network has eight units. Three additives make the groups.",
+)
+FOLIAGE = Case(
+    "Foliage (stand-in data): ARD against one common width",
+    "forest",
+    ({"prior": "ard"}, {"prior": "hierarchical", "widths": {"input_weights": "x0.2:0.5"}}),
+    "kfold",
+    "The appendix's forest scenes are private, and UCI's image segments stand in for them, so "
+    "nothing here can be set against that report. It specifies the ARD network alone, and the "
+    "rival is our choice.",
+)

@@ -1,0 +1,102 @@
+"""What a reproduction consists of."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorscope._arrays import Floats
+from priorscope._colours import GREY, run_colour
+from priorscope._data.dataset import Dataset
+from priorscope._likelihoods.utilities import utilities_for
+from priorscope._plots.chart import Findings
+from priorscope._priors import PRIORS
+from priorscope._settings.fields import Number, Settings, setting
+from priorscope._settings.run import NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._studies.batch import BatchResults
+from priorscope._studies.job import Job
+from priorscope._studies.outcome import Outcome
+
+MAXIMUM_LIKELIHOOD = "maximum-likelihood"
+
+
+@dataclass(frozen=True)
+class Effort(Settings):
+    repeats: int | None = setting(
+        None,
+        Number(
+            "Repeats",
+            "Simulated data sets, splits or folds, in place of the study's own number.",
+            2,
+            1000,
+            whole=True,
+            optional=True,
+        ),
+    )
+    seed: int = setting(1, SamplerSettings.fields()["seed"])
+    max_iterations: int | None = setting(None, SamplerSettings.fields()["max_iterations"])
+
+    @property
+    def sampler(self) -> SamplerSettings:
+        return SamplerSettings(
+            seed=self.seed, max_seconds=NO_TIME_LIMIT, max_iterations=self.max_iterations
+        )
+
+    def job(
+        self,
+        data: Dataset,
+        method: str,
+        hidden: int,
+        bound: float = ModelSettings.bound,
+        scored: tuple[str, ...] = (),
+        line: Floats | None = None,
+    ) -> Job:
+        """`method` is a prior, or maximum likelihood."""
+        if method == MAXIMUM_LIKELIHOOD:
+            return Job(title_of(method), data, ModelSettings(hidden=hidden), None, scored, line)
+        model = ModelSettings(method, hidden, bound).essential()
+        return Job(title_of(method), data, model, self.sampler, scored, line)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    jobs: Sequence[Job]
+    report: Callable[[BatchResults], Findings]  # of whatever has finished
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    title: str
+    about: str
+    cost: str  # roughly, on two cores
+    plan: Callable[[Effort], Plan]
+
+
+def title_of(method: str) -> str:
+    return "Maximum likelihood" if method == MAXIMUM_LIKELIHOOD else PRIORS[method].title
+
+
+def colour_of(method: str) -> str:
+    return GREY if method == MAXIMUM_LIKELIHOOD else run_colour(method)
+
+
+def mistakes(outcome: Outcome, data: Dataset, part: str) -> int:
+    return int(np.sum(outcome.scores[part].values[utilities_for(data).index("error-rate"), 0]))
+
+
+def troubles(jobs: Iterable[Job], results: BatchResults) -> list[str]:
+    """Runs that failed or did not converge. None is ever run again to get a better one."""
+    jobs = list(jobs)
+    sampled = [outcome for job in jobs if job.sampler and (outcome := results[job])]
+    short = [each for each in sampled if not each.converged]
+    failures = {
+        f"{job.name}: {results.failures[job.key]}" for job in jobs if job.key in results.failures
+    }
+    if not short:
+        return sorted(failures)
+    worst = max(each.rhat or np.inf for each in short)
+    return [
+        f"{len(short)} of {len(sampled)} runs reached their iteration limit before converging "
+        f"(highest R-hat {worst:.2f}). They are included as they stand.",
+        *sorted(failures),
+    ]

@@ -1,0 +1,157 @@
+"""Lee's Figure 4, and his result with all four inputs."""
+
+import numpy as np
+import pandas as pd
+
+from priorscope._analysis.slices import observed_along
+from priorscope._colours import GREY, INK
+from priorscope._data.dataset import Dataset
+from priorscope._data.prepare import load_dataset
+from priorscope._papers.base import MAXIMUM_LIKELIHOOD, Effort, Plan, colour_of, mistakes, troubles
+from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._plots.differences import Axis
+from priorscope._settings.run import DataSettings
+from priorscope._studies.batch import BatchResults
+from priorscope._studies.job import TRAINING, Job
+from priorscope._studies.outcome import Outcome
+
+FIGURE_4_BOUND = 100
+_USUAL_BOUND = 20
+_LONE_VIRGINICA, _DISPUTED_LENGTH = 4.9, 6.3
+_FIGURE_4 = "Figure 4: iris species from sepal length"
+_FIGURE_4_NOTES = (
+    f"The bound is {FIGURE_4_BOUND}. Lee's bump in P(virginica) near 4.9, under the Jeffreys "
+    "prior, depends on the bound: it takes a steep unit, and at 20 it is all but gone (dashed). "
+    "Lee does not state his bound, and says that it makes no difference.",
+    "Our maximum-likelihood search finds a higher likelihood than R's nnet, which Lee used and "
+    "which reaches −88.26. The extra comes from a narrow spike near 5.0.",
+    "At a length of 6.3, P(virginica) is only a little over a half, so the class there "
+    "turns on small things: the bound, the region and Monte Carlo error. Its nine flowers account "
+    "for the gap between 25% and Lee's 27%.",
+)
+_FOUR_INPUTS = "Iris species from all four inputs"
+
+
+def _bound(job: Job) -> float | None:
+    return job.model.bound if job.sampler else None
+
+
+def figure_4(effort: Effort) -> Plan:
+    data = load_dataset(DataSettings("iris", inputs=("sepal_length",)))
+    axis = Axis.along(data)
+    cases = [(MAXIMUM_LIKELIHOOD, _USUAL_BOUND, 25), ("flat", FIGURE_4_BOUND, 27)]
+    cases += [("jeffreys", FIGURE_4_BOUND, 27), ("jeffreys", _USUAL_BOUND, 27)]
+    jobs = [
+        effort.job(data, method, 2, bound, (TRAINING,), axis.rows) for method, bound, _ in cases
+    ]
+
+    def report(results: BatchResults) -> Findings:
+        rows = [
+            _figure_4_row(job, fit, lee)
+            for job, (_, _, lee) in zip(jobs, cases, strict=True)
+            if (fit := results[job])
+        ]
+        plots = [
+            _figure_4_plot(data, axis, output, job, results[job], results[jobs[-1]])
+            for output in range(3)
+            for job in jobs[:3]
+        ]
+        table = Table("figure-4-summary", "Two units, 150 training rows", pd.DataFrame(rows))
+        chart = Chart("figure-4", _FIGURE_4, plots, 3, _FIGURE_4_NOTES[0], height=0.75)
+        warnings = troubles(jobs, results)
+        return Findings(_FIGURE_4, "", _FIGURE_4_NOTES[1:], [table] * bool(rows), [chart], warnings)
+
+    return Plan(jobs, report)
+
+
+def _figure_4_row(job: Job, fit: Outcome, lee: int) -> dict[str, object]:
+    data, means = job.data, fit.scores[TRAINING].means
+    lone, disputed = (
+        means[np.abs(data.train.inputs[:, 0] - x).argmin()]
+        for x in (_LONE_VIRGINICA, _DISPUTED_LENGTH)
+    )
+    wrong = mistakes(fit, data, TRAINING)
+    return {
+        "Method": job.name,
+        "Bound": _bound(job),
+        "Wrong": wrong,
+        "Error, %": 100 * wrong / len(data.train),
+        "Lee's, %": lee,
+        "Class at 6.3": data.output_names[disputed.argmax()],
+        "Lee's class": "versicolor" if job.sampler else "virginica",
+        "P(virginica) at 6.3": float(disputed[2]),
+        "at 4.9": float(lone[2]),
+        "Log-likelihood": fit.figures.get("log-likelihood"),
+    }
+
+
+def _figure_4_plot(
+    data: Dataset, axis: Axis, output: int, job: Job, fit: Outcome | None, tighter: Outcome | None
+) -> Plot:
+    seen = observed_along(data, axis.name)
+    marks = [Mark(Shape.SPECKS, "Observed proportion", GREY, x=seen.x, y=seen.y[:, output])]
+    colour = colour_of(job.model.prior) if job.sampler else INK
+    if curve := fit and fit.curve:
+        lower, upper = curve.lower[:, output], curve.upper[:, output]
+        if job.sampler:
+            marks.append(Mark(Shape.BAND, job.name, colour, x=axis.x, lower=lower, upper=upper))
+        marks.append(Mark(Shape.LINE, job.name, colour, x=axis.x, y=curve.mean[:, output]))
+    if job.model.prior == "jeffreys" and tighter and tighter.curve:
+        label = f"{job.name}, B = {_USUAL_BOUND}"
+        marks.append(Mark(Shape.DASHED, label, INK, x=axis.x, y=tighter.curve.mean[:, output]))
+    title = job.name + f", B = {job.model.bound:g}" * bool(job.sampler)
+    return Plot(title, axis.name, data.output_label(output), marks, y_range=(-0.04, 1.04))
+
+
+def four_inputs(effort: Effort) -> Plan:
+    data = load_dataset(DataSettings("iris"))
+    cases = [
+        (MAXIMUM_LIKELIHOOD, 30),
+        ("flat", 30),
+        ("jeffreys", 30),
+        ("independence-jeffreys", 30),
+    ]
+    jobs = [
+        effort.job(data, method, 2, bound, (TRAINING,)) for method, bound in [*cases, ("flat", 10)]
+    ]
+    note = (
+        "Lee reports one mistake for each method. Row 84 is wrong under all of them. Rows 71 and "
+        "134 lie on the border, and only a sharp boundary gets both right. A tight bound forbids "
+        "that, and under the Jeffreys priors row 134 falls on the wrong side. "
+        "Lee states neither his bound nor his "
+        "scaling. These are training rows, so new flowers would fare worse."
+    )
+
+    def report(results: BatchResults) -> Findings:
+        fits = [(job, fit) for job in jobs if (fit := results[job])]
+        rows = [
+            {"Method": job.name, "Bound": _bound(job), "Wrong": mistakes(fit, data, TRAINING)}
+            | {"Lee": 1, "Converged": fit.converged if job.sampler else None}
+            for job, fit in fits
+        ]
+        plots = [_true_class_plot(job, fit) for job, fit in fits]
+        caption = "Rows 1 to 50 are setosa, then come versicolor and virginica."
+        chart = Chart(
+            "iris-four-inputs", "Probability of each flower's own species", plots, 3, caption
+        )
+        table = Table(
+            "iris-four-inputs-summary", "Two units, 150 training rows", pd.DataFrame(rows)
+        )
+        shown = bool(rows)
+        return Findings(
+            _FOUR_INPUTS, "", [note], [table] * shown, [chart] * shown, troubles(jobs, results)
+        )
+
+    return Plan(jobs, report)
+
+
+def _true_class_plot(job: Job, fit: Outcome) -> Plot:
+    rows = job.data.train
+    own = (fit.scores[TRAINING].means * rows.outputs).sum(axis=1)
+    colour = colour_of(job.model.prior) if job.sampler else GREY
+    title = job.name + f", B = {job.model.bound:g}" * bool(job.sampler)
+    marks = [
+        Mark(Shape.DASHED, "A half", GREY, keyed=False, x=[1, len(rows)], y=[0.5, 0.5]),
+        Mark(Shape.SPECKS, title, colour, keyed=False, x=rows.numbers, y=own),
+    ]
+    return Plot(title, "Row", "Probability", marks, y_range=(-0.04, 1.04))

@@ -1,0 +1,165 @@
+"""The table and plots of a comparison."""
+
+import numpy as np
+import pandas as pd
+
+from priorscope._analysis.bootstrap import density
+from priorscope._analysis.calibration import calibration
+from priorscope._colours import GREY
+from priorscope._likelihoods.utilities import LOG_DENSITY, UTILITIES, utilities_for
+from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._plots.differences import Axis, difference_charts
+from priorscope._plots.sweeps import sweep_charts
+from priorscope._studies.standings import Standing, Standings, error_of_sum
+from priorscope._studies.verdict import verdict
+
+_MOST_DETAILED = 12
+_MOST_SPECKS = 1500
+
+
+def comparison_findings(standings: Standings, axis: Axis | None, against: str = "") -> Findings:
+    """`against` names the model from whose curve the others' differences are taken."""
+    charts = [_utility_chart(standings)] if standings.ranked else []
+    charts += difference_charts(standings, axis, against) if axis else []
+    if standings.ranked:
+        charts += [_fit_chart(standings), *[_pareto_chart(standings)] * (standings.method == "loo")]
+    return _with_ranking(standings, charts, [])
+
+
+def sweep_findings(standings: Standings, axis: Axis, swept: str) -> Findings:
+    return _with_ranking(standings, *sweep_charts(standings, axis, swept))
+
+
+def _with_ranking(standings: Standings, charts: list[Chart], notes: list[str]) -> Findings:
+    ruling = verdict(standings)
+    return Findings(
+        f"Which predicts best? {standings.data.title}",
+        ruling.headline,
+        [ruling.reason, *notes],
+        [ranking_table(standings)] if standings.ranked else [],
+        charts,
+        [f"{each.name}: {each.problem}" for each in standings.models if each.problem],
+    )
+
+
+def ranking_table(standings: Standings) -> Table:
+    best, rows = standings.ranked[0], []
+    for place, each in enumerate(standings.ranked):
+        gaps = each.values()[0] - best.values()[0]
+        row = {
+            "Model": f"{place + 1}. {each.name}",
+            "elpd": each.elpd,
+            "s.e.": error_of_sum(each.values()[0]),
+            "Behind by": -float(gaps.sum()) if place else None,
+            "its s.e.": error_of_sum(gaps) if place else None,
+            "Monte Carlo error": each.monte_carlo_error,
+        }
+        for name in utilities_for(standings.data)[1:]:
+            row[UTILITIES[name].title] = float(each.values(name)[0].mean())
+        if standings.method == "loo":
+            row["High Pareto k"] = len(each.unreliable_rows)
+        rows.append(row | {"Converged": each.converged})
+    measure = f"log predictive density (elpd), summed over {len(standings.rows):,} rows"
+    title = f"{standings.method_title}: {measure}"
+    return Table("ranking", title, pd.DataFrame(rows))
+
+
+def _utility_chart(standings: Standings) -> Chart:
+    name, shown = standings.utility, standings.ranked[:_MOST_DETAILED]
+    is_summed = name == LOG_DENSITY
+    draws = standings.bootstrap(name)[: len(shown)] * (len(standings.rows) if is_summed else 1)
+    label = UTILITIES[name].title + (", summed" if is_summed else "")
+    better = "higher" if is_summed else "lower"
+
+    def humps(samples: list[tuple[Standing, np.ndarray]]) -> list[Mark]:
+        marks = []
+        for each, values in samples:
+            x, height = density(values)
+            marks.append(Mark(Shape.BAND, each.name, each.colour, x=x, lower=0 * x, upper=height))
+            marks.append(Mark(Shape.LINE, each.name, each.colour, x=x, y=height))
+        return marks
+
+    pairs = list(zip(shown, draws, strict=True))
+    plots = [Plot(f"Expected utility ({better} is better)", label, "Density", humps(pairs))]
+    if len(shown) > 1:
+        marks = humps([(each, values - draws[0]) for each, values in pairs[1:]])
+        top = max(mark["y"].max() for mark in marks[1::2])
+        marks.append(Mark(Shape.DASHED, shown[0].name, shown[0].colour, x=[0, 0], y=[0, top]))
+        plots.append(Plot("Paired difference from the leader", label, "Density", marks))
+        plots.append(_beats_plot(standings, shown))
+    caption = (
+        "From the Bayesian bootstrap over rows, with each run's Monte Carlo error. Models err on "
+        "the same rows, so judge by the paired difference and not by the overlap."
+    )
+    return Chart("utility", "How well each model predicts", plots, 3, caption)
+
+
+def _beats_plot(standings: Standings, shown: list[Standing]) -> Plot:
+    chances, places = standings.probabilities(standings.utility), np.arange(len(shown))
+    marks = []
+    for row, each in enumerate(shown):
+        others = places[places != row]
+        cells = {
+            "x": others + 1,
+            "y": np.full(len(others), -row - 1),
+            "value": chances[row, others],
+        }
+        marks.append(Mark(Shape.CELLS, each.name, each.colour, keyed=False, **cells))
+    return Plot(
+        "Probability that row beats column",
+        "Rank in the table",
+        "Rank",
+        marks,
+        (0.5, len(shown) + 0.5),
+        (-len(shown) - 0.5, -0.5),
+        {float(place + 1): str(place + 1) for place in places},
+        {float(-place - 1): str(place + 1) for place in places},
+    )
+
+
+def _fit_chart(standings: Standings) -> Chart:
+    data, outcomes, plots = standings.data, standings.rows.outputs, []
+    shown, stride = standings.ranked[:_MOST_DETAILED], -(-len(outcomes) // _MOST_SPECKS)
+    for output in data.distinct_outputs:
+        marks, label = [], data.output_label(output)
+        for each in shown:
+            assert each.scores
+            predicted, observed = each.scores.means[:, output], outcomes[:, output]
+            if data.is_regression:
+                x, y = predicted[::stride], (observed - predicted)[::stride]
+                specks = Mark(Shape.SPECKS, each.name, each.colour, keyed=False, x=x, y=y)
+                zero = Mark(Shape.DASHED, "Zero", GREY, keyed=False, x=[x.min(), x.max()], y=[0, 0])
+                plots.append(Plot(each.name, f"Predicted {label}", "Residual", [zero, specks]))
+                continue
+            bins = calibration(predicted, observed)
+            style = each.name, each.colour
+            marks += [
+                Mark(Shape.WHISKERS, *style, x=bins.predicted, lower=bins.lower, upper=bins.upper),
+                Mark(Shape.LINE, *style, x=bins.predicted, y=bins.observed),
+            ]
+        if marks:
+            ideal = Mark(Shape.DASHED, "Perfect calibration", GREY, x=[0, 1], y=[0, 1])
+            unit = (-0.03, 1.03)
+            plots.append(Plot(label, "Predicted", "Observed share", [ideal, *marks], unit, unit))
+    if data.is_regression:
+        caption = "Each row is predicted without its own outcome. A funnel or a bend shows misfit."
+        return Chart("residuals", "Residuals", plots, 3, caption)
+    caption = "Rows are binned by their held-out probability. Whiskers are 95% intervals."
+    return Chart("calibration", "Calibration", plots, 3, caption)
+
+
+def _pareto_chart(standings: Standings) -> Chart:
+    plots, numbers = [], standings.rows.numbers
+    for each in standings.ranked[:_MOST_DETAILED]:
+        assert each.scores
+        shapes, limit = each.scores.pareto_k.clip(-1, 5), each.pareto_limit
+        high = shapes > limit
+        low = np.flatnonzero(~high)[:: -(-len(shapes) // _MOST_SPECKS)]
+        marks = [
+            Mark(Shape.SPECKS, each.name, each.colour, keyed=False, x=numbers[low], y=shapes[low]),
+            Mark(Shape.RINGS, each.name, each.colour, keyed=False, x=numbers[high], y=shapes[high]),
+            Mark(Shape.DASHED, "Limit", GREY, keyed=False, x=numbers[[0, -1]], y=[limit, limit]),
+        ]
+        plots.append(Plot(each.name, "Row", "Pareto k", marks))
+    caption = "Above the dashed line, reweighting cannot stand in for refitting without that row."
+    return Chart("pareto-k", "Can leave-one-out be trusted?", plots, 3, caption, height=0.8)

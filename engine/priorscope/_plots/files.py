@@ -1,0 +1,56 @@
+"""Turn findings into files: figures, CSV and a report."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from priorscope._errors import unknown
+from priorscope._files import make_folder, write_atomically
+from priorscope._plots.chart import Findings
+from priorscope._plots.html import report
+
+FIGURE_FORMS = ("png", "svg")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(cell, str):
+        return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+    return "" if cell is None or cell != cell else cell
+
+
+def as_csv(frame: pd.DataFrame) -> bytes:
+    text = io.StringIO()
+    rows = [tuple(frame.columns), *frame.itertuples(index=False)]
+    csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
+    content = text.getvalue()
+    # Excel takes a file for UTF-8 only if it has a byte-order mark.
+    return content.encode("utf-8" if content.isascii() else "utf-8-sig")
+
+
+def figure_files(findings: Findings, form: str) -> dict[str, bytes]:
+    from priorscope._plots.drawing import draw  # Matplotlib is slow to import
+
+    if form not in FIGURE_FORMS:
+        raise unknown("figure format", form, FIGURE_FORMS)
+    return {f"{chart.name}.{form}": draw(chart, form) for chart in findings.charts}
+
+
+def number_files(findings: Findings) -> dict[str, bytes]:
+    frames = {chart.name: chart.numbers() for chart in findings.charts}
+    frames |= {table.name: table.frame for table in findings.tables}
+    return {f"{name}.csv": as_csv(frame) for name, frame in frames.items()}
+
+
+def write_findings(findings: Findings, name: str, folder: Path, forms: Sequence[str]) -> list[Path]:
+    files = number_files(findings) | {f"{name}.html": report(findings.title, [findings])}
+    for form in forms:
+        files |= figure_files(findings, form)
+    make_folder(folder)
+    for file, content in files.items():
+        write_atomically(folder / file, content)
+    return [folder / file for file in sorted(files)]

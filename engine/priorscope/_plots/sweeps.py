@@ -1,0 +1,127 @@
+"""Predictions, utility and draws at the wall, against the bound or the number of units."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from priorscope._colours import GREY, run_colour
+from priorscope._likelihoods.utilities import LOG_DENSITY, UTILITIES
+from priorscope._plots.chart import Chart, Mark, Plot, Shape
+from priorscope._plots.differences import Axis, describe_difference
+from priorscope._settings.run import ModelSettings
+from priorscope._studies.standings import Standing, Standings, error_of_sum
+
+SWEPT = {"bound": "Truncation bound", "hidden": "Hidden units"}
+Families = dict[str, list[Standing]]
+
+
+def _families(standings: Standings, swept: str) -> Families:
+    """The models that differ in the swept setting alone, under the name that they share."""
+    groups: dict[ModelSettings, list[Standing]] = defaultdict(list)
+    for each in standings.models:
+        groups[each.job.model.with_values({swept: 1})].append(each)
+
+    def shared_name(members: list[Standing]) -> str:
+        first, last = members[0].name.split(", "), members[-1].name.split(", ")
+        return ", ".join(part for part in first if part in last)
+
+    return {shared_name(members): members for members in groups.values() if len(members) > 1}
+
+
+def sweep_charts(standings: Standings, axis: Axis, swept: str) -> tuple[list[Chart], list[str]]:
+    """The charts, and a sentence for each family on how far its curve moves."""
+    families = _families(standings, swept)
+    if not families:
+        return [], []
+    ticks = {
+        float(value): f"{value:g}"
+        for members in families.values()
+        for value in (getattr(each.job.model, swept) for each in members)
+    }
+    is_bound = swept == "bound"
+    span = (
+        (min(ticks) / 1.3, max(ticks) * 1.3) if is_bound else (min(ticks) - 0.4, max(ticks) + 0.4)
+    )
+    frame = Plot("", SWEPT[swept], "", [], x_range=span, x_ticks=ticks, log_x=is_bound)
+    plots = [_utility_plot(standings, families, swept, frame), _wall_plot(families, swept, frame)]
+    caption = (
+        "Whiskers are one standard error of the paired difference from the best. A ring marks a "
+        "run that has not converged, or whose leave-one-out is unreliable."
+    )
+    title = f"Against the {SWEPT[swept].lower()}"
+    summary = Chart(f"sweep-{swept}", title, plots, 2, caption)
+    return [summary, _curves(standings, families, axis, swept)], _movements(families)
+
+
+def _colour(members: list[Standing]) -> str:
+    return run_colour(members[0].job.model.prior, members[0].job.model.residual)
+
+
+def _utility_plot(standings: Standings, families: Families, swept: str, frame: Plot) -> Plot:
+    name, marks = standings.utility, []
+    scale = 1 if name == LOG_DENSITY else 1 / len(standings.rows)
+    for label, members in families.items():
+        scored = [each for each in members if each.scores]
+        if not scored:
+            continue
+        best = standings.ranked[0].values(name)[0]
+        x = np.array([getattr(each.job.model, swept) for each in scored])
+        y = scale * np.array([each.values(name)[0].sum() for each in scored])
+        reach = scale * np.array([error_of_sum(each.values(name)[0] - best) for each in scored])
+        sound = np.array([each.converged and not len(each.unreliable_rows) for each in scored])
+        style = label, _colour(members)
+        marks += [
+            Mark(Shape.WHISKERS, *style, x=x, lower=y - reach, upper=y + reach),
+            Mark(Shape.LINE, *style, x=x, y=y),
+            Mark(Shape.DOTS, *style, x=x[sound], y=y[sound]),
+            Mark(Shape.RINGS, *style, x=x[~sound], y=y[~sound]),
+        ]
+    better = "higher" if name == LOG_DENSITY else "lower"
+    title = f"{standings.method_title} ({better} is better)"
+    return replace(frame, title=title, y_label=UTILITIES[name].title, marks=marks)
+
+
+def _wall_plot(families: Families, swept: str, frame: Plot) -> Plot:
+    marks = []
+    for label, members in families.items():
+        shares = {
+            getattr(each.job.model, swept): 100 * each.outcome.wall_share
+            for each in members
+            if each.outcome and each.outcome.wall_share is not None
+        }
+        for shape in (Shape.LINE, Shape.DOTS) if shares else ():
+            marks.append(Mark(shape, label, _colour(members), x=list(shares), y=[*shares.values()]))
+    title = "Draws within 10% of the bound"
+    return replace(frame, title=title, y_label="% of draws", marks=marks, y_range=(-3, 103))
+
+
+def _curves(standings: Standings, families: Families, axis: Axis, swept: str) -> Chart:
+    data, plots = standings.data, []
+    for label, members in families.items():
+        for output in data.distinct_outputs:
+            marks = [
+                Mark(Shape.LINE, each.name, each.colour, x=axis.x, y=curve.mean[:, output])
+                for each in members
+                if (curve := each.outcome and each.outcome.curve)
+            ]
+            if data.truth:
+                truth = data.truth.function(axis.rows)[:, output]
+                marks.append(Mark(Shape.DASHED, "True curve", GREY, x=axis.x, y=truth))
+            span = None if data.is_regression else (-0.03, 1.03)
+            plots.append(Plot(label, axis.name, data.output_label(output), marks, y_range=span))
+    more = "a higher bound" if swept == "bound" else "more units"
+    caption = f"Posterior means. Darker lines have {more}."
+    columns = len(data.distinct_outputs) if len(data.distinct_outputs) in (2, 3) else 3
+    chart = Chart(f"curves-by-{swept}", "Predictions", plots, columns, caption, height=0.9)
+    return chart.with_time_axes(data.coding)
+
+
+def _movements(families: Families) -> list[str]:
+    sentences = []
+    for members in families.values():
+        done = [each for each in members if each.outcome]
+        if len(done) > 1:
+            moved = describe_difference(done[-1], done[0])
+            sentences.append(f"From {done[0].name} to {done[-1].name}, the curve moves {moved}.")
+    return sentences

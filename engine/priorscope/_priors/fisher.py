@@ -1,0 +1,143 @@
+"""½ log det of diagonal blocks of the Fisher information, and its gradient.
+
+I = S Sᵀ for the square-root Jacobian S, which has a column C_i J_i for each row i and output.
+J_i is the Jacobian of the outputs, and C_i the root of the likelihood's information about them.
+The units must be logistic.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from priorscope._arrays import Flags, Floats, Ints
+from priorscope._compiled.jit import kernel
+from priorscope._compiled.lanes import LANES, fill, load, store, total, workspace
+from priorscope._compiled.linalg import (
+    cholesky,
+    gram,
+    gram_schmidt,
+    log_diagonal,
+    solve_lower_columns,
+    solve_upper_columns,
+)
+from priorscope._network.kernel import Network
+
+# Below this relative pivot, Cholesky has lost about half its digits and Gram-Schmidt takes over.
+_SMALLEST_PIVOT = 1e-7
+
+
+class Fisher(NamedTuple):
+    blocks: Ints  # (blocks, 2): the start and stop of each block of weights
+    root: Floats  # (m · m, rows): C
+    elasticity: Floats  # (m · m, rows): derivatives with respect to log|C|
+    jacobian: Floats  # (d, m · rows): S
+    factors: Floats  # (blocks, d, d): each block's Cholesky factor L
+    whitened: Flags  # (blocks,): whether the block's part of `jacobian` now holds L⁻¹ S
+
+
+def new_fisher(network: Network, blocks: list[tuple[int, int]]) -> Fisher:
+    outputs, rows = network.outputs.shape if blocks else (0, 0)
+    size = network.basis_weights.size + len(network.basis) * outputs
+    return Fisher(
+        blocks=np.array(blocks, dtype=np.int64).reshape(-1, 2),
+        root=workspace(outputs * outputs, rows),
+        elasticity=workspace(outputs * outputs, rows),
+        jacobian=workspace(size, outputs * rows),
+        factors=np.zeros((len(blocks), size, size)),
+        whitened=np.zeros(len(blocks), dtype=np.bool_),
+    )
+
+
+@kernel
+def fill_jacobian(network: Network, root: Floats, theta: Floats, jacobian: Floats) -> None:
+    """S[γ_jh, g] = x_h Ψ′(z_j) Σ_c C_gc β_jc, and S[β_jc, g] = Ψ(z_j) C_gc."""
+    hidden, width = network.basis_weights.shape
+    outputs, rows = network.outputs.shape
+    beta = hidden * width
+    for g in range(outputs):
+        for j in range(hidden):
+            for i in range(0, rows, LANES):
+                reach = fill(0.0)
+                for c in range(g, outputs):
+                    reach += theta[beta + (j + 1) * outputs + c] * load(root, g * outputs + c, i)
+                reach *= load(network.slopes, j, i)
+                for h in range(width):
+                    store(jacobian, j * width + h, g * rows + i, reach * load(network.inputs, h, i))
+        for j in range(hidden + 1):
+            for c in range(outputs):
+                for i in range(0, rows, LANES):
+                    entry = load(network.basis, j, i) * load(root, g * outputs + c, i)
+                    store(jacobian, beta + j * outputs + c, g * rows + i, entry)
+
+
+@kernel
+def half_log_determinant(fisher: Fisher) -> float:
+    """Σ_blocks ½ log det I_block from a filled Jacobian, or −∞ if a block is singular."""
+    result = 0.0
+    for block in range(len(fisher.blocks)):
+        columns = fisher.jacobian[fisher.blocks[block, 0] : fisher.blocks[block, 1]]
+        factor = fisher.factors[block]
+        gram(columns, factor)
+        fisher.whitened[block] = not cholesky(factor, len(columns), _SMALLEST_PIVOT)
+        if fisher.whitened[block] and not gram_schmidt(columns, factor):
+            return -math.inf
+        result += log_diagonal(factor, len(columns))
+    return result
+
+
+@kernel
+def determinant_backward(fisher: Fisher, network: Network, theta: Floats, gradient: Floats) -> None:
+    """Carry ∂(½ log det I)/∂S = I⁻¹ S back to β, to each z_j and to log|C|. Overwrites S."""
+    for index in range(fisher.blocks[0, 0]):  # weights before the first block are in none
+        for i in range(0, fisher.jacobian.shape[1], LANES):
+            store(fisher.jacobian, index, i, fill(0.0))
+    for block in range(len(fisher.blocks)):
+        columns = fisher.jacobian[fisher.blocks[block, 0] : fisher.blocks[block, 1]]
+        if not fisher.whitened[block]:
+            solve_lower_columns(fisher.factors[block], columns)
+        solve_upper_columns(fisher.factors[block], columns)
+    _backward_from_bias_columns(fisher, network)
+    for j in range(len(network.slopes)):
+        _backward_from_unit_columns(fisher, network, j, theta, gradient)
+
+
+@kernel
+def _backward_from_bias_columns(fisher: Fisher, network: Network) -> None:
+    outputs, rows = network.outputs.shape
+    beta = network.basis_weights.size
+    for g in range(outputs):
+        for c in range(g, outputs):
+            for i in range(0, rows, LANES):
+                pull = load(fisher.jacobian, beta + c, g * rows + i)
+                root = load(fisher.root, g * outputs + c, i)
+                store(fisher.elasticity, g * outputs + c, i, pull * root)
+
+
+@kernel
+def _backward_from_unit_columns(
+    fisher: Fisher, network: Network, j: int, theta: Floats, gradient: Floats
+) -> None:
+    hidden, width = network.basis_weights.shape
+    outputs, rows = network.outputs.shape
+    beta_j = hidden * width + (j + 1) * outputs
+    for g in range(outputs):
+        for c in range(g, outputs):
+            entry = g * outputs + c
+            weight_gradient = fill(0.0)
+            for i in range(0, rows, LANES):
+                unit, slope = load(network.basis, j + 1, i), load(network.slopes, j, i)
+                root = load(fisher.root, entry, i)
+                via_gamma = fill(0.0)
+                for h in range(width):
+                    pull = load(fisher.jacobian, j * width + h, g * rows + i)
+                    via_gamma += pull * load(network.inputs, h, i)
+                via_gamma *= slope * root
+                weight_gradient += via_gamma
+                via_gamma *= theta[beta_j + c]
+                via_beta = load(fisher.jacobian, beta_j + c, g * rows + i) * root
+                to_root = via_gamma + via_beta * unit
+                to_unit = via_gamma * (1.0 - 2.0 * unit) + via_beta * slope  # Ψ″ = Ψ′ (1 − 2Ψ)
+                store(fisher.elasticity, entry, i, load(fisher.elasticity, entry, i) + to_root)
+                store(network.unit_gradient, j, i, load(network.unit_gradient, j, i) + to_unit)
+            gradient[beta_j + c] += total(weight_gradient)

@@ -1,0 +1,156 @@
+"""One process-wide scheduler of threads, which visitors the cores among tasks in short steps."""
+
+import atexit
+import contextlib
+import os
+import sys
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable
+
+from priorscope._forking import free_at_fork, in_forked_child
+
+Step = Callable[[], None]
+_PACING_TICK = 0.02
+_BACKGROUND_COST = 8.0
+_NICENESS = 7
+
+
+class Visitor:
+    """One user's equal claim on the cores, which all of that user's tasks divide among them."""
+
+    in_background = False
+
+
+class Task(ABC):
+    """Work that comes in short steps. Its state is guarded by its scheduler's `lock`."""
+
+    def __init__(
+        self, scheduler: "Scheduler | None" = None, visitor: Visitor | None = None
+    ) -> None:
+        self.scheduler = scheduler or shared_scheduler()
+        self.visitors = [visitor or Visitor()]  # several, if several users wait for it
+        self.service = 0.0  # seconds received, weighted by priority
+
+    @abstractmethod
+    def claim(self) -> Step | None:
+        """Hand out a step, if one is ready. Called with the lock held; the step runs without it."""
+
+    @abstractmethod
+    def is_dormant(self) -> bool:
+        """True once nothing will be ready until the task is enlisted again."""
+
+    @abstractmethod
+    def cancel(self) -> None:
+        """Stop for good."""
+
+    @abstractmethod
+    def fail(self, error: Exception) -> None:
+        """Note that a step raised. Called with the lock held."""
+
+
+class Scheduler:
+    def __init__(self, threads: int) -> None:
+        self.lock = threading.Condition()
+        self._tasks: list[Task] = []
+        self._closed = False
+        self._threads = [
+            threading.Thread(target=self._work, name="priorscope", daemon=True)
+            for _ in range(threads)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def enlist(self, task: Task) -> None:
+        with self.lock:
+            if task not in self._tasks:
+                # A newcomer goes next, but earns no credit for the time before it came.
+                task.service = min((other.service for other in self._tasks), default=0.0)
+                self._tasks.insert(0, task)
+            self.lock.notify_all()
+
+    def give_way(self) -> None:
+        """Let a server and a browser on the same cores go first. Only Linux can do so by thread."""
+        for thread in self._threads:
+            if sys.platform == "linux" and thread.native_id:
+                with contextlib.suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, thread.native_id, _NICENESS)
+
+    def close(self) -> None:
+        with self.lock:
+            self._closed = True
+            for task in self._tasks:
+                task.cancel()
+            self.lock.notify_all()
+        for thread in self._threads:
+            thread.join(timeout=0.5)  # a compile cannot be interrupted, and is not worth the wait
+
+    def _claim(self) -> tuple[Task, Step] | None:
+        claimed = None
+        for task in sorted(self._tasks, key=lambda task: task.service):
+            try:
+                if task.is_dormant():
+                    self._tasks.remove(task)
+                elif claimed is None and (step := task.claim()):
+                    claimed = task, step
+            except Exception as error:  # one faulty task must not cost the scheduler a thread
+                self._tasks.remove(task)
+                task.fail(error)
+                self.lock.notify_all()
+        return claimed
+
+    def _work(self) -> None:
+        while not self._closed:
+            self._serve_one()
+
+    def _serve_one(self) -> None:
+        with self.lock:
+            claimed = self._claim()
+            if claimed is None:
+                if not self._closed:
+                    self.lock.wait(_PACING_TICK if self._tasks else None)
+                return
+        task, step = claimed
+        started = time.perf_counter()
+        try:
+            step()
+        except Exception as error:
+            with self.lock:
+                task.fail(error)
+        with self.lock:
+            task.service += (time.perf_counter() - started) / self._entitlement(task)
+            self.lock.notify_all()
+
+    def _entitlement(self, task: Task) -> float:
+        tasks_of = Counter(visitor for each in {task, *self._tasks} for visitor in each.visitors)
+        parts = (
+            1 / (tasks_of[visitor] * (_BACKGROUND_COST if visitor.in_background else 1))
+            for visitor in task.visitors
+        )
+        return sum(parts) or 1.0
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+_shared: list[Scheduler] = []
+_making_shared = free_at_fork(threading.Lock())
+in_forked_child(_shared.clear)  # its threads are gone
+
+
+def shared_scheduler() -> Scheduler:
+    with _making_shared:
+        if not _shared:
+            _shared.append(Scheduler(available_cores()))
+        return _shared[0]
+
+
+@atexit.register
+def _close_shared() -> None:
+    for scheduler in _shared:
+        scheduler.close()

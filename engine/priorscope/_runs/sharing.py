@@ -1,0 +1,50 @@
+"""Tasks that several users may need at once, each computed a single time."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+from priorscope._runs.scheduler import Task
+
+Shared = TypeVar("Shared", bound=Task)
+
+
+class SharedTasks(Generic[Shared]):
+    """A task that nobody holds is cancelled, unless it is among the last few worth keeping."""
+
+    def __init__(self, is_worth_keeping: Callable[[Shared], bool], most_kept: int) -> None:
+        self._is_worth_keeping, self._most_kept = is_worth_keeping, most_kept
+        self._tasks: dict[Hashable, Shared] = {}  # the least recently taken first
+        self._holders: Counter[Shared] = Counter()
+        self._lock = threading.RLock()
+
+    def take(self, key: Hashable | None, start: Callable[[], Shared]) -> Shared:
+        """A key of None gives a task that nobody else will get."""
+        with self._lock:
+            task = self._tasks.pop(key, None) or start()
+            if key is not None:
+                self._tasks[key] = task
+            self._holders[task] += 1
+            return task
+
+    def give_back(self, task: Shared) -> None:
+        with self._lock:
+            self._holders -= Counter([task])
+            if task not in self._holders and not self._is_worth_keeping(task):
+                self._forget(task)
+                task.cancel()
+            idle = [each for each in self._tasks.values() if each not in self._holders]
+            for each in idle[: max(0, len(idle) - self._most_kept)]:
+                self._forget(each)
+
+    def claim_alone(self, task: Shared) -> bool:
+        """Withdraw a task so that it may be changed, unless someone else holds it."""
+        with self._lock:
+            if self._holders[task] > 1:
+                return False
+            self._forget(task)
+            return True
+
+    def _forget(self, task: Shared) -> None:
+        self._tasks = {key: each for key, each in self._tasks.items() if each is not task}

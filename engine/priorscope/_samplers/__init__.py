@@ -1,0 +1,1 @@
+"""The moves that advance a chain, whatever its prior and likelihood."""

@@ -1,0 +1,60 @@
+"""What a sampler may ask of a target density.
+
+The first three evaluations share a workspace, so call them in this order and at one θ. A move that
+needs no gradient, or rejects on the likelihood alone, stops early and saves the rest.
+"""
+
+from typing import Any
+
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._compiled.jit import method
+
+
+@method
+def log_likelihood(target: Any, theta: Floats) -> float:
+    """The log-likelihood times the weight of the data, or −∞ outside the support."""
+    raise NotImplementedError
+
+
+@method
+def log_prior(target: Any, theta: Floats) -> float:
+    """The log prior density, up to a constant."""
+    raise NotImplementedError
+
+
+@method
+def posterior_gradient(target: Any, theta: Floats, gradient: Floats) -> None:
+    """Write the gradient of log-likelihood plus log prior."""
+    raise NotImplementedError
+
+
+@method
+def drift(target: Any, theta: Floats, velocity: Floats, time: float) -> bool:
+    """Move θ along its velocity, bouncing off the support's walls. False abandons the path."""
+    raise NotImplementedError
+
+
+@method
+def update_hyperparameters(target: Any, theta: Floats, rng: Generator) -> None:
+    """Gibbs steps for all that is sampled besides θ. Densities computed earlier go stale."""
+    raise NotImplementedError
+
+
+@method
+def draw_from_prior(target: Any, theta: Floats, rng: Generator) -> None:
+    """An exact draw of θ and the hyperparameters, for priors that allow one."""
+    raise NotImplementedError
+
+
+@method
+def heuristic_scales(target: Any, scales: Floats) -> None:
+    """Write a step size for each parameter, from the hyperparameters alone."""
+    raise NotImplementedError
+
+
+@method
+def record(target: Any, theta: Floats, draw: Floats) -> float:
+    """Write the parameters to keep, and return the log-likelihood at full weight."""
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Settings, as fields that check, parse and describe themselves. Quick to import."""

@@ -1,0 +1,136 @@
+"""Send jobs to an executor, and collect what comes back."""
+
+import secrets
+import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol
+
+from priorscope._compiled.blas import single_threaded_blas
+from priorscope._runs.advice import explain_error
+from priorscope._runs.scheduler import Visitor, available_cores
+from priorscope._studies.job import Job
+from priorscope._studies.outcome import Outcome
+
+
+class Memory(Protocol):
+    """Where outcomes outlive a batch: a dict, or a journal on disk."""
+
+    def get(self, key: str, /) -> Outcome | None: ...
+
+    def __setitem__(self, key: str, outcome: Outcome, /) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class BatchResults:
+    """How a batch stood at one moment."""
+
+    total: int
+    outcomes: dict[str, Outcome]
+    failures: dict[str, str]
+    cancelled: bool = False
+
+    def __getitem__(self, job: Job) -> Outcome | None:
+        return self.outcomes.get(job.key)
+
+    @property
+    def done(self) -> int:
+        return len(self.outcomes) + len(self.failures)
+
+    @property
+    def finished(self) -> bool:
+        return self.cancelled or self.done == self.total
+
+
+# A job finds its batch here if both are in one process. Elsewhere it simply runs to its end.
+_under_way: dict[str, "Batch"] = {}
+
+
+def _perform(job: Job, token: str) -> Outcome:
+    batch = _under_way.get(token)
+    with single_threaded_blas():  # rounding must not depend on the worker's thread count
+        if batch is None:
+            return job.perform(lambda: True, None)
+        return job.perform(lambda: not batch.cancelled, batch.visitor)
+
+
+class Batch:
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        executor: Executor | None = None,
+        memory: Memory | None = None,
+        visitor: Visitor | None = None,
+    ) -> None:
+        self.visitor, self.cancelled = visitor, False
+        self._memory: Memory = {} if memory is None else memory
+        self._changed = threading.Condition()
+        distinct = {job.key: job for job in jobs}
+        self._total = len(distinct)
+        self._outcomes = {key: kept for key in distinct if (kept := self._memory.get(key))}
+        self._failures: dict[str, str] = {}
+        self.resumed = len(self._outcomes)
+        self._token = secrets.token_hex(8)
+        self._futures: dict[str, Future[Outcome]] = {}
+        self._submit([job for key, job in distinct.items() if key not in self._outcomes], executor)
+
+    def _submit(self, jobs: list[Job], executor: Executor | None) -> None:
+        # Kernels release the interpreter, so threads fill the cores and share one compile.
+        chosen = executor or ThreadPoolExecutor(available_cores(), "priorscope-job")
+        if jobs:
+            _under_way[self._token] = self
+        futures = {job.key: chosen.submit(_perform, job, self._token) for job in jobs}
+        self._futures = dict(futures)
+        for key, future in futures.items():
+            future.add_done_callback(partial(self._record, key))
+        if executor is None:
+            chosen.shutdown(wait=False)
+
+    def _record(self, key: str, future: Future[Outcome]) -> None:
+        outcome, failure = None, "It was cancelled."
+        try:
+            self._memory[key] = outcome = future.result()
+        except CancelledError:
+            pass
+        except Exception as error:
+            failure = explain_error(error)
+        with self._changed:
+            if outcome:
+                self._outcomes[key] = outcome
+            elif not self.cancelled:
+                self._failures[key] = failure
+            del self._futures[key]
+            if not self._futures:
+                del _under_way[self._token]
+            self._changed.notify_all()
+
+    def results(self) -> BatchResults:
+        with self._changed:
+            return BatchResults(
+                self._total, dict(self._outcomes), dict(self._failures), self.cancelled
+            )
+
+    def wait(self, timeout: float | None = None) -> BatchResults:
+        with self._changed:
+            self._changed.wait_for(lambda: self.cancelled or not self._futures, timeout)
+            return self.results()
+
+    def cancel(self) -> None:
+        """Stop for good. What has finished remains."""
+        with self._changed:
+            futures = list(self._futures.values())
+            self.cancelled = self.cancelled or bool(futures)
+            self._changed.notify_all()
+        for future in reversed(futures):
+            future.cancel()
+
+
+def _cancel_all() -> None:
+    for batch in list(_under_way.values()):
+        batch.cancel()
+
+
+# Python waits for executors' threads before `atexit` runs. This is the hook that they use.
+threading._register_atexit(_cancel_all)  # type: ignore[attr-defined]

@@ -1,0 +1,113 @@
+"""Name and colour the models of a comparison by what sets them apart."""
+
+import itertools
+from collections.abc import Callable, Sequence
+
+from priorscope._arrays import Floats
+from priorscope._colours import graded, run_colour
+from priorscope._data.dataset import Dataset
+from priorscope._errors import PriorscopeError
+from priorscope._priors import PRIORS
+from priorscope._priors.base import Family
+from priorscope._runs.snapshot import Snapshot
+from priorscope._settings.run import ModelSettings, SamplerSettings
+from priorscope._studies.cross_validation import Candidate
+from priorscope._studies.job import Job
+
+MOST_MODELS = 60
+Recipe = tuple[Dataset, ModelSettings, SamplerSettings]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _units(model: ModelSettings) -> str:
+    return _counted(model.hidden, "unit") * (PRIORS[model.prior].family is not Family.PROCESS)
+
+
+def _inputs(names: tuple[str, ...]) -> str:
+    return " + ".join(names) if len(names) < 3 else _counted(len(names), "input")
+
+
+# An empty phrase means that the model ignores the setting.
+_PHRASES: tuple[Callable[[Dataset, ModelSettings, SamplerSettings], str], ...] = (
+    lambda data, model, sampler: _units(model),
+    lambda data, model, sampler: f"B = {model.bound:g}" * PRIORS[model.prior].is_truncated,
+    lambda data, model, sampler: f"weight {model.data_weight:g}",
+    lambda data, model, sampler: " ".join(text for _, text in model.widths),
+    lambda data, model, sampler: _inputs(data.coding.sources),
+    lambda data, model, sampler: "standardised" if data.settings.standardize else "unscaled",
+    lambda data, model, sampler: _counted(len(data.train), "row"),
+    lambda data, model, sampler: sampler.method,
+    lambda data, model, sampler: f"seed {sampler.seed}",
+)
+
+
+def distinct_names(recipes: Sequence[Recipe]) -> list[str]:
+    """Each model's title, with only those settings that differ among them."""
+    parts = [[model.title] for _, model, _ in recipes]
+    for phrase in _PHRASES:
+        phrases = [phrase(*recipe) for recipe in recipes]
+        if len(set(phrases) - {""}) > 1:
+            for own, text in zip(parts, phrases, strict=True):
+                own += [text] if text else []
+    names = [", ".join(own) for own in parts]
+    return [
+        f"{name} ({names[: place + 1].count(name)})" if names.count(name) > 1 else name
+        for place, name in enumerate(names)
+    ]
+
+
+def graded_colours(models: Sequence[ModelSettings]) -> list[str]:
+    """Each prior keeps its hue, and its variants run from light to dark."""
+    hues = [run_colour(model.prior, model.residual) for model in models]
+    shades = {hue: iter(graded(hue, hues.count(hue))) for hue in hues}
+    return [next(shades[hue]) for hue in hues]
+
+
+def grid_candidates(
+    data: Dataset,
+    models: Sequence[ModelSettings],
+    sampler: SamplerSettings,
+    line: Floats | None,
+    **swept: Sequence[float],
+) -> list[Candidate]:
+    """Every model at every combination of the swept values that makes a difference to it."""
+    varied = (
+        model.with_values(dict(zip(swept, values, strict=True))).essential()
+        for model in models
+        for values in itertools.product(*swept.values())
+    )
+    distinct = list(dict.fromkeys(varied))
+    if len(distinct) > MOST_MODELS:
+        raise PriorscopeError(
+            f"That makes {len(distinct)} models, and the limit is {MOST_MODELS}. List fewer."
+        )
+    names = distinct_names([(data, model, sampler) for model in distinct])
+    jobs = [
+        Job(name, data, model, sampler, line=line)
+        for name, model in zip(names, distinct, strict=True)
+    ]
+    return list(zip(jobs, graded_colours(distinct), strict=True))
+
+
+def finished_candidates(
+    runs: Sequence[Snapshot],
+    data: Dataset,
+    line: Floats,
+    names: Sequence[str] | None = None,
+    colours: Sequence[str] | None = None,
+) -> list[Candidate]:
+    """Runs that need no more sampling. Only those with the inputs of `data` get a curve."""
+    recipes = [(run.model.data, run.model.settings, run.sampler) for run in runs]
+    jobs = [
+        Job(
+            name,
+            *recipe,
+            line=line if recipe[0].input_names == data.input_names else None,
+            finished=run,
+        )
+        for name, recipe, run in zip(names or distinct_names(recipes), recipes, runs, strict=True)
+    ]
+    return list(zip(jobs, colours or graded_colours([job.model for job in jobs]), strict=True))

@@ -1,0 +1,113 @@
+"""The jobs that compare some models, and how their outcomes become standings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from priorscope._analysis.folds import assign_folds, corrected_k_fold
+from priorscope._data.dataset import Dataset
+from priorscope._errors import PriorscopeError, quoted
+from priorscope._likelihoods.utilities import LOG_DENSITY, UTILITIES, require_utility
+from priorscope._settings.fields import Choice, Number, Settings, setting
+from priorscope._settings.run import NO_TIME_LIMIT
+from priorscope._studies.batch import BatchResults
+from priorscope._studies.job import LEAVE_ONE_OUT, TEST, TRAINING, Job
+from priorscope._studies.standings import METHODS, Standing, Standings
+
+_SCORED_IN_FULL = {"loo": LEAVE_ONE_OUT, "kfold": TRAINING, "test": TEST}
+
+
+@dataclass(frozen=True)
+class ComparisonSettings(Settings):
+    cv: str = setting(
+        "loo",
+        Choice(
+            "Method",
+            "Leave-one-out reweights the draws at hand, k-fold refits, and test rows were held "
+            "out from the start.",
+            METHODS,
+        ),
+    )
+    folds: int = setting(
+        10, Number("Folds", "For k-fold. Every model gets the same folds.", 2, 100, whole=True)
+    )
+    utility: str = setting(
+        LOG_DENSITY,
+        Choice("Utility", "What the plots measure. The verdict rests on log density.", UTILITIES),
+    )
+
+
+Candidate = tuple[Job, str]  # a fit to all training rows, and its colour
+
+
+class CrossValidation:
+    def __init__(
+        self, candidates: Sequence[Candidate], settings: ComparisonSettings, seed: int
+    ) -> None:
+        self._settings, data = settings, candidates[0][0].data
+        _require_comparable([job for job, _ in candidates], settings)
+        self._candidates = [
+            (replace(job, scored=(_SCORED_IN_FULL[settings.cv],), is_compared=True), colour)
+            for job, colour in candidates
+        ]
+        self._folds = assign_folds(data, settings.folds, seed) if settings.cv == "kfold" else None
+        self._divided: dict[Dataset, list[Dataset]] = {}  # models on the same data share them
+        self._parts = [self._fold_jobs(job) for job, _ in candidates]
+        self.jobs = [job for job, _ in self._candidates] + [
+            job for own in self._parts for job in own
+        ]
+
+    def _fold_jobs(self, full: Job) -> list[Job]:
+        if self._folds is None:
+            return []
+        sampler = full.sampler
+        if sampler and full.finished:  # its time limit was meant for a run that someone watches
+            sampler = replace(sampler, max_seconds=NO_TIME_LIMIT)
+        if full.data not in self._divided:
+            held_out = (self._folds == fold for fold in range(self._settings.folds))
+            self._divided[full.data] = [full.data.holding_out(rows) for rows in held_out]
+        return [
+            Job(f"{full.name}, fold {number}", data, full.model, sampler, (TRAINING, TEST))
+            for number, data in enumerate(self._divided[full.data], start=1)
+        ]
+
+    def standings(self, results: BatchResults) -> Standings:
+        pairs = zip(self._candidates, self._parts, strict=True)
+        models = tuple(self._standing(*candidate, parts, results) for candidate, parts in pairs)
+        return Standings(models, self._settings.cv, self._settings.folds, self._settings.utility)
+
+    def _standing(
+        self, full: Job, colour: str, parts: list[Job], results: BatchResults
+    ) -> Standing:
+        done = [outcome for job in (full, *parts) if (outcome := results[job])]
+        scores = done[0].scores[full.scored[0]] if len(done) == 1 + len(parts) else None
+        if scores and self._folds is not None:
+            by_fold = [(each.scores[TRAINING], each.scores[TEST]) for each in done[1:]]
+            scores = corrected_k_fold(self._folds, scores, by_fold)
+        problems = (
+            f"In fold {place}: " * bool(place) + results.failures[job.key]
+            for place, job in enumerate((full, *parts))
+            if job.key in results.failures
+        )
+        unconverged = sum(not each.converged for each in done)
+        return Standing(full, colour, results[full], scores, unconverged, next(problems, None))
+
+
+def _require_comparable(jobs: list[Job], settings: ComparisonSettings) -> None:
+    data = jobs[0].data
+    require_utility(settings.utility, data)
+    for job in jobs:
+        if not job.data.has_same_outcomes(data):
+            raise PriorscopeError(
+                f"{quoted(job.name)} and {quoted(jobs[0].name)} were fitted to different rows or "
+                "targets. Compare runs on the same ones."
+            )
+    if settings.cv == "test" and not len(data.test):
+        raise PriorscopeError(
+            "These data have no test rows. Give a test share, mark rows as train and test in a "
+            "column named 'split', or use another method."
+        )
+    if settings.cv == "loo" and data.settings.fold_by:
+        raise PriorscopeError(
+            f"Leave-one-out cannot keep the rows of {quoted(data.settings.fold_by)} together. "
+            "Use k-fold."
+        )

@@ -1,0 +1,88 @@
+"""Say in plain words which model predicts best, or why that cannot be said."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from priorscope._studies.standings import Standing, Standings
+
+LEAST_DIFFERENCE = 4.0  # in log predictive density, summed over rows
+LEAST_PROBABILITY = 0.95
+
+
+class Ruling(StrEnum):
+    INCOMPLETE = "incomplete"
+    NOT_CONVERGED = "not-converged"
+    UNRELIABLE = "unreliable"
+    NO_DIFFERENCE = "no-difference"
+    WINNER = "winner"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ruling: Ruling
+    headline: str
+    reason: str
+    winner: str | None = None
+
+    @property
+    def text(self) -> str:
+        return f"{self.headline} {self.reason}".strip()
+
+
+def _joined(parts: list[str]) -> str:
+    """Names may hold commas, so a list of them is set apart by semicolons."""
+    return " and ".join(parts) if len(parts) < 3 else "; ".join(parts)
+
+
+def _chance(probability: float) -> str:
+    return "over 99%" if probability > 0.99 else f"{probability:.0%}"
+
+
+def verdict(standings: Standings) -> Verdict:
+    ranked = standings.ranked
+    waiting = [each for each in standings.models if not (each.scores or each.problem)]
+    if waiting:
+        scored = f"{len(ranked)} of {len(standings.models)} models are scored so far."
+        return Verdict(Ruling.INCOMPLETE, "No verdict yet.", scored)
+    if unconverged := [each for each in ranked if not each.converged]:
+        names = _joined([_unconverged(each, standings) for each in unconverged])
+        reason = f"{names}. Their scores may be wrong, so run them for longer before choosing."
+        return Verdict(Ruling.NOT_CONVERGED, "These runs have not converged:", reason)
+    if doubtful := [each for each in ranked if len(each.unreliable_rows)]:
+        counts = _joined([f"{len(each.unreliable_rows)} under {each.name}" for each in doubtful])
+        reason = (
+            f"Some of the {len(standings.rows):,} rows sway the fit too much to be left out by "
+            f"reweighting: {counts}."
+        )
+        return Verdict(Ruling.UNRELIABLE, "Leave-one-out is unreliable here: run k-fold.", reason)
+    if len(ranked) < 2:
+        return Verdict(Ruling.INCOMPLETE, "Nothing to compare.", "It takes two scored models.")
+    return _ranking(ranked, standings.probabilities()[0].tolist())
+
+
+def _unconverged(model: Standing, standings: Standings) -> str:
+    if standings.method != "kfold":
+        return model.name
+    return f"{model.name} ({model.unconverged} of {standings.folds + 1} fits)"
+
+
+def _ranking(ranked: list[Standing], chances: list[float]) -> Verdict:
+    best, second = ranked[:2]
+    level = [
+        each.name
+        for each, chance in zip(ranked, chances, strict=True)
+        if best.elpd - each.elpd < LEAST_DIFFERENCE or chance < LEAST_PROBABILITY
+    ]
+    lead = (
+        f"leads {second.name} by {best.elpd - second.elpd:.1f} in log predictive density, and "
+        f"the probability that it is better is {_chance(chances[1])}"
+    )
+    if len(level) == 1:
+        return Verdict(Ruling.WINNER, f"{best.name} predicts best.", f"It {lead}.", best.name)
+    behind = [each.name for each in ranked if each.name not in level]
+    among = f" among {_joined(level)}" if behind else ""
+    reason = (
+        f"{best.name} {lead}. A real lead takes {LEAST_DIFFERENCE:g} and {LEAST_PROBABILITY:.0%}."
+    )
+    worse = f" Clearly worse: {_joined(behind)}." if behind else ""
+    return Verdict(Ruling.NO_DIFFERENCE, f"No real difference{among}.", reason + worse)
