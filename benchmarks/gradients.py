@@ -15,10 +15,12 @@ from threadpoolctl import threadpool_limits
 
 from priorscope._arrays import Floats
 from priorscope._data.prepare import load_dataset
-from priorscope._models.evaluate import evaluate
-from priorscope._models.lee import LeeNetwork
+from priorscope._models.network import NetworkModel
 from priorscope._runs.run import LiveRun
-from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
+from priorscope._samplers.target import evaluate
+from priorscope._settings.data import DataSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 
 SEPAL = DataSettings(inputs=("sepal_length",))
 CASES = {
@@ -28,9 +30,9 @@ CASES = {
 }
 
 
-def numpy_version(model: LeeNetwork, theta: Floats) -> tuple[float, Floats]:
+def numpy_version(model: NetworkModel, theta: Floats) -> tuple[float, Floats]:
     """Vectorised over the same merged rows, with the gradient in closed form."""
-    layout, counts = model.layout, model.observed
+    layout, counts = model.layout, model.likelihood.observed
     gamma, beta = layout.gamma(theta), layout.beta(theta)
     ones, totals = np.ones((len(counts), 1)), counts.sum(axis=1, keepdims=True)
     x = np.hstack([ones, model.inputs])
@@ -60,15 +62,17 @@ def numpy_version(model: LeeNetwork, theta: Floats) -> tuple[float, Floats]:
     return value, np.concatenate([(to_z.T @ x).ravel(), (to_beta + basis.T @ to_logits).ravel()])
 
 
-def nutpie_microseconds(model: LeeNetwork) -> float:
+def nutpie_microseconds(model: NetworkModel) -> float:
     """On the plain box. It includes nutpie's own work for each step, which cannot be split off."""
-    layout, bound = model.layout, model.bound
+    layout, bound = model.layout, model.prior.bound
     with pm.Model() as peer:
         gamma = pm.Uniform("gamma", -bound, bound, shape=(layout.hidden, layout.inputs + 1))
         beta = pm.Uniform("beta", -bound, bound, shape=(layout.hidden + 1, layout.outputs))
         logits = beta[0] + pt.sigmoid(gamma[:, 0] + model.inputs @ gamma[:, 1:].T) @ beta[1:]
         logits = pt.concatenate([logits, np.zeros((len(model.inputs), 1))], axis=1)
-        pm.Potential("data", (model.observed * pt.special.log_softmax(logits, axis=1)).sum())
+        pm.Potential(
+            "data", (model.likelihood.observed * pt.special.log_softmax(logits, axis=1)).sum()
+        )
     compiled = nutpie.compile_pymc_model(peer)
     started = time.process_time()
     trace = nutpie.sample(compiled, chains=1, tune=500, draws=1500, seed=1, progress_bar=False)
@@ -87,7 +91,7 @@ def microseconds(work: Callable[[], object], count: int) -> float:
 
 
 def measure(name: str, data: DataSettings, settings: ModelSettings) -> None:
-    model = LeeNetwork(load_dataset(data), settings)
+    model = NetworkModel(load_dataset(data), settings)
     draws = LiveRun(model, SamplerSettings()).wait().pooled()
     points = np.tile(draws[:, : model.layout.size], (5, 1))
     target = model.new_target(np.random.default_rng(0))

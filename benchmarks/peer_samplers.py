@@ -22,26 +22,26 @@ Sampler = Callable[[int], Rounds]
 def _declare(model: Any, ops: SimpleNamespace) -> None:
     """The model, once for both libraries."""
     layout, xp = model.layout, ops.xp
-    if model.prior.is_truncated:
-        theta = ops.uniform("theta", -model.bound, model.bound, layout.size)
+    if model.settings.uses("bound"):
+        theta = ops.uniform("theta", -model.prior.bound, model.prior.bound, layout.size)
     else:
-        precisions = _declare_precisions(model.tree, ops, "width")
-        theta = ops.normal("theta", precisions[model._nodes] ** -0.5)
+        precisions = _declare_precisions(model.prior.tree, ops, "width")
+        theta = ops.normal("theta", precisions[model.prior.nodes] ** -0.5)
     gamma = theta[: layout.beta_start].reshape((layout.hidden, layout.inputs + 1))
     beta = theta[layout.beta_start :].reshape((layout.hidden + 1, layout.outputs))
     ones = np.ones((len(model.inputs), 1))
     x = np.hstack([ones, model.inputs])
-    units = (xp.tanh if model.tanh else ops.sigmoid)(x @ gamma.T)
+    units = (xp.tanh if model.prior.activation == "tanh" else ops.sigmoid)(x @ gamma.T)
     outputs = beta[0] + units @ beta[1:]
-    if model.noise:
-        noise = _declare_precisions(model.noise.tree, ops, "noise")[0]
-        squares = ((model.observed - outputs) ** 2).sum()
-        density = 0.5 * (model.observed.size * xp.log(noise) - noise * squares)
+    if model.likelihood.has_residuals:
+        noise = _declare_precisions(model.likelihood.noise.tree, ops, "noise")[0]
+        squares = ((model.likelihood.observed - outputs) ** 2).sum()
+        density = 0.5 * (model.likelihood.observed.size * xp.log(noise) - noise * squares)
     else:
         log_p = ops.log_softmax(xp.concatenate([outputs, 0 * ones], axis=1), axis=1)
-        density = (model.observed * log_p).sum()
+        density = (model.likelihood.observed * log_p).sum()
     ops.factor("data", density)
-    if not model.prior.blocks:
+    if not getattr(model.prior, "blocks", ()):
         return
     rows, m = len(x), layout.outputs
     p, eye = xp.exp(log_p[:, :-1]), np.eye(m)
@@ -50,7 +50,7 @@ def _declare(model: Any, ops: SimpleNamespace) -> None:
     parts = [part.reshape((rows, m, -1)) for part in (by_gamma, by_beta)]
     jacobian = xp.concatenate(parts, axis=2)
     centred = jacobian - (p[..., None] * jacobian).sum(axis=1, keepdims=True)
-    weighted = (model.observed.sum(axis=1, keepdims=True) * p)[..., None] * centred
+    weighted = (model.likelihood.observed.sum(axis=1, keepdims=True) * p)[..., None] * centred
     information = jacobian.reshape((rows * m, -1)).T @ weighted.reshape((rows * m, -1))
     for block in model.prior.blocks:
         span = slice(*layout.span(block))

@@ -24,7 +24,7 @@ from peer_samplers import Rounds, Sampler, numpyro_sampler, nutpie_sampler
 from priorscope._analysis.convergence import rhat_and_ess
 from priorscope._arrays import Floats
 from priorscope._runs.run import LiveRun
-from priorscope._settings.run import SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 
 MOST_DRAWS = 20_000  # of each chain; a longer run is thinned before ArviZ sees it
 

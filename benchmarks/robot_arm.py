@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import priorscope
-from priorscope._analysis.scores import score
+from priorscope._analysis.bands import scores
 
 DATA = Path(__file__).parents[1] / "tests" / "data" / "robot_arm.csv"
 ROBOT_ARM: dict[str, Any] = {"target": ["y1", "y2"], "preset": "robot-arm"}
@@ -31,7 +31,7 @@ def time_to_target(prior: str, seed: int) -> tuple[float, float]:
     while True:
         run.step(warmup // 10)
         snapshot = run.wait()._snapshot
-        error = score(snapshot.model, snapshot.pooled(400), snapshot.model.data.test).squared_error
+        error = scores(snapshot.model, snapshot.pooled(400))["Test"].value
         if error <= TARGETS[prior] or snapshot.state.is_final:
             run.cancel()
             return snapshot.cpu_seconds, error

@@ -12,17 +12,18 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from cases import HARD_CASES, model_for
-from priorscope._analysis.bands import band
-from priorscope._analysis.scores import scores
+from priorscope._analysis.bands import band, scores
 from priorscope._analysis.slices import grid
 from priorscope._data.generators import equation_8
 from priorscope._data.prepare import prepare
 from priorscope._data.source import Source
-from priorscope._models import build_model
+from priorscope._models.building import build_model
 from priorscope._runs.run import LiveRun
 from priorscope._runs.scheduler import Scheduler
 from priorscope._samplers.chain import STATISTICS, Stretch
-from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings.data import DataSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 from priorscope._tables.reading import Reading
 
 SEEDS = (1, 2, 3)

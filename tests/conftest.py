@@ -15,6 +15,7 @@ settings.load_profile("seeded")
 LONG_FILES = {
     *("test_calibration", "test_joint_distribution", "test_reference", "test_regression"),
     *("test_executors", "test_moves", "test_reference_prior", "test_lessons", "test_priors_alone"),
+    "test_counts_and_laplace",
 }
 
 

@@ -1,9 +1,7 @@
 """One colour for each run, used wherever that run appears."""
 
-from priorscope._priors import PRIORS
+from priorscope._registry import PRIORS
 
-# Okabe and Ito's colour-blind-safe set, with its blue lightened to show on a dark page too.
-_PALETTE = ("#1F83C9", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8A6FD6", "#9A9A2E")
 # Pinned runs often share a prior with a live one, so they have hues of their own.
 PIN_COLOURS = ("#AA3377", "#B8860B", "#44AA99", "#8C6D5A", "#6B5FD0", "#5F8F2F")
 GREY = "#7F8791"
@@ -20,7 +18,7 @@ def _shade(colour: str, amount: float) -> str:
 
 
 def run_colour(prior: str, residual: str = "normal") -> str:
-    return _shade(_PALETTE[list(PRIORS).index(prior) % len(_PALETTE)], _RESIDUAL_SHADES[residual])
+    return _shade(PRIORS[prior].colour, _RESIDUAL_SHADES[residual])
 
 
 def chain_shades(colour: str, chains: int) -> list[str]:

@@ -6,8 +6,8 @@ from priorscope._analysis.folds import assign_folds, corrected_k_fold
 from priorscope._analysis.scoring import Scores
 from priorscope._api.studies import plan_comparison
 from priorscope._data.prepare import load_dataset
-from priorscope._models import build_model
-from priorscope._settings.run import DataSettings
+from priorscope._models.building import build_model
+from priorscope._settings.data import DataSettings
 
 
 def test_folds_are_stratified():
@@ -35,7 +35,7 @@ def test_models_share_folds_and_held_out_rows_never_set_the_scale():
         np.testing.assert_array_equal(first.data.test.numbers, second.data.test.numbers)
         kept = whole[~np.isin(whole.numbers, first.data.test.numbers)]
         model = build_model(first.data, first.model)
-        for fitted, raw in (model.inputs, kept.inputs), (model.observed, kept.outputs):
+        for fitted, raw in (model.inputs, kept.inputs), (model.likelihood.observed, kept.outputs):
             np.testing.assert_allclose(
                 np.sort(fitted, axis=0), np.sort((raw - raw.mean()) / raw.std(), axis=0)
             )

@@ -8,9 +8,10 @@ from scipy import integrate, stats
 
 import priorscope
 from priorscope._analysis.scoring import score_leaving_one_out, score_new_rows
-from priorscope._models import build_model
+from priorscope._models.building import build_model
 from priorscope._runs.run import LiveRun
-from priorscope._settings.run import ModelSettings, SamplerSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 from support.build import dataset
 
 RNG = np.random.default_rng(0)
@@ -61,7 +62,7 @@ def test_the_process_leaves_rows_out_as_plain_conditioning_does(residual):
     scale, relevance = np.exp(-0.5 * draw[[0, 2]])
     covariance = scale**2 * np.exp(-((relevance * (x - x.T)) ** 2)) + 0.1**2 * np.eye(10)
     variances = 1 / model.row_precisions(draw)[np.argsort(model.noise.order)]
-    precisions, dofs = model.noise.group_parameters(draw)
+    precisions, dofs = model.noise.group_parameters(model.likelihood_state(draw))
     for row in range(10):
         rest, group = np.arange(10) != row, data.train.groups[row] * (residual != "normal")
         gain = np.linalg.solve(

@@ -8,7 +8,8 @@ from priorscope._analysis.bootstrap import beat_probabilities, expected_utilitie
 from priorscope._analysis.calibration import calibration
 from priorscope._analysis.scoring import Scores
 from priorscope._data.prepare import load_dataset
-from priorscope._settings.run import DataSettings, ModelSettings
+from priorscope._settings.data import DataSettings
+from priorscope._settings.model import ModelSettings
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
 from priorscope._studies.standings import Standing, Standings

@@ -45,7 +45,7 @@ def test_weights_cannot_be_read(session):
     curve = curves(session, fit)[:, 0, 0]
     units = fit.estimate.model.unit_contributions(
         fit.estimate.weights, session.state.context.line[1], 0
-    )[1]
+    )
     assert np.count_nonzero(np.diff(np.diff(curve, 2) > 0)) == 3
     assert (np.ptp(units, axis=0) > 100 * np.ptp(curve)).all()
     flat = at_step(session, "weights", 3)["flat"]

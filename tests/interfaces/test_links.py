@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from priorscope import PriorscopeError
+from priorscope._data.prepare import load_dataset
 from priorscope._settings.fields import Choice, Columns, Listed, Number, Numbers, Switch
 from priorscope_dashboard._session.link import MOST_CHARACTERS, from_query, to_query
 from priorscope_dashboard._session.pins import Pin
@@ -112,7 +113,9 @@ def test_a_link_of_version_1_still_means_the_same():
         (3,),
         ((20, -5.5),),
     )
-    assert [(each.prior, each.residual, each.widths) for each in page.models(True)] == [
+    assert [
+        (each.prior, each.residual, each.widths) for each in page.models(load_dataset(page.data))
+    ] == [
         ("flat", "normal", ()),
         ("ard", "t", (("noise", "0.1:1"),)),
     ]

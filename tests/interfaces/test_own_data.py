@@ -6,7 +6,7 @@ import pytest
 
 import priorscope
 from priorscope._data.prepare import load_dataset, prepare
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope_dashboard._browser.storage import BrowserStorage
 from priorscope_dashboard._export.downloads import download_maker
 from priorscope_dashboard._session.link import from_query, to_query

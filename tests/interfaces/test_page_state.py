@@ -83,7 +83,7 @@ def test_a_refused_change_keeps_the_current_work(state, change):
 def test_a_singular_prior_stops_only_itself(state):
     state.change(source="foliage")
     _, flat, jeffreys = state.fits()
-    assert (flat.problem, flat.snapshot.model.prior.name) == (None, "flat")
+    assert (flat.problem, flat.snapshot.model.settings.prior) == (None, "flat")
     assert "singular" in jeffreys.problem
 
 
@@ -114,7 +114,7 @@ def test_a_setting_restarts_only_the_priors_that_use_it(state):
     def restarted(**change):
         before = set(state.runs.handles)
         state.change(**change)
-        return {run.model.prior.name for run in set(state.runs.handles) - before}
+        return {run.model.settings.prior for run in set(state.runs.handles) - before}
 
     assert restarted(bound=5) == {"flat"}
     assert restarted(hidden=3) == {"flat", "ard"}

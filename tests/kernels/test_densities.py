@@ -5,7 +5,8 @@ import mpmath
 import numpy as np
 import pytest
 
-from priorscope._priors import PRIORS
+from priorscope._network.region import extents
+from priorscope._registry import PRIORS
 from support import plain
 from support.build import evaluated, model_of, sepal_model, target_of
 
@@ -56,7 +57,7 @@ def test_fisher_information_is_the_covariance_of_the_score():
     covariance = np.einsum("aig,big,ig->ab", scores, scores, plain.probabilities(theta, x, 2))
     target = target_of(model)
     evaluated(target, theta)
-    factor = np.tril(target.prior.fisher.factors[0])
+    factor = np.tril(target.prior.kernel.fisher.factors[0])
     np.testing.assert_allclose(factor @ factor.T, covariance, atol=1e-8)
 
 
@@ -85,7 +86,7 @@ def test_jeffreys_stays_accurate_where_cholesky_fails():
     theta = np.array([0.5, 1.0, 0.52, 1.01, 1.0, -1.0, 3.0, 2.0, -2.0, 1.0])  # near-twin units
     target = target_of(model)
     _, log_prior, gradient = evaluated(target, theta)
-    assert target.prior.fisher.whitened[0]
+    assert target.prior.kernel.fisher.whitened[0]
     with mpmath.workdps(120):
         assert log_prior[0] == pytest.approx(float(exact_jeffreys(theta, x)), abs=1e-5)
         step = 2.0**-26 * np.eye(10)[1]
@@ -110,10 +111,10 @@ def test_no_point_of_a_huge_region_gives_nan(prior):
 def test_the_support_is_the_class_symmetric_region():
     points = np.random.default_rng(1).uniform(-5.2, 5.2, (2000, 10))
     model = sepal_model(bound=5)
-    extents = np.array([plain.extent(point, 1, 2) for point in points])
-    assert 0.1 < np.mean(extents < 5) < 0.5
-    np.testing.assert_array_equal(np.isfinite(evaluated(target_of(model), points)[0]), extents < 5)
-    np.testing.assert_allclose(model.extents(points), extents)
+    sizes = np.array([plain.extent(point, 1, 2) for point in points])
+    assert 0.1 < np.mean(sizes < 5) < 0.5
+    np.testing.assert_array_equal(np.isfinite(evaluated(target_of(model), points)[0]), sizes < 5)
+    np.testing.assert_allclose(extents(model.region, points), sizes)
     assert evaluated(target_of(model), np.full(10, np.nan))[0][0] == -math.inf
 
 
@@ -135,6 +136,6 @@ def test_predictions_match_the_plain_version():
 
 
 def test_every_prior_describes_itself():
-    for name, prior in PRIORS.items():
-        assert prior.name == name
+    assert len({prior.colour for prior in PRIORS.values()}) == len(PRIORS)
+    for prior in PRIORS.values():
         assert all([prior.title, prior.formula, prior.meaning, prior.caveat])

@@ -1,7 +1,7 @@
 import numba
 import numpy as np
 
-from priorscope._compiled.elementary import exp_negative, log
+from priorscope._compiled.elementary import exp, log
 from priorscope._compiled.jit import ENTRY_OPTIONS
 from priorscope._compiled.lanes import LANES, load, store, to_lanes
 
@@ -21,11 +21,11 @@ def applied(function, values):
 
 def test_exp_matches_numpy_over_its_whole_range():
     x = np.concatenate([np.linspace(-700, 0, 400_001), -np.logspace(-300, 0, 1000)])
-    np.testing.assert_allclose(applied(exp_negative, x), np.exp(x), rtol=4 * EPSILON)
+    np.testing.assert_allclose(applied(exp, x), np.exp(x), rtol=4 * EPSILON)
 
 
 def test_exp_holds_its_floor_and_passes_nan_on():
-    result = applied(exp_negative, np.array([-701, -1e300, -np.inf, np.nan]))
+    result = applied(exp, np.array([-701, -1e300, -np.inf, np.nan]))
     np.testing.assert_allclose(result[:3], np.exp(-700), rtol=4 * EPSILON)
     assert np.isnan(result[3])
 

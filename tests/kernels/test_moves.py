@@ -11,7 +11,7 @@ import pytest
 from priorscope._models.base import Chain
 from priorscope._samplers.chain import ACCEPTANCE, STATISTICS, Stretch
 from priorscope._samplers.moves import Move
-from priorscope._settings.run import SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 from support.build import evaluated, model_of, target_of
 
 BOUND, STARTS = 3.0, 6000

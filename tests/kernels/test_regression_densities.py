@@ -4,7 +4,7 @@ from scipy import stats
 from scipy.special import log_softmax
 
 from support import plain
-from support.build import evaluated, model_of, regression_of, target_of
+from support.build import counts_of, evaluated, model_of, regression_of, target_of
 
 RNG = np.random.default_rng(0)
 X, Y, GROUPS = RNG.normal(size=(37, 2)), RNG.normal(size=(37, 2)), np.arange(37) % 3
@@ -67,6 +67,46 @@ def test_with_three_classes_every_class_has_its_own_gaussian_weights():
     )
 
 
+def test_the_laplace_prior_has_its_widths_as_standard_deviations():
+    model = model_of(X, GROUPS, prior="laplace", hidden=4, widths={"hidden_biases": 3})
+    is_bias = np.array([1, 0, 0] * 4 + [1] * 3 + [0] * 12, dtype=bool)
+    widths = np.array([3, 2 / np.sqrt(2), 2 / np.sqrt(2)] * 4 + [2] * 3 + [1] * 12)
+    biases, weights = stats.norm(0, widths), stats.laplace(0, widths / np.sqrt(2))
+    np.testing.assert_allclose(weights.std(), widths)
+    assert_matches(
+        target_of(model),
+        np.random.default_rng(1).normal(size=27),
+        lambda at: log_softmax(plain.outputs(at, X, 4, np.tanh), axis=1)[range(37), GROUPS].sum(),
+        lambda at: np.where(is_bias, biases.logpdf(at), weights.logpdf(at)).sum(),
+    )
+
+
+@pytest.mark.parametrize("prior", ["flat", "jeffreys", "independence-jeffreys"])
+def test_counts_under_lees_priors(prior):
+    counts = np.random.default_rng(1).poisson(3, size=(37, 2))
+    model = counts_of(X, counts, prior=prior, data_weight=0.7)
+    theta = np.random.default_rng(1).normal(size=model.layout.size)
+
+    def rates(at):
+        return np.exp(plain.outputs(at, X, 2))
+
+    assert_matches(
+        target_of(model),
+        theta,
+        lambda at: 0.7 * stats.poisson.logpmf(counts, rates(at)).sum(),
+        lambda at: plain.regression_log_prior(prior, at, X, 2, information=rates(at)),
+    )
+    by_row = model.forecast(theta[None], model.data.train).log_densities[:, 0]
+    np.testing.assert_allclose(by_row, stats.poisson.logpmf(counts, rates(theta)).sum(axis=1))
+
+
+def test_no_weights_make_a_count_overflow():
+    model = counts_of(X, np.arange(37), bound=1000)
+    points = np.random.default_rng(0).uniform(-999, 999, (3000, model.layout.size))
+    assert np.isfinite(evaluated(target_of(model), points)[0]).all()
+    assert np.isfinite(model.predict(points, X) ** 2).all()
+
+
 def log_gamma_in_logs(u, log_mean, dof):
     return stats.gamma.logpdf(np.exp(u), dof / 2, scale=np.exp(log_mean) * 2 / dof) + u
 
@@ -90,7 +130,7 @@ def test_the_gaussian_process(weight):
         return tops + relevances + log_gamma_in_logs(theta[5:], theta[4], 4).sum()
 
     theta = np.random.default_rng(2).normal(size=8)
-    assert_matches(target_of(model)[0], theta, log_likelihood, log_prior, up_to_constant=True)
+    assert_matches(target_of(model), theta, log_likelihood, log_prior, up_to_constant=True)
 
 
 def test_gaussian_process_predictions_are_the_textbook_ones():

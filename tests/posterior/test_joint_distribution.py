@@ -7,17 +7,18 @@ The statistics are bounded, because at ν = 0.5 the priors have no moments.
 
 import numpy as np
 import pytest
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
+from priorscope._compiled.indirect import indirect
 from priorscope._likelihoods.regression import follow_noise
 from priorscope._models.base import Chain
-from priorscope._models.evaluate import evaluate
 from priorscope._samplers.chain import STATISTICS, Stretch
 from priorscope._samplers.moves import Move
+from priorscope._samplers.target import evaluate
 from priorscope._settings.residuals import DOF_GRID
-from priorscope._settings.run import SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 from support import plain
-from support.build import evaluated, model_of, regression_of
+from support.build import counts_of, evaluated, model_of, noise_of, regression_of
 
 X = np.array([[-1, 0.5], [0, 2], [1, -1], [2, 1], [0.5, -2], [-2, -1.0]])
 GROUPS = [0, 0, 0, 1, 1, 1]
@@ -46,21 +47,25 @@ class Simulator:
     def __init__(self, model, chain):
         self.model, self.chain, self.rng = model, chain, np.random.default_rng(0)
         self.target, self.walker = chain.target, chain.transition.walker
-        self.is_process = model.prior.name == "gp"
-        if model.noise:
-            self.noise = self.target.noise if self.is_process else self.target.likelihood.noise
+        self.is_process = model.settings.prior == "gp"
+        if noise_of(model):
+            self.noise = (
+                self.target.noise if self.is_process else self.target.likelihood.kernel.noise
+            )
 
     def start(self):
         model, rng = self.model, self.rng
-        tree = self.target.tree if self.is_process else self.target.prior.tree
-        tree.log_precisions[:] = draw_log_precisions(model.tree, rng)
-        if model.noise:
-            self.noise.tree.log_precisions[:] = draw_log_precisions(model.noise.tree, rng)
+        tree = self.target.tree if self.is_process else self.target.prior.kernel.tree
+        tree.log_precisions[:] = draw_log_precisions(
+            (model if self.is_process else model.prior).tree, rng
+        )
+        if noise_of(model):
+            self.noise.tree.log_precisions[:] = draw_log_precisions(noise_of(model).tree, rng)
             if len(self.noise.grid):
                 self.noise.dofs[:] = rng.choice(DOF_GRID, len(self.noise.dofs))
         if not self.is_process:
-            precisions = self.target.prior.precisions
-            precisions[:] = np.exp(tree.log_precisions[self.target.prior.nodes])
+            precisions = self.target.precisions
+            precisions[:] = np.exp(tree.log_precisions[self.target.prior.kernel.nodes])
             self.walker.position[:] = rng.normal(size=len(precisions)) / np.sqrt(precisions)
         if hasattr(self.chain.transition, "momentum"):
             self.chain.transition.momentum[:] = rng.normal(size=len(self.walker.position))
@@ -68,8 +73,8 @@ class Simulator:
 
     def redraw_data(self):
         model, rng, target = self.model, self.rng, self.target
-        if model.noise:
-            sizes = model.noise.sizes
+        if noise_of(model):
+            sizes = noise_of(model).sizes
             sigmas = np.repeat(np.exp(-self.noise.tree.log_precisions[-len(sizes) :] / 2), sizes)
             dofs = np.repeat(np.minimum(self.noise.dofs, 1e12), sizes)
         if self.is_process:
@@ -85,14 +90,20 @@ class Simulator:
             self.walker.position,
             model.inputs,
             model.layout.hidden,
-            np.tanh if model.tanh else expit,
+            model.activation.function,
         )
-        if model.noise:
-            target.likelihood.targets[:, :6] = outputs.T + sigmas * rng.standard_t(dofs, (2, 6))
-            follow_noise(target.likelihood)
+        if noise_of(model):
+            target.likelihood.kernel.targets[:, :6] = outputs.T + sigmas * rng.standard_t(
+                dofs, (2, 6)
+            )
+            follow_noise(target.likelihood.kernel)
+        elif model.data.task == "counts":
+            target.likelihood.kernel.counts[:, :6] = rng.poisson(np.exp(outputs.T))
         else:
-            logits = np.column_stack([outputs, np.zeros(6)])[:, : len(target.likelihood.counts)]
-            target.likelihood.counts[:, :6] = rng.multinomial(1, softmax(logits, axis=1)).T
+            logits = np.column_stack([outputs, np.zeros(6)])[
+                :, : len(target.likelihood.kernel.counts)
+            ]
+            target.likelihood.kernel.counts[:, :6] = rng.multinomial(1, softmax(logits, axis=1)).T
         position = np.array([self.walker.position])
         evaluate(target, position, self.walker.terms[None], np.zeros_like(position))
 
@@ -100,7 +111,7 @@ class Simulator:
         position = self.walker.position
         scales = position if self.is_process else np.log(position**2)
         extra = [] if self.is_process else self.target.hyperparameters
-        heavy = 1 / self.noise.dofs if self.model.noise else []
+        heavy = 1 / self.noise.dofs if noise_of(self.model) else []
         logs = np.tanh(np.concatenate([scales, extra]) / 4)
         return np.concatenate([logs, logs**2, heavy])
 
@@ -112,7 +123,9 @@ class LeeSimulator(Simulator):
         super().__init__(model, chain)
         kept, envelope = [], None
         while len(kept) < CHAINS:
-            points = self.rng.uniform(-model.bound, model.bound, (20_000, model.layout.size))
+            points = self.rng.uniform(
+                -model.prior.bound, model.prior.bound, (20_000, model.layout.size)
+            )
             density = np.exp(evaluated(self.target, points)[1])
             envelope = envelope or 2 * density.max()
             assert density.max() < envelope
@@ -121,13 +134,28 @@ class LeeSimulator(Simulator):
 
     def start(self):
         self.walker.position[:] = next(self.draws)
-        if self.model.noise:  # 1/σ is flat in log τ, and Jeffreys' rule multiplies it by τ^(d/2)
-            low, high = self.model.noise.tree.limits
+        if noise_of(
+            self.model
+        ):  # 1/σ is flat in log τ, and Jeffreys' rule multiplies it by τ^(d/2)
+            low, high = noise_of(self.model).tree.limits
             u = self.rng.uniform(low, high)
-            if self.model.prior.name == "jeffreys":
+            if self.model.settings.prior == "jeffreys":
                 power = self.model.layout.size / 2
                 u = np.log(self.rng.uniform(np.exp(power * low), np.exp(power * high))) / power
             self.noise.tree.log_precisions[0] = u
+        self.redraw_data()
+
+
+class LaplaceSimulator(Simulator):
+    """For two inputs, two units and the default widths."""
+
+    def start(self):
+        layout, outputs = self.model.layout, self.model.layout.outputs
+        self.walker.position[:] = self.rng.laplace(0, 1, layout.size)  # whose sd is 2/√2
+        layout.gamma(self.walker.position)[:, 0] = self.rng.normal(0, 2, 2)
+        layout.beta(self.walker.position)[0] = self.rng.normal(0, 2, outputs)
+        if noise := noise_of(self.model):
+            self.noise.tree.log_precisions[:] = draw_log_precisions(noise.tree, self.rng)
         self.redraw_data()
 
 
@@ -142,7 +170,8 @@ def largest_shift(model, sampler="tuned", plan=None, plant=None, **options):
         )
     if plant:
         chain = plant(chain)
-    simulator = (LeeSimulator if model.prior.is_truncated else Simulator)(model, chain)
+    usual = LeeSimulator if model.settings.uses("bound") else Simulator
+    simulator = {"laplace": LaplaceSimulator}.get(model.settings.prior, usual)(model, chain)
     changes = []
     for _ in range(CHAINS):
         simulator.start()
@@ -178,7 +207,10 @@ def test_classification(prior, classes):
 @pytest.mark.parametrize("prior", ["flat", "jeffreys", "independence-jeffreys"])
 def test_lees_priors_for_regression(prior):
     model = regression_of(X[:, :1], X, prior=prior, hidden=1, bound=3)
-    model.noise.tree.limits = (-2.0, 2.0)  # over its whole range, σ would hide or pin the weights
+    noise_of(model).tree.limits = (
+        -2.0,
+        2.0,
+    )  # over its whole range, σ would hide or pin the weights
     assert largest_shift(model) < LIMIT
 
 
@@ -201,10 +233,37 @@ def test_the_appendixs_sampler(prior, window):
     assert largest_shift(model, "appendix", window=window, step_size=0.6, path_length=6) < LIMIT
 
 
+@pytest.mark.parametrize("sampler", ["tuned", "appendix"])
+def test_the_laplace_prior(sampler):
+    classes = model_of(X, np.arange(6) % 3, prior="laplace")
+    numbers = regression_of(X, X, prior="laplace", widths=WIDTHS["gaussian"])
+    assert max(largest_shift(model, sampler) for model in (classes, numbers)) < LIMIT
+
+
+@pytest.mark.parametrize("prior", ["flat", "jeffreys", "independence-jeffreys", "laplace", "ard"])
+def test_counts(prior):
+    counts = np.arange(12).reshape(6, 2) % 5
+    if prior in ("laplace", "ard"):  # a heavy-tailed log rate would overflow any count
+        widths = {"output_weights": "x1:20"} if prior == "ard" else {}
+        model = counts_of(X, counts, prior=prior, widths=widths)
+    else:
+        model = counts_of(X[:, :1], counts[:, 0], prior=prior, hidden=1, bound=1.5)
+    assert largest_shift(model) < LIMIT
+
+
+def test_gaussian_weights_in_place_of_laplace_ones_are_caught():
+    def with_every_weight_a_bias(chain):
+        chain.target.prior.kernel.is_bias[:] = True
+        return chain
+
+    model = model_of(X, np.arange(6) % 3, prior="laplace")
+    assert largest_shift(model, plant=with_every_weight_a_bias) > LIMIT
+
+
 def test_a_planted_error_in_the_noise_step_is_caught():
     def with_one_case_too_many(chain):
-        likelihood = chain.target.likelihood
-        likelihood = likelihood._replace(noise=likelihood.noise._replace(prior_power=0.5))
+        kernel = chain.target.likelihood.kernel
+        likelihood = indirect(kernel._replace(noise=kernel.noise._replace(prior_power=0.5)))
         return Chain(chain.transition, chain.target._replace(likelihood=likelihood), chain.rng)
 
     assert largest_shift(regression("ard"), plant=with_one_case_too_many) > LIMIT
@@ -212,7 +271,7 @@ def test_a_planted_error_in_the_noise_step_is_caught():
 
 def test_a_planted_error_in_the_top_ard_level_is_caught():
     def with_dof_for_shape(chain):
-        chain.target.prior.tree.shapes[0] *= 2
+        chain.target.prior.kernel.tree.shapes[0] *= 2
         return chain
 
     assert largest_shift(regression("ard"), plant=with_dof_for_shape) > LIMIT

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from priorscope._analysis.scores import scores
+from priorscope._analysis.bands import scores
 from priorscope._data.prepare import load_dataset
 from priorscope._models.maximum_likelihood import improving_fits
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from support import plain
 from support.build import dataset
 
@@ -22,7 +22,7 @@ def test_iris_is_at_least_as_good_as_rs_nnet(standardize):
     achieved = np.log(probabilities[data.train.outputs == 1]).sum()
     assert achieved == pytest.approx(fit.log_likelihood)
     assert -achieved <= 88.265
-    assert scores(fit.model, fit.weights[None])["Training"].wrong == 38
+    assert scores(fit.model, fit.weights[None])["Training"].value == 38 / 150
 
 
 def test_separable_classes_are_reported_as_diverging():
@@ -47,6 +47,6 @@ def test_the_motorcycle_fit_approaches_its_limit_with_two_units_that_nearly_canc
     curve = fit.model.mean(fit.weights[None], data.train.inputs)
     assert 68_366 < ((data.train.outputs - curve) ** 2).sum() < 71_663  # the limit, and R's nnet
     assert fit.diverging
-    bias, units = fit.model.unit_contributions(fit.weights, data.train.inputs, 0)
-    np.testing.assert_allclose(bias + units.sum(axis=1), curve[:, 0], atol=1e-6)
+    units = fit.model.unit_contributions(fit.weights, data.train.inputs, 0)
+    assert np.ptp(curve[:, 0] - units.sum(axis=1)) < 1e-6  # the rest is the bias
     assert abs(units).max() > 10 * abs(curve).max()

@@ -8,8 +8,8 @@ from scipy import stats
 import priorscope
 from priorscope._analysis.bands import band
 from priorscope._analysis.spread import readable_range
-from priorscope._priors import PRIORS
-from priorscope._settings.run import ModelSettings
+from priorscope._registry import PRIORS
+from priorscope._settings.model import ModelSettings
 from priorscope._settings.widths import Width
 from support import plain
 

@@ -3,8 +3,9 @@ import pytest
 
 from priorscope import PriorscopeError
 from priorscope._data.prepare import load_dataset
-from priorscope._models import build_model
-from priorscope._settings.run import DataSettings, ModelSettings
+from priorscope._models.building import build_model
+from priorscope._settings.data import DataSettings
+from priorscope._settings.model import ModelSettings
 from support.build import model_of
 
 X = np.random.default_rng(0).normal(size=(60, 2))

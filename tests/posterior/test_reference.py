@@ -9,7 +9,7 @@ from arviz_stats.base import array_stats
 
 import priorscope
 from priorscope._data.catalog import open_source
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 
 REFERENCE = pd.read_csv(Path(__file__).parents[1] / "data" / "iris_sepal_length_posterior.csv")
 SETTINGS = list(REFERENCE.groupby(["prior", "bound"]).groups)

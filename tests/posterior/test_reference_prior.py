@@ -5,7 +5,7 @@ from scipy.special import expit, logsumexp
 
 import priorscope
 from priorscope._runs.run import LiveRun
-from priorscope._settings.run import SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 from support import plain
 from support.build import model_of, sepal_model
 
@@ -43,7 +43,9 @@ def by_quadrature(gamma, betas, log_weights):
 
 def assert_agrees(model, gamma, expected, grid_error):
     draw = np.concatenate([gamma.ravel(), np.zeros(model.layout.size - gamma.size)])[None]
-    estimates = np.array([model.integrals(draw, replicate) for replicate in range(12)])[..., 0]
+    estimates = np.array([model.prior.integrals(draw, replicate) for replicate in range(12)])[
+        ..., 0
+    ]
     error = estimates.std(axis=0, ddof=1) / np.sqrt(12)
     assert (error < 0.03).all()
     assert (abs(estimates.mean(axis=0) - expected) < 4 * error + grid_error).all(), (

@@ -10,7 +10,7 @@ import priorscope
 from priorscope._models.base import Chain
 from priorscope._samplers.chain import STATISTICS, Stretch
 from priorscope._samplers.moves import Move
-from priorscope._settings.run import SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 from support import plain
 from support.build import regression_of
 

@@ -9,7 +9,7 @@ from priorscope._analysis.convergence import judge
 from priorscope._runs.advice import describe
 from priorscope._runs.run import LiveRun
 from priorscope._samplers.chain import LOG_LIKELIHOOD
-from priorscope._settings.run import SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 from support.build import sepal_model
 
 MODEL = sepal_model()

@@ -20,7 +20,8 @@ from priorscope._runs.handle import RunHandle
 from priorscope._runs.memory import SERVER_VARIABLE, VISITOR_VARIABLE
 from priorscope._runs.series import Series
 from priorscope._runs.snapshot import State
-from priorscope._settings.run import ModelSettings, SamplerSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 from support.build import dataset, sepal_model
 from support.waiting import eventually
 
@@ -64,7 +65,7 @@ def watching(visitor, seed=1, chains=4):
 def test_the_estimate_of_memory_is_near_what_a_run_takes():
     script = """
 import numpy as np, psutil
-from priorscope._models import build_model
+from priorscope._models.building import build_model
 from priorscope._runs.costs import run_bytes
 from priorscope._runs.run import LiveRun
 from priorscope._settings.run import ModelSettings, SamplerSettings

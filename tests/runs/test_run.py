@@ -12,7 +12,7 @@ from priorscope._runs.advice import describe
 from priorscope._runs.run import LiveRun
 from priorscope._runs.scheduler import Scheduler
 from priorscope._runs.snapshot import State
-from priorscope._settings.run import SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 from support.build import sepal_model
 from support.tables import INPUTS
 from support.waiting import eventually

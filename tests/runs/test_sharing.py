@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 
 from priorscope._data.prepare import load_dataset
-from priorscope._models import build_model
+from priorscope._models.building import build_model
 from priorscope._runs.handle import RunHandle
 from priorscope._runs.run import LiveRun
 from priorscope._runs.scheduler import Scheduler, Task, Visitor
 from priorscope._runs.snapshot import State
-from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings.data import DataSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 from support.waiting import eventually
 
 MODEL = ModelSettings(bound=4.5)

@@ -6,7 +6,7 @@ import pytest
 
 import priorscope
 from priorscope._papers.base import Effort
-from priorscope._papers.catalog import REPRODUCTIONS
+from priorscope._registry import REPRODUCTIONS
 from priorscope._studies.batch import Batch, BatchResults
 
 

@@ -5,9 +5,10 @@ import pandas as pd
 
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.source import Source
-from priorscope._models import build_model
-from priorscope._models.evaluate import evaluate
-from priorscope._settings.run import DataSettings, ModelSettings
+from priorscope._models.building import build_model
+from priorscope._samplers.target import evaluate
+from priorscope._settings.data import DataSettings
+from priorscope._settings.model import ModelSettings
 from priorscope._tables.reading import Reading
 
 
@@ -26,7 +27,8 @@ def regression_of(x, y, groups=None, **settings):
 
 
 def target_of(model):
-    return model.new_target(np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    return model.new_workspace(rng)[0] if model.settings.prior == "gp" else model.new_target(rng)
 
 
 def model_of(x, labels, **settings):
@@ -43,3 +45,11 @@ def evaluated(target, points):
     terms, gradients = np.zeros((len(points), 2)), np.zeros_like(points)
     evaluate(target, points, terms, gradients)
     return terms[:, 0], terms[:, 1], gradients
+
+
+def counts_of(x, y, **settings):
+    return build_model(dataset(x, y, task="counts"), ModelSettings(**settings))
+
+
+def noise_of(model):
+    return getattr(model.likelihood, "noise", None)

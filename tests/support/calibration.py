@@ -4,16 +4,16 @@ Draw parameters from the prior and data given them, sample the posterior, and ra
 the draws. If the sampler is right the ranks are uniform.
 """
 
-import copy
 from dataclasses import replace
 
 import numpy as np
 from scipy import stats
 
-from priorscope._models import build_model
+from priorscope._models.building import build_model
 from priorscope._samplers.chain import STATISTICS, Stretch
-from priorscope._settings.run import ModelSettings, SamplerSettings
-from support.build import dataset
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
+from support.build import dataset, noise_of
 
 X = np.linspace(-1.5, 2, 12)[:, None]  # few enough for every row to be a probe, and already sorted
 GROUPS = np.arange(12) // 6
@@ -32,8 +32,9 @@ WIDTHS = {
     },
     "gp": {"scale": "1:2", "relevance": "1:2:2", "noise": "0.5:4"},
 }
+WIDTHS["laplace"] = WIDTHS["gaussian"]
 WIDTHS["ard"] = WIDTHS["hierarchical"] | {"input_weights": "x1:2:2"}
-# (prior, classes or 0 for regression, residual model)
+# (prior, classes or 0 for regression or "counts", residual model)
 CASES = [
     *((prior, 3, "normal") for prior in ("flat", "jeffreys", "independence-jeffreys")),
     ("reference", 2, "normal"),
@@ -45,13 +46,16 @@ CASES = [
     ("ard", 0, "group-t"),
     ("gp", 0, "normal"),
     ("gp", 0, "group-t"),
+    ("laplace", 3, "normal"),
+    ("laplace", 0, "t"),
+    *((prior, "counts", "normal") for prior in ("flat", "jeffreys", "laplace")),
 ]
 
 
 def _build(data, settings):
     model = build_model(data, settings)
-    if model.noise and model.prior.is_truncated:
-        model.noise.tree.limits = tuple(-2 * np.log(SIGMA_RANGE[::-1]))
+    if noise_of(model) and model.settings.uses("bound"):
+        noise_of(model).tree.limits = tuple(-2 * np.log(SIGMA_RANGE[::-1]))
     return model
 
 
@@ -69,15 +73,19 @@ def _curves(model, draws):
 
 
 def _noise(model, draws):
-    precisions, dofs = model.noise.group_parameters(draws)
-    spread = [np.repeat(each, model.noise.sizes, axis=1)[..., None] for each in (dofs, precisions)]
+    precisions, dofs = noise_of(model).group_parameters(model.likelihood_state(draws))
+    spread = [
+        np.repeat(each, noise_of(model).sizes, axis=1)[..., None] for each in (dofs, precisions)
+    ]
     return stats.t(np.minimum(spread[0], 1e9), scale=spread[1] ** -0.5)
 
 
 def _quantities(model, draws, observed):
     curves = _curves(model, draws)
-    if model.noise:
+    if noise_of(model):
         terms = _noise(model, draws).logpdf(observed - curves)
+    elif model.data.task == "counts":
+        terms = stats.poisson.logpmf(observed, curves)
     else:
         terms = observed * np.log(curves)
     return np.column_stack([curves[:, 0, 0], curves[:, 6, 0], terms.sum(axis=(1, 2))])
@@ -86,26 +94,29 @@ def _quantities(model, draws, observed):
 def ranks(prior, classes, residual, replications, seed=0, data_weight=1.0):
     """(replications, quantities). A `data_weight` under 1 plants an error."""
     rng = np.random.default_rng(seed)
-    task, placeholder = (
-        ("classification", np.arange(12) % classes) if classes else ("regression", X)
-    )
+    task, placeholder = {0: ("regression", X), "counts": ("counts", np.arange(12))}.get(
+        classes
+    ) or ("classification", np.arange(12) % classes)
     data = dataset(X, placeholder, GROUPS, task=task)
-    settings = ModelSettings(prior, bound=5, residual=residual, widths=WIDTHS.get(prior))
+    settings = ModelSettings(
+        prior, bound=2 if classes == "counts" else 5, residual=residual, widths=WIDTHS.get(prior)
+    )
     template = _build(data, replace(settings, data_weight=data_weight))
     truths = _sample(
         _build(data, replace(settings, data_weight=0)), rng, replications, 4 * THINNING
     )
     result = []
     for truth in truths[:, None]:
-        model, curve = copy.copy(template), _curves(template, truth)[0]
-        if classes:
-            model.observed = rng.multinomial(1, curve).astype(float)
+        model, curve = _build(data, template.settings), _curves(template, truth)[0]
+        if classes == "counts":
+            model.likelihood.observed[:] = rng.poisson(curve)
+        elif classes:
+            model.likelihood.observed[:] = rng.multinomial(1, curve)
         else:
-            model.noise = copy.copy(template.noise)
             errors = _noise(model, truth).rvs(size=(1, 12, 1), random_state=rng)[0]
-            model.observed = model.noise.targets = curve + errors
+            model.likelihood.observed[:] = curve + errors
         draws = np.concatenate([truth, _sample(model, rng, DRAWS, THINNING)])
-        values = _quantities(model, draws, model.observed)
+        values = _quantities(model, draws, model.likelihood.observed)
         below, tied = (values[1:] < values[0]).sum(axis=0), (values[1:] == values[0]).sum(axis=0)
         result.append(below + rng.integers(tied + 1))
     return np.array(result)

@@ -81,9 +81,10 @@ def outputs(theta, x, hidden, activation=expit):
     return with_ones(activation(with_ones(x) @ gamma.T)) @ beta
 
 
-def regression_log_prior(name, theta, x, hidden):
-    """The part that depends on the weights."""
+def regression_log_prior(name, theta, x, hidden, information=1.0):
+    """The part that depends on the weights, given each row's information about its outputs."""
     jacobian = logit_jacobians(theta, x, hidden).reshape(-1, len(theta))
+    jacobian *= np.sqrt(information).reshape(-1, 1)
     split = hidden * (x.shape[1] + 1)
     blocks = {
         "flat": [],

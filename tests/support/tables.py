@@ -5,7 +5,7 @@ import openpyxl
 
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.source import Source
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope._tables.reader import parse_table
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"

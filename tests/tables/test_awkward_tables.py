@@ -6,9 +6,9 @@ import pytest
 
 from priorscope import PriorscopeError
 from priorscope._api.fitting import dataset_of
-from priorscope._data.catalog import CATALOG
 from priorscope._data.prepare import load_dataset
-from priorscope._settings.run import DataSettings
+from priorscope._registry import CATALOG
+from priorscope._settings.data import DataSettings
 from support.tables import INPUTS, notes_of, prepared, sample
 
 LINE = pd.read_csv(INPUTS / "line.csv")

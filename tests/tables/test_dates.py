@@ -56,7 +56,7 @@ def test_months_and_quarters_are_dates_but_ratios_and_seasons_are_labels():
     for cells in ["1970-01", "1970-04"], ["1970Q1", "1970 Q2"], ["01/1970", "04/1970"]:
         assert days(dated(cells)) == [0, 90]
     for cells in ["1:10", "1:20"], ["2010-11", "2011-12"]:
-        assert dated(cells).encoding.labelled == ("when",)
+        assert dated(cells).coding.labelled == ("when",)
 
 
 def test_an_ambiguous_order_is_refused_until_it_is_set():

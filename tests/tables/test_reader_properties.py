@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from priorscope import PriorscopeError
 from priorscope._data.prepare import prepare
 from priorscope._data.source import Source
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope._tables.reader import parse_table
 from support.tables import workbook
 

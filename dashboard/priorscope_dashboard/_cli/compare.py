@@ -11,8 +11,9 @@ from priorscope import Comparison
 from priorscope._api.reports import model_record
 from priorscope._api.studies import plan_comparison
 from priorscope._plots.chart import Table
-from priorscope._settings.run import DataSettings
-from priorscope._studies.cross_validation import ComparisonSettings
+from priorscope._settings.data import DataSettings
+from priorscope._settings.fields import comma_separated
+from priorscope._settings.studies import ComparisonSettings
 from priorscope_dashboard._cli.options import (
     add_data_flags,
     add_flag,
@@ -21,7 +22,6 @@ from priorscope_dashboard._cli.options import (
 )
 from priorscope_dashboard._cli.studies import add_study_flags, carry_out
 from priorscope_dashboard._cli.terminal import print_findings
-from priorscope_dashboard._lists import comma_separated
 
 _JSON_FORMAT = 1
 

@@ -14,10 +14,10 @@ from priorscope._errors import PriorscopeError, unknown
 from priorscope._files import make_folder, require_writable, write_atomically
 from priorscope._plots.files import FIGURE_FORMS, write_findings
 from priorscope._runs.snapshot import Snapshot
+from priorscope._settings.fields import comma_separated
 from priorscope_dashboard._cli.terminal import tell
 from priorscope_dashboard._export.run_charts import fit_findings
 from priorscope_dashboard._export.script import script_for
-from priorscope_dashboard._lists import comma_separated
 from priorscope_dashboard._session.fit import Fit
 from priorscope_dashboard._session.scene import PlotContext
 from priorscope_dashboard._session.view_settings import ViewSettings

@@ -16,8 +16,10 @@ from priorscope._runs.advice import describe, prediction_notes
 from priorscope._runs.costs import affordable_model
 from priorscope._runs.run import LiveRun
 from priorscope._runs.snapshot import Snapshot, State
+from priorscope._settings.data import DataSettings
+from priorscope._settings.model import ModelSettings
 from priorscope._settings.presets import with_preset
-from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 from priorscope_dashboard._cli.exports import (
     PARTLY_DONE,
     add_export_flags,
@@ -61,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
     data = load_dataset(DataSettings.picked_from(given))
     # Check these now, so that a mistake in them costs no sampling.
     new_rows = read_new_rows(data, arguments.predict) if arguments.predict else None
-    if arguments.noise and not (new_rows and data.is_regression):
+    if arguments.noise and not (new_rows and not data.likelihood.is_categorical):
         raise PriorscopeError("--noise is for a regression's --predict. Leave it out.")
     require_exports_possible(arguments)
     notes = [*data.notes, *(new_rows.notes if new_rows else ())]

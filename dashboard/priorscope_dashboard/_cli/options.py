@@ -3,12 +3,13 @@
 import argparse
 from typing import Any
 
-from priorscope._data.catalog import CATALOG
-from priorscope._settings.fields import Choice, Columns, Number, Settings
+from priorscope._registry import CATALOG
+from priorscope._settings.data import DataSettings
+from priorscope._settings.fields import Choice, Columns, Number, Settings, comma_separated
+from priorscope._settings.model import ModelSettings
 from priorscope._settings.presets import PRESETS
-from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 from priorscope._settings.widths import SLOTS
-from priorscope_dashboard._lists import comma_separated
 
 
 def _slot_and_width(text: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import argparse
 
 from priorscope._api.studies import plan_reproduction
 from priorscope._papers.base import Effort
-from priorscope._papers.catalog import REPRODUCTIONS
+from priorscope._registry import REPRODUCTIONS
 from priorscope_dashboard._cli.options import add_flag
 from priorscope_dashboard._cli.studies import add_study_flags, carry_out
 from priorscope_dashboard._cli.terminal import print_findings

@@ -4,15 +4,14 @@ from typing import Any
 
 from rich.table import Table
 
-from priorscope._analysis.bands import Band
+from priorscope._analysis.bands import Band, scores
 from priorscope._analysis.convergence import RHAT_LIMIT
 from priorscope._analysis.hyperparameters import hyperparameter_records
-from priorscope._analysis.scores import Confusion, scores
-from priorscope._data.catalog import CATALOG
+from priorscope._likelihoods.base import Score
 from priorscope._models.base import Model
+from priorscope._registry import CATALOG, SAMPLERS
 from priorscope._runs.advice import describe
 from priorscope._runs.snapshot import Snapshot
-from priorscope._samplers.plans import SAMPLERS
 from priorscope_dashboard._cli.terminal import new_table, plain_console, printable
 
 _DRAWS_FOR_SCORES = 4096
@@ -32,10 +31,10 @@ def print_summary(snapshot: Snapshot, predictions: Band | None, level: float, no
     for part, score in scores(
         model, snapshot.pooled(min(_DRAWS_FOR_SCORES, model.most_draws))
     ).items():
-        if isinstance(score, Confusion):
+        if score.confusion is not None:
             console.print("", _confusion_table(part, score, model.data.output_names))
         else:
-            console.print(f"{part} rows: {score.describe()}")
+            console.print(f"{part} rows: {score.sentence}")
     if records := hyperparameter_records(snapshot, level):
         console.print("", _hyperparameter_table(records, level))
         if any(each["rhat"] is None or each["rhat"] > RHAT_LIMIT for each in records):
@@ -73,7 +72,7 @@ def _facts(snapshot: Snapshot) -> dict[str, str]:
         "Rows": f"{len(data.train):,} used{held_out}, {data.rows_dropped:,} dropped for gaps",
         "Task": f"{data.task} of {', '.join(data.target)} ({chosen})",
         "Inputs": ", ".join(data.input_names),
-        "Model": model.describe(),
+        "Model": model.settings.describe(),
         "Sampler": f"{SAMPLERS[sampler.method].title}, {sampler.chains} chains of "
         f"{snapshot.iteration:,} iterations, seed {sampler.seed}, "
         f"{snapshot.cpu_seconds:.1f} CPU seconds",
@@ -88,9 +87,10 @@ def _facts(snapshot: Snapshot) -> dict[str, str]:
     return facts
 
 
-def _confusion_table(part: str, confusion: Confusion, classes: tuple[str, ...]) -> Table:
-    table = new_table(f"{part} rows: {confusion.describe()}", "observed \\ predicted", *classes)
-    for name, counts in zip(classes, confusion.counts, strict=True):
+def _confusion_table(part: str, score: Score, classes: tuple[str, ...]) -> Table:
+    assert score.confusion is not None
+    table = new_table(f"{part} rows: {score.sentence}", "observed \\ predicted", *classes)
+    for name, counts in zip(classes, score.confusion, strict=True):
         table.add_row(printable(name), *(f"{count:,}" for count in counts))
     return table
 
@@ -99,7 +99,11 @@ def _prediction_table(model: Model, summary: Band, level: float, noise: bool) ->
     data = model.data
     middle = "mean" if model.has_mean else "median"
     band = f"{100 * level:g}% band{' of a new observation' if noise else ''}"
-    form = "{:.4g} ({:.4g}, {:.4g})" if data.is_regression else "{:.3f} ({:.3f}, {:.3f})"
+    form = (
+        "{:.4g} ({:.4g}, {:.4g})"
+        if (not data.likelihood.is_categorical)
+        else "{:.3f} ({:.3f}, {:.3f})"
+    )
     labels = map(data.output_label, range(len(data.output_names)))
     table = new_table(f"Predictions: {middle} ({band})", "row", *labels)
     for row, cells in enumerate(zip(summary.mean, summary.lower, summary.upper, strict=True)):

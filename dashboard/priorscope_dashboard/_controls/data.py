@@ -6,12 +6,11 @@ import panel as pn
 
 from priorscope._data.input_coding import is_text
 from priorscope._data.roles import Roles, possible_groups, possible_inputs
-from priorscope._settings.fields import Choice
+from priorscope._registry import LIKELIHOODS
+from priorscope._settings.fields import Choice, comma_separated
 from priorscope._settings.file import FileSettings
-from priorscope._settings.run import CLASSIFICATION, REGRESSION, TARGET_SCALES
 from priorscope._tables.dates import ORDERS
 from priorscope_dashboard._controls.binder import Binder, described
-from priorscope_dashboard._lists import comma_joined, comma_separated
 from priorscope_dashboard._session.draft import Draft
 
 _NO_ROLES = Roles((), (), (), None, {})
@@ -55,7 +54,7 @@ def draft_controls(draft: Draft) -> pn.Column:
             options=lambda: choosable(roles().inputs, possible_inputs),
             value=lambda: list(roles().inputs),
         ),
-        binder.optional("task", _sized(2), lambda: (CLASSIFICATION, REGRESSION)),
+        binder.optional("task", _sized(2), lambda: LIKELIHOODS),
         sizing_mode="stretch_width",
     )
     dividing = pn.Row(
@@ -87,14 +86,17 @@ def draft_controls(draft: Draft) -> pn.Column:
 def _values(binder: Binder[Draft]) -> pn.Row:
     draft = binder.state
     missing = binder.text(
-        lambda: comma_joined(draft.settings.data.missing or ()),
+        lambda: FileSettings.fields()["missing"].format(draft.settings.data.missing),
         lambda text: {"missing": comma_separated(text) or None},
         placeholder="such as -999, ***",
         **described("missing") | _sized(3),
     )
-    scale = binder.select("target_scale", _sized(2), options=lambda: list(TARGET_SCALES))
+    scale = binder.select("target_scale", _sized(2), options=lambda: ["standard", "robust"])
     binder.show(
-        scale, disabled=lambda: bool(draft.attempt.data and not draft.attempt.data.is_regression)
+        scale,
+        disabled=lambda: bool(
+            draft.attempt.data and not draft.attempt.data.likelihood.is_standardised
+        ),
     )
     order = binder.optional("date_order", _sized(2), ORDERS.__iter__)
     return pn.Row(missing, order, scale, sizing_mode="stretch_width")

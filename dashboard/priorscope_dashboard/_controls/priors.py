@@ -8,9 +8,8 @@ import panel as pn
 import panel_material_ui as pmui
 
 from priorscope._colours import GREY, run_colour
-from priorscope._compatibility import why_not_prior, why_not_residual, why_not_sampler
 from priorscope._data.roles import possible_groups
-from priorscope._priors import PRIORS
+from priorscope._registry import PRIORS
 from priorscope._settings.presets import PRESETS
 from priorscope._settings.residuals import RESIDUALS
 from priorscope._settings.widths import SLOTS
@@ -66,9 +65,7 @@ def prior_checklist(binder: Binder[PageState]) -> pn.Column:
     }
 
     def why_not(name: str) -> str | None:
-        return why_not_prior(name, state.data) or why_not_sampler(
-            state.settings.sampler.method, name
-        )
+        return PRIORS[name].refusal(state.data, sampler=state.settings.sampler.method)
 
     return _checklist(binder, "priors", options, why_not)
 
@@ -81,12 +78,12 @@ def residual_controls(binder: Binder[PageState]) -> pn.Column:
     }
 
     def why_not(name: str) -> str | None:
-        priors = state.settings.priors
-        with_choice = [prior for prior in priors if not PRIORS[prior].is_truncated]
-        return why_not_residual(name, state.data, next(iter([*with_choice, *priors]), None))
+        reasons = [PRIORS[prior].refusal(state.data, name) for prior in state.settings.priors]
+        by_priors = reasons[0] if name != "normal" and reasons and all(reasons) else None
+        return state.data.likelihood.refusal(state.data, name) or by_priors
 
-    def is_for_classes() -> bool:
-        return not state.data.is_regression
+    def has_no_residuals() -> bool:
+        return not state.data.likelihood.has_residuals
 
     return pn.Column(
         _checklist(binder, "residuals", options, why_not),
@@ -95,9 +92,9 @@ def residual_controls(binder: Binder[PageState]) -> pn.Column:
             FOLDED,
             options=lambda: possible_groups(state.source, state.data.target),
             value=lambda: list(state.data.group_columns),
-            disabled=is_for_classes,
+            disabled=has_no_residuals,
         ),
-        binder.show(binder.typed("group_dof", **FOLDED), disabled=is_for_classes),
+        binder.show(binder.typed("group_dof", **FOLDED), disabled=has_no_residuals),
         binder.numbers("dof_grid", **FOLDED),
         sizing_mode="stretch_width",
         margin=0,

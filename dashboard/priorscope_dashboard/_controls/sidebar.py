@@ -9,9 +9,9 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope._data.catalog import CANVASES, CATALOG
+from priorscope._data.catalog import CANVASES
 from priorscope._data.roles import possible_inputs
-from priorscope._samplers.plans import SAMPLERS
+from priorscope._registry import CATALOG, SAMPLERS
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._controls.binder import FOLDED, STRETCH, Binder, described, limits
 from priorscope_dashboard._controls.held import held_inputs

@@ -4,10 +4,9 @@ from typing import Any
 
 import panel as pn
 
-from priorscope._likelihoods.utilities import UTILITIES, utilities_for
-from priorscope._papers.catalog import REPRODUCTIONS
 from priorscope._plots.sweeps import SWEPT
-from priorscope._studies.standings import METHODS
+from priorscope._registry import REPRODUCTIONS, UTILITIES
+from priorscope._settings.studies import METHODS
 from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._session.state import PageState
 
@@ -34,7 +33,9 @@ def study_controls(binder: Binder[PageState], tab: str) -> pn.Row:
         binder.select(
             "utility",
             _wide(210),
-            options=lambda: {UTILITIES[name].title: name for name in utilities_for(state.data)},
+            options=lambda: {
+                UTILITIES[name].title: name for name in state.data.likelihood.utilities
+            },
         ),
     ]
     if tab == "compare":

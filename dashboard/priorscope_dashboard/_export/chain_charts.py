@@ -106,10 +106,8 @@ def hyperparameter_charts(fits: list[Fit], context: PlotContext) -> list[Chart]:
             ticks = dict(zip(y.tolist(), names, strict=True))
             intervals.append(Plot(fit.title, "", "", marks, y_ticks=ticks, log_x=True))
         for each in summaries:
-            if each.shares is not None and run.model.noise:
-                mark = Mark(
-                    Shape.DOTS, fit.title, fit.colour, x=run.model.noise.grid, y=each.shares
-                )
+            if each.shares is not None:
+                mark = Mark(Shape.DOTS, fit.title, fit.colour, x=each.variable.grid, y=each.shares)
                 intervals.append(Plot(each.variable.name, "ν", "Probability", [mark], log_x=True))
             traces.append(
                 _trace(fit, run, context, each.variable.name, Parameter(each.variable.name))

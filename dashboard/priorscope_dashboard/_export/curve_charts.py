@@ -6,7 +6,7 @@ import numpy as np
 
 from priorscope._analysis.bands import band
 from priorscope._analysis.slices import grid, observed_along
-from priorscope._analysis.spread import histogram, output_range, readable_range
+from priorscope._analysis.spread import histogram, readable_range
 from priorscope._colours import GREY, INK, chain_shades
 from priorscope._models.network import NetworkModel
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
@@ -15,15 +15,15 @@ from priorscope_dashboard._session.scene import MAP_CELLS, SINGLE_DRAWS, SPREAD_
 
 
 def _span(context: PlotContext, output: int) -> tuple[float, float]:
-    low, high = output_range(context.data, output)
-    margin = (0.14 if context.data.is_regression else 0.04) * (high - low)
+    low, high = context.data.output_range(output)
+    margin = (0.14 if (not context.data.likelihood.is_categorical) else 0.04) * (high - low)
     return low - margin, high + margin
 
 
 def _data_marks(context: PlotContext, output: int) -> list[Mark]:
     data, (x, rows) = context.data, context.line
     seen = observed_along(data, context.x_input)
-    label = "Data" if data.is_regression else "Observed proportion"
+    label = "Data" if (not data.likelihood.is_categorical) else "Observed proportion"
     marks = [Mark(Shape.SPECKS, label, GREY, x=seen.x, y=seen.y[:, output])]
     if data.truth:
         marks.append(
@@ -40,7 +40,7 @@ def _curve_marks(fit: Fit, context: PlotContext, singles: bool) -> list[list[Mar
     (model, draws), (x, rows), level = sample, context.line, context.view.level / 100
     summary = band(model, draws, rows, level)
     bands = {f"{context.view.level:g}% band": summary} if fit.is_posterior else {}
-    if bands and model.noise and model.has_mean:
+    if bands and not model.likelihood.is_categorical and model.has_mean:
         bands["new observations"] = band(model, draws, rows, level, noisy=True)
     shown = min(SINGLE_DRAWS, len(draws)) * (singles and fit.is_posterior)
     curves = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
@@ -93,7 +93,9 @@ def curve_chart(fits: list[Fit], context: PlotContext) -> Chart:
             _plot(fit.title, context, each, own[each]) for each in outputs for fit, own in pairs
         ]
     columns = 3 if context.layout == "overlay" or len(fits) == 1 else len(fits)
-    wider = ", and the wider band of new observations" * context.data.is_regression
+    wider = ", and the wider band of new observations" * (
+        not context.data.likelihood.is_categorical
+    )
     caption = f"Means with pointwise {context.view.level:g}% credible bands{wider}.{_held(context)}"
     return Chart("fit", "Fitted curves", plots, columns, caption, 1.5 if len(plots) == 1 else 1)
 
@@ -194,7 +196,7 @@ def units_chart(fits: list[Fit], context: PlotContext) -> Chart:
         assert sample
         model, draw = sample[0], sample[1][round((len(sample[1]) - 1) * context.view.draw / 100)]
         units = (
-            model.unit_contributions(draw, rows, output)[1].T
+            model.unit_contributions(draw, rows, output).T
             if isinstance(model, NetworkModel)
             else np.empty((0, len(x)))
         )
@@ -202,7 +204,11 @@ def units_chart(fits: list[Fit], context: PlotContext) -> Chart:
             Mark(Shape.LINE, f"Unit {place + 1}", shade, keyed=False, x=x, y=units[place])
             for place, shade in enumerate(chain_shades(fit.colour, len(units)))
         ]
-        label = context.output_labels[output] if context.data.is_regression else "Logit"
+        label = (
+            context.output_labels[output]
+            if (not context.data.likelihood.is_categorical)
+            else "Logit"
+        )
         above.append(Plot(f"{fit.title}: weighted units", context.x_input, label, marks))
         y = model.predict(draw[None], rows)[:, output, 0]
         below.append(

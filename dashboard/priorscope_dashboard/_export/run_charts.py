@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from priorscope._analysis.bands import scores
 from priorscope._analysis.hyperparameters import hyperparameter_records, hyperparameter_row
-from priorscope._analysis.scores import Confusion, scores
-from priorscope._data.catalog import CATALOG
 from priorscope._plots.chart import Chart, Findings, Table
+from priorscope._registry import CATALOG
 from priorscope._runs.advice import describe
 from priorscope_dashboard._export.chain_charts import (
     diagnostic_chart,
@@ -75,12 +75,9 @@ def fit_findings(fits: list[Fit], context: PlotContext, whole: bool = False) -> 
 
 def _row(fit: Fit) -> dict[str, object]:
     run, sample = fit.snapshot, fit.sample()
-    row: dict[str, object] = {"Model": run.model.describe() if run else fit.title}
+    row: dict[str, object] = {"Model": run.model.settings.describe() if run else fit.title}
     for part, score in (scores(*sample) if sample else {}).items():
-        if isinstance(score, Confusion):
-            row[f"{part} error rate"] = score.error_rate
-        else:
-            row[f"{part} squared error"] = score.squared_error
+        row[f"{part} {score.name.lower()}"] = score.value
     if run and run.check:
         row |= {"R-hat": f"{run.check.rhat:.3f}", "ESS": float(round(run.check.ess))}
     return row | ({"Seed": run.sampler.seed, "Converged": run.converged} if run else {})

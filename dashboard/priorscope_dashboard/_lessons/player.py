@@ -15,7 +15,7 @@ def lesson_settings(name: str, step: int, pins: tuple[Pin, ...] = ()) -> PageSet
     for each in steps:
         settings = settings.changed(**each.settings)
     for changes in steps[-1].pinned:
-        model = replace(settings.models(False)[0], **changes)
+        model = replace(settings.model, prior=settings.priors[0], **changes).essential()
         pin = Pin(free_slot(settings.pins), settings.data, model, settings.sampler)
         settings = replace(settings, pins=(*settings.pins, pin))
     return settings.changed(lesson=name, lesson_step=len(steps), started=settings.view.started)

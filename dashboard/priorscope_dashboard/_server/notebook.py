@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from priorscope._api.result import TableLike
-from priorscope._data.catalog import CANVASES, CATALOG
+from priorscope._data.catalog import CANVASES
 from priorscope._data.prepare import prepare
 from priorscope._data.source import Source
 from priorscope._errors import unknown
+from priorscope._registry import CATALOG
 from priorscope._settings.file import FileSettings
 from priorscope._tables.frames import as_frame, read_frame
 from priorscope._tables.limits import MOST_BYTES

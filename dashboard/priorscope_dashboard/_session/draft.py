@@ -11,7 +11,7 @@ from priorscope._data.prepare import prepare
 from priorscope._data.roles import Roles, column_roles
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope._tables.reader import sheet_names
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.own_data import OwnData, open_for_tab

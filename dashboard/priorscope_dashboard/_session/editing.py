@@ -1,7 +1,7 @@
 """Turn clicks on a plot into edits of the data, and take them back."""
 
 from priorscope._data.nearest import nearest_row, point_at
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope_dashboard._session.state import PageState
 
 
@@ -27,7 +27,11 @@ class Editor:
     def click(self, output: int, x: float, y: float) -> None:
         state, now = self._state, self._now
         context, data = state.context, state.data
-        if context.view.edit == "add" and data.is_regression and len(data.target) > 1:
+        if (
+            context.view.edit == "add"
+            and (not data.likelihood.is_categorical)
+            and len(data.target) > 1
+        ):
             state.tell("A click gives one outcome, and these data have several targets.")
         elif context.view.edit == "add":
             self._apply(

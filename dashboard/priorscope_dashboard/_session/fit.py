@@ -8,7 +8,7 @@ from priorscope._models.base import Model
 from priorscope._models.maximum_likelihood import MaximumLikelihood
 from priorscope._runs.advice import explain_error
 from priorscope._runs.snapshot import Snapshot, State
-from priorscope._settings.run import ModelSettings
+from priorscope._settings.model import ModelSettings
 from priorscope_dashboard._session.pins import Pin
 
 MAXIMUM_LIKELIHOOD = "maximum-likelihood"

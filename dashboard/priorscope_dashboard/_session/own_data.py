@@ -6,16 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from priorscope._data.catalog import CANVASES, CATALOG, open_source
+from priorscope._data.catalog import CANVASES, open_source
 from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import prepare
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._registry import CATALOG
 from priorscope._runs.memory import memory_budget
 from priorscope._runs.scheduler import Visitor
 from priorscope._runs.snapshot import Snapshot
+from priorscope._settings.data import DataSettings
 from priorscope._settings.file import FileSettings
-from priorscope._settings.run import DataSettings
 from priorscope._tables.reader import naming_the_file, parse_table
 from priorscope_dashboard._session.pins import Pin
 

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from priorscope._arrays import array_bytes
 from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import prepare
 from priorscope._errors import PriorscopeError
-from priorscope._runs.costs import array_bytes
 from priorscope._runs.handle import RunHandle
 from priorscope._runs.memory import memory_budget
 from priorscope._runs.scheduler import Visitor

@@ -12,7 +12,8 @@ from priorscope._runs.handle import RunHandle
 from priorscope._runs.optimising import Search, searches, take_search
 from priorscope._runs.scheduler import Visitor
 from priorscope._runs.snapshot import State
-from priorscope._settings.run import ModelSettings, SamplerSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 from priorscope_dashboard._session.fit import MAXIMUM_LIKELIHOOD, Fit
 from priorscope_dashboard._session.own_data import OwnFiles
 from priorscope_dashboard._session.pinned import PinnedRuns
@@ -46,7 +47,7 @@ class SessionRuns:
         self._data, self._settings = data, settings
         if not (same_data and _only_asks_for_more(before.sampler, settings.sampler)):
             self._stop(list(self._entries))
-        wanted = settings.models(data.is_regression)
+        wanted = settings.models(data)
         # Priors are sampled once someone looks at them, and then kept.
         priors = [replace(model, data_weight=0) for model in wanted]
         wanted += [each for each in priors if settings.view.tab == "prior" or each in self._entries]

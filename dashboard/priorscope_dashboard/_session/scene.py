@@ -6,7 +6,6 @@ from functools import cached_property
 
 from priorscope._analysis.chains import Parameter, Prediction
 from priorscope._analysis.slices import anchor, input_range
-from priorscope._analysis.spread import output_range
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset
 from priorscope._errors import unknown
@@ -26,7 +25,7 @@ class PlotContext:
     @cached_property
     def axes(self) -> object:
         """Plots must be built afresh when this changes. Editing a point leaves it alone."""
-        outputs = [output_range(self.data, each) for each in range(len(self.data.output_names))]
+        outputs = [self.data.output_range(each) for each in range(len(self.data.output_names))]
         return self.x_input, input_range(self.data, self.x_input), self.output_labels, outputs
 
     @cached_property

@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._priors import PRIORS
+from priorscope._registry import PRIORS
+from priorscope._settings.data import DataSettings
 from priorscope._settings.fields import Choice, Field, Listed, Settings, Text
+from priorscope._settings.model import ModelSettings
 from priorscope._settings.presets import PRESETS
 from priorscope._settings.residuals import RESIDUALS
-from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
-from priorscope._studies.cross_validation import ComparisonSettings
+from priorscope._settings.sampler import SamplerSettings
+from priorscope._settings.studies import ComparisonSettings, model_grid
 from priorscope_dashboard._session.pins import Pin
 from priorscope_dashboard._session.view_settings import TIED_TO_DATA, ViewSettings
 
@@ -72,23 +75,16 @@ class PageSettings:
             object.__setattr__(self, name, tuple(dict.fromkeys(own.checked(getattr(self, name)))))
         if any(len(entry) != 3 or None in entry for entry in self.prior_widths):
             raise PriorscopeError("A width is given as a prior, a slot and the width itself.")
-        for prior in {prior for prior, _, _ in self.prior_widths}:
-            self._model(prior, "normal")  # refuses a bad width
-
-    def _model(self, prior: str, residual: str) -> ModelSettings:
-        widths = tuple(self.widths_of(prior).items())
-        return replace(self.model, prior=prior, residual=residual, widths=widths).essential()
+        for prior, slot, text in self.prior_widths:
+            ModelSettings(prior, widths=((slot, text),))  # refuses a bad width
 
     def widths_of(self, prior: str) -> dict[str, str]:
         return {slot: text for owner, slot, text in self.prior_widths if owner == prior}
 
-    def models(self, is_regression: bool) -> list[ModelSettings]:
-        chosen = (is_regression and self.residuals) or ("normal",)
-        return [
-            self._model(prior, residual)
-            for prior in self.priors
-            for residual in (("normal",) if PRIORS[prior].is_truncated else chosen)
-        ]
+    def models(self, data: Dataset) -> list[ModelSettings]:
+        residuals = (data.likelihood.has_residuals and self.residuals) or ("normal",)
+        grid = model_grid(self.model, self.priors, residuals, self.widths_of)
+        return [model.essential() for model in grid]
 
     @staticmethod
     def field_of(name: str) -> Field:
@@ -161,6 +157,5 @@ class PageSettings:
             "priors": preset.priors,
             "residuals": preset.residuals,
             "prior_widths": sorted(widths),
-            **preset.options,
-            **(preset.appendix_sampler if self.sampler.method == "appendix" else {}),
+            **preset.values(self.sampler.method),
         }

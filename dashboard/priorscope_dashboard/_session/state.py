@@ -11,9 +11,9 @@ from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import prepare
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError
-from priorscope._likelihoods.utilities import LOG_DENSITY, utilities_for
 from priorscope._runs.scheduler import Visitor
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
+from priorscope._settings.studies import LOG_DENSITY
 from priorscope_dashboard._session.fit import Fit
 from priorscope_dashboard._session.kept import KeptWork
 from priorscope_dashboard._session.own_data import (
@@ -243,7 +243,7 @@ class PageState(param.Parameterized):
         self.revision += 1
 
     def all_fits(self) -> list[Fit]:
-        return self.runs.fits(self.settings.models(self.data.is_regression))
+        return self.runs.fits(self.settings.models(self.data))
 
     def fits(self) -> list[Fit]:
         """Those that can share the plots' axes."""
@@ -261,7 +261,7 @@ class PageState(param.Parameterized):
 
 
 def _suited(settings: PageSettings, data: Dataset) -> PageSettings:
-    if settings.comparison.utility in utilities_for(data):
+    if settings.comparison.utility in data.likelihood.utilities:
         return settings
     return replace(settings, comparison=replace(settings.comparison, utility=LOG_DENSITY))
 

@@ -5,14 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from priorscope._errors import PriorscopeError
-from priorscope._likelihoods.utilities import utilities_for
 from priorscope._papers.base import Effort
-from priorscope._papers.catalog import REPRODUCTIONS
 from priorscope._plots.chart import Findings
 from priorscope._plots.comparison import comparison_findings, sweep_findings
-from priorscope._priors import PRIORS
-from priorscope._priors.base import Family
-from priorscope._settings.run import NO_TIME_LIMIT
+from priorscope._registry import REPRODUCTIONS
+from priorscope._settings.sampler import NO_TIME_LIMIT
 from priorscope._studies.batch import Batch, BatchResults
 from priorscope._studies.candidates import finished_candidates, grid_candidates
 from priorscope._studies.cross_validation import CrossValidation
@@ -168,9 +165,7 @@ class Studies:
     def _sweep_subject(self) -> object:
         state = self._state
         settings, view = state.settings, state.settings.view
-        models = [
-            each.with_values({view.swept: 1}) for each in settings.models(state.data.is_regression)
-        ]
+        models = [each.with_values({view.swept: 1}) for each in settings.models(state.data)]
         values = view.bounds if view.swept == "bound" else view.sizes
         method = settings.comparison.cv, settings.comparison.folds
         return (
@@ -185,15 +180,7 @@ class Studies:
     def _launch_sweep(self) -> None:
         state = self._state
         settings, view = state.settings, state.settings.view
-        models = [
-            model
-            for model in settings.models(state.data.is_regression)
-            if (
-                PRIORS[model.prior].is_truncated
-                if view.swept == "bound"
-                else PRIORS[model.prior].family is not Family.PROCESS
-            )
-        ]
+        models = [model for model in settings.models(state.data) if model.uses(view.swept)]
         values = view.bounds if view.swept == "bound" else view.sizes
         if not models or len(values) < 2:
             raise PriorscopeError(
@@ -215,7 +202,7 @@ class Studies:
 
         def report(results: BatchResults) -> tuple[Findings, Ruling]:
             standings, settings = validation.standings(results), state.settings
-            if settings.comparison.utility in utilities_for(standings.data):
+            if settings.comparison.utility in standings.data.likelihood.utilities:
                 standings = replace(standings, utility=settings.comparison.utility)
             if tab == "sweep":
                 return sweep_findings(standings, axis, swept), verdict(standings).ruling

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._models import build_model
-from priorscope._settings.run import DataSettings
+from priorscope._models.building import build_model
+from priorscope._settings.data import DataSettings
 from priorscope._storage.format import SIGNATURE
 from priorscope._storage.source import renumbered, source_of
 from priorscope_dashboard._session.background import Background

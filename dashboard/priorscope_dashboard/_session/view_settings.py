@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from priorscope._errors import PriorscopeError
-from priorscope._papers.catalog import REPRODUCTIONS
 from priorscope._plots.sweeps import SWEPT
+from priorscope._registry import REPRODUCTIONS
 from priorscope._settings.fields import (
     Choice,
     Field,

@@ -99,7 +99,7 @@ def edit_strip(state: PageState, editor: Editor) -> str:
     is_edited = data.is_edited
     if not (mode or is_edited):
         return ""
-    text = _HINTS[mode, state.data.is_regression] if mode else ""
+    text = _HINTS[mode, (not state.data.likelihood.is_categorical)] if mode else ""
     text += f" <b>Left out: {len(data.left_out)}. Added: {len(data.added)}.</b>" * is_edited
     modes = (
         button(title, f"edit {name}", "primary" * (name == mode)) for name, title in EDITS.items()

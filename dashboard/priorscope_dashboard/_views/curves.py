@@ -11,7 +11,6 @@ from bokeh.plotting import figure
 
 from priorscope._analysis.bands import Band, observation_band, summarise
 from priorscope._analysis.slices import input_range
-from priorscope._analysis.spread import output_range
 from priorscope._colours import GREY
 from priorscope_dashboard._session.fit import Fit
 from priorscope_dashboard._session.scene import SINGLE_DRAWS, PlotContext
@@ -42,10 +41,10 @@ class Axes:
         self.observations = Observations(context)
         self.time_kind = context.data.coding.time_kind(context.x_input)
         self.x_range = padded_range(*input_range(context.data, context.x_input))
-        padding = 0.14 if context.data.is_regression else 0.07
+        padding = 0.14 if (not context.data.likelihood.is_categorical) else 0.07
         outputs = range(len(context.output_labels))
         self._y_ranges = [
-            padded_range(*output_range(context.data, each), padding) for each in outputs
+            padded_range(*context.data.output_range(each), padding) for each in outputs
         ]
 
     def new_plot(
@@ -134,7 +133,7 @@ class Curves:
         singles = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
         for output, (source, single_source) in self._sources.items():
             # A canvas gives up on points that lie millions of pixels away.
-            low, high = output_range(context.data, output)
+            low, high = context.data.output_range(output)
             limits = low - _FARTHEST * (high - low), high + _FARTHEST * (high - low)
             clipped = {
                 name: compact(each[:, output].clip(*limits)) for name, each in columns.items()

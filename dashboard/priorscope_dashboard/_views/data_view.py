@@ -9,7 +9,7 @@ import panel as pn
 from priorscope._data.dataset import Dataset
 from priorscope._data.input_coding import is_text
 from priorscope._data.roles import Roles
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope_dashboard._browser.markup import Markup, button
 from priorscope_dashboard._browser.table_input import TableInput
 from priorscope_dashboard._controls.data import draft_controls
@@ -91,7 +91,7 @@ def _kept_work(state: PageState) -> str:
 
 
 def _summary(data: Dataset) -> str:
-    classes = "" if data.is_regression else f" ({len(data.output_names)} classes)"
+    classes = "" if (not data.likelihood.is_categorical) else f" ({len(data.output_names)} classes)"
     inputs = len(data.coding.sources)
     text = (
         f"{data.task.capitalize()} of {', '.join(data.target)}{classes} from {inputs} "

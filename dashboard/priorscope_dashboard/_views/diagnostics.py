@@ -13,7 +13,6 @@ from bokeh.models import CustomJS, PlainText
 from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._analysis.convergence import FEWEST_DRAWS
 from priorscope._analysis.slices import input_range
-from priorscope._analysis.spread import output_range
 from priorscope._arrays import Floats
 from priorscope._colours import chain_shades
 from priorscope._tables.dates import TimeKind
@@ -115,7 +114,7 @@ class _Column:
             xlim=(0, LAGS - 1),
             ylim=(-0.3, 1.05),
         )
-        low, high = output_range(context.data, context.output)
+        low, high = context.data.output_range(context.output)
         self._means = _Plot(
             f"chain-means-{fit.key}",
             _lines,

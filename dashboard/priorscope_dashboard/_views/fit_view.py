@@ -74,7 +74,11 @@ def _key(fits: list[Fit], context: PlotContext) -> str:
     level = f"{context.view.level:g}%"
     if context.layout == "map":
         name = context.data.output_names[context.output]
-        dots = "Dots: training rows" if context.data.is_regression else f"White dots: class {name}"
+        dots = (
+            "Dots: training rows"
+            if (not context.data.likelihood.is_categorical)
+            else f"White dots: class {name}"
+        )
         entries = [entry("", f"{dots}. Lower maps: width of the {level} band.")]
     else:
         entries = [entry("line", "Posterior mean")]
@@ -82,7 +86,7 @@ def _key(fits: list[Fit], context: PlotContext) -> str:
             entries = [entry("line", fit.title, fit.colour) for fit in fits]
         pooled = ", over all other inputs" if context.off_axis else ""
         entries.append(entry("band", f"{level} band"))
-        if context.data.is_regression:
+        if not context.data.likelihood.is_categorical:
             entries += [entry("pale", "of new observations"), entry("dot", f"Data{pooled}")]
         else:
             entries.append(entry("dot", f"Observed proportion{pooled}"))

@@ -14,7 +14,6 @@ from bokeh.plotting import figure
 
 from priorscope._analysis.bands import band
 from priorscope._analysis.slices import grid, input_range
-from priorscope._analysis.spread import output_range
 from priorscope_dashboard._session.fit import Fit
 from priorscope_dashboard._session.scene import MAP_CELLS, PlotContext
 from priorscope_dashboard._views.figures import (
@@ -53,9 +52,9 @@ class _Plane:
         )
         show_dates(plot, *map(context.data.coding.time_kind, (context.x_input, context.y_input)))
         palette = Cividis256 if field == "mean" else Magma256
-        low, high = output_range(context.data, context.output)
+        low, high = context.data.output_range(context.output)
         if field == "width":
-            low, high = 0, (high - low) / (2 if context.data.is_regression else 1)
+            low, high = 0, (high - low) / (2 if (not context.data.likelihood.is_categorical) else 1)
         mapper = LinearColorMapper(palette=palette, low=low, high=high, nan_color="#00000000")
         (left, right), (bottom, top) = self._spans
         half_x, half_y = (0.5 * (high - low) / (MAP_CELLS - 1) for low, high in self._spans)
@@ -97,7 +96,7 @@ class _Plane:
             for name in (context.x_input, context.y_input)
         )
         inside = data.train.outputs[::stride, context.output] > (
-            np.inf if data.is_regression else 0
+            np.inf if (not data.likelihood.is_categorical) else 0
         )
         plot.scatter(
             x[~inside], y[~inside], size=4, fill_color="#222", line_color="white", line_width=0.6

@@ -40,14 +40,14 @@ class Observations:
             data.input_names.index(context.x_input),
         )
         sizes = 2.5 + 5.5 * np.sqrt(points.cases / points.cases.max(initial=1))
-        if data.is_regression:
+        if not data.likelihood.is_categorical:
             sizes = np.full(len(sizes), 4.5 if len(sizes) < 300 else 2.5)
         left_out = data.outline[np.isin(data.outline.numbers, data.settings.left_out)]
         added = data.train[len(data.train) - len(data.settings.added) :]
 
         def cases(rows: Rows, output: int) -> list[tuple[float, float]]:
             x, y = rows.inputs[:, place], rows.outputs[:, output]
-            if data.is_regression:
+            if not data.likelihood.is_categorical:
                 return list(zip(x, y, strict=True))
             return [
                 (each, _TICK_HEIGHT) for each in np.unique(x[y > 0])[:: len(x) // _MOST_TICKS + 1]
@@ -56,7 +56,7 @@ class Observations:
         for output, source in enumerate(self._sources):
             dots = zip(points.x, points.y[:, output], sizes, strict=True)
             rows: list[tuple[object, ...]] = [(*dot, "circle", 0, GREY, 0) for dot in dots]
-            if context.view.edit and not data.is_regression:
+            if context.view.edit and data.likelihood.is_categorical:
                 rows += [(*at, 9, "dash", np.pi / 2, GREY, 1.5) for at in cases(data.train, output)]
             rows += [(*at, 9, "x", 0, _EDIT_COLOUR, 2) for at in cases(left_out, output)]
             rows += [(*at, 7, "circle", 0, _EDIT_COLOUR, 1) for at in cases(added, output)]

@@ -10,7 +10,7 @@ from bokeh.models import ColumnDataSource, Span
 
 from priorscope._analysis.spread import histogram, readable_range
 from priorscope._colours import GREY
-from priorscope._priors import PRIORS
+from priorscope._registry import PRIORS
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._session.fit import Fit
 from priorscope_dashboard._session.scene import SPREAD_BINS, PlotContext

@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable
 from html import escape
 
-from priorscope._analysis.scores import Confusion, Score, scores
+from priorscope._analysis.bands import scores
+from priorscope._likelihoods.base import Score
 from priorscope_dashboard._browser.markup import Markup
 from priorscope_dashboard._session.fit import Fit
 from priorscope_dashboard._session.scene import PlotContext
@@ -29,7 +30,7 @@ class Scoreboard:
             shown = (
                 _table(fit, name, part, context.data.output_names)
                 for name, part in parts.items()
-                if isinstance(part, Confusion)
+                if part.confusion is not None
             )
             tables.append(f'<div class="tables" id="tables-{fit.key}">{"".join(shown)}</div>')
         before = self.cards.html, self.tables.html
@@ -43,7 +44,7 @@ class Scoreboard:
         if fit.snapshot:
             data = fit.snapshot.model.data
             affordable = _ROWS_AT_FULL_SAMPLE / (len(data.train) + len(data.test))
-            share = min(0.3 if data.is_regression else 1, affordable)
+            share = min(0.3 if (not data.likelihood.is_categorical) else 1, affordable)
         sample = fit.sample(share)
         if kept := self._scores.get(fit.key):
             scored, when, _ = kept
@@ -57,23 +58,24 @@ class Scoreboard:
 
 def _headline(parts: dict[str, Score]) -> str:
     if "Test" not in parts:
-        return "".join(part.describe() for part in parts.values()).capitalize()
+        return "".join(part.sentence for part in parts.values()).capitalize()
     training, test = parts["Training"], parts["Test"]
-    measure = "Error" if isinstance(test, Confusion) else "Squared error"
-    return f"{measure} {training.brief()}, test {test.brief()}"
+    measure = test.name
+    return f"{measure} {training.brief}, test {test.brief}"
 
 
-def _table(fit: Fit, part: str, confusion: Confusion, classes: tuple[str, ...]) -> str:
+def _table(fit: Fit, part: str, score: Score, classes: tuple[str, ...]) -> str:
+    assert score.confusion is not None
     names = [escape(name) for name in classes]
     head = "".join(f'<th scope="col">{name}</th>' for name in names)
     body = ""
-    for observed, counts in enumerate(confusion.counts):
+    for observed, counts in enumerate(score.confusion):
         cells = "".join(
             f'<td class="{"right" if predicted == observed else ""}">{count:,}</td>'
             for predicted, count in enumerate(counts)
         )
         body += f'<tr><th scope="row">{names[observed]}</th>{cells}</tr>'
     return (
-        f'<table style="--colour: {fit.colour}"><caption>{part} rows: {confusion.describe()}'
+        f'<table style="--colour: {fit.colour}"><caption>{part} rows: {score.sentence}'
         f"</caption><tr><th>Observed ↓ predicted →</th>{head}</tr>{body}</table>"
     )

@@ -6,9 +6,9 @@ from html import escape
 import panel as pn
 
 from priorscope._compiled.progress import compile_progress
-from priorscope._papers.catalog import REPRODUCTIONS
 from priorscope._plots.chart import Findings
 from priorscope._plots.html import table_html
+from priorscope._registry import REPRODUCTIONS
 from priorscope._studies.verdict import Ruling
 from priorscope_dashboard._browser.markup import Markup, button
 from priorscope_dashboard._session.fit import Fit

@@ -18,7 +18,11 @@ class _Column:
     def __init__(self, fit: Fit, axes: Axes, context: PlotContext) -> None:
         self._units = ColumnDataSource({"x": [], "y": [], "colour": []}, name=f"units-{fit.key}")
         self._curve = ColumnDataSource({"x": [], "y": []}, name=f"one-curve-{fit.key}")
-        label = context.output_labels[context.output] if context.data.is_regression else "Logit"
+        label = (
+            context.output_labels[context.output]
+            if (not context.data.likelihood.is_categorical)
+            else "Logit"
+        )
         units = new_figure(f"plot-units-{fit.key}", _HEIGHT, None, label, x_range=axes.x_range)
         units.multi_line("x", "y", color="colour", source=self._units, line_width=2.5)
         self._frame, self._title = Frame(units), plain_title(" ")
@@ -43,7 +47,7 @@ class _Column:
         if not isinstance(model, NetworkModel):
             self._title.text = "No hidden units"
             return
-        _, units = model.unit_contributions(draw, rows, context.output)
+        units = model.unit_contributions(draw, rows, context.output)
         count = units.shape[1]
         self._title.text = "Weighted units" + (" of one draw" if fit.is_posterior else "")
         shades = chain_shades(fit.colour, count)

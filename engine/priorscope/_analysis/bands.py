@@ -1,10 +1,12 @@
 """Posterior means and pointwise credible bands."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from priorscope._arrays import Floats
+from priorscope._likelihoods.base import Score
 from priorscope._models.base import Model
 from priorscope._settings.fields import Number
 
@@ -42,11 +44,10 @@ def summarise(values: Floats, level: float, has_mean: bool = True) -> Band:
 
 def observation_band(model: Model, draws: Floats, values: Floats, level: float) -> Band | None:
     """The band of new observations about `model.pointwise` values. Classes have none."""
-    if model.noise is None:
-        return None
-    copies = -(-_OBSERVATIONS // values.shape[-1])
-    errors = model.noise.new_errors(draws, copies * values.shape[-1] // len(draws), model.jitter)
-    return summarise(np.tile(values, copies) + errors, level)
+    repeated = np.tile(values, -(-_OBSERVATIONS // values.shape[-1]))
+    state, rng = model.likelihood_state(draws), np.random.default_rng(0)
+    outcomes = model.likelihood.simulate(state, repeated, rng)
+    return None if outcomes is None else summarise(outcomes, level)
 
 
 def _batches(model: Model, draws: Floats, inputs: Floats) -> list[Floats]:
@@ -73,3 +74,12 @@ def mean_prediction(model: Model, draws: Floats, inputs: Floats) -> Floats:
     if not model.has_mean:
         return band(model, draws, inputs, 0.5).mean
     return np.concatenate([model.mean(draws, rows) for rows in _batches(model, draws, inputs)])
+
+
+def scores(model: Model, draws: Floats) -> dict[str, Score]:
+    """How well the posterior mean predicts the training rows, and any test rows."""
+    parts = {"Training": model.data.train, "Test": model.data.test}
+    predict = partial(mean_prediction, model, draws)
+    return {
+        name: model.likelihood.score(rows, predict) for name, rows in parts.items() if len(rows)
+    }

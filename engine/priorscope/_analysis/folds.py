@@ -7,7 +7,7 @@ import numpy as np
 from priorscope._analysis.scoring import Scores
 from priorscope._arrays import Ints
 from priorscope._data.dataset import Dataset
-from priorscope._data.strata import dealing_order, strata
+from priorscope._data.strata import dealing_order
 from priorscope._errors import PriorscopeError, quoted
 
 
@@ -22,7 +22,7 @@ def assign_folds(data: Dataset, count: int, seed: int) -> Ints:
         raise PriorscopeError(
             f"{count} folds need at least {count} {what}, not {clusters}. Use fewer folds."
         )
-    stratum_of = strata(rows.outputs, data.is_regression)
+    stratum_of = data.likelihood.strata(rows.outputs)
     if clusters == len(rows):
         return np.argsort(dealing_order(stratum_of, rng)) % count
     contents = np.zeros((clusters, stratum_of.max() + 1))

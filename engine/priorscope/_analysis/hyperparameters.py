@@ -30,8 +30,8 @@ def summarise_hyperparameters(snapshot: Snapshot, level: float) -> list[Hyperpar
             probabilities = [0.5, (1 - level) / 2, (1 + level) / 2]
             median, lower, upper = np.quantile(values, probabilities, method="inverted_cdf")
             shares = None
-            if kind is Kind.DOF and model.noise:
-                shares = np.mean(values[:, None] == model.noise.grid, axis=0)
+            if variable.grid:
+                shares = np.mean(values[:, None] == np.array(variable.grid), axis=0)
             summaries.append(Hyperparameter(variable, median, lower, upper, shares))
     return summaries
 

@@ -10,8 +10,8 @@ from scipy.special import logsumexp
 from priorscope._analysis.arviz import array_stats
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset, Rows
-from priorscope._likelihoods.utilities import UTILITIES, utilities_for
 from priorscope._models.base import Forecast, Model
+from priorscope._registry import UTILITIES
 
 _REPLICATES = 48
 _BATCHES_PER_CHAIN = 4
@@ -25,7 +25,7 @@ _NEGLIGIBLE_RANGE = 0.01
 class Scores:
     """In `values`, replicate 0 is the estimate. The others are what other seeds might give."""
 
-    values: Floats  # (utilities, 1 + replicates, rows), in the order of `utilities_for`
+    values: Floats  # (utilities, 1 + replicates, rows), in the order of the likelihood's utilities
     means: Floats  # (rows, outputs): the prediction that was scored
     pareto_k: Floats  # (rows,), and NaN where nothing was reweighted
 
@@ -69,7 +69,7 @@ def _score(
         expected = forecast(flat, part)
         log_weights, pareto_k = _log_weights(expected.log_densities, power, len(draws))
         log_densities, mixed = _mix(expected, log_weights, mixtures)
-        losses = (UTILITIES[name].loss for name in utilities_for(data))
+        losses = (UTILITIES[name].loss for name in data.likelihood.utilities)
         values.append(
             [loss(rows.outputs[part], mixed) if loss else log_densities for loss in losses]
         )

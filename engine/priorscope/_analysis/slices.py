@@ -5,12 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priorscope._arrays import Floats, Ints
+from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset
-
-_MOST_EXACT_VALUES = 50
-_BINS = 20
-_MOST_ROWS = 1200
 
 
 def input_range(data: Dataset, name: str) -> tuple[float, float]:
@@ -46,18 +42,5 @@ class Observed:
 
 
 def observed_along(data: Dataset, name: str) -> Observed:
-    """Class proportions at each value of one input, or in equal bins if it has many values.
-
-    For regression, the rows themselves.
-    """
     column = data.train.inputs[:, data.input_names.index(name)]
-    if data.is_regression or not len(column):
-        shown = slice(None, None, len(column) // _MOST_ROWS + 1)
-        return Observed(column[shown], data.train.outputs[shown], np.ones(len(column[shown])))
-    keys: Floats | Ints = column
-    if len(np.unique(column)) > _MOST_EXACT_VALUES:
-        keys = np.digitize(column, np.linspace(column.min(), column.max(), _BINS + 1)[1:-1])
-    _, place, cases = np.unique(keys, return_inverse=True, return_counts=True)
-    sums = [np.bincount(place, values) for values in (column, *data.train.outputs.T)]
-    means = np.column_stack(sums) / cases[:, None]
-    return Observed(means[:, 0], means[:, 1:], cases.astype(float))
+    return Observed(*data.likelihood.summarised(column, data.train.outputs))

@@ -9,16 +9,9 @@ from priorscope._data.dataset import Dataset
 _WIDEST = 6.0  # ranges of the data, on each side of them
 
 
-def output_range(data: Dataset, output: int) -> tuple[float, float]:
-    if not data.is_regression:
-        return 0.0, 1.0
-    column = data.outline.outputs[:, output]
-    return float(column.min()), float(column.max())
-
-
 def readable_range(data: Dataset, output: int, band: Band | None) -> tuple[float, float]:
     """The data's range, widened to take in a band as far as the data stay visible."""
-    low, high = output_range(data, output)
+    low, high = data.output_range(output)
     if band is None:
         return low, high
     reach = _WIDEST * (high - low)

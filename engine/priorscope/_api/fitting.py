@@ -1,83 +1,26 @@
 """The public ways to start and steer a run."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any
 
 from priorscope._api.result import Result, TableLike
 from priorscope._data.catalog import open_source
 from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import prepare
 from priorscope._data.source import OWN_FRAME, Source
-from priorscope._errors import unknown
 from priorscope._runs.costs import affordable_model
 from priorscope._runs.run import LiveRun
+from priorscope._settings.data import DataSettings
 from priorscope._settings.fields import Number
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.options import FIT_OPTIONS, by_field_name
 from priorscope._settings.presets import with_preset
-from priorscope._settings.run import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 from priorscope._tables.frames import as_frame, read_frame
 
 _ITERATIONS = Number("A step", "Iterations to advance.", 1, 1e12, whole=True)
-
-
-class SharedOptions(TypedDict, total=False):
-    """The keywords that `fit` and `compare` share. Their defaults live in the settings classes."""
-
-    target: str | Sequence[str] | None
-    inputs: str | Sequence[str] | None
-    task: str | None
-    groups: str | Sequence[str] | None
-    standardize: bool
-    replicate: int
-    fold_by: str | None
-    test_share: float
-    split_by: str | None
-    left_out: Sequence[int]
-    added: Sequence[Sequence[float]]
-    categorical: str | Sequence[str] | None
-    separator: str | None
-    decimal: str | None
-    header: str | bool | None
-    skip: int | None
-    encoding: str | None
-    sheet: str | None
-    missing: str | float | Sequence[str | float] | None
-    date_order: str | None
-    target_scale: str
-    independence_limit: float
-    data_weight: float
-    widths: Mapping[str, str | float] | None
-    group_dof: float
-    dof_grid: Sequence[float]
-    integration_points: int
-    preset: str | None
-    sampler: str
-    chains: int
-    warmup: int | None
-    ess: int
-    max_seconds: float
-    max_iterations: int | None
-    step_size: float | None
-    path_length: int | None
-    persistence: float
-    window: int
-    seed: int
-
-
-class Options(SharedOptions, total=False):
-    prior: str
-    hidden: int
-    bound: float
-    residual: str
-
-
-def named_settings(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
-    """Check the keywords, and give them the settings' own names."""
-    for name in options:
-        if name not in known:
-            raise unknown("option", name, known)
-    return {"method" if name == "sampler" else name: value for name, value in options.items()}
 
 
 def dataset_of(data: TableLike, given: Mapping[str, Any]) -> Dataset:
@@ -134,16 +77,16 @@ def load(path: str | os.PathLike[str]) -> Result:
     return Result(read_run_file(Path(path).expanduser()))
 
 
-def start(data: TableLike, *, paused: bool = False, **options: Unpack[Options]) -> Run:
+def start(data: TableLike, *, paused: bool = False, **options: Any) -> Run:
     """Begin sampling in the background and return at once. Takes the arguments of `fit`."""
-    given = with_preset(named_settings(options, Options.__annotations__))
+    given = with_preset(by_field_name(options, FIT_OPTIONS))
     model, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
     return Run(
         LiveRun(affordable_model(dataset_of(data, given), model, sampler), sampler, paused=paused)
     )
 
 
-def fit(data: TableLike, **options: Unpack[Options]) -> Result:
+def fit(data: TableLike, **options: Any) -> Result:
     """Sample a posterior until it converges or time runs out. Check `Result.converged`.
 
     `data` is a bundled data set's name, a table's path, a DataFrame or a dict of columns.

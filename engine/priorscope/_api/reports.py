@@ -10,14 +10,13 @@ import pandas as pd
 
 from priorscope._analysis.curves import Curve, Estimate, difference
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._likelihoods.utilities import LOG_DENSITY, require_utility, utilities_for
+from priorscope._likelihoods.utilities import require_utility
 from priorscope._plots.chart import Findings
 from priorscope._plots.comparison import comparison_findings
 from priorscope._plots.differences import Axis
 from priorscope._plots.files import write_findings
 from priorscope._plots.sweeps import SWEPT, sweep_charts
-from priorscope._priors import PRIORS
-from priorscope._priors.base import Family
+from priorscope._settings.studies import LOG_DENSITY
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.standings import Standing, Standings, error_of_sum
 from priorscope._studies.verdict import verdict
@@ -108,7 +107,7 @@ class Comparison(Report):
             raise PriorscopeError(
                 f"{quoted(name)} has no scores. {model.problem or 'Wait for it.'}"
             )
-        columns = {each: model.values(each)[0] for each in utilities_for(model.job.data)}
+        columns = {each: model.values(each)[0] for each in model.job.data.likelihood.utilities}
         index = pd.Index(self._standings.rows.numbers, name="row")
         return pd.DataFrame(columns | {"pareto_k": model.scores.pareto_k}, index)
 
@@ -159,19 +158,19 @@ class Comparison(Report):
 def model_record(standing: Standing) -> dict[str, object]:
     """Plain values, with None for what is unknown or does not apply."""
     model, outcome, scores = standing.job.model, standing.outcome, standing.scores
-    prior, reweighted = PRIORS[model.prior], scores and not np.isnan(scores.pareto_k).all()
+    reweighted = scores and not np.isnan(scores.pareto_k).all()
     return {
         "name": standing.name,
         "prior": model.prior,
         "residual": model.residual,
-        "hidden": None if prior.family is Family.PROCESS else model.hidden,
-        "bound": model.bound if prior.is_truncated else None,
+        "hidden": model.hidden if model.uses("hidden") else None,
+        "bound": model.bound if model.uses("bound") else None,
         "elpd": standing.elpd if scores else None,
         "se": error_of_sum(standing.values()[0]) if scores else None,
         "monte_carlo_error": standing.monte_carlo_error if scores else None,
         **{
             name.replace("-", "_"): float(standing.values(name)[0].mean()) if scores else None
-            for name in utilities_for(standing.job.data)[1:]
+            for name in standing.job.data.likelihood.utilities[1:]
         },
         "converged": standing.converged,
         "rhat": outcome.rhat if outcome else None,

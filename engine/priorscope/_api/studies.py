@@ -1,41 +1,30 @@
 """The public ways to compare models and to reproduce the papers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Executor
-from typing import Any, Generic, TypeAlias, TypeVar, Unpack
+from typing import Any, Generic, TypeAlias, TypeVar
 
-import numpy as np
-
-from priorscope._api.fitting import SharedOptions, dataset_of, named_settings
+from priorscope._api.fitting import dataset_of
 from priorscope._api.reports import Comparison, Report
 from priorscope._api.result import Result, TableLike
-from priorscope._compatibility import why_not_prior, why_not_residual, why_not_sampler
 from priorscope._errors import PriorscopeError, unknown
+from priorscope._models.building import refusal
 from priorscope._papers.base import Effort
-from priorscope._papers.catalog import REPRODUCTIONS
 from priorscope._plots.differences import Axis
-from priorscope._priors import PRIORS
-from priorscope._settings.presets import PRESETS, with_preset
-from priorscope._settings.run import NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._registry import PRIORS, REPRODUCTIONS
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.options import COMPARE_OPTIONS, by_field_name
+from priorscope._settings.presets import NO_PRESET, preset_in
+from priorscope._settings.sampler import NO_TIME_LIMIT, SamplerSettings
+from priorscope._settings.studies import ComparisonSettings, GridSettings, model_grid
 from priorscope._studies.batch import Batch, BatchResults
 from priorscope._studies.candidates import finished_candidates, grid_candidates
-from priorscope._studies.cross_validation import Candidate, ComparisonSettings, CrossValidation
+from priorscope._studies.cross_validation import Candidate, CrossValidation
 from priorscope._studies.job import Job
 
 Found = TypeVar("Found", bound=Report)
 Results: TypeAlias = Sequence[Result] | Mapping[str, Result]
 Blueprint: TypeAlias = tuple[Sequence[Job], Callable[[BatchResults], Found]]
-
-
-class CompareOptions(SharedOptions, total=False):
-    priors: str | Sequence[str]
-    residuals: str | Sequence[str]
-    hidden: int | Sequence[int]
-    bound: float | Sequence[float]
-    cv: str
-    folds: int
-    utility: str
-    across: str | None
 
 
 class Study(Generic[Found]):
@@ -78,48 +67,31 @@ def require_some_outcome(results: BatchResults) -> None:
         raise PriorscopeError(min(results.failures.values()))
 
 
-def _several(name: str, value: Any) -> list[Any]:
-    values = [value] if isinstance(value, str) else np.atleast_1d(value).tolist()
-    if not values:
-        raise PriorscopeError(f"The list of {name} is empty. Give at least one.")
-    return values
-
-
 def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate], Axis]:
-    preset = PRESETS.get(given.get("preset") or "")
-    priors = _several(
-        "priors", given.get("priors", preset.priors if preset else ("flat", "jeffreys"))
-    )
-    swept = {name: _several(name, given.pop(name)) for name in ("hidden", "bound") if name in given}
-    residuals = _several(
-        "residuals", given.get("residuals", preset.residuals if preset else "normal")
-    )
-    common = {"max_seconds": NO_TIME_LIMIT} | with_preset(given)
-    sampler, dataset = SamplerSettings.picked_from(common), dataset_of(data, common)
-    models = [model for prior in priors for model in _models_of(prior, residuals, given)]
-    _require_widths_used(given, models)
+    preset = preset_in(given)
+    listed = {} if preset is NO_PRESET else {"priors": preset.priors, "residuals": preset.residuals}
+    common = {"max_seconds": NO_TIME_LIMIT, **listed, **preset.values(given.get("method")), **given}
+    grid, sampler = GridSettings.picked_from(common), SamplerSettings.picked_from(common)
+    widths = dict(ModelSettings.fields()["widths"].checked(given.get("widths")))
+    _require_widths_used(widths, grid.priors)
+
+    def widths_of(prior: str) -> dict[str, str]:
+        own = {slot: text for slot, text in widths.items() if slot in PRIORS[prior].widths}
+        return {**preset.widths.get(prior, {}), **own}
+
+    shared = {k: v for k, v in common.items() if k not in ("widths", *GridSettings.fields())}
+    models = model_grid(ModelSettings.picked_from(shared), grid.priors, grid.residuals, widths_of)
+    dataset = dataset_of(data, common)
     for model in models:
-        reason = why_not_prior(model.prior, dataset) or why_not_sampler(sampler.method, model.prior)
-        if reason := reason or why_not_residual(model.residual, dataset):
+        if reason := refusal(dataset, model, sampler.method):
             raise PriorscopeError(reason)
-    axis = Axis.along(dataset, given.get("across"))
+    axis, swept = Axis.along(dataset, grid.across), {"hidden": grid.hidden, "bound": grid.bound}
     return grid_candidates(dataset, models, sampler, axis.rows, **swept), axis
 
 
-def _models_of(name: str, residuals: list[str], given: dict[str, Any]) -> list[ModelSettings]:
-    """A prior takes those residual models and widths that it has a use for."""
-    prior = PRIORS[ModelSettings(name).prior]
-    widths = ModelSettings.fields()["widths"].checked(given.get("widths"))
-    own = given | {"prior": name, "widths": {k: v for k, v in widths if k in prior.widths}}
-    return [
-        ModelSettings.picked_from(with_preset(own | {"residual": residual}))
-        for residual in (["normal"] if prior.is_truncated else residuals)
-    ]
-
-
-def _require_widths_used(given: dict[str, Any], models: list[ModelSettings]) -> None:
-    slots = {slot: None for model in models for slot in PRIORS[model.prior].widths}
-    for slot, _ in ModelSettings.fields()["widths"].checked(given.get("widths")):
+def _require_widths_used(widths: Collection[str], priors: Sequence[str]) -> None:
+    slots = {slot: None for prior in priors for slot in PRIORS[prior].widths}
+    for slot in widths:
         if not slots:
             raise PriorscopeError("None of these priors has widths. Leave them out.")
         if slot not in slots:
@@ -167,10 +139,10 @@ def start_comparison(
     data: TableLike | Results,
     *,
     executor: Executor | None = None,
-    **options: Unpack[CompareOptions],
+    **options: Any,
 ) -> Study[Comparison]:
     """Begin a comparison in the background and return at once. Takes the arguments of `compare`."""
-    jobs, report = plan_comparison(data, named_settings(options, CompareOptions.__annotations__))
+    jobs, report = plan_comparison(data, by_field_name(options, COMPARE_OPTIONS))
     return Study(Batch(jobs, executor), report)
 
 
@@ -178,7 +150,7 @@ def compare(
     data: TableLike | Results,
     *,
     executor: Executor | None = None,
-    **options: Unpack[CompareOptions],
+    **options: Any,
 ) -> Comparison:
     """Find which model predicts best, and whether the difference is real.
 

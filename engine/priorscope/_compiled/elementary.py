@@ -15,8 +15,8 @@ LOWEST_EXPONENT = -700.0
 
 
 @kernel
-def exp_negative(x: Lanes) -> Lanes:
-    """e^x for x ≤ 0, held at e^−700 below that so that ratios of results stay finite.
+def exp(x: Lanes) -> Lanes:
+    """e^x for x ≤ 700, held at e^−700 below −700 so that ratios of results stay finite.
 
     With x = n ln 2 + r and |r| ≤ ½ ln 2, e^x is 2^n times a Taylor series in r. Its even and odd
     terms are summed apart, which halves the chain of dependent operations.

@@ -46,7 +46,7 @@ IMPLEMENTATIONS: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
 def method(declaration: Function) -> Function:
     """Declare a kernel chosen at compile time by the NamedTuple class of its first argument.
 
-    Its own body is the default. Unlike a function argument, it leaves its callers cacheable.
+    Its own body is the default. Its callers are compiled anew for each class.
     """
     by_class = IMPLEMENTATIONS[declaration] = {}
 

@@ -11,7 +11,8 @@ import pandas as pd
 from priorscope._data import generators
 from priorscope._data.source import Source, Truth
 from priorscope._errors import PriorscopeError, listing, quoted
-from priorscope._settings.run import DataSettings
+from priorscope._registry import CATALOG
+from priorscope._settings.data import DataSettings
 from priorscope._tables.reader import read_table
 from priorscope._tables.reading import Reading
 
@@ -49,80 +50,75 @@ def _liver_by_drinks(_: int) -> pd.DataFrame:
 _BLOOD_TESTS = ("mcv", "alkphos", "sgpt", "sgot", "gammagt")
 _LIVER_CREDIT = "BUPA Medical Research Ltd, donated by Richard Forsyth to the UCI repository."
 
-CATALOG = {
-    "iris": Bundled(
-        "Iris", "Measured by Edgar Anderson; published by Fisher (1936).", "iris.csv", ("species",)
-    ),
-    "equation-8": Bundled(
-        "Lee's Equation 8",
-        "Simulated from Equation 8 of Lee (2005).",
-        generators.equation_8,
-        ("y",),
-        note="The true curve has three units.",
-        truth=Truth(("x",), generators.equation_8_truth),
-    ),
-    "ripley": Bundled(
-        "Ripley's two classes", "Simulated by Ripley (1996).", "ripley_synth.csv", ("class",)
-    ),
-    "pima": Bundled(
-        "Pima diabetes",
-        "US National Institute of Diabetes and Digestive and Kidney Diseases; Smith et al. "
-        "(1988). The split is Ripley's (1996).",
-        "pima.csv",
-        ("diabetes",),
-    ),
-    "liver": Bundled(
-        "Liver (Lee's target)",
-        _LIVER_CREDIT,
-        "liver.csv",
-        ("selector",),
-        (*_BLOOD_TESTS, "drinks"),
-        note="The target, selector, marks a train/test split and is not a diagnosis. It serves "
-        "only to reproduce Lee's Table 1. For a meaningful target, use the liver data with "
-        "drinks ≥ 3.",
-    ),
-    "liver-drinks": Bundled(
-        "Liver (drinks ≥ 3)",
-        _LIVER_CREDIT,
-        _liver_by_drinks,
-        ("drinks",),
-        note="Five blood tests predict three or more half-pints a day, the cut of Turney (1995).",
-    ),
-    "foliage": Bundled(
-        "Foliage (stand-in)",
-        "Vision Group, University of Massachusetts, donated by Carla Brodley to the UCI "
-        "repository.",
-        "foliage.csv",
-        ("foliage",),
-        note="A stand-in for Vehtari and Lampinen's private forest scenes.",
-    ),
-    "motorcycle": Bundled(
-        "Motorcycle crash", "Silverman (1985).", "motorcycle.csv", ("acceleration_g",)
-    ),
-    "concrete": Bundled(
-        "Concrete (stand-in)",
-        "Copyright Prof. I-Cheng Yeh; Yeh (1998).",
-        "concrete.csv",
-        ("compressive_strength",),
-        note="A stand-in for Vehtari and Lampinen's private concrete data.",
-        groups=("blast_furnace_slag", "fly_ash", "superplasticizer"),
-    ),
-    "robot-arm": Bundled(
-        "Robot arm",
-        "Simulated from MacKay's (1992) formula.",
-        generators.robot_arm,
-        ("y1", "y2"),
-        truth=Truth(("x1", "x2"), generators.robot_arm_truth),
-    ),
-    "robot-arm-6": Bundled(
-        "Robot arm, six inputs",
-        "Simulated from Neal's (1996) variant of MacKay's problem.",
-        generators.robot_arm_six,
-        ("y1", "y2"),
-        note="x3 and x4 are noisy copies of x1 and x2; x5 and x6 are pure noise.",
-        truth=Truth(("x1", "x2", "x3", "x4", "x5", "x6"), generators.robot_arm_truth),
-    ),
-}
+IRIS = Bundled(
+    "Iris", "Measured by Edgar Anderson; published by Fisher (1936).", "iris.csv", ("species",)
+)
+EQUATION_8 = Bundled(
+    "Lee's Equation 8",
+    "Simulated from Equation 8 of Lee (2005).",
+    generators.equation_8,
+    ("y",),
+    note="The true curve has three units.",
+    truth=Truth(("x",), generators.equation_8_truth),
+)
+RIPLEY = Bundled(
+    "Ripley's two classes", "Simulated by Ripley (1996).", "ripley_synth.csv", ("class",)
+)
+PIMA = Bundled(
+    "Pima diabetes",
+    "US National Institute of Diabetes and Digestive and Kidney Diseases; Smith et al. "
+    "(1988). The split is Ripley's (1996).",
+    "pima.csv",
+    ("diabetes",),
+)
+LIVER = Bundled(
+    "Liver (Lee's target)",
+    _LIVER_CREDIT,
+    "liver.csv",
+    ("selector",),
+    (*_BLOOD_TESTS, "drinks"),
+    note="The target, selector, marks a train/test split and is not a diagnosis. It serves "
+    "only to reproduce Lee's Table 1. For a meaningful target, use the liver data with "
+    "drinks ≥ 3.",
+)
+LIVER_DRINKS = Bundled(
+    "Liver (drinks ≥ 3)",
+    _LIVER_CREDIT,
+    _liver_by_drinks,
+    ("drinks",),
+    note="Five blood tests predict three or more half-pints a day, the cut of Turney (1995).",
+)
+FOLIAGE = Bundled(
+    "Foliage (stand-in)",
+    "Vision Group, University of Massachusetts, donated by Carla Brodley to the UCI repository.",
+    "foliage.csv",
+    ("foliage",),
+    note="A stand-in for Vehtari and Lampinen's private forest scenes.",
+)
+MOTORCYCLE = Bundled("Motorcycle crash", "Silverman (1985).", "motorcycle.csv", ("acceleration_g",))
+CONCRETE = Bundled(
+    "Concrete (stand-in)",
+    "Copyright Prof. I-Cheng Yeh; Yeh (1998).",
+    "concrete.csv",
+    ("compressive_strength",),
+    note="A stand-in for Vehtari and Lampinen's private concrete data.",
+    groups=("blast_furnace_slag", "fly_ash", "superplasticizer"),
+)
+ROBOT_ARM = Bundled(
+    "Robot arm",
+    "Simulated from MacKay's (1992) formula.",
+    generators.robot_arm,
+    ("y1", "y2"),
+    truth=Truth(("x1", "x2"), generators.robot_arm_truth),
+)
+ROBOT_ARM_6 = Bundled(
+    "Robot arm, six inputs",
+    "Simulated from Neal's (1996) variant of MacKay's problem.",
+    generators.robot_arm_six,
+    ("y1", "y2"),
+    note="x3 and x4 are noisy copies of x1 and x2; x5 and x6 are pure noise.",
+    truth=Truth(("x1", "x2", "x3", "x4", "x5", "x6"), generators.robot_arm_truth),
+)
 _FILE_STEMS = {"ripley_synth": "ripley"}
 
 

@@ -2,16 +2,21 @@
 
 import hashlib
 import math
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data.input_coding import InputCoding, differ_only_by_rounding
 from priorscope._data.source import Truth
-from priorscope._settings.run import REGRESSION, DataSettings
+from priorscope._registry import LIKELIHOODS
+from priorscope._settings.data import DataSettings
 from priorscope._tables.reading import Conventions
+
+if TYPE_CHECKING:
+    from priorscope._likelihoods.base import Likelihood
 
 _PROBES = 12
 _DAYS_WITHOUT_CLOCK = 20
@@ -116,14 +121,15 @@ class Dataset:
     @property
     def shortfall(self) -> str | None:
         """Why edits have left too little to fit."""
-        needed = [self.train.inputs, *self.train.outputs.T[: self.is_regression * len(self.target)]]
+        scaled = self.train.outputs.T if self.likelihood.is_standardised else ()
+        needed = [self.train.inputs, *scaled]
         if len(self.train) < 2 or not all(np.ptp(each, axis=0).any() for each in needed):
             return "A fit needs at least two training rows that differ. Add points."
         return None
 
     @property
-    def is_regression(self) -> bool:
-        return self.task == REGRESSION
+    def likelihood(self) -> "type[Likelihood]":
+        return LIKELIHOODS[self.task]
 
     def holding_out(self, chosen: Flags) -> "Dataset":
         """Make these training rows the test rows. The scales then follow from the others alone."""
@@ -147,13 +153,13 @@ class Dataset:
         names = self.task, self.target, self.input_names, self.output_names, self.group_names
         scaling = self.settings.standardize, self.settings.target_scale, self.is_blank
         digest = hashlib.sha256(repr((names, scaling, len(self.test))).encode())
-        for column in (*astuple(self.train), *astuple(self.test)):
+        for column in (*vars(self.train).values(), *vars(self.test).values()):
             digest.update(column.tobytes())
         return digest.hexdigest()
 
     @cached_property
     def output_scale(self) -> Scale:
-        if not (self.is_regression and self.settings.standardize):
+        if not (self.likelihood.is_standardised and self.settings.standardize):
             return Scale.identity(len(self.output_names))
         if self.is_blank:
             return _CANVAS_SCALE
@@ -184,17 +190,13 @@ class Dataset:
 
     @property
     def distinct_outputs(self) -> range:
-        """With two classes, one probability says everything."""
-        count = len(self.output_names)
-        return range(1, 2) if count == 2 and not self.is_regression else range(count)
+        return self.likelihood.distinct_outputs(len(self.output_names))
 
     def output_label(self, output: int) -> str:
-        name = self.output_names[output]
-        if self.is_regression:
-            return name
-        return (
-            f"P({self.target[0]} = {name})" if len(name) < 4 or name[0].isdigit() else f"P({name})"
-        )
+        return self.likelihood.label(self, output)
+
+    def output_range(self, output: int) -> tuple[float, float]:
+        return self.likelihood.output_range(self.outline.outputs[:, output])
 
     def value_label(self, name: str, value: float) -> str:
         """An input's name and value. Dates that span weeks need no time of day."""

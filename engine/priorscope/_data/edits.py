@@ -21,18 +21,14 @@ def edited(data: Dataset, table_rows: int) -> Dataset:
 
 
 def _added(data: Dataset, table_rows: int) -> Rows:
-    inputs, outputs = len(data.input_names), len(data.output_names)
-    width = inputs + (outputs if data.is_regression else 1)
+    inputs = len(data.input_names)
+    width = inputs + len(data.target)
     if any(len(point) != width for point in data.settings.added):
         raise PriorscopeError(
             f"An added point needs {width} numbers: the inputs, then the outcome."
         )
     points = np.reshape(np.array(data.settings.added, dtype=float), (-1, width))
-    x, y = points[:, :inputs], points[:, inputs:]
-    if not data.is_regression:
-        if not np.isin(y, range(outputs)).all():
-            raise PriorscopeError(f"An added point's class must be from 0 to {outputs - 1}.")
-        y = np.eye(outputs)[y[:, 0].astype(int)]
+    x, y = points[:, :inputs], data.likelihood.added(data, points[:, inputs:])
     scaled = data.input_scale.apply(data.train.inputs)
     nearest = [((scaled - point) ** 2).sum(axis=1).argmin() for point in data.input_scale.apply(x)]
     numbers = table_rows + 1 + np.arange(len(points))

@@ -24,7 +24,7 @@ def point_at(
     family = data.coding.family(name)
     point = {**held, **dict.fromkeys(family, 0.0), name: round(x) if family else x}
     inputs = [point[each] for each in data.input_names]
-    return (*inputs, _rounded(y, np.ptp(data.outline.outputs)) if data.is_regression else output)
+    return (*inputs, data.likelihood.clicked(output, _rounded(y, np.ptp(data.outline.outputs))))
 
 
 def nearest_row(data: Dataset, name: str, output: int, x: float, y: float) -> int | None:
@@ -32,7 +32,7 @@ def nearest_row(data: Dataset, name: str, output: int, x: float, y: float) -> in
     place, outcomes = data.input_names.index(name), data.train.outputs[:, output]
     across = (data.train.inputs[:, place] - x) / (np.ptp(data.outline.inputs[:, place]) or 1.0)
     up = np.where(outcomes > 0, 0, np.inf)
-    if data.is_regression:
+    if not data.likelihood.is_categorical:
         up = (outcomes - y) / np.ptp(data.outline.outputs[:, output])
     distances = np.hypot(across, up)
     return int(distances.argmin()) if (distances < _REACH).any() else None

@@ -26,10 +26,11 @@ from priorscope._data.roles import (
     require_sound,
 )
 from priorscope._data.source import Source
-from priorscope._data.strata import dealing_order, strata
-from priorscope._data.targets import judged_task, outputs_of
+from priorscope._data.strata import dealing_order
+from priorscope._data.targets import judged_task
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._settings.run import CLASSIFICATION, REGRESSION, DataSettings
+from priorscope._registry import LIKELIHOODS
+from priorscope._settings.data import DataSettings
 from priorscope._tables.dates import Dates, holds_dates, read_dates
 
 _SPLIT_MARKS = {"train": False, "training": False, "test": True, "testing": True}
@@ -52,8 +53,8 @@ def _prepare(source: Source, settings: DataSettings, roles: Roles) -> Dataset:
     _require_no_slips(table, source, settings, roles)
     table = _complete_rows(table, list(dict.fromkeys(in_use)), notes)
     task = settings.task or judged_task(table, target, notes)
-    names, y = outputs_of(table, target, task)
-    held_out = _held_out(table, roles, settings, strata(y, task == REGRESSION), notes)
+    names, y = LIKELIHOODS[task].read(table, target)
+    held_out = _held_out(table, roles, settings, LIKELIHOODS[task].strata(y), notes)
     training = table[~held_out]
     constant = [name for name in roles.inputs if is_constant(training[name])]
     if constant and not settings.inputs and len(constant) < len(roles.inputs):
@@ -106,7 +107,7 @@ def _require_no_slips(
 ) -> None:
     """Look before any row is dropped, since the cell at fault may be in one of them."""
     declared = source.declared_labels(settings)
-    if settings.task == CLASSIFICATION:
+    if settings.task and LIKELIHOODS[settings.task].is_categorical:
         declared += roles.target
     for role, names in ("Input", roles.inputs), ("The target", roles.target):
         for name in names:
@@ -195,7 +196,7 @@ def _cautions(training: pd.DataFrame, data: Dataset) -> list[str]:
         if name not in data.coding.dates
         for note in input_cautions(training[name])
     ]
-    by_sd = data.is_regression and data.settings.target_scale == "standard"
+    by_sd = data.likelihood.is_standardised and data.settings.target_scale == "standard"
     for name in (name for name in data.target if not is_text(training[name])):
         notes += target_cautions(training[name], by_sd and data.settings.standardize)
     return notes

@@ -11,7 +11,7 @@ from priorscope._data.groups import can_group
 from priorscope._data.input_coding import holds_mistyped_numbers, is_constant, is_text
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope._tables.dates import holds_dates
 from priorscope._tables.reading import Reading
 

@@ -3,17 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from priorscope._arrays import Floats, Ints
-
-_RANGES = 5
-
-
-def strata(outputs: Floats, is_regression: bool) -> Ints:
-    """Each row's class, or the fifth of the first target's values in which it lies."""
-    if not is_regression:
-        return np.asarray(outputs.argmax(axis=1))
-    edges = np.quantile(outputs[:, 0], np.arange(1, _RANGES) / _RANGES)
-    return np.searchsorted(edges, outputs[:, 0])
+from priorscope._arrays import Ints
 
 
 def dealing_order(stratum_of: Ints, rng: Generator) -> Ints:

@@ -12,6 +12,8 @@ from priorscope._settings.widths import Width
 
 
 class Tree:
+    """Its nodes are precisions, each with a Gamma prior about its parent's or a fixed mean."""
+
     def __init__(self) -> None:
         self.parents: list[int] = []
         self.log_means: list[float] = []

@@ -31,6 +31,7 @@ class Variable:
     label: str
     column: int
     unit: float = 1.0  # of the data, for each unit of the fitted scale
+    grid: tuple[float, ...] = ()  # the values that it can take, if they are few
 
     @property
     def name(self) -> str:

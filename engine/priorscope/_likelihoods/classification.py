@@ -1,11 +1,17 @@
-"""The multinomial likelihood of q classes, given q logits, or q − 1 with the last one zero."""
+"""Classes: the multinomial likelihood of q of them, given q logits, or q − 1 and a zero."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, ClassVar, NamedTuple
 
-from priorscope._arrays import Floats
-from priorscope._compiled.elementary import exp_negative, log
-from priorscope._compiled.jit import implements
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from priorscope._arrays import Floats, Ints
+from priorscope._compiled.elementary import exp, log
+from priorscope._compiled.jit import entry_point, implements
 from priorscope._compiled.lanes import (
     LANES,
     fill,
@@ -17,8 +23,149 @@ from priorscope._compiled.lanes import (
     total,
     workspace,
 )
-from priorscope._likelihoods import interface
-from priorscope._samplers.refit import Quadratic
+from priorscope._data.dataset import Dataset, Rows
+from priorscope._data.input_coding import in_order, is_text
+from priorscope._data.targets import MOST_CLASSES
+from priorscope._errors import PriorscopeError, listing, quoted
+from priorscope._likelihoods.base import Likelihood, Score
+from priorscope._likelihoods.interface import (
+    information_root,
+    learn_quadratic,
+    output_log_likelihood,
+    output_score,
+    root_backward,
+    typical_curvature,
+)
+from priorscope._network.kernel import Network, forward
+from priorscope._network.layout import Layout
+from priorscope._network.region import Region
+from priorscope._settings.model import ModelSettings
+from priorscope._tables.numbers import looks_numeric
+
+_MOST_EXACT_VALUES, _BINS = 50, 20
+_TICK_HEIGHT = 1.03
+
+
+class Classification(Likelihood):
+    """Its outputs are an indicator for each class, and its means their probabilities."""
+
+    title = "Classes"
+    latent_label = "Logit"
+    data_label = "Observed proportion"
+    utilities = ("log-density", "error-rate", "brier")
+    edit_hints: ClassVar = {
+        "add": "Click on a class's plot to add one case of that class.",
+        "remove": "Ticks mark each class's cases. Click below one to leave it out.",
+    }
+    is_categorical = True
+
+    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
+        self.data = data
+        self.inputs, self.observed = data.train.merged()
+        self.cases = self.observed.sum(axis=1)
+
+    @classmethod
+    def read(cls, table: pd.DataFrame, target: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
+        if len(target) > 1:
+            raise PriorscopeError("Classification takes one target column. Choose one.")
+        column = table[target[0]]
+        classes = in_order(list(column.unique())) if is_text(column) else sorted(column.unique())
+        names = tuple(value if isinstance(value, str) else f"{value:.15g}" for value in classes)
+        if len(names) > MOST_CLASSES:
+            words = [name for name in names if not looks_numeric(name)]
+            remedy = "Merge rare classes, or choose another target."
+            if 0 < len(words) < len(names) / 2:
+                remedy = (
+                    f"If it is meant to hold numbers, correct {listing(words)}, or list them as "
+                    "missing-value codes (--missing)."
+                )
+            raise PriorscopeError(
+                f"The target {quoted(column.name)} has {len(names):,} classes, and the limit is "
+                f"{MOST_CLASSES}. {remedy}"
+            )
+        return names, np.eye(len(names))[pd.Index(classes).get_indexer(pd.Index(column))]
+
+    @classmethod
+    def as_columns(cls, data: Dataset, outputs: Floats) -> NDArray[Any]:
+        return np.array(data.output_names, object)[outputs.argmax(axis=1), None]
+
+    @classmethod
+    def clicked(cls, output: int, height: float) -> float:
+        return output
+
+    @classmethod
+    def added(cls, data: Dataset, outcomes: Floats) -> Floats:
+        count = len(data.output_names)
+        if not np.isin(outcomes, range(count)).all():
+            raise PriorscopeError(f"An added point's class must be from 0 to {count - 1}.")
+        return np.eye(count)[outcomes[:, 0].astype(int)]
+
+    @classmethod
+    def strata(cls, outputs: Floats) -> Ints:
+        return np.asarray(outputs.argmax(axis=1))
+
+    @classmethod
+    def label(cls, data: Dataset, output: int) -> str:
+        name = data.output_names[output]
+        is_cryptic = len(name) < 4 or name[0].isdigit()
+        return f"P({data.target[0]} = {name})" if is_cryptic else f"P({name})"
+
+    @classmethod
+    def distinct_outputs(cls, count: int) -> range:
+        return range(1, 2) if count == 2 else range(count)
+
+    @classmethod
+    def output_range(cls, column: Floats) -> tuple[float, float]:
+        return 0.0, 1.0
+
+    @classmethod
+    def heights(cls, column: Floats) -> Floats:
+        return np.where(column > 0, _TICK_HEIGHT, np.nan)
+
+    @classmethod
+    def summarised(cls, x: Floats, outputs: Floats) -> tuple[Floats, Floats, Floats]:
+        """The classes' proportions at each value of x, or in equal bins if it has many."""
+        keys: Floats | Ints = x
+        if len(np.unique(x)) > _MOST_EXACT_VALUES:
+            keys = np.digitize(x, np.linspace(x.min(), x.max(), _BINS + 1)[1:-1])
+        _, place, cases = np.unique(keys, return_inverse=True, return_counts=True)
+        means = np.column_stack([np.bincount(place, each) / cases for each in (x, *outputs.T)])
+        return means[:, 0], means[:, 1:], cases.astype(float)
+
+    @classmethod
+    def score(cls, rows: Rows, predict: Callable[[Floats], Floats]) -> Score:
+        inputs, counts = rows.merged()
+        chosen = np.eye(counts.shape[1])[predict(inputs).argmax(axis=1)]
+        confusion = (counts.T @ chosen).astype(np.int64)
+        wrong = len(rows) - int(confusion.trace())
+        rate = f"{wrong / len(rows):.1%}"
+        sentence = f"{rate} wrong ({wrong:,} of {len(rows):,})"
+        return Score("Error rate", wrong / len(rows), rate, sentence, confusion)
+
+    def kernel(self, state: Floats, rng: Generator, precision_power: float) -> "Softmax":
+        return new_softmax(self.observed)
+
+    def means(self, network: Network, weights: Floats, rows: int) -> Floats:
+        result = np.empty((rows, len(self.data.output_names), len(weights)))
+        _fill_probabilities(network, new_softmax(np.zeros(result.shape[:2])), weights, result)
+        return result
+
+    def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
+        observed = means[np.arange(len(rows)), rows.outputs.argmax(axis=1)]
+        return np.log(observed.clip(np.finfo(float).tiny))
+
+    def network_outputs(self, is_identified: bool) -> int:
+        count = len(self.data.output_names)
+        return count - 1 if is_identified or count == 2 else count
+
+    def region(self, bound: float, layout: Layout) -> Region:
+        """It bounds the differences between classes too, so that none is favoured."""
+        return Region(bound, layout.beta_start, layout.size, layout.outputs)
+
+    def contrast(self, output: int) -> Floats:
+        """The class's logit, less the mean of the others'."""
+        count = len(self.data.output_names)
+        return np.asarray((count * np.eye(count)[output] - 1) / (count - 1))
 
 
 class Softmax(NamedTuple):
@@ -34,7 +181,7 @@ def new_softmax(counts: Floats) -> Softmax:
     return Softmax(to_lanes(counts), to_lanes(totals), workspace(classes, rows))
 
 
-@implements(interface.output_log_likelihood, Softmax)
+@implements(output_log_likelihood, Softmax)
 def _log_likelihood(softmax: Softmax, logits: Floats) -> float:
     """Σ_i Σ_g y_ig log p_ig. Leaves p in the workspace."""
     counts, totals, probabilities = softmax
@@ -47,7 +194,7 @@ def _log_likelihood(softmax: Softmax, logits: Floats) -> float:
         normaliser = fill(0.0)
         for g in range(classes):
             shifted = (load(logits, g, i) if g < free else fill(0.0)) - top
-            odds = exp_negative(shifted)
+            odds = exp(shifted)
             store(probabilities, g, i, odds)
             normaliser += odds
             result += load(counts, g, i) * shifted
@@ -58,7 +205,7 @@ def _log_likelihood(softmax: Softmax, logits: Floats) -> float:
     return total(result)
 
 
-@implements(interface.output_score, Softmax)
+@implements(output_score, Softmax)
 def _score(softmax: Softmax, logits: Floats, weight: float, logit_gradient: Floats) -> None:
     """∂ log-likelihood / ∂w_ig = y_ig − n_i p_ig."""
     counts, totals, probabilities = softmax
@@ -68,13 +215,12 @@ def _score(softmax: Softmax, logits: Floats, weight: float, logit_gradient: Floa
             store(logit_gradient, g, i, weight * (load(counts, g, i) - expected))
 
 
-@implements(interface.learn_quadratic, Softmax)
+@implements(learn_quadratic, Softmax)
 def _learn(
-    softmax: Softmax, logits: Floats, weight: float, quadratic: Quadratic, rate: float
+    softmax: Softmax, logits: Floats, weight: float, curvature: Floats, pull: Floats, rate: float
 ) -> None:
     """Move running means towards W_i = n_i (diag p_i − p_i p_iᵀ) and b_i = score_i + W_i w_i."""
     counts, totals, probabilities = softmax
-    curvature, pull, _ = quadratic
     free = len(logits)
     for i in range(0, counts.shape[1], LANES):
         for g in range(free):
@@ -88,12 +234,12 @@ def _learn(
             store(pull, g, i, load(pull, g, i) + rate * (slope - load(pull, g, i)))
 
 
-@implements(interface.typical_curvature, Softmax)
+@implements(typical_curvature, Softmax)
 def _typical_curvature(softmax: Softmax, row: int) -> float:
     return 0.25 * softmax.totals[0, row]
 
 
-@implements(interface.information_root, Softmax)
+@implements(information_root, Softmax)
 def _root(softmax: Softmax, root: Floats) -> None:
     """The upper triangular C_i with C_iᵀ C_i = n_i (diag p_i − p_i p_iᵀ), as (m · m, rows).
 
@@ -113,7 +259,7 @@ def _root(softmax: Softmax, root: Floats) -> None:
             tail += p
 
 
-@implements(interface.root_backward, Softmax)
+@implements(root_backward, Softmax)
 def _root_backward(softmax: Softmax, elasticity: Floats, logit_gradient: Floats) -> None:
     """Uses ∂ log p_h / ∂w_c = δ_hc − p_c and ∂ log t_g / ∂w_c = [c > g] p_c / t_g − p_c."""
     probabilities = softmax.probabilities
@@ -136,3 +282,15 @@ def _root_backward(softmax: Softmax, elasticity: Floats, logit_gradient: Floats)
                     change += load(elasticity, g * free + c, i)
                 store(logit_gradient, c, i, load(logit_gradient, c, i) + change)
             tail = wider_tail
+
+
+@entry_point
+def _fill_probabilities(network: Network, softmax: Softmax, draws: Floats, result: Floats) -> None:
+    """Fill result, of shape (rows, classes, draws)."""
+    rows, classes, _ = result.shape
+    for draw in range(len(draws)):
+        forward(network, draws[draw])
+        output_log_likelihood(softmax, network.outputs)
+        for row in range(rows):
+            for g in range(classes):
+                result[row, g, draw] = softmax.probabilities[g, row]

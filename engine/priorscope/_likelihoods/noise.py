@@ -11,11 +11,11 @@ from priorscope._data.dataset import Dataset, Rows
 from priorscope._hierarchy.tree import Tree
 from priorscope._hierarchy.variables import Kind, Variable
 from priorscope._likelihoods.noise_kernel import Noise
-from priorscope._priors import PRIORS
+from priorscope._registry import PRIORS
+from priorscope._settings.model import ModelSettings
 from priorscope._settings.residuals import RESIDUALS
-from priorscope._settings.run import ModelSettings
 
-# Under Lee's priors σ lies in this range, in standard deviations of the target.
+# With no width to guide it, σ has the prior 1/σ in this range, times the target's sd.
 DEFAULT_PRIOR_RANGE = (1e-6, 1e3)
 
 
@@ -24,11 +24,13 @@ def _normal(squares: Floats, variances: Floats) -> Floats:
 
 
 class NoiseModel:
-    """In a draw, from `first_column`: the tree's log precisions, then each group's ν."""
+    """Its state is the tree's log precisions, then each group's ν."""
 
-    def __init__(self, data: Dataset, settings: ModelSettings, first_column: int) -> None:
+    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         residual = RESIDUALS[settings.residual]
-        self.data, self.first_column = data, first_column
+        self.data, widths = data, PRIORS[settings.prior].widths
+        # Noise of a fixed size, besides the residuals.
+        self.jitter = settings.width("jitter").width if "jitter" in widths else 0.0
         self.grid = np.array(settings.dof_grid if residual.heavy_tailed else (), dtype=float)
         self.names = data.group_names if residual.grouped else ("",)
         self._is_grouped = residual.grouped
@@ -39,7 +41,7 @@ class NoiseModel:
         self.targets = data.output_scale.apply(data.train.outputs[self.order])
         self.spread = float(np.sqrt(self.targets.var(axis=0).mean()))
         self.tree = Tree()
-        if PRIORS[settings.prior].is_truncated:
+        if "noise" not in widths:
             self.tree.add((Kind.NOISE, ""), 1.0, dof=0.0)
             lowest, highest = (self.spread * limit for limit in DEFAULT_PRIOR_RANGE)
             self.tree.limits = (-2 * math.log(highest), -2 * math.log(lowest))
@@ -74,14 +76,14 @@ class NoiseModel:
             prior_power=prior_power,
         )
 
-    def group_parameters(self, draws: Floats) -> tuple[Floats, Floats]:
+    def group_parameters(self, state: Floats) -> tuple[Floats, Floats]:
         """Each group's precision on the fitted scale, and its ν, as (..., groups)."""
-        split, groups = self.first_column + len(self.tree), len(self.names)
-        return np.exp(draws[..., split - groups : split]), draws[..., split : split + groups]
+        split, groups = len(self.tree), len(self.names)
+        return np.exp(state[..., split - groups : split]), state[..., split : split + groups]
 
-    def _row_parameters(self, draws: Floats, rows: Rows) -> tuple[Floats, Floats]:
+    def _row_parameters(self, state: Floats, rows: Rows) -> tuple[Floats, Floats]:
         """Precision and ν, as (rows, draws)."""
-        precisions, dofs = self.group_parameters(draws)
+        precisions, dofs = self.group_parameters(state)
         groups = rows.groups * self._is_grouped
         return precisions.T[groups], dofs.T[groups]
 
@@ -91,10 +93,10 @@ class NoiseModel:
         squares = ((rows.outputs[:, :, None] - means) / spread[:, None]) ** 2
         return squares, -float(np.log(spread).sum())
 
-    def log_densities(self, draws: Floats, rows: Rows, means: Floats) -> Floats:
+    def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
         """Of outcomes that scatter independently about `means`, which is (rows, outputs, draws)."""
         squares, units = self._squared_residuals(rows, means)
-        precision, dof = (each[:, None] for each in self._row_parameters(draws, rows))
+        precision, dof = (each[:, None] for each in self._row_parameters(state, rows))
         if not len(self.grid):
             return np.asarray(_normal(squares, 1 / precision).sum(axis=1) + units)
         constant = gammaln((dof + 1) / 2) - gammaln(dof / 2) + np.log(precision / dof / np.pi) / 2
@@ -102,14 +104,14 @@ class NoiseModel:
         return np.asarray(terms.sum(axis=1) + units)
 
     def blurred_log_densities(
-        self, draws: Floats, rows: Rows, means: Floats, variances: Floats
+        self, state: Floats, rows: Rows, means: Floats, variances: Floats
     ) -> Floats:
         """The same about a Gaussian function, whose `variances` are (rows, draws), as fitted.
 
         A case's own precision factor, κ ~ Gamma(ν/2, ν/2), is integrated out over log κ.
         """
         squares, units = self._squared_residuals(rows, means)
-        precision, dof = self._row_parameters(draws, rows)
+        precision, dof = self._row_parameters(state, rows)
         average, outputs = squares.mean(axis=1), squares.shape[1]
         if not len(self.grid):
             return np.asarray(outputs * _normal(average, variances + 1 / precision) + units)
@@ -122,7 +124,7 @@ class NoiseModel:
             total = np.logaddexp(total, density + half * (log_factor - factor))
         return np.asarray(total + constant)
 
-    def variables(self) -> list[Variable]:
+    def variables(self, first_column: int) -> list[Variable]:
         units = dict(zip(self.data.output_names, self.data.output_scale.spread, strict=True))
         if len(set(units.values())) == 1:
             units = {"": next(iter(units.values()))}
@@ -133,25 +135,25 @@ class NoiseModel:
                 each.column,
                 unit,
             )
-            for each in self.tree.variables(self.first_column)
+            for each in self.tree.variables(first_column)
             for name, unit in units.items()
         ]
-        first_dof = self.first_column + len(self.tree)
+        first_dof = first_column + len(self.tree)
         dofs = [
-            Variable(Kind.DOF, name or "all rows", first_dof + group)
+            Variable(Kind.DOF, name or "all rows", first_dof + group, grid=tuple(self.grid))
             for group, name in enumerate(self.names if len(self.grid) else ())
         ]
         return scales + dofs
 
-    def new_errors(self, draws: Floats, repeats: int, jitter: float = 0.0) -> Floats:
+    def new_errors(self, state: Floats, repeats: int, rng: Generator) -> Floats:
         """Noise for new cases, as (outputs, repeats × draws), from groups in their usual shares."""
-        rng, count = np.random.default_rng(0), repeats * len(draws)
+        count = repeats * len(state)
         pick = (
-            np.tile(np.arange(len(draws)), repeats),
+            np.tile(np.arange(len(state)), repeats),
             rng.choice(len(self.sizes), count, p=self.sizes / self.sizes.sum()),
         )
-        precisions, dofs = (values[pick] for values in self.group_parameters(draws))
+        precisions, dofs = (values[pick] for values in self.group_parameters(state))
         shape = (self.targets.shape[1], count)
         errors = rng.standard_t(dofs, shape) if len(self.grid) else rng.standard_normal(shape)
-        errors = errors / np.sqrt(precisions) + jitter * rng.standard_normal(shape)
+        errors = errors / np.sqrt(precisions) + self.jitter * rng.standard_normal(shape)
         return np.asarray(errors * self.data.output_scale.spread[:, None])

@@ -1,15 +1,30 @@
-"""The likelihood of a regression network: its outputs plus noise."""
+"""Regression: a function plus normal or Student-t noise."""
 
 import math
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._compiled.elementary import log
 from priorscope._compiled.jit import entry_point, implements, kernel
 from priorscope._compiled.lanes import LANES, Lanes, fill, load, store, to_lanes, total, workspace
-from priorscope._likelihoods import interface
+from priorscope._data.dataset import Dataset, Rows
+from priorscope._hierarchy.variables import Variable
+from priorscope._likelihoods.base import Likelihood
+from priorscope._likelihoods.interface import (
+    adjust_quadratic,
+    draw_likelihood,
+    information_root,
+    learn_quadratic,
+    output_log_likelihood,
+    output_score,
+    stiffness,
+    typical_curvature,
+    update_likelihood,
+)
+from priorscope._likelihoods.noise import NoiseModel
 from priorscope._likelihoods.noise_kernel import (
     Noise,
     draw_noise,
@@ -17,10 +32,55 @@ from priorscope._likelihoods.noise_kernel import (
     log_normaliser,
     update_noise,
 )
-from priorscope._samplers.refit import Quadratic
+from priorscope._network.kernel import Network, outputs_under
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.residuals import RESIDUALS
 
 _PRECISION, _DOF, _PRESENT = 0, 1, 2
 _CONSTANT, _MEAN_PRECISION = 0, 1
+
+
+class Regression(Likelihood):
+    title = "Numbers"
+    is_standardised = True
+    has_residuals = True
+
+    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
+        self.data, self.noise = data, NoiseModel(data, settings)
+        self.inputs, self.observed = data.train.inputs[self.noise.order], self.noise.targets
+        self.cases, self.size = np.ones(len(self.inputs)), self.noise.size
+
+    @classmethod
+    def refusal(cls, data: Dataset, residual: str = "normal") -> str | None:
+        if RESIDUALS[residual].grouped and len(data.group_names) < 2:
+            return (
+                "Residuals by group need two or more groups. Choose the columns that define them."
+            )
+        return None
+
+    def kernel(self, state: Floats, rng: Generator, precision_power: float) -> "Residuals":
+        noise = self.noise.new_noise(state, rng, prior_power=precision_power)
+        return new_residuals(noise, self.observed)
+
+    def means(self, network: Network, weights: Floats, rows: int) -> Floats:
+        return self.data.output_scale.restore(outputs_under(network, weights, rows))
+
+    def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
+        return self.noise.log_densities(state, rows, means)
+
+    def simulate(self, state: Floats, means: Floats, rng: Generator) -> Floats:
+        return means + self.noise.new_errors(state, means.shape[-1] // len(state), rng)
+
+    def variables(self, first_column: int) -> list[Variable]:
+        return self.noise.variables(first_column)
+
+    def at_maximum(self, fitted: Floats, log_likelihood: float) -> tuple[list[float], float]:
+        spread = self.data.output_scale.spread
+        log_variance = math.log(
+            np.mean(((self.data.train.outputs - fitted) / spread) ** 2) + 1e-300
+        )
+        per_value = -0.5 * (math.log(2 * math.pi) + log_variance + 1) - np.log(spread).mean()
+        return [-log_variance, math.inf], float(fitted.size * per_value)
 
 
 class Residuals(NamedTuple):
@@ -70,7 +130,7 @@ def _robust_weight(residuals: Residuals, residual: Lanes, i: int) -> Lanes:
     return (dof + 1.0) / (dof + precision * residual * residual)
 
 
-@implements(interface.output_log_likelihood, Residuals)
+@implements(output_log_likelihood, Residuals)
 def _log_likelihood(residuals: Residuals, outputs: Floats) -> float:
     penalty = fill(0.0)
     for g in range(len(outputs)):
@@ -84,7 +144,7 @@ def _log_likelihood(residuals: Residuals, outputs: Floats) -> float:
     return residuals.overall[_CONSTANT] - 0.5 * total(penalty)
 
 
-@implements(interface.output_score, Residuals)
+@implements(output_score, Residuals)
 def _score(residuals: Residuals, outputs: Floats, weight: float, gradient: Floats) -> None:
     for g in range(len(outputs)):
         for i in range(0, outputs.shape[1], LANES):
@@ -93,7 +153,7 @@ def _score(residuals: Residuals, outputs: Floats, weight: float, gradient: Float
             store(gradient, g, i, precision * _robust_weight(residuals, residual, i) * residual)
 
 
-@implements(interface.information_root, Residuals)
+@implements(information_root, Residuals)
 def _root(residuals: Residuals, root: Floats) -> None:
     """The identity: σ's share of the determinant is the noise's `prior_power`."""
     outputs, rows = residuals.targets.shape
@@ -102,9 +162,14 @@ def _root(residuals: Residuals, root: Floats) -> None:
             store(root, g * outputs + g, i, load(residuals.by_row, _PRESENT, i))
 
 
-@implements(interface.learn_quadratic, Residuals)
+@implements(learn_quadratic, Residuals)
 def _learn(
-    residuals: Residuals, outputs: Floats, weight: float, quadratic: Quadratic, rate: float
+    residuals: Residuals,
+    outputs: Floats,
+    weight: float,
+    curvature: Floats,
+    pull: Floats,
+    rate: float,
 ) -> None:
     for g in range(len(outputs)):
         for i in range(0, outputs.shape[1], LANES):
@@ -115,28 +180,28 @@ def _learn(
             )
 
 
-@implements(interface.adjust_quadratic, Residuals)
-def _adjust(residuals: Residuals, weight: float, quadratic: Quadratic) -> None:
+@implements(adjust_quadratic, Residuals)
+def _adjust(residuals: Residuals, weight: float, curvature: Floats, pull: Floats) -> None:
     """For normal residuals the quadratic approximation is exact, so refitting integrates β out."""
     outputs, rows = residuals.targets.shape
     for g in range(outputs):
         for i in range(0, rows, LANES):
-            curvature = weight * load(residuals.by_row, _PRECISION, i) * load(residuals.trust, g, i)
-            store(quadratic.curvature, g * outputs + g, i, curvature)
-            store(quadratic.pull, g, i, curvature * load(residuals.targets, g, i))
+            precision = weight * load(residuals.by_row, _PRECISION, i) * load(residuals.trust, g, i)
+            store(curvature, g * outputs + g, i, precision)
+            store(pull, g, i, precision * load(residuals.targets, g, i))
 
 
-@implements(interface.stiffness, Residuals)
+@implements(stiffness, Residuals)
 def _stiffness(residuals: Residuals) -> float:
     return residuals.overall[_MEAN_PRECISION]
 
 
-@implements(interface.typical_curvature, Residuals)
+@implements(typical_curvature, Residuals)
 def _typical_curvature(residuals: Residuals, row: int) -> float:
     return residuals.by_row[_PRECISION, row] * (1.0 + 1.0 / residuals.by_row[_DOF, row])
 
 
-@implements(interface.update_likelihood, Residuals)
+@implements(update_likelihood, Residuals)
 def _update(residuals: Residuals, outputs: Floats, weight: float, rng: Generator) -> None:
     squares, count = residuals.noise.squares, len(outputs)
     for row in range(len(squares) // count):
@@ -147,7 +212,7 @@ def _update(residuals: Residuals, outputs: Floats, weight: float, rng: Generator
     _spread_noise(residuals)
 
 
-@implements(interface.draw_likelihood, Residuals)
+@implements(draw_likelihood, Residuals)
 def _draw(residuals: Residuals, rng: Generator) -> None:
     draw_noise(residuals.noise, rng)
     _spread_noise(residuals)

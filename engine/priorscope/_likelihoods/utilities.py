@@ -9,13 +9,10 @@ from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError, listing
 
-LOG_DENSITY = "log-density"
-
 
 @dataclass(frozen=True)
 class Utility:
     title: str
-    for_regression: bool | None  # None means either task
     # From outcomes (rows, outputs) and predicted means (..., rows, outputs). Lower is better.
     loss: Callable[[Floats, Floats], Floats] | None = None
 
@@ -36,20 +33,13 @@ def _absolute(outcomes: Floats, means: Floats) -> Floats:
     return np.asarray(np.abs(means - outcomes).sum(axis=-1))
 
 
-UTILITIES = {
-    LOG_DENSITY: Utility("Log predictive density", None),
-    "error-rate": Utility("Error rate", False, _wrong),
-    "brier": Utility("Brier score", False, _squared),
-    "squared-error": Utility("Squared error", True, _squared),
-    "absolute-error": Utility("Absolute error", True, _absolute),
-}
-
-
-def utilities_for(data: Dataset) -> list[str]:
-    suited = (None, data.is_regression)
-    return [name for name, utility in UTILITIES.items() if utility.for_regression in suited]
+LOG_PREDICTIVE_DENSITY = Utility("Log predictive density")
+ERROR_RATE = Utility("Error rate", _wrong)
+BRIER = Utility("Brier score", _squared)
+SQUARED_ERROR = Utility("Squared error", _squared)
+ABSOLUTE_ERROR = Utility("Absolute error", _absolute)
 
 
 def require_utility(name: str, data: Dataset) -> None:
-    if name not in utilities_for(data):
-        raise PriorscopeError(f"For {data.task}, the utilities are {listing(utilities_for(data))}.")
+    if name not in (suited := data.likelihood.utilities):
+        raise PriorscopeError(f"For {data.task}, the utilities are {listing(suited)}.")

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from priorscope._arrays import Flags, Floats
+from priorscope._arrays import Flags, Floats, array_bytes
 from priorscope._data.dataset import Dataset, Rows
 from priorscope._hierarchy.variables import Variable
-from priorscope._likelihoods.noise import NoiseModel
-from priorscope._priors import PRIORS
+from priorscope._likelihoods.base import Likelihood
+from priorscope._registry import PRIORS
 from priorscope._samplers.chain import LOG_LIKELIHOOD, Stretch, advance
-from priorscope._settings.run import ModelSettings, SamplerSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 
 
 @dataclass(frozen=True)
@@ -41,24 +42,23 @@ class Model(ABC):
     """A posterior distribution. It holds no mutable state, so threads may share it."""
 
     draw_size: int  # parameters in each draw
-    noise: NoiseModel | None = None
+    likelihood: Likelihood
+    likelihood_start: int  # the column at which the likelihood's own parameters begin
     most_draws = 1_000_000  # that summaries can afford to predict from
     usual_warmup = 500
     costed_steps = 100  # the leapfrog steps that `iteration_cost` assumes
-    jitter = 0.0  # noise of a fixed size, besides the residuals
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         self.data = data
         self.settings = settings
-        self.prior = PRIORS[settings.prior]
 
     @abstractmethod
     def list_variables(self) -> list[Variable]:
         """The weights and hyperparameters that a user may look at."""
 
     @abstractmethod
-    def new_target(self, rng: Generator) -> Any:
-        """The kernels' form of the posterior, with the workspace of one chain."""
+    def new_workspace(self, rng: Generator) -> Any:
+        """The arrays of one chain, as nested tuples."""
 
     @abstractmethod
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
@@ -97,6 +97,13 @@ class Model(ABC):
         """Like `predict`, with one value for each draw, but right only row by row."""
         return self.predict(draws, inputs)
 
+    def likelihood_state(self, draws: Floats) -> Floats:
+        return draws[..., self.likelihood_start : self.likelihood_start + self.likelihood.size]
+
+    def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
+        """The weighted hidden units, as (rows, units), that with a bias make one output."""
+        return np.empty((len(inputs), 0))
+
     def mean(self, draws: Floats, inputs: Floats) -> Floats:
         return np.asarray(self.predict(draws, inputs).mean(axis=-1))
 
@@ -117,31 +124,24 @@ class Model(ABC):
         return None
 
     @cached_property
+    def workspace_bytes(self) -> int:
+        # Zeros take no memory until they are written to, so a workspace is cheap to lay out.
+        return array_bytes(self.new_workspace(np.random.default_rng(0)))
+
+    @cached_property
     def variables(self) -> dict[str, Variable]:
         return {variable.name: variable for variable in self.list_variables()}
 
     @property
     def draws_exactly(self) -> bool:
         """With the data switched off, a prior made of widths needs no Markov chain."""
-        return self.settings.data_weight == 0 and not self.prior.is_truncated
+        return self.settings.data_weight == 0 and PRIORS[self.settings.prior].draws_exactly
 
     @property
     def has_mean(self) -> bool:
-        """A regression's prior can have tails too heavy for one. The median then stands in."""
-        return self.settings.data_weight > 0 or not self.data.is_regression
+        """A prior on numbers can have tails too heavy for one. The median then stands in."""
+        return self.settings.data_weight > 0 or self.likelihood.is_categorical
 
     def log_likelihoods(self, draws: Floats) -> Floats:
         change_of_units = len(self.data.train) * np.log(self.data.output_scale.spread).sum()
         return np.asarray(draws[..., LOG_LIKELIHOOD] - change_of_units)
-
-    def describe(self) -> str:
-        settings = self.settings
-        parts = [settings.title]
-        if self.prior.name != "gp":
-            parts.append(f"hidden units {settings.hidden}")
-        if self.prior.is_truncated:
-            parts.append(f"bound {settings.bound:g}")
-        parts += [f"{slot.replace('_', ' ')} {text}" for slot, text in settings.widths]
-        if settings.data_weight < 1:
-            parts.append(f"weight of the data {settings.data_weight:g}")
-        return ", ".join(parts)

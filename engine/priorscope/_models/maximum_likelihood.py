@@ -10,10 +10,11 @@ from scipy.optimize import minimize
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset, Scale
 from priorscope._errors import PriorscopeError
-from priorscope._models.evaluate import evaluate
-from priorscope._models.lee import LeeNetwork
+from priorscope._models.network import NetworkModel
+from priorscope._network.region import extents
 from priorscope._network.starts import scattered_weights
-from priorscope._settings.run import ModelSettings
+from priorscope._samplers.target import evaluate
+from priorscope._settings.model import ModelSettings
 
 STARTS = 24
 RELATIVE_TOLERANCE = 1e-9
@@ -24,8 +25,8 @@ _RUNAWAY_WEIGHT = 50.0
 
 @dataclass(frozen=True, eq=False)
 class MaximumLikelihood:
-    model: LeeNetwork
-    weights: Floats  # followed, in regression, by the noise's state
+    model: NetworkModel
+    weights: Floats  # followed by the likelihood's own parameters
     log_likelihood: float
     starts_done: int
 
@@ -35,12 +36,12 @@ class MaximumLikelihood:
 
     @property
     def largest_weight(self) -> float:
-        return float(self.model.extents(self.weights))
+        return float(extents(self.model.region, self.weights))
 
     @property
     def diverging(self) -> bool:
         """Whether the optimum seems to lie at infinity: runaway weights, or a perfect fit."""
-        is_perfect = not self.model.noise and self.log_likelihood > -0.01
+        is_perfect = not self.model.likelihood.size and self.log_likelihood > -0.01
         return self.largest_weight > _RUNAWAY_WEIGHT or is_perfect
 
     def describe(self) -> str:
@@ -55,7 +56,7 @@ def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
     if data.shortfall:
         raise PriorscopeError(data.shortfall)
     # The maximum does not depend on the inputs' units, and standard ones suit the optimiser.
-    model = LeeNetwork(data, ModelSettings(hidden=hidden), Scale.of(data.train.inputs))
+    model = NetworkModel(data, ModelSettings(hidden=hidden), Scale.of(data.train.inputs))
     rng = np.random.default_rng(0)
     target = model.new_target(rng)._replace(region=model.region._replace(bound=math.inf))
     terms, gradient = np.zeros((1, 2)), np.zeros((1, model.layout.size))
@@ -78,14 +79,5 @@ def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
         if result.fun < lowest:
             best, lowest = result.x, float(result.fun)
         fitted = model.mean(best[None], data.train.inputs)
-        if model.noise:
-            yield MaximumLikelihood(model, *_with_best_noise(data, best, fitted), done)
-        else:
-            yield MaximumLikelihood(model, best, -lowest, done)
-
-
-def _with_best_noise(data: Dataset, weights: Floats, fitted: Floats) -> tuple[Floats, float]:
-    spread = data.output_scale.spread
-    log_variance = math.log(np.mean(((data.train.outputs - fitted) / spread) ** 2) + 1e-300)
-    per_value = -0.5 * (math.log(2 * math.pi) + log_variance + 1) - np.log(spread).mean()
-    return np.append(weights, [-log_variance, math.inf]), float(fitted.size * per_value)
+        state, log_likelihood = model.likelihood.at_maximum(fitted, -lowest)
+        yield MaximumLikelihood(model, np.append(best, state), log_likelihood, done)

@@ -1,11 +1,12 @@
 """The posterior of a network: any likelihood, raised to a power, under any prior on its weights."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
+from priorscope._compiled.indirect import Indirect
 from priorscope._compiled.jit import implements
 from priorscope._compiled.linalg import copy
 from priorscope._likelihoods.interface import (
@@ -23,19 +24,29 @@ from priorscope._priors.interface import (
     update_widths,
     weights_log_prior,
 )
-from priorscope._samplers import target as interface
+from priorscope._samplers.target import (
+    draw_from_prior,
+    drift,
+    heuristic_scales,
+    log_likelihood,
+    log_prior,
+    posterior_gradient,
+    record,
+    update_hyperparameters,
+)
 
 
 class NetworkTarget(NamedTuple):
     network: Network
-    likelihood: Any
-    prior: Any
+    likelihood: Indirect
+    prior: Indirect
+    precisions: Floats  # the prior's, which shape proposals
     region: Region
     weight: float  # of the data: the power of the likelihood
     hyperparameters: Floats  # the prior's and the likelihood's state are views of this
 
 
-@implements(interface.log_likelihood, NetworkTarget)
+@implements(log_likelihood, NetworkTarget)
 def _log_likelihood(target: NetworkTarget, theta: Floats) -> float:
     if not extent(target.region, theta) < target.region.bound:
         return -math.inf
@@ -43,39 +54,39 @@ def _log_likelihood(target: NetworkTarget, theta: Floats) -> float:
     return target.weight * output_log_likelihood(target.likelihood, target.network.outputs)
 
 
-@implements(interface.log_prior, NetworkTarget)
+@implements(log_prior, NetworkTarget)
 def _log_prior(target: NetworkTarget, theta: Floats) -> float:
-    return weights_log_prior(target.prior, target.network, target.likelihood, theta)
+    return weights_log_prior(target.prior, target.likelihood, theta)
 
 
-@implements(interface.posterior_gradient, NetworkTarget)
+@implements(posterior_gradient, NetworkTarget)
 def _posterior_gradient(target: NetworkTarget, theta: Floats, gradient: Floats) -> None:
     network = target.network
     clear_gradient(network, gradient)
     output_score(target.likelihood, network.outputs, target.weight, network.output_gradient)
-    prior_backward(target.prior, network, target.likelihood, theta, gradient)
+    prior_backward(target.prior, target.likelihood, theta, gradient)
     backward(network, theta, gradient)
 
 
-@implements(interface.drift, NetworkTarget)
+@implements(drift, NetworkTarget)
 def _drift(target: NetworkTarget, theta: Floats, velocity: Floats, time: float) -> bool:
     return bounce(target.region, theta, velocity, time)
 
 
-@implements(interface.update_hyperparameters, NetworkTarget)
+@implements(update_hyperparameters, NetworkTarget)
 def _update_hyperparameters(target: NetworkTarget, theta: Floats, rng: Generator) -> None:
     forward(target.network, theta)
     update_widths(target.prior, theta, rng)
     update_likelihood(target.likelihood, target.network.outputs, target.weight, rng)
 
 
-@implements(interface.draw_from_prior, NetworkTarget)
+@implements(draw_from_prior, NetworkTarget)
 def _draw_from_prior(target: NetworkTarget, theta: Floats, rng: Generator) -> None:
     draw_weights(target.prior, theta, rng)
     draw_likelihood(target.likelihood, rng)
 
 
-@implements(interface.record, NetworkTarget)
+@implements(record, NetworkTarget)
 def _record(target: NetworkTarget, theta: Floats, draw: Floats) -> float:
     copy(theta, draw)
     copy(target.hyperparameters, draw[len(theta) :])
@@ -83,10 +94,10 @@ def _record(target: NetworkTarget, theta: Floats, draw: Floats) -> float:
     return output_log_likelihood(target.likelihood, target.network.outputs)
 
 
-@implements(interface.heuristic_scales, NetworkTarget)
+@implements(heuristic_scales, NetworkTarget)
 def _heuristic_scales(target: NetworkTarget, scales: Floats) -> None:
     """Neal's 1/√curvature. It takes hidden units as 1 and weights at their prior widths."""
-    network, precisions = target.network, target.prior.precisions
+    network, precisions = target.network, target.precisions
     hidden, width = network.basis_weights.shape
     outputs, rows = network.outputs.shape
     beta = hidden * width

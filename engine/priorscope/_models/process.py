@@ -16,13 +16,14 @@ from priorscope._data.dataset import Dataset, Rows, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._hierarchy.tree import Tree
 from priorscope._hierarchy.variables import Kind, Variable
-from priorscope._likelihoods.noise import NoiseModel
+from priorscope._likelihoods.regression import Regression
 from priorscope._models.base import Chain, Forecast, Model
 from priorscope._models.process_kernel import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE, GpTarget
 from priorscope._samplers.assembly import process_transition
 from priorscope._samplers.chain import Stretch
 from priorscope._samplers.walker import Walker
-from priorscope._settings.run import ModelSettings, SamplerSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 
 _POINTWISE_VALUES = 2000
 
@@ -41,7 +42,7 @@ class _Conditioned:
         self._relevances = np.exp(-0.5 * draw[FIRST_RELEVANCE : len(model.tree)])
         self._inputs, self._roots = model.inputs, np.sqrt(model.row_precisions(draw))
         self._targets = model.noise.targets
-        nugget = model.jitter**2 + RELATIVE_JITTER * self.variance
+        nugget = model.noise.jitter**2 + RELATIVE_JITTER * self.variance
         b = self.covariance(model.inputs, model.inputs) * self._roots * self._roots[:, None]
         b[np.diag_indices_from(b)] += 1 + nugget * self._roots**2
         self._factor = np.linalg.cholesky(b)
@@ -76,7 +77,6 @@ class _Conditioned:
 class GaussianProcess(Model):
     """A draw holds θ, each group's ν, the latent function at the probes, and κ if it varies."""
 
-    noise: NoiseModel
     usual_warmup = 100
     costed_steps = 6
 
@@ -87,9 +87,12 @@ class GaussianProcess(Model):
         self.tree.add_group(
             "relevances", settings.width("relevance"), data.input_names, Kind.RELEVANCE
         )
-        self.jitter = settings.width("jitter").width
-        self.noise = NoiseModel(data, settings, len(self.tree))
-        rows = data.train.inputs[self.noise.order]
+        self.likelihood = regression = Regression(data, settings)
+        self.likelihood_start, self.noise, rows = (
+            len(self.tree),
+            regression.noise,
+            regression.inputs,
+        )
         self.inputs = data.input_scale.apply(rows)
         self._probe_rows = cdist(data.probes, rows).argmin(axis=1).astype(np.int64)
         self._first_probe = len(self.tree) + self.noise.size
@@ -98,12 +101,12 @@ class GaussianProcess(Model):
         self.most_draws = int(np.clip(2e9 / (len(rows) ** 2 * (len(rows) / 3 + 200)), 40, 400))
 
     def list_variables(self) -> list[Variable]:
-        return [*self.noise.variables(), *self.tree.variables(0)]
+        return [*self.noise.variables(self.likelihood_start), *self.tree.variables(0)]
 
     def identified_variables(self) -> list[Variable]:
         return list({each.column: each for each in self.list_variables() if each.is_scale}.values())
 
-    def new_target(self, rng: Generator) -> tuple[GpTarget, Floats]:
+    def new_workspace(self, rng: Generator) -> tuple[GpTarget, Floats]:
         """The target, and the position of which its hyperparameters are views."""
         (rows, outputs), split = self.noise.targets.shape, len(self.tree)
         state = np.zeros(split + self.noise.size)
@@ -114,7 +117,7 @@ class GaussianProcess(Model):
             targets=np.ascontiguousarray(self.noise.targets.T),
             tree=self.tree.hierarchy(state[:split], typical + rng.uniform(-1, 1, split)),
             noise=self.noise.new_noise(state[split:], rng, shared=True),
-            jitter=self.jitter,
+            jitter=self.noise.jitter,
             weight=self.settings.data_weight,
             case_weights=np.full(rows, self.settings.data_weight),
             probes=self._probe_rows,
@@ -129,13 +132,17 @@ class GaussianProcess(Model):
         return target, state[: split + len(self.noise.tree)]
 
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
-        target, position = self.new_target(rng)
+        target, position = self.new_workspace(rng)
         walker = Walker(position, position.copy(), np.zeros(2))
         is_free = np.isfinite(self.tree.shapes + self.noise.tree.shapes)
-        return _ProcessChain(process_transition(self, sampler, walker, is_free), target, rng)
+        return _ProcessChain(
+            process_transition(sampler, walker, self.draws_exactly, is_free), target, rng
+        )
 
     def row_precisions(self, draw: Floats) -> Floats:
-        by_group = np.repeat(self.noise.group_parameters(draw)[0], self.noise.sizes)
+        by_group = np.repeat(
+            self.noise.group_parameters(self.likelihood_state(draw))[0], self.noise.sizes
+        )
         if len(self.noise.grid):
             return by_group * draw[self._first_case : self.draw_size]
         return by_group * self.settings.data_weight
@@ -189,11 +196,15 @@ class GaussianProcess(Model):
         means, variances = (np.stack(each, axis=-1) for each in zip(*moments, strict=True))
         return self.data.output_scale.restore(means), variances
 
+    def _blurred(self, draws: Floats, rows: Rows, means: Floats, variances: Floats) -> Forecast:
+        state = self.likelihood_state(draws)
+        return Forecast(self.noise.blurred_log_densities(state, rows, means, variances), means)
+
     def forecast(self, draws: Floats, rows: Rows) -> Forecast:
         inputs = self.data.input_scale.apply(rows.inputs)
         means, variances = self._stacked(each.moments(inputs) for each in self._each(draws))
-        variances += self.jitter**2
-        return Forecast(self.noise.blurred_log_densities(draws, rows, means, variances), means)
+        variances += self.noise.jitter**2
+        return self._blurred(draws, rows, means, variances)
 
     def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
         """In closed form given the hyperparameters, so that only those need reweighting."""
@@ -204,7 +215,7 @@ class GaussianProcess(Model):
         places, rows = np.argsort(self.noise.order)[chosen], self.data.train[chosen]
         moments = self._stacked(each.without_each_row() for each in self._each(draws))
         means, variances = (each[places] for each in moments)
-        return Forecast(self.noise.blurred_log_densities(draws, rows, means, variances), means)
+        return self._blurred(draws, rows, means, variances)
 
     @property
     def iteration_cost(self) -> float:

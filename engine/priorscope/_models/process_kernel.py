@@ -13,7 +13,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled.elementary import exp_negative
+from priorscope._compiled.elementary import exp
 from priorscope._compiled.jit import implements, kernel
 from priorscope._compiled.lanes import LANES, fill, load, store, total
 from priorscope._compiled.lapack import Arguments, factorise, invert_factored
@@ -31,7 +31,16 @@ from priorscope._likelihoods.noise_kernel import (
     noise_log_likelihood,
     update_noise,
 )
-from priorscope._samplers import target as interface
+from priorscope._samplers.target import (
+    draw_from_prior,
+    drift,
+    heuristic_scales,
+    log_likelihood,
+    log_prior,
+    posterior_gradient,
+    record,
+    update_hyperparameters,
+)
 
 SCALE, FIRST_RELEVANCE = 0, 2
 # K's diagonal gains this share of η², or no jitter could keep an enormous scale factorisable.
@@ -68,7 +77,7 @@ def _fill_signal(target: GpTarget, theta: Floats) -> None:
                 gap = load(inputs, u, b) - inputs[u, a]
                 exponent -= target.row_work[0, u] * gap * gap
             # The floor keeps products clear of denormal numbers, which are slow.
-            store(target.signal, a, b, variance * (exp_negative(exponent) + 1e-40))
+            store(target.signal, a, b, variance * (exp(exponent) + 1e-40))
 
 
 @kernel
@@ -90,10 +99,10 @@ def _factorise_b(target: GpTarget, theta: Floats) -> bool:
     return factorise(target.factor, target.arguments)
 
 
-@implements(interface.log_likelihood, GpTarget)
+@implements(log_likelihood, GpTarget)
 def _log_likelihood(target: GpTarget, theta: Floats) -> float:
     """−(m/2) log det B − ½ yᵀ√P B⁻¹ √P y + (weight m/2) Σ_i log τ_i, up to a constant."""
-    if interface.log_prior(target, theta) == -math.inf:
+    if log_prior(target, theta) == -math.inf:
         return -math.inf
     _fill_signal(target, theta)
     if not _factorise_b(target, theta):
@@ -113,7 +122,7 @@ def _log_likelihood(target: GpTarget, theta: Floats) -> float:
     return result
 
 
-@implements(interface.log_prior, GpTarget)
+@implements(log_prior, GpTarget)
 def _log_prior(target: GpTarget, theta: Floats) -> float:
     split = len(target.tree.shapes)
     covariance_part = log_hyperprior(target.tree, theta[:split])
@@ -144,7 +153,7 @@ def _add_row_gradient(target: GpTarget, a: int, gradient: Floats) -> None:
         gradient[FIRST_RELEVANCE + u] += total(summed)
 
 
-@implements(interface.posterior_gradient, GpTarget)
+@implements(posterior_gradient, GpTarget)
 def _posterior_gradient(target: GpTarget, theta: Floats, gradient: Floats) -> None:
     noise, outputs, split = target.noise, len(target.targets), len(target.tree.shapes)
     diagonal_variance = (1.0 + RELATIVE_JITTER) * math.exp(-theta[SCALE])
@@ -167,7 +176,7 @@ def _posterior_gradient(target: GpTarget, theta: Floats, gradient: Floats) -> No
     add_hyperprior_gradient(noise.tree, theta[split:], gradient[split:])
 
 
-@implements(interface.drift, GpTarget)
+@implements(drift, GpTarget)
 def _drift(target: GpTarget, theta: Floats, velocity: Floats, time: float) -> bool:
     for index in range(len(theta)):
         theta[index] += time * velocity[index]
@@ -221,7 +230,7 @@ def _fill_squares(target: GpTarget) -> None:
         target.noise.squares[row] = square
 
 
-@implements(interface.update_hyperparameters, GpTarget)
+@implements(update_hyperparameters, GpTarget)
 def _update_hyperparameters(target: GpTarget, theta: Floats, rng: Generator) -> None:
     """Draw g, then the noise given g, then κ: (1 + z)^−c is a Gamma(c) mixture of e^(−λz)."""
     noise = target.noise
@@ -237,7 +246,7 @@ def _update_hyperparameters(target: GpTarget, theta: Floats, rng: Generator) -> 
             target.case_weights[row] = 2.0 * mixing / (dof + precision * noise.squares[row])
 
 
-@implements(interface.draw_from_prior, GpTarget)
+@implements(draw_from_prior, GpTarget)
 def _draw_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> None:
     draw_hierarchy(target.tree, rng)
     draw_noise(target.noise, rng)
@@ -245,7 +254,7 @@ def _draw_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> None:
     _fill_squares(target)
 
 
-@implements(interface.heuristic_scales, GpTarget)
+@implements(heuristic_scales, GpTarget)
 def _heuristic_scales(target: GpTarget, scales: Floats) -> None:
     """The curvature in a log variance is half the values that inform it: say 4√n for η and ρ."""
     (outputs, rows), split = target.targets.shape, len(target.tree.shapes)
@@ -257,7 +266,7 @@ def _heuristic_scales(target: GpTarget, scales: Floats) -> None:
         scales[index] = 1.0 / math.sqrt(1.0 + shape + 0.5 * values)
 
 
-@implements(interface.record, GpTarget)
+@implements(record, GpTarget)
 def _record(target: GpTarget, theta: Floats, draw: Floats) -> float:
     """θ, each group's ν, g at the probes, and κ if it varies."""
     copy(theta, draw)

@@ -1,4 +1,4 @@
-"""A network with one layer of logistic or tanh units Ψ: its outputs and their gradients.
+"""A network with one layer of hidden units Ψ: its outputs and their gradients.
 
 With k units, r inputs and m outputs, the weights are one vector: γ as a (k, r + 1) table, then β
 as a (k + 1, m) table. Biases come first in both.
@@ -9,19 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._compiled.elementary import exp_negative
-from priorscope._compiled.jit import kernel
-from priorscope._compiled.lanes import (
-    LANES,
-    fill,
-    if_less,
-    load,
-    magnitude,
-    store,
-    to_lanes,
-    workspace,
-)
+from priorscope._compiled.indirect import Indirect
+from priorscope._compiled.jit import entry_point, kernel
+from priorscope._compiled.lanes import LANES, fill, load, store, to_lanes, workspace
 from priorscope._compiled.linalg import dot
+from priorscope._network.activation import Activation, fill_units
+from priorscope._network.layout import Layout
 
 
 class Network(NamedTuple):
@@ -32,12 +25,13 @@ class Network(NamedTuple):
     outputs: Floats  # (m, rows)
     output_gradient: Floats  # (m, rows)
     unit_gradient: Floats  # (k, rows): with respect to z_j
-    floor: float  # Ψ(−∞): 0 for logistic units and −1 for tanh
+    activation: Indirect
+    floor: float  # Ψ(−∞)
 
 
-def new_network(inputs: Floats, hidden: int, outputs: int, tanh: bool = False) -> Network:
+def new_network(inputs: Floats, layout: Layout, activation: Activation) -> Network:
     """Allocate the workspace for inputs of shape (rows, r)."""
-    rows, count = inputs.shape
+    (rows, count), hidden, outputs = inputs.shape, layout.hidden, layout.outputs
     basis = workspace(hidden + 1, rows)
     basis[0] = 1.0
     return Network(
@@ -48,32 +42,15 @@ def new_network(inputs: Floats, hidden: int, outputs: int, tanh: bool = False) -
         outputs=workspace(outputs, rows),
         output_gradient=workspace(outputs, rows),
         unit_gradient=workspace(hidden, rows),
-        floor=-1.0 if tanh else 0.0,
+        activation=activation.linked,
+        floor=activation.floor,
     )
 
 
 @kernel
 def update_basis(network: Network, theta: Floats) -> None:
-    """Ψ(z_j) and Ψ′(z_j) for z_j = γ_j · (1, x), skipping units whose weights are unchanged."""
-    hidden, width = network.basis_weights.shape
-    gain = 1.0 - network.floor  # tanh z = 2 logistic(2z) − 1
-    for j in range(hidden):
-        changed = False
-        for h in range(width):
-            changed |= network.basis_weights[j, h] != theta[j * width + h]
-            network.basis_weights[j, h] = theta[j * width + h]
-        if not changed:
-            continue
-        for i in range(0, network.inputs.shape[1], LANES):
-            z = fill(theta[j * width])
-            for h in range(1, width):
-                z += theta[j * width + h] * load(network.inputs, h, i)
-            # Working from the nearer asymptote keeps Ψ′ accurate in both tails.
-            decay = exp_negative(-gain * magnitude(z))
-            upper = gain / (1.0 + decay)
-            lower = decay * upper
-            store(network.basis, j + 1, i, network.floor + if_less(z, 0.0, lower, upper))
-            store(network.slopes, j, i, lower * upper)
+    gamma, basis, slopes = network.basis_weights, network.basis, network.slopes
+    fill_units(network.activation, theta, network.inputs, gamma, basis, slopes)
 
 
 @kernel
@@ -117,3 +94,20 @@ def backward(network: Network, theta: Floats, gradient: Floats) -> None:
             store(network.unit_gradient, j, i, load(network.unit_gradient, j, i) + through_outputs)
         for h in range(width):
             gradient[j * width + h] += dot(network.unit_gradient, j, network.inputs, h)
+
+
+def outputs_under(network: Network, weights: Floats, rows: int) -> Floats:
+    """As (rows, outputs, draws)."""
+    result = np.empty((rows, len(network.outputs), len(weights)))
+    _fill_outputs(network, weights, result)
+    return result
+
+
+@entry_point
+def _fill_outputs(network: Network, draws: Floats, result: Floats) -> None:
+    rows, outputs, _ = result.shape
+    for draw in range(len(draws)):
+        forward(network, draws[draw])
+        for row in range(rows):
+            for g in range(outputs):
+                result[row, g, draw] = network.outputs[g, row]

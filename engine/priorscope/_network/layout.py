@@ -1,11 +1,21 @@
 """Where each weight of a network sits in the parameter vector."""
 
 from dataclasses import dataclass
+from enum import Enum
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from priorscope._arrays import Floats, Ints
-from priorscope._priors.base import Block
+from priorscope._arrays import Ints
+
+
+class Block(Enum):
+    """Some of the weights, or the diagonal block of the Fisher information that they make."""
+
+    ALL = "all the weights"
+    INPUT = "the input weights"
+    OUTPUT = "the output weights"
 
 
 @dataclass(frozen=True)
@@ -26,12 +36,12 @@ class Layout:
         start = self.beta_start if block is Block.OUTPUT else 0
         return start, self.beta_start if block is Block.INPUT else self.size
 
-    def gamma(self, theta: Floats) -> Floats:
+    def gamma(self, theta: NDArray[Any]) -> NDArray[Any]:
         """(..., k, r + 1), biases first."""
         shape = (*theta.shape[:-1], self.hidden, self.inputs + 1)
         return theta[..., : self.beta_start].reshape(shape)
 
-    def beta(self, theta: Floats) -> Floats:
+    def beta(self, theta: NDArray[Any]) -> NDArray[Any]:
         """(..., k + 1, m), biases first."""
         shape = (*theta.shape[:-1], self.hidden + 1, self.outputs)
         return theta[..., self.beta_start : self.size].reshape(shape)

@@ -7,6 +7,8 @@ its range, zero included, is under B.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from priorscope._arrays import Floats
 from priorscope._compiled.jit import kernel
 
@@ -90,3 +92,11 @@ def _next_wall(
                 if arrival < time:
                     time, first, second = max(arrival, 0.0), g, h
     return time, first, second
+
+
+def extents(region: Region, draws: Floats) -> Floats:
+    """The `extent` of each draw, for Python to call."""
+    largest = np.abs(draws[..., : region.beta_stop]).max(axis=-1)
+    beta = draws[..., region.beta_start : region.beta_stop]
+    ranges = np.ptp(beta.reshape(*largest.shape, -1, region.outputs), axis=-1)
+    return np.asarray(np.maximum(largest, ranges.max(axis=-1, initial=0)))

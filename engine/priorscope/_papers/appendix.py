@@ -10,11 +10,13 @@ from priorscope._hierarchy.variables import Kind
 from priorscope._papers.base import Effort, Plan, troubles
 from priorscope._plots.chart import Findings, Table
 from priorscope._plots.comparison import comparison_findings
+from priorscope._settings.data import DataSettings
+from priorscope._settings.model import ModelSettings
 from priorscope._settings.presets import PRESETS, with_preset
-from priorscope._settings.run import DataSettings, ModelSettings
+from priorscope._settings.studies import ComparisonSettings
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.candidates import grid_candidates
-from priorscope._studies.cross_validation import ComparisonSettings, CrossValidation
+from priorscope._studies.cross_validation import CrossValidation
 
 _FOLDS = 5
 

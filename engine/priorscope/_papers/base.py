@@ -8,11 +8,11 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._colours import GREY, run_colour
 from priorscope._data.dataset import Dataset
-from priorscope._likelihoods.utilities import utilities_for
 from priorscope._plots.chart import Findings
-from priorscope._priors import PRIORS
-from priorscope._settings.fields import Number, Settings, setting
-from priorscope._settings.run import NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._registry import PRIORS
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import NO_TIME_LIMIT, SamplerSettings
+from priorscope._settings.studies import ReproductionSettings
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
@@ -21,21 +21,7 @@ MAXIMUM_LIKELIHOOD = "maximum-likelihood"
 
 
 @dataclass(frozen=True)
-class Effort(Settings):
-    repeats: int | None = setting(
-        None,
-        Number(
-            "Repeats",
-            "Simulated data sets, splits or folds, in place of the study's own number.",
-            2,
-            1000,
-            whole=True,
-            optional=True,
-        ),
-    )
-    seed: int = setting(1, SamplerSettings.fields()["seed"])
-    max_iterations: int | None = setting(None, SamplerSettings.fields()["max_iterations"])
-
+class Effort(ReproductionSettings):
     @property
     def sampler(self) -> SamplerSettings:
         return SamplerSettings(
@@ -81,7 +67,9 @@ def colour_of(method: str) -> str:
 
 
 def mistakes(outcome: Outcome, data: Dataset, part: str) -> int:
-    return int(np.sum(outcome.scores[part].values[utilities_for(data).index("error-rate"), 0]))
+    return int(
+        np.sum(outcome.scores[part].values[data.likelihood.utilities.index("error-rate"), 0])
+    )
 
 
 def troubles(jobs: Iterable[Job], results: BatchResults) -> list[str]:

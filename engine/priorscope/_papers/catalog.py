@@ -5,59 +5,57 @@ from functools import partial
 from priorscope._papers import appendix, iris, liver, motorcycle, simulation
 from priorscope._papers.base import Reproduction
 
-REPRODUCTIONS = {
-    "figure-1": Reproduction(
-        "Figure 1",
-        "Two units fitted to the motorcycle data.",
-        "a second",
-        partial(motorcycle.plan, figure=1),
-    ),
-    "figure-2": Reproduction(
-        "Figure 2",
-        "The two weighted units of that fit.",
-        "a second",
-        partial(motorcycle.plan, figure=2),
-    ),
-    "figure-3": Reproduction(
-        "Figure 3", "Four methods on 50 simulated data sets.", "10 minutes", simulation.plan
-    ),
-    "figure-4": Reproduction(
-        "Figure 4",
-        "Iris species from sepal length, at a bound of 100.",
-        "half a minute",
-        iris.figure_4,
-    ),
-    "iris-four-inputs": Reproduction(
-        "Iris, four inputs", "Lee's one mistake in 150.", "half a minute", iris.four_inputs
-    ),
-    "table-1": Reproduction(
-        "Table 1",
-        "The liver data with 2 to 4 units, on one split.",
-        "a minute",
-        partial(liver.plan, averaged=False),
-    ),
-    "table-1-averaged": Reproduction(
-        "Table 1, averaged",
-        "The same over 10 splits.",
-        "25 minutes",
-        partial(liver.plan, averaged=True),
-    ),
-    "robot-arm": Reproduction(
-        "Robot arm",
-        "The ARD network against the Gaussian process.",
-        "a minute",
-        appendix.ROBOT_ARM.plan,
-    ),
-    "concrete": Reproduction(
-        "Concrete (stand-in)",
-        "Four residual models, by five-fold cross-validation.",
-        "10 minutes",
-        appendix.CONCRETE.plan,
-    ),
-    "foliage": Reproduction(
-        "Foliage (stand-in)",
-        "ARD against one width, by five-fold cross-validation.",
-        "10 minutes",
-        appendix.FOLIAGE.plan,
-    ),
-}
+FIGURE_1 = Reproduction(
+    "Figure 1",
+    "Two units fitted to the motorcycle data.",
+    "a second",
+    partial(motorcycle.plan, figure=1),
+)
+FIGURE_2 = Reproduction(
+    "Figure 2",
+    "The two weighted units of that fit.",
+    "a second",
+    partial(motorcycle.plan, figure=2),
+)
+FIGURE_3 = Reproduction(
+    "Figure 3", "Four methods on 50 simulated data sets.", "10 minutes", simulation.plan
+)
+FIGURE_4 = Reproduction(
+    "Figure 4",
+    "Iris species from sepal length, at a bound of 100.",
+    "half a minute",
+    iris.figure_4,
+)
+IRIS_FOUR_INPUTS = Reproduction(
+    "Iris, four inputs", "Lee's one mistake in 150.", "half a minute", iris.four_inputs
+)
+TABLE_1 = Reproduction(
+    "Table 1",
+    "The liver data with 2 to 4 units, on one split.",
+    "a minute",
+    partial(liver.plan, averaged=False),
+)
+TABLE_1_AVERAGED = Reproduction(
+    "Table 1, averaged",
+    "The same over 10 splits.",
+    "25 minutes",
+    partial(liver.plan, averaged=True),
+)
+ROBOT_ARM = Reproduction(
+    "Robot arm",
+    "The ARD network against the Gaussian process.",
+    "a minute",
+    appendix.ROBOT_ARM.plan,
+)
+CONCRETE = Reproduction(
+    "Concrete (stand-in)",
+    "Four residual models, by five-fold cross-validation.",
+    "10 minutes",
+    appendix.CONCRETE.plan,
+)
+FOLIAGE = Reproduction(
+    "Foliage (stand-in)",
+    "ARD against one width, by five-fold cross-validation.",
+    "10 minutes",
+    appendix.FOLIAGE.plan,
+)

@@ -18,7 +18,7 @@ from priorscope._papers.base import (
     troubles,
 )
 from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.job import TEST
 from priorscope._studies.outcome import Outcome

@@ -5,11 +5,10 @@ import pandas as pd
 
 from priorscope._colours import GREY, INK, chain_shades, run_colour
 from priorscope._data.prepare import load_dataset
-from priorscope._likelihoods.utilities import utilities_for
 from priorscope._papers.base import MAXIMUM_LIKELIHOOD, Effort, Plan, troubles
 from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
 from priorscope._plots.differences import Axis
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.job import TRAINING
 
@@ -34,7 +33,11 @@ def plan(effort: Effort, figure: int) -> Plan:
         curve, squares = fit.curve.mean[:, 0], fit.scores[TRAINING].values[:, 0].sum(axis=1)
         bends = np.count_nonzero(np.diff(np.diff(curve, 2) > 0))
         rows = [
-            ("Residual sum of squares", squares[utilities_for(data).index("squared-error")], "–"),
+            (
+                "Residual sum of squares",
+                squares[data.likelihood.utilities.index("squared-error")],
+                "–",
+            ),
             ("  its infimum, by variable projection", _INFIMUM, "–"),
             ("  where R's nnet stops", _NNET, "–"),
             ("Inflection points", float(bends), "3"),

@@ -10,7 +10,7 @@ from priorscope._data.generators import equation_8_truth
 from priorscope._data.prepare import load_dataset
 from priorscope._papers.base import MAXIMUM_LIKELIHOOD, Effort, Plan, colour_of, title_of, troubles
 from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.outcome import Outcome
 

@@ -6,10 +6,11 @@ import pandas as pd
 from priorscope._analysis.bootstrap import density
 from priorscope._analysis.calibration import calibration
 from priorscope._colours import GREY
-from priorscope._likelihoods.utilities import LOG_DENSITY, UTILITIES, utilities_for
 from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
 from priorscope._plots.differences import Axis, difference_charts
 from priorscope._plots.sweeps import sweep_charts
+from priorscope._registry import UTILITIES
+from priorscope._settings.studies import LOG_DENSITY
 from priorscope._studies.standings import Standing, Standings, error_of_sum
 from priorscope._studies.verdict import verdict
 
@@ -54,7 +55,7 @@ def ranking_table(standings: Standings) -> Table:
             "its s.e.": error_of_sum(gaps) if place else None,
             "Monte Carlo error": each.monte_carlo_error,
         }
-        for name in utilities_for(standings.data)[1:]:
+        for name in standings.data.likelihood.utilities[1:]:
             row[UTILITIES[name].title] = float(each.values(name)[0].mean())
         if standings.method == "loo":
             row["High Pareto k"] = len(each.unreliable_rows)
@@ -125,7 +126,7 @@ def _fit_chart(standings: Standings) -> Chart:
         for each in shown:
             assert each.scores
             predicted, observed = each.scores.means[:, output], outcomes[:, output]
-            if data.is_regression:
+            if not data.likelihood.is_categorical:
                 x, y = predicted[::stride], (observed - predicted)[::stride]
                 specks = Mark(Shape.SPECKS, each.name, each.colour, keyed=False, x=x, y=y)
                 zero = Mark(Shape.DASHED, "Zero", GREY, keyed=False, x=[x.min(), x.max()], y=[0, 0])
@@ -141,7 +142,7 @@ def _fit_chart(standings: Standings) -> Chart:
             ideal = Mark(Shape.DASHED, "Perfect calibration", GREY, x=[0, 1], y=[0, 1])
             unit = (-0.03, 1.03)
             plots.append(Plot(label, "Predicted", "Observed share", [ideal, *marks], unit, unit))
-    if data.is_regression:
+    if not data.likelihood.is_categorical:
         caption = "Each row is predicted without its own outcome. A funnel or a bend shows misfit."
         return Chart("residuals", "Residuals", plots, 3, caption)
     caption = "Rows are binned by their held-out probability. Whiskers are 95% intervals."

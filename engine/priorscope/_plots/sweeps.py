@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from priorscope._colours import GREY, run_colour
-from priorscope._likelihoods.utilities import LOG_DENSITY, UTILITIES
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.differences import Axis, describe_difference
-from priorscope._settings.run import ModelSettings
+from priorscope._registry import UTILITIES
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.studies import LOG_DENSITY
 from priorscope._studies.standings import Standing, Standings, error_of_sum
 
 SWEPT = {"bound": "Truncation bound", "hidden": "Hidden units"}
@@ -108,7 +109,7 @@ def _curves(standings: Standings, families: Families, axis: Axis, swept: str) ->
             if data.truth:
                 truth = data.truth.function(axis.rows)[:, output]
                 marks.append(Mark(Shape.DASHED, "True curve", GREY, x=axis.x, y=truth))
-            span = None if data.is_regression else (-0.03, 1.03)
+            span = (-0.03, 1.03) if data.likelihood.is_categorical else None
             plots.append(Plot(label, axis.name, data.output_label(output), marks, y_range=span))
     more = "a higher bound" if swept == "bound" else "more units"
     caption = f"Posterior means. Darker lines have {more}."

@@ -1,36 +1,98 @@
-"""What a prior says about itself."""
+"""What every prior provides."""
 
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from enum import Enum, auto
+from typing import Any, ClassVar
+
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._data.dataset import Dataset
+from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._hierarchy.tree import Tree
+from priorscope._likelihoods.base import Likelihood
+from priorscope._network.kernel import Network
+from priorscope._network.layout import Layout
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.widths import SLOTS, Width
 
 
-class Block(Enum):
-    """A diagonal block of the Fisher information."""
-
-    ALL = "all the weights"
-    INPUT = "the input weights"
-    OUTPUT = "the output weights"
-
-
-class Family(Enum):
-    DEFAULT = auto()  # on a truncated logistic network: √det of each of some Fisher blocks
-    REFERENCE = auto()  # the same, times the Berger-Bernardo integrals
-    GAUSSIAN = auto()  # on a tanh network: Gaussian weights with given widths
-    PROCESS = auto()  # a Gaussian process
-
-
-@dataclass(frozen=True, eq=False)
 class Prior:
-    name: str
-    title: str
-    formula: str
-    meaning: str
-    caveat: str
-    family: Family = Family.DEFAULT
-    blocks: tuple[Block, ...] = ()
-    widths: Mapping[str, str] = field(default_factory=dict)  # defaults, in FBM's notation
+    """A prior's card, the settings that it uses, and what it refuses."""
+
+    title: ClassVar[str]
+    colour: ClassVar[str]  # which must show on a white page and on a dark one
+    formula: ClassVar[str]
+    meaning: ClassVar[str]
+    caveat: ClassVar[str]
+    settings_used: ClassVar[tuple[str, ...]] = ()  # of those that are specific to some priors
+    widths: ClassVar[Mapping[str, str]] = {}  # by slot: the defaults, in FBM's notation
+    fixed_widths: ClassVar[tuple[str, ...]] = ()  # the slots that take no ν
+    takes_residuals: ClassVar[bool] = True  # other than normal ones
+    residual_titles: ClassVar[Mapping[str, str]] = {}  # where it has its own
+    draws_exactly: ClassVar[bool] = True  # without the data, it needs no Markov chain
+
+    @classmethod
+    def refusal(cls, data: Dataset, residual: str = "normal", sampler: str = "tuned") -> str | None:
+        """Why it makes no sense with these, and what to use instead."""
+        return None
+
+    @classmethod
+    def require_suitable_width(cls, slot: str, text: str) -> None:
+        """A width may not turn one prior into another, which would show it under the wrong name."""
+        if not cls.widths:
+            raise PriorscopeError(f"The {cls.title} prior has no widths. Leave them out.")
+        if slot not in cls.widths:
+            raise unknown(f"{cls.title} width", slot, cls.widths)
+        given, usual = Width.parse(text, slot), Width.parse(cls.widths[slot], slot)
+        if slot in cls.fixed_widths and not given.is_fixed:
+            remedy = "It is fixed here, so leave out ν"
+        elif slot in ("input_weights", "relevance") and given.has_subgroups != usual.has_subgroups:
+            remedy = f"It {'needs a' if usual.has_subgroups else 'takes no'} ν for each input"
+        else:
+            return
+        raise PriorscopeError(
+            f"{SLOTS[slot].label}: {quoted(text)} does not suit the {cls.title} prior. "
+            f"{remedy}, as in {cls.widths[slot]}."
+        )
+
+
+class WeightPrior(Prior, ABC):
+    """A prior on a network's weights. An instance serves one model."""
+
+    settings_used: ClassVar[tuple[str, ...]] = ("hidden",)
+    activation: ClassVar[str] = "tanh"
+    needs_identified_weights: ClassVar[bool] = False
+    is_costly: ClassVar[bool] = False  # so that moves use a rough density, and are then corrected
+
+    bound = math.inf
+
+    def __init__(
+        self, settings: ModelSettings, layout: Layout, likelihood: Likelihood, inputs: Floats
+    ) -> None:
+        """`inputs` are the likelihood's rows, on the scale where the prior applies."""
+        self.settings, self.layout = settings, layout
+        self.likelihood, self.inputs = likelihood, inputs
+        self.tree = Tree()  # its hyperparameters, which each draw records
+
+    @abstractmethod
+    def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
+        """A NamedTuple that implements `interface`, for one chain. Its tree lives in `state`."""
 
     @property
-    def is_truncated(self) -> bool:
-        return self.family in (Family.DEFAULT, Family.REFERENCE)
+    def precision_power(self) -> float:
+        """It has a factor of the noise's precision to this power."""
+        return 0.0
+
+    @property
+    def relative_cost(self) -> float:
+        """Of an iteration, against the cheapest prior's."""
+        return 1.0
+
+    def require_workable(self) -> None:
+        """Raise PriorscopeError if the prior does not exist here. Finding out may be slow."""
+
+    def integration_error(self, weights: Floats) -> float | None:
+        """The standard error of the log density, if that is itself an estimate."""
+        return None

@@ -1,20 +1,24 @@
 """Vehtari and Lampinen (2001): Gaussian weights, with a sampled variance for each layer's group."""
 
-from priorscope._priors.base import Family, Prior
+from typing import ClassVar
 
-HIERARCHICAL = Prior(
-    name="hierarchical",
-    title="Hierarchical",
-    formula="w ~ N(0, α), α ~ Inv-gamma(width², ν)",
-    meaning="Weight decay whose strength, for each group of weights, is learnt from the data.",
-    caveat="With ν = 0.5 the widths span many powers of ten, so most prior curves are nearly "
-    "flat and a few are enormous.",
-    family=Family.GAUSSIAN,
-    widths={
+from priorscope._priors.gaussian import Gaussian
+
+
+class Hierarchical(Gaussian):
+    title = "Hierarchical"
+    colour = "#56B4E9"
+    formula = "w ~ N(0, α), α ~ Inv-gamma(width², ν)"
+    meaning = "Weight decay whose strength, for each group of weights, is learnt from the data."
+    caveat = (
+        "With ν = 0.5 the widths span many powers of ten, so most prior curves are nearly "
+        "flat and a few are enormous."
+    )
+    widths: ClassVar = {
         "input_weights": "x0.05:0.5",
         "hidden_biases": "0.05:0.5",
         "output_weights": "x0.05:0.5",
         "output_biases": "1",
         "noise": "0.05:0.5",
-    },
-)
+    }
+    fixed_widths = ()

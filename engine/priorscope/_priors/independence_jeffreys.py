@@ -1,13 +1,16 @@
 """Lee (2005), §3.2: π(γ, β) ∝ √det I_γγ √det I_ββ, on the truncation region."""
 
-from priorscope._priors.base import Block, Prior
+from priorscope._network.layout import Block
+from priorscope._priors.truncated import TruncatedPrior
 
-INDEPENDENCE_JEFFREYS = Prior(
-    name="independence-jeffreys",
-    title="Independence Jeffreys",
-    formula="π(γ, β) ∝ √det I(γ | β) × √det I(β | γ)",
-    meaning="Jeffreys' rule for the input and the output weights in turn, the others held fixed.",
-    caveat="It favours large output weights, so its posterior leans on the bound and is the "
-    "slowest to sample.",
-    blocks=(Block.INPUT, Block.OUTPUT),
-)
+
+class IndependenceJeffreys(TruncatedPrior):
+    title = "Independence Jeffreys"
+    colour = "#009E73"
+    formula = "π(γ, β) ∝ √det I(γ | β) × √det I(β | γ)"
+    meaning = "Jeffreys' rule for the input and the output weights in turn, the others held fixed."
+    caveat = (
+        "It favours large output weights, so its posterior leans on the bound and is the "
+        "slowest to sample."
+    )
+    blocks = (Block.INPUT, Block.OUTPUT)

@@ -1,44 +1,54 @@
-"""What a network asks of the prior on its weights. A method with a body is a default.
+"""What a sampler asks of a prior's kernel. A method that does not raise has a default.
 
-Every prior has a field `precisions`, its rough precision for each weight, which shapes proposals.
+Every kernel has a field `precisions`, its rough precision for each weight, which shapes proposals.
 """
 
+import math
 from typing import Any
 
 from numpy.random import Generator
 
-from priorscope._arrays import Floats
-from priorscope._compiled.jit import method
-from priorscope._network.kernel import Network
-from priorscope._samplers.walker import Walker
+from priorscope._arrays import Vector
+from priorscope._compiled.indirect import Indirect, indirect_method
+
+# How much of a costly density to compute.
+BARE, ROUGH, EXACT = range(3)
 
 
-@method
-def weights_log_prior(prior: Any, network: Network, likelihood: Any, theta: Floats) -> float:
+@indirect_method
+def weights_log_prior(prior: Any, likelihood: Indirect, theta: Vector) -> float:
     """The log density at the θ just evaluated, up to a term in the hyperparameters."""
     raise NotImplementedError
 
 
-@method
-def prior_backward(
-    prior: Any, network: Network, likelihood: Any, theta: Floats, gradient: Floats
-) -> None:
-    """Add to `gradient` directly, or to the network's output and unit gradients."""
+@indirect_method
+def prior_backward(prior: Any, likelihood: Indirect, theta: Vector, gradient: Vector) -> None:
+    """Add its gradient to `gradient` directly, or to the network's output and unit gradients."""
     raise NotImplementedError
 
 
-@method
-def update_widths(prior: Any, theta: Floats, rng: Generator) -> None:
+@indirect_method
+def draw_weights(prior: Any, theta: Vector, rng: Generator) -> None:
+    """An exact draw of the hyperparameters and the weights, if the prior `draws_exactly`."""
+    raise NotImplementedError
+
+
+@indirect_method
+def update_widths(prior: Any, theta: Vector, rng: Generator) -> None:
     """Gibbs steps for the prior's hyperparameters."""
 
 
-@method
-def rescale_group(prior: Any, target: Any, walker: Walker, rng: Generator, size: float) -> bool:
-    """Propose to stretch one width together with the weights under it."""
-    return False
+@indirect_method
+def propose_stretch(prior: Any, theta: Vector, rng: Generator, size: float) -> float:
+    """Stretch one width together with the weights under it. Returns the log prior ratio."""
+    return -math.inf
 
 
-@method
-def draw_weights(prior: Any, theta: Floats, rng: Generator) -> None:
-    """An exact draw of the hyperparameters and the weights."""
-    raise NotImplementedError
+@indirect_method
+def accept_stretch(prior: Any) -> None:
+    """Take on the widths last proposed."""
+
+
+@indirect_method
+def set_accuracy(prior: Any, accuracy: int) -> None:
+    """For a prior that `is_costly`: BARE, ROUGH or EXACT."""

@@ -8,10 +8,10 @@ from scipy.special import expit
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Scale
 from priorscope._errors import PriorscopeError, listing, quoted
-from priorscope._network.layout import Layout
+from priorscope._network.layout import Block, Layout
 from priorscope._network.starts import scattered_weights
-from priorscope._priors.base import Block, Prior
 
+Blocks = tuple[Block, ...]
 _TRIALS = 12
 _SAMPLE_ROWS = 2000
 _SINGULAR = 1e-10
@@ -19,21 +19,23 @@ _SINGULAR = 1e-10
 _COLLINEAR = 1e-5
 
 
-def require_full_rank(prior: Prior, layout: Layout, inputs: Floats, names: tuple[str, ...]) -> None:
+def require_full_rank(
+    title: str, blocks: Blocks, layout: Layout, inputs: Floats, names: tuple[str, ...]
+) -> None:
     """Refuse the prior unless each of its blocks can be non-singular on these rows."""
-    if not prior.blocks:
+    if not blocks:
         return
     inputs = Scale.of(inputs).apply(np.unique(inputs, axis=0))
     collinear = _collinear_inputs(inputs) if len(inputs) > layout.inputs else []
     if collinear:
         dependent = listing(names[index] for index in collinear)
         reason = f"Other inputs determine {dependent} linearly. Leave out {dependent}"
-    elif _has_full_rank(prior, layout, inputs):
+    elif _has_full_rank(blocks, layout, inputs):
         return
     else:
-        reason = _explain(prior, layout, inputs, names)
+        reason = _explain(blocks, layout, inputs, names)
     raise PriorscopeError(
-        f"The {prior.title} prior does not exist here, because the Fisher information is singular. "
+        f"The {title} prior does not exist here, because the Fisher information is singular. "
         f"{reason}, or use the flat prior."
     )
 
@@ -65,25 +67,25 @@ def _is_regular(columns: Floats) -> bool:
     return bool(np.linalg.svd(columns / lengths, compute_uv=False)[-1] > _SINGULAR)
 
 
-def _has_full_rank(prior: Prior, layout: Layout, inputs: Floats) -> bool:
+def _has_full_rank(blocks: Blocks, layout: Layout, inputs: Floats) -> bool:
     """More rows cannot lower the rank, so with very many a sample usually settles it."""
     stride = len(inputs) // max(_SAMPLE_ROWS, 4 * layout.size)
-    if stride > 1 and _has_full_rank(prior, layout, inputs[::stride]):
+    if stride > 1 and _has_full_rank(blocks, layout, inputs[::stride]):
         return True
     rng = np.random.default_rng(0)
     for trial in range(_TRIALS):
         theta = scattered_weights(layout, inputs, np.inf, rng, steepness=1 + trial % 3)
         jacobian = _output_jacobian(layout, inputs, theta)
-        if all(_is_regular(jacobian[:, slice(*layout.span(block))]) for block in prior.blocks):
+        if all(_is_regular(jacobian[:, slice(*layout.span(block))]) for block in blocks):
             return True
     return False
 
 
-def _explain(prior: Prior, layout: Layout, inputs: Floats, names: tuple[str, ...]) -> str:
+def _explain(blocks: Blocks, layout: Layout, inputs: Floats, names: tuple[str, ...]) -> str:
     smaller = (replace(layout, hidden=hidden) for hidden in range(layout.hidden - 1, 0, -1))
-    workable = next((net.hidden for net in smaller if _has_full_rank(prior, net, inputs)), 0)
+    workable = next((net.hidden for net in smaller if _has_full_rank(blocks, net, inputs)), 0)
     resize = f"Lower the hidden units to {workable}" if workable else "Add distinct rows"
-    for block in prior.blocks:
+    for block in blocks:
         start, stop = layout.span(block)
         if len(inputs) * layout.outputs < stop - start:
             weights = "weights" if block is Block.ALL else block.value.removeprefix("the ")
@@ -94,7 +96,7 @@ def _explain(prior: Prior, layout: Layout, inputs: Floats, names: tuple[str, ...
     narrower = replace(layout, inputs=layout.inputs - 1)
     for index in np.argsort([-_share_of_commonest(column) for column in inputs.T]):
         rest = np.unique(np.delete(inputs, index, axis=1), axis=0)
-        if narrower.inputs and _has_full_rank(prior, narrower, rest):
+        if narrower.inputs and _has_full_rank(blocks, narrower, rest):
             name = quoted(names[index])
             alternative = f", or {resize.lower()}" if workable else ""
             return f"Input {name} varies in too few rows. Leave out {name}{alternative}"

@@ -19,11 +19,12 @@ from priorscope._likelihoods.classification import Softmax
 from priorscope._likelihoods.interface import output_log_likelihood
 from priorscope._network.kernel import Network, forward, update_basis
 from priorscope._network.region import Region, extent
-from priorscope._priors import interface
 from priorscope._priors.fisher import Fisher
-from priorscope._priors.truncated import DefaultPrior, basis_products, fisher_log_prior
+from priorscope._priors.interface import prior_backward, set_accuracy, weights_log_prior
+from priorscope._priors.truncated import TruncatedKernel, basis_products, fisher_log_prior
 
 LOG_Z, EXPECTATION = 0, 1
+_ROUGH_POINTS = 32
 
 
 class Integral(NamedTuple):
@@ -41,9 +42,9 @@ class Integral(NamedTuple):
     result: Floats  # log Z and E
 
 
-class ReferencePrior(NamedTuple):
+class ReferenceKernel(NamedTuple):
     precisions: Floats
-    base: DefaultPrior  # ½ log det I_ββ
+    base: TruncatedKernel  # ½ log det I_ββ
     integral: Integral
     points: Ints  # (1,): how many points are in use; zero leaves the integrals out
     remembered: Floats  # (2, γ + 2): the last two γ integrated, with their points and values
@@ -135,7 +136,7 @@ def integrate(integral: Integral, draws: Floats, results: Floats) -> None:
 
 
 @kernel
-def _integral_term(prior: ReferencePrior, theta: Floats) -> float:
+def _integral_term(prior: ReferenceKernel, theta: Floats) -> float:
     """½ E − log Z. Moves of β find it remembered, even after a rejected move of γ."""
     size, memory = prior.integral.region.beta_start, prior.remembered
     for _ in range(2):
@@ -153,17 +154,20 @@ def _integral_term(prior: ReferencePrior, theta: Floats) -> float:
     return memory[1, size + 1]
 
 
-@implements(interface.weights_log_prior, ReferencePrior)
-def _log_prior(prior: ReferencePrior, network: Network, likelihood: Any, theta: Floats) -> float:
-    result = interface.weights_log_prior(prior.base, network, likelihood, theta)
+@implements(weights_log_prior, ReferenceKernel)
+def _log_prior(prior: ReferenceKernel, likelihood: Any, theta: Floats) -> float:
+    result = weights_log_prior(prior.base, likelihood, theta)
     if prior.points[0] == 0 or result == -math.inf:
         return result
     return result + _integral_term(prior, theta)
 
 
-@implements(interface.prior_backward, ReferencePrior)
-def _backward(
-    prior: ReferencePrior, network: Network, likelihood: Any, theta: Floats, gradient: Floats
-) -> None:
+@implements(prior_backward, ReferenceKernel)
+def _backward(prior: ReferenceKernel, likelihood: Any, theta: Floats, gradient: Floats) -> None:
     """The integrals are left out. HMC stays exact with any force that depends on θ alone."""
-    interface.prior_backward(prior.base, network, likelihood, theta, gradient)
+    prior_backward(prior.base, likelihood, theta, gradient)
+
+
+@implements(set_accuracy, ReferenceKernel)
+def _set_accuracy(prior: ReferenceKernel, accuracy: int) -> None:
+    prior.points[0] = (0, _ROUGH_POINTS, len(prior.integral.normals))[accuracy]

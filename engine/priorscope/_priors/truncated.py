@@ -1,25 +1,109 @@
-"""Lee's flat and Jeffreys priors: products of Fisher determinants, with the independence limit."""
+"""What Lee's priors share: a bound, the independence limit, and Fisher determinants."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._compiled.jit import implements, kernel
-from priorscope._compiled.lanes import LANES, fill, load, total
+from priorscope._compiled.lanes import LANES, fill, load, to_lanes, total
 from priorscope._compiled.linalg import cholesky, log_diagonal
+from priorscope._data.dataset import Dataset
+from priorscope._errors import PriorscopeError
+from priorscope._likelihoods.base import Likelihood
 from priorscope._likelihoods.interface import information_root, root_backward
 from priorscope._network.kernel import Network
-from priorscope._priors import interface
+from priorscope._network.layout import Block, Layout
+from priorscope._priors.base import WeightPrior
 from priorscope._priors.fisher import (
     Fisher,
     determinant_backward,
     fill_jacobian,
     half_log_determinant,
+    new_fisher,
 )
+from priorscope._priors.interface import prior_backward, weights_log_prior
+from priorscope._priors.rank import require_full_rank
+from priorscope._settings.model import ModelSettings
+
+_MOST_JACOBIAN_ENTRIES = 5e7
 
 
-class DefaultPrior(NamedTuple):
+class TruncatedPrior(WeightPrior):
+    """Inside the bound, the product of √det of some blocks of the Fisher information."""
+
+    blocks: ClassVar[tuple[Block, ...]] = ()
+    settings_used: ClassVar[tuple[str, ...]] = ("hidden", "bound", "independence_limit")
+    activation = "logistic"
+    needs_identified_weights = True
+    takes_residuals = False
+    draws_exactly = False
+
+    @classmethod
+    def refusal(cls, data: Dataset, residual: str = "normal", sampler: str = "tuned") -> str | None:
+        if residual != "normal":
+            return (
+                f"The {cls.title} prior is defined for normal noise with one σ. For other "
+                "residuals, use a prior with widths, such as the Gaussian or ARD."
+            )
+        if sampler == "appendix":
+            return (
+                f"The appendix's sampler takes its step sizes from the prior's widths, and the "
+                f"{cls.title} prior has none. Use the tuned sampler."
+            )
+        return None
+
+    def __init__(
+        self, settings: ModelSettings, layout: Layout, likelihood: Likelihood, inputs: Floats
+    ) -> None:
+        super().__init__(settings, layout, likelihood, inputs)
+        self.bound = settings.bound
+        self._require_small()
+
+    def _require_small(self) -> None:
+        entries = self.layout.size * len(self.inputs) * self.layout.outputs
+        if self.blocks and entries > _MOST_JACOBIAN_ENTRIES:
+            raise PriorscopeError(
+                f"The {self.title} prior needs a Jacobian of {entries:,} entries, and the "
+                f"limit is {_MOST_JACOBIAN_ENTRIES:,.0f}. Use fewer rows, inputs or hidden units."
+            )
+        highest = 0.25**self.layout.hidden  # each unit's variance is at most ¼
+        if self.settings.independence_limit >= highest:
+            raise PriorscopeError(
+                f"With {self.layout.hidden} hidden units, det(ΓᵀΓ/n) stays below {highest:.3g}. "
+                "Set the independence limit well under that."
+            )
+
+    def require_workable(self) -> None:
+        names = self.likelihood.data.input_names
+        require_full_rank(self.title, self.blocks, self.layout, self.inputs, names)
+
+    @property
+    def relative_cost(self) -> float:
+        return 1 + self.layout.size * self.layout.outputs / 6 if self.blocks else 1.0
+
+    @property
+    def row_shares(self) -> Floats:
+        cases = self.likelihood.cases
+        return to_lanes(cases[:, None] / cases.sum())
+
+    def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
+        layout = self.layout
+        return TruncatedKernel(
+            precisions=np.full(layout.size, 3 / self.bound**2),  # that of a uniform on ±B
+            network=network,
+            fisher=new_fisher(network, [layout.span(block) for block in self.blocks]),
+            independence_limit=self.settings.independence_limit,
+            shares=self.row_shares,
+            products=np.zeros((layout.hidden + 1, layout.hidden + 1)),
+        )
+
+
+class TruncatedKernel(NamedTuple):
     precisions: Floats
+    network: Network
     fisher: Fisher
     independence_limit: float  # the least det(ΓᵀΓ/n); zero switches the limit off
     shares: Floats  # (1, rows): each row's share of the n cases
@@ -44,8 +128,9 @@ def fisher_log_prior(fisher: Fisher, network: Network, likelihood: Any, theta: F
     return half_log_determinant(fisher)
 
 
-@implements(interface.weights_log_prior, DefaultPrior)
-def _log_prior(prior: DefaultPrior, network: Network, likelihood: Any, theta: Floats) -> float:
+@implements(weights_log_prior, TruncatedKernel)
+def _log_prior(prior: TruncatedKernel, likelihood: Any, theta: Floats) -> float:
+    network = prior.network
     if prior.independence_limit > 0.0:
         size = len(network.basis)
         basis_products(network.basis, prior.shares, prior.products)
@@ -58,10 +143,8 @@ def _log_prior(prior: DefaultPrior, network: Network, likelihood: Any, theta: Fl
     return fisher_log_prior(prior.fisher, network, likelihood, theta)
 
 
-@implements(interface.prior_backward, DefaultPrior)
-def _backward(
-    prior: DefaultPrior, network: Network, likelihood: Any, theta: Floats, gradient: Floats
-) -> None:
+@implements(prior_backward, TruncatedKernel)
+def _backward(prior: TruncatedKernel, likelihood: Any, theta: Floats, gradient: Floats) -> None:
     if len(prior.fisher.blocks) > 0:
-        determinant_backward(prior.fisher, network, theta, gradient)
-        root_backward(likelihood, prior.fisher.elasticity, network.output_gradient)
+        determinant_backward(prior.fisher, prior.network, theta, gradient)
+        root_backward(likelihood, prior.fisher.elasticity, prior.network.output_gradient)

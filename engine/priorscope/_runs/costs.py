@@ -2,18 +2,18 @@
 
 import math
 
-import numpy as np
 import psutil
 
-from priorscope._compatibility import why_not_sampler
+from priorscope._arrays import array_bytes
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError, two_figures
-from priorscope._models import new_model
 from priorscope._models.base import Model
+from priorscope._models.building import new_model
 from priorscope._runs.draw_buffer import DrawBuffer
 from priorscope._runs.scheduler import available_cores
 from priorscope._samplers.chain import STATISTICS
-from priorscope._settings.run import ModelSettings, SamplerSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 
 # However short the time limit, a run may take this long to give its first draw.
 _SECONDS_ALWAYS_ALLOWED = 3.0
@@ -30,7 +30,7 @@ def megabytes(count: float) -> str:
 
 
 def seconds_to_first_draw(model: Model, sampler: SamplerSettings) -> float:
-    """Good to a factor of about two. Chains start one by one, and then visitor the cores."""
+    """Good to a factor of about two. Chains start one by one, and then share the cores."""
     usual = _APPENDIX_STEPS if sampler.method == "appendix" else model.costed_steps
     steps = 1 if sampler.method == "metropolis" else sampler.path_length or usual
     iterations = DrawBuffer.warmup_stride(model.warmup_length(sampler))
@@ -39,26 +39,18 @@ def seconds_to_first_draw(model: Model, sampler: SamplerSettings) -> float:
     return work * model.iteration_cost / 1e6
 
 
-def array_bytes(state: object) -> int:
-    if isinstance(state, tuple | list):
-        return sum(map(array_bytes, state))
-    return state.nbytes if isinstance(state, np.ndarray) else 0
-
-
 def run_bytes(model: Model, sampler: SamplerSettings, ess: int) -> int:
     """The chains' workspaces, the draws that an ESS target may need, and the model's own rows."""
-    # Zeros take no memory until they are written to, so a chain's workspace is cheap to lay out.
-    workspace = array_bytes(model.new_target(np.random.default_rng(0)))
     draws = DrawBuffer.most_draws(sampler.chains, model.warmup_length(sampler), ess)
     rows = array_bytes(list(vars(model.data.train).values()))
-    return sampler.chains * workspace + 8 * draws * (model.draw_size + STATISTICS) + rows
+    return (
+        sampler.chains * model.workspace_bytes + 8 * draws * (model.draw_size + STATISTICS) + rows
+    )
 
 
 def affordable_model(data: Dataset, settings: ModelSettings, sampler: SamplerSettings) -> Model:
     """Like `build_model`, but it looks at the cost first, since the other checks can be slow."""
-    model = new_model(data, settings)
-    if reason := why_not_sampler(sampler.method, settings.prior):
-        raise PriorscopeError(reason)
+    model = new_model(data, settings, sampler.method)
     seconds = seconds_to_first_draw(model, sampler)
     if seconds > max(sampler.max_seconds, _SECONDS_ALWAYS_ALLOWED):
         raise TooCostly(

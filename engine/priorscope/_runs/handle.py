@@ -16,7 +16,8 @@ from priorscope._runs.run import LiveRun, further_ess
 from priorscope._runs.scheduler import Visitor
 from priorscope._runs.sharing import SharedTasks
 from priorscope._runs.snapshot import Snapshot, State
-from priorscope._settings.run import NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import NO_TIME_LIMIT, SamplerSettings
 
 _LONGEST_REPLAY = 2.5  # seconds in which a latecomer catches up
 _MOST_KEPT, _MOST_KEPT_BYTES = 16, 2**21

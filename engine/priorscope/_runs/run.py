@@ -19,7 +19,7 @@ from priorscope._runs.draw_buffer import DrawBuffer
 from priorscope._runs.scheduler import Scheduler, Step, Task
 from priorscope._runs.snapshot import Phase, Snapshot, State
 from priorscope._samplers.chain import STATISTICS, Stretch
-from priorscope._settings.run import SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 
 CHUNK_SECONDS = 0.02
 # A run with no draw yet may pass its time limit by this much. Estimates can be too hopeful.

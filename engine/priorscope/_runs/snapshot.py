@@ -10,7 +10,7 @@ from priorscope._analysis.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, C
 from priorscope._arrays import Floats, Ints
 from priorscope._models.base import Model
 from priorscope._samplers.chain import ACCEPTANCE
-from priorscope._settings.run import SamplerSettings
+from priorscope._settings.sampler import SamplerSettings
 
 _WARMUP_SHARE_OF_PROGRESS = 0.2
 _MOST_TRACED = 240

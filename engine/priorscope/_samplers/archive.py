@@ -10,7 +10,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.elementary import exp_negative
+from priorscope._compiled.elementary import exp
 from priorscope._compiled.jit import kernel
 from priorscope._compiled.lanes import LANES, fill, load, total, workspace
 from priorscope._samplers.unit_moves import InputScale, offset, steepness
@@ -54,7 +54,7 @@ def _log_density(archive: Archive, gamma: Floats, scale: InputScale) -> float:
             squares += gap * gap
         sharpness = load(archive.blurs, _SHARPNESS, i)
         exponent = -0.5 * squares * sharpness * sharpness
-        density += load(archive.blurs, _HEIGHT, i) * exp_negative(exponent)
+        density += load(archive.blurs, _HEIGHT, i) * exp(exponent)
     return math.log(total(density))
 
 

@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from priorscope._arrays import Flags, Floats
+from priorscope._arrays import Flags
 from priorscope._data.dataset import Scale
-from priorscope._models.base import Model
-from priorscope._models.network_kernel import NetworkTarget
-from priorscope._network.layout import Layout
+from priorscope._priors.base import WeightPrior
+from priorscope._priors.interface import BARE, ROUGH
+from priorscope._registry import SAMPLERS
 from priorscope._samplers.appendix import Appendix, Window
 from priorscope._samplers.archive import new_archive
+from priorscope._samplers.corrected import Corrected
 from priorscope._samplers.cycle import MoveCycle
 from priorscope._samplers.hmc import new_dynamics, new_metric
 from priorscope._samplers.moves import Move
-from priorscope._samplers.plans import SAMPLERS
 from priorscope._samplers.refit import new_conditional, new_quadratic
 from priorscope._samplers.simple import Exact, OneMove
 from priorscope._samplers.unit_moves import InputScale
-from priorscope._samplers.walker import Steps, Walker
-from priorscope._settings.run import SamplerSettings
+from priorscope._samplers.walker import Steps, Walker, new_walker
+from priorscope._settings.sampler import SamplerSettings
 
 _STEEPEST_UNBOUNDED = 30.0
 _PROCESS_LEAPS = 6
@@ -38,9 +38,9 @@ def _new_steps(settings: SamplerSettings, hmc_spread: float) -> Steps:
     return Steps(log_size, spread, wanted, np.zeros(len(Move)))
 
 
-def _general_transition(model: Model, settings: SamplerSettings, walker: Walker) -> Any:
+def _general_transition(settings: SamplerSettings, walker: Walker, is_exact: bool) -> Any:
     """The transition for cases that do not depend on the kind of model, or else None."""
-    if model.draws_exactly:
+    if is_exact:
         return Exact(walker)
     if settings.method != "appendix":
         return None
@@ -59,51 +59,51 @@ def _general_transition(model: Model, settings: SamplerSettings, walker: Walker)
     )
 
 
-def _plan(model: Model, settings: SamplerSettings, target: NetworkTarget) -> list[Move]:
-    sampler = SAMPLERS[settings.method]
-    widths = len(getattr(target.prior, "free_nodes", ()))
+def _plan(settings: SamplerSettings, prior: WeightPrior) -> list[Move]:
+    sampler, widths = SAMPLERS[settings.method], len(prior.tree.free_nodes)
     plan = list(sampler.plan)
     if sampler.learns_shape:
         plan += [Move.RESCALE_GROUP] * (2 * widths)
-    if widths or model.noise:
+    if sampler.learns_shape and prior.is_costly:  # a trajectory would pay the cost at every step
+        plan.remove(Move.HMC)
+    if widths or prior.likelihood.size:
         plan.append(Move.GIBBS)
     return plan
 
 
 def network_transition(
-    model: Model,
-    settings: SamplerSettings,
-    layout: Layout,
-    inputs: Floats,
-    target: NetworkTarget,
-    walker: Walker,
+    settings: SamplerSettings, walker: Walker, is_exact: bool, prior: WeightPrior, target: Any
 ) -> Any:
-    if transition := _general_transition(model, settings, walker):
+    if transition := _general_transition(settings, walker, is_exact):
         return transition
-    scale, bound = Scale.of(inputs), target.region.bound
+    layout, scale, bound = prior.layout, Scale.of(prior.inputs), prior.bound
     steepest = bound * np.linalg.norm(scale.spread) if bound < math.inf else _STEEPEST_UNBOUNDED
     outputs = layout.size - layout.beta_start
-    return MoveCycle(
-        plan=np.array(_plan(model, settings, target), dtype=np.int64),
+    cycle = MoveCycle(
+        plan=np.array(_plan(settings, prior), dtype=np.int64),
         # With more inputs and units, moves of one unit do less and HMC has to do more.
         leaps=settings.path_length or min(15 * layout.inputs * max(1, layout.hidden // 2), 100),
         learns_shape=SAMPLERS[settings.method].learns_shape,
         walker=walker,
         steps=_new_steps(settings, hmc_spread=1.0),
         dynamics=new_dynamics(np.ones(layout.size)),
-        metric=new_metric(layout.groups(), target.prior.precisions),
+        metric=new_metric(layout.groups(), target.precisions),
         input_scale=InputScale(scale.centre, scale.spread, max(float(steepest), 1.0)),
         archive=new_archive(layout.inputs),
-        quadratic=new_quadratic(target.network, target.prior.precisions),
+        quadratic=new_quadratic(target.network, target.precisions),
         current=new_conditional(outputs),
         proposed=new_conditional(outputs),
     )
+    if not prior.is_costly:
+        return cycle
+    outer = new_walker(walker.position, walker.terms)
+    return Corrected(outer, cycle, ROUGH if cycle.learns_shape else BARE)
 
 
 def process_transition(
-    model: Model, settings: SamplerSettings, walker: Walker, is_free: Flags
+    settings: SamplerSettings, walker: Walker, is_exact: bool, is_free: Flags
 ) -> Any:
-    if transition := _general_transition(model, settings, walker):
+    if transition := _general_transition(settings, walker, is_exact):
         return transition
     sampler = SAMPLERS[settings.method]
     return OneMove(

@@ -1,4 +1,4 @@
-"""Sample the reference posterior by a cycle under a rough prior, judged once by the true one."""
+"""For a costly prior: a cycle of moves under a rough density, judged once by the true one."""
 
 import math
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from numpy.random import Generator
 from priorscope._arrays import Flags
 from priorscope._compiled.jit import implements
 from priorscope._compiled.linalg import copy
+from priorscope._priors.interface import EXACT, set_accuracy
 from priorscope._samplers.chain import iterate
 from priorscope._samplers.cycle import MoveCycle
 from priorscope._samplers.target import log_likelihood, log_prior
@@ -17,7 +18,7 @@ from priorscope._samplers.walker import LIKELIHOOD, PRIOR, Walker, decide, refre
 class Corrected(NamedTuple):
     walker: Walker
     cycle: MoveCycle
-    rough_points: int
+    accuracy: int  # of the rough density
 
 
 @implements(iterate, Corrected)
@@ -26,14 +27,14 @@ def _iterate(transition: Corrected, target: Any, rng: Generator, age: int, aband
     # Each move is reversible, and so is the cycle if it runs in either order with equal chance.
     for place in range(len(plan) // 2 if rng.random() < 0.5 else 0):
         plan[place], plan[-1 - place] = plan[-1 - place], plan[place]
-    target.prior.points[0] = transition.rough_points
+    set_accuracy(target.prior, transition.accuracy)
     copy(outer.position, inner.position)
     refresh_terms(target, inner)
     rough_before = inner.terms[LIKELIHOOD] + inner.terms[PRIOR]
     acceptance = iterate(transition.cycle, target, rng, age, abandon)
     rough_change = inner.terms[LIKELIHOOD] + inner.terms[PRIOR] - rough_before
 
-    target.prior.points[0] = len(target.prior.integral.normals)
+    set_accuracy(target.prior, EXACT)
     copy(inner.position, outer.proposal)
     likelihood = log_likelihood(target, outer.proposal)
     prior = log_prior(target, outer.proposal) if likelihood > -math.inf else -math.inf

@@ -10,7 +10,7 @@ from priorscope._compiled.jit import implements, kernel
 from priorscope._compiled.linalg import copy
 from priorscope._likelihoods.interface import adjust_quadratic, learn_quadratic, stiffness
 from priorscope._network.kernel import update_basis
-from priorscope._priors.interface import rescale_group
+from priorscope._priors.interface import accept_stretch, propose_stretch
 from priorscope._samplers import unit_moves
 from priorscope._samplers.archive import Archive, recall, remember
 from priorscope._samplers.chain import iterate
@@ -33,9 +33,18 @@ from priorscope._samplers.refit import (
     unwhiten,
     whiten,
 )
-from priorscope._samplers.target import update_hyperparameters
+from priorscope._samplers.target import log_likelihood, update_hyperparameters
 from priorscope._samplers.unit_moves import InputScale
-from priorscope._samplers.walker import Steps, Walker, metropolis, refresh_terms, tune, varied_step
+from priorscope._samplers.walker import (
+    PRIOR,
+    Steps,
+    Walker,
+    decide,
+    metropolis,
+    refresh_terms,
+    tune,
+    varied_step,
+)
 
 _REFIT_OFFSET = Move.SHARPEN_AND_REFIT.value - Move.SHARPEN.value
 
@@ -137,13 +146,24 @@ def _learn_shape(cycle: MoveCycle, target: Any, rng: Generator, age: int) -> Non
     position, likelihood = cycle.walker.position, target.likelihood
     update_gradient(target, position, cycle.dynamics)
     outputs, rate = target.network.outputs, learning_rate(age)
-    learn_quadratic(likelihood, outputs, target.weight, cycle.quadratic, rate)
-    for index, precision in enumerate(target.prior.precisions):  # the masses add this part back
+    curvature, pull, _ = cycle.quadratic
+    learn_quadratic(likelihood, outputs, target.weight, curvature, pull, rate)
+    for index, precision in enumerate(target.precisions):  # the masses add this part back
         cycle.dynamics.gradient[index] += precision * position[index]
     learn_curvature(cycle.metric, cycle.dynamics, stiffness(likelihood), age)
     hidden, width = target.network.basis_weights.shape
     j = _pick(rng, hidden)
     remember(cycle.archive, position[j * width : (j + 1) * width], cycle.input_scale, rng)
+
+
+@kernel
+def _stretch(target: Any, walker: Walker, rng: Generator, size: float) -> bool:
+    log_ratio = propose_stretch(target.prior, walker.proposal, rng, size)
+    likelihood = log_likelihood(target, walker.proposal)
+    accepted = decide(walker, rng, likelihood, walker.terms[PRIOR], log_ratio)
+    if accepted:
+        accept_stretch(target.prior)
+    return accepted
 
 
 @kernel
@@ -153,9 +173,9 @@ def _make_move(move: int, cycle: MoveCycle, target: Any, rng: Generator) -> bool
         if cycle.learns_shape:
             set_scales(cycle.metric, cycle.dynamics, stiffness(target.likelihood))
         return hmc_move(target, walker, cycle.dynamics, rng, size, cycle.leaps)
-    if move == Move.RESCALE_GROUP:
-        return rescale_group(target.prior, target, walker, rng, size)
     copy(walker.position, walker.proposal)
+    if move == Move.RESCALE_GROUP:
+        return _stretch(target, walker, rng, size)
     return metropolis(target, walker, rng, _propose(move, cycle, target, rng, size))
 
 
@@ -175,7 +195,8 @@ def _iterate(
             continue
         refits = Move.SHARPEN_AND_REFIT <= move <= Move.REFRESH_OUTPUTS
         if refits and not current_is_fresh:
-            adjust_quadratic(target.likelihood, target.weight, cycle.quadratic)
+            curvature, pull, _ = cycle.quadratic
+            adjust_quadratic(target.likelihood, target.weight, curvature, pull)
             update_basis(target.network, cycle.walker.position)
             approximate(cycle.quadratic, target.network.basis, cycle.current)
         accepted = _make_move(move, cycle, target, rng)

@@ -35,26 +35,24 @@ _BETWEEN_MODES = (
     Move.REDRAW_AND_REFIT,
 )
 
-SAMPLERS = {
-    "tuned": Sampler(
-        "Tuned",
-        "HMC, with moves that reshape one hidden unit and refit the output weights to match.",
-        (Move.HMC, *_ALONG_RIDGES, *_BETWEEN_MODES * 3),
-        learns_shape=True,
-    ),
-    "hmc": Sampler(
-        "Plain HMC",
-        "One Hamiltonian trajectory an iteration, with unit masses, reflecting at the walls.",
-        (Move.HMC,),
-    ),
-    "metropolis": Sampler(
-        "Random-walk Metropolis",
-        "One Gaussian step in all the weights an iteration.",
-        (Move.RANDOM_WALK,),
-    ),
-    "appendix": Sampler(
-        "The appendix's",
-        "Vehtari and Lampinen's: HMC with persistent momentum, windows and Neal's step sizes.",
-        (),  # it has a kernel of its own
-    ),
-}
+TUNED = Sampler(
+    "Tuned",
+    "HMC, with moves that reshape one hidden unit and refit the output weights to match.",
+    (Move.HMC, *_ALONG_RIDGES, *_BETWEEN_MODES * 3),
+    learns_shape=True,
+)
+HMC = Sampler(
+    "Plain HMC",
+    "One Hamiltonian trajectory an iteration, with unit masses, reflecting at the walls.",
+    (Move.HMC,),
+)
+METROPOLIS = Sampler(
+    "Random-walk Metropolis",
+    "One Gaussian step in all the weights an iteration.",
+    (Move.RANDOM_WALK,),
+)
+APPENDIX = Sampler(
+    "The appendix's",
+    "Vehtari and Lampinen's: HMC with persistent momentum, windows and Neal's step sizes.",
+    (),  # it has a kernel of its own
+)

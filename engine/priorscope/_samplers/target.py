@@ -4,12 +4,13 @@ The first three evaluations share a workspace, so call them in this order and at
 needs no gradient, or rejects on the likelihood alone, stops early and saves the rest.
 """
 
+import math
 from typing import Any
 
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.jit import method
+from priorscope._compiled.jit import entry_point, method
 
 
 @method
@@ -58,3 +59,14 @@ def heuristic_scales(target: Any, scales: Floats) -> None:
 def record(target: Any, theta: Floats, draw: Floats) -> float:
     """Write the parameters to keep, and return the log-likelihood at full weight."""
     raise NotImplementedError
+
+
+@entry_point
+def evaluate(target: Any, points: Floats, terms: Floats, gradients: Floats) -> None:
+    """Write each point's (log-likelihood, log prior), and its gradient where both are finite."""
+    for index in range(len(points)):
+        theta = points[index]
+        terms[index, 0] = log_likelihood(target, theta)
+        terms[index, 1] = log_prior(target, theta) if terms[index, 0] > -math.inf else -math.inf
+        if terms[index, 1] > -math.inf:
+            posterior_gradient(target, theta, gradients[index])

@@ -1,11 +1,17 @@
-"""Settings fields that describe themselves, for validation, widgets and command-line help."""
+"""Settings fields that check, parse and describe themselves.
 
+The keyword, the option, the link's field, the widget and the manual's line all follow from these.
+"""
+
+import csv
 import dataclasses
+import functools
+import json
 import numbers
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
@@ -15,14 +21,51 @@ Value = TypeVar("Value")
 LONGEST_TEXT = 5000
 
 
+def comma_separated(text: str) -> list[str]:
+    """An item that holds a comma goes in double quotes."""
+    cells = next(csv.reader([text.replace("\n", " ")], skipinitialspace=True), [])
+    return [item.strip() for item in cells if item.strip()]
+
+
+def from_json(text: str) -> Any:
+    try:
+        value = json.loads(text)
+        json.dumps(value, ensure_ascii=False).encode()  # JSON can spell half a character
+    except (ValueError, RecursionError):
+        raise PriorscopeError(f"{quoted(text)} cannot be read.") from None
+    return value
+
+
 @dataclass(frozen=True)
 class Field:
     label: str
     help: str
+    _: dataclasses.KW_ONLY
+    keyword: str = ""  # in the library and on the command line, if not the field's own name
+    unset: str = ""  # what an empty default stands for
+    is_specific: bool = False  # to the priors and residual models that list it as used
+
+    placeholder: ClassVar[str] = "NAME"
 
     def checked(self, value: Any) -> Any:
         """Return the value in its stored form, or refuse it."""
         return value
+
+    def parse(self, text: str) -> Any:
+        """What a person means by this text. Anything else is passed on, for `checked` to refuse."""
+        return text
+
+    def format(self, value: Any) -> str:
+        """The reverse of `parse`."""
+        if isinstance(value, tuple):
+            words = map(self.format, value)
+            return ", ".join(f'"{word}"' if "," in word else word for word in words)
+        return f"{value:.10g}" if isinstance(value, float) else "" if value is None else str(value)
+
+    @property
+    def limits(self) -> str:
+        """The values that it takes, as a sentence."""
+        return ""
 
 
 @dataclass(frozen=True)
@@ -31,6 +74,20 @@ class Number(Field):
     high: float
     whole: bool = False
     optional: bool = False
+
+    placeholder = "N"
+
+    @property
+    def limits(self) -> str:
+        return f"From {self.low:,.12g} to {self.high:,.12g}." if self.high <= 1e6 else ""
+
+    def parse(self, text: str) -> float | str | None:
+        if self.optional and text.strip().lower() in ("", "auto", "automatic"):
+            return None
+        try:
+            return float(text)
+        except ValueError:
+            return text
 
     def checked(self, value: Any) -> float | None:
         if value is None and self.optional:
@@ -51,6 +108,10 @@ class Choice(Field):
     options: Collection[str]
     optional: bool = False
 
+    @property
+    def limits(self) -> str:
+        return f"One of: {', '.join(self.options)}."
+
     def checked(self, value: Any) -> str | None:
         if value is None and self.optional:
             return None
@@ -61,6 +122,9 @@ class Choice(Field):
 
 @dataclass(frozen=True)
 class Switch(Field):
+    def parse(self, text: str) -> bool | str:
+        return {"true": True, "false": False}.get(text.lower(), text)
+
     def checked(self, value: Any) -> bool:
         if not isinstance(value, bool | np.bool_):
             raise PriorscopeError(f"{self.label} must be True or False, not {quoted(value)}.")
@@ -83,6 +147,11 @@ class Columns(Field):
 
     may_be_empty: bool = False
 
+    placeholder = "A,B"
+
+    def parse(self, text: str) -> list[str]:
+        return comma_separated(text)
+
     def checked(self, value: Any) -> tuple[str, ...] | None:
         if value is None:
             return None
@@ -102,6 +171,8 @@ class Numbers(Field):
 
     low: float
     high: float
+
+    placeholder = "A,B"
 
     def checked(self, value: Any) -> tuple[float, ...]:
         try:
@@ -126,15 +197,39 @@ class Listed(Field):
     item: Field
     most: int
 
+    placeholder = "A,B"
+
+    @property
+    def limits(self) -> str:
+        return self.item.limits
+
+    def parse(self, text: str) -> Any:
+        if text.startswith("["):
+            return from_json(text)
+        return [self.item.parse(each) for each in comma_separated(text)]
+
     def checked(self, value: Any) -> tuple[Any, ...]:
-        if not isinstance(value, list | tuple | range | np.ndarray) or len(value) > self.most:
+        value = [value] if isinstance(value, str | numbers.Real) else value
+        if (
+            not isinstance(value, Collection)
+            or isinstance(value, Mapping)
+            or len(value) > self.most
+        ):
             raise PriorscopeError(f"{self.label} must be a list of at most {self.most:,} values.")
         return tuple(self.item.checked(each) for each in value)
 
 
 @dataclass(frozen=True)
 class Texts(Field):
-    """Text under names, stored as sorted pairs."""
+    """Text under names, stored as sorted pairs. `parse` reads one pair."""
+
+    placeholder = "SLOT=WIDTH"
+
+    def parse(self, text: str) -> tuple[str, str]:
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise PriorscopeError(f"Write {self.placeholder}, and not {quoted(text)}.")
+        return name.strip(), value
 
     def checked(self, value: Any) -> tuple[tuple[str, str], ...]:
         try:
@@ -163,6 +258,7 @@ class Settings:
         return self.picked_from({**vars(self), **values})
 
     @classmethod
+    @functools.cache
     def fields(cls) -> dict[str, Field]:
         return {entry.name: entry.metadata["field"] for entry in dataclasses.fields(cls)}
 

@@ -46,7 +46,9 @@ class FileSettings(Settings):
     encoding: str | None = setting(
         None, Choice("Encoding", "How the file stores letters.", ENCODINGS, optional=True)
     )
-    sheet: str | None = setting(None, Text("Sheet", "By default, the first that holds a table."))
+    sheet: str | None = setting(
+        None, Text("Sheet", "Of a workbook.", unset="the first that holds a table")
+    )
     missing: tuple[str, ...] | None = setting(
         None,
         Columns(

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from priorscope._errors import unknown
-from priorscope._priors import PRIORS
+from priorscope._registry import PRIORS
+from priorscope._settings.fields import Choice, Settings, setting
+from priorscope._settings.model import ModelSettings
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class Preset:
     options: Mapping[str, Any] = field(default_factory=dict)
     widths: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by prior
     appendix_sampler: Mapping[str, Any] = field(default_factory=dict)  # used only by that sampler
+
+    def values(self, method: str | None) -> dict[str, Any]:
+        """The settings that all its priors share, under this sampler."""
+        return {**self.options, **(self.appendix_sampler if method == "appendix" else {})}
 
 
 _ROBOT_ARM = {"hidden": 8, "standardize": False}
@@ -56,19 +61,32 @@ PRESETS = {
 }
 
 
+NO_PRESET = Preset("None", "iris", ("flat",))
+
+
+@dataclass(frozen=True)
+class PresetSettings(Settings):
+    preset: str | None = setting(
+        None,
+        Choice(
+            "Preset",
+            "Take the options not given from one of Vehtari and Lampinen's cases.",
+            PRESETS,
+            optional=True,
+        ),
+    )
+
+
+def preset_in(given: Mapping[str, Any]) -> Preset:
+    return PRESETS.get(PresetSettings.picked_from(given).preset or "", NO_PRESET)
+
+
 def with_preset(given: Mapping[str, Any]) -> dict[str, Any]:
     """Fill in the options for one run from `given["preset"]`. What is given takes precedence."""
-    name = given.get("preset")
-    if name is None:
-        return dict(given)
-    if name not in PRESETS:
-        raise unknown("preset", name, PRESETS)
-    preset = PRESETS[name]
-    prior = given.get("prior", preset.priors[0])
-    defaults = {"prior": prior, **preset.options}
-    if prior in PRIORS and not PRIORS[prior].is_truncated:
-        defaults["residual"] = preset.residuals[0]
-    if given.get("method") == "appendix":
-        defaults |= preset.appendix_sampler
-    widths = {**preset.widths.get(prior, {}), **dict(given.get("widths") or {})}
+    preset = preset_in(given)
+    prior = ModelSettings(given.get("prior", preset.priors[0])).prior
+    residual = preset.residuals[0] if PRIORS[prior].takes_residuals else "normal"
+    own_widths = ModelSettings.fields()["widths"].checked(given.get("widths"))
+    widths = {**preset.widths.get(prior, {}), **dict(own_widths)}
+    defaults = {"prior": prior, "residual": residual, **preset.values(given.get("method"))}
     return {**defaults, **given, "widths": widths}

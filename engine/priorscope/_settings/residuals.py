@@ -12,6 +12,11 @@ class Residual:
     heavy_tailed: bool = False
     grouped: bool = False
 
+    @property
+    def settings_used(self) -> list[str]:
+        needs = {"dof_grid": self.heavy_tailed, "group_dof": self.grouped}
+        return [name for name in needs if needs[name]]
+
 
 RESIDUALS = {
     "normal": Residual("normal", "One Gaussian noise level for all rows."),

@@ -4,7 +4,8 @@ ArviZ's groups are for people. A run is reopened from the group `priorscope` alo
 the columns that the models lay out. To change those, or what the JSON means, raise the format and
 migrate older files in `reading`.
 
-Format 2 adds dates as inputs and the robust scale. A run with neither is written as format 1.
+Format 2 adds dates as inputs, the robust scale and counts. A run with none of them is written as
+ format 1.
 """
 
 NEWEST_FORMAT = 2

@@ -10,20 +10,16 @@ import numpy as np
 
 from priorscope._analysis.convergence import Check
 from priorscope._arrays import Floats
-from priorscope._data.catalog import CATALOG
 from priorscope._data.dataset import Dataset, Rows
 from priorscope._data.input_coding import InputCoding
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._models import build_model
+from priorscope._models.building import build_model
+from priorscope._registry import CATALOG, LIKELIHOODS
 from priorscope._runs.snapshot import Phase, Snapshot, State
 from priorscope._samplers.chain import STATISTICS
-from priorscope._settings.run import (
-    CLASSIFICATION,
-    REGRESSION,
-    DataSettings,
-    ModelSettings,
-    SamplerSettings,
-)
+from priorscope._settings.data import DataSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 from priorscope._storage.format import MOST_BYTES, NEWEST_FORMAT, OWN_GROUP, SIGNATURE
 from priorscope._tables.dates import ORDERS, Dates, TimeKind
 from priorscope._tables.limits import require_small
@@ -135,8 +131,8 @@ def _dataset(own: Any, size: int, settings: DataSettings) -> Dataset:
     _require(all((name, ()) in columns for name in dates))
     coding = InputCoding(columns, dates)
     outputs, groups, target = (_texts(facts[k]) for k in ("output_names", "group_names", "target"))
-    _require(facts["task"] in (CLASSIFICATION, REGRESSION) and target and coding.names)
-    _require(outputs == target if facts["task"] == REGRESSION else len(outputs) > 1)
+    _require(facts["task"] in LIKELIHOODS and target and coding.names)
+    _require(len(outputs) > 1 if LIKELIHOODS[facts["task"]].is_categorical else outputs == target)
 
     def rows(part: str) -> Rows:
         x, y, *codes = (_array(own, f"{part}_{name}", size) for name in Rows.__annotations__)

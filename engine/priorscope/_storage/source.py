@@ -7,7 +7,7 @@ import pandas as pd
 
 from priorscope._data.dataset import Dataset, Rows
 from priorscope._data.source import Source
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import DataSettings
 from priorscope._tables.reading import Reading
 
 
@@ -45,10 +45,7 @@ def renumbered(data: Dataset) -> Dataset:
 
 def _frame(data: Dataset, rows: Rows, part: str) -> pd.DataFrame:
     frame = data.coding.restore(rows.inputs).set_axis(rows.numbers)
-    if data.is_regression:
-        frame[list(data.target)] = rows.outputs
-    else:
-        frame[data.target[0]] = np.array(data.output_names, object)[rows.outputs.argmax(axis=1)]
+    frame[list(data.target)] = data.likelihood.as_columns(data, rows.outputs)
     groups = [data.group_names[each] for each in rows.groups]
     for name, values in ("group", groups), ("part", [part] * len(rows)):
         while name in frame:

@@ -11,15 +11,15 @@ import numpy as np
 import xarray as xr
 
 from priorscope._arrays import Floats
-from priorscope._data.catalog import CATALOG
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._hierarchy.variables import Kind
 from priorscope._models.base import Model
+from priorscope._registry import CATALOG
 from priorscope._runs.advice import describe
 from priorscope._runs.snapshot import Snapshot, State
 from priorscope._samplers.chain import ACCEPTANCE
-from priorscope._settings.run import DataSettings
+from priorscope._settings.data import CLASSIFICATION, REGRESSION, DataSettings
 from priorscope._storage.format import OWN_GROUP
 
 _SAMPLE = ("chain", "draw")
@@ -87,7 +87,8 @@ def run_as_netcdf(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
 
 def _oldest_format(data: Dataset) -> int:
     """The oldest that holds the run, so that as many releases as possible can open it."""
-    return 2 if data.coding.dates or data.settings.target_scale != "standard" else 1
+    is_plain = not data.coding.dates and data.settings.target_scale == "standard"
+    return 1 if is_plain and data.task in (CLASSIFICATION, REGRESSION) else 2
 
 
 def _without_folders(settings: DataSettings) -> DataSettings:
@@ -136,7 +137,7 @@ def _log_likelihood(model: Model, draws: Floats) -> xr.Dataset:
 def _data_groups(data: Dataset) -> dict[str, xr.Dataset]:
     rows, outputs = data.train, {"output": list(data.output_names)}
     observed: Any = ("row", "output"), rows.outputs
-    if not data.is_regression:
+    if data.likelihood.is_categorical:
         observed = "row", rows.outputs.argmax(axis=1), {"meaning": "the class's place in output"}
     inputs = {"x": (("row", "input"), rows.inputs), "probe_x": (("probe", "input"), data.probes)}
     return {

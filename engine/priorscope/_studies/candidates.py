@@ -7,14 +7,13 @@ from priorscope._arrays import Floats
 from priorscope._colours import graded, run_colour
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._priors import PRIORS
-from priorscope._priors.base import Family
 from priorscope._runs.snapshot import Snapshot
-from priorscope._settings.run import ModelSettings, SamplerSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
+from priorscope._settings.studies import MOST_MODELS
 from priorscope._studies.cross_validation import Candidate
 from priorscope._studies.job import Job
 
-MOST_MODELS = 60
 Recipe = tuple[Dataset, ModelSettings, SamplerSettings]
 
 
@@ -23,7 +22,7 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _units(model: ModelSettings) -> str:
-    return _counted(model.hidden, "unit") * (PRIORS[model.prior].family is not Family.PROCESS)
+    return _counted(model.hidden, "unit") if model.uses("hidden") else ""
 
 
 def _inputs(names: tuple[str, ...]) -> str:
@@ -33,7 +32,7 @@ def _inputs(names: tuple[str, ...]) -> str:
 # An empty phrase means that the model ignores the setting.
 _PHRASES: tuple[Callable[[Dataset, ModelSettings, SamplerSettings], str], ...] = (
     lambda data, model, sampler: _units(model),
-    lambda data, model, sampler: f"B = {model.bound:g}" * PRIORS[model.prior].is_truncated,
+    lambda data, model, sampler: f"B = {model.bound:g}" if model.uses("bound") else "",
     lambda data, model, sampler: f"weight {model.data_weight:g}",
     lambda data, model, sampler: " ".join(text for _, text in model.widths),
     lambda data, model, sampler: _inputs(data.coding.sources),

@@ -1,39 +1,19 @@
 """The jobs that compare some models, and how their outcomes become standings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from priorscope._analysis.folds import assign_folds, corrected_k_fold
 from priorscope._data.dataset import Dataset
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._likelihoods.utilities import LOG_DENSITY, UTILITIES, require_utility
-from priorscope._settings.fields import Choice, Number, Settings, setting
-from priorscope._settings.run import NO_TIME_LIMIT
+from priorscope._likelihoods.utilities import require_utility
+from priorscope._settings.sampler import NO_TIME_LIMIT
+from priorscope._settings.studies import ComparisonSettings
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.job import LEAVE_ONE_OUT, TEST, TRAINING, Job
-from priorscope._studies.standings import METHODS, Standing, Standings
+from priorscope._studies.standings import Standing, Standings
 
 _SCORED_IN_FULL = {"loo": LEAVE_ONE_OUT, "kfold": TRAINING, "test": TEST}
-
-
-@dataclass(frozen=True)
-class ComparisonSettings(Settings):
-    cv: str = setting(
-        "loo",
-        Choice(
-            "Method",
-            "Leave-one-out reweights the draws at hand, k-fold refits, and test rows were held "
-            "out from the start.",
-            METHODS,
-        ),
-    )
-    folds: int = setting(
-        10, Number("Folds", "For k-fold. Every model gets the same folds.", 2, 100, whole=True)
-    )
-    utility: str = setting(
-        LOG_DENSITY,
-        Choice("Utility", "What the plots measure. The verdict rests on log density.", UTILITIES),
-    )
 
 
 Candidate = tuple[Job, str]  # a fit to all training rows, and its colour

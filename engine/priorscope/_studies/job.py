@@ -12,8 +12,8 @@ from priorscope._analysis.hyperparameters import hyperparameter_records
 from priorscope._analysis.scoring import Scores, score_leaving_one_out, score_new_rows
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset
-from priorscope._models import new_model
 from priorscope._models.base import Model
+from priorscope._models.building import new_model
 from priorscope._models.maximum_likelihood import improving_fits
 from priorscope._runs.advice import describe
 from priorscope._runs.costs import affordable_model
@@ -21,7 +21,8 @@ from priorscope._runs.handle import RunHandle
 from priorscope._runs.run import LiveRun
 from priorscope._runs.scheduler import Visitor
 from priorscope._runs.snapshot import Snapshot
-from priorscope._settings.run import NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import NO_TIME_LIMIT, SamplerSettings
 from priorscope._studies.outcome import Outcome
 
 LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
@@ -118,7 +119,7 @@ class Job:
             figures={"log-likelihood": best.log_likelihood, "largest weight": best.largest_weight},
             scores=self._scores(model, draws),
             curve=None if line is None else curve_of(model, draws, line),
-            units=None if line is None else model.unit_contributions(best.weights, line, 0)[1],
+            units=None if line is None else model.unit_contributions(best.weights, line, 0),
         )
 
 

@@ -9,11 +9,10 @@ from priorscope._analysis.bootstrap import beat_probabilities, expected_utilitie
 from priorscope._analysis.scoring import Scores, pareto_limit
 from priorscope._arrays import Floats, Ints
 from priorscope._data.dataset import Dataset, Rows
-from priorscope._likelihoods.utilities import LOG_DENSITY, UTILITIES, utilities_for
+from priorscope._registry import UTILITIES
+from priorscope._settings.studies import LOG_DENSITY, METHODS
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
-
-METHODS = {"loo": "Leave-one-out", "kfold": "k-fold", "test": "Test rows"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +34,7 @@ class Standing:
 
     def values(self, utility: str = LOG_DENSITY) -> Floats:
         assert self.scores
-        return np.asarray(self.scores.values[utilities_for(self.job.data).index(utility)])
+        return np.asarray(self.scores.values[self.job.data.likelihood.utilities.index(utility)])
 
     @property
     def elpd(self) -> float:

@@ -1,0 +1,154 @@
+"""Counts: Poisson outcomes, whose rate λ is the exponential of a network's output w."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from scipy.special import gammaln
+
+from priorscope._arrays import Floats
+from priorscope._compiled.elementary import LOWEST_EXPONENT, exp
+from priorscope._compiled.jit import implements
+from priorscope._compiled.lanes import (
+    LANES,
+    fill,
+    if_less,
+    load,
+    sqrt,
+    store,
+    to_lanes,
+    total,
+    workspace,
+)
+from priorscope._data.dataset import Rows
+from priorscope._data.input_coding import numeric_columns
+from priorscope._errors import PriorscopeError, quoted
+from priorscope._likelihoods.base import Likelihood
+from priorscope._likelihoods.interface import (
+    information_root,
+    learn_quadratic,
+    output_log_likelihood,
+    output_score,
+    root_backward,
+    typical_curvature,
+)
+from priorscope._network.kernel import Network, outputs_under
+
+# Rates stop at about 1e87, so that their squares cannot overflow whatever the weights.
+_HIGHEST_LOG_RATE = 200.0
+_HIGHEST_COUNT = 1e15  # that is still exact as a float
+
+
+class Counts(Likelihood):
+    title = "Counts"
+    latent_label = "Log rate"
+
+    @classmethod
+    def read(cls, table: pd.DataFrame, target: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
+        counts = numeric_columns(table, target, "For counts, the target")
+        for row, place in np.argwhere((counts % 1 != 0) | (counts < 0) | (counts > _HIGHEST_COUNT)):
+            raise PriorscopeError(
+                f"For counts, the target {quoted(target[place])} needs whole numbers from 0 to "
+                f"1e15, but {table.index.name or 'row'} {table.index[row]} has "
+                f"{counts[row, place]:.15g}. Correct it, or set the task to regression."
+            )
+        return target, counts
+
+    @classmethod
+    def clicked(cls, output: int, height: float) -> float:
+        return max(round(height), 0)
+
+    @classmethod
+    def output_range(cls, column: Floats) -> tuple[float, float]:
+        return 0.0, float(column.max())
+
+    def kernel(self, state: Floats, rng: Generator, precision_power: float) -> "Poisson":
+        counts, present = to_lanes(self.observed), to_lanes(self.cases[:, None])
+        constant = -float(gammaln(self.observed + 1).sum())
+        return Poisson(counts, present, workspace(*counts.shape), constant)
+
+    def means(self, network: Network, weights: Floats, rows: int) -> Floats:
+        return np.exp(
+            outputs_under(network, weights, rows).clip(LOWEST_EXPONENT, _HIGHEST_LOG_RATE)
+        )
+
+    def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
+        counts = rows.outputs[:, :, None]
+        return np.asarray((counts * np.log(means) - means - gammaln(counts + 1)).sum(axis=1))
+
+    def simulate(self, state: Floats, means: Floats, rng: Generator) -> Floats:
+        """At the highest rates a count is its own mean, to seven figures."""
+        return np.where(means < _HIGHEST_COUNT, rng.poisson(means.clip(0, _HIGHEST_COUNT)), means)
+
+
+class Poisson(NamedTuple):
+    counts: Floats  # (m, rows): y
+    present: Floats  # (1, rows): zero in the padding
+    rates: Floats  # (m, rows): λ, and zero in the padding
+    constant: float  # −Σ log y!
+
+
+@implements(output_log_likelihood, Poisson)
+def _log_likelihood(poisson: Poisson, outputs: Floats) -> float:
+    """Σ y w − λ − log y!. Leaves λ in the workspace."""
+    result = fill(0.0)
+    for g in range(len(outputs)):
+        for i in range(0, outputs.shape[1], LANES):
+            w = load(outputs, g, i)
+            w = if_less(w, _HIGHEST_LOG_RATE, w, _HIGHEST_LOG_RATE)
+            rate = load(poisson.present, 0, i) * exp(w)
+            store(poisson.rates, g, i, rate)
+            result += load(poisson.counts, g, i) * w - rate
+    return total(result) + poisson.constant
+
+
+@implements(output_score, Poisson)
+def _score(poisson: Poisson, outputs: Floats, weight: float, gradient: Floats) -> None:
+    """y − λ."""
+    for g in range(len(outputs)):
+        for i in range(0, outputs.shape[1], LANES):
+            store(gradient, g, i, weight * (load(poisson.counts, g, i) - load(poisson.rates, g, i)))
+
+
+@implements(information_root, Poisson)
+def _root(poisson: Poisson, root: Floats) -> None:
+    """√λ on the diagonal."""
+    outputs, rows = poisson.rates.shape
+    for g in range(outputs):
+        for i in range(0, rows, LANES):
+            store(root, g * outputs + g, i, sqrt(load(poisson.rates, g, i)))
+
+
+@implements(root_backward, Poisson)
+def _root_backward(poisson: Poisson, elasticity: Floats, gradient: Floats) -> None:
+    """∂ log √λ / ∂w = ½."""
+    outputs, rows = poisson.rates.shape
+    for g in range(outputs):
+        for i in range(0, rows, LANES):
+            half = 0.5 * load(elasticity, g * outputs + g, i)
+            store(gradient, g, i, load(gradient, g, i) + half)
+
+
+@implements(learn_quadratic, Poisson)
+def _learn(
+    poisson: Poisson, outputs: Floats, weight: float, curvature: Floats, pull: Floats, rate: float
+) -> None:
+    """Move running means towards W = λ and b = y − λ + λ w."""
+    for g in range(len(outputs)):
+        entry = g * len(outputs) + g
+        for i in range(0, outputs.shape[1], LANES):
+            expected = weight * load(poisson.rates, g, i)
+            slope = weight * load(poisson.counts, g, i) + expected * (load(outputs, g, i) - 1.0)
+            mean = load(curvature, entry, i)
+            store(curvature, entry, i, mean + rate * (expected - mean))
+            store(pull, g, i, load(pull, g, i) + rate * (slope - load(pull, g, i)))
+
+
+@implements(typical_curvature, Poisson)
+def _typical_curvature(poisson: Poisson, row: int) -> float:
+    """A rate is about as large as its count."""
+    highest = 0.0
+    for g in range(len(poisson.counts)):
+        highest = max(highest, poisson.counts[g, row])
+    return poisson.present[0, row] * (highest + 0.5)

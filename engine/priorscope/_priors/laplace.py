@@ -1,0 +1,65 @@
+"""Laplace input and output weights, the Bayesian counterpart of the lasso, with Gaussian biases."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Flags, Floats
+from priorscope._compiled.jit import implements
+from priorscope._network.kernel import Network
+from priorscope._priors.gaussian import Gaussian
+from priorscope._priors.interface import draw_weights, prior_backward, weights_log_prior
+
+
+class Laplace(Gaussian):
+    """It has the Gaussian prior's slots, and each width is still a standard deviation."""
+
+    title = "Laplace"
+    colour = "#E0566B"
+    formula = "π(w) ∝ exp(−√2 |w| / width), with fixed widths"
+    meaning = "The lasso's prior: many weights are near zero, and a few may be large."
+    caveat = "Unlike the lasso's estimate, no draw has a weight of exactly zero."
+
+    def kernel(self, network: Network, state: Floats, rng: Generator) -> "LaplaceKernel":
+        is_bias = np.zeros(self.layout.size, dtype=np.bool_)
+        self.layout.gamma(is_bias)[:, 0] = self.layout.beta(is_bias)[0] = True
+        precisions = super().kernel(network, state, rng).precisions
+        return LaplaceKernel(precisions, np.sqrt(2 * precisions), is_bias)
+
+
+class LaplaceKernel(NamedTuple):
+    precisions: Floats  # (d,): 1/width²
+    rates: Floats  # (d,): √2/width
+    is_bias: Flags  # (d,)
+
+
+@implements(weights_log_prior, LaplaceKernel)
+def _log_prior(prior: LaplaceKernel, likelihood: Any, theta: Floats) -> float:
+    result = 0.0
+    for index, weight in enumerate(theta):
+        if prior.is_bias[index]:
+            result -= 0.5 * prior.precisions[index] * weight * weight
+        else:
+            result -= prior.rates[index] * abs(weight)
+    return result
+
+
+@implements(prior_backward, LaplaceKernel)
+def _backward(prior: LaplaceKernel, likelihood: Any, theta: Floats, gradient: Floats) -> None:
+    for index, weight in enumerate(theta):
+        if prior.is_bias[index]:
+            gradient[index] -= prior.precisions[index] * weight
+        else:
+            gradient[index] -= math.copysign(prior.rates[index], weight)
+
+
+@implements(draw_weights, LaplaceKernel)
+def _draw(prior: LaplaceKernel, theta: Floats, rng: Generator) -> None:
+    for index in range(len(theta)):
+        if prior.is_bias[index]:
+            theta[index] = rng.standard_normal() / math.sqrt(prior.precisions[index])
+        else:
+            size = rng.standard_exponential() / prior.rates[index]
+            theta[index] = size if rng.random() < 0.5 else -size

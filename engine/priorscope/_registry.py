@@ -1,0 +1,113 @@
+"""Every prior, likelihood, view and so on, by the name that users give it.
+
+An entry is imported when it is first used, so that listing the names takes no time.
+"""
+
+import pkgutil
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from priorscope._data.catalog import Bundled
+    from priorscope._likelihoods.base import Likelihood
+    from priorscope._likelihoods.utilities import Utility
+    from priorscope._network.activation import Activation
+    from priorscope._papers.base import Reproduction
+    from priorscope._priors.base import Prior
+    from priorscope._samplers.plans import Sampler
+
+Entry = TypeVar("Entry")
+
+
+class Registry(Mapping[str, Entry]):
+    def __init__(self, package: str, places: dict[str, str]) -> None:
+        """Each place is a module of the package, a colon, and a name in that module."""
+        self._package, self._places = package, places
+        self._imported: dict[str, Entry] = {}
+
+    def __getitem__(self, name: str) -> Entry:
+        if name not in self._imported:
+            place = f"priorscope.{self._package}.{self._places[name]}"
+            self._imported[name] = pkgutil.resolve_name(place)
+        return self._imported[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._places
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+
+PRIORS: "Registry[type[Prior]]" = Registry(
+    "_priors",
+    {
+        "flat": "flat:Flat",
+        "jeffreys": "jeffreys:Jeffreys",
+        "independence-jeffreys": "independence_jeffreys:IndependenceJeffreys",
+        "reference": "reference:Reference",
+        "gaussian": "gaussian:Gaussian",
+        "laplace": "laplace:Laplace",
+        "hierarchical": "hierarchical:Hierarchical",
+        "ard": "ard:Ard",
+        "gp": "gp:SquaredExponential",
+    },
+)
+LIKELIHOODS: "Registry[type[Likelihood]]" = Registry(
+    "_likelihoods",
+    {
+        "classification": "classification:Classification",
+        "regression": "regression:Regression",
+        "counts": "counts:Counts",
+    },
+)
+ACTIVATIONS: "Registry[Activation]" = Registry(
+    "_network", {"logistic": "sigmoids:LOGISTIC", "tanh": "sigmoids:TANH"}
+)
+SAMPLERS: "Registry[Sampler]" = Registry(
+    "_samplers",
+    {name: f"plans:{name.upper()}" for name in ("tuned", "hmc", "metropolis", "appendix")},
+)
+UTILITIES: "Registry[Utility]" = Registry(
+    "_likelihoods",
+    {
+        "log-density": "utilities:LOG_PREDICTIVE_DENSITY",
+        "error-rate": "utilities:ERROR_RATE",
+        "brier": "utilities:BRIER",
+        "squared-error": "utilities:SQUARED_ERROR",
+        "absolute-error": "utilities:ABSOLUTE_ERROR",
+    },
+)
+CATALOG: "Registry[Bundled]" = Registry(
+    "_data",
+    {
+        "iris": "catalog:IRIS",
+        "equation-8": "catalog:EQUATION_8",
+        "ripley": "catalog:RIPLEY",
+        "pima": "catalog:PIMA",
+        "liver": "catalog:LIVER",
+        "liver-drinks": "catalog:LIVER_DRINKS",
+        "foliage": "catalog:FOLIAGE",
+        "motorcycle": "catalog:MOTORCYCLE",
+        "concrete": "catalog:CONCRETE",
+        "robot-arm": "catalog:ROBOT_ARM",
+        "robot-arm-6": "catalog:ROBOT_ARM_6",
+    },
+)
+REPRODUCTIONS: "Registry[Reproduction]" = Registry(
+    "_papers",
+    {
+        "figure-1": "catalog:FIGURE_1",
+        "figure-2": "catalog:FIGURE_2",
+        "figure-3": "catalog:FIGURE_3",
+        "figure-4": "catalog:FIGURE_4",
+        "iris-four-inputs": "catalog:IRIS_FOUR_INPUTS",
+        "table-1": "catalog:TABLE_1",
+        "table-1-averaged": "catalog:TABLE_1_AVERAGED",
+        "robot-arm": "catalog:ROBOT_ARM",
+        "concrete": "catalog:CONCRETE",
+        "foliage": "catalog:FOLIAGE",
+    },
+)

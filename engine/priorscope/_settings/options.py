@@ -1,0 +1,105 @@
+"""The settings that each function and command takes, under their headings."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from priorscope._errors import unknown
+from priorscope._settings.data import DataSettings
+from priorscope._settings.fields import Field, Settings, Texts
+from priorscope._settings.file import FileSettings
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.presets import PresetSettings
+from priorscope._settings.sampler import SamplerSettings
+from priorscope._settings.studies import ComparisonSettings, GridSettings, ReproductionSettings
+
+
+class Option(NamedTuple):
+    name: str  # of its field
+    field: Field
+    default: Any
+
+    @property
+    def keyword(self) -> str:
+        return self.field.keyword or self.name
+
+    @property
+    def flag(self) -> str:
+        """Each pair of a field of pairs has an option to itself, so its flag is singular."""
+        word = self.keyword.removesuffix("s") if isinstance(self.field, Texts) else self.keyword
+        return f"--{word.replace('_', '-')}"
+
+    @property
+    def default_text(self) -> str:
+        return self.field.format(self.default) or self.field.unset
+
+    @property
+    def meaning(self) -> str:
+        return f"{self.field.help} {self.field.limits}".strip()
+
+    def describe(self) -> str:
+        return (
+            f"{self.meaning} Default: {self.default_text}." if self.default_text else self.meaning
+        )
+
+
+Options = dict[str, list[Option]]
+
+
+def _options(*owners: type[Settings], without: Collection[str] = ()) -> list[Option]:
+    return [
+        Option(name, field, getattr(owner, name))
+        for owner in owners
+        for name, field in owner.fields().items()
+        if name not in without
+    ]
+
+
+FIT_OPTIONS: Options = {
+    "Data": _options(DataSettings, without=("source", *FileSettings.fields())),
+    "Reading a file": _options(FileSettings),
+    "Model": _options(ModelSettings, PresetSettings),
+    "Sampler": _options(SamplerSettings),
+}
+COMPARE_OPTIONS: Options = {
+    "Comparison": _options(GridSettings, ComparisonSettings),
+    **FIT_OPTIONS,
+    "Model": _options(
+        ModelSettings, PresetSettings, without=("prior", "residual", "hidden", "bound")
+    ),
+    # A limit by the clock would make the verdict depend on the machine.
+    "Sampler": [
+        each._replace(default=None) if each.name == "max_seconds" else each
+        for each in FIT_OPTIONS["Sampler"]
+    ],
+}
+REPRODUCE_OPTIONS: Options = {"Effort": _options(ReproductionSettings)}
+
+
+def by_field_name(keywords: Mapping[str, Any], options: Options) -> dict[str, Any]:
+    """Check the keywords, and give them the names of their fields."""
+    names = {each.keyword: each.name for group in options.values() for each in group}
+    for keyword in keywords:
+        if keyword not in names:
+            raise unknown("option", keyword, names)
+    return {names[keyword]: value for keyword, value in keywords.items()}
+
+
+Documented = TypeVar("Documented", bound=Callable[..., Any])
+
+
+def documenting(options: Options) -> Callable[[Documented], Documented]:
+    """Append a line for each option to a function's docstring."""
+
+    def append(function: Documented) -> Documented:
+        lines = [inspect.cleandoc(function.__doc__ or "")]
+        for heading, group in options.items():
+            lines += [
+                "",
+                f"{heading}:",
+                *(f"    {each.keyword}: {each.describe()}" for each in group),
+            ]
+        function.__doc__ = "\n".join(lines)
+        return function
+
+    return append

@@ -1,0 +1,106 @@
+"""How models are compared, and the papers reproduced."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from priorscope._errors import PriorscopeError
+from priorscope._registry import PRIORS, UTILITIES
+from priorscope._settings.fields import Choice, Listed, Number, Settings, Text, setting
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
+
+LOG_DENSITY = "log-density"
+METHODS = {"loo": "Leave-one-out", "kfold": "k-fold", "test": "Test rows"}
+MOST_MODELS = 60
+
+
+@dataclass(frozen=True)
+class ComparisonSettings(Settings):
+    cv: str = setting(
+        "loo",
+        Choice(
+            "Method",
+            "Leave-one-out reweights the draws at hand, k-fold refits, and test rows were held "
+            "out from the start.",
+            METHODS,
+        ),
+    )
+    folds: int = setting(
+        10, Number("Folds", "For k-fold. Every model gets the same folds.", 2, 100, whole=True)
+    )
+    utility: str = setting(
+        LOG_DENSITY,
+        Choice("Utility", "What the plots measure. The verdict rests on log density.", UTILITIES),
+    )
+
+
+def _several(name: str, label: str, about: str) -> Listed:
+    return Listed(label, about, ModelSettings.fields()[name], MOST_MODELS)
+
+
+@dataclass(frozen=True)
+class GridSettings(Settings):
+    """Every combination of the lists is tried."""
+
+    priors: tuple[str, ...] = setting(
+        ("flat", "jeffreys"), _several("prior", "Priors", "The priors to compare.")
+    )
+    residuals: tuple[str, ...] = setting(
+        ("normal",),
+        _several(
+            "residual", "Residual models", "Each is tried with every prior that allows a choice."
+        ),
+    )
+    hidden: tuple[int, ...] = setting(
+        (ModelSettings.hidden,),
+        _several("hidden", "Hidden units", "Several numbers of units make a sweep."),
+    )
+    bound: tuple[float, ...] = setting(
+        (ModelSettings.bound,),
+        _several("bound", "Bounds", "Several truncation bounds make a sweep."),
+    )
+    across: str | None = setting(
+        None,
+        Text(
+            "Across",
+            "The input along which curves are compared, with the others at their medians.",
+            unset="the first numeric input",
+        ),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in (name for name, values in vars(self).items() if values == ()):
+            raise PriorscopeError(f"The list of {name} is empty. Give at least one.")
+
+
+def model_grid(
+    common: ModelSettings,
+    priors: Sequence[str],
+    residuals: Sequence[str],
+    widths_of: Callable[[str], Mapping[str, str]],
+) -> list[ModelSettings]:
+    """Each prior with its own widths, and with each residual model that it has a use for."""
+    return [
+        common.with_values({"prior": prior, "residual": residual, "widths": widths_of(prior)})
+        for prior in priors
+        for residual in (residuals if PRIORS[prior].takes_residuals else ["normal"])
+    ]
+
+
+@dataclass(frozen=True)
+class ReproductionSettings(Settings):
+    repeats: int | None = setting(
+        None,
+        Number(
+            "Repeats",
+            "Simulated data sets, splits or folds.",
+            2,
+            1000,
+            whole=True,
+            optional=True,
+            unset="the study's own",
+        ),
+    )
+    seed: int = setting(1, SamplerSettings.fields()["seed"])
+    max_iterations: int | None = setting(None, SamplerSettings.fields()["max_iterations"])
