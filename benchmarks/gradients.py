@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from priorscope._arrays import Floats
 from priorscope._data.prepare import load_dataset
 from priorscope._models.network import NetworkModel
-from priorscope._runs.run import LiveRun
+from priorscope._runs.handle import RunHandle
 from priorscope._samplers.target import evaluate
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
@@ -92,7 +92,7 @@ def microseconds(work: Callable[[], object], count: int) -> float:
 
 def measure(name: str, data: DataSettings, settings: ModelSettings) -> None:
     model = NetworkModel(load_dataset(data), settings)
-    draws = LiveRun(model, SamplerSettings()).wait().pooled()
+    draws = RunHandle(model, SamplerSettings()).wait().pooled()
     points = np.tile(draws[:, : model.layout.size], (5, 1))
     target = model.new_target(np.random.default_rng(0))
     terms, gradients = np.zeros((len(points), 2)), np.zeros_like(points)

@@ -14,20 +14,22 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from priorscope._registry import PRIORS
 from support.browser import FLAGS, Tab, find_chromium, serving
 
 REPEATS = 5
 # Resolves, in the browser's own time, once a new non-empty curve has been painted.
-WATCH = """name => {
-    const find = () => [...Bokeh.documents[0].all_models].findLast(each => each.name === name)
-    const before = find()?.data.mean
+WATCH = """([part, label]) => {
+    const marks = () => part.chart.facets.flatMap(each => each.marks)
+    const numbers = () => marks().find(each => each.label === label)?.columns.y.join()
+    const before = numbers()
     let edited
     const note = () => { edited = performance.now() }
     for (const kind of ["keydown", "click"])
         document.addEventListener(kind, note, { once: true, capture: true })
     window.latency = new Promise(resolve => {
         const poll = () => {
-            const now = find()?.data.mean
+            const now = numbers()
             if (now?.length && now !== before)
                 requestAnimationFrame(() => resolve((performance.now() - edited) / 1000))
             else requestAnimationFrame(poll)
@@ -65,7 +67,7 @@ def response(tab: Tab, prior: str, edit: Callable[[], None]) -> float:
     tab.page.wait_for_timeout(500)
     tab.until_converged("flat", "jeffreys")
     tab.page.wait_for_timeout(500)
-    tab.page.evaluate(WATCH, f"curve-{prior}-0")
+    tab.page.evaluate(WATCH, [tab.page.locator(".part-fit").element_handle(), PRIORS[prior].title])
     edit()
     return float(tab.page.evaluate("window.latency"))
 

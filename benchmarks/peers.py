@@ -23,18 +23,20 @@ from cases import PEER_CASES, model_for
 from peer_samplers import Rounds, Sampler, numpyro_sampler, nutpie_sampler
 from priorscope._analysis.convergence import rhat_and_ess
 from priorscope._arrays import Floats
-from priorscope._runs.run import LiveRun
+from priorscope._runs.handle import RunHandle
 from priorscope._settings.sampler import SamplerSettings
 
 MOST_DRAWS = 20_000  # of each chain; a longer run is thinned before ArviZ sees it
 
 
 def priorscope_sampler(model: Any) -> Sampler:
-    LiveRun(model, SamplerSettings(), paused=True).wait()
+    RunHandle(model, SamplerSettings(), paused=True).wait()
 
     def rounds(seed: int) -> Rounds:
         # A target out of reach keeps every draw, and leaves stopping to the common rule.
-        run = LiveRun(model, SamplerSettings(seed=seed, ess=100_000, max_seconds=1e6), paused=True)
+        run = RunHandle(
+            model, SamplerSettings(seed=seed, ess=100_000, max_seconds=1e6), paused=True
+        )
         run.step(600)
         while True:
             snapshot = run.wait()

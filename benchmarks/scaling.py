@@ -18,7 +18,7 @@ from priorscope._data.generators import equation_8
 from priorscope._data.prepare import prepare
 from priorscope._data.source import Source
 from priorscope._models.building import build_model
-from priorscope._runs.run import LiveRun
+from priorscope._runs.handle import RunHandle
 from priorscope._runs.scheduler import Scheduler
 from priorscope._samplers.chain import STATISTICS, Stretch
 from priorscope._settings.data import DataSettings
@@ -36,7 +36,7 @@ def hard() -> None:
     for case in HARD_CASES:
         cells = []
         for seed in SEEDS:
-            snapshot = LiveRun(model_for(case), SamplerSettings(seed=seed, max_seconds=60)).wait()
+            snapshot = RunHandle(model_for(case), SamplerSettings(seed=seed, max_seconds=60)).wait()
             assert snapshot.check is not None
             failure = "" if snapshot.converged else f" (not yet: R-hat {snapshot.check.rhat:.3f})"
             cells.append(f"{snapshot.work_seconds:.1f}{failure}")
@@ -46,7 +46,7 @@ def hard() -> None:
 def threads() -> None:
     def seconds(count: int) -> float:
         pool = Scheduler(count)
-        run = LiveRun(model_for(LONG_CASE), SamplerSettings(), paused=True, scheduler=pool)
+        run = RunHandle(model_for(LONG_CASE), SamplerSettings(), paused=True, scheduler=pool)
         run.step(1200)
         elapsed = run.wait().work_seconds
         pool.close()
@@ -84,12 +84,12 @@ def overhead() -> None:
     for case in "Iris sepal length, Jeffreys, 20", "Iris sepal length, Jeffreys, 100", LONG_CASE:
         model = model_for(case)
         line = grid(model.data, model.data.input_names[:1], {}, 121)
-        run, started = LiveRun(model, SamplerSettings()), time.thread_time()
+        run, started = RunHandle(model, SamplerSettings()), time.thread_time()
         while not (snapshot := run.wait(1 / FRAMES_A_SECOND)).state.is_final:
             if snapshot.has_draws:
                 band(model, snapshot.pooled(600), line, 0.95)
                 scores(model, snapshot.pooled(600))
-        rest = time.thread_time() - started + run.check_seconds
+        rest = time.thread_time() - started + run._run.check_seconds
         total = rest + snapshot.cpu_seconds
         print(f"{case}: {rest / total:.0%} of {total:.1f} CPU seconds", flush=True)
 
@@ -97,7 +97,7 @@ def overhead() -> None:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (hard, threads, rows, overhead)}
     with threadpool_limits(1):
-        LiveRun(model_for(LONG_CASE), SamplerSettings(max_seconds=0.5)).wait()
+        RunHandle(model_for(LONG_CASE), SamplerSettings(max_seconds=0.5)).wait()
         for name in sys.argv[1:] or parts:
             parts[name]()
             print()

@@ -35,7 +35,7 @@ def main() -> None:
         tab = Tab(
             browser, address + "?theme=dark&source=motorcycle&priors=flat,gaussian,gp&tab=prior"
         )
-        tab.until(lambda: tab.curve("prior-gp") and tab.curve("prior-gaussian"))
+        tab.until(lambda: len(tab.marks("prior", "band")) == 6)
         tab.page.locator("button", has_text="Continue").wait_for(timeout=180_000)
         save(tab, "prior")
 

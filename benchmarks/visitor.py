@@ -27,7 +27,7 @@ def models_in(node: Any) -> Iterator[dict[str, Any]]:
 class Visitor:
     def __init__(self, address: str) -> None:
         self.address = address
-        self.curve_id = self.awaited_bound = None
+        self.awaited_bound = None
         self.new_curve = asyncio.Event()
 
     async def join(self) -> float:
@@ -96,15 +96,12 @@ class Visitor:
 
     def notice(self, event: dict[str, Any]) -> None:
         name, new = event.get("attr"), event.get("new")
-        data = event.get("data", new) if event.get("model", {}).get("id") == self.curve_id else None
         if name == "sent":
             later = asyncio.get_running_loop().call_later
             later(PAINT_SECONDS, lambda: self.set(self.link_id, "painted", new))
         elif name == "query" and self.awaited_bound and self.awaited_bound in new:
             self.awaited_bound = None  # the server has the change, so later curves are new ones
-        elif self.curve_id is None:
-            for model in models_in(new):
-                if model["attributes"].get("name") == "curve-flat-0":
-                    self.curve_id, data = model["id"], model["attributes"]["data"]
-        if data and dict(data["entries"])["mean"] and not self.awaited_bound:
+        elif (
+            name == "picture" and '"shape":"line","label":"Flat"' in new and not self.awaited_bound
+        ):
             self.new_curve.set()

@@ -3,17 +3,33 @@
 The names in `__all__` are the public interface. Anything under a leading underscore may change.
 """
 
-from importlib.metadata import version as _version
+import importlib as _importlib
+import typing as _typing
 
-from priorscope._api.fitting import Run, fit, load, start
-from priorscope._api.reports import Comparison, Report
-from priorscope._api.result import Result
-from priorscope._api.studies import Study, compare, reproduce, start_comparison, start_reproduction
 from priorscope._errors import PriorscopeError, PriorscopeWarning
 
-__version__ = _version("priorscope")
+if _typing.TYPE_CHECKING:
+    from priorscope._api import (
+        Comparison,
+        NewRows,
+        Report,
+        Result,
+        Run,
+        Study,
+        compare,
+        fit,
+        load,
+        reproduce,
+        start,
+        start_comparison,
+        start_reproduction,
+    )
+
+    __version__: str
+
 __all__ = [
     "Comparison",
+    "NewRows",
     "PriorscopeError",
     "PriorscopeWarning",
     "Report",
@@ -28,3 +44,16 @@ __all__ = [
     "start_comparison",
     "start_reproduction",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """The engine takes seconds to import, which `priorscope --help` must not wait for."""
+    if name == "__version__":
+        return _importlib.import_module("importlib.metadata").version("priorscope")
+    if name not in __all__:
+        raise AttributeError(f"module 'priorscope' has no attribute {name!r}")
+    return getattr(_importlib.import_module("priorscope._api"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

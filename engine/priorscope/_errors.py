@@ -43,3 +43,8 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> PriorscopeError:
     return PriorscopeError(
         f"There is no {kind} {quoted(name)}.{guess} Choose from {listing(known)}."
     )
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a label in a file cannot drive the terminal."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from priorscope._likelihoods.utilities import Utility
     from priorscope._network.activation import Activation
     from priorscope._papers.base import Reproduction
+    from priorscope._plots.view import View
     from priorscope._priors.base import Prior
     from priorscope._samplers.plans import Sampler
 
@@ -61,6 +62,16 @@ LIKELIHOODS: "Registry[type[Likelihood]]" = Registry(
         "classification": "classification:Classification",
         "regression": "regression:Regression",
         "counts": "counts:Counts",
+    },
+)
+VIEWS: "Registry[View]" = Registry(
+    "_plots",
+    {
+        "fit": "fit_view:FIT",
+        "prior": "prior_view:PRIOR_VIEW",
+        "units": "units_view:UNITS",
+        "hyperparameters": "hyperparameters_view:HYPERPARAMETERS",
+        "diagnostics": "diagnostics_view:DIAGNOSTICS",
     },
 )
 ACTIVATIONS: "Registry[Activation]" = Registry(

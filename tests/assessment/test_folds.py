@@ -4,7 +4,7 @@ import pytest
 from priorscope import PriorscopeError
 from priorscope._analysis.folds import assign_folds, corrected_k_fold
 from priorscope._analysis.scoring import Scores
-from priorscope._api.studies import plan_comparison
+from priorscope._api.studies import _plan_comparison
 from priorscope._data.prepare import load_dataset
 from priorscope._models.building import build_model
 from priorscope._settings.data import DataSettings
@@ -21,14 +21,16 @@ def test_grouped_folds_keep_a_group_together():
     data = load_dataset(DataSettings("iris", fold_by="sepal_width"))
     folds = assign_folds(data, 4, seed=1)
     assert "sepal_width" not in data.input_names
-    assert len(set(zip(data.train.clusters, folds, strict=True))) == 23  # the distinct widths
+    widths = len(set(data.train.clusters))
+    assert len(set(zip(data.train.clusters, folds, strict=True))) == widths
     assert np.bincount(folds).min() >= 30
-    with pytest.raises(PriorscopeError, match="at least 30 values of 'sepal_width', not 23"):
+    with pytest.raises(PriorscopeError, match=f"at least 30 values of 'sepal_width', not {widths}"):
         assign_folds(data, 30, seed=1)
 
 
 def test_models_share_folds_and_held_out_rows_never_set_the_scale():
-    jobs, _ = plan_comparison("motorcycle", {"priors": ["flat", "ard"], "cv": "kfold", "folds": 3})
+    options = {"priors": ["flat", "ard"], "cv": "kfold", "folds": 3}
+    jobs = _plan_comparison("motorcycle", options)[0].jobs
     whole, flat, ard = jobs[0].data.train, jobs[2:5], jobs[5:]
     assert sorted(np.concatenate([job.data.test.numbers for job in flat])) == list(range(1, 134))
     for first, second in zip(flat, ard, strict=True):

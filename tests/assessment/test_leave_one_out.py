@@ -9,7 +9,7 @@ from scipy import integrate, stats
 import priorscope
 from priorscope._analysis.scoring import score_leaving_one_out, score_new_rows
 from priorscope._models.building import build_model
-from priorscope._runs.run import LiveRun
+from priorscope._runs.handle import RunHandle
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings
 from support.build import dataset
@@ -21,7 +21,7 @@ WIDTHS = {"scale": "1:6", "relevance": "0.7:6:6", "noise": "0.3:6", "jitter": "0
 
 
 def sampled(data, model, ess=1000):
-    return LiveRun(build_model(data, model), SamplerSettings(ess=ess)).wait()
+    return RunHandle(build_model(data, model), SamplerSettings(ess=ess)).wait()
 
 
 @pytest.mark.parametrize(

@@ -10,45 +10,45 @@ from priorscope._analysis.scoring import Scores
 from priorscope._data.prepare import load_dataset
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
+from priorscope._studies.assessments import Assessment, Assessments
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
-from priorscope._studies.standings import Standing, Standings
 from priorscope._studies.verdict import verdict
 
 NOISE = stats.zscore(np.random.default_rng(0).normal(size=150))
 
 
-def standing(name, total, scatter=0.0, pareto_k=0.2):
+def assessed(name, total, scatter=0.0, pareto_k=0.2):
     values = np.tile(total / 150 + scatter * NOISE, (3, 5, 1))
     scores = Scores(values, np.zeros((150, 3)), np.r_[pareto_k, np.zeros(149)])
     job = Job(name, load_dataset(DataSettings()), ModelSettings(), None)
-    return Standing(job, "#000000", Outcome(True, "", 4000), scores, 0, None)
+    return Assessment(job, "#000000", Outcome(True, "", 4000), scores, 0, None)
 
 
-BEST = standing("A", -90)
+BEST = assessed("A", -90)
 
 
 @pytest.mark.parametrize(
     ("others", "ruling", "words"),
     [
-        ([standing("B", -95)], "winner", "A predicts best. It leads B by 5.0"),
-        ([standing("B", -93.9)], "no-difference", "No real difference."),
-        ([standing("B", -99, scatter=1)], "no-difference", "better is 7"),
-        ([standing("B", -91), standing("C", -120)], "no-difference", "among A and B"),
-        ([standing("B", -120, pareto_k=0.8)], "unreliable", "unreliable here: run k-fold"),
-        ([replace(standing("B", -120), unconverged=1)], "not-converged", "not converged: B"),
-        ([replace(standing("B", -120), scores=None)], "incomplete", "1 of 2"),
+        ([assessed("B", -95)], "winner", "A predicts best. It leads B by 5.0"),
+        ([assessed("B", -93.9)], "no-difference", "No real difference."),
+        ([assessed("B", -99, scatter=1)], "no-difference", "better is 7"),
+        ([assessed("B", -91), assessed("C", -120)], "no-difference", "among A and B"),
+        ([assessed("B", -120, pareto_k=0.8)], "unreliable", "unreliable here: run k-fold"),
+        ([replace(assessed("B", -120), unconverged=1)], "not-converged", "not converged: B"),
+        ([replace(assessed("B", -120), scores=None)], "incomplete", "1 of 2"),
     ],
 )
 def test_the_verdict(others, ruling, words):
-    found = verdict(Standings((*others, BEST), "loo", 10))
+    found = verdict(Assessments((*others, BEST), "loo", 10))
     assert (found.ruling, found.winner) == (ruling, "A" if ruling == "winner" else None)
     assert words in found.text
 
 
 def test_a_lower_loss_is_better():
-    standings = Standings((BEST, standing("B", -95)), "loo", 10)
-    assert (standings.probabilities()[0, 1], standings.probabilities("brier")[0, 1]) == (1, 0)
+    compared = Assessments((BEST, assessed("B", -95)), "loo", 10)
+    assert (compared.probabilities()[0, 1], compared.probabilities("brier")[0, 1]) == (1, 0)
 
 
 def test_the_bootstrap_has_the_dirichlets_variance_plus_the_runs_own():

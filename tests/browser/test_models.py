@@ -1,4 +1,9 @@
+import re
+
 import numpy as np
+import pandas as pd
+
+import priorscope
 
 
 def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
@@ -11,16 +16,20 @@ def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
     tab.tick("t")
     tab.until(lambda: "Squared error" in tab.card("hierarchical-t"))
     tab.until(lambda: "provisional" not in tab.card("hierarchical-t"))
-    names = "new_lower", "lower", "mean", "upper", "new_upper"
-    expression = f"{list(names)}.map(name => Array.from(model.data[name]))"
-    assert (np.diff(tab.model("curve-hierarchical-t-0", expression), axis=0) > 0).all()
+    tab.press("Pause")
+    tab.until(lambda: re.search("Paused|Converged", tab.card("hierarchical-t")))
+    new, band, mean = (
+        tab.series("hierarchical-t", 0, what) for what in ("new observations", "95% band", "")
+    )
+    ordered = new["lower"], band["lower"], mean["y"], band["upper"], new["upper"]
+    assert (np.diff(ordered, axis=0) > 0).all()
     for disabled in "reference", "group-t":
         assert tab.page.locator(f".choice-{disabled} input").is_disabled()
 
     tab.press("Hyperparameters")
-    assert "Degrees of freedom" in tab.page.locator(".hyper-hierarchical-t").inner_text()
+    tab.until(lambda: "Degrees of freedom" in tab.text(".table-hyperparameter-summary"))
     tab.press("Units")
-    tab.until(lambda: tab.model("units-maximum-likelihood", "model.data.y.length") == 2)
+    tab.until(lambda: len(tab.facet("units", 0, 0)["marks"]) == 2)
 
 
 def test_a_gaussian_process_from_a_preset_with_its_relevances(tab):
@@ -29,10 +38,12 @@ def test_a_gaussian_process_from_a_preset_with_its_relevances(tab):
     tab.until(lambda: tab.card("ard"))
     tab.tick("ard")
     tab.until(lambda: "test 0.005" in tab.card("gp") or "test 0.006" in tab.card("gp"))
-    curve, truth = tab.curve("gp", 1), tab.column("curve-gp-1", "truth")
+    curve, truth = tab.curve("gp", 1), tab.marks("fit", label="True curve", output=1)[0]["y"]
     assert np.abs(np.subtract(curve, truth)).max() < 0.15
     tab.press("Hyperparameters")
-    tab.until(lambda: tab.page.locator(".hyper-gp .relevance").count() == 2)
+    relevances, noise, *_ = tab.until(lambda: tab.facets("hyperparameters"))
+    assert (relevances["y"]["ticks"], noise["title"]) == (["x1", "x2"], "Noise σ")
+    assert len(relevances["x"]["ticks"]) >= 2 and len(noise["x"]["ticks"]) >= 2
 
     tab.choose("prior_widths", "Gaussian process")
     tab.type("width-relevance", "0.05:0.5")
@@ -40,18 +51,45 @@ def test_a_gaussian_process_from_a_preset_with_its_relevances(tab):
 
 
 def test_the_prior_view_and_the_weight_of_the_data(tab):
-    def width(name):
-        bounds = tab.model(f"curve-{name}-2", "[[...model.data.upper], [...model.data.lower]]")
-        return np.mean(np.subtract(*bounds)) if bounds and bounds[0] else np.nan
+    def width(row):
+        marks = tab.facet("prior", row, 0)["marks"]
+        bands = [mark["columns"] for mark in marks if mark["shape"] == "band"]
+        return np.mean(np.subtract(bands[0]["upper"], bands[0]["lower"])) if bands else np.nan
 
     tab.until_converged("flat", "jeffreys")
     tab.press("Prior")
-    tab.until(lambda: width("prior-flat") > 0.9 and width("posterior-flat") < 0.35)
+    tab.until(lambda: width(0) > 0.9 and width(1) < 0.35)
     about = tab.page.locator(".about-jeffreys")
     tab.until(lambda: about.inner_text().count("R-hat") == 2)
     assert "√det" in about.inner_text()
-    tab.until(lambda: tab.model("draws-prior-jeffreys-2", "model.data.y.length") == 20)
-    assert max(tab.column("spread-flat", "prior")) == 1
+    tab.until(lambda: len(tab.marks("prior", "faint", "Jeffreys: draw 20")) == 2)
+    assert max(tab.marks("prior", "bars", "Prior")[0]["upper"]) == 1
 
     tab.type("data_weight", 0)
-    tab.until(lambda: width("posterior-flat") > 0.9)
+    tab.until(lambda: width(1) > 0.9)
+
+
+def test_counts_under_the_laplace_prior_are_fitted_compared_and_saved(visit, tmp_path):
+    x = np.linspace(0, 4, 60)
+    table = pd.DataFrame({"dose": x, "cases": np.random.default_rng(0).poisson(np.exp(x))})
+    tab = visit("?tab=data&priors=gaussian&hidden=1")
+    tab.upload("cases.csv", table.to_csv(index=False).encode())
+    tab.until(lambda: "Regression of cases" in tab.text(".data-view .strip"))
+    tab.choose("task", "counts")
+    tab.until(lambda: "Counts of cases" in tab.text(".data-view .strip"))
+    tab.act("accept")
+    tab.until(lambda: tab.page.locator(".choice-gp input").is_disabled() and tab.curve("gaussian"))
+    tab.tick("laplace")
+    tab.until_converged("gaussian", "laplace")
+    new = tab.series("laplace", 0, "new observations")
+    expected = priorscope.fit(table, task="counts", prior="laplace", hidden=1)
+    rows = {"dose": new["x"]}
+    np.testing.assert_allclose(tab.curve("laplace"), expected.predict(rows)["cases", "mean"])
+    np.testing.assert_allclose(new["upper"], expected.predict(rows, noise=True)["cases", "upper"])
+
+    tab.download("Run: Laplace").save_as(path := tmp_path / "run.nc")
+    assert priorscope.load(path).predict(rows).equals(expected.predict(rows))
+    tab.press("Prior")
+    tab.until(lambda: "exact draws" in tab.text(".about-laplace"))
+    tab.press("Compare")
+    tab.until(lambda: "Laplace" in tab.text(".table-ranking") and tab.marks("residuals", "specks"))

@@ -42,11 +42,11 @@ def test_a_messy_upload_gives_the_clean_result_and_its_run_reopens(visit, tmp_pa
     assert "identifier: 'ID'" in tab.text(".notes")
     tab.act("accept")
     tab.until_card_has("flat", "Converged", "of 40")
-    rows = pd.DataFrame({NAME: tab.column("curve-flat-1", "x"), "Diät": "None"})
+    rows = pd.DataFrame({NAME: tab.series("flat")["x"], "Diät": "None"})
     expected = priorscope.fit(CLEAN, bound=3).predict(rows)["ja", "mean"]
     np.testing.assert_allclose(tab.curve("flat", 1), expected, atol=1e-6)
     assert LABEL in tab.text("#tables-flat")
-    assert tab.model("plot-flat-1", "model.below[0].axis_label.text") == NAME
+    assert tab.facet("fit", 1, 1)["x"]["label"] == NAME
     assert tab.page.locator("img[src=x]").count() == 0
 
     tab.download("Run: Flat").save_as(path := tmp_path / "run.nc")
@@ -67,16 +67,16 @@ def test_leaving_out_the_lone_virginica_and_taking_it_back(visit):
     tab.act("edit remove")
     tab.until(lambda: "Ticks mark" in tab.text(".editing"))
     tab.page.wait_for_timeout(500)  # for the plots to move down
-    tab.click_on("plot-jeffreys-2", 4.9, 0.8)
+    tab.click_on(tab.facet("fit", 2, 1), 4.9, 0.8)
     tab.until_card_has("jeffreys", "Converged", "of 149")
     assert tab.curve("jeffreys", 2)[20] < 0.8 * whole[20]
     tab.until(lambda: "left_out=107&" in tab.page.url)
 
     tab.act("edit add")
     tab.until(lambda: "add one case" in tab.text(".editing"))
-    tab.click_on("plot-jeffreys-0", 5.5, 0.5, clicks=2)
-    tab.click_on("plot-jeffreys-2", 6.5, -0.2)  # on the axis
-    tab.click_on("plot-jeffreys-0", 7.5, 0.5)
+    tab.click_on(tab.facet("fit", 0, 1), 5.5, 0.5, clicks=2)
+    tab.click_on(tab.facet("fit", 2, 1), 6.5, -0.2)  # on the axis
+    tab.click_on(tab.facet("fit", 0, 1), 7.5, 0.5)
     tab.until(lambda: re.search(r"added=[^&]*7\.[45]", tab.page.url))
     assert "Added: 1." in tab.text(".editing")
     for left in "Added: 0", "add one case of that class.\n":

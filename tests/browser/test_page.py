@@ -3,7 +3,7 @@ import pytest
 
 import priorscope
 from priorscope._data.generators import equation_8_truth
-from support.browser import Tab
+from support.browser import Tab, pixel_of
 
 
 def changes(tab, read):
@@ -14,16 +14,15 @@ def changes(tab, read):
 @pytest.mark.quick
 def test_the_opening_view_converges_to_the_librarys_answer(tab):
     tab.until_converged("flat", "jeffreys")
-    x = tab.column("curve-jeffreys-2", "x")
+    curve, band = tab.series("jeffreys", 2), tab.series("jeffreys", 2, "95% band")
     result = priorscope.fit("iris", inputs="sepal_length", prior="jeffreys")
-    expected = result.predict({"sepal_length": x})["virginica"]
-    for name in "mean", "lower", "upper":
-        np.testing.assert_allclose(tab.column("curve-jeffreys-2", name), expected[name], atol=1e-6)
+    expected = result.predict({"sepal_length": curve["x"]})["virginica"]
+    np.testing.assert_allclose(expected.T, [curve["y"], band["lower"], band["upper"]], atol=1e-6)
     tab.until(lambda: "38 of 150" in tab.card("maximum-likelihood"))
     assert "virginica" in tab.page.locator("#tables-flat").inner_text()
-    assert tab.model("trace-flat", "model.data.y.length") == 4
-    bottom = "Bokeh.index.find_one(model).el.getBoundingClientRect().bottom"
-    assert tab.model("plot-trace-flat", bottom) <= 768
+    trace = tab.facet("traces", 1, 0)
+    assert [mark["shape"] for mark in trace["marks"]].count("faint") == 4
+    assert trace["box"]["bottom"] <= 768
 
 
 def test_priors_units_and_the_bound_refit_the_curves(tab):
@@ -70,43 +69,36 @@ def test_curves_move_pause_step_and_resume(tab):
 
 def test_zoom_survives_updates(tab):
     tab.until_converged("flat", "jeffreys")
-    plots = "plot-flat-1", "plot-trace-flat"
+
+    def plots():
+        return tab.facet("fit", 1, 1), tab.facet("traces", 1, 0)
 
     def spans():
-        return [tab.model(plot, "[model.x_range.start, model.x_range.end]") for plot in plots]
+        return [each["x"]["range"] for each in plots()]
 
-    whole = spans()
-    for plot in plots:
-        box = tab.model(plot, "Bokeh.index.find_one(model).el.getBoundingClientRect().toJSON()")
-        tab.page.mouse.move(box["x"] + 120, box["y"] + 25)
-        tab.page.mouse.down()
-        tab.page.mouse.move(box["x"] + 240, box["y"] + 60, steps=5)
-        tab.page.mouse.up()
+    whole, (_, inside) = spans(), map(tab.zoom, plots())
     zoomed = tab.until(lambda: (now := spans())[0] != whole[0] and now[1] != whole[1] and now)
+    assert tab.facet("fit", 2, 2)["x"]["range"] == pytest.approx(zoomed[0])
     before = tab.curve("flat")
     tab.type("bound", 7)
     tab.until(lambda: tab.curve("flat") != before and "Converged" in tab.card("flat"))
-    assert spans() == zoomed
-    tab.page.mouse.dblclick(box["x"] + 150, box["y"] + 40)
-    tab.until(lambda: spans()[1] != zoomed[1])
+    np.testing.assert_allclose(spans(), zoomed)
+    tab.page.mouse.dblclick(*inside)
+    tab.until(lambda: spans()[1][0] < 0 < zoomed[1][0])
 
 
 def test_overlay_single_draws_diagnostics_and_the_dark_theme(tab):
     tab.until_converged("flat", "jeffreys")
     tab.press("Overlay")
     tab.page.locator(".control-single_draws input").click()
-    tab.until(lambda: tab.model("overlay-2", "true"))
-    tab.until(lambda: tab.model("draws-jeffreys-2", "model.data.y.length") == 20)
+    tab.until(lambda: len(tab.facets("fit")) == 3 and len(tab.marks("fit", "faint")) == 3 * 2 * 20)
     tab.page.locator(".control-show_warmup input").click()
-    tab.until(lambda: tab.model("trace-flat", "model.data.x[0][0]") > 500)
+    tab.until(lambda: tab.marks("traces", "faint")[0]["x"][0] > 500)
     tab.choose("traced", "γ: bias → unit 1")
-    tab.until(lambda: tab.model("plot-trace-flat", "model.title.text") == "γ: bias → unit 1")
+    tab.until(lambda: tab.facet("traces", 1, 0)["title"] == "γ: bias → unit 1")
 
     tab.press("Diagnostics")
-    rows = "model.renderers[0].data_source.get_length()"
-    tab.until(lambda: tab.model("ranks-flat", rows) == 80)
-    for plot in "autocorrelation-jeffreys", "chain-means-flat":
-        tab.until(lambda plot=plot: tab.model(plot, rows) == 4)
+    tab.until(lambda: [len(each["marks"]) for each in tab.facets("diagnostics")] == [4] * 6)
     tab.page.locator("[aria-label*=heme]").click()
     colour = "element => getComputedStyle(element).color"
     tab.until(lambda: tab.page.locator(".card h2").first.evaluate(colour) == "rgb(255, 255, 255)")
@@ -117,20 +109,20 @@ def test_several_inputs_give_slices_and_maps(tab):
     tab.until(lambda: ", test" in tab.card("flat") and ", test" in tab.card("jeffreys"))
     tab.press("Pause")
     tab.choose("x_input", "glucose")
-    tab.until(lambda: (tab.column("curve-flat-1", "x") or [0])[-1] == 199)
+    tab.until(lambda: (tab.series("flat")["x"] or [0])[-1] == 199)
     before = tab.curve("flat")
     tab.nudge("held-value", "End")
     tab.until(lambda: tab.curve("flat") != before)
     tab.press("Map")
-    widest = tab.until(lambda: tab.model("map-flat", "Math.max(...(model.data.width[0] ?? [0]))"))
-    assert 0.05 < widest <= 1
+    widest = tab.until(lambda: tab.marks("map", "image", "Width of the 95% band"))[0]["value"]
+    assert 0.05 < max(widest) <= 1
 
 
 def test_the_true_curve_is_drawn_for_simulated_data(tab):
     tab.choose("source", "Equation 8")
-    tab.until(lambda: (tab.column("curve-flat-1", "x") or [9])[-1] <= 1)
-    expected = equation_8_truth(np.array([tab.column("curve-flat-1", "x")]).T)[:, 1]
-    np.testing.assert_allclose(tab.column("curve-flat-1", "truth"), expected, atol=1e-6)
+    tab.until(lambda: (tab.series("flat")["x"] or [9])[-1] <= 1)
+    truth = tab.marks("fit", label="True curve", output=1)[0]
+    np.testing.assert_allclose(truth["y"], equation_8_truth(np.array([truth["x"]]).T)[:, 1])
 
 
 def test_mistakes_are_explained_and_lose_nothing(tab):
@@ -158,50 +150,44 @@ def test_tabs_are_independent(tab, browser, address):
 
 
 def test_axes_follow_new_runs_after_a_visit_to_another_view(visit):
-    def fills_its_axes(plot, source):
-        """Whether the lines take up most of the plot's width or height."""
-        x, y = (tab.model(source, f"model.data.{each}.flatMap(line => [...line])") for each in "xy")
-        width, height = (
-            tab.model(plot, f"model.{each}_range.end - model.{each}_range.start") for each in "xy"
+    def fills_its_axes(facet):
+        """Whether the lines take up most of the plot's width and height."""
+        lines = [mark["columns"] for mark in facet["marks"] if "y" in mark["columns"]]
+        across, up = (
+            np.ptp([line[each] for line in lines]) / np.ptp(facet[each]["range"]) for each in "xy"
         )
-        return x and 0.8 < np.ptp(x) / width < 1.01 and np.ptp(y) / height > 0.5
+        return 0.8 < across < 1.01 and up > 0.5
+
+    def units():
+        return tab.facet("units", 0, 1)
 
     tab = visit("?priors=flat&method=metropolis&max_iterations=20000&bound=1000")
     tab.until_card_has("flat", "Timed out")
     for view in "Units", "Diagnostics":
         tab.press(view)
-        tab.until(
-            lambda view=view: tab.model(
-                f"{'plot-units' if view == 'Units' else 'ranks'}-flat", "true"
-            )
-        )
+        tab.until(lambda view=view: tab.marks(view.lower(), "line"))
     tab.press("Fit")
     tab.unfold("Sampler")
     tab.choose("method", "Tuned")
     tab.type("bound", 2)
     tab.until_card_has("flat", "Converged", "At wall 100%")
-    tab.until(lambda: fills_its_axes("plot-likelihood-flat", "likelihood-flat"), 20)
+    assert fills_its_axes(tab.facet("traces", 0, 0))
     tab.press("Units")
-    tab.until(lambda: tab.model("plot-units-flat", "Bokeh.index.find_one(model)?.has_finished()"))
-    tab.until(lambda: fills_its_axes("plot-units-flat", "units-flat"), 20)
+    tab.until(lambda: "Converged" in tab.card("flat") and units()["marks"])
+    tab.until(lambda: np.abs(units()["y"]["range"]).max() < 5 and fills_its_axes(units()), 20)
 
-    def height():
-        return tab.model("plot-units-flat", "model.y_range.end - model.y_range.start")
-
-    whole, box = (
-        height(),
-        tab.model(
-            "plot-units-flat", "Bokeh.index.find_one(model).el.getBoundingClientRect().toJSON()"
-        ),
-    )
-    tab.page.mouse.move(box["x"] + 100, box["y"] + 60)
-    tab.page.mouse.down()
-    tab.page.mouse.move(box["x"] + 200, box["y"] + 120, steps=4)
-    tab.page.mouse.up()
-    zoomed = tab.until(lambda: height() < whole / 2 and height())
-    lines = tab.column("units-flat", "y")
+    whole, lines, inside = np.ptp(units()["y"]["range"]), units()["marks"], tab.zoom(units())
+    zoomed = tab.until(lambda: np.ptp(now := units()["y"]["range"]) < whole / 2 and now)
     tab.type("bound", 9)
-    tab.until(lambda: "Converged" in tab.card("flat") and tab.column("units-flat", "y") != lines)
-    tab.until(lambda: height() == zoomed, 20)
-    tab.page.mouse.dblclick(box["x"] + 150, box["y"] + 90)
-    tab.until(lambda: fills_its_axes("plot-units-flat", "units-flat"), 20)
+    tab.until(lambda: "Converged" in tab.card("flat") and units()["marks"] != lines)
+    assert units()["y"]["range"] == pytest.approx(zoomed)
+    tab.page.mouse.dblclick(*inside)
+    tab.until(lambda: fills_its_axes(units()), 20)
+
+
+def test_hovering_gives_the_value_and_the_band(tab):
+    tab.until_converged("flat", "jeffreys")
+    curve, band = tab.series("flat", 2), tab.series("flat", 2, "95% band")
+    tab.page.mouse.move(*pixel_of(tab.facet("fit", 2, 1), curve["x"][70], curve["y"][70]))
+    expected = f"{curve['y'][70]:.3g} ({band['lower'][70]:.3g} to {band['upper'][70]:.3g})"
+    tab.until(lambda: expected in tab.text(".tip"), 10)

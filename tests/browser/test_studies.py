@@ -1,3 +1,6 @@
+import zipfile
+
+
 def test_two_runs_are_pinned_and_compared(visit):
     tab = visit("?priors=flat&bound=1.5&folds=2")
     for bound, pin in ("5", "pin-1"), ("100", "pin-2"):
@@ -9,7 +12,7 @@ def test_two_runs_are_pinned_and_compared(visit):
         tab.until(lambda pin=pin, curve=curve: tab.curve(pin) == curve)
     tab.press("Compare")
     tab.until(lambda: "3. Flat, B = 1.5" in tab.text(".table-ranking"))
-    tab.until(lambda: tab.model("utility-2-texts", "model.data.text.length") == 6)
+    tab.until(lambda: [len(each["value"]) for each in tab.marks("utility", "cells")] == [2] * 3)
     assert "unreliable here: run k-fold" in tab.text(".verdict")
 
     tab.tick("flat")
@@ -30,7 +33,9 @@ def test_a_sweep_shows_partial_results_and_is_cancelled(visit):
     tab.act("cancel")
     stopped = tab.until(lambda: "Cancelled" in (text := tab.text(".progress")) and text)
     assert "7 of 7" not in stopped
-    tab.until(lambda: tab.model("sweep-bound-1-points", "model.data.x[0]") == 2)
+    tab.until(lambda: tab.marks("sweep-bound", "line")[-1]["x"][0] == 2)
+    with zipfile.ZipFile(tab.download("Numbers of this view").path()) as archive:
+        assert all(b"Partial: " in archive.read(name) for name in archive.namelist())
 
     tab.press("Paper")
     tab.choose("study", "Figure 1")

@@ -3,22 +3,18 @@ from functools import partial
 import pytest
 
 from priorscope import PriorscopeError
+from priorscope._registry import VIEWS
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.player import lesson_settings
-from priorscope_dashboard._server.sessions import ignore_named_sessions
+from priorscope_dashboard._server.patches import patch_bokeh
 from priorscope_dashboard._session.view_settings import TABS
 from support.browser import session_of
 
 
 def shows_results(tab, view):
-    if view in ("fit", "units"):
-        source = "curve" if view == "fit" else "units"
-        return tab.column(f"{source}-maximum-likelihood{'-0' * (view == 'fit')}", "x")
-    if view == "prior":
-        return tab.curve("prior-flat", 2)
-    if view == "diagnostics":
-        return tab.model("ranks-flat", "model.renderers[0].data_source.get_length()")
-    return tab.text(".relevance" if view == "hyperparameters" else ".table-ranking")
+    if view in VIEWS:
+        return tab.marks(view, "spans" if view == "hyperparameters" else "line")
+    return tab.text(".table-ranking")
 
 
 def controls_show(tab, settings):
@@ -53,7 +49,7 @@ def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
     tab.page.close()
 
     other = visit("?" + query.replace("chains=4", "chains=400") + "?utm_source=mail")
-    other.until(lambda: other.model("overlay-0", "true") and other.curve("flat") == curve)
+    other.until(lambda: len(other.facets("fit")) == 3 and other.curve("flat") == curve)
     assert "chains: Chains must be a whole number from 2 to 16" in other.text(".notice")
     assert other.page.locator(".control-bound input").is_visible()
     assert not any(
@@ -73,4 +69,4 @@ def test_a_link_cannot_put_two_visitors_in_one_tab(address):
 def test_the_page_is_not_served_if_tabs_cannot_be_kept_apart(monkeypatch):
     monkeypatch.setattr("bokeh.__version__", "3.10.0")
     with pytest.raises(PriorscopeError, match="keeps visitors' tabs apart only on Bokeh"):
-        ignore_named_sessions.__wrapped__()
+        patch_bokeh.__wrapped__()

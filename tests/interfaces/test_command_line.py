@@ -124,3 +124,24 @@ def test_a_run_that_cannot_be_written_is_kept_elsewhere(command, tmp_path, monke
 def test_a_name_that_is_too_long_gets_a_message(command, tmp_path, flag):
     code, _, errors = command("fit", "iris", flag, tmp_path / ("n" * 300))
     assert (code, "too long" in errors) == (2, True)
+
+
+RELEASED_OPTIONS = {
+    "serve": "port address no-show",
+    "fit": "target inputs task groups no-standardize categorical test-share split-by replicate "
+    "separator decimal header skip encoding sheet prior hidden bound independence-limit "
+    "integration-points residual width group-dof dof-grid data-weight preset sampler seed ess "
+    "max-seconds max-iterations chains warmup step-size path-length persistence window predict "
+    "level noise out figures format json",
+    "compare": "priors hidden bound residuals cv folds fold-by utility across out format "
+    "scheduler json target inputs width preset sampler seed max-seconds",
+    "reproduce": "out format scheduler seed max-iterations repeats",
+}
+
+
+@pytest.mark.parametrize("name", RELEASED_OPTIONS)
+def test_every_released_option_remains(command, capsys, name):
+    with pytest.raises(SystemExit):
+        command(name, "--help")
+    offered = re.findall(r"--([\w-]+)", capsys.readouterr().out)
+    assert set(RELEASED_OPTIONS[name].split()) <= set(offered)

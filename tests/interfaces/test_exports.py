@@ -3,7 +3,6 @@
 import csv
 import io
 import runpy
-import zipfile
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -11,9 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from priorscope_dashboard._export.downloads import download_maker
 from priorscope_dashboard._session.settings import PageSettings
-from support.session import opened, settle, uploaded
+from support.session import exported, opened, settle, uploaded
 
 X, Z, LABEL = '=1+1 <script>"x"</script>', "$\\frac{$ {z} '''", "@<img src=x>"
 RNG = np.random.default_rng(0)
@@ -27,14 +25,6 @@ def session():
     uploaded(session, "it's.csv", CONTENT)
     yield session
     session.close()
-
-
-def exported(session, kind):
-    name, content = download_maker(kind, session.state, session.studies)()
-    if not name.endswith(".zip"):
-        return {name: content}
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return {each: archive.read(each) for each in archive.namelist()}
 
 
 @pytest.mark.parametrize(

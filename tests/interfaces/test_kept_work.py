@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from priorscope._runs.memory import VISITOR_VARIABLE, memory_budget
-from priorscope_dashboard._export.downloads import download_maker
+from priorscope._runs.memory import memory_budget
+from priorscope._settings.memory import VISITOR_VARIABLE
+from priorscope_dashboard._session.downloads import download_maker
 from priorscope_dashboard._session.link import MOST_CHARACTERS, to_query
 from priorscope_dashboard._session.own_data import UPLOAD, source_for, titles_of
-from priorscope_dashboard._views.banners import awaiting_strip, recovery_strip
+from priorscope_dashboard._views.banners import banners
 from support.session import Browser, settle
 from support.tables import INPUTS
 
@@ -26,7 +27,7 @@ def source(name, rows):
 def browser():
     browser = Browser()
     yield browser
-    for session in browser.desks:
+    for session in browser.sessions:
         session.close()
 
 
@@ -88,7 +89,7 @@ def test_a_link_is_not_applied_unasked_to_another_file_of_its_name(browser, sess
     browser.upload(session, "data.csv", table(30))
     browser.obey(session)
     follower = browser.open(f"priors=&source={source('data.csv', 12)}&left_out=1,2")
-    assert "needs the file" in awaiting_strip(follower.state)
+    assert "needs the file" in banners(follower)
     browser.upload(follower, "data.csv", table(13), accept=False)
     assert "not the very file" in follower.state.notice
     browser.upload(follower, "data.csv", table(12))
@@ -103,7 +104,7 @@ def test_kept_edits_are_offered_and_not_overwritten_by_a_tab_without_them(browse
     fresh = browser.open("priors=")
     for rows in [9], []:
         fresh.state.change(left_out=rows)
-    assert "Left out: 3" in recovery_strip(fresh.state, fresh.recovery)
+    assert "Left out: 3" in banners(fresh)
     fresh.act("kept-edits")
     assert (fresh.state.settings.data.left_out, fresh.state.other_kept_edits) == ((1, 2, 3), None)
 

@@ -5,7 +5,7 @@ import pytest
 
 from priorscope._analysis.bands import band
 from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
-from priorscope._analysis.hyperparameters import summarise_hyperparameters
+from priorscope._analysis.hyperparameters import hyperparameter_records
 from priorscope_dashboard._session.settings import PageSettings
 from support.session import opened, settle
 from support.waiting import eventually
@@ -27,12 +27,12 @@ def at_step(session, lesson, step):
 
 def curves(session, fit):
     model, draws = fit.sample()
-    return model.predict(draws, session.state.context.line[1])
+    return model.predict(draws, session.state.context.axis.rows)
 
 
 def summary(session, fit, rows=None):
     return band(
-        *fit.sample(), session.state.context.line[1] if rows is None else np.array(rows), 0.95
+        *fit.sample(), session.state.context.axis.rows if rows is None else np.array(rows), 0.95
     )
 
 
@@ -44,7 +44,7 @@ def test_weights_cannot_be_read(session):
     fit = at_step(session, "weights", 2)["maximum-likelihood"]
     curve = curves(session, fit)[:, 0, 0]
     units = fit.estimate.model.unit_contributions(
-        fit.estimate.weights, session.state.context.line[1], 0
+        fit.estimate.weights, session.state.context.axis.rows, 0
     )
     assert np.count_nonzero(np.diff(np.diff(curve, 2) > 0)) == 3
     assert (np.ptp(units, axis=0) > 100 * np.ptp(curve)).all()
@@ -109,7 +109,10 @@ def test_what_ard_finds(session):
     session.act("lesson ard 3")
     eventually(lambda: session.state.fits()[1].snapshot.iteration > 700, 300)
     fit = session.state.fits()[1]
-    relevance = [each.median for each in summarise_hyperparameters(fit.snapshot, 0.95)[:6]]
+    relevance = [
+        each["median"]
+        for each in hyperparameter_records(fit.snapshot.model, fit.snapshot.draws, 0.95)[:6]
+    ]
     assert max(relevance[4:]) < min(relevance[:2]) / 10
     assert np.ptp(summary(session, fit).mean, axis=0).max() < 0.02 * np.ptp(
         session.state.data.train.outputs
@@ -120,7 +123,7 @@ def test_a_chain_that_has_not_mixed(session):
     def signs(step):
         fit = at_step(session, "unmixed", step)["flat"]
         run, values = fit.snapshot, traced(session, fit)
-        means = chain_means(run.model, run.draws, session.state.context.line[1])[..., VIRGINICA]
+        means = chain_means(run.model, run.draws, session.state.context.axis.rows)[..., VIRGINICA]
         unevenness = np.abs(rank_histograms(values, 20) - 1).mean()
         return np.array(
             [

@@ -79,3 +79,14 @@ for module in pkgutil.walk_packages(priorscope.__path__, "priorscope."):
 print(sorted({"panel", "bokeh", "holoviews", "priorscope_dashboard"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_a_result_gives_what_the_command_line_prints(result, capsys):
+    rows = result.read({"sepal_length": [4.5, 70]})
+    assert "Far outside" in rows.notes[0]
+    predictions = result.predict(rows)
+    record = result.to_dict(predictions)
+    assert record["predictions"]["setosa"]["mean"] == list(predictions["setosa", "mean"])
+    assert (record["task"], result.progress) == ("classification", 1)
+    result.summary(predictions).print()
+    assert f"{predictions['setosa', 'mean'][0]:.3f}" in capsys.readouterr().out

@@ -12,7 +12,7 @@ from priorscope._settings.fields import Choice, Columns, Listed, Number, Numbers
 from priorscope_dashboard._session.link import MOST_CHARACTERS, from_query, to_query
 from priorscope_dashboard._session.pins import Pin
 from priorscope_dashboard._session.settings import NAMES, PageSettings
-from priorscope_dashboard._session.state import PageState
+from support.session import PatientState
 
 TEXT = st.text(st.characters(exclude_categories=["Cs"]), min_size=1, max_size=8) | st.sampled_from(
     ["[a]", "a,b", "1", "a?b&c=d#"]
@@ -90,7 +90,7 @@ JUNK = st.sampled_from(
 )
 def test_whatever_else_a_link_holds_a_sound_field_applies(fields):
     page, problems = from_query(urlencode(fields | {"seed": 77}))
-    state = PageState(page, problems)
+    state = PatientState(page, problems)
     assert state.settings.sampler.seed == 77
     assert state.notice or not problems
 
@@ -124,7 +124,7 @@ def test_a_link_of_version_1_still_means_the_same():
 
 
 def test_bad_fields_are_named_and_the_rest_apply():
-    state = PageState(
+    state = PatientState(
         *from_query(
             "source=pima&inputs=glucose,nope&hidden=99&colour=red&bound=5?utm_source=mail&test_share=0.5"
         )
@@ -143,7 +143,7 @@ def test_bad_fields_are_named_and_the_rest_apply():
 def test_a_visitor_cannot_make_the_server_read_a_path(tmp_path, prefix):
     (path := tmp_path / "private.csv").write_text("secret,y\n1,a\n2,b\n")
     source = f"{prefix}{path}"
-    state = PageState(*from_query(urlencode({"source": source})))
+    state = PatientState(*from_query(urlencode({"source": source})))
     assert state.awaited if prefix else "no bundled data set" in state.notice
     state.change(source=source)
     state.change(

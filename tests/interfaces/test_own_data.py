@@ -8,11 +8,11 @@ import priorscope
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._settings.data import DataSettings
 from priorscope_dashboard._browser.storage import BrowserStorage
-from priorscope_dashboard._export.downloads import download_maker
+from priorscope_dashboard._session.downloads import download_maker
 from priorscope_dashboard._session.link import from_query, to_query
 from priorscope_dashboard._session.own_data import UPLOAD, source_for
 from priorscope_dashboard._session.settings import PageSettings
-from priorscope_dashboard._views.banners import awaiting_strip
+from priorscope_dashboard._views.banners import banners
 from support.session import opened, settle, uploaded
 
 CONTENT = b"x;y\n" + b"".join(b"%d,%03d;%c\n" % (i + 1, 7 * i, b"ab"[i % 3 > 0]) for i in range(20))
@@ -41,7 +41,7 @@ def test_a_link_to_an_upload_waits_for_the_file_and_then_applies(session):
     uploaded(session, "own.csv", CONTENT, decimal="comma")
     session.state.change(layout="overlay", seed=5)
     other = opened(*from_query(to_query(session.state.settings)))
-    assert "needs the file &#x27;own.csv" in awaiting_strip(other.state)
+    assert "needs the file &#39;own.csv" in banners(other)
     assert other.state.data.title == "Iris"
     uploaded(other, "own.csv", CONTENT)
     assert other.state.settings == session.state.settings
@@ -108,7 +108,7 @@ def test_added_points_are_not_lost_to_a_change_of_inputs(session):
     session.editor.click(2, 4.5, 1)
     session.state.change(inputs=["petal_length"])
     assert "restore the data first" in session.state.notice
-    assert len(session.state.data.train) == 151
+    assert len(session.state.data.train) == len(session.state.source.table) + 1
 
 
 def test_a_pin_outlives_changes_and_comes_back_through_a_link(session):

@@ -9,19 +9,17 @@ from bokeh.document import Document
 from panel.io.state import set_curdoc
 
 from priorscope._runs.snapshot import State
-from priorscope_dashboard._server.module_watch import stop_watching_modules
 from priorscope_dashboard._server.page import Dashboard
-from priorscope_dashboard._server.style_sheets import keep_style_sheets_local
+from priorscope_dashboard._server.patches import patch_panel
 from priorscope_dashboard._session.link import from_query, to_query
 from priorscope_dashboard._session.settings import PageSettings
-from priorscope_dashboard._session.state import PageState
-from support.session import opened
+from support.session import PatientState, opened
 from support.waiting import eventually
 
 
 @pytest.fixture
 def state():
-    state = PageState(PageSettings())
+    state = PatientState(PageSettings())
     state.start()
     yield state
     state.runs.close()
@@ -150,7 +148,7 @@ def test_a_step_leaves_a_converged_run_converged(state):
     ],
 )
 def test_a_name_in_a_link_that_does_not_exist_gets_a_notice(field):
-    state = PageState(*from_query(f"priors=flat&bound=2&{field}"))
+    state = PatientState(*from_query(f"priors=flat&bound=2&{field}"))
     state.start()
     assert f"{field.partition('=')[0]}: There is no" in state.notice
     assert "nope" not in to_query(state.settings)
@@ -175,7 +173,7 @@ def test_a_study_counts_as_partial_until_its_last_result_is_on_show():
 
 
 def test_a_component_that_is_not_attached_gets_no_style_sheet_from_another_host():
-    keep_style_sheets_local()
+    patch_panel()
     document = Document()
     document._session_context = lambda: SimpleNamespace(request=SimpleNamespace(arguments={}))
     with set_curdoc(document):
@@ -193,7 +191,7 @@ def test_a_tab_is_built_while_another_thread_is_half_way_through_an_import():
             return iter([*super().__iter__(), *half_imported])
 
     half_imported = []
-    stop_watching_modules()
+    patch_panel()
     with mock.patch("panel.io.reload.sys", SimpleNamespace(modules=Vanishing(sys.modules))):
         for record in pn.io.handlers.record_modules, pn.io.reload.record_modules:
             fails = record is pn.io.reload.record_modules

@@ -7,7 +7,8 @@ from scipy import stats
 
 import priorscope
 from priorscope._analysis.bands import band
-from priorscope._analysis.spread import readable_range
+from priorscope._plots.chart import Mark, Shape
+from priorscope._plots.prior_view import readable_range
 from priorscope._registry import PRIORS
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.widths import Width
@@ -66,7 +67,9 @@ def test_heavy_tails_give_no_nan_and_a_readable_axis(prior):
     )
     model, rows = snapshot.model, np.linspace(0, 60, 30)[:, None]
     assert np.isfinite(model.predict(snapshot.pooled(200), rows)).all()
-    low, high = readable_range(model.data, 0, band(model, snapshot.pooled(), rows, 0.95))
+    summary = band(model, snapshot.pooled(), rows, 0.95)
+    mark = Mark(Shape.BAND, "", "", lower=summary.lower, upper=summary.upper)
+    low, high = readable_range(model.data, 0, [mark])
     assert 209 <= high - low <= 13 * 209  # the data run from −134 to 75
 
 

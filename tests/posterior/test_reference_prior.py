@@ -4,7 +4,7 @@ from arviz_stats.base import array_stats
 from scipy.special import expit, logsumexp
 
 import priorscope
-from priorscope._runs.run import LiveRun
+from priorscope._runs.handle import RunHandle
 from priorscope._settings.sampler import SamplerSettings
 from support import plain
 from support.build import model_of, sepal_model
@@ -56,10 +56,8 @@ def assert_agrees(model, gamma, expected, grid_error):
 
 @pytest.mark.parametrize("gamma", [[0.3, 1.5], [-2.0, 4.0], [0.1, 0.2]])
 def test_z_and_e_match_quadrature_with_two_classes(gamma):
-    gamma, model = (
-        np.array([gamma]),
-        model_of(X, LABELS, prior="reference", hidden=1, bound=6, integration_points=4096),
-    )
+    gamma = np.array([gamma])
+    model = model_of(X, LABELS, prior="reference", hidden=1, bound=6, integration_points=4096)
     coarse, fine = (
         np.array(by_quadrature(gamma, grid[..., None], weights)[:2])
         for grid, weights in (gauss_grid(6, nodes, 2) for nodes in (150, 300))
@@ -88,7 +86,7 @@ def test_z_and_e_match_quadrature_with_three_classes():
 
 
 def curves_and_errors(model, points, ess):
-    snapshot = LiveRun(model, SamplerSettings(ess=ess, max_seconds=600)).wait()
+    snapshot = RunHandle(model, SamplerSettings(ess=ess, max_seconds=600)).wait()
     assert snapshot.converged
     values = model.predict(snapshot.pooled(), points)[:, 0].reshape(len(points), 4, -1)
     return values.mean(axis=(1, 2)), array_stats.mcse(values), snapshot

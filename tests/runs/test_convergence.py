@@ -7,7 +7,7 @@ from priorscope._analysis.bands import summarise
 from priorscope._analysis.chains import autocorrelations, rank_histograms
 from priorscope._analysis.convergence import judge
 from priorscope._runs.advice import describe
-from priorscope._runs.run import LiveRun
+from priorscope._runs.handle import RunHandle
 from priorscope._samplers.chain import LOG_LIKELIHOOD
 from priorscope._settings.sampler import SamplerSettings
 from support.build import sepal_model
@@ -66,7 +66,7 @@ def test_a_few_draws_never_pass():
     ],
 )
 def test_trouble_is_put_in_plain_words(sampler, advice):
-    run = LiveRun(MODEL, SamplerSettings(**sampler), paused=True)
+    run = RunHandle(MODEL, SamplerSettings(**sampler), paused=True)
     run.step(8000)
     snapshot = run.wait()
     assert not snapshot.converged

@@ -16,10 +16,10 @@ import priorscope
 from priorscope._runs import run, scheduler
 from priorscope._runs.clocks import next_chunk
 from priorscope._runs.costs import TooCostly, run_bytes
-from priorscope._runs.handle import RunHandle
-from priorscope._runs.memory import SERVER_VARIABLE, VISITOR_VARIABLE
+from priorscope._runs.handle import RunHandle, start_run
 from priorscope._runs.series import Series
 from priorscope._runs.snapshot import State
+from priorscope._settings.memory import SERVER_VARIABLE, VISITOR_VARIABLE
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings
 from support.build import dataset, sepal_model
@@ -46,15 +46,15 @@ def slow_to_start(seconds):
 
 
 def test_the_time_limit_covers_starting_the_chains(monkeypatch):
-    ended = run.LiveRun(slow_to_start(0.1), SamplerSettings(max_seconds=0.3)).wait()
+    ended = RunHandle(slow_to_start(0.1), SamplerSettings(max_seconds=0.3)).wait()
     assert (ended.state, ended.iteration, ended.work_seconds >= 0.4) == (State.TIMED_OUT, 1, True)
     monkeypatch.setattr(run, "GRACE_SECONDS", 0)
-    ended = run.LiveRun(slow_to_start(0.1), SamplerSettings(max_seconds=0.1, chains=16)).wait()
+    ended = RunHandle(slow_to_start(0.1), SamplerSettings(max_seconds=0.1, chains=16)).wait()
     assert "Time ran out before the first draw" in str(ended.error)
 
 
 def watching(visitor, seed=1, chains=4):
-    return RunHandle(
+    return start_run(
         LARGE, ModelSettings(), SamplerSettings(chains=chains, seed=seed), visitor, paused=True
     )
 
@@ -67,17 +67,18 @@ def test_the_estimate_of_memory_is_near_what_a_run_takes():
 import numpy as np, psutil
 from priorscope._models.building import build_model
 from priorscope._runs.costs import run_bytes
-from priorscope._runs.run import LiveRun
-from priorscope._settings.run import ModelSettings, SamplerSettings
+from priorscope._runs.handle import RunHandle
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.sampler import SamplerSettings
 from support.build import dataset
 x = np.random.default_rng(0).normal(size=(50_000, 20))
 model = build_model(dataset(x, x[:, :1] > 0), ModelSettings())
 def started(chains):
-    live = LiveRun(model, SamplerSettings(chains=chains), paused=True)
+    live = RunHandle(model, SamplerSettings(chains=chains), paused=True)
     live.wait()
     return live, psutil.Process().memory_info().rss
 (_, before), (live, after) = started(2), started(16)
-print((after - before) / run_bytes(model, live.sampler, 400))
+print((after - before) / run_bytes(model, live.snapshot().sampler, 400))
 """
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     assert (

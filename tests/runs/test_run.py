@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 import priorscope
 from priorscope import PriorscopeError
 from priorscope._runs.advice import describe
-from priorscope._runs.run import LiveRun
+from priorscope._runs.handle import RunHandle
 from priorscope._runs.scheduler import Scheduler
 from priorscope._runs.snapshot import State
 from priorscope._settings.sampler import SamplerSettings
@@ -22,7 +22,7 @@ ENDLESS = {"ess": 100_000, "max_seconds": 600}
 
 def run_of(model=None, *, sampler=None, **options):
     model = model or sepal_model(prior="jeffreys")
-    return LiveRun(model, SamplerSettings(**(sampler or {})), **options)
+    return RunHandle(model, SamplerSettings(**(sampler or {})), **options)
 
 
 @pytest.fixture(scope="module")
@@ -119,13 +119,14 @@ def test_memory_is_bounded_and_thinning_keeps_every_nth_draw():
     late = run.wait()
     assert len(late.warmup) <= 500
     assert 512 <= len(late.sampling) <= 1024
-    assert late.sampling.iterations[0] == 5000 + 512
-    np.testing.assert_array_equal(late.draws[:, 0], early.draws[:, 511])
+    stride = late.sampling.stride
+    assert stride > 1 and late.sampling.iterations[0] == late.warmup_length + stride
+    np.testing.assert_array_equal(late.draws[:, 0], early.draws[:, stride - 1])
 
 
 def test_nothing_adapts_after_warm_up():
     def tuning(run):
-        cycle = run._runners[0].chain.transition
+        cycle = run._run._runners[0].chain.transition
         parts = cycle.steps.log_size, cycle.metric.curvatures, cycle.archive.units, *cycle.quadratic
         return np.concatenate([part.ravel() for part in parts])
 
@@ -141,7 +142,7 @@ def test_nothing_adapts_after_warm_up():
 def test_chains_start_apart():
     run = run_of(paused=True, sampler={"chains": 8})
     run.wait()
-    starts = np.array([runner.chain.transition.walker.position for runner in run._runners])
+    starts = np.array([runner.chain.transition.walker.position for runner in run._run._runners])
     assert run.model.predict(starts, np.array([[6.0]]))[0, 0].std() > 0.1
 
 

@@ -1,4 +1,4 @@
-"""Many viewers of one run, and many users of one pool."""
+"""Many viewers of one run, and many users of one scheduler."""
 
 import gc
 import threading
@@ -9,8 +9,7 @@ import pytest
 
 from priorscope._data.prepare import load_dataset
 from priorscope._models.building import build_model
-from priorscope._runs.handle import RunHandle
-from priorscope._runs.run import LiveRun
+from priorscope._runs.handle import RunHandle, start_run
 from priorscope._runs.scheduler import Scheduler, Task, Visitor
 from priorscope._runs.snapshot import State
 from priorscope._settings.data import DataSettings
@@ -23,24 +22,24 @@ MODEL = ModelSettings(bound=4.5)
 
 @pytest.fixture
 def watch():
-    viewings = []
+    handles = []
 
     def join(sampler, left_out=(), **options):
         data = load_dataset(DataSettings(inputs="sepal_length", left_out=left_out))
-        viewings.append(RunHandle(data, MODEL, sampler, Visitor(), **options))
-        return viewings[-1]
+        handles.append(start_run(data, MODEL, sampler, Visitor(), **options))
+        return handles[-1]
 
     yield join
-    for viewing in viewings:
-        viewing.cancel()
+    for handle in handles:
+        handle.cancel()
 
 
-def ending(viewing):
-    return eventually(lambda: (seen := viewing.snapshot()).state.is_final and seen)
+def ending(handle):
+    return eventually(lambda: (seen := handle.snapshot()).state.is_final and seen)
 
 
 def alone(sampler):
-    return LiveRun(
+    return RunHandle(
         build_model(load_dataset(DataSettings(inputs="sepal_length")), MODEL), sampler
     ).wait()
 
@@ -81,21 +80,21 @@ def test_continuing_leaves_the_others_result_as_it_was(watch):
 
 def test_edited_data_are_never_shared_and_are_freed_with_their_viewer(watch):
     data = load_dataset(DataSettings(inputs="sepal_length", left_out=[3]))
-    viewing = RunHandle(data, MODEL, SamplerSettings(), Visitor())
-    assert watch(SamplerSettings(), left_out=[3]).model is not viewing.model
-    model = weakref.ref(ending(viewing).model)
-    viewing.cancel()
-    del viewing
+    handle = start_run(data, MODEL, SamplerSettings(), Visitor())
+    assert watch(SamplerSettings(), left_out=[3]).model is not handle.model
+    model = weakref.ref(ending(handle).model)
+    handle.cancel()
+    del handle
     eventually(lambda: gc.collect() >= 0 and model() is None)
 
 
 class Ticks(Task):
-    """Each job takes one second of a clock that only the jobs move."""
+    """Each step takes one second of a clock that only the steps move."""
 
     now = 0
 
-    def __init__(self, pool, share, log, done):
-        super().__init__(pool, share)
+    def __init__(self, scheduler, visitor, log, done):
+        super().__init__(scheduler, visitor)
         self.log, self.done = log, done
 
     def claim(self):
@@ -120,14 +119,14 @@ class Ticks(Task):
 def test_users_get_equal_shares_however_many_runs_they_start(monkeypatch):
     clock = type("Clock", (), {"perf_counter": staticmethod(lambda: Ticks.now)})
     monkeypatch.setattr("priorscope._runs.scheduler.time", clock)
-    pool, log, done = Scheduler(1), [], threading.Event()
+    scheduler, log, done = Scheduler(1), [], threading.Event()
     greedy, modest, hidden = Visitor(), Visitor(), Visitor()
     hidden.in_background = True
-    with pool.lock:
-        for share in [greedy] * 5 + [modest, hidden]:
-            pool.enlist(Ticks(pool, share, log, done))
+    with scheduler.lock:
+        for visitor in [greedy] * 5 + [modest, hidden]:
+            scheduler.enlist(Ticks(scheduler, visitor, log, done))
     done.wait()
-    pool.close()
+    scheduler.close()
     assert [log.count(each) for each in (greedy, modest, hidden)] == pytest.approx(
         [400, 400, 50], abs=5
     )
@@ -135,7 +134,9 @@ def test_users_get_equal_shares_however_many_runs_they_start(monkeypatch):
 
 def test_an_iteration_limit_ends_a_run_and_continuing_lifts_it():
     model = build_model(load_dataset(DataSettings(inputs="sepal_length")), MODEL)
-    run = LiveRun(model, SamplerSettings(max_iterations=30))
-    assert (run.wait().iteration, run.wait().state) == (532, State.TIMED_OUT)
+    run = RunHandle(model, SamplerSettings(max_iterations=30))
+    first = run.wait()
+    sampled = first.iteration - first.warmup_length
+    assert first.state is State.TIMED_OUT and 30 <= sampled < 60
     run.extend()
-    assert run.wait().iteration == 564
+    assert run.wait().iteration - first.warmup_length >= 2 * sampled

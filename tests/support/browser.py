@@ -1,6 +1,7 @@
 """Start servers on loopback, and drive the page as a user does. The benchmarks use this too."""
 
 import contextlib
+import json
 import os
 import re
 import shutil
@@ -25,6 +26,23 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+_FACETS = """parts => parts.filter(part => part.chart?.facets[0]?.box).map(part => {
+    const { x: across, y: down } = part.querySelector(".canvas").getBoundingClientRect()
+    const axis = ({ label, scale, shown }, ...ends) =>
+        ({ label, range: ends.map(scale.invert), ticks: shown.map(([, text]) => text) })
+    return part.chart.facets.map(({ row, column, title, output, note, x, y, box, marks }) => ({
+        title, output, note, place: [row, column],
+        x: axis(x, box.left, box.right),
+        y: axis(y, box.bottom, box.top),
+        box: { left: across + box.left, right: across + box.right,
+               top: down + box.top, bottom: down + box.bottom },
+        marks: marks.map(({ shape, label, columns }) => ({
+            shape, label,
+            columns: Object.fromEntries(Object.entries(columns).map(([k, v]) => [k, [...v]])),
+        })),
+    }))
+}).map(facets => JSON.stringify(facets))"""
 
 
 def find_chromium(playwright):
@@ -82,21 +100,33 @@ class Tab:
             condition, seconds, lambda pause: self.page.wait_for_timeout(1000 * pause)
         )
 
-    def model(self, name, expression):
-        """Evaluate JavaScript on the named Bokeh model, which is `model`. The newest wins, since
-        Bokeh forgets discarded models only after a while. None if there is none.
-        """
-        script = f"""name => {{
-            const model = [...Bokeh.documents[0].all_models].findLast(each => each.name === name)
-            return model ? {expression} : null
-        }}"""
-        return self.page.evaluate(script, name)
+    def facets(self, chart):
+        """The plots of a chart in sight, with their marks, ranges and places in the window."""
+        parts = self.page.locator(f".part-{chart}:visible").evaluate_all(_FACETS)
+        return [facet for part in parts for facet in json.loads(part)]
 
-    def column(self, source, name):
-        return self.model(source, f"Array.from(model.data['{name}'])")
+    def facet(self, chart, row, column):
+        found = (each for each in self.facets(chart) if each["place"] == [row, column])
+        return next(found, {"marks": [], "title": ""})
 
-    def curve(self, prior, output=0):
-        return self.column(f"curve-{prior}-{output}", "mean")
+    def marks(self, chart, shape=None, label=None, output=None):
+        """The columns of numbers of each mark that fits the description."""
+        return [
+            mark["columns"]
+            for facet in self.facets(chart)
+            for mark in facet["marks"]
+            if shape in (None, mark["shape"]) and label in (None, mark["label"])
+            if output in (None, facet["output"])
+        ]
+
+    def series(self, key, output=0, what=""):
+        """A run's mean curve in the Fit view, or another of its marks, such as "95% band"."""
+        title = "".join(self.page.locator(f".card-{key}:visible h2").all_inner_texts())
+        found = self.marks("fit", label=f"{title}: {what}" if what else title, output=output)
+        return found[0] if found else {"x": [], "y": []}
+
+    def curve(self, key, output=0):
+        return self.series(key, output)["y"]
 
     def card(self, key):
         texts = self.page.locator(f".card-{key}:visible").all_inner_texts()
@@ -136,13 +166,21 @@ class Tab:
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         self.page.locator(".table-input input").set_input_files(file)
 
-    def click_on(self, plot, x, y, clicks=1):
-        """At a point given in the plot's own units."""
-        place = f"""(view => [
-            view.el.getBoundingClientRect().x + view.frame.x_scale.compute({x}),
-            view.el.getBoundingClientRect().y + view.frame.y_scale.compute({y}),
-        ])(Bokeh.index.find_one(model))"""
-        self.page.mouse.click(*self.model(plot, place), click_count=clicks)
+    def click_on(self, facet, x, y, clicks=1):
+        self.page.mouse.click(*pixel_of(facet, x, y), click_count=clicks)
+
+    def zoom(self, facet):
+        """Drag over the middle third of a plot. Returns a point within it."""
+        box, mouse = facet["box"], self.page.mouse
+        start, end = (
+            [box[a] + share * (box[b] - box[a]) for a, b in [("left", "right"), ("top", "bottom")]]
+            for share in (1 / 3, 2 / 3)
+        )
+        mouse.move(*start)
+        mouse.down()
+        mouse.move(*end, steps=5)
+        mouse.up()
+        return start
 
     def choose(self, control, option):
         self.page.locator(f".control-{control} [role=combobox]:visible").click()
@@ -165,6 +203,13 @@ class Tab:
 
     def unfold(self, section):
         self.page.locator(".MuiAccordionSummary-root", has_text=section).click()
+
+
+def pixel_of(facet, x, y):
+    """Where in the window a point lies that is given in the plot's own units."""
+    (left, right), (bottom, top), box = facet["x"]["range"], facet["y"]["range"], facet["box"]
+    across = box["left"] + (x - left) / (right - left) * (box["right"] - box["left"])
+    return across, box["top"] + (y - top) / (bottom - top) * (box["bottom"] - box["top"])
 
 
 def session_of(url):

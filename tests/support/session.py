@@ -1,13 +1,32 @@
 """A tab without a browser."""
 
+import io
+import zipfile
+
+from priorscope_dashboard._session.downloads import download_maker
 from priorscope_dashboard._session.link import for_address_bar, from_query, to_query
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.state import PageState
 from support.waiting import eventually
 
 
+class PatientState(PageState):
+    """It waits for its own background work, so that a test can look straight after a change."""
+
+    def _wait(self):
+        eventually(lambda: self.poll() or not (self.preparing.is_pending or self.runs.is_starting))
+
+    def _ask_for(self, request):
+        super()._ask_for(request)
+        self._wait()
+
+    def start(self):
+        super().start()
+        self._wait()
+
+
 def opened(*arguments):
-    session = Session(PageState(*arguments))
+    session = Session(PatientState(*arguments))
     session.state.start()
     session.recovery.recall({})
     session.poll()
@@ -18,6 +37,14 @@ def settle(session):
     """Until nothing is under way. Returns the fits by key."""
     eventually(lambda: session.poll() or not session.is_busy, 300)
     return {fit.key: fit for fit in session.state.fits()}
+
+
+def exported(session, kind):
+    name, content = download_maker(kind, session.state, session.studies)()
+    if not name.endswith(".zip"):
+        return {name: content}
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {each: archive.read(each) for each in archive.namelist()}
 
 
 def uploaded(session, name, content, **choices):
@@ -32,10 +59,10 @@ class Browser:
     """Stands in for a browser's storage, which outlives the tabs that are opened in it."""
 
     def __init__(self):
-        self.entries, self.files, self.desks, self._uploads = {}, {}, [], []
+        self.entries, self.files, self.sessions, self._uploads = {}, {}, [], []
 
     def open(self, query=""):
-        self.desks.append(session := Session(PageState(*from_query(query))))
+        self.sessions.append(session := Session(PatientState(*from_query(query))))
         session.state.start()
         session.recovery.recall(dict(self.entries))
         self.obey(session)

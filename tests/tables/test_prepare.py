@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._analysis.slices import grid, observed_along
+from priorscope._analysis.slices import grid
 from priorscope._data.generators import equation_8, equation_8_truth
 from priorscope._data.new_rows import read_new_rows
 from priorscope._data.prepare import load_dataset
@@ -91,8 +91,8 @@ def test_slices_span_their_axes_and_hold_the_rest():
     np.testing.assert_array_equal(
         grid(data, ("c", "a"), {}, 2)[:, [2, 0]], [[5, 0], [7, 0], [5, 4], [7, 4]]
     )
-    observed = observed_along(data, "a")
-    np.testing.assert_array_equal(observed.y, [[0.5, 0.5], [0, 1]])
+    _, shares, _ = data.likelihood.summarised(data.train.inputs[:, 0], data.train.outputs)
+    np.testing.assert_array_equal(shares, [[0.5, 0.5], [0, 1]])
 
 
 SURVEY = "id,Nr,name,age,diet,unit,spare,y\n" + "".join(
@@ -148,5 +148,6 @@ def test_a_test_share_is_stratified_and_survives_edits():
 
 def test_a_test_share_keeps_groups_whole():
     data = load_dataset(DataSettings("iris", test_share=0.3, fold_by="sepal_width"))
-    assert len(set(data.test.clusters)) == 7  # of 23
+    clusters = len({*data.train.clusters, *data.test.clusters})
+    assert len(set(data.test.clusters)) == round(data.settings.test_share * clusters)
     assert not set(data.test.clusters) & set(data.train.clusters)

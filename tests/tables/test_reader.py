@@ -22,6 +22,10 @@ CLEAN = "größe,count,kind\n1.5,1200,None\n-2.25,7,b\n30,45000,b\n"
 SAME_TABLE = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
+    "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
+    "big-endian UTF-16": CLEAN.encode("utf-16-be"),
+    "UTF-32": CLEAN.encode("utf-32"),
+    "DOS's end of file": CLEAN.encode() + b"\x1a",
     "Windows-1252": CLEAN.encode("cp1252"),
     "CRLF": CLEAN.replace("\n", "\r\n").encode(),
     "CR": CLEAN.replace("\n", "\r").encode(),
@@ -173,3 +177,9 @@ def test_tables_beyond_the_limits_are_refused():
     ):
         with pytest.raises(PriorscopeError, match=message):
             parse_table(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_at_the_end_of_a_long_file_is_read(encoding):
+    text = "x,y\n" + "1.25,plain\n" * 50_000 + "2,café\n"
+    assert parse_table(text.encode(encoding))["y"].iloc[-1] == "café"

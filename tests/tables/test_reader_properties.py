@@ -41,11 +41,9 @@ def saved(draw, columns):
             [(",", "."), (";", ","), (";", "."), ("\t", "."), ("\t", ","), ("|", "."), (",", ",")]
         )
     )
-    grouped, gap, padding = (
-        draw(st.booleans()),
-        draw(st.sampled_from(GAPS)),
-        draw(st.sampled_from(["", " "])),
-    )
+    grouped = draw(st.booleans())
+    gap = draw(st.sampled_from(GAPS))
+    padding = draw(st.sampled_from(["", " "]))
 
     def spell(cell):
         if isinstance(cell, float):

@@ -11,17 +11,6 @@ class FrameLink(JSComponent):
     hidden = param.Boolean(False)
 
     _esm = """
-    // On every paint Bokeh rewrites style sheets that have not changed, which restyles the page,
-    // and looks up CSS overrides of which the page has none. Together they took half a frame.
-    try {
-      const sheets = Bokeh.require("core/dom").InlineStyleSheet.prototype
-      const rewrite = sheets._update
-      sheets._update = function (css) { if (css !== this.css) rewrite.call(this, css) }
-      Bokeh.require("core/visuals/visual").VisualProperties.prototype._get_css_value = () => ""
-    } catch (error) {
-      console.info("Frames will be painted more slowly:", error)
-    }
-
     export function render({ model }) {
       const marker = document.createElement("span")
       marker.id = "frame-link"
@@ -39,7 +28,7 @@ class FrameLink(JSComponent):
       model.on("remove", () => document.removeEventListener("visibilitychange", report))
       // Changes made before the page is complete do not reach the server.
       const greeting = setInterval(() => {
-        if (Bokeh.documents.some((doc) => doc.is_idle) || document.hidden) {
+        if (Bokeh.documents[0]?.is_idle || document.hidden) {
           clearInterval(greeting)
           report()
           model.connected = true

@@ -8,7 +8,7 @@ import param
 from panel.custom import JSComponent
 
 from priorscope._errors import quoted
-from priorscope._tables.limits import MOST_BYTES
+from priorscope._tables import MOST_BYTES
 from priorscope_dashboard._session.session import Session
 
 MOST_RUN_BYTES = 300 * 2**20

@@ -6,8 +6,8 @@ from typing import ClassVar
 import param
 from panel.custom import JSComponent
 
-from priorscope._tables.limits import MOST_BYTES
-from priorscope_dashboard._browser.markup import STYLE_SHEET
+from priorscope._tables import MOST_BYTES
+from priorscope_dashboard._browser.live_html import STYLE_SHEET
 
 
 class TableInput(JSComponent):

@@ -1,4 +1,4 @@
-"""The `priorscope` command."""
+"""The `priorscope` command: a thin layer over the public interface."""
 
 import argparse
 import io
@@ -34,8 +34,10 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal can show σ or an accent
         sys.stdout.reconfigure(errors="backslashreplace")
-    arguments = _parser().parse_args(argv)
     try:
+        arguments = _parser().parse_args(argv)
+        import scipy.linalg  # noqa: F401 (only a BLAS that is loaded can be limited)
+
         # The chains already fill the cores, and BLAS's own threads would spin against them.
         with threadpool_limits(1, user_api="blas"):
             return int(arguments.action(arguments) or 0)

@@ -8,8 +8,9 @@ import sys
 import threading
 import webbrowser
 
-from priorscope import PriorscopeError, fit
-from priorscope._runs.memory import (
+import priorscope
+from priorscope import PriorscopeError
+from priorscope._settings import (
     SERVER_VARIABLE,
     USUAL_VISITOR_MEGABYTES,
     VISITOR_VARIABLE,
@@ -63,7 +64,7 @@ def _set_memory_limits(arguments: argparse.Namespace) -> None:
 
 def _warm_up() -> None:
     """Compile or load the kernels while the browser is still opening."""
-    fit("iris", warmup=1, max_seconds=0.001)
+    priorscope.fit("iris", warmup=1, max_seconds=0.001)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -71,12 +72,14 @@ def run(arguments: argparse.Namespace) -> None:
     from bokeh.settings import settings
 
     from priorscope_dashboard._server.page import create_page
+    from priorscope_dashboard._server.patches import patch_bokeh
     from priorscope_dashboard._server.serving import new_server
 
     address, port = arguments.address.strip("[]"), arguments.port
     if not 1 <= port <= 65535:
         raise PriorscopeError(f"The port must be from 1 to 65,535, not {port}.")
     _set_memory_limits(arguments)
+    patch_bokeh()
     # As a setting, because Bokeh's argument for this cannot take an IPv6 address.
     settings.allowed_ws_origin = settings.allowed_ws_origin() or _origins(address, port)
     host, listens_everywhere = _host(address)

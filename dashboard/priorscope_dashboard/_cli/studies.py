@@ -2,40 +2,29 @@
 
 import argparse
 import contextlib
-from collections.abc import Iterator
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from pathlib import Path
+from typing import Any
 
-from priorscope import PriorscopeError
-from priorscope._api.studies import Blueprint, Found, require_some_outcome
-from priorscope._compiled.progress import compile_progress
-from priorscope._errors import quoted
-from priorscope._studies.batch import Batch, BatchResults
-from priorscope._studies.journal import Journal
-from priorscope_dashboard._cli.exports import (
+import priorscope
+from priorscope._errors import PriorscopeError, quoted
+from priorscope_dashboard._cli.output import (
     PARTLY_DONE,
-    add_format_flag,
+    add_folder_options,
     prepare_folder,
-    write_or_keep_elsewhere,
+    progress_bar,
+    tell,
+    write_folder,
 )
-from priorscope_dashboard._cli.terminal import progress_bar, tell
 
 
-def add_study_flags(parser: argparse.ArgumentParser, needs_folder: bool) -> None:
+def add_study_options(parser: argparse.ArgumentParser, needs_folder: bool) -> None:
     group = parser.add_argument_group("study")
-    group.add_argument(
-        "--out",
-        type=Path,
-        metavar="DIR",
-        required=needs_folder,
-        help="Write figures, their numbers as CSV, and an HTML report into this folder.",
-    )
-    add_format_flag(group)
-    group.add_argument(
-        "--scheduler",
-        metavar="ADDRESS",
-        help="Run the jobs on the Dask cluster at this address. Default: this machine's cores.",
-    )
+    add_folder_options(group, "--out", needs_folder)
+    about = "Run the jobs on the Dask cluster at this address. Default: this machine's cores."
+    group.add_argument("--scheduler", metavar="ADDRESS", help=about)
 
 
 @contextlib.contextmanager
@@ -59,58 +48,40 @@ def _executor(address: str | None) -> Iterator[Executor | None]:
         yield client.get_executor(pure=False)
 
 
-def carry_out(blueprint: Blueprint[Found], arguments: argparse.Namespace) -> tuple[Found, int]:
+def carry_out(
+    start: Callable[..., "priorscope.Study[Any]"], arguments: argparse.Namespace
+) -> tuple[Any, int]:
     """What was found, and the exit status."""
-    jobs, report = blueprint
-    prepare_folder(arguments.out, arguments.format)
-    for note in jobs[0].data.notes:
-        tell(note)
-    journal = Journal(jobs)
+    prepare_folder(arguments)
     with _executor(arguments.scheduler) as executor:
-        batch = Batch(jobs, executor, journal)
-        if batch.resumed:
-            tell(f"Resuming, with {batch.resumed} of {batch.results().total} jobs done.")
+        study = start(executor=executor, resume=True)
         try:
-            results = _watch(batch, {job.key: job.name for job in jobs})
+            _watch(study)
         except KeyboardInterrupt:
-            tell(f"Stopped after {batch.results().done} jobs. Run this again to resume.")
+            study.cancel()
+            tell(f"Stopped after {study.progress[0]} jobs. Run this again to resume.")
             raise
-        finally:
-            batch.cancel()
-    require_some_outcome(results)
-    found = report(results)
-
-    def save(folder: Path) -> str:
-        return f"Wrote {len(found.save(folder, arguments.format))} files to {folder}"
-
-    is_written = not arguments.out or write_or_keep_elsewhere(arguments.out, save)
+    found = study.result()
+    is_written = not arguments.folder or write_folder(found, arguments)
     if not (found.complete and is_written):
         return found, PARTLY_DONE
-    journal.discard()
+    study.forget()
     return found, 0
 
 
-def _watch(batch: Batch, names: dict[str, str]) -> BatchResults:
+def _watch(study: "priorscope.Study[Any]") -> None:
     """Report each job as it ends, which also serves a log that has no bar."""
-    reported = set(batch.results().outcomes)
+    tell(*study.notes)
+    reported, total = Counter(study.resumed), study.progress[1]
+    if reported:
+        tell(f"Resuming, with {reported.total()} of {total} jobs done.")
     with progress_bar() as bar:
-        task = bar.add_task("Starting", total=len(names))
-        while True:
-            results = batch.wait(0.2)
-            doing = "Working" if compile_progress() is None else "Compiling, once"
+        task = bar.add_task("Starting", total=total)
+        while reported.total() < total:
+            time.sleep(0.1)
+            for line in (Counter(study.ended) - reported).elements():
+                reported[line] += 1
+                tell(f"[{reported.total()}/{total}] {line}")
             bar.update(
-                task,
-                completed=results.done,
-                description=f"{doing}: {results.done} of {results.total}",
+                task, completed=reported.total(), description=f"{reported.total()} of {total} jobs"
             )
-            states = {
-                k: "done" if v.converged else "not converged" for k, v in results.outcomes.items()
-            }
-            for key, state in (
-                states | {k: f"failed. {v}" for k, v in results.failures.items()}
-            ).items():
-                if key not in reported:
-                    reported.add(key)
-                    tell(f"[{len(reported)}/{results.total}] {names[key]}: {state}")
-            if results.finished:
-                return results

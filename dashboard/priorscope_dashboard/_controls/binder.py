@@ -6,13 +6,13 @@ from typing import Any, Generic, TypeVar
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope._settings.fields import Number
+from priorscope._settings import Choice, Columns, Field, Listed, Number, Switch
 from priorscope_dashboard._session.draft import Draft
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 
 Widget = TypeVar("Widget", bound=pn.viewable.Viewable)
-State = TypeVar("State", PageState, Draft)
+Bound = TypeVar("Bound", PageState, Draft)
 STRETCH: dict[str, Any] = {"sizing_mode": "stretch_width", "margin": (7, 10)}
 FOLDED: dict[str, Any] = STRETCH | {"margin": (7, 3)}
 # A button's tooltip opens over its neighbour, which must stay clickable.
@@ -39,9 +39,9 @@ def limits(name: str) -> Number:
     return field
 
 
-class Binder(Generic[State]):
-    def __init__(self, state: State) -> None:
-        self.state: State = state
+class Binder(Generic[Bound]):
+    def __init__(self, state: Bound) -> None:
+        self.state: Bound = state
         self._followers: list[Callable[[], None]] = []
         self._following = False
         state.param.watch(lambda _: self._follow(), "revision")
@@ -88,49 +88,62 @@ class Binder(Generic[State]):
         self.on_edit(widget, lambda value: {name: value})
         return widget
 
-    def select(
+    def widget(
         self, name: str, layout: Mapping[str, Any] = STRETCH, **parameters: Callable[[], Any]
-    ) -> pmui.Select:
-        return self.bind(pmui.Select(size="small", **described(name), **layout), name, **parameters)
+    ) -> Any:
+        """The widget that suits a setting's field. Given `options`, a name gets a menu of them."""
+        field = PageSettings.field_of(name)
+        if isinstance(field, Switch):
+            return self.bind(
+                pmui.Switch(size="small", **described(name), **layout), name, **parameters
+            )
+        if isinstance(field, Choice):
+            titled = {title: option for option, title in field.titles.items()}
+            parameters = {"options": lambda: titled, **parameters}
+        if "options" not in parameters:
+            return self.show(self._typed(name, field, layout), **parameters)
+        if isinstance(field, Columns | Listed):
+            return self.bind(self.chips(name, layout), name, **parameters)
+        box = pmui.Select(size="small", **described(name), **layout)
+        if "value" in parameters or PageSettings.default_of(name) is not None:
+            return self.bind(box, name, **parameters)
+        return self._optional(box, name, **parameters)
 
-    def optional(
+    def _optional(
         self,
+        box: Widget,
         name: str,
-        layout: Mapping[str, Any],
         options: Callable[[], Iterable[str]],
-        unset: str = "automatic",
-    ) -> pmui.Select:
-        """A choice that may be left as None."""
+        **parameters: Callable[[], Any],
+    ) -> Widget:
+        """A menu whose first entry leaves the setting as None."""
+        unset = "(none)" if name == "fold_by" else "(automatic)"
 
         def labelled() -> dict[str, str]:
             names = [*options(), self.state.settings.get(name)]
-            return {f"({unset})": _UNSET} | {each: each for each in names if each}
+            return {unset: _UNSET} | {each: each for each in names if each}
 
-        box = pmui.Select(size="small", **described(name), **layout)
         self.on_edit(box, lambda value: {name: None if value == _UNSET else value})
         return self.show(
-            box, options=labelled, value=lambda: self.state.settings.get(name) or _UNSET
+            box,
+            options=labelled,
+            value=lambda: self.state.settings.get(name) or _UNSET,
+            **parameters,
         )
 
-    def numbers(self, name: str, **options: Any) -> pmui.TextInput:
+    def _typed(self, name: str, field: Field, layout: Mapping[str, Any]) -> pmui.TextInput:
+        """It takes any text, so that a mistake is explained, not clipped."""
+        unset = "automatic" if isinstance(field, Number) else ""
         return self.text(
-            lambda: ", ".join(f"{each:g}" for each in self.state.settings.get(name)),
-            lambda text: {name: text},
-            **described(name) | options,
+            lambda: field.format(self.state.settings.get(name)) or unset,
+            lambda text: {name: field.parse(text) if text or unset else None},
+            **described(name) | dict(layout),
         )
-
-    def several(
-        self, name: str, layout: Mapping[str, Any] = STRETCH, **parameters: Callable[[], Any]
-    ) -> pmui.MultiChoice:
-        return self.bind(self.chips(name, layout), name, **parameters)
 
     @staticmethod
     def chips(name: str, layout: Mapping[str, Any]) -> pmui.MultiChoice:
         style = {"visual_size": "small", "stylesheets": [_SMALL_CHIPS]}
         return pmui.MultiChoice(**style, **described(name), **layout)
-
-    def switch(self, name: str, layout: Mapping[str, Any] = STRETCH) -> pmui.Switch:
-        return self.bind(pmui.Switch(size="small", **described(name), **layout), name)
 
     def slider(self, name: str, **options: Any) -> pmui.IntSlider:
         field = limits(name)
@@ -144,24 +157,3 @@ class Binder(Generic[State]):
         box = self.show(pmui.TextInput(size="small", **options), value=read)
         self.on_edit(box, changes)
         return box
-
-    def typed(self, name: str, **options: Any) -> pmui.TextInput:
-        """A box for a number. It takes any text, so that a mistake is explained, not clipped."""
-        return self.text(
-            lambda: _spell(self.state.settings.get(name)),
-            lambda text: {name: _parse(text, limits(name))},
-            **(described(name) | STRETCH | options),
-        )
-
-
-def _spell(value: float | None) -> str:
-    return "automatic" if value is None else f"{value:.10g}"
-
-
-def _parse(text: str, field: Number) -> float | str | None:
-    if field.optional and text.strip().lower() in ("", "auto", "automatic"):
-        return None
-    try:
-        return float(text)
-    except ValueError:
-        return text

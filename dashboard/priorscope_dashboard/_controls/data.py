@@ -1,18 +1,18 @@
 """The controls of the Data view: the columns' roles, and overrides for reading the file."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import panel as pn
 
-from priorscope._data.input_coding import is_text
-from priorscope._data.roles import Roles, possible_groups, possible_inputs
-from priorscope._registry import LIKELIHOODS
-from priorscope._settings.fields import Choice, comma_separated
-from priorscope._settings.file import FileSettings
-from priorscope._tables.dates import ORDERS
-from priorscope_dashboard._controls.binder import Binder, described
+from priorscope._data import Roles, is_text, possible_inputs
+from priorscope._settings import DataSettings, FileSettings
+from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._session.draft import Draft
+from priorscope_dashboard._session.own_data import OwnData
 
+_SET_ELSEWHERE = ("source", "standardize", "replicate", "left_out", "added")
 _NO_ROLES = Roles((), (), (), None, {})
 
 
@@ -28,11 +28,30 @@ def draft_controls(draft: Draft) -> pn.Column:
         return list(draft.attempt.source.table.columns) if draft.attempt.source else []
 
     def roles() -> Roles:
-        return draft.attempt.roles(draft.settings.data) or _NO_ROLES
+        """As last chosen, even while that choice is still being tried."""
+        found, asked = draft.attempt.roles or _NO_ROLES, draft.settings.data
+        groups = found.groups if asked.groups is None else asked.groups
+        return replace(
+            found,
+            target=asked.target or found.target,
+            inputs=asked.inputs or found.inputs,
+            groups=groups,
+        )
 
-    def choosable(chosen: tuple[str, ...], possible: Any) -> list[str]:
+    def inputs() -> list[str]:
         source = draft.attempt.source
-        return list(dict.fromkeys([*(possible(source, roles().target) if source else ()), *chosen]))
+        return possible_inputs(source, roles().target) if source else []
+
+    def several(name: str, share: int, options: Callable[[], Iterable[str]]) -> Any:
+        def chosen() -> list[str]:
+            return list(getattr(roles(), name, None) or draft.settings.get(name) or ())
+
+        return binder.widget(
+            name,
+            _sized(share),
+            options=lambda: list(dict.fromkeys([*options(), *chosen()])),
+            value=chosen,
+        )
 
     def retargeted(names: list[str]) -> dict[str, Any]:
         """A class target is replaced, not added to. An empty box restores the default."""
@@ -46,78 +65,51 @@ def draft_controls(draft: Draft) -> pn.Column:
         binder.chips("target", _sized(2)), options=columns, value=lambda: list(roles().target)
     )
     binder.on_edit(target, retargeted)
-    modelling = pn.Row(
-        target,
-        binder.several(
-            "inputs",
-            _sized(5),
-            options=lambda: choosable(roles().inputs, possible_inputs),
-            value=lambda: list(roles().inputs),
-        ),
-        binder.optional("task", _sized(2), lambda: LIKELIHOODS),
-        sizing_mode="stretch_width",
-    )
-    dividing = pn.Row(
-        binder.several(
-            "categorical",
-            _sized(3),
-            options=lambda: list(
-                dict.fromkeys([*columns(), *(draft.settings.data.categorical or ())])
-            ),
-            value=lambda: list(draft.settings.data.categorical or ()),
-        ),
-        binder.several(
-            "groups",
-            _sized(3),
-            options=lambda: choosable(roles().groups, possible_groups),
-            value=lambda: list(roles().groups),
-        ),
-        binder.typed("test_share", **_sized(2)),
-        binder.optional("split_by", _sized(2), columns),
-        binder.optional("fold_by", _sized(2), columns, "none"),
-        sizing_mode="stretch_width",
-    )
-    rows = modelling, dividing, _values(binder)
-    for row in rows[:2]:  # a file that could not be read has no columns to choose from
-        binder.show(row, visible=lambda: draft.attempt.source is not None)
-    return pn.Column(*rows, _reading(binder), sizing_mode="stretch_width", margin=0)
 
-
-def _values(binder: Binder[Draft]) -> pn.Row:
-    draft = binder.state
-    missing = binder.text(
-        lambda: FileSettings.fields()["missing"].format(draft.settings.data.missing),
-        lambda text: {"missing": comma_separated(text) or None},
-        placeholder="such as -999, ***",
-        **described("missing") | _sized(3),
-    )
-    scale = binder.select("target_scale", _sized(2), options=lambda: ["standard", "robust"])
-    binder.show(
-        scale,
-        disabled=lambda: bool(
-            draft.attempt.data and not draft.attempt.data.likelihood.is_standardised
-        ),
-    )
-    order = binder.optional("date_order", _sized(2), ORDERS.__iter__)
-    return pn.Row(missing, order, scale, sizing_mode="stretch_width")
-
-
-def _reading(binder: Binder[Draft]) -> pn.Row:
-    draft = binder.state
-
-    def is_file() -> bool:
+    def own() -> OwnData | None:
+        """The visitor's file, if that is what the draft is of."""
         own = draft.attempt.own
-        return bool(
-            own and own.content is not None and own.settings.source == draft.settings.data.source
+        return (
+            own
+            if own and own.content and own.settings.source == draft.settings.data.source
+            else None
         )
 
-    choices = [
-        binder.optional(name, _sized(1), field.options.__iter__)
-        for name, field in FileSettings.fields().items()
-        if isinstance(field, Choice)
-    ]
-    sheet = binder.optional(
-        "sheet", _sized(1), lambda: draft.attempt.own.sheets if draft.attempt.own else ()
+    def is_standardised() -> bool:
+        return not draft.attempt.data or draft.attempt.data.likelihood.is_standardised
+
+    modelling = {
+        "target": target,
+        "inputs": several("inputs", 5, inputs),
+        "task": binder.widget("task", _sized(2)),
+    }
+    dividing = {
+        "categorical": several("categorical", 3, columns),
+        "groups": several("groups", 3, lambda: draft.attempt.groupable),
+        "test_share": binder.widget("test_share", _sized(2)),
+        **{
+            name: binder.widget(name, _sized(2), options=columns)
+            for name in ("split_by", "fold_by")
+        },
+    }
+    reading = {
+        name: binder.widget(name, _sized(1))
+        for name in FileSettings.fields()
+        if name not in ("missing", "sheet", *dividing)
+    }
+    reading["sheet"] = binder.widget(
+        "sheet", _sized(1), options=lambda: getattr(own(), "sheets", ())
     )
-    row = pn.Row(*choices, binder.typed("skip", **_sized(1)), sheet, sizing_mode="stretch_width")
-    return binder.show(row, visible=is_file)
+    placed = {*modelling, *dividing, *reading, *_SET_ELSEWHERE}
+    others = {
+        name: binder.widget(name, _sized(2)) for name in DataSettings.fields() if name not in placed
+    }
+    binder.show(others["target_scale"], disabled=lambda: not is_standardised())
+    rows = [
+        pn.Row(*row.values(), sizing_mode="stretch_width")
+        for row in (modelling, dividing, others, reading)
+    ]
+    for row in rows[:2]:  # a file that could not be read has no columns to choose from
+        binder.show(row, visible=lambda: draft.attempt.source is not None)
+    binder.show(rows[-1], visible=lambda: own() is not None)
+    return pn.Column(*rows, sizing_mode="stretch_width", margin=0)

@@ -5,7 +5,6 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope._analysis.slices import input_range
 from priorscope_dashboard._controls.binder import Binder, described
 from priorscope_dashboard._session.state import PageState
 
@@ -18,7 +17,7 @@ def input_slider(
     """A slider over the range of whichever input `input_name()` returns."""
 
     def span() -> tuple[float, float]:
-        return input_range(binder.state.data, input_name())
+        return binder.state.data.input_range(input_name())
 
     def step() -> float:
         is_indicator = binder.state.data.coding.family(input_name())
@@ -33,6 +32,13 @@ def input_slider(
     )
 
 
+def off_axis(state: PageState) -> list[str]:
+    context = state.context
+    is_mapped = context.layout == "map" and state.settings.view.tab == "fit"
+    axes = (context.x_input, context.y_input) if is_mapped else (context.x_input,)
+    return [name for name in state.data.input_names if name not in axes]
+
+
 def held_inputs(binder: Binder[PageState]) -> pn.Column:
     """One slider serves every input, so that twenty inputs take no more room than two."""
     state = binder.state
@@ -41,11 +47,11 @@ def held_inputs(binder: Binder[PageState]) -> pn.Column:
     )
 
     def chosen() -> str:
-        names = state.context.off_axis or [state.context.x_input]
+        names = off_axis(state) or [state.context.x_input]
         return chooser.value if chooser.value in names else names[0]
 
     def options() -> dict[str, str]:
-        names = state.context.off_axis or [state.context.x_input]
+        names = off_axis(state) or [state.context.x_input]
         return {state.data.value_label(name, state.context.held[name]): name for name in names}
 
     binder.show(chooser, options=options, value=chosen)

@@ -8,8 +8,8 @@ import panel_material_ui as pmui
 
 from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._controls.transport import WHITE_OUTLINE
-from priorscope_dashboard._export.downloads import KINDS, RUN
 from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._session.downloads import KINDS, RUN
 from priorscope_dashboard._session.state import PageState
 
 _DARK_MENU = ".MuiPaper-root { background: #27405E !important; }"

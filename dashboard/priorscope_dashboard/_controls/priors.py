@@ -1,20 +1,18 @@
 """Choose the priors and residual models to compare, and edit their widths."""
 
 from collections.abc import Callable, Mapping
-from html import escape
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 
 from priorscope._colours import GREY, run_colour
-from priorscope._data.roles import possible_groups
 from priorscope._registry import PRIORS
-from priorscope._settings.presets import PRESETS
-from priorscope._settings.residuals import RESIDUALS
-from priorscope._settings.widths import SLOTS
-from priorscope_dashboard._browser.markup import Markup
+from priorscope._settings import PRESETS, RESIDUALS, SLOTS
+from priorscope_dashboard._browser.live_html import LiveHtml
 from priorscope_dashboard._controls.binder import FOLDED, Binder, described
+from priorscope_dashboard._html import render
+from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 
 _NOTATION = "Written [x]width[:ν[:ν]]: x scales by the number of sources, and no ν means fixed."
@@ -29,7 +27,7 @@ def _checklist(
     """Options give a label, a sentence and a colour. One that makes no sense says why."""
 
     def ticked() -> tuple[str, ...]:
-        return tuple(binder.state.settings.get(field))
+        return tuple(binder.state.latest.get(field))
 
     def checkbox(name: str, label: str, about: str, colour: str) -> pmui.Checkbox:
         box = pmui.Checkbox(
@@ -53,9 +51,9 @@ def _checklist(
         )
 
     about = described(field)
-    heading = f'<p class="muted" title="{escape(about["description"])}">{about["label"]}</p>'
+    heading = render("text", style="muted", text=about["label"], tip=about["description"])
     boxes = [checkbox(name, *option) for name, option in options.items()]
-    return pn.Column(Markup(html=heading, margin=(4, 12, 2, 12)), *boxes, margin=(0, 0, 4, 0))
+    return pn.Column(LiveHtml(html=heading, margin=(4, 12, 2, 12)), *boxes, margin=(0, 0, 4, 0))
 
 
 def prior_checklist(binder: Binder[PageState]) -> pn.Column:
@@ -87,15 +85,15 @@ def residual_controls(binder: Binder[PageState]) -> pn.Column:
 
     return pn.Column(
         _checklist(binder, "residuals", options, why_not),
-        binder.several(
+        binder.widget(
             "groups",
             FOLDED,
-            options=lambda: possible_groups(state.source, state.data.target),
+            options=lambda: list(state.attempt.groupable),
             value=lambda: list(state.data.group_columns),
             disabled=has_no_residuals,
         ),
-        binder.show(binder.typed("group_dof", **FOLDED), disabled=has_no_residuals),
-        binder.numbers("dof_grid", **FOLDED),
+        binder.show(binder.widget("group_dof", FOLDED), disabled=has_no_residuals),
+        binder.widget("dof_grid", FOLDED),
         sizing_mode="stretch_width",
         margin=0,
     )
@@ -133,7 +131,8 @@ def width_controls(binder: Binder[PageState]) -> pn.Column:
 
     def preset_in_force() -> str:
         def is_unchanged(name: str) -> bool:
-            return state.settings.changed(**state.settings.preset_change(name)) == state.settings
+            settings: PageSettings = state.settings
+            return settings.changed(**settings.preset_change(name)) == settings
 
         return next(filter(is_unchanged, PRESETS), "")
 

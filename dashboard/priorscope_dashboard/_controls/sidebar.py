@@ -3,28 +3,30 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from html import escape
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 
-from priorscope._data.catalog import CANVASES
-from priorscope._data.roles import possible_inputs
+from priorscope._data import CANVASES, possible_inputs
 from priorscope._registry import CATALOG, SAMPLERS
-from priorscope_dashboard._browser.markup import Markup
+from priorscope._settings import RESIDUALS, ModelSettings, SamplerSettings
+from priorscope_dashboard._browser.live_html import LiveHtml
 from priorscope_dashboard._controls.binder import FOLDED, STRETCH, Binder, described, limits
-from priorscope_dashboard._controls.held import held_inputs
+from priorscope_dashboard._controls.held import held_inputs, off_axis
 from priorscope_dashboard._controls.priors import prior_checklist, residual_controls, width_controls
+from priorscope_dashboard._html import render
 from priorscope_dashboard._session.own_data import own_file_name, titles_of
+from priorscope_dashboard._session.settings import NAMES, PageSettings
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.view_settings import PRESENTABLE
+from priorscope_dashboard._views.base import stacked
 
 
 def sidebar(binder: Binder[PageState]) -> list[pn.viewable.Viewable]:
     controls = {
         "source": _source(binder),
-        "inputs": binder.several(
+        "inputs": binder.widget(
             "inputs",
             options=lambda: possible_inputs(binder.state.source, binder.state.data.target),
             value=lambda: list(binder.state.data.coding.sources),
@@ -44,7 +46,7 @@ def sidebar(binder: Binder[PageState]) -> list[pn.viewable.Viewable]:
     }
 
     def is_visible(name: str) -> bool:
-        has_use = name != "held" or bool(binder.state.context.off_axis)
+        has_use = name != "held" or bool(off_axis(binder.state))
         return has_use and binder.state.settings.view.shows(name)
 
     return [binder.show(each, visible=partial(is_visible, name)) for name, each in controls.items()]
@@ -79,7 +81,7 @@ def _folded(binder: Binder[PageState]) -> pmui.Accordion:
 
 
 def _presentation(binder: Binder[PageState]) -> pmui.MultiChoice:
-    return binder.several(
+    return binder.widget(
         "presented",
         FOLDED,
         options=lambda: {title: name for name, title in PRESENTABLE.items()},
@@ -103,14 +105,14 @@ def _source(binder: Binder[PageState]) -> pn.Column:
         held_out = f" and {len(data.test):,} to test" if len(data.test) else ""
         dropped = f", {data.rows_dropped:,} dropped" if data.rows_dropped else ""
         size = f"{len(data.train):,} rows{held_out}{dropped}; target: {', '.join(data.target)}."
-        more = entry.about if entry else "The Data view has notes on it." * bool(data.notes)
-        return f'<p class="muted small">{escape(f"{size} {more}")}</p>'
+        more = entry.about if entry else "The Data view has notes on it." if data.notes else ""
+        return render("text", style="muted small", text=f"{size} {more}")
 
     return pn.Column(
-        binder.select("source", STRETCH | {"margin": (12, 10, 2, 10)}, options=titles),
-        binder.show(Markup(sizing_mode="stretch_width", margin=(2, 12, 6, 12)), html=about),
+        binder.widget("source", STRETCH | {"margin": (12, 10, 2, 10)}, options=titles),
+        binder.show(LiveHtml(sizing_mode="stretch_width", margin=(2, 12, 6, 12)), html=about),
         binder.show(
-            binder.typed("replicate"),
+            binder.widget("replicate"),
             visible=lambda: bool(state.source.truth or state.settings.data.test_share),
         ),
         sizing_mode="stretch_width",
@@ -154,43 +156,38 @@ def _stretched(
     binder.on_edit(slider, lambda moved: {name: value_at(moved)})
     box = {"label": short_label, "description": "", "sizing_mode": None, "width": 72}
     return pn.Row(
-        slider, binder.typed(name, margin=(18, 10, 0, 2), **box), sizing_mode="stretch_width"
+        slider, binder.widget(name, {"margin": (18, 10, 0, 2), **box}), sizing_mode="stretch_width"
     )
 
 
-def _pair(binder: Binder[PageState], first: str, second: str) -> pn.Row:
-    boxes = (binder.typed(name, **FOLDED) for name in (first, second))
-    return pn.Row(*boxes, sizing_mode="stretch_width", margin=0)
-
-
 def _sampler(binder: Binder[PageState]) -> pn.Column:
-    titles = {sampler.title: name for name, sampler in SAMPLERS.items()}
-
     def about() -> str:
-        description = SAMPLERS[binder.state.settings.sampler.method].description
-        return f'<p class="muted small">{escape(description)}</p>'
+        return render(
+            "text",
+            style="muted small",
+            text=SAMPLERS[binder.state.settings.sampler.method].description,
+        )
 
-    return pn.Column(
-        binder.select("method", STRETCH | {"margin": (0, 3, 2, 3)}, options=lambda: titles),
-        binder.show(Markup(sizing_mode="stretch_width", margin=(0, 5, 6, 5)), html=about),
-        _pair(binder, "chains", "warmup"),
-        _pair(binder, "ess", "max_seconds"),
-        _pair(binder, "step_size", "path_length"),
-        binder.show(
-            _pair(binder, "persistence", "window"),
-            visible=lambda: binder.state.settings.sampler.method == "appendix",
-        ),
-        _pair(binder, "seed", "max_iterations"),
-        sizing_mode="stretch_width",
-        margin=0,
+    def is_of_use(name: str) -> bool:
+        used = SAMPLERS[binder.state.settings.sampler.method].settings_used
+        return name in used or not PageSettings.field_of(name).is_specific
+
+    half = FOLDED | {"sizing_mode": None, "styles": {"width": "calc(50% - 6px)"}, "width": None}
+    boxes = [
+        binder.widget(name, half, visible=partial(is_of_use, name))
+        for name in SamplerSettings.fields()
+        if name != "method"
+    ]
+    return stacked(
+        binder.widget("method", STRETCH | {"margin": (0, 3, 2, 3)}),
+        binder.show(LiveHtml(sizing_mode="stretch_width", margin=(0, 5, 6, 5)), html=about),
+        pn.FlexBox(*boxes, sizing_mode="stretch_width"),
     )
 
 
 def _advanced(binder: Binder[PageState]) -> pn.Column:
-    return pn.Column(
-        binder.switch("standardize", STRETCH | {"margin": (0, 8, 7, 8)}),
-        binder.typed("independence_limit", **FOLDED),
-        binder.typed("integration_points", **FOLDED),
-        sizing_mode="stretch_width",
-        margin=0,
-    )
+    """Every setting of the model that has no place of its own."""
+    placed = {*PRESENTABLE, *(name for each in RESIDUALS.values() for name in each.settings_used)}
+    others = [name for name in ModelSettings.fields() if name in NAMES and name not in placed]
+    standardize = binder.widget("standardize", STRETCH | {"margin": (0, 8, 7, 8)})
+    return stacked(standardize, *(binder.widget(name, FOLDED) for name in others))

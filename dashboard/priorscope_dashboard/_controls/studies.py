@@ -1,58 +1,42 @@
 """The controls above a comparison, a sweep and a reproduction."""
 
+from collections.abc import Callable
 from typing import Any
 
 import panel as pn
 
-from priorscope._plots.sweeps import SWEPT
-from priorscope._registry import REPRODUCTIONS, UTILITIES
-from priorscope._settings.studies import METHODS
+from priorscope._plots import posteriors
+from priorscope._registry import UTILITIES
 from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._session.state import PageState
 
 
-def _wide(width: int) -> dict[str, Any]:
-    return {"width": width, "margin": (8, 5), "sizing_mode": None}
-
-
-def _by_title(titles: dict[str, str]) -> dict[str, str]:
-    return {title: name for name, title in titles.items()}
-
-
 def study_controls(binder: Binder[PageState], tab: str) -> pn.Row:
     state = binder.state
+
+    def widget(name: str, width: int, **parameters: Callable[[], Any]) -> Any:
+        return binder.widget(
+            name, {"width": width, "margin": (8, 5), "sizing_mode": None}, **parameters
+        )
+
+    def utilities() -> dict[str, str]:
+        return {UTILITIES[name].title: name for name in state.data.likelihood.utilities}
+
     if tab == "paper":
-        titles = {name: each.title for name, each in REPRODUCTIONS.items()}
-        return pn.Row(binder.select("study", _wide(260), options=lambda: _by_title(titles)))
+        return pn.Row(widget("study", 260))
     scoring = [
-        binder.select("cv", _wide(160), options=lambda: _by_title(METHODS)),
-        binder.show(
-            binder.typed("folds", **_wide(90)),
-            visible=lambda: state.settings.comparison.cv == "kfold",
-        ),
-        binder.select(
-            "utility",
-            _wide(210),
-            options=lambda: {
-                UTILITIES[name].title: name for name in state.data.likelihood.utilities
-            },
-        ),
+        widget("cv", 160),
+        widget("folds", 90, visible=lambda: state.settings.comparison.cv == "kfold"),
+        widget("utility", 210, options=utilities),
     ]
     if tab == "compare":
-
-        def names() -> list[str]:
-            return [fit.title for fit in state.fits() if fit.is_posterior]
-
-        return pn.Row(*scoring, binder.optional("against", _wide(220), names, "the first"))
+        return pn.Row(
+            *scoring,
+            widget("against", 220, options=lambda: [fit.title for fit in posteriors(state.fits())]),
+        )
     return pn.Row(
-        binder.select("swept", _wide(180), options=lambda: _by_title(SWEPT)),
-        binder.show(
-            binder.numbers("bounds", **_wide(210)),
-            visible=lambda: state.settings.view.swept == "bound",
-        ),
-        binder.show(
-            binder.numbers("sizes", **_wide(210)),
-            visible=lambda: state.settings.view.swept != "bound",
-        ),
+        widget("swept", 180),
+        widget("bounds", 210, visible=lambda: state.settings.view.swept == "bound"),
+        widget("sizes", 210, visible=lambda: state.settings.view.swept != "bound"),
         *scoring,
     )

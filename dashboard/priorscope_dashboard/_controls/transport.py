@@ -7,7 +7,6 @@ import panel_material_ui as pmui
 
 from priorscope_dashboard._controls.binder import CLICK_THROUGH, Binder
 from priorscope_dashboard._session.state import PageState
-from priorscope_dashboard._session.view_settings import SPEEDS
 
 WHITE_OUTLINE = {"color": "white", "borderColor": "rgba(255, 255, 255, 0.6)"}
 _WHITE_FIELD = """
@@ -27,26 +26,13 @@ class Transport:
         self._runs = runs = binder.state.runs
         self._toggle = self._button("Pause", *_TOGGLE["Pause"], self._toggled)
         self._toggle.width = 122
-        speed = binder.select(
-            "speed",
-            {
-                "width": 175,
-                "margin": (4, 8, 0, 8),
-                "align": "center",
-                "stylesheets": [_WHITE_FIELD],
-            },
-            options=lambda: list(SPEEDS),
-        )
+        layout = {"width": 175, "margin": (4, 8, 0, 8), "align": "center"}
+        again = "Reset the chains to their starts, with the same seed."
         self.layout = pn.Row(
             self._toggle,
             self._button("Step", "skip_next", "Step each chain on by one draw.", runs.step),
-            self._button(
-                "Reset",
-                "replay",
-                "Reset the chains to their starts, with the same seed.",
-                runs.reset,
-            ),
-            speed,
+            self._button("Reset", "replay", again, runs.reset),
+            binder.widget("speed", layout | {"stylesheets": [_WHITE_FIELD]}),
         )
         binder.show(self.layout, visible=lambda: binder.state.settings.view.shows("transport"))
 
@@ -72,17 +58,15 @@ class Transport:
     def _toggled(self) -> None:
         """Do what the label offers, even if the runs have finished since it was drawn."""
         runs = self._runs
-        actions = {
-            "Pause": runs.pause,
-            "Run": runs.resume,
-            "Continue": runs.carry_on,
-        }
+        actions = {"Pause": runs.pause, "Run": runs.resume, "Continue": runs.carry_on}
         if not (self._toggle.label == "Pause" and runs.finished):
             actions[self._toggle.label]()
 
+    @property
+    def offer(self) -> str:
+        return "Continue" if self._runs.finished else "Run" if self._runs.paused else "Pause"
+
     def refresh(self) -> None:
-        runs = self._runs
-        label = "Continue" if runs.finished else "Run" if runs.paused else "Pause"
-        if label != self._toggle.label:
+        if (label := self.offer) != self._toggle.label:
             icon, about = _TOGGLE[label]
             self._toggle.param.update(label=label, icon=icon, description=about)

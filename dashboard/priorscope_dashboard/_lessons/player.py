@@ -42,7 +42,7 @@ class LessonPlayer:
 
     def _note_own_settings(self) -> None:
         """Settings that the last lesson left behind are not the visitor's own."""
-        settings = self._state.wanted
+        settings = self._state.awaited or self._state.latest
         if settings.view.lesson or (self.can_go_back and _is_left_by_a_lesson(settings)):
             return
         if replace(settings, pins=()) == PageSettings():
@@ -62,7 +62,7 @@ class LessonPlayer:
         state.move_to(replace(settings, view=settings.view.with_values(shown)))
 
     def _own_pins(self) -> tuple[Pin, ...]:
-        settings = self._state.settings
+        settings = self._state.latest
         name, step = settings.view.lesson, settings.view.lesson_step
         taught = [replace(pin, slot=1) for pin in lesson_settings(name, step).pins] if name else []
         return tuple(pin for pin in settings.pins if replace(pin, slot=1) not in taught)
@@ -76,8 +76,5 @@ class LessonPlayer:
 
     def go_back(self) -> None:
         before = self._state.kept.settings(BEFORE_LESSON) or PageSettings()
-        try:
-            self._state.move_to(replace(before, pins=self._own_pins()))
-            self.forget()
-        except PriorscopeError as error:
-            self._state.tell(str(error))
+        self._state.move_to(replace(before, pins=self._own_pins()))
+        self.forget()

@@ -3,21 +3,18 @@
 import os
 import secrets
 from functools import partial
-from html import escape
 from pathlib import Path
 from typing import Any
 
-from priorscope._api.result import TableLike
-from priorscope._data.catalog import CANVASES
-from priorscope._data.prepare import prepare
-from priorscope._data.source import Source
-from priorscope._errors import unknown
+from priorscope._api import TableLike
+from priorscope._data import CANVASES, Source
+from priorscope._errors import PriorscopeError, unknown
 from priorscope._registry import CATALOG
-from priorscope._settings.file import FileSettings
-from priorscope._tables.frames import as_frame, read_frame
-from priorscope._tables.limits import MOST_BYTES
-from priorscope._tables.reader import read_bytes
-from priorscope_dashboard._session.own_data import UPLOAD, OwnData, open_for_tab
+from priorscope._settings import FileSettings
+from priorscope._tables import MOST_BYTES, as_frame, read_bytes, read_frame
+from priorscope_dashboard._html import render
+from priorscope_dashboard._session.attempts import attempt_with
+from priorscope_dashboard._session.own_data import UPLOAD, OwnData
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 
 
@@ -31,6 +28,7 @@ class InlinePage:
 
     @property
     def url(self) -> str:
+        """Where the page is served."""
         return self._url
 
     def close(self) -> None:
@@ -38,10 +36,7 @@ class InlinePage:
         self._server.stop()
 
     def _repr_html_(self) -> str:
-        return (
-            f'<iframe src="{escape(self._url)}" title="Priorscope" allow="clipboard-write" '
-            f'style="width: 100%; height: {self._height:d}px; border: 0"></iframe>'
-        )
+        return render("frame", url=self._url, height=self._height)
 
 
 def _opening(data: TableLike | None, given: dict[str, Any]) -> tuple[PageSettings, OwnData | None]:
@@ -66,13 +61,17 @@ def show(
 ) -> InlinePage:
     """Serve the dashboard on this machine alone, to be shown as a notebook cell's value.
 
-    `data` is as for `priorscope.fit`, and `settings` are the fields of a link. On JupyterHub,
-    which needs jupyter-server-proxy, give its address as `hub`.
+    Args:
+        data: As for `priorscope.fit`. By default, the page's usual opening view.
+        height: Of the frame, in pixels.
+        hub: The address of your JupyterHub, which needs jupyter-server-proxy.
+        **settings: Any of a link's fields, such as `priors=["flat"]` or `bound=5`.
     """
     from priorscope_dashboard._server.page import create_page  # Panel is slow to import
     from priorscope_dashboard._server.serving import serve_in_thread
 
     opening, own = _opening(data, settings)
-    prepare(open_for_tab(opening.data, own), opening.data)  # so that a mistake is raised here
+    if problem := attempt_with(opening.data, own).problem:
+        raise PriorscopeError(problem)
     route = f"/{secrets.token_urlsafe(16)}"  # other users of this machine must not see the data
     return InlinePage(*serve_in_thread(route, partial(create_page, opening, own), hub), int(height))

@@ -1,7 +1,8 @@
 """Assemble one tab: its state, its controls and its views."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -11,21 +12,19 @@ from panel.util import edit_readonly
 from tornado.websocket import WebSocketClosedError
 
 from priorscope._errors import listing
-from priorscope._runs.scheduler import shared_scheduler
-from priorscope_dashboard._browser.markup import Markup
+from priorscope._registry import VIEWS
+from priorscope._runs import shared_scheduler
+from priorscope_dashboard._browser.live_html import LiveHtml
 from priorscope_dashboard._browser.outputs import BrowserOutputs
 from priorscope_dashboard._browser.storage import BrowserStorage
 from priorscope_dashboard._controls.binder import Binder
 from priorscope_dashboard._controls.menus import header_menus
 from priorscope_dashboard._controls.sidebar import sidebar
 from priorscope_dashboard._controls.studies import study_controls
-from priorscope_dashboard._controls.toolbars import position_slider, trace_controls, view_toolbar
+from priorscope_dashboard._controls.toolbars import view_controls, view_toolbar
 from priorscope_dashboard._controls.transport import Transport
-from priorscope_dashboard._server.bokeh_defaults import remember_defaults
 from priorscope_dashboard._server.frames import FrameLoop
-from priorscope_dashboard._server.module_watch import stop_watching_modules
-from priorscope_dashboard._server.sessions import ignore_named_sessions, was_named
-from priorscope_dashboard._server.style_sheets import keep_style_sheets_local
+from priorscope_dashboard._server.patches import patch_panel, was_named
 from priorscope_dashboard._session.link import (
     MOST_CHARACTERS,
     for_address_bar,
@@ -36,22 +35,12 @@ from priorscope_dashboard._session.own_data import OwnData, own_file_name
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
-from priorscope_dashboard._session.studies import STUDY_TABS
-from priorscope_dashboard._views.banners import (
-    awaiting_strip,
-    edit_strip,
-    lesson_strip,
-    notice,
-    recovery_strip,
-)
+from priorscope_dashboard._session.view_settings import STUDY_TABS
+from priorscope_dashboard._views.banners import banners
+from priorscope_dashboard._views.base import PageView, Show, stacked
 from priorscope_dashboard._views.data_view import DataView
-from priorscope_dashboard._views.fit_view import FitView
-from priorscope_dashboard._views.hyperparameters import HyperparameterView
-from priorscope_dashboard._views.per_fit import View
-from priorscope_dashboard._views.prior_view import PriorView
-from priorscope_dashboard._views.scoreboard import Scoreboard
+from priorscope_dashboard._views.runs_view import RunsView
 from priorscope_dashboard._views.study_view import StudyView
-from priorscope_dashboard._views.units import UnitsView
 
 _SHARED_THEME: dict[str, Any] = {
     "typography": {"fontSize": 13, "button": {"textTransform": "none", "fontSize": "0.875rem"}},
@@ -73,34 +62,30 @@ class Dashboard:
     ) -> None:
         self.state = state = PageState(settings, problems, own)
         self._session = Session(state)
-        self.frames = FrameLoop(self._session, self._draw)
+        self.frames = FrameLoop(self._session, self._poll, self._prepare)
         self._binder = binder = Binder(state)
         self._outputs = BrowserOutputs(width=0, height=0, margin=0)
         self._storage = BrowserStorage(self._session, width=0, height=0, margin=0)
         self.frames.link.param.watch(lambda _: self._storage.ask_for_entries(), "connected")
         self._transport = Transport(binder)
-        self._scoreboard = Scoreboard(self._act)
-        self._banners = Markup(self._act, sizing_mode="stretch_width", margin=(0, 5))
-        self._views: dict[str, View] = {}
-        self._slot = pn.Column(sizing_mode="stretch_width", margin=0)
+        self._banners = LiveHtml(self._act, sizing_mode="stretch_width", margin=(0, 5))
+        self._views: dict[str, PageView] = {}
+        self._slot = stacked()
         binder.after_change(self._show_banners)
         binder.after_change(self._storage.flush)
-        main = pn.Column(
+        main = stacked(
             view_toolbar(binder),
             self._banners,
-            self._scoreboard.cards,
             self._slot,
-            self._scoreboard.tables,
             self.frames.link,
             self.frames.connection,
             self._storage,
             binder.show(self._outputs, query=self._query),
-            sizing_mode="stretch_width",
             styles={"min-width": "720px"},
             margin=(2, 6),
         )
-        # Plots come with the first frame, or each widget would lay them out again as it appears.
-        self._scoreboard.refresh(self.state.fits(), self.state.context)
+        self._view_in_sight().prepare()()()  # there are no draws yet, so this is quick
+        self._slot.objects = [self._view_in_sight().layout]
         self.page = pmui.Page(
             title="Priorscope",
             header=[
@@ -149,65 +134,49 @@ class Dashboard:
             self._outputs.copy_link()
             names = map(own_file_name, self.state.wanted.sources)
             files = listing(sorted(filter(None, names)))
-            needs = f" Whoever follows it must upload {files}." * bool(files)
+            needs = f" Whoever follows it must upload {files}." if files else ""
             self.state.tell(f"The link is copied, and is also in the address bar.{needs}", True)
 
     def _show_banners(self) -> None:
-        state, session = self.state, self._session
-        strips = (
-            notice(state),
-            awaiting_strip(state),
-            recovery_strip(state, session.recovery),
-            lesson_strip(state, session.player),
-            edit_strip(state, session.editor),
-        )
-        self._banners.html = "".join(strips)
+        view = self._views.get(self.state.settings.view.tab)
+        is_behind = view is None or self._slot.objects != [view.layout]
+        seconds_drawing = self.frames.drawing.seconds_pending if is_behind else 0.0
+        self._banners.html = banners(self._session, seconds_drawing)
 
-    def _view(self, tab: str) -> View:
-        if tab not in self._views:
-            self._views[tab] = self._new_view(tab)
+    def _view_in_sight(self) -> PageView:
+        state, session, tab = self.state, self._session, self.state.settings.view.tab
+        if tab in self._views:
+            pass
+        elif tab in VIEWS:
+            controls = view_controls(self._binder, VIEWS[tab])
+            self._views[tab] = RunsView(tab, state, controls, self._act, session.editor.click)
+        elif tab in STUDY_TABS:
+            self._views[tab] = StudyView(
+                state, session.studies, study_controls(self._binder, tab), self._act
+            )
+        else:
+            self._views[tab] = DataView(state, session.uploads, self._act)
         return self._views[tab]
 
-    def _new_view(self, tab: str) -> View:
-        binder = self._binder
-        if tab == "fit":
-            return FitView(
-                trace_controls(binder), self._scoreboard.cards, self._session.editor.click
-            )
-        if tab == "prior":
-            return PriorView(position_slider(binder))
-        if tab == "units":
-            return UnitsView()
-        if tab in STUDY_TABS:
-            return StudyView(
-                self.state, self._session.studies, study_controls(binder, tab), self._act
-            )
-        if tab == "data":
-            return DataView(self.state, self._session.uploads, self._act)
-        if tab == "hyperparameters":
-            return HyperparameterView()
-        # HoloViews takes a second to import, which the opening view should not wait for.
-        from priorscope_dashboard._views.diagnostics import DiagnosticsView
-
-        return DiagnosticsView(trace_controls(binder))
-
-    def _draw(self) -> bool:
+    def _poll(self) -> None:
         if download := self._session.poll():
             self._outputs.download(*download)
         self._show_banners()
         self._storage.flush()
-        fits, context = self.state.fits(), self.state.context
-        view = self._view(context.view.tab)
-        changes = [self._scoreboard.refresh(fits, context), view.refresh(fits, context)]
-        if self._slot.objects != [view.layout]:
-            self._slot.objects = [view.layout]
-        tab = context.view.tab
-        has_own_headings = tab in ("prior", "data", *STUDY_TABS)
-        is_overlaid = (tab, context.layout) == ("fit", "overlay")
-        self._scoreboard.cards.visible = not (has_own_headings or is_overlaid)
-        self._scoreboard.tables.visible = tab == "fit"
-        self._transport.refresh()
-        return any(changes)
+
+    def _prepare(self) -> Callable[[], Show]:
+        view = self._view_in_sight()
+        work_out, label = view.prepare(), self._transport.offer
+
+        def show(fill: Show) -> None:
+            fill()
+            if self._slot.objects != [view.layout]:
+                self._slot.objects = [view.layout]
+            self._show_banners()
+            if label == self._transport.offer:  # or the button would be ahead of the picture
+                self._transport.refresh()
+
+        return lambda: partial(show, work_out())
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
@@ -228,10 +197,7 @@ def create_page(usual: PageSettings | None = None, own: OwnData | None = None) -
     """A tab as its link describes it, or if that has no version, with the `usual` settings."""
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     shared_scheduler().give_way()
-    remember_defaults()
-    stop_watching_modules()
-    keep_style_sheets_local()
-    ignore_named_sessions()
+    patch_panel()
     context = getattr(pn.state.curdoc, "session_context", None)
     if context and was_named(_requested_query(), context.id):
         return pmui.Page(title="Priorscope", main=["Remove the bokeh- fields from the address."])

@@ -12,17 +12,15 @@ from urllib.parse import urlsplit
 import panel as pn
 from tornado.ioloop import IOLoop
 
-from priorscope_dashboard._server.module_watch import stop_watching_modules
-from priorscope_dashboard._server.sessions import ignore_named_sessions
+from priorscope_dashboard._server.patches import guard_server, patch_panel
 
 LOOPBACK = "127.0.0.1"
 
 
 def new_server(route: str, page: Callable[[], Any], **options: Any) -> Any:
-    ignore_named_sessions()
-    stop_watching_modules()
+    patch_panel()
     # The page reads its own link. Panel's `location` would fail on a second question mark.
-    return pn.serve(
+    server = pn.serve(
         {route: lambda: page()},
         start=False,
         verbose=False,
@@ -30,6 +28,8 @@ def new_server(route: str, page: Callable[[], Any], **options: Any) -> Any:
         title="Priorscope",
         **options,
     )
+    guard_server(server)
+    return server
 
 
 class _Threaded:

@@ -1,7 +1,7 @@
 """Turn clicks on a plot into edits of the data, and take them back."""
 
-from priorscope._data.nearest import nearest_row, point_at
-from priorscope._settings.data import DataSettings
+from priorscope._data import nearest_row, point_at
+from priorscope._settings import DataSettings
 from priorscope_dashboard._session.state import PageState
 
 
@@ -17,21 +17,16 @@ class Editor:
 
     def _present_subject(self) -> object:
         """Two uploads can share a name, so the rows themselves are part of it."""
-        rows = self._state.data.outline
-        return self._now.unedited(), hash((rows.inputs.tobytes(), rows.outputs.tobytes()))
+        return self._now.unedited(), self._state.data.outline_digest
 
     @property
     def _now(self) -> DataSettings:
-        return self._state.settings.data
+        return self._state.latest.data
 
     def click(self, output: int, x: float, y: float) -> None:
         state, now = self._state, self._now
         context, data = state.context, state.data
-        if (
-            context.view.edit == "add"
-            and (not data.likelihood.is_categorical)
-            and len(data.target) > 1
-        ):
+        if context.view.edit == "add" and len(data.target) > 1:
             state.tell("A click gives one outcome, and these data have several targets.")
         elif context.view.edit == "add":
             self._apply(
@@ -39,6 +34,8 @@ class Editor:
                 (*now.added, point_at(data, context.held, context.x_input, output, x, y)),
             )
         elif context.view.edit == "remove":
+            if now != data.settings:  # the rows in sight are about to change
+                return
             row = nearest_row(data, context.x_input, output, x, y)
             first_added = len(data.train) - len(now.added)
             if row is None:

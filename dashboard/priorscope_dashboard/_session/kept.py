@@ -7,7 +7,7 @@ import functools
 from datetime import UTC, datetime
 from typing import Any
 
-from priorscope._settings.data import DataSettings
+from priorscope._settings import DataSettings
 from priorscope_dashboard._session.link import from_stored, to_query
 from priorscope_dashboard._session.settings import PageSettings
 

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._settings.fields import Choice, Field, Number, Switch, Text
+from priorscope._settings import Choice, Field, Listed, Number, Text, from_json
 from priorscope_dashboard._session.pins import MOST_PINS, Pin
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 
@@ -92,44 +92,20 @@ def from_query(query: str, most: int = MOST_CHARACTERS) -> tuple[PageSettings, l
     return settings.changed(started=is_started), problems
 
 
-def _from_json(text: str) -> Any:
-    try:
-        value = json.loads(text)
-        _as_json(value).encode()  # JSON can spell half a character, which cannot be sent
-    except (ValueError, RecursionError):
-        raise PriorscopeError(f"{quoted(text)} cannot be read.") from None
-    return value
-
-
-def _as_number(text: str) -> float | str:
-    try:
-        return float(text)
-    except ValueError:
-        return text
-
-
 def _parse(text: str, field: Field) -> Any:
-    if isinstance(field, Choice | Text):
-        return text or None
-    if isinstance(field, Switch):
-        return {"true": True, "false": False}.get(text.lower(), text)
-    if isinstance(field, Number):
-        return _as_number(text) if text else None
-    if text.startswith("["):
-        return _from_json(text)
-    item = getattr(field, "item", None)
     if not text:
-        return [] if item else None
-    return [_as_number(word) if isinstance(item, Number) else word for word in text.split(",")]
+        return [] if isinstance(field, Listed) else None
+    is_json = text.startswith("[") and not isinstance(field, Choice | Text)
+    return from_json(text) if is_json else field.parse(text)
 
 
 def _pins(text: str, settings: PageSettings) -> tuple[Pin, ...]:
-    entries = _from_json(text or "[]")
+    entries = from_json(text or "[]")
     if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
         raise PriorscopeError("It must list the settings of each pinned run.")
     pins = {}
     for entry in entries:
-        slot = Number("A pin's slot", "", 1, MOST_PINS, whole=True).checked(entry.get("slot"))
+        slot = Number("A pin's slot", 1, MOST_PINS, whole=True).checked(entry.get("slot"))
         data, model, sampler = (getattr(settings, part).with_values(entry) for part in _PIN_PARTS)
         pins[slot] = Pin(int(slot or 0), data, model, sampler)
     return tuple(pins.values())

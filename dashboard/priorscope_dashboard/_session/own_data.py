@@ -6,18 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from priorscope._data.catalog import CANVASES, open_source
-from priorscope._data.dataset import Dataset
-from priorscope._data.prepare import prepare
-from priorscope._data.source import Source
+from priorscope._arrays import array_bytes
+from priorscope._data import CANVASES, Source, open_source
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._registry import CATALOG
-from priorscope._runs.memory import memory_budget
-from priorscope._runs.scheduler import Visitor
-from priorscope._runs.snapshot import Snapshot
-from priorscope._settings.data import DataSettings
-from priorscope._settings.file import FileSettings
-from priorscope._tables.reader import naming_the_file, parse_table
+from priorscope._runs import Snapshot, Visitor, memory_budget
+from priorscope._settings import DataSettings, FileSettings
+from priorscope._tables import naming_the_file, parse_table
 from priorscope_dashboard._session.pins import Pin
 
 # The source of a visitor's file is one of these, its name, and a fingerprint of its content. Pins,
@@ -38,6 +33,13 @@ def without_fingerprint(source: str) -> str:
 def own_file_name(source: str) -> str | None:
     kind, colon, name = without_fingerprint(source).partition(":")
     return name if kind + colon in (UPLOAD, SAVED_RUN) else None
+
+
+def source_code(source: str) -> str:
+    """For a script, which expects a visitor's file beside it."""
+    name = own_file_name(source)
+    literal = repr(source if name is None else f"./{name}")
+    return f"priorscope.load({literal}).data" if source.startswith(SAVED_RUN) else literal
 
 
 def title_of(source: str) -> str:
@@ -77,9 +79,10 @@ class OwnData:
 
     @property
     def size(self) -> int:
-        """In bytes: the file, the table, and the arrays made from it for fitting."""
+        """In bytes: the file or its run, the table, and the arrays made from it for fitting."""
         cells = self.source.table.size if self.source else 0
-        return len(self.content or b"") + 3 * 8 * cells
+        draws = array_bytes(self.run.warmup.draws, self.run.sampling.draws) if self.run else 0
+        return len(self.content or b"") + draws + 3 * 8 * cells
 
 
 class OwnFiles:
@@ -124,19 +127,3 @@ def open_for_tab(settings: DataSettings, own: OwnData | None) -> Source:
     if (name := own_file_name(settings.source)) is None:
         raise unknown("bundled data set", settings.source, CATALOG)
     raise PriorscopeError(f"It needs the file {quoted(name)}, which a link does not carry.")
-
-
-def salvaged(settings: DataSettings, own: OwnData | None) -> tuple[Dataset, list[str]]:
-    """The data under as many of the settings as work, and what was wrong with the others."""
-    try:
-        return prepare(open_for_tab(settings, own), settings), []
-    except PriorscopeError:
-        usual = DataSettings(settings.source)
-    data, problems = prepare(open_for_tab(usual, own), usual), []
-    for name in (name for name, value in vars(settings).items() if value != getattr(usual, name)):
-        attempt = replace(data.settings, **{name: getattr(settings, name)})
-        try:
-            data = prepare(open_for_tab(attempt, own), attempt)
-        except PriorscopeError as error:
-            problems.append(f"{name}: {error}")
-    return data, problems

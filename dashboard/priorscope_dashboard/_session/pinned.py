@@ -1,64 +1,83 @@
 """The runs behind a tab's pins."""
 
 from dataclasses import replace
+from functools import partial
 
 from priorscope._arrays import array_bytes
-from priorscope._data.dataset import Dataset
-from priorscope._data.prepare import prepare
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._runs.handle import RunHandle
-from priorscope._runs.memory import memory_budget
-from priorscope._runs.scheduler import Visitor
-from priorscope._runs.snapshot import Snapshot
-from priorscope._studies.candidates import distinct_names
-from priorscope_dashboard._session.fit import Fit
-from priorscope_dashboard._session.own_data import OwnFiles, open_for_tab
+from priorscope._plots import Fit
+from priorscope._runs import RunHandle, Snapshot, Visitor, memory_budget, start_run
+from priorscope._studies import distinct_names
+from priorscope_dashboard._session.attempts import attempt_with
+from priorscope_dashboard._session.background import StartingRun
+from priorscope_dashboard._session.own_data import OwnData, OwnFiles
 from priorscope_dashboard._session.pins import Pin, is_same_run
+
+
+def _prior_of(pin: Pin) -> Pin:
+    return replace(pin, model=replace(pin.model, data_weight=0))
+
+
+def _start(pin: Pin, own: OwnData | None, visitor: Visitor) -> RunHandle:
+    attempt = attempt_with(pin.data, own)
+    if attempt.data is None:
+        raise PriorscopeError(attempt.problem)
+    return start_run(attempt.data, pin.model, pin.sampler, visitor)
 
 
 class PinnedRuns:
     def __init__(self, files: OwnFiles, visitor: Visitor) -> None:
         self._files, self._visitor = files, visitor
-        self._entries: dict[Pin, Snapshot | RunHandle | str] = {}  # a run, or why there is none
+        self._pins: tuple[Pin, ...] = ()
+        self._runs: dict[Pin, Snapshot | StartingRun] = {}  # of the pins, and of their priors
+
+    @property
+    def entries(self) -> list[StartingRun]:
+        return [run for run in self._runs.values() if isinstance(run, StartingRun)]
 
     def keep(self, pin: Pin, run: Snapshot) -> None:
-        size = array_bytes([run.warmup.draws, run.sampling.draws, run.model.data.train.inputs])
+        size = array_bytes(run.warmup.draws, run.sampling.draws, run.model.data.train.inputs)
         memory_budget.reserve((self, pin), self._visitor, size, "A pin")
-        self._entries[pin] = run
+        self._runs[pin] = run
 
-    def follow(self, pins: tuple[Pin, ...]) -> None:
+    def follow(self, pins: tuple[Pin, ...], with_priors: bool = False) -> None:
         """A pin that came from a link or a lesson has no draws yet, and is computed."""
-        for pin in self._entries.keys() - set(pins):
-            memory_budget.release((self, pin))
-            if isinstance(run := self._entries.pop(pin), RunHandle):
-                run.cancel()
-        # One that failed is tried again, since its file may have been uploaded meanwhile.
-        for pin in (pin for pin in pins if isinstance(self._entries.get(pin, ""), str)):
-            try:
-                self._restore(pin)
-            except PriorscopeError as error:
-                self._entries[pin] = str(error)
+        self._pins = pins
+        wanted = [
+            *pins,
+            *(each for each in map(_prior_of, pins) if with_priors or each in self._runs),
+        ]
+        for pin, run in list(self._runs.items()):
+            # One that failed is tried again, since its file may have been uploaded meanwhile.
+            if pin not in wanted or (isinstance(run, StartingRun) and run.problem):
+                memory_budget.release((self, pin))
+                if isinstance(run := self._runs.pop(pin), StartingRun):
+                    run.cancel()
+        for pin in (pin for pin in wanted if pin not in self._runs):
+            if saved := self._files.saved_run(pin):
+                self._runs[pin] = saved  # whose memory is counted with its file
+            else:
+                start = partial(_start, pin, self._files.get(pin.data.source), self._visitor)
+                self._runs[pin] = StartingRun(start, self._visitor)
 
-    def _restore(self, pin: Pin) -> None:
-        if saved := self._files.saved_run(pin):
-            self.keep(pin, saved)
-            return
-        data = prepare(open_for_tab(pin.data, self._files.get(pin.data.source)), pin.data)
-        self._entries[pin] = RunHandle(data, pin.model, pin.sampler, self._visitor)
+    def _fit(self, pin: Pin) -> Fit:
+        fit = Fit(pin.key, pin.model.title, pin.colour, pin.model, pin=pin.key)
+        run = self._runs.get(pin)
+        return run.shown_by(fit) if isinstance(run, StartingRun) else fit.showing(run)
 
     def beside(self, live: list[Fit], data: Dataset | None) -> list[Fit]:
         """The live fits, then the pinned ones. A pin shows as its live twin while it has one."""
         fits = list(live)
-        for pin, entry in list(self._entries.items()):
-            fit = Fit(pin.key, pin.model.title, pin.colour, pin.model, pin=pin)
-            fit = fit.showing(entry.snapshot() if isinstance(entry, RunHandle) else entry)
+        for pin in self._pins:
+            fit = replace(self._fit(pin), prior=self._fit(_prior_of(pin)))
             place = next((at for at, twin in enumerate(live) if _stands_for(twin, fit)), None)
             if place is None:
                 fits.append(fit)
                 continue
-            twin = fits[place] = replace(live[place], pin=pin)
-            if twin.snapshot and twin.is_settled and isinstance(entry, Snapshot):
-                self._entries[pin] = twin.snapshot  # it may have been continued since
+            twin = fits[place] = replace(live[place], pin=pin.key)
+            if twin.snapshot and twin.is_settled and isinstance(self._runs[pin], Snapshot):
+                self._runs[pin] = twin.snapshot  # it may have been continued since
         return fits if len(fits) == len(live) else _told_apart(fits, data)
 
 

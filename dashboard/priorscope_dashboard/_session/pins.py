@@ -4,10 +4,8 @@ from dataclasses import dataclass, replace
 
 from priorscope._colours import PIN_COLOURS
 from priorscope._errors import PriorscopeError
-from priorscope._runs.snapshot import Snapshot
-from priorscope._settings.data import DataSettings
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import SamplerSettings
+from priorscope._runs import Snapshot
+from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 
 MOST_PINS = len(PIN_COLOURS)
 

@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import replace
 
-from priorscope._errors import PriorscopeError
 from priorscope_dashboard._session.kept import LAST_PICTURE
 from priorscope_dashboard._session.link import for_address_bar, to_query
 from priorscope_dashboard._session.own_data import own_file_name
@@ -49,7 +48,7 @@ class Recovery:
         self._keeps_last_picture = last == state.wanted
         if whole := state.kept.settings(_overflow_key(state.wanted)):
             self._overflow = _overflow_key(state.wanted)
-            self._go_to(whole)
+            self._state.move_to(whole)
         elif state.wanted == PageSettings():
             self.offer = last
         state.start()
@@ -87,16 +86,10 @@ class Recovery:
         state.setups.remember(state.settings.data)
         state.revision += 1
 
-    def _go_to(self, settings: PageSettings) -> None:
-        try:
-            self._state.move_to(settings)
-        except PriorscopeError as error:
-            self._state.tell(f"{error} Nothing was changed.")
-
     def answer_offer(self, is_accepted: bool) -> None:
         offer, self.offer = self.offer, None
         if offer and is_accepted:
-            self._go_to(offer)
+            self._state.move_to(offer)
         self._state.revision += 1
 
     def ask_to_forget(self, source: str | None) -> None:
@@ -109,7 +102,7 @@ class Recovery:
         if asked is None:
             return
         sources = state.kept.sources if asked == EVERYTHING else [asked]
-        self._go_to(_without(state.wanted, asked, sources))
+        self._state.move_to(_without(state.wanted, asked, sources))
         for source in sources:
             state.files.remove(source)
             state.setups.forget(source)

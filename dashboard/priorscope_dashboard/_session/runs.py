@@ -2,19 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
-from priorscope._colours import GREY, run_colour
-from priorscope._data.dataset import Dataset
-from priorscope._errors import PriorscopeError
-from priorscope._runs.advice import explain_error
-from priorscope._runs.costs import TooCostly
-from priorscope._runs.handle import RunHandle
-from priorscope._runs.optimising import Search, searches, take_search
-from priorscope._runs.scheduler import Visitor
-from priorscope._runs.snapshot import State
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import SamplerSettings
-from priorscope_dashboard._session.fit import MAXIMUM_LIKELIHOOD, Fit
+from priorscope._colours import GREY
+from priorscope._data import Dataset
+from priorscope._plots import MAXIMUM_LIKELIHOOD, Fit
+from priorscope._registry import VIEWS
+from priorscope._runs import (
+    RunHandle,
+    Search,
+    State,
+    TooCostly,
+    Visitor,
+    explain_error,
+    searches,
+    start_run,
+    take_search,
+)
+from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope_dashboard._session.background import StartingRun
 from priorscope_dashboard._session.own_data import OwnFiles
 from priorscope_dashboard._session.pinned import PinnedRuns
 from priorscope_dashboard._session.pins import same_chains
@@ -30,16 +36,25 @@ class SessionRuns:
         self._tell = tell
         self._data: Dataset | None = None
         self._settings = PageSettings(priors=())
-        self._entries: dict[ModelSettings, RunHandle | PriorscopeError] = {}
+        self._entries: dict[ModelSettings, StartingRun] = {}
         self._optimiser: Search | None = None
 
     @property
     def handles(self) -> list[RunHandle]:
-        return [entry for entry in self._entries.values() if isinstance(entry, RunHandle)]
+        return [entry.handle for entry in self._entries.values() if entry.handle]
+
+    @property
+    def entries(self) -> list[StartingRun]:
+        return [*self._entries.values(), *self.pinned.entries]
+
+    @property
+    def is_starting(self) -> bool:
+        return any(entry.is_pending for entry in self.entries)
 
     @property
     def finished(self) -> bool:
-        return bool(self.handles) and all(run.snapshot().state.is_final for run in self.handles)
+        have_ended = all(run.snapshot().state.is_final for run in self.handles)
+        return bool(self.handles) and have_ended and not self.is_starting
 
     def follow(self, data: Dataset, settings: PageSettings) -> None:
         """Start and stop whatever these settings call for, and leave the rest running."""
@@ -50,10 +65,15 @@ class SessionRuns:
         wanted = settings.models(data)
         # Priors are sampled once someone looks at them, and then kept.
         priors = [replace(model, data_weight=0) for model in wanted]
-        wanted += [each for each in priors if settings.view.tab == "prior" or each in self._entries]
+        with_priors = settings.view.tab in VIEWS and VIEWS[settings.view.tab].shows_priors
+        wanted += [each for each in priors if with_priors or each in self._entries]
         self._stop([model for model in self._entries if model not in wanted])
         if replace(settings, view=before.view) != before:  # there may be room or time for them now
-            self._stop([key for key, each in self._entries.items() if isinstance(each, TooCostly)])
+            self._stop(
+                [key for key, each in self._entries.items() if isinstance(each.problem, TooCostly)]
+            )
+        if (settings.sampler, settings.view.speed) != (before.sampler, before.view.speed):
+            self._stop([key for key, each in self._entries.items() if each.is_pending])
         for run in self.handles:
             if settings.sampler != before.sampler and run.snapshot().error is None:
                 self._extend(run, settings.sampler.ess, settings.sampler.max_seconds)
@@ -65,23 +85,29 @@ class SessionRuns:
         if not same_data or settings.model.hidden != before.model.hidden:
             self._end_search()
             self._optimiser = take_search(data, settings.model.hidden, self.visitor)
-        self.pinned.follow(settings.pins)
+        self.pinned.follow(settings.pins, with_priors)
 
     def _end_search(self) -> None:
         if self._optimiser:
             searches.give_back(self._optimiser)
         self._optimiser = None
 
-    def _start(self, data: Dataset, settings: ModelSettings) -> RunHandle | PriorscopeError:
-        speed = SPEEDS[self._settings.view.speed]
-        try:
-            sampler = self._settings.sampler
-            run = RunHandle(data, settings, sampler, self.visitor, paused=self.paused, speed=speed)
-        except PriorscopeError as error:
-            return type(error)(str(error))  # without its traceback, which holds the model
-        if self.paused:
-            _step_to_next_draw(run)  # so that there is a curve to look at
-        return run
+    def _start(self, data: Dataset, model: ModelSettings) -> StartingRun:
+        pace = {"paused": self.paused, "speed": SPEEDS[self._settings.view.speed]}
+        start = partial(start_run, data, model, self._settings.sampler, self.visitor, **pace)
+        return StartingRun(start, self.visitor)
+
+    def poll(self) -> bool:
+        """Whether any model has just been built or refused."""
+        has_news = any(entry.is_done for entry in self.entries)
+        for run in filter(None, [entry.poll() for entry in self._entries.values() if has_news]):
+            if self.paused:
+                _step_to_next_draw(run)  # so that there is a curve to look at
+            elif run.is_paused:
+                run.resume()
+        for entry in self.pinned.entries if has_news else ():
+            entry.poll()
+        return has_news
 
     def _extend(self, run: RunHandle, ess: int | None = None, seconds: float | None = None) -> None:
         try:
@@ -91,8 +117,7 @@ class SessionRuns:
 
     def _stop(self, models: list[ModelSettings]) -> None:
         for model in models:
-            if isinstance(run := self._entries.pop(model), RunHandle):
-                run.cancel()
+            self._entries.pop(model).cancel()
 
     def pause(self) -> None:
         self.paused = True
@@ -148,12 +173,8 @@ class SessionRuns:
         return self.pinned.beside(fits, self._data)
 
     def _fit(self, model: ModelSettings) -> Fit:
-        key = model.prior if model.residual == "normal" else f"{model.prior}-{model.residual}"
-        fit = Fit(key, model.title, run_colour(model.prior, model.residual), model)
         entry = self._entries.get(model)
-        if isinstance(entry, RunHandle):
-            return fit.showing(entry.snapshot())
-        return fit.showing(None if entry is None else str(entry))
+        return entry.shown_by(Fit.of(model)) if entry else Fit.of(model)
 
 
 def _only_asks_for_more(before: SamplerSettings, after: SamplerSettings) -> bool:

@@ -1,21 +1,20 @@
 """Everything that one tab holds, and what each of its buttons does."""
 
 from collections.abc import Callable
+from typing import Any
 
 from priorscope._errors import PriorscopeError
-from priorscope._papers.iris import FIGURE_4_BOUND
-from priorscope_dashboard._export.downloads import Download, download_maker
+from priorscope._papers import FIGURE_4_BOUND
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.player import LessonPlayer
 from priorscope_dashboard._session.background import Background
+from priorscope_dashboard._session.downloads import Download, download_maker
 from priorscope_dashboard._session.editing import Editor
 from priorscope_dashboard._session.recovery import EVERYTHING, Recovery
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.studies import Studies
 from priorscope_dashboard._session.uploads import Uploads
-
-_PACKING = "Preparing the file…"
 
 
 class Session:
@@ -25,7 +24,7 @@ class Session:
         self.editor, self.player = Editor(state), LessonPlayer(state)
         self.recovery = Recovery(state)
         self._has_warned_of_storage = False
-        self._packing: Background[Download] = Background()
+        self.exporting: Background[Download] = Background(state.visitor, "files")
 
     def act(self, action: str) -> None:
         """`action` is a word, then its argument if it takes one."""
@@ -33,6 +32,8 @@ class Session:
         plain: dict[str, Callable[[], None]] = {
             "launch": self._launch,
             "cancel": self._cancel,
+            "cancel-export": self._cancel_export,
+            "cancel-change": lambda: state.move_to(state.wanted),
             "kfold": lambda: state.change(cv="kfold", started=state.settings.view.tab == "sweep"),
             "figure-4": self._open_figure_4,
             "accept": self.uploads.accept,
@@ -91,13 +92,12 @@ class Session:
         self.state.change(started=self.state.settings.view.tab != "compare")
 
     def _cancel(self) -> None:
-        self.studies.cancel()
+        if study := self.studies.current:
+            study.cancel()
         self.state.change(started=False)
 
     def _open_figure_4(self) -> None:
-        self.state.move_to(
-            PageSettings(pins=self.state.settings.pins).changed(bound=FIGURE_4_BOUND)
-        )
+        self.state.move_to(PageSettings(pins=self.state.latest.pins).changed(bound=FIGURE_4_BOUND))
         self.state.tell(
             f"Figure 4, at a bound of {FIGURE_4_BOUND}. The bump in P(virginica) near 4.9 depends "
             "on the bound: lower it to 20, and the bump all but goes.",
@@ -110,31 +110,46 @@ class Session:
             self.player.show(name, int(step))
 
     def _export(self, kind: str) -> None:
-        self._packing.send(download_maker(kind, self.state, self.studies))
-        self.state.tell(_PACKING, calm=True)
+        self.exporting.start(download_maker(kind, self.state, self.studies))
+        self.state.tell("")
+
+    def _cancel_export(self) -> None:
+        self.exporting.cancel()
+        self.state.revision += 1
+
+    @property
+    def _calls(self) -> list[Background[Any]]:
+        planning = [study.planning for study in self.studies.by_view.values()]
+        reporting = [study.reporting] if (study := self.studies.current) else []
+        return [self.exporting, self.state.preparing, *self.uploads.calls, *planning, *reporting]
+
+    @property
+    def has_news(self) -> bool:
+        """Whether `poll` has anything to take in."""
+        return any(each.is_done for each in (*self._calls, *self.state.runs.entries))
 
     @property
     def is_busy(self) -> bool:
         """Whether anything may change without the user's doing."""
-        study = self.studies.current
-        fits = self.state.all_fits()
+        study, fits = self.studies.current, self.state.all_fits()
+        if any(each.is_pending for each in self._calls) or self.state.runs.is_starting:
+            return True
         runs = [*fits, *(fit.prior for fit in fits if fit.prior and fit.prior.snapshot)]
-        waiting = self._packing.is_out or self.uploads.is_busy or bool(study and study.is_busy)
-        return waiting or not all(fit.is_settled for fit in runs)
+        return bool(study and study.is_busy) or not all(fit.is_settled for fit in runs)
 
     def poll(self) -> Download | None:
         """Take in what background work has finished. Returns a file that is ready to download."""
+        self.state.poll()
         self.studies.poll()
         self.uploads.poll()
         try:
-            download = self._packing.collect()
+            return self.exporting.collect()
         except PriorscopeError as error:
             self.state.tell(str(error))
             return None
-        if download and self.state.notice == _PACKING:
-            self.state.tell("")
-        return download
 
     def close(self) -> None:
+        for each in self._calls:
+            each.cancel()
         self.studies.close()
         self.state.close()

@@ -3,16 +3,23 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._registry import PRIORS
-from priorscope._settings.data import DataSettings
-from priorscope._settings.fields import Choice, Field, Listed, Settings, Text
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.presets import PRESETS
-from priorscope._settings.residuals import RESIDUALS
-from priorscope._settings.sampler import SamplerSettings
-from priorscope._settings.studies import ComparisonSettings, model_grid
+from priorscope._settings import (
+    PRESETS,
+    RESIDUALS,
+    Choice,
+    ComparisonSettings,
+    DataSettings,
+    Field,
+    Listed,
+    ModelSettings,
+    SamplerSettings,
+    Settings,
+    Text,
+    model_grid,
+)
 from priorscope_dashboard._session.pins import Pin
 from priorscope_dashboard._session.view_settings import TIED_TO_DATA, ViewSettings
 
@@ -27,21 +34,21 @@ _OWNERS = {name: part for part, kind in _PARTS.items() for name in kind.fields()
 _OWN_FIELDS = {
     "priors": Listed(
         "Priors to compare",
-        "Each one ticked gets its own chains and its own column.",
-        Choice("Prior", "", PRIORS),
+        Choice("Prior", PRIORS),
         len(PRIORS),
+        help="Each one ticked gets its own chains and its own column.",
     ),
     "residuals": Listed(
         "Residual models",
-        "Each one ticked is tried with every prior that allows a choice.",
-        Choice("Residual model", "", RESIDUALS),
+        Choice("Residual model", RESIDUALS),
         len(RESIDUALS),
+        help="Each one ticked is tried with every prior that allows a choice.",
     ),
     "prior_widths": Listed(
         "Widths of",
-        "The prior whose widths the boxes below edit.",
-        Listed("A width", "", Text("A width", ""), 3),
+        Listed("A width", Text("A width"), 3),
         50,
+        help="The prior whose widths the boxes below edit.",
     ),
 }
 _SET_FOR_EACH_MODEL = ("prior", "residual", "widths")
@@ -90,6 +97,10 @@ class PageSettings:
     def field_of(name: str) -> Field:
         return _OWN_FIELDS.get(name) or _PARTS[_OWNERS[name]].fields()[name]
 
+    @staticmethod
+    def default_of(name: str) -> Any:
+        return getattr(PageSettings if name in _OWN_FIELDS else _PARTS[_OWNERS[name]], name)
+
     def get(self, name: str) -> Any:
         return getattr(self if name in _OWN_FIELDS else getattr(self, _OWNERS[name]), name)
 
@@ -104,12 +115,8 @@ class PageSettings:
 
         lapsed = ["started"]
         if changes_any("source"):
-            lapsed += [
-                *_TIED_TO_SOURCE,
-                *TIED_TO_DATA,
-                "utility",
-                *["cv"] * (self.comparison.cv == "test"),
-            ]
+            lapsed += [*_TIED_TO_SOURCE, *TIED_TO_DATA, "utility"]
+            lapsed += ["cv"] if self.comparison.cv == "test" else []
         elif changes_any("x_input"):
             lapsed += ["trace_at"]
         if (
@@ -121,7 +128,7 @@ class PageSettings:
                 "The points that you added belong to the present columns. Under Edit, restore "
                 "the data first."
             )
-        values = {name: getattr(_PARTS[_OWNERS[name]], name) for name in lapsed} | values
+        values = {name: self.default_of(name) for name in lapsed} | values
         changes: dict[str, Any] = {k: values.pop(k) for k in (*_OWN_FIELDS, "pins") if k in values}
         for part in _PARTS:
             own = {name: value for name, value in values.items() if _OWNERS[name] == part}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from priorscope._settings.data import DataSettings
+from priorscope._settings import DataSettings
 from priorscope_dashboard._session.kept import KeptWork
 from priorscope_dashboard._session.own_data import own_file_name
 

@@ -3,30 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import param
 
-from priorscope._data.dataset import Dataset
-from priorscope._data.prepare import prepare
-from priorscope._data.source import Source
-from priorscope._errors import PriorscopeError
-from priorscope._runs.scheduler import Visitor
-from priorscope._settings.data import DataSettings
-from priorscope._settings.studies import LOG_DENSITY
-from priorscope_dashboard._session.fit import Fit
+from priorscope._data import Dataset, Source
+from priorscope._errors import PriorscopeError, unknown
+from priorscope._plots import Fit, PlotContext
+from priorscope._runs import Visitor
+from priorscope._settings import LOG_DENSITY, DataSettings
+from priorscope_dashboard._session.attempts import Attempt, attempt_with, salvaged
+from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.kept import KeptWork
 from priorscope_dashboard._session.own_data import (
     OwnData,
     OwnFiles,
-    open_for_tab,
     own_file_name,
-    salvaged,
     without_fingerprint,
 )
 from priorscope_dashboard._session.pins import Pin, free_slot
 from priorscope_dashboard._session.runs import SessionRuns
-from priorscope_dashboard._session.scene import PlotContext
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.setups import Setups
 from priorscope_dashboard._session.view_settings import TIED_TO_DATA, ViewSettings
@@ -38,35 +34,43 @@ _OF_THE_DATA_IN_SIGHT = {*DataSettings.fields(), *TIED_TO_DATA, "tab", "utility"
 }
 
 
+class _Request(NamedTuple):
+    settings: PageSettings
+    awaited: PageSettings | None
+    is_edit: bool  # of the roles or the rows, by the visitor, and so to be remembered
+
+
 class PageState(param.Parameterized):
     revision = param.Integer(0, doc="Rises with every change, accepted or refused.")
+    settings: PageSettings
+    context: PlotContext
+    attempt: Attempt
+    source: Source
+    data: Dataset
 
     def __init__(
         self, settings: PageSettings, problems: Sequence[str] = (), own: OwnData | None = None
     ) -> None:
         """`problems` are those found in the link that the settings came from."""
         super().__init__()
-        visitor = Visitor()
+        self.visitor = visitor = Visitor()
         self.files, self.kept = OwnFiles(visitor), KeptWork()
         self.runs = SessionRuns(self.files, visitor, partial(self.tell, calm=True))
         self.awaited: PageSettings | None = None  # what to show once its file is here
         self.is_dark = False
         self.notice, self.notice_is_calm = "", True
         self.setups = Setups(self.kept)
+        self.preparing: Background[Attempt] = Background(visitor, "data")
+        self._request: _Request | None = None  # whose data are being prepared
         if own:
             self.files.add(own)
         if self.files.lacks(settings.data.source):
             self.awaited = settings
             settings = _while_awaiting(settings, PageSettings().data)
-        try:
-            self.data, more = salvaged(settings.data, self.files.get(settings.data.source))
-        except PriorscopeError as error:
-            self.data, more = salvaged(PageSettings().data, None)[0], [f"source: {error}"]
-        self.settings = _suited(replace(settings, data=self.data.settings), self.data)
-        self.source = open_for_tab(self.settings.data, self.own)
+        attempt, more = salvaged(settings.data, self.files.get(settings.data.source))
+        self._take(settings, attempt)
         if (own or self.settings.data.is_edited) and not settings.view.lesson:
             self.setups.remember(self.settings.data, in_browser=False)
-        self.context = PlotContext(self.data, self.settings.view)
         self._link_problems, self._is_link_checked = [*problems, *more], False
         self._tell_link_problems()
 
@@ -80,6 +84,11 @@ class PageState(param.Parameterized):
         """What the visitor has asked for, even if its file is still to come."""
         return self.awaited or self.settings
 
+    @property
+    def latest(self) -> PageSettings:
+        """The settings in sight, or those that will be once their data are prepared."""
+        return self._request.settings if self._request else self.settings
+
     def is_awaiting(self, source: str) -> bool:
         return self.awaited is not None and self.awaited.data.source == source
 
@@ -92,17 +101,19 @@ class PageState(param.Parameterized):
 
     def _drop_unknown_names(self) -> None:
         """In a link such a name is a mistake. Later it has only lapsed with a change."""
+        if self.runs.is_starting:  # their parameters are not known yet
+            return
         is_from_link = not (self._is_link_checked or self.awaited)
         self._is_link_checked = self._is_link_checked or is_from_link
-        titles = [fit.title for fit in self.all_fits()]
-        if unknown := self.context.unknown_names(self.traceable(), titles):
-            view = self.settings.view.with_values(self.context.without(unknown))
-            self.settings, self.context = (
-                replace(self.settings, view=view),
-                PlotContext(self.data, view),
-            )
+        wrong, against = self.context.unknown_names(self.traceable()), self.settings.view.against
+        if against and against not in (titles := [fit.title for fit in self.all_fits()]):
+            wrong["against"] = str(unknown("run", against, titles))
+        if wrong:
+            view = self.settings.view.with_values(self.context.without(wrong))
+            self.settings = replace(self.settings, view=view)
+            self.context = PlotContext(self.data, view)
             if is_from_link:
-                self._link_problems += [f"{field}: {why}" for field, why in unknown.items()]
+                self._link_problems += [f"{field}: {why}" for field, why in wrong.items()]
                 self._tell_link_problems()
 
     def _tell_link_problems(self) -> None:
@@ -111,59 +122,84 @@ class PageState(param.Parameterized):
 
     def change(self, **values: Any) -> None:
         """Apply the values, or refuse them all with a notice and keep the current work."""
-        source = values.get("source", self.settings.data.source)
-        if (
-            len(values) == 1
-            and source != self.settings.data.source
-            and (setup := self.setup(source))
-        ):
-            values = vars(setup) | {"standardize": self.settings.data.standardize}
+        latest = self.latest
+        source = values.get("source", latest.data.source)
+        if len(values) == 1 and source != latest.data.source and (setup := self.setup(source)):
+            values = vars(setup) | {"standardize": latest.data.standardize}
         try:
             if "source" in values:
-                self.move_to(self.settings.changed(**values))
-            else:
-                self._adjust(values)
+                self.move_to(latest.changed(**values))
+                return
+            awaited = self._request.awaited if self._request else self.awaited
+            shared = {k: v for k, v in values.items() if k not in _OF_THE_DATA_IN_SIGHT}
+            awaited = awaited.changed(**shared) if awaited and shared else awaited
+            settings = latest.changed(**values)
+            is_edit = settings.data != latest.data or bool(self._request and self._request.is_edit)
+            self._ask_for(_Request(settings, awaited, is_edit))
         except PriorscopeError as error:
             self.tell(f"{error} Nothing was changed.")
-
-    def _adjust(self, values: dict[str, Any]) -> None:
-        before, awaited = self.settings.data, self.awaited
-        may_overwrite = self.other_kept_edits is None
-        if awaited:
-            shared = {k: v for k, v in values.items() if k not in _OF_THE_DATA_IN_SIGHT}
-            awaited = awaited.changed(**shared) if shared else awaited
-        self._show(self.settings.changed(**values), awaited)
-        after = self.settings.data
-        is_own_work = bool(self.own or after.is_edited or before.is_edited)
-        if after != before and is_own_work and not self.settings.view.lesson:
-            self.setups.remember(after, in_browser=may_overwrite)
-            self.revision += 1
 
     def move_to(self, settings: PageSettings) -> None:
         """If its file is not in this tab, wait for that, and ask the browser for it."""
         source = settings.data.source
         if self.files.lacks(source):
             self.kept.fetch(source, own_file_name(source) or "", again=True)
-            self._show(_while_awaiting(settings, self.settings.data), settings)
+            self._ask_for(_Request(_while_awaiting(settings, self.settings.data), settings, False))
         else:
-            self._show(settings, None)
+            self._ask_for(_Request(settings, None, False))
 
-    def _show(self, settings: PageSettings, awaited: PageSettings | None) -> None:
-        source, data = self.source, self.data
-        if settings.data != self.settings.data:
-            source = open_for_tab(settings.data, self.files.get(settings.data.source))
-            data = prepare(source, settings.data)
-            is_new = settings.data.source != self.settings.data.source
-            if source.is_blank and is_new:
-                settings = settings.changed(tab="fit", edit="add")
+    def _ask_for(self, request: _Request) -> None:
+        """Other data are prepared in the background, and the present picture stays meanwhile."""
+        wanted, before = request.settings.data, self.latest.data
         if self.awaited:  # so that its roles still apply if the file comes later
             self.setups.remember(self.awaited.data, in_browser=False)
-        self.awaited = awaited
-        self._settle(settings, source, data)
+        self._request, self.notice = request, ""
+        if wanted == self.settings.data:
+            self._grant(request, self.attempt)
+        elif wanted != before:
+            self.preparing.start(partial(attempt_with, wanted, self.files.get(wanted.source)))
 
-    def _settle(self, settings: PageSettings, source: Source, data: Dataset) -> None:
-        self.settings, self.source, self.data = _suited(settings, data), source, data
-        self.context, self.notice = PlotContext(data, settings.view), ""
+    def poll(self) -> None:
+        """Take in the data and the models that have been made in the background."""
+        try:
+            if (attempt := self.preparing.collect()) and self._request:
+                if attempt.problem:
+                    raise PriorscopeError(attempt.problem)
+                if attempt.own:  # which may have been read in another way
+                    self.files.add(attempt.own)
+                self._grant(self._request, attempt)
+        except PriorscopeError as error:
+            self._request = None
+            self.tell(f"{error} Nothing was changed.")
+        if self.runs.poll() and not self.runs.is_starting:
+            self._drop_unknown_names()
+            self.revision += 1
+
+    def _grant(self, request: _Request, attempt: Attempt) -> None:
+        before = self.settings.data
+        settings = request.settings
+        may_overwrite = not self.other_kept_edits
+        after = settings.data
+        if attempt.source and attempt.source.is_blank and after.source != before.source:
+            settings = settings.changed(tab="fit", edit="add")
+        self._settle(settings, attempt, request.awaited)
+        is_own_work = bool(self.own or after.is_edited or before.is_edited)
+        if request.is_edit and after != before and is_own_work and not settings.view.lesson:
+            self.setups.remember(after, in_browser=may_overwrite)
+            self.revision += 1
+
+    def _take(self, settings: PageSettings, attempt: Attempt) -> None:
+        assert attempt.source and attempt.data
+        self.attempt, self.source, self.data = attempt, attempt.source, attempt.data
+        self.settings = _suited(replace(settings, data=self.data.settings), self.data)
+        self.context = PlotContext(self.data, self.settings.view)
+
+    def _settle(
+        self, settings: PageSettings, attempt: Attempt, awaited: PageSettings | None = None
+    ) -> None:
+        self.preparing.cancel()
+        self._request, self.awaited = None, awaited
+        self._take(settings, attempt)
         self.start()
 
     def setup(self, source: str) -> DataSettings | None:
@@ -190,9 +226,10 @@ class PageState(param.Parameterized):
             return None
         return self.setups.other_edits(self.settings.data)
 
-    def adopt(self, source: Source, data: Dataset, in_place_of: str | None = None) -> None:
+    def adopt(self, attempt: Attempt, in_place_of: str | None = None) -> None:
         """Turn to data that were prepared in the background."""
-        name = data.settings.source
+        assert attempt.data
+        data, name, self.notice = attempt.data, attempt.data.settings.source, ""
         wanted = self.wanted.with_source_renamed(in_place_of or name, name)
         self.setups.forget(in_place_of or name, in_browser=False)
         is_awaited = self.awaited is not None and wanted.data.source == name
@@ -200,15 +237,15 @@ class PageState(param.Parameterized):
             wanted = self.settings.changed(**vars(data.settings), tab="fit", pins=wanted.pins)
         has_other_edits = name == self.settings.data.source and self.other_kept_edits
         may_overwrite = not (is_awaited or has_other_edits)
-        self.awaited = None
-        self._settle(replace(wanted, data=data.settings), source, data)
+        self._settle(wanted, attempt)
         if self.own or data.settings.is_edited:
             self.setups.remember(data.settings, may_overwrite or self.kept.setup(name) is None)
             self.revision += 1
 
-    def reopen(self, own: OwnData) -> None:
+    def reopen(self, attempt: Attempt) -> None:
         """Show a saved run as a pin, with its data in place."""
-        assert own.source and own.run
+        own = attempt.own
+        assert own and own.run
         run, pins = own.run, self.settings.pins
         if not any(self.files.saved_run(each) is run for each in pins):
             pins = (*pins, Pin(free_slot(pins), own.settings, run.model.settings, run.sampler))
@@ -217,26 +254,25 @@ class PageState(param.Parameterized):
         settings = self.settings.changed(
             **vars(own.settings), **shared, **vars(run.sampler), priors=(), tab="fit", pins=pins
         )
-        self.awaited = None
         self.setups.remember(own.settings)
-        self._settle(settings, own.source, run.model.data)
+        self._settle(settings, attempt)
 
     def pin(self, key: str) -> None:
         run = next((fit.snapshot for fit in self.fits() if fit.key == key and not fit.pin), None)
-        if run is None or not (run.state.is_final and run.has_draws):
+        if self.preparing.is_pending or run is None or not (run.state.is_final and run.has_draws):
             return
         try:
             pin = Pin(
-                free_slot(self.settings.pins), self.settings.data, run.model.settings, run.sampler
+                free_slot(self.latest.pins), self.settings.data, run.model.settings, run.sampler
             )
             self.runs.pinned.keep(pin, run)
         except PriorscopeError as error:
             self.tell(str(error))
             return
-        self.change(pins=(*self.settings.pins, pin))
+        self.change(pins=(*self.latest.pins, pin))
 
     def unpin(self, key: str) -> None:
-        self.change(pins=tuple(pin for pin in self.settings.pins if pin.key != key))
+        self.change(pins=tuple(pin for pin in self.latest.pins if pin.key != key))
 
     def tell(self, notice: str, calm: bool = False) -> None:
         self.notice, self.notice_is_calm = notice, calm
@@ -255,6 +291,7 @@ class PageState(param.Parameterized):
         return list(dict.fromkeys([*self.context.output_labels, *names]))
 
     def close(self) -> None:
+        self.preparing.cancel()
         self.runs.close()
         for source in self.files:
             self.files.remove(source)

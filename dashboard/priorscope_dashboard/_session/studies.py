@@ -1,73 +1,36 @@
-"""A tab's comparison, sweep and reproduction: their jobs, and what has been found so far."""
+"""A tab's comparison, sweep and reproduction, kept in step with its settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from priorscope._errors import PriorscopeError
-from priorscope._papers.base import Effort
-from priorscope._plots.chart import Findings
-from priorscope._plots.comparison import comparison_findings, sweep_findings
+from priorscope._papers import Effort, Plan
+from priorscope._plots import Findings, Fit, comparison_findings, sweep_findings
 from priorscope._registry import REPRODUCTIONS
-from priorscope._settings.sampler import NO_TIME_LIMIT
-from priorscope._studies.batch import Batch, BatchResults
-from priorscope._studies.candidates import finished_candidates, grid_candidates
-from priorscope._studies.cross_validation import CrossValidation
-from priorscope._studies.job import Job
-from priorscope._studies.outcome import Outcome
-from priorscope._studies.verdict import Ruling, verdict
-from priorscope_dashboard._session.background import Background
-from priorscope_dashboard._session.fit import Fit
+from priorscope._settings import LOG_DENSITY, NO_TIME_LIMIT
+from priorscope._studies import (
+    BatchResults,
+    Candidate,
+    CrossValidation,
+    Outcome,
+    comparison_script,
+    finished_candidates,
+    grid_candidates,
+    reproduction_script,
+    sweep_script,
+)
+from priorscope_dashboard._session.own_data import source_code
+from priorscope_dashboard._session.running_study import RunningStudy
 from priorscope_dashboard._session.state import PageState
 
-STUDY_TABS = ("compare", "sweep", "paper")
 _MOST_REMEMBERED = 200
-Report = Callable[[BatchResults], tuple[Findings, Ruling | None]]
-
-
-class RunningStudy:
-    """One batch. Its findings are worked out in the background, so they lag a little."""
-
-    def __init__(self, subject: object, batch: Batch, report: Report) -> None:
-        self.subject, self.batch, self._report = subject, batch, report
-        self.findings: Findings | None = None
-        self.ruling: Ruling | None = None
-        self.results = batch.results()
-        self.jobs_shown = 0  # that the findings rest on
-        self._reported = self._reporting = -1
-        self._background: Background[tuple[Findings, Ruling | None]] = Background()
-
-    @property
-    def is_busy(self) -> bool:
-        return (
-            self._background.is_out
-            or not self.results.finished
-            or self._reported < self.results.done
-        )
-
-    @property
-    def is_partial(self) -> bool:
-        """Whether results are still to come, even if only their report is."""
-        return self.jobs_shown < self.results.total
-
-    def report_again(self) -> None:
-        self._reported = -1
-
-    def poll(self) -> None:
-        self.results = self.batch.results()
-        if found := self._background.collect():
-            (self.findings, self.ruling), self.jobs_shown = found, self._reporting
-        if self._reported < self.results.done and not self._background.is_out:
-            self._reported = self._reporting = self.results.done
-            self._background.send(partial(self._report, self.results))
 
 
 class Studies:
     def __init__(self, state: PageState) -> None:
         self.by_view: dict[str, RunningStudy] = {}
-        self.problem = ""
         self._state = state
-        self._memory: dict[str, Outcome] = {}
+        self._cache: dict[str, Outcome] = {}
         self._looks: dict[str, object] = {}
         self._launched_for: object = None
 
@@ -83,7 +46,7 @@ class Studies:
         sweep = self.by_view.get("sweep")
         return bool(sweep and sweep.subject != self._sweep_subject())
 
-    def contenders(self) -> list[Fit]:
+    def finished_fits(self) -> list[Fit]:
         data = self._state.data
         return [
             fit
@@ -93,21 +56,17 @@ class Studies:
         ]
 
     def poll(self) -> None:
-        settings, self.problem = self._state.settings, ""
-        tab = settings.view.tab
-        try:
-            if tab == "compare":
-                self._follow_contenders()
-            elif settings.view.started and self._launched_for is not settings:
-                self._launched_for = settings
-                self.launch()
-            if study := self.current:
-                self._follow_looks(tab, study)
+        settings = self._state.settings
+        if settings.view.tab == "compare":
+            self._follow_finished_fits()
+        elif settings.view.started and self._launched_for is not settings:
+            self._launched_for = settings
+            self.launch()
+        if study := self.current:
+            self._follow_looks(settings.view.tab, study)
+        for study in self.by_view.values():
+            if study is self.current or study.planning.is_pending:
                 study.poll()
-        except PriorscopeError as error:
-            self.problem = str(error)
-            if tab != "compare":
-                self._state.tell(self.problem)
 
     def launch(self) -> None:
         """Start the sweep or the study in sight, or take up a cancelled comparison again."""
@@ -117,14 +76,7 @@ class Studies:
         elif view.tab == "sweep":
             self._launch_sweep()
         elif view.tab == "paper":
-            plan = REPRODUCTIONS[view.study].plan(Effort(seed=self._state.settings.sampler.seed))
-            self._begin(
-                "paper", view.study, plan.jobs, lambda results: (plan.report(results), None)
-            )
-
-    def cancel(self) -> None:
-        if study := self.current:
-            study.batch.cancel()
+            self._launch_paper(view.study, self._state.settings.sampler.seed)
 
     def close(self) -> None:
         for tab in list(self.by_view):
@@ -132,84 +84,88 @@ class Studies:
 
     def _drop(self, tab: str) -> None:
         if study := self.by_view.pop(tab, None):
-            study.batch.cancel()
+            study.close()
 
-    def _begin(self, tab: str, subject: object, jobs: Sequence[Job], report: Report) -> None:
+    def _begin(
+        self, tab: str, subject: object, plan: Callable[[], Plan], script: Callable[[], str]
+    ) -> None:
         self._drop(tab)
-        for key in list(self._memory)[:-_MOST_REMEMBERED]:
-            del self._memory[key]
-        batch = Batch(jobs, None, self._memory, self._state.runs.visitor)
-        self.by_view[tab] = RunningStudy(subject, batch, report)
+        for key in list(self._cache)[:-_MOST_REMEMBERED]:
+            del self._cache[key]
+        self.by_view[tab] = RunningStudy(subject, plan, script, self._cache, self._state.visitor)
 
-    def _follow_contenders(self) -> None:
-        state, fits = self._state, self.contenders()
-        settings, runs = state.settings, [fit.snapshot for fit in fits if fit.snapshot]
-        line = state.context.line[1]
-        shown = [
-            (fit.title, fit.colour, run.model, run.iteration)
-            for fit, run in zip(fits, runs, strict=True)
-        ]
-        subject = shown, line.tobytes(), settings.comparison.cv, settings.comparison.folds
+    def _launch_paper(self, name: str, seed: int) -> None:
+        plan = partial(REPRODUCTIONS[name].plan, Effort(seed=seed))
+        self._begin("paper", name, plan, partial(reproduction_script, name, seed))
+
+    def _follow_finished_fits(self) -> None:
+        state, fits = self._state, self.finished_fits()
+        settings, axis = state.settings, state.context.axis
+        runs = {fit.title: fit.snapshot for fit in fits if fit.snapshot}
+        shown = [(fit.title, fit.colour, replace(fit, prior=None).stamp) for fit in fits]
+        subject = shown, axis.rows.tobytes(), settings.comparison.cv, settings.comparison.folds
         if (study := self.by_view.get("compare")) and study.subject == subject:
             return
         self._drop("compare")
         if fits:
-            names, colours = [fit.title for fit in fits], [fit.colour for fit in fits]
-            candidates = finished_candidates(runs, state.data, line, names, colours)
-            self._begin_validation(
-                "compare",
-                subject,
-                CrossValidation(candidates, settings.comparison, settings.sampler.seed),
+            colours = [fit.colour for fit in fits]
+            candidates = partial(
+                finished_candidates, [*runs.values()], state.data, axis.rows, [*runs], colours
             )
+            script = partial(comparison_script, runs, source_code, seed=settings.sampler.seed)
+            self._begin_validation("compare", subject, candidates, script)
 
     def _sweep_subject(self) -> object:
         state = self._state
         settings, view = state.settings, state.settings.view
         models = [each.with_values({view.swept: 1}) for each in settings.models(state.data)]
-        values = view.bounds if view.swept == "bound" else view.sizes
-        method = settings.comparison.cv, settings.comparison.folds
-        return (
-            state.data.digest,
-            models,
-            settings.sampler,
-            values,
-            method,
-            state.context.line[1].tobytes(),
-        )
+        method = (settings.comparison.cv, settings.comparison.folds)
+        line = state.context.axis.rows.tobytes()
+        return state.data.digest, models, settings.sampler, view.swept_values, method, line
 
     def _launch_sweep(self) -> None:
-        state = self._state
-        settings, view = state.settings, state.settings.view
-        models = [model for model in settings.models(state.data) if model.uses(view.swept)]
-        values = view.bounds if view.swept == "bound" else view.sizes
-        if not models or len(values) < 2:
-            raise PriorscopeError(
-                "A sweep needs two values, and a ticked prior that has this setting."
-            )
-        sampler = replace(settings.sampler, max_seconds=NO_TIME_LIMIT)
-        candidates = grid_candidates(
-            state.data, models, sampler, state.context.line[1], **{view.swept: values}
+        state, view = self._state, self._state.settings.view
+        models = [model for model in state.settings.models(state.data) if model.uses(view.swept)]
+        if not models or len(view.swept_values) < 2:
+            state.tell("A sweep needs two values, and a ticked prior that has this setting.")
+            return
+        sampler = replace(state.settings.sampler, max_seconds=NO_TIME_LIMIT)
+        swept = {view.swept: view.swept_values}
+        candidates = partial(
+            grid_candidates, state.data, models, sampler, state.context.axis.rows, **swept
         )
-        self._begin_validation(
-            "sweep",
-            self._sweep_subject(),
-            CrossValidation(candidates, settings.comparison, sampler.seed),
-        )
+        script = partial(sweep_script, state.data, models, sampler, source_code, **swept)
+        self._begin_validation("sweep", self._sweep_subject(), candidates, script)
 
-    def _begin_validation(self, tab: str, subject: object, validation: CrossValidation) -> None:
+    def _begin_validation(
+        self,
+        tab: str,
+        subject: object,
+        candidates: Callable[[], list[Candidate]],
+        script: Callable[..., str],
+    ) -> None:
         state = self._state
-        axis, swept = state.context.axis, state.settings.view.swept
+        launched = self._state.settings
+        axis = self._state.context.axis
+        data = self._state.data
 
-        def report(results: BatchResults) -> tuple[Findings, Ruling]:
-            standings, settings = validation.standings(results), state.settings
-            if settings.comparison.utility in standings.data.likelihood.utilities:
-                standings = replace(standings, utility=settings.comparison.utility)
+        def utility() -> str:
+            """The present one, since a change of it needs no new job."""
+            present = state.settings.comparison.utility
+            return present if present in data.likelihood.utilities else LOG_DENSITY
+
+        def report(validation: CrossValidation, results: BatchResults) -> Findings:
+            compared = replace(validation.assess(results), utility=utility())
             if tab == "sweep":
-                return sweep_findings(standings, axis, swept), verdict(standings).ruling
-            found = comparison_findings(standings, axis, settings.view.against or "")
-            return found, verdict(standings).ruling
+                return sweep_findings(compared, axis, launched.view.swept)
+            return comparison_findings(compared, axis, state.settings.view.against or "")
 
-        self._begin(tab, subject, validation.jobs, report)
+        def plan() -> Plan:
+            validation = CrossValidation(candidates(), launched.comparison, launched.sampler.seed)
+            return Plan(validation.jobs, partial(report, validation))
+
+        method = {**vars(launched.comparison), "across": axis.name}
+        self._begin(tab, subject, plan, lambda: script(**method | {"utility": utility()}))
 
     def _follow_looks(self, tab: str, study: RunningStudy) -> None:
         """Another utility or baseline needs a new report, but no new job."""

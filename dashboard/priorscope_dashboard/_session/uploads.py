@@ -4,14 +4,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._models.building import build_model
-from priorscope._settings.data import DataSettings
-from priorscope._storage.format import SIGNATURE
-from priorscope._storage.source import renumbered, source_of
+from priorscope._models import build_model
+from priorscope._settings import DataSettings
+from priorscope._storage import SIGNATURE, read_run, renumbered, source_of
+from priorscope_dashboard._session.attempts import Attempt, attempt_with
 from priorscope_dashboard._session.background import Background
-from priorscope_dashboard._session.draft import Attempt, Draft, attempt_with
+from priorscope_dashboard._session.draft import Draft
 from priorscope_dashboard._session.kept import FILE
 from priorscope_dashboard._session.own_data import (
     SAVED_RUN,
@@ -25,12 +25,12 @@ from priorscope_dashboard._session.state import PageState
 
 
 def _reopen(source: str, content: bytes) -> OwnData:
-    from priorscope._storage.reading import read_run  # HDF5 is slow to import
-
     run = read_run(own_file_name(source) or "", content)
     table, settings = source_of(run.model.data, source)
     # Whatever the file says of its origin, these are now the visitor's own data.
-    model = build_model(replace(renumbered(run.model.data), settings=settings), run.model.settings)
+    model = build_model(
+        replace(renumbered(run.model.data), settings=settings).summarised(), run.model.settings
+    )
     return OwnData(settings, None, table, run=replace(run, model=model))
 
 
@@ -39,7 +39,8 @@ def _open(source: str, content: bytes, settings: DataSettings | None) -> Attempt
         own = _reopen(source, content)
     else:
         own = OwnData(settings or DataSettings(source), content)
-    return attempt_with(settings or own.settings, own)
+    attempt = attempt_with(settings or own.settings, own)
+    return replace(attempt, data=own.run.model.data) if own.run and not settings else attempt
 
 
 class _Opening(NamedTuple):
@@ -49,7 +50,7 @@ class _Opening(NamedTuple):
 
 class Uploads:
     def __init__(self, state: PageState) -> None:
-        self.draft = Draft()
+        self.draft = Draft(state.visitor)
         self.is_pending = False  # whether the draft is of an upload that is not in use yet
         self._state = state
         self._opening: dict[str, _Opening] = {}  # by source: files that need no setting up
@@ -60,7 +61,11 @@ class Uploads:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._opening) or self.draft.background.is_out
+        return any(each.is_pending for each in self.calls)
+
+    @property
+    def calls(self) -> list[Background[Attempt]]:
+        return [self.draft.background, *(each.background for each in self._opening.values())]
 
     def receive(self, name: str, content: bytes, ticket: int = 0) -> None:
         self.poll()  # or a later one would take earlier changes as a reason to drop this file
@@ -100,10 +105,10 @@ class Uploads:
             self._state.revision += 1
 
     def _open(self, source: str, content: bytes, ticket: int | None) -> None:
-        self._opening[source] = opening = _Opening(Background(), ticket)
+        self._opening[source] = opening = _Opening(Background(self._state.visitor, "data"), ticket)
         is_restored = ticket is None or self._state.is_awaiting(source)
         settings = self._state.setup(source) if is_restored else None
-        opening.background.send(partial(_open, source, content, settings))
+        opening.background.start(partial(_open, source, content, settings))
 
     def accept(self) -> None:
         attempt = self.draft.attempt
@@ -112,7 +117,7 @@ class Uploads:
                 self._state.files.add(attempt.own)
             namesake = self._namesake if self.is_pending else None
             self.is_pending, self._never_used = False, None
-            self._state.adopt(attempt.source, attempt.data, namesake)
+            self._state.adopt(attempt, namesake)
 
     def _drop(self, source: str) -> None:
         if source not in self._state.settings.sources:  # a pin may have been waiting for it
@@ -123,13 +128,15 @@ class Uploads:
         """Go back to the data in use. An upload that was never used is not kept."""
         if self.is_pending and self._never_used:
             self._drop(self._never_used)
+        for opening in self._opening.values():
+            opening.background.cancel()
         self._mirror()
         self._state.tell("")
 
     def _mirror(self) -> None:
         state = self._state
         self.is_pending, self._never_used, self._mirrored = False, None, state.data
-        self.draft.show(state.settings.data, Attempt(state.own, state.source, state.data))
+        self.draft.show(state.settings.data, state.attempt)
 
     def poll(self) -> None:
         state, mirrored = self._state, self._mirrored
@@ -146,7 +153,7 @@ class Uploads:
                 if state.is_awaiting(source) and ticket is None:
                     state.move_to(state.settings)
                 state.tell(f"{error} Nothing was changed.")
-            if not background.is_out:
+            if not background.is_pending:
                 del self._opening[source]
 
     def _keep(self, own: OwnData, ticket: int | None) -> None:
@@ -174,13 +181,13 @@ class Uploads:
         source = own.settings.source
         self._keep(own, ticket)
         if state.is_awaiting(source) and attempt.source and attempt.data:
-            state.adopt(attempt.source, attempt.data)
+            state.adopt(attempt)
         elif state.is_awaiting(source):  # its settings do not suit it, and can be mended here
             self.is_pending, self._namesake = True, None
             self.draft.show(state.wanted.data, attempt)
         elif ticket is None:
             state.start()
         else:
-            state.reopen(own)
+            state.reopen(attempt)
             name = quoted(own_file_name(source))
             state.tell(f"{name} is open as a pinned run. Tick a prior to compare.", calm=True)

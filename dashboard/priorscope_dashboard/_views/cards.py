@@ -1,16 +1,19 @@
 """The card at the head of each column: how its run stands, and how well it predicts."""
 
 import math
-from html import escape
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from priorscope._analysis.convergence import RHAT_LIMIT
-from priorscope._compiled.progress import compile_progress
-from priorscope._models.maximum_likelihood import STARTS
-from priorscope._runs.advice import describe
-from priorscope._runs.snapshot import Snapshot, State
-from priorscope_dashboard._browser.markup import button
-from priorscope_dashboard._session.fit import Fit
+from priorscope._analysis import RHAT_LIMIT, scores
+from priorscope._compiled import compile_progress
+from priorscope._likelihoods import Score
+from priorscope._models import STARTS
+from priorscope._plots import Fit, PlotContext
+from priorscope._registry import PRIORS
+from priorscope._runs import Snapshot, State, describe
+from priorscope_dashboard._html import render
 
+_ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are scored
 _HELP = {
     "R-hat": "Compares the chains with each other. At most 1.01 counts as agreement.",
     "ESS": "Effective sample size: how many independent draws the chains are worth.",
@@ -21,74 +24,78 @@ _HELP = {
 }
 
 
-def _figure(label: str, value: str, alarming: bool = False) -> str:
-    style = ' class="warning"' if alarming else ""
-    return f'<span title="{_HELP[label]}">{label} <b{style}>{value}</b></span>'
+class Figure(NamedTuple):
+    label: str
+    value: str
+    is_alarming: bool = False
+
+    @property
+    def help(self) -> str:
+        return _HELP[self.label]
 
 
-def _run_figures(snapshot: Snapshot) -> list[str]:
-    check, acceptance, wall = snapshot.check, snapshot.acceptance, snapshot.wall_share
+class Status(NamedTuple):
+    state: str  # in a word or two
+    sentence: str = ""
+    progress: float = 0.0
+    figures: Sequence[Figure] = ()
+    iteration: int | None = None
+    is_troubled: bool = False
+
+
+def _run_figures(run: Snapshot) -> list[Figure]:
+    check = run.check
     rhat = "–" if check is None else f"{check.rhat:.3f}" if math.isfinite(check.rhat) else "∞"
     figures = [
-        _figure("R-hat", rhat, check is not None and check.rhat > RHAT_LIMIT),
-        _figure("ESS", f"{check.ess:,.0f}" if check else "–"),
-        _figure("Accepted", "–" if acceptance is None else f"{acceptance:.0%}"),
+        Figure("R-hat", rhat, check is not None and check.rhat > RHAT_LIMIT),
+        Figure("ESS", f"{check.ess:,.0f}" if check else "–"),
+        Figure("Accepted", "–" if run.acceptance is None else f"{run.acceptance:.0%}"),
     ]
-    if wall is not None:
-        figures.append(_figure("At wall", f"{wall:.0%}"))
-    if snapshot.integration_error is not None:
-        figures.append(_figure("Integrals", f"±{snapshot.integration_error:.2f}"))
+    if run.wall_share is not None:
+        figures.append(Figure("At wall", f"{run.wall_share:.0%}"))
+    if run.integration_error is not None:
+        figures.append(Figure("Integrals", f"±{run.integration_error:.2f}"))
     return figures
 
 
-def _standing(fit: Fit) -> tuple[str, float, list[str], str]:
-    """The state in a word or two, the progress, the figures, and a sentence."""
-    snapshot, estimate, compiled = fit.snapshot, fit.estimate, compile_progress()
+def status_of(fit: Fit) -> Status:
+    run, estimate, compiled = fit.snapshot, fit.estimate, compile_progress()
     if fit.problem:
-        return "Not available", 0.0, [], fit.problem
+        return Status("Not available", fit.problem, is_troubled=True)
     if estimate:
+        figures = [Figure("Log-likelihood", f"{estimate.log_likelihood:,.2f}")]
         state = "Done" if estimate.finished else "Searching"
-        figures = [_figure("Log-likelihood", f"{estimate.log_likelihood:,.2f}")]
-        return state, estimate.starts_done / STARTS, figures, estimate.describe()
-    if snapshot is None or snapshot.state is State.PREPARING:
+        return Status(state, estimate.describe(), estimate.starts_done / STARTS, figures)
+    if run is None or run.state is State.PREPARING:
         if compiled is None:
-            return "Starting", 0.0, [], ""
-        return "Compiling", compiled, [], describe(snapshot) if snapshot else ""
-    state = f'{snapshot.state.capitalize()}<span class="count"> · {snapshot.iteration:,}</span>'
-    return state, snapshot.progress, _run_figures(snapshot), describe(snapshot)
+            return Status("Starting")
+        return Status("Compiling", describe(run) if run else "", compiled)
+    state, is_troubled = run.state.capitalize(), run.state is State.TIMED_OUT
+    return Status(state, describe(run), run.progress, _run_figures(run), run.iteration, is_troubled)
 
 
-def run_line(fit: Fit) -> str:
-    """A run's standing in one line, with its advice if it has stopped short."""
-    state, _, figures, sentence = _standing(fit)
-    snapshot = fit.snapshot
-    if snapshot and snapshot.has_draws and snapshot.model.draws_exactly:
-        return "exact draws"
-    stopped_short = fit.problem or (snapshot and snapshot.state is State.TIMED_OUT)
-    advice = f' <span class="warning">{escape(sentence)}</span>' if stopped_short else ""
-    return f'<span class="figures inline"><span>{state}</span>{"".join(figures[:2])}</span>{advice}'
+def scores_of(fit: Fit, context: PlotContext) -> dict[str, Score]:
+    data = fit.snapshot.model.data if fit.snapshot else context.data
+    affordable = _ROWS_AT_FULL_SAMPLE / max(len(data.train) + len(data.test), 1)
+    sample = fit.sample(min(1 if data.likelihood.is_categorical else 0.3, affordable))
+    return scores(*sample) if sample else {}
 
 
-def pin_button(fit: Fit) -> str:
-    if fit.pin:
-        return button("Unpin", f"unpin {fit.pin.key}", "tiny")
-    if fit.snapshot and fit.is_settled and not fit.problem:
-        return button(
-            "Pin", f"pin {fit.key}", "tiny", tip="Keep this run while the settings change."
-        )
-    return ""
+def _headline(parts: dict[str, Score]) -> str:
+    if "Test" not in parts:
+        return "".join(part.sentence for part in parts.values()).capitalize()
+    return f"{parts['Test'].name} {parts['Training'].brief}, test {parts['Test'].brief}"
 
 
-def card(fit: Fit, score: str) -> str:
-    state, progress, figures, sentence = _standing(fit)
-    troubled = fit.problem or (fit.snapshot and fit.snapshot.state is State.TIMED_OUT)
-    tone = "warning" if troubled else "muted"
-    return f"""
-    <section class="card card-{fit.key}" style="--colour: {fit.colour}">
-      <div class="bar" role="progressbar" aria-valuenow="{progress * 100:.0f}">
-        <div style="width: {progress:.1%}"></div>
-      </div>
-      <header><h2>{escape(fit.title)}</h2><span class="state {tone}">{state}</span></header>
-      <p class="figures">{"".join(figures)}<span class="score">{escape(score)}</span></p>
-      <p class="advice small {tone}">{pin_button(fit)}{escape(sentence)}</p>
-    </section>"""
+def run_cards(fits: Sequence[Fit], context: PlotContext) -> str:
+    cards = [(fit, status_of(fit), _headline(context.once(scores_of, fit))) for fit in fits]
+    return render("cards", cards=cards)
+
+
+def prior_cards(fits: Sequence[Fit], context: PlotContext) -> str:
+    return render("prior_cards", fits=fits, priors=PRIORS, status_of=status_of)
+
+
+def confusion_tables(fits: Sequence[Fit], context: PlotContext) -> str:
+    scored = [(fit, context.once(scores_of, fit)) for fit in fits]
+    return render("confusions", scored=scored, classes=context.data.output_names)

@@ -1,16 +1,16 @@
 """Posterior means and pointwise credible bands."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._likelihoods.base import Score
-from priorscope._models.base import Model
-from priorscope._settings.fields import Number
+from priorscope._cancelling import stop_if_cancelled
+from priorscope._likelihoods import Score
+from priorscope._models import Model
 
-LEVEL = Number("The level", "The probability inside the band.", 0.01, 0.9999)
 _VALUES_AT_ONCE = 8_000_000
 _OBSERVATIONS = 2000
 
@@ -50,9 +50,11 @@ def observation_band(model: Model, draws: Floats, values: Floats, level: float) 
     return None if outcomes is None else summarise(outcomes, level)
 
 
-def _batches(model: Model, draws: Floats, inputs: Floats) -> list[Floats]:
+def _batches(model: Model, draws: Floats, inputs: Floats) -> Iterator[Floats]:
     values = len(inputs) * max(len(draws), _OBSERVATIONS) * len(model.data.output_names)
-    return np.array_split(inputs, min(values // _VALUES_AT_ONCE + 1, max(len(inputs), 1)))
+    for rows in np.array_split(inputs, min(values // _VALUES_AT_ONCE + 1, max(len(inputs), 1))):
+        stop_if_cancelled()
+        yield rows
 
 
 def band(model: Model, draws: Floats, inputs: Floats, level: float, noisy: bool = False) -> Band:

@@ -6,7 +6,7 @@ import numpy as np
 
 from priorscope._analysis.arviz import array_stats
 from priorscope._arrays import Floats
-from priorscope._models.base import Model
+from priorscope._models import Model
 
 
 @dataclass(frozen=True)

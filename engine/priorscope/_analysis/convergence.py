@@ -7,8 +7,8 @@ import numpy as np
 
 from priorscope._analysis.arviz import array_stats
 from priorscope._arrays import Floats
-from priorscope._models.base import Model
-from priorscope._samplers.chain import LOG_LIKELIHOOD
+from priorscope._models import Model
+from priorscope._samplers import LOG_LIKELIHOOD
 
 RHAT_LIMIT = 1.01
 FEWEST_DRAWS = 8  # for each chain, to compute anything

@@ -4,22 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priorscope._analysis.bands import band, mean_prediction
+from priorscope._analysis.bands import Band, band, mean_prediction
 from priorscope._analysis.scoring import in_batches
 from priorscope._arrays import Flags, Floats
-from priorscope._models.base import Model
+from priorscope._models import Model
 
 # Errors come from 16 batches, and a curve has many points, so two would often cry wolf.
 NOISE_MULTIPLE = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
-    """Each array is (rows, outputs)."""
+class Curve(Band):
+    """With the 95% band."""
 
-    mean: Floats
-    lower: Floats  # of the 95% band
-    upper: Floats
     error: Floats  # the Monte Carlo standard error of the mean
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from priorscope._analysis.scoring import Scores
 from priorscope._arrays import Ints
-from priorscope._data.dataset import Dataset
-from priorscope._data.strata import dealing_order
+from priorscope._data import Dataset, dealing_order
 from priorscope._errors import PriorscopeError, quoted
 
 

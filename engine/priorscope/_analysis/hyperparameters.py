@@ -1,63 +1,45 @@
 """Posterior summaries of the widths, relevances and noise parameters."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from priorscope._analysis.convergence import FEWEST_DRAWS, rhat_and_ess
 from priorscope._arrays import Floats
-from priorscope._hierarchy.variables import Kind, Variable
-from priorscope._runs.snapshot import Snapshot
+from priorscope._hierarchy import Kind, Variable
+from priorscope._models import Model
+
+_KINDS = (Kind.RELEVANCE, Kind.NOISE, Kind.DOF, Kind.WIDTH)
 
 
-@dataclass(frozen=True, eq=False)
-class Hyperparameter:
-    """Medians, because with heavy-tailed priors these quantities need have no mean."""
-
-    variable: Variable
-    median: float
-    lower: float
-    upper: float
-    shares: Floats | None  # for ν: the probability of each value on its grid
+def hyperparameters_of(model: Model) -> list[Variable]:
+    return [each for kind in _KINDS for each in model.variables.values() if each.kind is kind]
 
 
-def summarise_hyperparameters(snapshot: Snapshot, level: float) -> list[Hyperparameter]:
-    model, summaries = snapshot.model, []
-    for kind in (Kind.RELEVANCE, Kind.NOISE, Kind.DOF, Kind.WIDTH):
-        for variable in (each for each in model.variables.values() if each.kind is kind):
-            values = variable.values(snapshot.draws).ravel()
-            probabilities = [0.5, (1 - level) / 2, (1 + level) / 2]
-            median, lower, upper = np.quantile(values, probabilities, method="inverted_cdf")
-            shares = None
-            if variable.grid:
-                shares = np.mean(values[:, None] == np.array(variable.grid), axis=0)
-            summaries.append(Hyperparameter(variable, median, lower, upper, shares))
-    return summaries
-
-
-def mixing(snapshot: Snapshot, variable: Variable) -> tuple[float | None, float | None]:
-    """Its own R-hat and ESS, which a network's verdict does not cover. None if they are unknown."""
-    if snapshot.draws.shape[1] < FEWEST_DRAWS:
-        return None, None
-    rhat, ess = rhat_and_ess(variable.traced(snapshot.draws)[None])
-    return float(rhat[0]) if np.isfinite(rhat[0]) else None, float(ess[0])
-
-
-def hyperparameter_records(snapshot: Snapshot, level: float) -> list[dict[str, Any]]:
-    return [
-        {"kind": str(each.variable.kind), "label": each.variable.label}
-        | {"median": each.median, "lower": each.lower, "upper": each.upper}
-        | dict(zip(("rhat", "ess"), mixing(snapshot, each.variable), strict=True))
-        for each in summarise_hyperparameters(snapshot, level)
-    ]
+def hyperparameter_records(
+    model: Model, draws: Floats, level: float, with_mixing: bool = True
+) -> list[dict[str, Any]]:
+    """Medians, because with heavy tails there may be no mean. An unknown R-hat or ESS is None."""
+    records, probabilities = [], [0.5, (1 - level) / 2, (1 + level) / 2]
+    for each in hyperparameters_of(model):
+        quantiles = np.quantile(each.values(draws), probabilities, method="inverted_cdf")
+        record = {"kind": str(each.kind), "label": each.label}
+        record |= zip(("median", "lower", "upper"), quantiles.tolist(), strict=True)
+        mixing: dict[str, float | None] = {"rhat": None, "ess": None}
+        if with_mixing and draws.shape[1] >= FEWEST_DRAWS:
+            (rhat,), (ess,) = rhat_and_ess(each.traced(draws)[None])
+            mixing = {"rhat": float(rhat) if np.isfinite(rhat) else None, "ess": float(ess)}
+        records.append(record | mixing)
+    return records
 
 
 def hyperparameter_row(record: dict[str, Any]) -> dict[str, Any]:
     """A record as a line of a table for people."""
     return {
         "Hyperparameter": f"{record['kind']}: {record['label']}",
-        "Median": float(record["median"]),
+        "Median": record["median"],
+        "From": record["lower"],
+        "To": record["upper"],
         "R-hat": None if record["rhat"] is None else f"{record['rhat']:.3f}",
         "ESS": None if record["ess"] is None else float(round(record["ess"])),
     }

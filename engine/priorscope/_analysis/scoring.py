@@ -9,8 +9,9 @@ from scipy.special import logsumexp
 
 from priorscope._analysis.arviz import array_stats
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset, Rows
-from priorscope._models.base import Forecast, Model
+from priorscope._cancelling import stop_if_cancelled
+from priorscope._data import Dataset, Rows
+from priorscope._models import Forecast, Model
 from priorscope._registry import UTILITIES
 
 _REPLICATES = 48
@@ -66,6 +67,7 @@ def _score(
     step = max(1, _VALUES_AT_ONCE // (len(flat) * len(data.output_names)))
     values, means, shapes = [], [], []
     for part in (slice(start, start + step) for start in range(0, len(rows), step)):
+        stop_if_cancelled()
         expected = forecast(flat, part)
         log_weights, pareto_k = _log_weights(expected.log_densities, power, len(draws))
         log_densities, mixed = _mix(expected, log_weights, mixtures)

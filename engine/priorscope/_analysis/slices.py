@@ -1,30 +1,31 @@
 """Lines and planes through the input space, and what was observed along them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset
+from priorscope._errors import unknown
 
-
-def input_range(data: Dataset, name: str) -> tuple[float, float]:
-    column = data.outline.inputs[:, data.input_names.index(name)]
-    return float(column.min()), float(column.max() if np.ptp(column) else column.max() + 1)
+_POINTS = 121
 
 
 def anchor(data: Dataset, held: Mapping[str, float]) -> Floats:
     """The point with inputs at their held values, and otherwise at their medians."""
-    medians = np.median(data.outline.inputs, axis=0)
-    is_indicator = ~np.isin(data.input_names, data.coding.sources)
-    medians[is_indicator] = np.floor(medians[is_indicator])  # a half would be no level at all
-    return np.array([held.get(*pair) for pair in zip(data.input_names, medians, strict=True)])
+    return np.array([held.get(*pair) for pair in zip(data.input_names, data.medians, strict=True)])
+
+
+def held_note(data: Dataset, axes: Collection[str], point: Floats) -> str:
+    pairs = zip(data.input_names, point.tolist(), strict=True)
+    held = [data.value_label(name, value) for name, value in pairs if name not in axes]
+    return f"Held: {', '.join(held)}." if held else ""
 
 
 def grid(data: Dataset, axes: tuple[str, ...], held: Mapping[str, float], points: int) -> Floats:
     """Rows that span the data along each axis, the first varying fastest."""
-    ticks = [np.linspace(*input_range(data, name), points) for name in axes]
+    ticks = [np.linspace(*data.input_range(name), points) for name in axes]
     rows = np.tile(anchor(data, held), (points ** len(axes), 1))
     rows[
         :, np.isin(data.input_names, [each for name in axes for each in data.coding.family(name)])
@@ -35,12 +36,23 @@ def grid(data: Dataset, axes: tuple[str, ...], held: Mapping[str, float], points
 
 
 @dataclass(frozen=True, eq=False)
-class Observed:
+class Axis:
+    """The input that varies along a curve."""
+
+    name: str
     x: Floats
-    y: Floats  # (points, outputs)
-    cases: Floats
+    rows: Floats  # all the inputs at each x
+    note: str  # on where the other inputs are held
 
-
-def observed_along(data: Dataset, name: str) -> Observed:
-    column = data.train.inputs[:, data.input_names.index(name)]
-    return Observed(*data.likelihood.summarised(column, data.train.outputs))
+    @classmethod
+    def along(
+        cls, data: Dataset, name: str | None = None, held: Mapping[str, float] | None = None
+    ) -> "Axis":
+        """By default the first input. The others are as held, or at their medians."""
+        name = name or data.first_input
+        if name not in data.input_names:
+            raise unknown("input", name, data.input_names)
+        rows = grid(data, (name,), held or {}, _POINTS)
+        return cls(
+            name, rows[:, data.input_names.index(name)], rows, held_note(data, [name], rows[0])
+        )

@@ -6,21 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from priorscope._api.result import Result, TableLike
-from priorscope._data.catalog import open_source
-from priorscope._data.dataset import Dataset
-from priorscope._data.prepare import prepare
-from priorscope._data.source import OWN_FRAME, Source
-from priorscope._runs.costs import affordable_model
-from priorscope._runs.run import LiveRun
-from priorscope._settings.data import DataSettings
-from priorscope._settings.fields import Number
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.options import FIT_OPTIONS, by_field_name
-from priorscope._settings.presets import with_preset
-from priorscope._settings.sampler import SamplerSettings
-from priorscope._tables.frames import as_frame, read_frame
+from priorscope._data import OWN_FRAME, Dataset, Source, open_source, prepare
+from priorscope._runs import RunHandle, start_run
+from priorscope._settings import (
+    FIT_OPTIONS,
+    DataSettings,
+    ModelSettings,
+    Number,
+    SamplerSettings,
+    by_field_name,
+    documenting,
+    with_preset,
+)
+from priorscope._storage import MOST_FILE_BYTES, read_run
+from priorscope._tables import as_frame, read_bytes, read_frame
 
-_ITERATIONS = Number("A step", "Iterations to advance.", 1, 1e12, whole=True)
+_ITERATIONS = Number("A step", 1, 1e12, whole=True, help="Iterations to advance.")
 
 
 def dataset_of(data: TableLike, given: Mapping[str, Any]) -> Dataset:
@@ -36,7 +37,7 @@ class Run:
 
     __module__ = "priorscope"
 
-    def __init__(self, _run: LiveRun) -> None:
+    def __init__(self, _run: RunHandle) -> None:
         self._run = _run
 
     def snapshot(self) -> Result:
@@ -44,20 +45,30 @@ class Run:
         return Result(self._run.snapshot())
 
     def wait(self, timeout: float | None = None) -> Result:
-        """Block until the run ends or rests in a pause, or for `timeout` seconds."""
+        """Block until the run ends or rests in a pause, and give the result then.
+
+        Args:
+            timeout: The most seconds to wait. By default there is no limit.
+        """
         snapshot = self._run.wait(timeout)
         if snapshot.error is not None:
             raise snapshot.error
         return Result(snapshot)
 
     def pause(self) -> None:
+        """Freeze every chain. A pause does not use up the time limit."""
         self._run.pause()
 
     def resume(self) -> None:
+        """Run on after a pause or a step."""
         self._run.resume()
 
     def step(self, iterations: int = 1) -> None:
-        """Pause, then advance every chain by this many iterations."""
+        """Pause, then advance every chain and rest again.
+
+        Args:
+            iterations: How far each chain goes.
+        """
         _ITERATIONS.checked(iterations)
         self._run.step(int(iterations))
 
@@ -66,31 +77,48 @@ class Run:
         self._run.cancel()
 
     def extend(self, *, ess: int | None = None, max_seconds: float | None = None) -> None:
-        """Continue with fresh time. Unless `ess` is given, a converged run doubles its ESS."""
+        """Continue with fresh time.
+
+        Args:
+            ess: The new target. By default a converged run doubles its ESS.
+            max_seconds: The further time allowed. By default, the run's own limit again.
+        """
         self._run.extend(ess, max_seconds)
 
 
 def load(path: str | os.PathLike[str]) -> Result:
-    """Reopen a run that `Result.save`, `priorscope fit --out` or the page wrote."""
-    from priorscope._storage.reading import read_run_file  # HDF5 is slow to import
+    """Reopen a run that `Result.save`, `priorscope fit --out` or the page wrote.
 
-    return Result(read_run_file(Path(path).expanduser()))
+    Args:
+        path: The NetCDF file.
+    """
+    file = Path(path).expanduser()
+    return Result(read_run(file.name, read_bytes(file, MOST_FILE_BYTES)))
 
 
+@documenting(FIT_OPTIONS)
 def start(data: TableLike, *, paused: bool = False, **options: Any) -> Run:
-    """Begin sampling in the background and return at once. Takes the arguments of `fit`."""
+    """Begin sampling in the background, and return at once.
+
+    Args:
+        data: A bundled data set's name, a table's path, a DataFrame or a dict of columns.
+        paused: Whether the chains wait at their starts for `Run.step` or `Run.resume`.
+        **options: Any of those below.
+    """
     given = with_preset(by_field_name(options, FIT_OPTIONS))
     model, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
-    return Run(
-        LiveRun(affordable_model(dataset_of(data, given), model, sampler), sampler, paused=paused)
-    )
+    return Run(start_run(dataset_of(data, given), model, sampler, paused=paused))
 
 
+@documenting(FIT_OPTIONS)
 def fit(data: TableLike, **options: Any) -> Result:
     """Sample a posterior until it converges or time runs out. Check `Result.converged`.
 
-    `data` is a bundled data set's name, a table's path, a DataFrame or a dict of columns.
     Raises PriorscopeError for bad data or options.
+
+    Args:
+        data: A bundled data set's name, a table's path, a DataFrame or a dict of columns.
+        **options: Any of those below.
     """
     run = start(data, paused=False, **options)
     try:

@@ -4,27 +4,42 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Executor
 from typing import Any, Generic, TypeAlias, TypeVar
 
+from priorscope._analysis import Axis
 from priorscope._api.fitting import dataset_of
 from priorscope._api.reports import Comparison, Report
 from priorscope._api.result import Result, TableLike
 from priorscope._errors import PriorscopeError, unknown
-from priorscope._models.building import refusal
-from priorscope._papers.base import Effort
-from priorscope._plots.differences import Axis
+from priorscope._models import refusal
+from priorscope._papers import Effort
 from priorscope._registry import PRIORS, REPRODUCTIONS
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.options import COMPARE_OPTIONS, by_field_name
-from priorscope._settings.presets import NO_PRESET, preset_in
-from priorscope._settings.sampler import NO_TIME_LIMIT, SamplerSettings
-from priorscope._settings.studies import ComparisonSettings, GridSettings, model_grid
-from priorscope._studies.batch import Batch, BatchResults
-from priorscope._studies.candidates import finished_candidates, grid_candidates
-from priorscope._studies.cross_validation import Candidate, CrossValidation
-from priorscope._studies.job import Job
+from priorscope._settings import (
+    COMPARE_OPTIONS,
+    NO_PRESET,
+    NO_TIME_LIMIT,
+    REPRODUCE_OPTIONS,
+    Choice,
+    ComparisonSettings,
+    GridSettings,
+    ModelSettings,
+    SamplerSettings,
+    by_field_name,
+    documenting,
+    model_grid,
+    preset_in,
+)
+from priorscope._studies import (
+    Batch,
+    BatchResults,
+    Candidate,
+    CrossValidation,
+    Job,
+    Journal,
+    finished_candidates,
+    grid_candidates,
+)
 
 Found = TypeVar("Found", bound=Report)
 Results: TypeAlias = Sequence[Result] | Mapping[str, Result]
-Blueprint: TypeAlias = tuple[Sequence[Job], Callable[[BatchResults], Found]]
 
 
 class Study(Generic[Found]):
@@ -32,8 +47,39 @@ class Study(Generic[Found]):
 
     __module__ = "priorscope"
 
-    def __init__(self, _batch: Batch, _report: Callable[[BatchResults], Found]) -> None:
-        self._batch, self._report = _batch, _report
+    def __init__(
+        self,
+        _jobs: Sequence[Job],
+        _report: Callable[[BatchResults], Found],
+        _executor: Executor | None,
+        _resume: bool,
+    ) -> None:
+        self._report, self._notes = _report, list(_jobs[0].data.notes)
+        self._journal = Journal(_jobs) if _resume else None
+        self._batch = Batch(_jobs, _executor, self._journal)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed in reading the data, and which columns and rows were left out."""
+        return list(self._notes)
+
+    @property
+    def ended(self) -> list[str]:
+        """For each job that has ended, its name and how it went."""
+        return self._describe(self._batch.results())
+
+    @property
+    def resumed(self) -> list[str]:
+        """Those among `ended` that were found on disk."""
+        return self._describe(self._batch.resumed)
+
+    def _describe(self, results: BatchResults) -> list[str]:
+        names = self._batch.names
+        states = {
+            k: "done" if v.converged else "not converged" for k, v in results.outcomes.items()
+        }
+        states |= {key: f"failed. {why}" for key, why in results.failures.items()}
+        return [f"{names[key]}: {state}" for key, state in states.items()]
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -46,25 +92,31 @@ class Study(Generic[Found]):
         return self._report(self._batch.results())
 
     def wait(self, timeout: float | None = None) -> Found:
-        """Block until every job has ended, or for `timeout` seconds."""
+        """Block until every job has ended, and give what has been found.
+
+        Args:
+            timeout: The most seconds to wait. By default there is no limit.
+        """
         return self._report(self._batch.wait(timeout))
+
+    def result(self) -> Found:
+        """Like `wait`, but an interrupt cancels the study, and it raises if every job failed."""
+        try:
+            results = self._batch.wait()
+        finally:
+            self.cancel()
+        if results.failures and not results.outcomes:
+            raise PriorscopeError(min(results.failures.values()))
+        return self._report(results)
 
     def cancel(self) -> None:
         """Stop for good. What has finished remains."""
         self._batch.cancel()
 
-    def _finish(self) -> Found:
-        try:
-            results = self._batch.wait()
-        finally:
-            self.cancel()  # an interrupt must not leave the jobs running
-        require_some_outcome(results)
-        return self._report(results)
-
-
-def require_some_outcome(results: BatchResults) -> None:
-    if results.failures and not results.outcomes:
-        raise PriorscopeError(min(results.failures.values()))
+    def forget(self) -> None:
+        """Delete the finished jobs that `resume=True` keeps on disk."""
+        if self._journal:
+            self._journal.discard()
 
 
 def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate], Axis]:
@@ -76,7 +128,8 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate],
     _require_widths_used(widths, grid.priors)
 
     def widths_of(prior: str) -> dict[str, str]:
-        own = {slot: text for slot, text in widths.items() if slot in PRIORS[prior].widths}
+        names = {name: slot for slot in PRIORS[prior].widths for name in (slot, f"{prior}.{slot}")}
+        own = {slot: widths[name] for name, slot in names.items() if name in widths}
         return {**preset.widths.get(prior, {}), **own}
 
     shared = {k: v for k, v in common.items() if k not in ("widths", *GridSettings.fields())}
@@ -90,7 +143,8 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate],
 
 
 def _require_widths_used(widths: Collection[str], priors: Sequence[str]) -> None:
-    slots = {slot: None for prior in priors for slot in PRIORS[prior].widths}
+    pairs = [(prior, slot) for prior in priors for slot in PRIORS[prior].widths]
+    slots = dict.fromkeys([*(slot for _, slot in pairs), *map(".".join, pairs)])
     for slot in widths:
         if not slots:
             raise PriorscopeError("None of these priors has widths. Leave them out.")
@@ -98,90 +152,99 @@ def _require_widths_used(widths: Collection[str], priors: Sequence[str]) -> None
             raise unknown("width", slot, slots)
 
 
-def _as_results(data: TableLike | Results) -> tuple[list[Result], list[str] | None] | None:
-    values = list(
-        data.values()
-        if isinstance(data, Mapping)
-        else data
-        if isinstance(data, list | tuple)
-        else ()
-    )
-    if not (values and all(isinstance(each, Result) for each in values)):
-        return None
-    return values, [str(name) for name in data] if isinstance(data, Mapping) else None
+def _holds_results(data: Any) -> bool:
+    values = list(data.values()) if isinstance(data, Mapping) else data
+    is_listed = isinstance(values, list | tuple) and bool(values)
+    return is_listed and all(isinstance(each, Result) for each in values)
 
 
-def plan_comparison(data: Any, given: dict[str, Any]) -> Blueprint[Comparison]:
-    if results := _as_results(data):
+def _plan_comparison(data: Any, given: dict[str, Any]) -> tuple[CrossValidation, Axis]:
+    if _holds_results(data):
         if extra := set(given) - {*ComparisonSettings.fields(), "across", "seed"}:
             raise PriorscopeError(f"Results have their own settings. Leave out {min(extra)}.")
-        runs = [each._drawn for each in results[0]]
+        names = [str(name) for name in data] if isinstance(data, Mapping) else None
+        runs = [each._drawn for each in (data.values() if names else data)]
         axis = Axis.along(runs[0].model.data, given.get("across"))
-        candidates = finished_candidates(runs, runs[0].model.data, axis.rows, results[1])
+        candidates = finished_candidates(runs, runs[0].model.data, axis.rows, names)
     else:
         candidates, axis = _from_data(data, dict(given))
     usual = "kfold" if candidates[0][0].data.settings.fold_by else "loo"
     seed = SamplerSettings(seed=given.get("seed", SamplerSettings.seed)).seed
-    validation = CrossValidation(
+    return CrossValidation(
         candidates, ComparisonSettings.picked_from({"cv": usual} | given), seed
-    )
-    return validation.jobs, lambda results: Comparison(validation.standings(results), axis, results)
+    ), axis
 
 
-def plan_reproduction(name: str, effort: Effort) -> Blueprint[Report]:
-    if name not in REPRODUCTIONS:
-        raise unknown("study", name, REPRODUCTIONS)
-    plan = REPRODUCTIONS[name].plan(effort)
-    return plan.jobs, lambda results: Report(name, plan.report(results), results)
-
-
+@documenting(COMPARE_OPTIONS)
 def start_comparison(
     data: TableLike | Results,
     *,
     executor: Executor | None = None,
+    resume: bool = False,
     **options: Any,
 ) -> Study[Comparison]:
-    """Begin a comparison in the background and return at once. Takes the arguments of `compare`."""
-    jobs, report = plan_comparison(data, by_field_name(options, COMPARE_OPTIONS))
-    return Study(Batch(jobs, executor), report)
+    """Begin a comparison in the background, and return at once.
+
+    Args:
+        data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden` and
+            `bound`. Or a list of results, or a dict of them by name.
+        executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
+            on this machine's cores.
+        resume: Keep finished jobs on disk until `Study.forget`, and take up any that are there.
+        **options: Any of those below.
+    """
+    validation, axis = _plan_comparison(data, by_field_name(options, COMPARE_OPTIONS))
+
+    def report(results: BatchResults) -> Comparison:
+        return Comparison(validation.assess(results), axis, results)
+
+    return Study(validation.jobs, report, executor, resume)
 
 
+@documenting(COMPARE_OPTIONS)
 def compare(
-    data: TableLike | Results,
-    *,
-    executor: Executor | None = None,
-    **options: Any,
+    data: TableLike | Results, *, executor: Executor | None = None, **options: Any
 ) -> Comparison:
     """Find which model predicts best, and whether the difference is real.
 
-    Give data, as for `fit`, to try every combination of `priors`, `residuals`, `hidden` and
-    `bound`. Or give a list or dict of results. Jobs run on `executor`, or on this machine's cores.
+    Args:
+        data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden` and
+            `bound`. Or a list of results, or a dict of them by name.
+        executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
+            on this machine's cores.
+        **options: Any of those below.
     """
-    return start_comparison(data, executor=executor, **options)._finish()
+    return start_comparison(data, executor=executor, resume=False, **options).result()
 
 
+@documenting(REPRODUCE_OPTIONS)
 def start_reproduction(
-    name: str,
-    *,
-    executor: Executor | None = None,
-    repeats: int | None = None,
-    seed: int = 1,
-    max_iterations: int | None = None,
+    name: str, *, executor: Executor | None = None, resume: bool = False, **options: Any
 ) -> Study[Report]:
-    """Begin a reproduction in the background and return at once."""
-    jobs, report = plan_reproduction(name, Effort(repeats, seed, max_iterations))
-    return Study(Batch(jobs, executor), report)
+    """Begin to compute one of the papers' results in the background, and return at once.
+
+    Args:
+        name: Which one, such as "figure-4". An unknown name gets the whole list.
+        executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
+            on this machine's cores.
+        resume: Keep finished jobs on disk until `Study.forget`, and take up any that are there.
+        **options: Any of those below.
+    """
+    Choice("Study", REPRODUCTIONS).checked(name)
+    plan = REPRODUCTIONS[name].plan(Effort(**by_field_name(options, REPRODUCE_OPTIONS)))
+    return Study(
+        plan.jobs, lambda results: Report(name, plan.report(results), results), executor, resume
+    )
 
 
-def reproduce(
-    name: str,
-    *,
-    executor: Executor | None = None,
-    repeats: int | None = None,
-    seed: int = 1,
-    max_iterations: int | None = None,
-) -> Report:
-    """Compute one of the papers' figures, tables or studies afresh."""
-    return start_reproduction(
-        name, executor=executor, repeats=repeats, seed=seed, max_iterations=max_iterations
-    )._finish()
+@documenting(REPRODUCE_OPTIONS)
+def reproduce(name: str, *, executor: Executor | None = None, **options: Any) -> Report:
+    """Compute one of the papers' figures, tables or studies afresh.
+
+    Args:
+        name: Which one, such as "figure-4". An unknown name gets the whole list.
+        executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
+            on this machine's cores.
+        **options: Any of those below.
+    """
+    return start_reproduction(name, executor=executor, resume=False, **options).result()

@@ -1,1 +1,37 @@
 """Compiling and caching kernels, and the arithmetic that they share."""
+
+from priorscope._compiled.blas import single_threaded_blas
+from priorscope._compiled.cache import cache_root, source_digest
+from priorscope._compiled.elementary import LOWEST_EXPONENT, exp, log
+from priorscope._compiled.indirect import Indirect, indirect, indirect_method
+from priorscope._compiled.jit import entry_point, implements, kernel, method
+from priorscope._compiled.lanes import (
+    LANES,
+    Lanes,
+    fill,
+    if_less,
+    larger,
+    load,
+    magnitude,
+    padded,
+    sqrt,
+    store,
+    to_lanes,
+    total,
+    workspace,
+)
+from priorscope._compiled.lapack import Arguments, factorise, invert_factored, new_arguments
+from priorscope._compiled.linalg import (
+    cholesky,
+    copy,
+    dot,
+    gram,
+    gram_schmidt,
+    log_diagonal,
+    solve_lower,
+    solve_lower_columns,
+    solve_upper,
+    solve_upper_columns,
+    squared_length,
+)
+from priorscope._compiled.progress import compile_progress, restart_compile_progress

@@ -1,4 +1,4 @@
-"""Hold BLAS to one thread while any Gaussian process uses it.
+"""Hold BLAS to one thread while any run uses it.
 
 The chains already fill the cores, and BLAS's rounding can depend on how many threads it has.
 """

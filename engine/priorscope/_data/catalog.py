@@ -12,9 +12,8 @@ from priorscope._data import generators
 from priorscope._data.source import Source, Truth
 from priorscope._errors import PriorscopeError, listing, quoted
 from priorscope._registry import CATALOG
-from priorscope._settings.data import DataSettings
-from priorscope._tables.reader import read_table
-from priorscope._tables.reading import Reading
+from priorscope._settings import DataSettings
+from priorscope._tables import Reading, read_table
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,8 @@ def _bundled_table(file: str) -> pd.DataFrame:
 
 def _liver_by_drinks(_: int) -> pd.DataFrame:
     table = _bundled_table("liver.csv")
-    uploads = (table["drinks"] >= 3).map({True: "3 or more", False: "under 3"})
-    return table[list(_BLOOD_TESTS)].assign(drinks=uploads)
+    intake = (table["drinks"] >= 3).map({True: "3 or more", False: "under 3"})
+    return table[list(_BLOOD_TESTS)].assign(drinks=intake)
 
 
 _BLOOD_TESTS = ("mcv", "alkphos", "sgpt", "sgot", "gammagt")

@@ -12,8 +12,8 @@ from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data.input_coding import InputCoding, differ_only_by_rounding
 from priorscope._data.source import Truth
 from priorscope._registry import LIKELIHOODS
-from priorscope._settings.data import DataSettings
-from priorscope._tables.reading import Conventions
+from priorscope._settings import DataSettings
+from priorscope._tables import Conventions
 
 if TYPE_CHECKING:
     from priorscope._likelihoods.base import Likelihood
@@ -131,6 +131,17 @@ class Dataset:
     def likelihood(self) -> "type[Likelihood]":
         return LIKELIHOODS[self.task]
 
+    def summarised(self) -> "Dataset":
+        """Itself, with the figures that visit every row worked out, so that nobody waits later."""
+        for name in "digest", "outline_digest", "medians", "_extremes":
+            getattr(self, name)
+        return self
+
+    @cached_property
+    def outline_digest(self) -> str:
+        """The same for one table's rows, however they are edited."""
+        return self.digest if self.unedited is None else replace(self, train=self.unedited).digest
+
     def holding_out(self, chosen: Flags) -> "Dataset":
         """Make these training rows the test rows. The scales then follow from the others alone."""
         return replace(self, train=self.train[~chosen], test=self.train[chosen])
@@ -195,13 +206,28 @@ class Dataset:
     def output_label(self, output: int) -> str:
         return self.likelihood.label(self, output)
 
+    @cached_property
+    def _extremes(self) -> Floats:
+        inputs = self.outline.inputs
+        return np.array([inputs.min(axis=0), inputs.max(axis=0)])
+
+    def input_range(self, name: str) -> tuple[float, float]:
+        low, high = self._extremes[:, self.input_names.index(name)].tolist()
+        return low, high if high > low else high + 1
+
+    @cached_property
+    def medians(self) -> Floats:
+        medians = np.median(self.outline.inputs, axis=0)
+        is_indicator = ~np.isin(self.input_names, self.coding.sources)
+        return np.where(is_indicator, np.floor(medians), medians)  # a half would be no level at all
+
     def output_range(self, output: int) -> tuple[float, float]:
         return self.likelihood.output_range(self.outline.outputs[:, output])
 
     def value_label(self, name: str, value: float) -> str:
         """An input's name and value. Dates that span weeks need no time of day."""
         if name in self.coding.dates:
-            days = np.ptp(self.outline.inputs[:, self.input_names.index(name)])
+            days = np.ptp(self.input_range(name))
             value = math.floor(value) if days > _DAYS_WITHOUT_CLOCK else value
         return f"{name} = {self.coding.spell(name, value)}"
 

@@ -1,7 +1,8 @@
-"""Divide the rows into the groups that have their own residual parameters."""
+"""Divide the rows: into groups with their own residual parameters, or evenly over strata."""
 
 import numpy as np
 import pandas as pd
+from numpy.random import Generator
 
 from priorscope._arrays import Ints
 from priorscope._errors import PriorscopeError, listing, quoted
@@ -42,3 +43,8 @@ def group_rows(table: pd.DataFrame, columns: tuple[str, ...]) -> tuple[tuple[str
             f"{_MOST_GROUPS}. Choose fewer columns."
         )
     return tuple(names), codes.astype(np.int64)
+
+
+def dealing_order(stratum_of: Ints, rng: Generator) -> Ints:
+    """The rows by stratum, shuffled within each, so that every k-th makes a stratified sample."""
+    return np.lexsort((rng.random(len(stratum_of)), stratum_of))

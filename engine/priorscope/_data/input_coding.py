@@ -11,10 +11,18 @@ from numpy.typing import ArrayLike
 
 from priorscope._arrays import Flags, Floats
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._tables.dates import Dates, TimeKind, spell_dates, to_whole_seconds
-from priorscope._tables.limits import MOST_INPUTS, require_small
-from priorscope._tables.names import matched
-from priorscope._tables.numbers import looks_numeric, number_in, unit_of
+from priorscope._tables import (
+    MOST_INPUTS,
+    Dates,
+    TimeKind,
+    looks_numeric,
+    matched,
+    number_in,
+    require_small,
+    spell_dates,
+    to_whole_seconds,
+    unit_of,
+)
 
 MOST_LEVELS = 100
 _ROUNDING = 16 * float(np.finfo(float).eps)
@@ -43,7 +51,7 @@ def in_order(labels: Sequence[str]) -> tuple[str, ...]:
 
 
 def holds_mistyped_numbers(column: "pd.Series[float]") -> bool:
-    """InputCoding such a column as labels, or leaving it out, would hide a slip of the pen."""
+    """Coding such a column as labels, or leaving it out, would hide a slip of the pen."""
     counts = column.value_counts()
     numbers = [count for cell, count in counts.items() if looks_numeric(str(cell))]
     words = [count for cell, count in counts.items() if not looks_numeric(str(cell), True)]

@@ -2,25 +2,30 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset
+from priorscope._data.input_coding import InputCoding
 from priorscope._data.roles import require_calculated
 from priorscope._errors import quoted
-from priorscope._settings.file import FileSettings
-from priorscope._tables.dates import read_dates
-from priorscope._tables.new_rows import Expected, new_rows_in_file, new_rows_in_frame
+from priorscope._settings import FileSettings
+from priorscope._tables import Expected, new_rows_in_file, new_rows_in_frame, read_dates
 
 _FAR = 0.25  # of the training rows' range, beyond either end of it
 
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
+    """Rows to predict for, once they have been read. `Result.read` makes them."""
+
     inputs: Floats  # one row for each that was given
-    notes: tuple[str, ...]
+    notes: tuple[str, ...]  # on what was assumed, and on rows far from the training rows
+    index: "pd.Index[Any] | None"  # of the frame that they came from
+    coding: InputCoding
 
 
 def read_new_rows(data: Dataset, rows: Path | pd.DataFrame) -> NewRows:
@@ -40,7 +45,8 @@ def read_new_rows(data: Dataset, rows: Path | pd.DataFrame) -> NewRows:
             notes.append(f"The dates in {quoted(name)} are read {found.order}.")
     inputs = coding.apply(table, role)
     notes = [f"In the rows to predict for: {note}" for note in notes]
-    return NewRows(inputs, (*notes, *_extrapolation_notes(data, inputs)))
+    index = rows.index if isinstance(rows, pd.DataFrame) else None
+    return NewRows(inputs, (*notes, *_extrapolation_notes(data, inputs)), index, coding)
 
 
 def _extrapolation_notes(data: Dataset, inputs: Floats) -> list[str]:

@@ -10,7 +10,7 @@ from priorscope._data.catalog import open_source
 from priorscope._data.cautions import input_cautions, target_cautions
 from priorscope._data.dataset import Dataset, Rows
 from priorscope._data.edits import edited
-from priorscope._data.groups import group_rows
+from priorscope._data.groups import dealing_order, group_rows
 from priorscope._data.input_coding import (
     InputCoding,
     holds_mistyped_numbers,
@@ -26,12 +26,11 @@ from priorscope._data.roles import (
     require_sound,
 )
 from priorscope._data.source import Source
-from priorscope._data.strata import dealing_order
 from priorscope._data.targets import judged_task
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._registry import LIKELIHOODS
-from priorscope._settings.data import DataSettings
-from priorscope._tables.dates import Dates, holds_dates, read_dates
+from priorscope._settings import DataSettings
+from priorscope._tables import Dates, holds_dates, read_dates
 
 _SPLIT_MARKS = {"train": False, "training": False, "test": True, "testing": True}
 
@@ -40,11 +39,8 @@ def load_dataset(settings: DataSettings) -> Dataset:
     return prepare(open_source(settings), settings)
 
 
-def prepare(source: Source, settings: DataSettings) -> Dataset:
-    return _prepare(source, settings, column_roles(source, settings))
-
-
-def _prepare(source: Source, settings: DataSettings, roles: Roles) -> Dataset:
+def prepare(source: Source, settings: DataSettings, roles: Roles | None = None) -> Dataset:
+    roles = roles or column_roles(source, settings)
     require_sound(roles, source.table)
     target, notes = roles.target, [*source.reading.notes, *describe_set_aside(roles)]
     in_use = [*roles.inputs, *target, *roles.groups, *filter(None, [settings.fold_by])]
@@ -58,9 +54,7 @@ def _prepare(source: Source, settings: DataSettings, roles: Roles) -> Dataset:
     training = table[~held_out]
     constant = [name for name in roles.inputs if is_constant(training[name])]
     if constant and not settings.inputs and len(constant) < len(roles.inputs):
-        return _prepare(
-            source, settings, roles.setting_aside(constant, "constant in the rows used")
-        )
+        return prepare(source, settings, roles.setting_aside(constant, "constant in the rows used"))
     coding = InputCoding.of(table, roles.inputs, dates)
     x = coding.apply(table, "Input")
     _require_variation(training, roles)

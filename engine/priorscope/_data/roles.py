@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from priorscope._cancelling import stop_if_cancelled
 from priorscope._data.groups import can_group
 from priorscope._data.input_coding import holds_mistyped_numbers, is_constant, is_text
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._settings.data import DataSettings
-from priorscope._tables.dates import holds_dates
-from priorscope._tables.reading import Reading
+from priorscope._settings import DataSettings
+from priorscope._tables import Reading, holds_dates
 
 _MOST_USUAL_LEVELS = 30
 _CALCULATE = "open the workbook in a spreadsheet program and save it"
@@ -55,6 +55,7 @@ def possible_groups(source: Source, target: tuple[str, ...]) -> list[str]:
 
 
 def why_set_aside(column: "pd.Series[float]", is_declared: bool) -> str | None:
+    stop_if_cancelled()
     name, values = str(column.name), column.dropna()
     distinct = values.nunique()
     if distinct < 2 or is_constant(values):

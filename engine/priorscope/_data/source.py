@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from priorscope._arrays import Floats
-from priorscope._settings.file import FileSettings
-from priorscope._tables.frames import read_frame
-from priorscope._tables.reading import Reading
+from priorscope._settings import FileSettings
+from priorscope._tables import Reading, read_frame
 
 OWN_FRAME = "your data"  # stands in for a name or a path
 

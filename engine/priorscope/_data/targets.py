@@ -4,7 +4,7 @@ import pandas as pd
 
 from priorscope._data.input_coding import is_text
 from priorscope._errors import quoted
-from priorscope._settings.data import CLASSIFICATION, REGRESSION
+from priorscope._settings import CLASSIFICATION, REGRESSION
 
 _MOST_WHOLE_NUMBER_CLASSES = 10
 MOST_CLASSES = 30

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled.jit import kernel
+from priorscope._compiled import kernel
 
 # Widths stay within about 1e±35, so that the heaviest tails cannot overflow.
 LOG_PRECISION_LIMIT = 160.0

@@ -8,7 +8,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._hierarchy.kernel import LOG_PRECISION_LIMIT, Hierarchy
 from priorscope._hierarchy.variables import Kind, Variable
-from priorscope._settings.widths import Width
+from priorscope._settings import Width
 
 
 class Tree:

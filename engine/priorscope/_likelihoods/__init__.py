@@ -1,1 +1,25 @@
 """How outcomes arise from a network's outputs. One file for each task."""
+
+from priorscope._likelihoods.base import Likelihood, Score
+from priorscope._likelihoods.classification import Softmax, new_softmax
+from priorscope._likelihoods.interface import (
+    adjust_quadratic,
+    draw_likelihood,
+    information_root,
+    learn_quadratic,
+    output_log_likelihood,
+    output_score,
+    root_backward,
+    stiffness,
+    typical_curvature,
+    update_likelihood,
+)
+from priorscope._likelihoods.noise_kernel import (
+    Noise,
+    draw_noise,
+    group_node,
+    noise_log_likelihood,
+    update_noise,
+)
+from priorscope._likelihoods.regression import Regression
+from priorscope._likelihoods.utilities import require_utility

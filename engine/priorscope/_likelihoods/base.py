@@ -11,13 +11,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from priorscope._arrays import Floats, Ints
-from priorscope._data.dataset import Dataset, Rows
-from priorscope._data.input_coding import numeric_columns
-from priorscope._hierarchy.variables import Variable
-from priorscope._network.kernel import Network
-from priorscope._network.layout import Layout
-from priorscope._network.region import Region
-from priorscope._settings.model import ModelSettings
+from priorscope._data import Dataset, Rows, numeric_columns
+from priorscope._hierarchy import Variable
+from priorscope._network import Layout, Network, Region
+from priorscope._settings import ModelSettings
 
 _RANGES = 5
 _MOST_SHOWN = 1200

@@ -10,22 +10,22 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled.elementary import exp, log
-from priorscope._compiled.jit import entry_point, implements
-from priorscope._compiled.lanes import (
+from priorscope._compiled import (
     LANES,
+    entry_point,
+    exp,
     fill,
+    implements,
     larger,
     load,
+    log,
     sqrt,
     store,
     to_lanes,
     total,
     workspace,
 )
-from priorscope._data.dataset import Dataset, Rows
-from priorscope._data.input_coding import in_order, is_text
-from priorscope._data.targets import MOST_CLASSES
+from priorscope._data import MOST_CLASSES, Dataset, Rows, in_order, is_text
 from priorscope._errors import PriorscopeError, listing, quoted
 from priorscope._likelihoods.base import Likelihood, Score
 from priorscope._likelihoods.interface import (
@@ -36,11 +36,9 @@ from priorscope._likelihoods.interface import (
     root_backward,
     typical_curvature,
 )
-from priorscope._network.kernel import Network, forward
-from priorscope._network.layout import Layout
-from priorscope._network.region import Region
-from priorscope._settings.model import ModelSettings
-from priorscope._tables.numbers import looks_numeric
+from priorscope._network import Layout, Network, Region, forward
+from priorscope._settings import ModelSettings
+from priorscope._tables import looks_numeric
 
 _MOST_EXACT_VALUES, _BINS = 50, 20
 _TICK_HEIGHT = 1.03

@@ -8,12 +8,13 @@ from numpy.random import Generator
 from scipy.special import gammaln
 
 from priorscope._arrays import Floats
-from priorscope._compiled.elementary import LOWEST_EXPONENT, exp
-from priorscope._compiled.jit import implements
-from priorscope._compiled.lanes import (
+from priorscope._compiled import (
     LANES,
+    LOWEST_EXPONENT,
+    exp,
     fill,
     if_less,
+    implements,
     load,
     sqrt,
     store,
@@ -21,8 +22,7 @@ from priorscope._compiled.lanes import (
     total,
     workspace,
 )
-from priorscope._data.dataset import Rows
-from priorscope._data.input_coding import numeric_columns
+from priorscope._data import Rows, numeric_columns
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._likelihoods.base import Likelihood
 from priorscope._likelihoods.interface import (
@@ -33,7 +33,7 @@ from priorscope._likelihoods.interface import (
     root_backward,
     typical_curvature,
 )
-from priorscope._network.kernel import Network, outputs_under
+from priorscope._network import Network, outputs_under
 
 # Rates stop at about 1e87, so that their squares cannot overflow whatever the weights.
 _HIGHEST_LOG_RATE = 200.0

@@ -8,7 +8,7 @@ from typing import Any
 from numpy.random import Generator
 
 from priorscope._arrays import Matrix
-from priorscope._compiled.indirect import indirect_method
+from priorscope._compiled import indirect_method
 
 
 @indirect_method

@@ -6,14 +6,12 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import gammaln
 
-from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset, Rows
-from priorscope._hierarchy.tree import Tree
-from priorscope._hierarchy.variables import Kind, Variable
+from priorscope._arrays import Floats, Ints
+from priorscope._data import Dataset, Rows
+from priorscope._hierarchy import Kind, Tree, Variable
 from priorscope._likelihoods.noise_kernel import Noise
 from priorscope._registry import PRIORS
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.residuals import RESIDUALS
+from priorscope._settings import RESIDUALS, ModelSettings
 
 # With no width to guide it, σ has the prior 1/σ in this range, times the target's sd.
 DEFAULT_PRIOR_RANGE = (1e-6, 1e3)
@@ -34,7 +32,7 @@ class NoiseModel:
         self.grid = np.array(settings.dof_grid if residual.heavy_tailed else (), dtype=float)
         self.names = data.group_names if residual.grouped else ("",)
         self._is_grouped = residual.grouped
-        groups = data.train.groups * residual.grouped
+        groups = self._groups_of(data.train)
         # Sorting on everything keeps each group together, whatever order the rows came in.
         self.order = np.lexsort((*data.train.outputs.T, *data.train.inputs.T, groups))
         self.sizes = np.bincount(groups, minlength=len(self.names))
@@ -48,7 +46,7 @@ class NoiseModel:
             return
         width = settings.width("noise")
         common = self.tree.add(
-            (Kind.NOISE, "common level" * residual.grouped), width.width, width.group_dof
+            (Kind.NOISE, "common level" if residual.grouped else ""), width.width, width.group_dof
         )
         for name in self.names if residual.grouped else ():
             self.tree.add((Kind.NOISE, name), width.width, settings.group_dof, common)
@@ -76,6 +74,9 @@ class NoiseModel:
             prior_power=prior_power,
         )
 
+    def _groups_of(self, rows: Rows) -> Ints:
+        return rows.groups if self._is_grouped else np.zeros_like(rows.groups)
+
     def group_parameters(self, state: Floats) -> tuple[Floats, Floats]:
         """Each group's precision on the fitted scale, and its ν, as (..., groups)."""
         split, groups = len(self.tree), len(self.names)
@@ -84,7 +85,7 @@ class NoiseModel:
     def _row_parameters(self, state: Floats, rows: Rows) -> tuple[Floats, Floats]:
         """Precision and ν, as (rows, draws)."""
         precisions, dofs = self.group_parameters(state)
-        groups = rows.groups * self._is_grouped
+        groups = self._groups_of(rows)
         return precisions.T[groups], dofs.T[groups]
 
     def _squared_residuals(self, rows: Rows, means: Floats) -> tuple[Floats, float]:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled.jit import kernel
-from priorscope._hierarchy.kernel import (
+from priorscope._compiled import kernel
+from priorscope._hierarchy import (
     Evidence,
     Hierarchy,
     draw_hierarchy,

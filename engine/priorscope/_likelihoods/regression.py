@@ -7,11 +7,22 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.elementary import log
-from priorscope._compiled.jit import entry_point, implements, kernel
-from priorscope._compiled.lanes import LANES, Lanes, fill, load, store, to_lanes, total, workspace
-from priorscope._data.dataset import Dataset, Rows
-from priorscope._hierarchy.variables import Variable
+from priorscope._compiled import (
+    LANES,
+    Lanes,
+    entry_point,
+    fill,
+    implements,
+    kernel,
+    load,
+    log,
+    store,
+    to_lanes,
+    total,
+    workspace,
+)
+from priorscope._data import Dataset, Rows
+from priorscope._hierarchy import Variable
 from priorscope._likelihoods.base import Likelihood
 from priorscope._likelihoods.interface import (
     adjust_quadratic,
@@ -32,9 +43,8 @@ from priorscope._likelihoods.noise_kernel import (
     log_normaliser,
     update_noise,
 )
-from priorscope._network.kernel import Network, outputs_under
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.residuals import RESIDUALS
+from priorscope._network import Network, outputs_under
+from priorscope._settings import RESIDUALS, ModelSettings
 
 _PRECISION, _DOF, _PRESENT = 0, 1, 2
 _CONSTANT, _MEAN_PRECISION = 0, 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, listing
 
 

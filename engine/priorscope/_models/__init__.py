@@ -1,1 +1,5 @@
 """Models: a prior and a likelihood, composed into a target density, chains and predictions."""
+
+from priorscope._models.base import Chain, Forecast, Model
+from priorscope._models.building import build_model, new_model, refusal
+from priorscope._models.maximum_likelihood import STARTS, MaximumLikelihood, improving_fits

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats, array_bytes
-from priorscope._data.dataset import Dataset, Rows
-from priorscope._hierarchy.variables import Variable
-from priorscope._likelihoods.base import Likelihood
+from priorscope._data import Dataset, Rows
+from priorscope._hierarchy import Variable
+from priorscope._likelihoods import Likelihood
 from priorscope._registry import PRIORS
-from priorscope._samplers.chain import LOG_LIKELIHOOD, Stretch, advance
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import SamplerSettings
+from priorscope._samplers import LOG_LIKELIHOOD, Stretch, advance
+from priorscope._settings import ModelSettings, SamplerSettings
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """Compose a model from its settings, or say why that makes no sense."""
 
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._models.base import Model
 from priorscope._models.network import NetworkModel
 from priorscope._models.process import GaussianProcess
-from priorscope._priors.base import WeightPrior
+from priorscope._priors import WeightPrior
 from priorscope._registry import PRIORS
-from priorscope._settings.model import ModelSettings
+from priorscope._settings import ModelSettings
 
 
 def refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:

@@ -8,13 +8,12 @@ import numpy as np
 from scipy.optimize import minimize
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset, Scale
+from priorscope._data import Dataset, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._models.network import NetworkModel
-from priorscope._network.region import extents
-from priorscope._network.starts import scattered_weights
-from priorscope._samplers.target import evaluate
-from priorscope._settings.model import ModelSettings
+from priorscope._network import extents, scattered_weights
+from priorscope._samplers import evaluate
+from priorscope._settings import ModelSettings
 
 STARTS = 24
 RELATIVE_TOLERANCE = 1e-9

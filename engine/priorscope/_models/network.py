@@ -7,23 +7,17 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.indirect import indirect
-from priorscope._data.dataset import Dataset, Rows, Scale
+from priorscope._compiled import indirect
+from priorscope._data import Dataset, Rows, Scale
 from priorscope._errors import PriorscopeError
-from priorscope._hierarchy.variables import Kind, Variable
+from priorscope._hierarchy import Kind, Variable
 from priorscope._models.base import Chain, Forecast, Model
 from priorscope._models.network_kernel import NetworkTarget
-from priorscope._network.kernel import Network, new_network
-from priorscope._network.layout import Layout
-from priorscope._network.region import extents
-from priorscope._network.starts import scattered_weights
-from priorscope._priors.base import WeightPrior
+from priorscope._network import Layout, Network, extents, new_network, scattered_weights
+from priorscope._priors import WeightPrior
 from priorscope._registry import ACTIVATIONS, PRIORS
-from priorscope._samplers.assembly import network_transition
-from priorscope._samplers.target import evaluate
-from priorscope._samplers.walker import Walker, new_walker
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import SamplerSettings
+from priorscope._samplers import Walker, evaluate, network_transition, new_walker
+from priorscope._settings import ModelSettings, SamplerSettings
 
 _MOST_WEIGHTS = 2000
 _MOST_WORK = 100_000_000
@@ -40,10 +34,8 @@ class NetworkModel(Model):
         prior = PRIORS[settings.prior]
         assert issubclass(prior, WeightPrior)
         self.input_scale = input_scale or data.input_scale
-        self.activation, self.likelihood = (
-            ACTIVATIONS[prior.activation],
-            data.likelihood(data, settings),
-        )
+        self.activation = ACTIVATIONS[prior.activation]
+        self.likelihood = data.likelihood(data, settings)
         outputs = self.likelihood.network_outputs(prior.needs_identified_weights)
         self.layout = Layout(len(data.input_names), settings.hidden, outputs)
         self._require_small()

@@ -6,25 +6,17 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.indirect import Indirect
-from priorscope._compiled.jit import implements
-from priorscope._compiled.linalg import copy
-from priorscope._likelihoods.interface import (
+from priorscope._compiled import Indirect, copy, implements
+from priorscope._likelihoods import (
     draw_likelihood,
     output_log_likelihood,
     output_score,
     typical_curvature,
     update_likelihood,
 )
-from priorscope._network.kernel import Network, backward, clear_gradient, forward
-from priorscope._network.region import Region, bounce, extent
-from priorscope._priors.interface import (
-    draw_weights,
-    prior_backward,
-    update_widths,
-    weights_log_prior,
-)
-from priorscope._samplers.target import (
+from priorscope._network import Network, Region, backward, bounce, clear_gradient, extent, forward
+from priorscope._priors import draw_weights, prior_backward, update_widths, weights_log_prior
+from priorscope._samplers import (
     draw_from_prior,
     drift,
     heuristic_scales,

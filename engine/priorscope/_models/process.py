@@ -9,21 +9,16 @@ from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
 from priorscope._arrays import Flags, Floats
-from priorscope._compiled.blas import single_threaded_blas
-from priorscope._compiled.lanes import padded, to_lanes, workspace
-from priorscope._compiled.lapack import new_arguments
-from priorscope._data.dataset import Dataset, Rows, Scale
+from priorscope._cancelling import stop_if_cancelled
+from priorscope._compiled import new_arguments, padded, single_threaded_blas, to_lanes, workspace
+from priorscope._data import Dataset, Rows, Scale
 from priorscope._errors import PriorscopeError
-from priorscope._hierarchy.tree import Tree
-from priorscope._hierarchy.variables import Kind, Variable
-from priorscope._likelihoods.regression import Regression
+from priorscope._hierarchy import Kind, Tree, Variable
+from priorscope._likelihoods import Regression
 from priorscope._models.base import Chain, Forecast, Model
 from priorscope._models.process_kernel import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE, GpTarget
-from priorscope._samplers.assembly import process_transition
-from priorscope._samplers.chain import Stretch
-from priorscope._samplers.walker import Walker
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import SamplerSettings
+from priorscope._samplers import Stretch, Walker, process_transition
+from priorscope._settings import ModelSettings, SamplerSettings
 
 _POINTWISE_VALUES = 2000
 
@@ -88,11 +83,9 @@ class GaussianProcess(Model):
             "relevances", settings.width("relevance"), data.input_names, Kind.RELEVANCE
         )
         self.likelihood = regression = Regression(data, settings)
-        self.likelihood_start, self.noise, rows = (
-            len(self.tree),
-            regression.noise,
-            regression.inputs,
-        )
+        self.likelihood_start = len(self.tree)
+        self.noise = regression.noise
+        rows = regression.inputs
         self.inputs = data.input_scale.apply(rows)
         self._probe_rows = cdist(data.probes, rows).argmin(axis=1).astype(np.int64)
         self._first_probe = len(self.tree) + self.noise.size
@@ -149,7 +142,9 @@ class GaussianProcess(Model):
 
     def _each(self, draws: Floats) -> Iterator[_Conditioned]:
         with single_threaded_blas():
-            yield from (_Conditioned(self, draw) for draw in draws)
+            for draw in draws:
+                stop_if_cancelled()
+                yield _Conditioned(self, draw)
 
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
         inputs = self.data.input_scale.apply(inputs)

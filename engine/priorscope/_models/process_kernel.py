@@ -13,25 +13,33 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled.elementary import exp
-from priorscope._compiled.jit import implements, kernel
-from priorscope._compiled.lanes import LANES, fill, load, store, total
-from priorscope._compiled.lapack import Arguments, factorise, invert_factored
-from priorscope._compiled.linalg import copy, log_diagonal, solve_lower, solve_upper, squared_length
-from priorscope._hierarchy.kernel import (
-    Hierarchy,
-    add_hyperprior_gradient,
-    draw_hierarchy,
-    log_hyperprior,
+from priorscope._compiled import (
+    LANES,
+    Arguments,
+    copy,
+    exp,
+    factorise,
+    fill,
+    implements,
+    invert_factored,
+    kernel,
+    load,
+    log_diagonal,
+    solve_lower,
+    solve_upper,
+    squared_length,
+    store,
+    total,
 )
-from priorscope._likelihoods.noise_kernel import (
+from priorscope._hierarchy import Hierarchy, add_hyperprior_gradient, draw_hierarchy, log_hyperprior
+from priorscope._likelihoods import (
     Noise,
     draw_noise,
     group_node,
     noise_log_likelihood,
     update_noise,
 )
-from priorscope._samplers.target import (
+from priorscope._samplers import (
     draw_from_prior,
     drift,
     heuristic_scales,

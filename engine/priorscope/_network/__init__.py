@@ -1,1 +1,14 @@
 """A network with one hidden layer: its weights' layout, its units and its outputs."""
+
+from priorscope._network.kernel import (
+    Network,
+    backward,
+    clear_gradient,
+    forward,
+    new_network,
+    outputs_under,
+    update_basis,
+)
+from priorscope._network.layout import Block, Layout
+from priorscope._network.region import Region, bounce, extent, extents
+from priorscope._network.starts import scattered_weights

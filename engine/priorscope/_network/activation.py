@@ -6,9 +6,17 @@ from functools import cached_property
 from typing import Any
 
 from priorscope._arrays import Floats, Matrix, Vector
-from priorscope._compiled.indirect import Indirect, indirect, indirect_method
-from priorscope._compiled.jit import method
-from priorscope._compiled.lanes import LANES, Lanes, fill, load, store
+from priorscope._compiled import (
+    LANES,
+    Indirect,
+    Lanes,
+    fill,
+    indirect,
+    indirect_method,
+    load,
+    method,
+    store,
+)
 
 
 @method

@@ -9,10 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._compiled.indirect import Indirect
-from priorscope._compiled.jit import entry_point, kernel
-from priorscope._compiled.lanes import LANES, fill, load, store, to_lanes, workspace
-from priorscope._compiled.linalg import dot
+from priorscope._compiled import (
+    LANES,
+    Indirect,
+    dot,
+    entry_point,
+    fill,
+    kernel,
+    load,
+    store,
+    to_lanes,
+    workspace,
+)
 from priorscope._network.activation import Activation, fill_units
 from priorscope._network.layout import Layout
 

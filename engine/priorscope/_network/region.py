@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._compiled.jit import kernel
+from priorscope._compiled import kernel
 
 # A path that bounces this often is abandoned. Its reverse would be too, so balance holds.
 _MOST_BOUNCES = 100

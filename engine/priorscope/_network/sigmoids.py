@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from priorscope._compiled.elementary import exp
-from priorscope._compiled.jit import implements
-from priorscope._compiled.lanes import Lanes, if_less, magnitude
+from priorscope._compiled import Lanes, exp, if_less, implements, magnitude
 from priorscope._network.activation import Activation, activate
 
 

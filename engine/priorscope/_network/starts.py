@@ -4,7 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Scale
+from priorscope._compiled import single_threaded_blas
+from priorscope._data import Scale
 from priorscope._network.layout import Layout
 
 
@@ -26,7 +27,8 @@ def scattered_weights(
     levels = (rng.permutation(layout.hidden) + rng.random(layout.hidden)) / layout.hidden
     # With one input, −x has the same quantiles reversed, which would let two steps coincide.
     levels = np.where(directions[:, 0] > 0, levels, 1 - levels)
-    biases = [-np.quantile(inputs @ row, level) for row, level in zip(slopes, levels, strict=True)]
+    with single_threaded_blas():  # a fork hangs in OpenBLAS if its other threads are at work
+        biases = [-np.quantile(inputs @ row, at) for row, at in zip(slopes, levels, strict=True)]
     gamma = np.column_stack([biases, slopes])
     gamma *= np.minimum(1, 0.95 * bound / np.abs(gamma).max(axis=1, keepdims=True))
     beta = min(2, 0.45 * bound) * rng.uniform(-1, 1, (layout.hidden + 1) * layout.outputs)

@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from priorscope._analysis.hyperparameters import hyperparameter_row
-from priorscope._data.prepare import load_dataset
-from priorscope._hierarchy.variables import Kind
+from priorscope._analysis import hyperparameter_row
+from priorscope._data import load_dataset
+from priorscope._hierarchy import Kind
 from priorscope._papers.base import Effort, Plan, troubles
-from priorscope._plots.chart import Findings, Table
-from priorscope._plots.comparison import comparison_findings
-from priorscope._settings.data import DataSettings
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.presets import PRESETS, with_preset
-from priorscope._settings.studies import ComparisonSettings
-from priorscope._studies.batch import BatchResults
-from priorscope._studies.candidates import grid_candidates
-from priorscope._studies.cross_validation import CrossValidation
+from priorscope._plots import Findings, Table, comparison_findings
+from priorscope._settings import (
+    PRESETS,
+    ComparisonSettings,
+    DataSettings,
+    ModelSettings,
+    with_preset,
+)
+from priorscope._studies import BatchResults, CrossValidation, grid_candidates
 
 _FOLDS = 5
 
@@ -42,20 +42,24 @@ class Case:
         )
 
         def report(results: BatchResults) -> Findings:
-            standings = validation.standings(results)
-            found = comparison_findings(standings, None)
+            compared = validation.assess(results)
+            found = comparison_findings(compared, None)
             medians = [
                 {"Model": each.name} | hyperparameter_row(record)
-                for each in standings.ranked
+                for each in compared.ranked
                 for record in (each.outcome.hyperparameters if each.outcome else ())
                 if record["kind"] in (Kind.NOISE, Kind.DOF)
             ]
-            noise = Table("noise", "The noise, from all training rows", pd.DataFrame(medians))
+            noise = Table(
+                "noise",
+                "The noise, with 95% intervals, from all training rows",
+                pd.DataFrame(medians),
+            )
             return replace(
                 found,
                 title=self.title,
                 notes=[*found.notes, self.note],
-                tables=[*found.tables, *[noise] * bool(medians)],
+                tables=[*found.tables, noise],
                 warnings=troubles(validation.jobs, results),
             )
 

@@ -7,17 +7,11 @@ import numpy as np
 
 from priorscope._arrays import Floats
 from priorscope._colours import GREY, run_colour
-from priorscope._data.dataset import Dataset
-from priorscope._plots.chart import Findings
+from priorscope._data import Dataset
+from priorscope._plots import MAXIMUM_LIKELIHOOD, Findings
 from priorscope._registry import PRIORS
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import NO_TIME_LIMIT, SamplerSettings
-from priorscope._settings.studies import ReproductionSettings
-from priorscope._studies.batch import BatchResults
-from priorscope._studies.job import Job
-from priorscope._studies.outcome import Outcome
-
-MAXIMUM_LIKELIHOOD = "maximum-likelihood"
+from priorscope._settings import NO_TIME_LIMIT, ModelSettings, ReproductionSettings, SamplerSettings
+from priorscope._studies import BatchResults, Job, Outcome
 
 
 @dataclass(frozen=True)
@@ -39,9 +33,9 @@ class Effort(ReproductionSettings):
     ) -> Job:
         """`method` is a prior, or maximum likelihood."""
         if method == MAXIMUM_LIKELIHOOD:
-            return Job(title_of(method), data, ModelSettings(hidden=hidden), None, scored, line)
+            return Job(method_title(method), data, ModelSettings(hidden=hidden), None, scored, line)
         model = ModelSettings(method, hidden, bound).essential()
-        return Job(title_of(method), data, model, self.sampler, scored, line)
+        return Job(method_title(method), data, model, self.sampler, scored, line)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +52,11 @@ class Reproduction:
     plan: Callable[[Effort], Plan]
 
 
-def title_of(method: str) -> str:
+def method_title(method: str) -> str:
     return "Maximum likelihood" if method == MAXIMUM_LIKELIHOOD else PRIORS[method].title
 
 
-def colour_of(method: str) -> str:
+def method_colour(method: str) -> str:
     return GREY if method == MAXIMUM_LIKELIHOOD else run_colour(method)
 
 

@@ -21,10 +21,7 @@ FIGURE_3 = Reproduction(
     "Figure 3", "Four methods on 50 simulated data sets.", "10 minutes", simulation.plan
 )
 FIGURE_4 = Reproduction(
-    "Figure 4",
-    "Iris species from sepal length, at a bound of 100.",
-    "half a minute",
-    iris.figure_4,
+    "Figure 4", "Iris species from sepal length, at a bound of 100.", "half a minute", iris.figure_4
 )
 IRIS_FOUR_INPUTS = Reproduction(
     "Iris, four inputs", "Lee's one mistake in 150.", "half a minute", iris.four_inputs

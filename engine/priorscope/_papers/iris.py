@@ -3,17 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from priorscope._analysis.slices import observed_along
+from priorscope._analysis import Axis
 from priorscope._colours import GREY, INK
-from priorscope._data.dataset import Dataset
-from priorscope._data.prepare import load_dataset
-from priorscope._papers.base import MAXIMUM_LIKELIHOOD, Effort, Plan, colour_of, mistakes, troubles
-from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._plots.differences import Axis
-from priorscope._settings.data import DataSettings
-from priorscope._studies.batch import BatchResults
-from priorscope._studies.job import TRAINING, Job
-from priorscope._studies.outcome import Outcome
+from priorscope._data import Dataset, load_dataset
+from priorscope._papers.base import Effort, Plan, method_colour, mistakes, troubles
+from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._settings import DataSettings
+from priorscope._studies import TRAINING, BatchResults, Job, Outcome
 
 FIGURE_4_BOUND = 100
 _USUAL_BOUND = 20
@@ -34,6 +30,10 @@ _FOUR_INPUTS = "Iris species from all four inputs"
 
 def _bound(job: Job) -> float | None:
     return job.model.bound if job.sampler else None
+
+
+def _title(job: Job) -> str:
+    return f"{job.name}, B = {job.model.bound:g}" if job.sampler else job.name
 
 
 def figure_4(effort: Effort) -> Plan:
@@ -59,7 +59,7 @@ def figure_4(effort: Effort) -> Plan:
         table = Table("figure-4-summary", "Two units, 150 training rows", pd.DataFrame(rows))
         chart = Chart("figure-4", _FIGURE_4, plots, 3, _FIGURE_4_NOTES[0], height=0.75)
         warnings = troubles(jobs, results)
-        return Findings(_FIGURE_4, "", _FIGURE_4_NOTES[1:], [table] * bool(rows), [chart], warnings)
+        return Findings(_FIGURE_4, "", _FIGURE_4_NOTES[1:], [table], [chart], warnings)
 
     return Plan(jobs, report)
 
@@ -88,9 +88,9 @@ def _figure_4_row(job: Job, fit: Outcome, lee: int) -> dict[str, object]:
 def _figure_4_plot(
     data: Dataset, axis: Axis, output: int, job: Job, fit: Outcome | None, tighter: Outcome | None
 ) -> Plot:
-    seen = observed_along(data, axis.name)
-    marks = [Mark(Shape.SPECKS, "Observed proportion", GREY, x=seen.x, y=seen.y[:, output])]
-    colour = colour_of(job.model.prior) if job.sampler else INK
+    x, shares, _ = data.likelihood.summarised(data.train.inputs[:, 0], data.train.outputs)
+    marks = [Mark(Shape.SPECKS, "Observed proportion", GREY, x=x, y=shares[:, output])]
+    colour = method_colour(job.model.prior) if job.sampler else INK
     if curve := fit and fit.curve:
         lower, upper = curve.lower[:, output], curve.upper[:, output]
         if job.sampler:
@@ -99,8 +99,7 @@ def _figure_4_plot(
     if job.model.prior == "jeffreys" and tighter and tighter.curve:
         label = f"{job.name}, B = {_USUAL_BOUND}"
         marks.append(Mark(Shape.DASHED, label, INK, x=axis.x, y=tighter.curve.mean[:, output]))
-    title = job.name + f", B = {job.model.bound:g}" * bool(job.sampler)
-    return Plot(title, axis.name, data.output_label(output), marks, y_range=(-0.04, 1.04))
+    return Plot(_title(job), axis.name, data.output_label(output), marks, y_range=(-0.04, 1.04))
 
 
 def four_inputs(effort: Effort) -> Plan:
@@ -137,10 +136,7 @@ def four_inputs(effort: Effort) -> Plan:
         table = Table(
             "iris-four-inputs-summary", "Two units, 150 training rows", pd.DataFrame(rows)
         )
-        shown = bool(rows)
-        return Findings(
-            _FOUR_INPUTS, "", [note], [table] * shown, [chart] * shown, troubles(jobs, results)
-        )
+        return Findings(_FOUR_INPUTS, "", [note], [table], [chart], troubles(jobs, results))
 
     return Plan(jobs, report)
 
@@ -148,8 +144,8 @@ def four_inputs(effort: Effort) -> Plan:
 def _true_class_plot(job: Job, fit: Outcome) -> Plot:
     rows = job.data.train
     own = (fit.scores[TRAINING].means * rows.outputs).sum(axis=1)
-    colour = colour_of(job.model.prior) if job.sampler else GREY
-    title = job.name + f", B = {job.model.bound:g}" * bool(job.sampler)
+    colour = method_colour(job.model.prior) if job.sampler else GREY
+    title = _title(job)
     marks = [
         Mark(Shape.DASHED, "A half", GREY, keyed=False, x=[1, len(rows)], y=[0.5, 0.5]),
         Mark(Shape.SPECKS, title, colour, keyed=False, x=rows.numbers, y=own),

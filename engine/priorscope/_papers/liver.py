@@ -6,22 +6,11 @@ import numpy as np
 import pandas as pd
 
 from priorscope._colours import INK
-from priorscope._data.dataset import Dataset
-from priorscope._data.prepare import load_dataset
-from priorscope._papers.base import (
-    MAXIMUM_LIKELIHOOD,
-    Effort,
-    Plan,
-    colour_of,
-    mistakes,
-    title_of,
-    troubles,
-)
-from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._settings.data import DataSettings
-from priorscope._studies.batch import BatchResults
-from priorscope._studies.job import TEST
-from priorscope._studies.outcome import Outcome
+from priorscope._data import Dataset, load_dataset
+from priorscope._papers.base import Effort, Plan, method_colour, method_title, mistakes, troubles
+from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._settings import DataSettings
+from priorscope._studies import TEST, BatchResults, Outcome
 
 _METHODS = (MAXIMUM_LIKELIHOOD, "flat", "independence-jeffreys")
 _TEST_ROWS, _SPLITS = 200, 10
@@ -56,10 +45,8 @@ def _published_error(units: int, method: str) -> float:
 
 
 def plan(effort: Effort, averaged: bool) -> Plan:
-    data, count = (
-        load_dataset(DataSettings("liver")),
-        (effort.repeats or _SPLITS) if averaged else 1,
-    )
+    data = load_dataset(DataSettings("liver"))
+    count = (effort.repeats or _SPLITS) if averaged else 1
     splits = [_split(data, number + 1) for number in range(count)]
     jobs = [
         effort.job(each, method, units, scored=(TEST,))
@@ -78,14 +65,14 @@ def plan(effort: Effort, averaged: bool) -> Plan:
             own = errors[units, method] = [
                 100 * mistakes(fit, each, TEST) / _TEST_ROWS for each, fit in fits
             ]
-            row = {"Units": units, "Method": title_of(method), "Error, %": float(np.mean(own))}
+            row = {"Units": units, "Method": method_title(method), "Error, %": float(np.mean(own))}
             row |= {"Lee's, %": _published_error(units, method)}
             row |= _spread(own) if averaged else _confusion(*fits[0], _published(units, method))
             converged = sum(fit.converged for _, fit in fits) if averaged else fits[0][1].converged
             rows.append(row | {"Converged": None if method == MAXIMUM_LIKELIHOOD else converged})
         table = Table(f"{name}-summary", "Mistakes on the 200 test rows", pd.DataFrame(rows))
         chart = Chart(name, title, [_plot(method, errors) for method in _METHODS], 3)
-        return Findings(title, "", _NOTES, [table] * bool(rows), [chart], troubles(jobs, results))
+        return Findings(title, "", _NOTES, [table], [chart], troubles(jobs, results))
 
     return Plan(jobs, report)
 
@@ -106,17 +93,11 @@ def _confusion(data: Dataset, fit: Outcome, published: tuple[int, ...]) -> dict[
 
 def _plot(method: str, errors: dict[tuple[int, str], list[float]]) -> Plot:
     own = {units: values for (units, name), values in errors.items() if name == method}
-    sizes, colour, label = list(_PUBLISHED), colour_of(method), title_of(method)
+    sizes, colour, label = list(_PUBLISHED), method_colour(method), method_title(method)
     x = [units for units, values in own.items() for _ in values]
+    y = [*itertools.chain(*own.values())]
     marks = [
-        Mark(
-            Shape.SPECKS,
-            "Each split",
-            colour,
-            keyed=False,
-            x=x,
-            y=[*itertools.chain(*own.values())],
-        ),
+        Mark(Shape.SPECKS, "Each split", colour, keyed=False, x=x, y=y),
         Mark(Shape.LINE, label, colour, x=list(own), y=[np.mean(each) for each in own.values()]),
         Mark(Shape.RINGS, "Lee", INK, x=sizes, y=[_published_error(k, method) for k in sizes]),
     ]

@@ -3,14 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from priorscope._analysis import Axis
 from priorscope._colours import GREY, INK, chain_shades, run_colour
-from priorscope._data.prepare import load_dataset
-from priorscope._papers.base import MAXIMUM_LIKELIHOOD, Effort, Plan, troubles
-from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._plots.differences import Axis
-from priorscope._settings.data import DataSettings
-from priorscope._studies.batch import BatchResults
-from priorscope._studies.job import TRAINING
+from priorscope._data import load_dataset
+from priorscope._papers.base import Effort, Plan, troubles
+from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._settings import DataSettings
+from priorscope._studies import TRAINING, BatchResults
 
 _INFIMUM, _NNET = 68_367.0, 71_663.0  # by variable projection, and where R's nnet stops
 _NOTE = (
@@ -32,20 +31,14 @@ def plan(effort: Effort, figure: int) -> Plan:
             return Findings(title, warnings=troubles([job], results))
         curve, squares = fit.curve.mean[:, 0], fit.scores[TRAINING].values[:, 0].sum(axis=1)
         bends = np.count_nonzero(np.diff(np.diff(curve, 2) > 0))
+        squared_error = squares[data.likelihood.utilities.index("squared-error")]
+        excess = np.ptp(fit.units) / np.ptp(curve)
         rows = [
-            (
-                "Residual sum of squares",
-                squares[data.likelihood.utilities.index("squared-error")],
-                "–",
-            ),
+            ("Residual sum of squares", squared_error, "–"),
             ("  its infimum, by variable projection", _INFIMUM, "–"),
             ("  where R's nnet stops", _NNET, "–"),
             ("Inflection points", float(bends), "3"),
-            (
-                "Range of the units over that of the curve",
-                np.ptp(fit.units) / np.ptp(curve),
-                "about 100",
-            ),
+            ("Range of the units over that of the curve", excess, "about 100"),
         ]
         marks = [
             Mark(Shape.SPECKS, "Data", GREY, x=data.train.inputs[:, 0], y=data.train.outputs[:, 0]),

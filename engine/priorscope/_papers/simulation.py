@@ -3,16 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from priorscope._analysis.curves import Curve
+from priorscope._analysis import Curve
 from priorscope._arrays import Floats
 from priorscope._colours import GREY, INK
-from priorscope._data.generators import equation_8_truth
-from priorscope._data.prepare import load_dataset
-from priorscope._papers.base import MAXIMUM_LIKELIHOOD, Effort, Plan, colour_of, title_of, troubles
-from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._settings.data import DataSettings
-from priorscope._studies.batch import BatchResults
-from priorscope._studies.outcome import Outcome
+from priorscope._data import equation_8_truth, load_dataset
+from priorscope._papers.base import Effort, Plan, method_colour, method_title, troubles
+from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._settings import DataSettings
+from priorscope._studies import BatchResults, Outcome
 
 _METHODS = (MAXIMUM_LIKELIHOOD, "flat", "jeffreys", "independence-jeffreys")
 _SAMPLES, _UNITS = 50, 3
@@ -45,7 +43,7 @@ def plan(effort: Effort) -> Plan:
             "figure-3-summary", "Error in P(y = 1), over x from 0 to 1", pd.DataFrame(rows)
         )
         chart = Chart("figure-3", _TITLE, plots, 2)
-        return Findings(_TITLE, "", _NOTES, [table] * bool(rows), [chart], troubles(jobs, results))
+        return Findings(_TITLE, "", _NOTES, [table], [chart], troubles(jobs, results))
 
     return Plan(jobs, report)
 
@@ -58,10 +56,12 @@ def _plot(method: str, curves: list[Curve], truth: Floats) -> Plot:
     ]
     marks.append(Mark(Shape.LINE, "True curve", INK, x=_X, y=truth))
     if means:
-        colour = INK if method == MAXIMUM_LIKELIHOOD else colour_of(method)
+        colour = INK if method == MAXIMUM_LIKELIHOOD else method_colour(method)
         average = np.mean(means, axis=0)
-        marks.append(Mark(Shape.DASHED, f"Average: {title_of(method)}", colour, x=_X, y=average))
-    return Plot(title_of(method), "x", "P(y = 1)", marks, (0, 1), (-0.02, 1.02))
+        marks.append(
+            Mark(Shape.DASHED, f"Average: {method_title(method)}", colour, x=_X, y=average)
+        )
+    return Plot(method_title(method), "x", "P(y = 1)", marks, (0, 1), (-0.02, 1.02))
 
 
 def _summary(
@@ -73,7 +73,7 @@ def _summary(
     ]
     has_band = method != MAXIMUM_LIKELIHOOD
     return {
-        "Method": title_of(method),
+        "Method": method_title(method),
         "Samples": len(fits),
         "RMS error of one fit": float(np.sqrt(np.mean(errors**2))),
         "RMS error of the average": float(np.sqrt(np.mean(errors.mean(axis=0) ** 2))),

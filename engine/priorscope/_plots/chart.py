@@ -1,16 +1,23 @@
-"""What a plot holds, apart from how it is drawn."""
+"""What a plot holds, apart from how it is drawn. Every renderer takes its numbers from here."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from priorscope._arrays import Floats
-from priorscope._data.input_coding import InputCoding
-from priorscope._tables.dates import TimeKind, spell_dates, to_whole_seconds
+from priorscope._colours import GREY
+from priorscope._data import InputCoding
+from priorscope._tables import TimeKind, spell_dates, to_whole_seconds
+
+Limits = tuple[float, float]
+_LETTERS_IN_HEIGHT = 30  # of a label, along a plot of the usual height
 
 
 class Shape(StrEnum):
@@ -18,22 +25,65 @@ class Shape(StrEnum):
     DASHED = "dashed"
     FAINT = "faint"  # one of many lines
     BAND = "band"  # from lower to upper at each x
+    PALE = "pale"  # a band behind another
+    BARS = "bars"  # a band in steps
     DOTS = "dots"
-    SPECKS = "specks"  # many dots
+    SPECKS = "specks"  # many dots, whose areas follow any `value`
     RINGS = "rings"  # dots that are not to be trusted
+    CROSSES = "crosses"  # dots that are left out
+    TICKS = "ticks"  # a short upright stroke at each (x, y)
     WHISKERS = "whiskers"  # from lower to upper at each x
     SPANS = "spans"  # from lower to upper at each y
     CELLS = "cells"  # a probability at each whole (x, y), shaded and written out
     IMAGE = "image"  # a value at each (x, y) of a square grid, x varying fastest
 
 
+class Style(NamedTuple):
+    """Sizes are in pixels."""
+
+    kind: str  # "line", "area", "point", "cells" or "image"
+    size: float = 1.0
+    alpha: float = 1.0
+    pattern: str = ""  # of a line's dashes, or a point's marker
+
+
+STYLES = {
+    Shape.LINE: Style("line", 2.4),
+    Shape.DASHED: Style("line", 1.6, pattern="dashed"),
+    Shape.FAINT: Style("line", 1.0, 0.55),
+    Shape.WHISKERS: Style("line", 1.2, 0.8),
+    Shape.SPANS: Style("line", 5.0, 0.5),
+    Shape.BAND: Style("area", alpha=0.23),
+    Shape.PALE: Style("area", alpha=0.12),
+    Shape.BARS: Style("area", alpha=0.62),
+    Shape.DOTS: Style("point", 8.0),
+    Shape.SPECKS: Style("point", 4.5, 0.6),
+    Shape.RINGS: Style("point", 7.0, pattern="ring"),
+    Shape.CROSSES: Style("point", 9.0, pattern="cross"),
+    Shape.TICKS: Style("point", 9.0, pattern="tick"),
+    Shape.CELLS: Style("cells"),
+    Shape.IMAGE: Style("image"),
+}
+
+
 class Mark:
-    """A series of numbers. Its label names it in exports and, if `keyed`, in the legend."""
+    """A series of numbers, in the columns x, y, lower, upper and value that its shape needs."""
 
     def __init__(
-        self, shape: Shape, label: str, colour: str, *, keyed: bool = True, **columns: ArrayLike
+        self,
+        shape: Shape,
+        label: str,
+        colour: str,
+        *,
+        keyed: bool | str = True,
+        limits: Limits | None = None,
+        **columns: ArrayLike,
     ) -> None:
-        self.shape, self.label, self.colour, self.keyed = shape, label, colour, keyed
+        """`keyed` puts its label in the legend, or another text. An image's colour names a
+        colour map, which runs between its `limits`.
+        """
+        self.shape, self.label, self.colour, self.limits = shape, label, colour, limits
+        self.key = label if keyed is True else keyed or ""
         self.columns: dict[str, Floats] = {
             name: np.array(values, dtype=float, ndmin=1) for name, values in columns.items()
         }
@@ -41,20 +91,99 @@ class Mark:
     def __getitem__(self, name: str) -> Floats:
         return self.columns[name]
 
+    @property
+    def style(self) -> Style:
+        return STYLES[self.shape]
+
+    def outline(self) -> tuple[Floats, Floats]:
+        """The x and y that a pen passes through. NaN lifts it."""
+        if "lower" not in self.columns:
+            return self["x"], self["y"]
+        if self.style.kind == "area":
+            return np.r_[self["x"], self["x"][::-1]], np.r_[self["lower"], self["upper"][::-1]]
+        ends = np.column_stack([self["lower"], self["upper"], np.nan * self["lower"]]).ravel()
+        is_upright = self.shape is Shape.WHISKERS
+        return (self["x"].repeat(3), ends) if is_upright else (ends, self["y"].repeat(3))
+
+    def sizes(self) -> Floats:
+        """Of each point."""
+        if "value" in self.columns:
+            return np.asarray(2.5 + 5.5 * np.sqrt(self["value"] / self["value"].max(initial=1)))
+        return np.full(len(self["x"]), self.style.size / (1.7 if len(self["x"]) >= 300 else 1))
+
+
+def bars(
+    label: str, colour: str, edges: Floats, heights: Floats, base: float = 0, **style: Any
+) -> Mark:
+    x, upper = edges.repeat(2)[1:-1], base + heights.repeat(2)
+    return Mark(Shape.BARS, label, colour, x=x, lower=np.full(len(x), base), upper=upper, **style)
+
+
+def padded_limits(low: float, high: float, padding: float) -> Limits:
+    margin = padding * (high - low) or 0.01 * abs(low) or 1.0
+    return float(low - margin), float(high + margin)
+
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    title: str
-    x_label: str
-    y_label: str
-    marks: Sequence[Mark]
-    x_range: tuple[float, float] | None = None
-    y_range: tuple[float, float] | None = None
-    x_ticks: dict[float, str] = field(default_factory=dict)
-    y_ticks: dict[float, str] = field(default_factory=dict)
+    """Without marks or ranges it is a gap in its chart, which shows only its title and note."""
+
+    title: str = ""
+    x_label: str = ""
+    y_label: str = ""
+    marks: Sequence[Mark] = ()
+    x_range: Limits | None = None  # by default, that of the marks
+    y_range: Limits | None = None
+    x_ticks: dict[float, str] | None = None  # by default, round numbers
+    y_ticks: dict[float, str] | None = None
     log_x: bool = False
-    x_time: TimeKind | None = None  # if the axis counts days
-    y_time: TimeKind | None = None
+    height: float = 1.0  # against its chart's
+    note: str = ""  # written across it
+    output: int | None = None  # whose data a click on it edits
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.marks or self.x_range)
+
+    @cached_property
+    def limits(self) -> tuple[Limits, Limits]:
+        def span(axis: int, padding: float, is_log: bool) -> Limits:
+            values = np.concatenate([[], *(mark.outline()[axis] for mark in self.marks)])
+            values = np.log(values[values > 0]) if is_log else values[np.isfinite(values)]
+            low, high = (
+                padded_limits(values.min(), values.max(), padding) if len(values) else (0, 1)
+            )
+            return (math.exp(low), math.exp(high)) if is_log else (low, high)
+
+        x = self.x_range or span(0, 0.05 if self.log_x else 0.02, self.log_x)
+        return x, self.y_range or span(1, 0.06, False)
+
+    @property
+    def ticks(self) -> tuple[dict[float, str] | None, dict[float, str] | None]:
+        is_missing = self.log_x and self.x_ticks is None
+        return _log_ticks(*self.limits[0]) if is_missing else self.x_ticks, self.y_ticks
+
+
+def _log_ticks(low: float, high: float) -> dict[float, str]:
+    """Two to five, however little or much of the axis is in sight."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for multiples in [1], [1, 3], [1, 2, 5], range(1, 10), np.arange(10, 100) / 10:
+        ticks = [m * 10.0**power for power in powers for m in multiples]
+        if len(ticks := [each for each in ticks if low <= each <= high]) > 1:
+            return {float(each): f"{each:.3g}" for each in ticks[:: -(-len(ticks) // 5)]}
+    return {each: f"{each:.6g}" for each in (low, high)}
+
+
+class Facet(NamedTuple):
+    """A plot in its place, with what it need not repeat of its neighbours."""
+
+    plot: Plot
+    row: int
+    column: int
+    height: float  # of its row
+    title: str
+    y_label: str
+    has_x_axis: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,72 +194,58 @@ class Chart:
     columns: int
     caption: str = ""
     height: float = 1.0  # of each plot, against the usual
+    headings: Sequence[str] = ()  # of the columns, if each shows one run
+    note: str = ""  # without which it would mislead, so it is part of the figure
+    time_kinds: Mapping[str, TimeKind] = field(default_factory=dict)  # of axes that count days
 
     def with_time_axes(self, coding: InputCoding) -> "Chart":
         """Show dates on each axis that bears the name of an input made of them."""
-        kind = coding.time_kind
-        plots = [
-            replace(each, x_time=kind(each.x_label), y_time=kind(each.y_label))
-            for each in self.plots
-        ]
-        return replace(self, plots=plots)
+        return replace(self, time_kinds={name: each.kind for name, each in coding.dates.items()})
+
+    def facets(self) -> Iterator[Facet]:
+        for place, plot in enumerate(self.plots):
+            row, column = divmod(place, self.columns)
+            beside = self.plots[place - column : place - column + self.columns]
+            height = self.height * max(each.height for each in beside)
+            title, y_label = plot.title, plot.y_label
+            if not title and len(y_label) > _LETTERS_IN_HEIGHT * height:
+                title, y_label = y_label, ""
+            if column and beside[column - 1].y_label == y_label:
+                y_label = ""
+            has_x_axis = not any(
+                (each.x_label, each.limits[0]) == (plot.x_label, plot.limits[0]) and plot.x_label
+                for each in self.plots[place + self.columns :][:1]
+            )
+            yield Facet(plot, row, column, height, title, y_label, has_x_axis)
 
     def legend(self) -> list[Mark]:
-        """One mark for each label, a line by preference."""
-        chosen: dict[str, Mark] = {}
-        for mark in (mark for plot in self.plots for mark in plot.marks if mark.keyed):
-            if mark.label not in chosen or mark.shape is Shape.LINE:
-                chosen[mark.label] = mark
-        return list(chosen.values())
+        """One mark for each key: a line by preference, and grey if it has several colours."""
+        keyed: dict[str, list[Mark]] = {}
+        for mark in (mark for plot in self.plots for mark in plot.marks if mark.key):
+            keyed.setdefault(mark.key, []).append(mark)
+        legend = []
+        for key, marks in keyed.items():
+            shape = min((each.shape for each in marks), key=lambda shape: shape is not Shape.LINE)
+            colours = {each.colour for each in marks}
+            legend.append(Mark(shape, key, colours.pop() if len(colours) == 1 else GREY))
+        return legend
 
     def numbers(self) -> pd.DataFrame:
         """Everything that is drawn, one point to a row."""
-        parts = [
-            pd.DataFrame(
-                {"plot": plot.title, "x_axis": plot.x_label, "y_axis": plot.y_label}
-                | {"series": mark.label, "mark": str(mark.shape), **mark.columns}
-                | {
-                    name: spell_dates(to_whole_seconds(mark[name]), kind)
-                    for name, kind in (("x", plot.x_time), ("y", plot.y_time))
-                    if kind
+        parts = []
+        for place, plot in enumerate(self.plots):
+            heading = self.headings[place % self.columns] if self.headings else ""
+            title = ": ".join(filter(None, [heading, plot.title]))
+            for mark in plot.marks:
+                part: dict[str, Any] = {
+                    "plot": title,
+                    "x_axis": plot.x_label,
+                    "y_axis": plot.y_label,
                 }
-            )
-            for plot in self.plots
-            for mark in plot.marks
-        ]
-        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["plot"])
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    name: str  # of its file
-    title: str
-    frame: pd.DataFrame
-
-    def spelled(self) -> list[list[str]]:
-        """The cells as people read them."""
-        return [[_spell(cell) for cell in row] for row in self.frame.itertuples(index=False)]
-
-
-def _spell(cell: object) -> str:
-    if isinstance(cell, bool | np.bool_):
-        return "yes" if cell else "no"
-    if cell is None or (isinstance(cell, float) and np.isnan(cell)):
-        return "–"
-    if not isinstance(cell, float):
-        return str(cell)
-    size = abs(cell)
-    digits = ",.0f" if size >= 1e4 or cell.is_integer() else ",.1f" if size >= 10 else "#.3g"
-    return format(cell + 0.0, digits).replace("-", "−")
-
-
-@dataclass(frozen=True, eq=False)
-class Findings:
-    """All that a study or a view has to show."""
-
-    title: str
-    headline: str = ""
-    notes: Sequence[str] = ()
-    tables: Sequence[Table] = ()
-    charts: Sequence[Chart] = ()
-    warnings: Sequence[str] = ()
+                part |= {"series": mark.label, "mark": str(mark.shape), **mark.columns}
+                for name, label in ("x", plot.x_label), ("y", plot.y_label):
+                    if (kind := self.time_kinds.get(label)) and name in part:
+                        part[name] = spell_dates(to_whole_seconds(mark[name]), kind)
+                parts.append(pd.DataFrame(part))
+        frame = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["plot"])
+        return frame.assign(note=self.note) if self.note else frame

@@ -3,49 +3,51 @@
 import numpy as np
 import pandas as pd
 
-from priorscope._analysis.bootstrap import density
-from priorscope._analysis.calibration import calibration
+from priorscope._analysis import Axis, calibration, density
 from priorscope._colours import GREY
-from priorscope._plots.chart import Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._plots.differences import Axis, difference_charts
+from priorscope._plots.chart import Chart, Mark, Plot, Shape
+from priorscope._plots.differences import difference_charts
+from priorscope._plots.findings import Findings, Table
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._registry import UTILITIES
-from priorscope._settings.studies import LOG_DENSITY
-from priorscope._studies.standings import Standing, Standings, error_of_sum
-from priorscope._studies.verdict import verdict
+from priorscope._settings import LOG_DENSITY
+from priorscope._studies import Assessment, Assessments, error_of_sum, verdict
 
 _MOST_DETAILED = 12
 _MOST_SPECKS = 1500
 
 
-def comparison_findings(standings: Standings, axis: Axis | None, against: str = "") -> Findings:
+def comparison_findings(compared: Assessments, axis: Axis | None, against: str = "") -> Findings:
     """`against` names the model from whose curve the others' differences are taken."""
-    charts = [_utility_chart(standings)] if standings.ranked else []
-    charts += difference_charts(standings, axis, against) if axis else []
-    if standings.ranked:
-        charts += [_fit_chart(standings), *[_pareto_chart(standings)] * (standings.method == "loo")]
-    return _with_ranking(standings, charts, [])
+    charts = [_utility_chart(compared)] if compared.ranked else []
+    charts += difference_charts(compared, axis, against) if axis else []
+    if compared.ranked:
+        charts.append(_fit_chart(compared))
+    if compared.ranked and compared.method == "loo":
+        charts.append(_pareto_chart(compared))
+    return _with_ranking(compared, charts, [])
 
 
-def sweep_findings(standings: Standings, axis: Axis, swept: str) -> Findings:
-    return _with_ranking(standings, *sweep_charts(standings, axis, swept))
+def sweep_findings(compared: Assessments, axis: Axis, swept: str) -> Findings:
+    return _with_ranking(compared, *sweep_charts(compared, axis, swept))
 
 
-def _with_ranking(standings: Standings, charts: list[Chart], notes: list[str]) -> Findings:
-    ruling = verdict(standings)
+def _with_ranking(compared: Assessments, charts: list[Chart], notes: list[str]) -> Findings:
+    judged = verdict(compared)
     return Findings(
-        f"Which predicts best? {standings.data.title}",
-        ruling.headline,
-        [ruling.reason, *notes],
-        [ranking_table(standings)] if standings.ranked else [],
+        f"Which predicts best? {compared.data.title}",
+        judged.headline,
+        [judged.reason, *notes],
+        [ranking_table(compared)] if compared.ranked else [],
         charts,
-        [f"{each.name}: {each.problem}" for each in standings.models if each.problem],
+        [f"{each.name}: {each.problem}" for each in compared.models if each.problem],
+        judged.ruling,
     )
 
 
-def ranking_table(standings: Standings) -> Table:
-    best, rows = standings.ranked[0], []
-    for place, each in enumerate(standings.ranked):
+def ranking_table(compared: Assessments) -> Table:
+    best, rows = compared.ranked[0], []
+    for place, each in enumerate(compared.ranked):
         gaps = each.values()[0] - best.values()[0]
         row = {
             "Model": f"{place + 1}. {each.name}",
@@ -55,24 +57,24 @@ def ranking_table(standings: Standings) -> Table:
             "its s.e.": error_of_sum(gaps) if place else None,
             "Monte Carlo error": each.monte_carlo_error,
         }
-        for name in standings.data.likelihood.utilities[1:]:
+        for name in compared.data.likelihood.utilities[1:]:
             row[UTILITIES[name].title] = float(each.values(name)[0].mean())
-        if standings.method == "loo":
+        if compared.method == "loo":
             row["High Pareto k"] = len(each.unreliable_rows)
         rows.append(row | {"Converged": each.converged})
-    measure = f"log predictive density (elpd), summed over {len(standings.rows):,} rows"
-    title = f"{standings.method_title}: {measure}"
+    measure = f"log predictive density (elpd), summed over {len(compared.rows):,} rows"
+    title = f"{compared.method_title}: {measure}"
     return Table("ranking", title, pd.DataFrame(rows))
 
 
-def _utility_chart(standings: Standings) -> Chart:
-    name, shown = standings.utility, standings.ranked[:_MOST_DETAILED]
+def _utility_chart(compared: Assessments) -> Chart:
+    name, shown = compared.utility, compared.ranked[:_MOST_DETAILED]
     is_summed = name == LOG_DENSITY
-    draws = standings.bootstrap(name)[: len(shown)] * (len(standings.rows) if is_summed else 1)
+    draws = compared.bootstrap(name)[: len(shown)] * (len(compared.rows) if is_summed else 1)
     label = UTILITIES[name].title + (", summed" if is_summed else "")
     better = "higher" if is_summed else "lower"
 
-    def humps(samples: list[tuple[Standing, np.ndarray]]) -> list[Mark]:
+    def humps(samples: list[tuple[Assessment, np.ndarray]]) -> list[Mark]:
         marks = []
         for each, values in samples:
             x, height = density(values)
@@ -87,7 +89,7 @@ def _utility_chart(standings: Standings) -> Chart:
         top = max(mark["y"].max() for mark in marks[1::2])
         marks.append(Mark(Shape.DASHED, shown[0].name, shown[0].colour, x=[0, 0], y=[0, top]))
         plots.append(Plot("Paired difference from the leader", label, "Density", marks))
-        plots.append(_beats_plot(standings, shown))
+        plots.append(_beats_plot(compared, shown))
     caption = (
         "From the Bayesian bootstrap over rows, with each run's Monte Carlo error. Models err on "
         "the same rows, so judge by the paired difference and not by the overlap."
@@ -95,8 +97,8 @@ def _utility_chart(standings: Standings) -> Chart:
     return Chart("utility", "How well each model predicts", plots, 3, caption)
 
 
-def _beats_plot(standings: Standings, shown: list[Standing]) -> Plot:
-    chances, places = standings.probabilities(standings.utility), np.arange(len(shown))
+def _beats_plot(compared: Assessments, shown: list[Assessment]) -> Plot:
+    chances, places = compared.probabilities(compared.utility), np.arange(len(shown))
     marks = []
     for row, each in enumerate(shown):
         others = places[places != row]
@@ -106,21 +108,17 @@ def _beats_plot(standings: Standings, shown: list[Standing]) -> Plot:
             "value": chances[row, others],
         }
         marks.append(Mark(Shape.CELLS, each.name, each.colour, keyed=False, **cells))
-    return Plot(
-        "Probability that row beats column",
-        "Rank in the table",
-        "Rank",
-        marks,
-        (0.5, len(shown) + 0.5),
-        (-len(shown) - 0.5, -0.5),
-        {float(place + 1): str(place + 1) for place in places},
-        {float(-place - 1): str(place + 1) for place in places},
+    ranges = (0.5, len(shown) + 0.5), (-len(shown) - 0.5, -0.5)
+    x, y = (
+        {sign * (place + 1.0): str(place + 1) for place in range(len(shown))} for sign in (1, -1)
     )
+    title = "Probability that row beats column"
+    return Plot(title, "Rank in the table", "Rank", marks, *ranges, x_ticks=x, y_ticks=y)
 
 
-def _fit_chart(standings: Standings) -> Chart:
-    data, outcomes, plots = standings.data, standings.rows.outputs, []
-    shown, stride = standings.ranked[:_MOST_DETAILED], -(-len(outcomes) // _MOST_SPECKS)
+def _fit_chart(compared: Assessments) -> Chart:
+    data, outcomes, plots = compared.data, compared.rows.outputs, []
+    shown, stride = compared.ranked[:_MOST_DETAILED], -(-len(outcomes) // _MOST_SPECKS)
     for output in data.distinct_outputs:
         marks, label = [], data.output_label(output)
         for each in shown:
@@ -149,9 +147,9 @@ def _fit_chart(standings: Standings) -> Chart:
     return Chart("calibration", "Calibration", plots, 3, caption)
 
 
-def _pareto_chart(standings: Standings) -> Chart:
-    plots, numbers = [], standings.rows.numbers
-    for each in standings.ranked[:_MOST_DETAILED]:
+def _pareto_chart(compared: Assessments) -> Chart:
+    plots, numbers = [], compared.rows.numbers
+    for each in compared.ranked[:_MOST_DETAILED]:
         assert each.scores
         shapes, limit = each.scores.pareto_k.clip(-1, 5), each.pareto_limit
         high = shapes > limit

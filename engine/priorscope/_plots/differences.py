@@ -1,44 +1,17 @@
 """Where two models' curves differ by more than their Monte Carlo error."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
 import numpy as np
 
-from priorscope._analysis.curves import NOISE_MULTIPLE, difference
-from priorscope._analysis.slices import grid
-from priorscope._arrays import Floats
+from priorscope._analysis import NOISE_MULTIPLE, Axis, difference
 from priorscope._colours import GREY
-from priorscope._data.dataset import Dataset
-from priorscope._errors import two_figures, unknown
+from priorscope._errors import two_figures
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
-from priorscope._studies.standings import Standing, Standings
+from priorscope._studies import Assessment, Assessments
 
-_POINTS = 121
 _MOST_DESCRIBED = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Axis:
-    """The input that varies along a curve."""
-
-    name: str
-    x: Floats
-    rows: Floats  # all the inputs at each x
-
-    @classmethod
-    def along(
-        cls, data: Dataset, name: str | None = None, held: Mapping[str, float] | None = None
-    ) -> "Axis":
-        """By default the first input. The others are as held, or at their medians."""
-        name = name or data.first_input
-        if name not in data.input_names:
-            raise unknown("input", name, data.input_names)
-        rows = grid(data, (name,), held or {}, _POINTS)
-        return cls(name, rows[:, data.input_names.index(name)], rows)
-
-
-def describe_difference(model: Standing, base: Standing) -> str:
+def describe_difference(model: Assessment, base: Assessment) -> str:
     """Over the training rows, since a curve along one input can miss where the fits part."""
     assert model.outcome and model.outcome.fitted and base.outcome and base.outcome.fitted
     gap, data = difference(model.outcome.fitted, base.outcome.fitted), base.job.data
@@ -53,9 +26,9 @@ def describe_difference(model: Standing, base: Standing) -> str:
     )
 
 
-def difference_charts(standings: Standings, axis: Axis, against: str) -> list[Chart]:
+def difference_charts(compared: Assessments, axis: Axis, against: str) -> list[Chart]:
     curves = {
-        each: each.outcome.curve for each in standings.models if each.outcome and each.outcome.curve
+        each: each.outcome.curve for each in compared.models if each.outcome and each.outcome.curve
     }
     if len(curves) < 2:
         return []
@@ -78,5 +51,7 @@ def difference_charts(standings: Standings, axis: Axis, against: str) -> list[Ch
             for each in list(gaps)[:_MOST_DESCRIBED]
         ),
     ]
-    chart = Chart("differences", "Where the models disagree", plots, 3, " ".join(sentences))
+    chart = Chart(
+        "differences", "Where the models disagree", plots, 3, " ".join(sentences), note=axis.note
+    )
     return [chart.with_time_axes(data.coding)]

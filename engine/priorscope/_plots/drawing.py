@@ -13,9 +13,10 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, DateFormatter
 from matplotlib.figure import Figure
 
-from priorscope._colours import INK
-from priorscope._plots.chart import Chart, Mark, Plot, Shape
-from priorscope._tables.dates import TimeKind
+from priorscope._cancelling import stop_if_cancelled
+from priorscope._colours import GREY, INK
+from priorscope._plots.chart import Chart, Facet, Mark
+from priorscope._tables import TimeKind
 
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -26,7 +27,14 @@ _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays text, to be searched and edited
     "svg.hashsalt": "priorscope",
 }
-_PLOT_INCHES = (2.9, 2.1)
+_INCHES_ACROSS, _INCHES_UP, _INCHES_OF_LABELS = 2.9, 1.7, 0.45
+_POINTS_PER_PIXEL = 0.65
+_MARKERS: dict[str, dict[str, Any]] = {
+    "": {"linewidths": 0},
+    "ring": {"facecolors": "white", "linewidths": 1},
+    "cross": {"marker": "x"},
+    "tick": {"marker": "|"},
+}
 _style_lock = threading.Lock()  # Matplotlib's style is one for the whole process
 # A lasting filter, since `warnings.catch_warnings` is not safe in threads.
 warnings.filterwarnings("ignore", "Glyph .* missing", module=__name__)
@@ -47,80 +55,86 @@ def _plain(text: str, width: int = 36) -> str:
 
 
 def _figure(chart: Chart) -> Figure:
-    columns = max(1, min(chart.columns, len(chart.plots)))
-    rows, legend = max(1, -(-len(chart.plots) // columns)), chart.legend()
-    width = max(_PLOT_INCHES[0] * columns + 1.4 * any(p.y_ticks for p in chart.plots), 5.2)
+    facets, legend = list(chart.facets()), chart.legend()
+    columns = max(1, min(chart.columns, len(facets)))
+    heights = [each.height for each in facets if each.column == 0] or [1.0]
+    width = max((_INCHES_ACROSS + 0.8 * any(each.y_ticks for each in chart.plots)) * columns, 5.2)
     longest = max((len(mark.label) for mark in legend), default=0)
     across = max(1, int(width / (0.7 + 0.068 * min(longest, 60))))
-    height = _PLOT_INCHES[1] * chart.height * rows + 0.3 + 0.22 * math.ceil(len(legend) / across)
+    note = textwrap.wrap(_plain(chart.note, 10**6), int(15 * width))
+    height = sum(_INCHES_UP * each + _INCHES_OF_LABELS for each in heights)
+    height += 0.3 + 0.22 * (math.ceil(len(legend) / across) + len(note))
     figure = Figure(figsize=(width, height), layout="constrained")
-    handles: dict[Mark, Any] = {}
-    for place, plot in enumerate(chart.plots, start=1):
-        axes = figure.add_subplot(rows, columns, place)
-        handles |= {mark: _draw_mark(axes, mark) for mark in plot.marks}
-        _label(axes, plot)
+    grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
+    for facet in facets:
+        stop_if_cancelled()
+        axes = figure.add_subplot(grid[facet.row, facet.column])
+        for mark in facet.plot.marks:
+            _draw_mark(axes, mark)
+        _label(axes, facet, chart)
+    if note:
+        figure.suptitle("\n".join(note), fontsize=8.5)
     if legend:
+        empty: dict[str, Any] = {"x": [], "y": [], "lower": [], "upper": []}
+        samples = [_draw_mark(axes, Mark(each.shape, "", each.colour, **empty)) for each in legend]
         labels = [_plain(mark.label, 60) for mark in legend]
-        entries = [handles[mark] for mark in legend]
-        figure.legend(entries, labels, loc="outside lower center", ncols=across, frameon=False)
+        figure.legend(samples, labels, loc="outside lower center", ncols=across, frameon=False)
     return figure
 
 
-def _label(axes: Axes, plot: Plot) -> None:
-    axes.set(title=_plain(plot.title), xlabel=_plain(plot.x_label), ylabel=_plain(plot.y_label, 28))
-    if plot.log_x:
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.minorticks_off()
-    for axis, ticks in (axes.xaxis, plot.x_ticks), (axes.yaxis, plot.y_ticks):
-        if ticks:
-            axis.set_ticks(list(ticks), [_plain(text) for text in ticks.values()])
-    for axis, kind in (axes.xaxis, plot.x_time), (axes.yaxis, plot.y_time):
-        if kind:  # Matplotlib too counts days since 1970
-            locator = AutoDateLocator(minticks=2, maxticks=5)
-            axis.set_major_locator(locator)
+def _label(axes: Axes, facet: Facet, chart: Chart) -> None:
+    plot = facet.plot
+    heading = chart.headings[facet.column] if chart.headings and facet.row == 0 else ""
+    axes.set_title("\n".join(_plain(each, 42) for each in (heading, facet.title) if each))
+    axes.text(0.5, 0.5, _plain(plot.note), transform=axes.transAxes, ha="center", color=GREY)
+    if plot.is_blank:
+        axes.set_axis_off()
+        return
+    axes.set_xscale("log" if plot.log_x else "linear")
+    axes.minorticks_off()
+    labels = plot.x_label, plot.y_label
+    for axis, ticks, label in zip((axes.xaxis, axes.yaxis), plot.ticks, labels, strict=True):
+        if ticks is not None:
+            axis.set_ticks(list(ticks), [_plain(text, 22) for text in ticks.values()])
+        elif kind := chart.time_kinds.get(label):  # Matplotlib too counts days since 1970
+            axis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
             is_clock = kind is TimeKind.CLOCK
             axis.set_major_formatter(
                 DateFormatter("%H:%M") if is_clock else ConciseDateFormatter(locator)
             )
-    if plot.x_range:
-        axes.set_xlim(plot.x_range)
-    if plot.y_range:
-        axes.set_ylim(plot.y_range)
+    axes.set(xlim=plot.limits[0], ylim=plot.limits[1], ylabel=_plain(facet.y_label, 28))
+    axes.set_xlabel(_plain(plot.x_label) if facet.has_x_axis else "")
+    axes.tick_params(labelbottom=facet.has_x_axis)
 
 
 def _draw_mark(axes: Axes, mark: Mark) -> Any:
-    colour = "black" if mark.colour == INK else mark.colour
-    styles: dict[Shape, dict[str, Any]] = {
-        Shape.LINE: {"linewidth": 1.6},
-        Shape.DASHED: {"linewidth": 1.1, "linestyle": "--"},
-        Shape.FAINT: {"linewidth": 0.6, "alpha": 0.55},
-        Shape.DOTS: {"linestyle": "", "marker": "o", "markersize": 4.5},
-        Shape.SPECKS: {"linestyle": "", "marker": "o", "markersize": 2.8, "alpha": 0.6, "mew": 0},
-        Shape.RINGS: {"linestyle": "", "marker": "o", "markersize": 5, "markerfacecolor": "white"},
+    kind, size, alpha, pattern = mark.style
+    paint: dict[str, Any] = {
+        "color": "black" if mark.colour == INK else mark.colour,
+        "alpha": alpha,
     }
-    if mark.shape in styles:
-        return axes.plot(mark["x"], mark["y"], color=colour, **styles[mark.shape])[0]
-    if mark.shape is Shape.BAND:
-        return axes.fill_between(
-            mark["x"], mark["lower"], mark["upper"], color=colour, alpha=0.22, linewidth=0
+    if kind == "line":
+        dashes = pattern or "solid"
+        return axes.plot(*mark.outline(), lw=size * _POINTS_PER_PIXEL, ls=dashes, **paint)[0]
+    if kind == "area":
+        return axes.fill_between(mark["x"], mark["lower"], mark["upper"], linewidth=0, **paint)
+    if kind == "point":
+        areas = (mark.sizes() * _POINTS_PER_PIXEL) ** 2
+        return axes.scatter(
+            mark["x"], mark["y"], areas if len(areas) else 16, **paint, **_MARKERS[pattern]
         )
-    if mark.shape is Shape.WHISKERS:
-        return axes.vlines(mark["x"], mark["lower"], mark["upper"], color=colour, linewidth=1)
-    if mark.shape is Shape.SPANS:
-        return axes.hlines(mark["y"], mark["lower"], mark["upper"], color=colour, linewidth=1.6)
-    return _draw_cells(axes, mark, colour) if mark.shape is Shape.CELLS else _draw_image(axes, mark)
+    return _draw_cells(axes, mark) if kind == "cells" else _draw_image(axes, mark)
 
 
-def _draw_cells(axes: Axes, mark: Mark, colour: str) -> None:
+def _draw_cells(axes: Axes, mark: Mark) -> None:
     for x, y, value in zip(mark["x"], mark["y"], mark["value"], strict=True):
-        axes.bar(x, 0.94, 0.94, y - 0.47, color=colour, alpha=0.06 + 0.6 * value)
+        axes.bar(x, 0.94, 0.94, y - 0.47, color=mark.colour, alpha=0.06 + 0.6 * value)
         size = min(9, 42 / max(mark["x"].max(), len(mark["x"])))
         axes.text(x, y, f"{value:.0%}", ha="center", va="center", fontsize=size)
 
 
 def _draw_image(axes: Axes, mark: Mark) -> None:
-    side = math.isqrt(len(mark["x"]))
+    side, (low, high) = math.isqrt(len(mark["x"])), mark.limits or (None, None)
     x, y, values = (np.reshape(mark[name], (side, side)) for name in ("x", "y", "value"))
-    mesh = axes.pcolormesh(x, y, values, cmap=mark.colour, rasterized=True)
+    mesh = axes.pcolormesh(x, y, values, cmap=mark.colour, vmin=low, vmax=high, rasterized=True)
     axes.figure.colorbar(mesh, ax=axes, label=_plain(mark.label, 28))

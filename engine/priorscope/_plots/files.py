@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from priorscope._errors import unknown
 from priorscope._files import make_folder, write_atomically
-from priorscope._plots.chart import Findings
-from priorscope._plots.html import report
+from priorscope._plots.findings import Findings
+from priorscope._plots.html import html_report
+from priorscope._settings import FIGURE_FORMAT
 
-FIGURE_FORMS = ("png", "svg")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -35,19 +34,22 @@ def as_csv(frame: pd.DataFrame) -> bytes:
 def figure_files(findings: Findings, form: str) -> dict[str, bytes]:
     from priorscope._plots.drawing import draw  # Matplotlib is slow to import
 
-    if form not in FIGURE_FORMS:
-        raise unknown("figure format", form, FIGURE_FORMS)
+    FIGURE_FORMAT.checked(form)
     return {f"{chart.name}.{form}": draw(chart, form) for chart in findings.charts}
 
 
 def number_files(findings: Findings) -> dict[str, bytes]:
-    frames = {chart.name: chart.numbers() for chart in findings.charts}
-    frames |= {table.name: table.frame for table in findings.tables}
-    return {f"{name}.csv": as_csv(frame) for name, frame in frames.items()}
+    return {f"{name}.csv": as_csv(frame) for name, frame in findings.numbers().items()}
 
 
-def write_findings(findings: Findings, name: str, folder: Path, forms: Sequence[str]) -> list[Path]:
-    files = number_files(findings) | {f"{name}.html": report(findings.title, [findings])}
+def write_findings(
+    findings: Findings, name: str, folder: Path, forms: Sequence[str], script: str
+) -> list[Path]:
+    files = number_files(findings) | {
+        f"{name}.html": html_report(findings.title, [findings], script)
+    }
+    if script:
+        files["reproduce.py"] = script.encode()
     for form in forms:
         files |= figure_files(findings, form)
     make_folder(folder)

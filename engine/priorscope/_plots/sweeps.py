@@ -5,34 +5,34 @@ from dataclasses import replace
 
 import numpy as np
 
+from priorscope._analysis import Axis
 from priorscope._colours import GREY, run_colour
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
-from priorscope._plots.differences import Axis, describe_difference
+from priorscope._plots.differences import describe_difference
 from priorscope._registry import UTILITIES
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.studies import LOG_DENSITY
-from priorscope._studies.standings import Standing, Standings, error_of_sum
+from priorscope._settings import LOG_DENSITY, ModelSettings
+from priorscope._studies import Assessment, Assessments, error_of_sum
 
 SWEPT = {"bound": "Truncation bound", "hidden": "Hidden units"}
-Families = dict[str, list[Standing]]
+Families = dict[str, list[Assessment]]
 
 
-def _families(standings: Standings, swept: str) -> Families:
+def _families(compared: Assessments, swept: str) -> Families:
     """The models that differ in the swept setting alone, under the name that they share."""
-    groups: dict[ModelSettings, list[Standing]] = defaultdict(list)
-    for each in standings.models:
+    groups: dict[ModelSettings, list[Assessment]] = defaultdict(list)
+    for each in compared.models:
         groups[each.job.model.with_values({swept: 1})].append(each)
 
-    def shared_name(members: list[Standing]) -> str:
+    def shared_name(members: list[Assessment]) -> str:
         first, last = members[0].name.split(", "), members[-1].name.split(", ")
         return ", ".join(part for part in first if part in last)
 
     return {shared_name(members): members for members in groups.values() if len(members) > 1}
 
 
-def sweep_charts(standings: Standings, axis: Axis, swept: str) -> tuple[list[Chart], list[str]]:
+def sweep_charts(compared: Assessments, axis: Axis, swept: str) -> tuple[list[Chart], list[str]]:
     """The charts, and a sentence for each family on how far its curve moves."""
-    families = _families(standings, swept)
+    families = _families(compared, swept)
     if not families:
         return [], []
     ticks = {
@@ -45,28 +45,28 @@ def sweep_charts(standings: Standings, axis: Axis, swept: str) -> tuple[list[Cha
         (min(ticks) / 1.3, max(ticks) * 1.3) if is_bound else (min(ticks) - 0.4, max(ticks) + 0.4)
     )
     frame = Plot("", SWEPT[swept], "", [], x_range=span, x_ticks=ticks, log_x=is_bound)
-    plots = [_utility_plot(standings, families, swept, frame), _wall_plot(families, swept, frame)]
+    plots = [_utility_plot(compared, families, swept, frame), _wall_plot(families, swept, frame)]
     caption = (
         "Whiskers are one standard error of the paired difference from the best. A ring marks a "
         "run that has not converged, or whose leave-one-out is unreliable."
     )
     title = f"Against the {SWEPT[swept].lower()}"
     summary = Chart(f"sweep-{swept}", title, plots, 2, caption)
-    return [summary, _curves(standings, families, axis, swept)], _movements(families)
+    return [summary, _curves(compared, families, axis, swept)], _movements(families)
 
 
-def _colour(members: list[Standing]) -> str:
+def _colour(members: list[Assessment]) -> str:
     return run_colour(members[0].job.model.prior, members[0].job.model.residual)
 
 
-def _utility_plot(standings: Standings, families: Families, swept: str, frame: Plot) -> Plot:
-    name, marks = standings.utility, []
-    scale = 1 if name == LOG_DENSITY else 1 / len(standings.rows)
+def _utility_plot(compared: Assessments, families: Families, swept: str, frame: Plot) -> Plot:
+    name, marks = compared.utility, []
+    scale = 1 if name == LOG_DENSITY else 1 / len(compared.rows)
     for label, members in families.items():
         scored = [each for each in members if each.scores]
         if not scored:
             continue
-        best = standings.ranked[0].values(name)[0]
+        best = compared.ranked[0].values(name)[0]
         x = np.array([getattr(each.job.model, swept) for each in scored])
         y = scale * np.array([each.values(name)[0].sum() for each in scored])
         reach = scale * np.array([error_of_sum(each.values(name)[0] - best) for each in scored])
@@ -79,7 +79,7 @@ def _utility_plot(standings: Standings, families: Families, swept: str, frame: P
             Mark(Shape.RINGS, *style, x=x[~sound], y=y[~sound]),
         ]
     better = "higher" if name == LOG_DENSITY else "lower"
-    title = f"{standings.method_title} ({better} is better)"
+    title = f"{compared.method_title} ({better} is better)"
     return replace(frame, title=title, y_label=UTILITIES[name].title, marks=marks)
 
 
@@ -97,8 +97,8 @@ def _wall_plot(families: Families, swept: str, frame: Plot) -> Plot:
     return replace(frame, title=title, y_label="% of draws", marks=marks, y_range=(-3, 103))
 
 
-def _curves(standings: Standings, families: Families, axis: Axis, swept: str) -> Chart:
-    data, plots = standings.data, []
+def _curves(compared: Assessments, families: Families, axis: Axis, swept: str) -> Chart:
+    data, plots = compared.data, []
     for label, members in families.items():
         for output in data.distinct_outputs:
             marks = [
@@ -114,7 +114,9 @@ def _curves(standings: Standings, families: Families, axis: Axis, swept: str) ->
     more = "a higher bound" if swept == "bound" else "more units"
     caption = f"Posterior means. Darker lines have {more}."
     columns = len(data.distinct_outputs) if len(data.distinct_outputs) in (2, 3) else 3
-    chart = Chart(f"curves-by-{swept}", "Predictions", plots, columns, caption, height=0.9)
+    chart = Chart(
+        f"curves-by-{swept}", "Predictions", plots, columns, caption, height=0.9, note=axis.note
+    )
     return chart.with_time_axes(data.coding)
 
 

@@ -8,14 +8,12 @@ from typing import Any, ClassVar
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._hierarchy.tree import Tree
-from priorscope._likelihoods.base import Likelihood
-from priorscope._network.kernel import Network
-from priorscope._network.layout import Layout
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.widths import SLOTS, Width
+from priorscope._hierarchy import Tree
+from priorscope._likelihoods import Likelihood
+from priorscope._network import Layout, Network
+from priorscope._settings import SLOTS, ModelSettings, Width
 
 
 class Prior:

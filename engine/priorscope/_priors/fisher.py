@@ -11,17 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope._arrays import Flags, Floats, Ints
-from priorscope._compiled.jit import kernel
-from priorscope._compiled.lanes import LANES, fill, load, store, total, workspace
-from priorscope._compiled.linalg import (
+from priorscope._compiled import (
+    LANES,
     cholesky,
+    fill,
     gram,
     gram_schmidt,
+    kernel,
+    load,
     log_diagonal,
     solve_lower_columns,
     solve_upper_columns,
+    store,
+    total,
+    workspace,
 )
-from priorscope._network.kernel import Network
+from priorscope._network import Network
 
 # Below this relative pivot, Cholesky has lost about half its digits and Gram-Schmidt takes over.
 _SMALLEST_PIVOT = 1e-7

@@ -8,19 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled.jit import implements, kernel
-from priorscope._compiled.linalg import copy
-from priorscope._hierarchy.kernel import (
+from priorscope._compiled import copy, implements, kernel
+from priorscope._hierarchy import (
     Hierarchy,
+    Kind,
     draw_hierarchy,
     gaussian_evidence,
     log_hyperprior,
     update_node,
 )
-from priorscope._hierarchy.variables import Kind
-from priorscope._likelihoods.base import Likelihood
-from priorscope._network.kernel import Network
-from priorscope._network.layout import Layout
+from priorscope._likelihoods import Likelihood
+from priorscope._network import Layout, Network
 from priorscope._priors.base import WeightPrior
 from priorscope._priors.interface import (
     accept_stretch,
@@ -30,7 +28,7 @@ from priorscope._priors.interface import (
     update_widths,
     weights_log_prior,
 )
-from priorscope._settings.model import ModelSettings
+from priorscope._settings import ModelSettings
 
 
 class Gaussian(WeightPrior):

@@ -5,7 +5,7 @@ It has no weights, so its kernel is a whole model: `_models/process_kernel.py`.
 
 from typing import ClassVar
 
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset
 from priorscope._priors.base import Prior
 
 _MOST_ROWS = 1200

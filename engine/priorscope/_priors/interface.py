@@ -9,7 +9,7 @@ from typing import Any
 from numpy.random import Generator
 
 from priorscope._arrays import Vector
-from priorscope._compiled.indirect import Indirect, indirect_method
+from priorscope._compiled import Indirect, indirect_method
 
 # How much of a costly density to compute.
 BARE, ROUGH, EXACT = range(3)

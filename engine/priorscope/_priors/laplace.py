@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
-from priorscope._compiled.jit import implements
-from priorscope._network.kernel import Network
+from priorscope._compiled import implements
+from priorscope._network import Network
 from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.interface import draw_weights, prior_backward, weights_log_prior
 

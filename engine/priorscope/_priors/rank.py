@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import expit
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Scale
+from priorscope._cancelling import stop_if_cancelled
+from priorscope._data import Scale
 from priorscope._errors import PriorscopeError, listing, quoted
-from priorscope._network.layout import Block, Layout
-from priorscope._network.starts import scattered_weights
+from priorscope._network import Block, Layout, scattered_weights
 
 Blocks = tuple[Block, ...]
 _TRIALS = 12
@@ -74,6 +74,7 @@ def _has_full_rank(blocks: Blocks, layout: Layout, inputs: Floats) -> bool:
         return True
     rng = np.random.default_rng(0)
     for trial in range(_TRIALS):
+        stop_if_cancelled()
         theta = scattered_weights(layout, inputs, np.inf, rng, steepness=1 + trial % 3)
         jacobian = _output_jacobian(layout, inputs, theta)
         if all(_is_regular(jacobian[:, slice(*layout.span(block))]) for block in blocks):

@@ -7,15 +7,21 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.jit import implements, kernel
-from priorscope._compiled.lanes import LANES, fill, load, to_lanes, total
-from priorscope._compiled.linalg import cholesky, log_diagonal
-from priorscope._data.dataset import Dataset
+from priorscope._compiled import (
+    LANES,
+    cholesky,
+    fill,
+    implements,
+    kernel,
+    load,
+    log_diagonal,
+    to_lanes,
+    total,
+)
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._likelihoods.base import Likelihood
-from priorscope._likelihoods.interface import information_root, root_backward
-from priorscope._network.kernel import Network
-from priorscope._network.layout import Block, Layout
+from priorscope._likelihoods import Likelihood, information_root, root_backward
+from priorscope._network import Block, Layout, Network
 from priorscope._priors.base import WeightPrior
 from priorscope._priors.fisher import (
     Fisher,
@@ -26,7 +32,7 @@ from priorscope._priors.fisher import (
 )
 from priorscope._priors.interface import prior_backward, weights_log_prior
 from priorscope._priors.rank import require_full_rank
-from priorscope._settings.model import ModelSettings
+from priorscope._settings import ModelSettings
 
 _MOST_JACOBIAN_ENTRIES = 5e7
 

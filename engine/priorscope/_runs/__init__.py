@@ -1,1 +1,9 @@
 """Runs: chains advanced in the background, judged at fixed iterations, seen as snapshots."""
+
+from priorscope._runs.advice import describe, explain_error, prediction_notes
+from priorscope._runs.costs import TooCostly
+from priorscope._runs.handle import RunHandle, start_run
+from priorscope._runs.memory import memory_budget
+from priorscope._runs.optimising import Search, searches, take_search
+from priorscope._runs.scheduler import Call, Visitor, available_cores, shared_scheduler
+from priorscope._runs.snapshot import Phase, Snapshot, State

@@ -2,13 +2,13 @@
 
 import math
 
-from priorscope._analysis.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
-from priorscope._compiled.progress import compile_progress
+from priorscope._analysis import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
+from priorscope._compiled import compile_progress
 from priorscope._errors import PriorscopeError
 from priorscope._runs.snapshot import Snapshot, State
 
 
-def explain_error(error: Exception) -> str:
+def explain_error(error: BaseException) -> str:
     if isinstance(error, PriorscopeError):
         return str(error)
     if isinstance(error, MemoryError):

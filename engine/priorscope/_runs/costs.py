@@ -5,15 +5,13 @@ import math
 import psutil
 
 from priorscope._arrays import array_bytes
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, two_figures
-from priorscope._models.base import Model
-from priorscope._models.building import new_model
+from priorscope._models import Model, new_model
 from priorscope._runs.draw_buffer import DrawBuffer
 from priorscope._runs.scheduler import available_cores
-from priorscope._samplers.chain import STATISTICS
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import SamplerSettings
+from priorscope._samplers import STATISTICS
+from priorscope._settings import ModelSettings, SamplerSettings
 
 # However short the time limit, a run may take this long to give its first draw.
 _SECONDS_ALWAYS_ALLOWED = 3.0

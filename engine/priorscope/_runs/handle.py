@@ -1,229 +1,192 @@
-"""Let many viewers watch one run, each from its start and at a pace of their own."""
+"""The one handle on a run. Several may share a run, each from its start and at its own pace."""
 
 import math
 from collections.abc import Hashable
 from dataclasses import replace
+from typing import Any
 
-from priorscope._analysis.convergence import Check
-from priorscope._data.catalog import is_public
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset, is_public
 from priorscope._errors import PriorscopeError
-from priorscope._models.base import Model
+from priorscope._models import Model
 from priorscope._runs.clocks import Allowance
 from priorscope._runs.costs import affordable_model, run_bytes
 from priorscope._runs.memory import memory_budget
-from priorscope._runs.run import LiveRun, further_ess
+from priorscope._runs.run import LiveRun
 from priorscope._runs.scheduler import Visitor
 from priorscope._runs.sharing import SharedTasks
 from priorscope._runs.snapshot import Snapshot, State
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import NO_TIME_LIMIT, SamplerSettings
+from priorscope._settings import ModelSettings, SamplerSettings
 
 _LONGEST_REPLAY = 2.5  # seconds in which a latecomer catches up
 _MOST_KEPT, _MOST_KEPT_BYTES = 16, 2**21
 
 
-class WatchedRun(LiveRun):
-    """It goes as far as its most advanced viewer wants, and rests only when all do."""
-
-    def __init__(self, model: Model, sampler: SamplerSettings) -> None:
-        self.viewers: list[RunHandle] = []
-        self._checks: list[tuple[int, Check | None]] = []
-        super().__init__(model, sampler)
-
-    def seat(self, viewers: list["RunHandle"]) -> None:
-        self.viewers, self.visitors = viewers, [each.visitor for each in viewers]
-        self.scheduler.enlist(self)
-
-    @property
-    def _limit(self) -> float:
-        limits = (each.limit for each in self.viewers)
-        return math.inf if self._ending else max(limits, default=self.computed)
-
-    @property
-    def _is_paused(self) -> bool:
-        return all(each.allowance.paused for each in self.viewers)
-
-    def _start_clocks(self) -> None:
-        for viewer in self.viewers:
-            viewer.restart_clock()
-
-    def _note(self, check: Check | None) -> None:
-        super()._note(check)
-        self._checks.append((self._iteration, check))
-
-    def snapshot_at(self, iteration: int, paused: bool) -> Snapshot:
-        """The run as it stood then, with its draws thinned as they are now."""
-        now = self.snapshot()
-        if now.state in (State.PREPARING, State.FAILED):
-            return now
-        if now.state.is_final and iteration >= now.iteration:
-            return now
-        warmup = now.warmup_length
-        running = State.WARMING_UP if iteration < warmup else State.SAMPLING
-        return replace(
-            now,
-            state=State.PAUSED if paused else running,
-            iteration=iteration,
-            warmup=replace(now.warmup, draws=self._warmup.filled(iteration)),
-            sampling=replace(now.sampling, draws=self._sampling.filled(iteration - warmup)),
-            check=next((check for at, check in reversed(self._checks) if at <= iteration), None),
-        )
-
-
-def _is_worth_keeping(run: WatchedRun) -> bool:
+def _is_worth_keeping(run: LiveRun) -> bool:
     snapshot = run.snapshot()
     return snapshot.converged and snapshot.sampling.draws.nbytes <= _MOST_KEPT_BYTES
 
 
-_runs = SharedTasks(_is_worth_keeping, _MOST_KEPT)
+_shared_runs = SharedTasks(_is_worth_keeping, _MOST_KEPT)
+
+
+def _key(data: Dataset, settings: ModelSettings, sampler: SamplerSettings) -> Hashable:
+    return (data.digest, settings, sampler) if is_public(data.settings) else None
+
+
+def start_run(
+    data: Dataset,
+    settings: ModelSettings,
+    sampler: SamplerSettings,
+    visitor: Visitor | None = None,
+    **pace: Any,
+) -> "RunHandle":
+    """This builds the model, which can be slow, unless another visitor has the same run."""
+    running = visitor and _shared_runs.find(_key(data, settings, sampler))
+    model = running.model if running else affordable_model(data, settings, sampler)
+    return RunHandle(model, sampler, visitor, **pace)
+
+
+def _continued(run: Snapshot, ess: int | None, max_seconds: float | None) -> SamplerSettings:
+    """Unless told otherwise, a converged run doubles its ESS, and an exhausted one its length."""
+    sampler = run.sampler
+    if run.converged and run.check:
+        sampler = replace(sampler, ess=min(2 * math.ceil(run.check.ess), 100_000))
+    if run.state.is_final and run.is_out_of_iterations:
+        sampler = replace(sampler, max_iterations=2 * (run.iteration - run.warmup_length))
+    given = {"ess": ess, "max_seconds": max_seconds}
+    return sampler.with_values({name: value for name, value in given.items() if value is not None})
 
 
 class RunHandle:
-    """One viewer's handle. It behaves as a run of their own would, and touches nobody else's."""
+    """It behaves as if the run were its own, and touches nobody else's view of it."""
 
     def __init__(
         self,
-        data: Dataset,
-        model: ModelSettings,
+        model: Model,
         sampler: SamplerSettings,
-        visitor: Visitor,
+        visitor: Visitor | None = None,
         *,
         paused: bool = False,
         speed: float | None = None,
+        **run_options: Any,
     ) -> None:
-        self.visitor, self.allowance = visitor, Allowance(paused, speed)
-        self._speed = speed
+        """Only a server's visitors share runs, and have a budget of memory."""
+        self.model, self.visitor, self._is_served = model, visitor or Visitor(), bool(visitor)
+        self._allowance, self._speed = Allowance(paused, speed), speed
         self._last: Snapshot | None = None  # what to show while the run itself cannot be
         self._cancelled = False
-        try:
-            self._join(self._take(data, model, sampler))
-        except BaseException:
-            memory_budget.release(self)
-            raise
-        with self._run.scheduler.lock:
+        self._join(self._take(sampler, **run_options))
+        with self._lock:
             if self._run.computed and speed is None:
                 seconds = min(max(self._run.snapshot().work_seconds, 0.1), _LONGEST_REPLAY)
-                self.allowance.speed = self._run.computed / seconds
+                self._allowance.speed = self._run.computed / seconds
 
-    def _take(self, data: Dataset, model: ModelSettings, sampler: SamplerSettings) -> WatchedRun:
+    def _take(self, sampler: SamplerSettings, **run_options: Any) -> LiveRun:
         """The run, new or shared, with its memory reserved before any is used."""
-        key = (data.digest, model, sampler) if is_public(data.settings) else None
+        key = _key(self.model.data, self.model.settings, sampler) if self._is_served else None
+        self._reserve(sampler, key)
+        return _shared_runs.take(
+            key, lambda: LiveRun(self.model, sampler, self.visitor, **run_options)
+        )
 
-        def start() -> WatchedRun:
-            built = affordable_model(data, model, sampler)
-            self._reserve(built, sampler, key)
-            return WatchedRun(built, sampler)
+    def _reserve(self, sampler: SamplerSettings, key: Hashable) -> None:
+        if self._is_served:
+            size = run_bytes(self.model, sampler, sampler.ess)
+            memory_budget.reserve(self, self.visitor, size, "This run", key)
 
-        run = _runs.take(key, start)
-        try:
-            self._reserve(run.model, sampler, key)
-        except PriorscopeError:
-            _runs.give_back(run)
-            raise
-        return run
-
-    def _reserve(self, model: Model, sampler: SamplerSettings, key: Hashable) -> None:
-        size = run_bytes(model, sampler, sampler.ess)
-        memory_budget.reserve(self, self.visitor, size, "This run", key)
-
-    def _join(self, run: WatchedRun) -> None:
-        self._run = run
-        with run.scheduler.lock:
-            run.seat([*run.viewers, self])
+    def _join(self, run: LiveRun) -> None:
+        self._run, self._lock = run, run.scheduler.lock
+        with self._lock:
+            run.set_handles([*run.handles, self])
 
     def _leave(self) -> None:
-        with self._run.scheduler.lock:
-            self._run.seat([each for each in self._run.viewers if each is not self])
-        _runs.give_back(self._run)
+        with self._lock:
+            self._run.set_handles([each for each in self._run.handles if each is not self])
+        _shared_runs.give_back(self._run)
 
     @property
-    def model(self) -> Model:
-        return self._run.model
+    def is_paused(self) -> bool:
+        return self._allowance.paused
 
     @property
     def limit(self) -> float:
-        if self.allowance.speed != self._speed and self.allowance.limit >= self._run.computed:
-            self.allowance.speed = self._speed  # the replay has caught up
-        return self.allowance.limit
-
-    @property
-    def _position(self) -> int:
-        return int(
-            max(min(self._run.computed, self.limit), self._last.iteration if self._last else 0)
-        )
+        """The iteration that this handle may have reached by now."""
+        if self._allowance.speed != self._speed and self._allowance.limit >= self._run.computed:
+            self._allowance.speed = self._speed  # the replay has caught up
+        return self._allowance.limit
 
     def restart_clock(self) -> None:
-        if not self.allowance.paused:
-            self.allowance.restart(self._position)
+        seen = self._last.iteration if self._last else 0
+        if not self.is_paused:
+            self._allowance.restart(int(max(min(self._run.computed, self.limit), seen)))
 
     def snapshot(self) -> Snapshot:
-        with self._run.scheduler.lock:
+        with self._lock:
             if self._last and self._cancelled:
                 return self._last
-            current = self._run.snapshot_at(
-                int(min(self._run.computed, self.limit)), self.allowance.paused
-            )
+            current = self._run.snapshot(self.limit, self.is_paused)
             if (
                 self._last
                 and current.iteration < self._last.iteration
                 and not current.state.is_final
             ):
-                state = State.PAUSED if self.allowance.paused else State.SAMPLING
-                return replace(self._last, state=state)
+                return replace(self._last, state=State.PAUSED if self.is_paused else State.SAMPLING)
             return current
 
     def wait(self, timeout: float | None = None) -> Snapshot:
-        """Block until the run has ended or come to rest for all its viewers."""
-        self._run.wait(timeout)
-        return self.snapshot()
+        """Block until the run has ended, or come to rest for all its handles."""
+        with self._lock:
+            self._lock.wait_for(lambda: self._cancelled or self._run.is_dormant(), timeout)
+            return self.snapshot()
 
     def pause(self) -> None:
-        with self._run.scheduler.lock:
+        with self._lock:
             self.restart_clock()
-            self.allowance.paused = True
+            self._allowance.paused = True
+            self._lock.notify_all()
 
     def resume(self) -> None:
-        with self._run.scheduler.lock:
-            self.allowance.restart(self._position)
-            self.allowance.paused = False
+        with self._lock:
+            self._allowance.restart(self.snapshot().iteration)
+            self._allowance.paused = False
             self._run.scheduler.enlist(self._run)
 
-    def step(self, iterations: int) -> None:
-        with self._run.scheduler.lock:
+    def step(self, iterations: int = 1) -> None:
+        """Pause, then advance every chain by this many iterations."""
+        with self._lock:
             self.pause()
-            self.allowance.grant(iterations)
+            self._allowance.grant(iterations)
             self._run.scheduler.enlist(self._run)
 
     def set_speed(self, iterations_per_second: float | None) -> None:
-        with self._run.scheduler.lock:
+        with self._lock:
             self.restart_clock()
-            self._speed = self.allowance.speed = iterations_per_second
+            self._speed = self._allowance.speed = iterations_per_second
 
     def extend(self, ess: int | None = None, max_seconds: float | None = None) -> None:
-        """A run that others watch must stay as it is, so this viewer moves to a longer one."""
-        if self._cancelled:
-            raise PriorscopeError("A cancelled run cannot go on. Start a new one.")
-        with self._run.scheduler.lock:
+        """Carry on with fresh time."""
+        with self._lock:
             self.restart_clock()
-        seen = self.snapshot()
-        if _runs.claim_alone(self._run):
-            self._reserve(self.model, replace(seen.sampler, ess=ess or further_ess(seen)), None)
-            self._run.extend(ess, max_seconds)
+            seen, whole = self.snapshot(), self._run.snapshot()
+        if self._cancelled or whole.error:
+            raise PriorscopeError("A cancelled or failed run cannot go on. Start a new one.")
+        sampler = _continued(whole, ess, max_seconds)
+        if _shared_runs.claim_alone(self._run):
+            self._reserve(sampler, None)
+            self._run.extend(sampler)
             return
-        seconds = max_seconds or min(2 * seen.sampler.max_seconds, NO_TIME_LIMIT)
-        sampler = replace(seen.sampler, ess=ess or further_ess(seen), max_seconds=seconds)
-        if seen.is_out_of_iterations:
-            sampler = replace(sampler, max_iterations=2 * (seen.iteration - seen.warmup_length))
-        longer = self._take(seen.model.data, seen.model.settings, sampler)
+        # A run that others hold must stay as it is. A longer one first repeats its work.
+        longer = self._take(sampler, extra_seconds=whole.work_seconds)
         self._leave()
         self._last = seen
         self._join(longer)
 
     def cancel(self) -> None:
-        if not self._cancelled:
-            seen = self.snapshot()
+        """Stop for good. The draws so far remain."""
+        with self._lock:
+            if self._cancelled:
+                return
+            seen, self._cancelled = self.snapshot(), True
             self._last = seen if seen.state.is_final else replace(seen, state=State.CANCELLED)
-            self._cancelled = True
-            memory_budget.release(self)
-            self._leave()
+        memory_budget.release(self)
+        self._leave()

@@ -1,34 +1,12 @@
 """How much of a server's memory each visitor, and all of them together, may take."""
 
-import os
 import threading
 from collections.abc import Hashable
 from typing import NamedTuple
 
-import psutil
-
 from priorscope._runs.costs import TooCostly, megabytes
 from priorscope._runs.scheduler import Visitor
-from priorscope._settings.fields import Number
-
-VISITOR_VARIABLE, SERVER_VARIABLE = "PRIORSCOPE_VISITOR_MEMORY", "PRIORSCOPE_SERVER_MEMORY"
-USUAL_VISITOR_MEGABYTES = 1024
-
-
-def _bytes_allowed(variable: str, usual: float) -> float:
-    text = os.environ.get(variable, "").strip()
-    if not text:
-        return usual
-    field = Number(f"{variable}, in MB,", "", 1, 1e9)
-    return 2**20 * (field.checked(float(text) if text.isdecimal() else text) or 0)
-
-
-def visitor_limit() -> float:
-    return _bytes_allowed(VISITOR_VARIABLE, USUAL_VISITOR_MEGABYTES * 2**20)
-
-
-def server_limit() -> float:
-    return _bytes_allowed(SERVER_VARIABLE, psutil.virtual_memory().total / 2)
+from priorscope._settings import server_limit, visitor_limit
 
 
 class _Reservation(NamedTuple):
@@ -47,7 +25,7 @@ class MemoryBudget:
     ) -> None:
         """Replace the holder's reservation, or raise TooCostly and leave it as it was.
 
-        Holders that name the same `subject` visitor its memory, so it is counted once.
+        Holders that name the same `subject` share its memory, so it is counted once.
         """
         wanted = _Reservation(visitor, subject or holder, size)
         with self._lock:

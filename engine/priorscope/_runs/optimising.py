@@ -1,8 +1,7 @@
 """Maximum-likelihood searches in the background, shared among those who want the same one."""
 
-from priorscope._data.catalog import is_public
-from priorscope._data.dataset import Dataset
-from priorscope._models.maximum_likelihood import MaximumLikelihood, improving_fits
+from priorscope._data import Dataset, is_public
+from priorscope._models import MaximumLikelihood, improving_fits
 from priorscope._runs.scheduler import Visitor
 from priorscope._runs.series import Series
 from priorscope._runs.sharing import SharedTasks

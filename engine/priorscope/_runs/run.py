@@ -1,25 +1,27 @@
-"""The handle on a run, and the rule by which its chains take turns and stop."""
+"""A run, and the rule by which its chains take turns and stop."""
 
 import math
-import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from priorscope._analysis.arviz import array_stats
-from priorscope._analysis.convergence import FEWEST_DRAWS, NOT_YET_CHECKED, Check, judge
+from priorscope._analysis import FEWEST_DRAWS, NOT_YET_CHECKED, Check, array_stats, judge
 from priorscope._arrays import Floats
-from priorscope._compiled.progress import restart_compile_progress
+from priorscope._compiled import restart_compile_progress
 from priorscope._errors import PriorscopeError
-from priorscope._models.base import Chain, Model
-from priorscope._runs.clocks import Allowance, WorkClock, next_chunk
+from priorscope._models import Chain, Model
+from priorscope._runs.clocks import WorkClock, next_chunk
 from priorscope._runs.draw_buffer import DrawBuffer
-from priorscope._runs.scheduler import Scheduler, Step, Task
+from priorscope._runs.scheduler import Scheduler, Step, Task, Visitor
 from priorscope._runs.snapshot import Phase, Snapshot, State
-from priorscope._samplers.chain import STATISTICS, Stretch
-from priorscope._settings.sampler import SamplerSettings
+from priorscope._samplers import STATISTICS, Stretch
+from priorscope._settings import SamplerSettings
+
+if TYPE_CHECKING:
+    from priorscope._runs.handle import RunHandle
 
 CHUNK_SECONDS = 0.02
 # A run with no draw yet may pass its time limit by this much. Estimates can be too hopeful.
@@ -35,78 +37,47 @@ class _Runner:
     busy: bool = False
 
 
-def further_ess(run: Snapshot) -> int:
-    """The target of a run that is told to carry on."""
-    if run.converged and run.check:
-        return min(2 * math.ceil(run.check.ess), 100_000)
-    return run.sampler.ess
-
-
 class LiveRun(Task):
     """Chains that advance in the scheduler until they converge or run out of time.
 
     All chains meet at each checkpoint, and each has its own random stream, so the draws do not
-    depend on how the work was cut up.
+    depend on how the work was cut up. It goes as far as its most advanced handle wants.
     """
 
     def __init__(
         self,
         model: Model,
         sampler: SamplerSettings,
-        *,
-        paused: bool = False,
-        speed: float | None = None,
+        visitor: Visitor,
+        extra_seconds: float = 0.0,
         scheduler: Scheduler | None = None,
         chunk_seconds: float = CHUNK_SECONDS,
     ) -> None:
-        super().__init__(scheduler)
+        super().__init__(scheduler, visitor)
         self.model = model
         self._warmup_length = model.warmup_length(sampler)
         self.sampler = sampler
-        self.check_seconds = 0.0
+        self.check_seconds = 0.0  # for the benchmarks
         width = model.draw_size + STATISTICS
         self._warmup = DrawBuffer.for_warmup(sampler.chains, self._warmup_length, width)
         self._sampling = DrawBuffer.for_sampling(sampler.chains, width)
         self._checkpoint = self._warmup_length + self._sampling.next_checkpoint(0, sampler.ess)
-        self._allowance = Allowance(paused, speed)
+        self.handles: list[RunHandle] = []
         self._clock = WorkClock()
-        self._deadline = sampler.max_seconds
+        self._deadline = sampler.max_seconds + extra_seconds
         self._chunk_seconds = chunk_seconds
         self._runners: list[_Runner] = []
         self._abandon = np.zeros(1, dtype=np.bool_)
         self._ending: State | None = None
-        self._check: Check | None = None
+        self._checks: list[tuple[int, Check | None]] = [(0, None)]  # each at its iteration
         self._integration_error: float | None = None
         self._error: Exception | None = None
         self._cpu_seconds = 0.0
-        # A compile would hold up the other runs if it took one of the scheduler's threads.
-        threading.Thread(target=self._prepare, daemon=True).start()
+        self.scheduler.call(self._prepare, visitor, kind=self)  # which may have to compile
 
-    def pause(self) -> None:
-        with self.scheduler.lock:
-            if not self._allowance.paused:
-                self._allowance.restart(self._iteration)
-                self._allowance.paused = True
-                self.scheduler.lock.notify_all()
-
-    def resume(self) -> None:
-        with self.scheduler.lock:
-            self._allowance.restart(self._iteration)
-            self._allowance.paused = False
-            self.scheduler.enlist(self)
-
-    def step(self, iterations: int = 1) -> None:
-        """Pause, then advance every chain by this many iterations."""
-        with self.scheduler.lock:
-            self.pause()
-            self._allowance.grant(iterations)
-            self.scheduler.enlist(self)
-
-    def set_speed(self, iterations_per_second: float | None) -> None:
-        with self.scheduler.lock:
-            if not self._allowance.paused:
-                self._allowance.restart(self._iteration)
-            self._allowance.speed = iterations_per_second
+    def set_handles(self, handles: list["RunHandle"]) -> None:
+        self.handles, self.visitors = handles, [each.visitor for each in handles]
+        self.scheduler.enlist(self)
 
     def cancel(self) -> None:
         with self.scheduler.lock:
@@ -114,48 +85,32 @@ class LiveRun(Task):
             self._ending = self._ending or State.CANCELLED
             self.scheduler.lock.notify_all()
 
-    def extend(self, ess: int | None = None, max_seconds: float | None = None) -> None:
-        """Carry on with fresh time. Unless told otherwise, a converged run doubles its ESS."""
+    def extend(self, sampler: SamplerSettings) -> None:
+        """Carry on, with fresh time, to the same chains' new limits."""
         with self.scheduler.lock:
-            if self._abandon[0]:
-                raise PriorscopeError("A cancelled or failed run cannot go on. Start a new one.")
-            check = self._check if self._ending is State.CONVERGED else None
-            ess = further_ess(self.snapshot()) if ess is None else ess
-            seconds = self.sampler.max_seconds if max_seconds is None else max_seconds
-            is_exhausted = self._ending is not None and self.snapshot().is_out_of_iterations
-            limit = self.sampler.max_iterations
-            if is_exhausted:
-                limit = 2 * (self._iteration - self._warmup_length)
-            self.sampler = replace(self.sampler, ess=ess, max_seconds=seconds, max_iterations=limit)
-            if check and check.passes(ess):
+            before, self.sampler = self.snapshot(), sampler
+            if before.converged and before.check and before.check.passes(sampler.ess):
                 return
-            if check or is_exhausted:
+            if before.converged or (self._ending and before.is_out_of_iterations):
                 self._schedule_checkpoint()
-            self._ending, self._deadline = None, self._clock.seconds + seconds
-            if not self._allowance.paused:
-                self._allowance.restart(self._iteration)
+            self._ending, self._deadline = None, self._clock.seconds + sampler.max_seconds
             self.scheduler.enlist(self)
 
-    def wait(self, timeout: float | None = None) -> Snapshot:
-        """Block until the run has ended or come to rest in a pause."""
+    def snapshot(self, iteration: float = math.inf, paused: bool = False) -> Snapshot:
+        """As the run stands, or stood at an earlier iteration, with its draws thinned as now."""
         with self.scheduler.lock:
-            self.scheduler.lock.wait_for(self.is_dormant, timeout)
-            return self.snapshot()
-
-    def snapshot(self) -> Snapshot:
-        with self.scheduler.lock:
-            iteration, warmup = self._iteration, self._warmup_length
+            iteration, warmup = int(min(iteration, self._iteration)), self._warmup_length
             return Snapshot(
                 model=self.model,
                 sampler=self.sampler,
-                state=self._state(iteration),
+                state=self._state(iteration, paused),
                 warmup_length=warmup,
                 iteration=iteration,
                 warmup=Phase(self._warmup.filled(iteration), self._warmup.stride, 0),
                 sampling=Phase(
                     self._sampling.filled(iteration - warmup), self._sampling.stride, warmup
                 ),
-                check=self._check,
+                check=next(check for at, check in reversed(self._checks) if at <= iteration),
                 integration_error=self._integration_error,
                 cpu_seconds=self._cpu_seconds,
                 work_seconds=self._clock.seconds,
@@ -173,32 +128,23 @@ class LiveRun(Task):
 
     @property
     def _limit(self) -> float:
-        return self._allowance.limit
+        limits = (each.limit for each in self.handles)
+        return math.inf if self._ending else max(limits, default=self.computed)
 
-    @property
-    def _is_paused(self) -> bool:
-        return self._allowance.paused
-
-    def _start_clocks(self) -> None:
-        if not self._allowance.paused:
-            self._allowance.restart(0)
-
-    def _note(self, check: Check | None) -> None:
-        self._check = check
-
-    def _state(self, iteration: int) -> State:
-        if self._ending:
+    def _state(self, iteration: int, paused: bool) -> State:
+        if self._ending and (iteration == self._iteration or self._error):
             return self._ending
         if not self._runners:
             return State.PREPARING
-        if self._is_paused:
+        if paused:
             return State.PAUSED
         return State.WARMING_UP if iteration < self._warmup_length else State.SAMPLING
 
     def is_dormant(self) -> bool:
         if self._ending:
             return True
-        at_rest = self._is_paused and bool(self._runners) and self._clock.steps == 0
+        is_paused = all(each.is_paused for each in self.handles)
+        at_rest = is_paused and bool(self._runners) and self._clock.steps == 0
         return at_rest and self._limit == self._iteration < self._checkpoint
 
     def fail(self, error: Exception) -> None:
@@ -231,7 +177,8 @@ class LiveRun(Task):
             return
         with self.scheduler.lock:
             self._runners = [_Runner(chain, index) for index, chain in enumerate(chains)]
-            self._start_clocks()
+            for handle in self.handles:
+                handle.restart_clock()
             self.scheduler.enlist(self)
 
     def _start_chains(self) -> list[Chain]:
@@ -305,7 +252,7 @@ class LiveRun(Task):
             # If `extend` changed the target meanwhile, the same draws are judged again.
             if self._ending or self.sampler is not snapshot.sampler:
                 return
-            self._note(check)
+            self._checks.append((snapshot.iteration, check))
             self._integration_error = integration_error
             if not at_checkpoint:
                 self._ending = State.TIMED_OUT

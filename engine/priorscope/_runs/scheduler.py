@@ -1,4 +1,8 @@
-"""One process-wide scheduler of threads, which visitors the cores among tasks in short steps."""
+"""The one scheduler, through which all slow work passes, so that visitors share the cores fairly.
+
+A `Task` comes in short steps, which take turns on one thread for each core. A `Call` cannot be cut
+up, so it gets a thread of its own, and waits only behind the same visitor's calls of its kind.
+"""
 
 import atexit
 import contextlib
@@ -7,12 +11,16 @@ import sys
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
+from priorscope._cancelling import cancelled_by
 from priorscope._forking import free_at_fork, in_forked_child
 
 Step = Callable[[], None]
+Value = TypeVar("Value")
 _PACING_TICK = 0.02
 _BACKGROUND_COST = 8.0
 _NICENESS = 7
@@ -51,11 +59,36 @@ class Task(ABC):
         """Note that a step raised. Called with the lock held."""
 
 
+class Call(Future[Value]):
+    """Cancelling it also stops a call that has begun, at its next `stop_if_cancelled`."""
+
+    def __init__(self, function: Callable[[], Value]) -> None:
+        super().__init__()
+        self._function, self._is_unwanted = [function], threading.Event()
+
+    def cancel(self) -> bool:
+        self._is_unwanted.set()
+        return super().cancel()
+
+    def run(self) -> None:
+        function = self._function.pop()  # so that the result does not keep its arguments alive
+        if self.set_running_or_notify_cancel():
+            try:
+                with cancelled_by(self._is_unwanted):
+                    value = function()
+            except Exception as error:
+                self.set_exception(error)
+            else:
+                self.set_result(value)
+
+
 class Scheduler:
     def __init__(self, threads: int) -> None:
         self.lock = threading.Condition()
         self._tasks: list[Task] = []
-        self._closed = False
+        self._calls: dict[Hashable, deque[Call[Any]]] = defaultdict(deque)  # that wait, by queue
+        self._callers: Counter[Hashable] = Counter()  # threads, by queue
+        self._closed = self._gives_way = False
         self._threads = [
             threading.Thread(target=self._work, name="priorscope", daemon=True)
             for _ in range(threads)
@@ -71,12 +104,47 @@ class Scheduler:
                 self._tasks.insert(0, task)
             self.lock.notify_all()
 
+    def call(
+        self,
+        function: Callable[[], Value],
+        visitor: Visitor,
+        kind: Hashable,
+        at_once: int = 1,
+        is_urgent: bool = False,
+    ) -> Call[Value]:
+        """A visitor has at most `at_once` calls of one kind under way."""
+        call, queue = Call(function), (visitor, kind)
+        with self.lock:
+            self._calls[queue].append(call)
+            if self._callers[queue] < at_once:
+                self._callers[queue] += 1
+                arguments = queue, is_urgent
+                threading.Thread(target=self._make_calls, args=arguments, daemon=True).start()
+        return call
+
+    def _make_calls(self, queue: tuple[Visitor, Hashable], is_urgent: bool) -> None:
+        if self._gives_way and not is_urgent:
+            _lower_priority(threading.current_thread())
+        while True:
+            with self.lock:
+                if not self._calls[queue]:
+                    del self._calls[queue]
+                    self._callers -= Counter([queue])
+                    return
+                call, started = self._calls[queue].popleft(), time.thread_time()
+            call.run()
+            with self.lock:  # the visitor's own chains pay for it, and nobody else's
+                own = [task for task in self._tasks if task.visitors == [queue[0]]]
+                for task in own if not is_urgent else ():
+                    task.service += (
+                        (time.thread_time() - started) / len(own) / self._entitlement(task)
+                    )
+
     def give_way(self) -> None:
-        """Let a server and a browser on the same cores go first. Only Linux can do so by thread."""
+        """Let a server and a browser on the same cores go first."""
+        self._gives_way = True
         for thread in self._threads:
-            if sys.platform == "linux" and thread.native_id:
-                with contextlib.suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, thread.native_id, _NICENESS)
+            _lower_priority(thread)
 
     def close(self) -> None:
         with self.lock:
@@ -130,6 +198,12 @@ class Scheduler:
             for visitor in task.visitors
         )
         return sum(parts) or 1.0
+
+
+def _lower_priority(thread: threading.Thread) -> None:
+    if sys.platform == "linux" and thread.native_id:  # elsewhere, priorities are by process
+        with contextlib.suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, thread.native_id, _NICENESS)
 
 
 def available_cores() -> int:

@@ -19,19 +19,24 @@ class SharedTasks(Generic[Shared]):
         self._holders: Counter[Shared] = Counter()
         self._lock = threading.RLock()
 
-    def take(self, key: Hashable | None, start: Callable[[], Shared]) -> Shared:
-        """A key of None gives a task that nobody else will get."""
+    def find(self, key: Hashable) -> Shared | None:
         with self._lock:
-            task = self._tasks.pop(key, None) or start()
-            if key is not None:
-                self._tasks[key] = task
+            return self._tasks.get(key)
+
+    def take(self, key: Hashable, start: Callable[[], Shared]) -> Shared:
+        """A key of None gives a task that nobody else will get."""
+        if key is None:
+            return start()
+        with self._lock:
+            task = self._tasks[key] = self._tasks.pop(key, None) or start()
             self._holders[task] += 1
             return task
 
     def give_back(self, task: Shared) -> None:
         with self._lock:
             self._holders -= Counter([task])
-            if task not in self._holders and not self._is_worth_keeping(task):
+            is_kept = task in self._tasks.values() and self._is_worth_keeping(task)
+            if task not in self._holders and not is_kept:
                 self._forget(task)
                 task.cancel()
             idle = [each for each in self._tasks.values() if each not in self._holders]

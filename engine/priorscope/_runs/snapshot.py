@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from priorscope._analysis.convergence import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
+from priorscope._analysis import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
 from priorscope._arrays import Floats, Ints
-from priorscope._models.base import Model
-from priorscope._samplers.chain import ACCEPTANCE
-from priorscope._settings.sampler import SamplerSettings
+from priorscope._models import Model
+from priorscope._samplers import ACCEPTANCE
+from priorscope._settings import SamplerSettings
 
 _WARMUP_SHARE_OF_PROGRESS = 0.2
 _MOST_TRACED = 240

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
-from priorscope._compiled.jit import implements, kernel
-from priorscope._compiled.linalg import copy
+from priorscope._compiled import copy, implements, kernel
 from priorscope._samplers.chain import iterate
 from priorscope._samplers.hmc import Dynamics, kick, kinetic_energy, update_gradient
 from priorscope._samplers.target import drift, heuristic_scales, update_hyperparameters
@@ -54,11 +53,9 @@ def _offer(window: Window, theta: Floats, velocity: Floats, height: float, rng: 
 @kernel
 def _travel(transition: Appendix, target: Any, rng: Generator, start: int, direction: int) -> bool:
     """From the current state, at index `start`, to one end of the trajectory."""
-    theta, dynamics, step = (
-        transition.walker.proposal,
-        transition.dynamics,
-        direction * transition.step,
-    )
+    theta = transition.walker.proposal
+    dynamics = transition.dynamics
+    step = direction * transition.step
     copy(transition.walker.position, theta)
     for index in range(len(theta)):
         dynamics.velocity[index] = dynamics.scales[index] * transition.momentum[index]
@@ -83,11 +80,9 @@ def _travel(transition: Appendix, target: Any, rng: Generator, start: int, direc
 
 @implements(iterate, Appendix)
 def _iterate(transition: Appendix, target: Any, rng: Generator, age: int, abandon: Flags) -> float:
-    momentum, scales, position = (
-        transition.momentum,
-        transition.dynamics.scales,
-        transition.walker.position,
-    )
+    momentum = transition.momentum
+    scales = transition.dynamics.scales
+    position = transition.walker.position
     update_hyperparameters(target, position, rng)
     heuristic_scales(target, scales)
     fresh = math.sqrt(1.0 - transition.persistence**2)

@@ -10,9 +10,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.elementary import exp
-from priorscope._compiled.jit import kernel
-from priorscope._compiled.lanes import LANES, fill, load, total, workspace
+from priorscope._compiled import LANES, exp, fill, kernel, load, total, workspace
 from priorscope._samplers.unit_moves import InputScale, offset, steepness
 
 _CAPACITY = 128

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from priorscope._arrays import Flags
-from priorscope._data.dataset import Scale
-from priorscope._priors.base import WeightPrior
-from priorscope._priors.interface import BARE, ROUGH
+from priorscope._data import Scale
+from priorscope._priors import BARE, ROUGH, WeightPrior
 from priorscope._registry import SAMPLERS
 from priorscope._samplers.appendix import Appendix, Window
 from priorscope._samplers.archive import new_archive
@@ -20,7 +19,7 @@ from priorscope._samplers.refit import new_conditional, new_quadratic
 from priorscope._samplers.simple import Exact, OneMove
 from priorscope._samplers.unit_moves import InputScale
 from priorscope._samplers.walker import Steps, Walker, new_walker
-from priorscope._settings.sampler import SamplerSettings
+from priorscope._settings import SamplerSettings
 
 _STEEPEST_UNBOUNDED = 30.0
 _PROCESS_LEAPS = 6

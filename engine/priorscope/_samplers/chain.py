@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
-from priorscope._compiled.jit import entry_point, method
+from priorscope._compiled import entry_point, method
 from priorscope._samplers.target import record
 
 # A recorded draw is its parameters followed by these two statistics.

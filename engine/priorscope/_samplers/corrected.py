@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Flags
-from priorscope._compiled.jit import implements
-from priorscope._compiled.linalg import copy
-from priorscope._priors.interface import EXACT, set_accuracy
+from priorscope._compiled import copy, implements
+from priorscope._priors import EXACT, set_accuracy
 from priorscope._samplers.chain import iterate
 from priorscope._samplers.cycle import MoveCycle
 from priorscope._samplers.target import log_likelihood, log_prior

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats, Ints
-from priorscope._compiled.jit import implements, kernel
-from priorscope._compiled.linalg import copy
-from priorscope._likelihoods.interface import adjust_quadratic, learn_quadratic, stiffness
-from priorscope._network.kernel import update_basis
-from priorscope._priors.interface import accept_stretch, propose_stretch
+from priorscope._compiled import copy, implements, kernel
+from priorscope._likelihoods import adjust_quadratic, learn_quadratic, stiffness
+from priorscope._network import update_basis
+from priorscope._priors import accept_stretch, propose_stretch
 from priorscope._samplers import unit_moves
 from priorscope._samplers.archive import Archive, recall, remember
 from priorscope._samplers.chain import iterate

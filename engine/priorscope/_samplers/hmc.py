@@ -7,8 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled.jit import kernel
-from priorscope._compiled.linalg import copy
+from priorscope._compiled import copy, kernel
 from priorscope._samplers.target import drift, log_likelihood, log_prior, posterior_gradient
 from priorscope._samplers.walker import Walker, decide
 

@@ -11,6 +11,7 @@ class Sampler:
     description: str
     plan: tuple[Move, ...]
     learns_shape: bool = False
+    settings_used: tuple[str, ...] = ()  # of those that are specific to some samplers
 
 
 _ALONG_RIDGES = (
@@ -55,4 +56,5 @@ APPENDIX = Sampler(
     "The appendix's",
     "Vehtari and Lampinen's: HMC with persistent momentum, windows and Neal's step sizes.",
     (),  # it has a kernel of its own
+    settings_used=("persistence", "window"),
 )

@@ -13,10 +13,21 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.jit import kernel
-from priorscope._compiled.lanes import LANES, fill, load, total, workspace
-from priorscope._compiled.linalg import cholesky, copy, dot, log_diagonal, solve_lower, solve_upper
-from priorscope._network.kernel import Network
+from priorscope._compiled import (
+    LANES,
+    cholesky,
+    copy,
+    dot,
+    fill,
+    kernel,
+    load,
+    log_diagonal,
+    solve_lower,
+    solve_upper,
+    total,
+    workspace,
+)
+from priorscope._network import Network
 
 
 class Quadratic(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Flags
-from priorscope._compiled.jit import implements
+from priorscope._compiled import implements
 from priorscope._samplers.chain import iterate
 from priorscope._samplers.hmc import (
     Dynamics,

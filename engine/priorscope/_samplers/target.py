@@ -10,7 +10,7 @@ from typing import Any
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.jit import entry_point, method
+from priorscope._compiled import entry_point, method
 
 
 @method

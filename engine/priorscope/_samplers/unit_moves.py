@@ -11,7 +11,7 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.jit import kernel
+from priorscope._compiled import kernel
 
 _GENTLEST = 0.1
 

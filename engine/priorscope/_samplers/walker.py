@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled.jit import kernel
-from priorscope._compiled.linalg import copy
+from priorscope._compiled import copy, kernel
 from priorscope._samplers.target import log_likelihood, log_prior
 
 LIKELIHOOD, PRIOR = 0, 1

@@ -1,1 +1,50 @@
 """Settings, as fields that check, parse and describe themselves. Quick to import."""
+
+from priorscope._settings.data import CLASSIFICATION, REGRESSION, DataSettings
+from priorscope._settings.fields import (
+    Choice,
+    Columns,
+    Field,
+    Listed,
+    Number,
+    Numbers,
+    Settings,
+    Switch,
+    Text,
+    Texts,
+    comma_separated,
+    from_json,
+    setting,
+)
+from priorscope._settings.file import DECIMALS, SEPARATORS, FileSettings
+from priorscope._settings.memory import (
+    SERVER_VARIABLE,
+    USUAL_VISITOR_MEGABYTES,
+    VISITOR_VARIABLE,
+    server_limit,
+    visitor_limit,
+)
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.options import (
+    COMPARE_OPTIONS,
+    FIT_OPTIONS,
+    PLOT_OPTIONS,
+    REPRODUCE_OPTIONS,
+    Options,
+    by_field_name,
+    documenting,
+)
+from priorscope._settings.plots import EDITS, FIGURE_FORMAT, LAYOUTS, LEVEL, PlotSettings
+from priorscope._settings.presets import NO_PRESET, PRESETS, preset_in, with_preset
+from priorscope._settings.residuals import RESIDUALS
+from priorscope._settings.sampler import NO_TIME_LIMIT, SamplerSettings
+from priorscope._settings.studies import (
+    LOG_DENSITY,
+    METHODS,
+    MOST_MODELS,
+    ComparisonSettings,
+    GridSettings,
+    ReproductionSettings,
+    model_grid,
+)
+from priorscope._settings.widths import SLOTS, Width

@@ -15,113 +15,78 @@ MOST_EDITS = 300
 
 @dataclass(frozen=True)
 class DataSettings(FileSettings):
-    source: str = setting("iris", Text("Data set", "The observations that every prior is given."))
+    source: str = setting("iris", Text("Data set"), "The observations that every prior is given.")
     target: tuple[str, ...] | None = setting(
         None,
-        Columns(
-            "Target",
-            "The column to predict, or several of numbers.",
-            unset="the data set's own, else the last column",
-        ),
+        Columns("Target", unset="the data set's own, else the last column"),
+        "The column to predict, or several of numbers.",
     )
     inputs: tuple[str, ...] | None = setting(
         None,
-        Columns(
-            "Inputs",
-            "The columns from which the network predicts.",
-            unset="the data set's own, else the rest",
-        ),
+        Columns("Inputs", unset="the data set's own, else the rest"),
+        "The columns from which the network predicts.",
     )
     task: str | None = setting(
         None,
-        Choice(
-            "Task",
-            "What the target holds. Text, or up to 10 whole numbers that recur, suggests classes.",
-            LIKELIHOODS,
-            optional=True,
-            unset="judged from the target",
-        ),
+        Choice("Task", LIKELIHOODS.keys(), optional=True, unset="judged from the target"),
+        "What the target holds. Text, or up to 10 whole numbers that recur, suggests classes.",
     )
     groups: tuple[str, ...] | None = setting(
         None,
-        Columns(
-            "Groups",
-            "Columns whose combinations get their own noise. An amount counts as zero or not.",
-            may_be_empty=True,
-            unset="the data set's own, else none",
-        ),
+        Columns("Groups", may_be_empty=True, unset="the data set's own, else none"),
+        "Columns whose combinations get their own noise. An amount counts as zero or not.",
     )
     fold_by: str | None = setting(
         None,
-        Text("Fold by", "In k-fold, rows that share this column's value are held out together."),
+        Text("Fold by"),
+        "In k-fold, rows that share this column's value are held out together.",
     )
     standardize: bool = setting(
         True,
-        Switch(
-            "Standardise",
-            "Scale each column to mean 0 and standard deviation 1. Priors and the bound apply "
-            "on that scale.",
-        ),
+        Switch("Standardise"),
+        "Scale each column to mean 0 and standard deviation 1. Priors and the bound apply "
+        "on that scale.",
     )
     replicate: int = setting(
         1,
-        Number(
-            "Sample number",
-            "Each number draws another simulated sample, and another random test share.",
-            1,
-            LARGEST_SEED,
-            whole=True,
-        ),
+        Number("Sample number", 1, LARGEST_SEED, whole=True),
+        "Each number draws another simulated sample, and another random test share.",
     )
     test_share: float = setting(
         0.0,
-        Number(
-            "Test share",
-            "Hold out this share of the rows at random, evenly over the classes or the target.",
-            0,
-            0.9,
-        ),
+        Number("Test share", 0, 0.9),
+        "Hold out this share of the rows at random, evenly over the classes or the target.",
     )
     split_by: str | None = setting(
         None,
-        Text("Split by", "A column that marks rows as train or test.", unset="one named split"),
+        Text("Split by", unset="one named split"),
+        "A column that marks rows as train or test.",
     )
     left_out: tuple[int, ...] = setting(
         (),
-        Listed(
-            "Rows left out",
-            "Rows to ignore, counted from 1 below the header.",
-            Number("A row to leave out", "", 1, 1e9, whole=True),
-            MOST_EDITS,
-        ),
+        Listed("Rows left out", Number("A row to leave out", 1, 1e9, whole=True), MOST_EDITS),
+        "Rows to ignore, counted from 1 below the header.",
     )
     added: tuple[tuple[float, ...], ...] = setting(
         (),
         Listed(
             "Added points",
-            "Further training rows: the inputs, then the target or the class's place from 0.",
-            Listed("An added point", "", Number("An added value", "", -1e100, 1e100), 1001),
+            Listed("An added point", Number("An added value", -1e100, 1e100), 1001),
             MOST_EDITS,
         ),
+        "Further training rows: the inputs, then the target or the class's place from 0, as in "
+        "[[4.5, 2]].",
     )
     target_scale: str = setting(
         "standard",
-        Choice(
-            "Target's scale",
-            "Standardise a regression's target by its mean and sd, or robustly, by its median "
-            "and the median distance from that.",
-            ("standard", "robust"),
-        ),
+        Choice("Target's scale", ("standard", "robust")),
+        "Standardise a regression's target by its mean and sd, or robustly, by its median "
+        "and the median distance from that.",
     )
     date_order: str | None = setting(
         None,
-        Choice(
-            "Date order",
-            "Which comes first in a date such as 01/02/03.",
-            DATE_ORDERS,
-            optional=True,
-            unset="found from the dates",
-        ),
+        Choice("Date order", DATE_ORDERS, optional=True, unset="found from the dates"),
+        "Which comes first in a date such as 01/02/03.",
     )
 
     def __post_init__(self) -> None:

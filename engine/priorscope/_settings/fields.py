@@ -8,12 +8,11 @@ import dataclasses
 import functools
 import json
 import numbers
+import re
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self, TypeVar
-
-import numpy as np
 
 from priorscope._errors import PriorscopeError, quoted, unknown
 
@@ -39,11 +38,11 @@ def from_json(text: str) -> Any:
 @dataclass(frozen=True)
 class Field:
     label: str
-    help: str
     _: dataclasses.KW_ONLY
+    help: str = ""
     keyword: str = ""  # in the library and on the command line, if not the field's own name
     unset: str = ""  # what an empty default stands for
-    is_specific: bool = False  # to the priors and residual models that list it as used
+    is_specific: bool = False  # to the priors, residual models or samplers that list it as used
 
     placeholder: ClassVar[str] = "NAME"
 
@@ -112,6 +111,16 @@ class Choice(Field):
     def limits(self) -> str:
         return f"One of: {', '.join(self.options)}."
 
+    @property
+    def titles(self) -> dict[str, str]:
+        """What a menu calls each option. A mapping gives titles, or things that have one."""
+        if not isinstance(self.options, Mapping):
+            return {name: name for name in self.options}
+        return {
+            name: each if isinstance(each, str) else each.title
+            for name, each in self.options.items()
+        }
+
     def checked(self, value: Any) -> str | None:
         if value is None and self.optional:
             return None
@@ -126,7 +135,7 @@ class Switch(Field):
         return {"true": True, "false": False}.get(text.lower(), text)
 
     def checked(self, value: Any) -> bool:
-        if not isinstance(value, bool | np.bool_):
+        if type(value).__name__ != "bool":  # NumPy's has that name too, and is slow to import
             raise PriorscopeError(f"{self.label} must be True or False, not {quoted(value)}.")
         return bool(value)
 
@@ -176,9 +185,8 @@ class Numbers(Field):
 
     def checked(self, value: Any) -> tuple[float, ...]:
         try:
-            items = (
-                value.replace(",", " ").split() if isinstance(value, str) else np.atleast_1d(value)
-            )
+            items = value.replace(",", " ").split() if isinstance(value, str) else value
+            items = [items] if isinstance(items, numbers.Real) else items
             values = tuple(sorted({float(item) for item in items}))
         except (TypeError, ValueError, OverflowError):
             values = ()
@@ -210,11 +218,8 @@ class Listed(Field):
 
     def checked(self, value: Any) -> tuple[Any, ...]:
         value = [value] if isinstance(value, str | numbers.Real) else value
-        if (
-            not isinstance(value, Collection)
-            or isinstance(value, Mapping)
-            or len(value) > self.most
-        ):
+        value = list(value.items()) if isinstance(value, Mapping) else value
+        if not isinstance(value, Collection) or len(value) > self.most:
             raise PriorscopeError(f"{self.label} must be a list of at most {self.most:,} values.")
         return tuple(self.item.checked(each) for each in value)
 
@@ -237,12 +242,14 @@ class Texts(Field):
         except (TypeError, ValueError):
             raise PriorscopeError(f"{self.label} must be a dict, not {quoted(value)}.") from None
         return tuple(
-            sorted((str(name).replace("-", "_"), str(text).strip()) for name, text in pairs)
+            sorted(
+                (re.sub(r"-(?!.*\.)", "_", str(name)), str(text).strip()) for name, text in pairs
+            )
         )
 
 
-def setting(default: Value, field: Field) -> Value:
-    return dataclasses.field(default=default, metadata={"field": field})
+def setting(default: Value, field: Field, meaning: str) -> Value:
+    return dataclasses.field(default=default, metadata={"field": replace(field, help=meaning)})
 
 
 @dataclass(frozen=True)
@@ -261,6 +268,11 @@ class Settings:
     @functools.cache
     def fields(cls) -> dict[str, Field]:
         return {entry.name: entry.metadata["field"] for entry in dataclasses.fields(cls)}
+
+    @classmethod
+    def same_as(cls, name: str) -> Any:
+        """One of these settings, for another class to have too."""
+        return setting(getattr(cls, name), cls.fields()[name], cls.fields()[name].help)
 
     @classmethod
     def picked_from(cls, values: Mapping[str, Any]) -> Self:

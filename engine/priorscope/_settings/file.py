@@ -20,50 +20,38 @@ ENCODINGS = (
 @dataclass(frozen=True, kw_only=True)
 class FileSettings(Settings):
     separator: str | None = setting(
-        None, Choice("Separator", "What stands between values.", SEPARATORS, optional=True)
+        None, Choice("Separator", tuple(SEPARATORS), optional=True), "What stands between values."
     )
     decimal: str | None = setting(
         None,
-        Choice("Decimal mark", "The other mark then groups thousands.", DECIMALS, optional=True),
+        Choice("Decimal mark", tuple(DECIMALS), optional=True),
+        "The other mark then groups thousands.",
     )
     header: str | None = setting(
         None,
-        Choice(
-            "Header", "Whether the table's first line holds names.", ("yes", "no"), optional=True
-        ),
+        Choice("Header", ("yes", "no"), optional=True),
+        "Whether the table's first line holds names.",
     )
     skip: int | None = setting(
         None,
-        Number(
-            "Lines to skip",
-            "How many lines lie above the table.",
-            0,
-            10_000,
-            whole=True,
-            optional=True,
-        ),
+        Number("Lines to skip", 0, 10_000, whole=True, optional=True),
+        "How many lines lie above the table.",
     )
     encoding: str | None = setting(
-        None, Choice("Encoding", "How the file stores letters.", ENCODINGS, optional=True)
+        None, Choice("Encoding", ENCODINGS, optional=True), "How the file stores letters."
     )
     sheet: str | None = setting(
-        None, Text("Sheet", "Of a workbook.", unset="the first that holds a table")
+        None, Text("Sheet", unset="the first that holds a table"), "Of a workbook."
     )
     missing: tuple[str, ...] | None = setting(
         None,
-        Columns(
-            "Missing-value codes",
-            "Further cells that mean a missing value, such as -999, in any column.",
-            may_be_empty=True,
-        ),
+        Columns("Missing-value codes", may_be_empty=True),
+        "Further cells that mean a missing value, such as -999, in any column.",
     )
     categorical: tuple[str, ...] | None = setting(
         None,
-        Columns(
-            "Categories",
-            "Columns in which every filled cell is a label, even a number or NA.",
-            may_be_empty=True,
-        ),
+        Columns("Categories", may_be_empty=True),
+        "Columns in which every filled cell is a label, even a number or NA.",
     )
 
     def __post_init__(self) -> None:

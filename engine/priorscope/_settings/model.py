@@ -10,84 +10,50 @@ from priorscope._settings.widths import SLOTS, Width
 
 @dataclass(frozen=True)
 class ModelSettings(Settings):
-    prior: str = setting("flat", Choice("Prior", "The prior on the network's weights.", PRIORS))
+    prior: str = setting("flat", Choice("Prior", PRIORS), "The prior on the network's weights.")
     hidden: int = setting(
         2,
-        Number(
-            "Hidden units",
-            "Each unit adds one smooth step to the curve.",
-            1,
-            20,
-            whole=True,
-            is_specific=True,
-        ),
+        Number("Hidden units", 1, 20, whole=True, is_specific=True),
+        "Each unit adds one smooth step to the curve.",
     )
     bound: float = setting(
         20.0,
-        Number(
-            "Truncation bound",
-            "No weight may exceed this. Without a bound, default priors have no proper posterior.",
-            1,
-            1000,
-            is_specific=True,
-        ),
+        Number("Truncation bound", 1, 1000, is_specific=True),
+        "No weight may exceed this. Without a bound, default priors have no proper posterior.",
     )
     independence_limit: float = setting(
         0.0,
-        Number(
-            "Independence limit",
-            "Forbid hidden units that nearly repeat each other, by a lower limit on det(ΓᵀΓ/n). "
-            "Zero switches it off.",
-            0,
-            0.25,
-            is_specific=True,
-        ),
+        Number("Independence limit", 0, 0.25, is_specific=True),
+        "Forbid hidden units that nearly repeat each other, by a lower limit on det(ΓᵀΓ/n). "
+        "Zero switches it off.",
     )
     data_weight: float = setting(
         1.0,
-        Number(
-            "Weight of the data",
-            "The likelihood is raised to this power: 0 gives the prior, and 1 the posterior.",
-            0,
-            1,
-        ),
+        Number("Weight of the data", 0, 1),
+        "The likelihood is raised to this power: 0 gives the prior, and 1 the posterior.",
     )
     residual: str = setting(
-        "normal",
-        Choice("Residual model", "How observations scatter about the curve.", RESIDUALS),
+        "normal", Choice("Residual model", RESIDUALS), "How observations scatter about the curve."
     )
     widths: tuple[tuple[str, str], ...] = setting(
         (),
-        Texts(
-            "Widths",
-            f"In FBM's notation, [x]width[:ν[:ν]], for any of: {', '.join(SLOTS)}.",
-            unset="the prior's own",
-        ),
+        Texts("Widths", unset="the prior's own"),
+        f"In FBM's notation, [x]width[:ν[:ν]], for any of: {', '.join(SLOTS)}.",
     )
     group_dof: float = setting(
         4.0,
-        Number(
-            "Groups' ν",
-            "The higher it is, the more alike the groups' σ are.",
-            0.1,
-            10_000,
-            is_specific=True,
-        ),
+        Number("Groups' ν", 0.1, 10_000, is_specific=True),
+        "The higher it is, the more alike the groups' σ are.",
     )
     dof_grid: tuple[float, ...] = setting(
         DOF_GRID,
-        Numbers("Grid of ν", "The equally likely values of a t's ν.", 0.5, 1000, is_specific=True),
+        Numbers("Grid of ν", 0.5, 1000, is_specific=True),
+        "The equally likely values of a t's ν.",
     )
     integration_points: int = setting(
         256,
-        Number(
-            "Integration points",
-            "For the reference prior's integrals. Four times as many about halve their error.",
-            64,
-            65_536,
-            whole=True,
-            is_specific=True,
-        ),
+        Number("Integration points", 64, 65_536, whole=True, is_specific=True),
+        "For the reference prior's integrals. Four times as many about halve their error.",
     )
 
     def __post_init__(self) -> None:

@@ -9,6 +9,7 @@ from priorscope._settings.data import DataSettings
 from priorscope._settings.fields import Field, Settings, Texts
 from priorscope._settings.file import FileSettings
 from priorscope._settings.model import ModelSettings
+from priorscope._settings.plots import PlotSettings
 from priorscope._settings.presets import PresetSettings
 from priorscope._settings.sampler import SamplerSettings
 from priorscope._settings.studies import ComparisonSettings, GridSettings, ReproductionSettings
@@ -73,6 +74,7 @@ COMPARE_OPTIONS: Options = {
         for each in FIT_OPTIONS["Sampler"]
     ],
 }
+PLOT_OPTIONS: Options = {"Options": _options(PlotSettings, without=["edit"])}
 REPRODUCE_OPTIONS: Options = {"Effort": _options(ReproductionSettings)}
 
 

@@ -68,12 +68,8 @@ NO_PRESET = Preset("None", "iris", ("flat",))
 class PresetSettings(Settings):
     preset: str | None = setting(
         None,
-        Choice(
-            "Preset",
-            "Take the options not given from one of Vehtari and Lampinen's cases.",
-            PRESETS,
-            optional=True,
-        ),
+        Choice("Preset", PRESETS, optional=True),
+        "Take the options not given from one of Vehtari and Lampinen's cases.",
     )
 
 

@@ -12,100 +12,61 @@ NO_TIME_LIMIT = 1e6
 @dataclass(frozen=True)
 class SamplerSettings(Settings):
     method: str = setting(
-        "tuned", Choice("Sampler", "How the chains move.", SAMPLERS, keyword="sampler")
+        "tuned", Choice("Sampler", SAMPLERS, keyword="sampler"), "How the chains move."
     )
     chains: int = setting(
         4,
-        Number(
-            "Chains",
-            "Independent chains from scattered starts. Their agreement is the test of convergence.",
-            2,
-            16,
-            whole=True,
-        ),
+        Number("Chains", 2, 16, whole=True),
+        "Independent chains from scattered starts. Their agreement is the test of convergence.",
     )
     warmup: int | None = setting(
         None,
         Number(
             "Warm-up",
-            "Iterations for tuning, left out of the result.",
             0,
             1_000_000,
             unset="500, or 100 for the Gaussian process",
             whole=True,
             optional=True,
         ),
+        "Iterations for tuning, left out of the result.",
     )
     ess: int = setting(
         400,
-        Number(
-            "ESS target",
-            "Stop once the chains agree and are worth this many independent draws.",
-            1,
-            100_000,
-            whole=True,
-        ),
+        Number("ESS target", 1, 100_000, whole=True),
+        "Stop once the chains agree and are worth this many independent draws.",
     )
     max_seconds: float = setting(
         120.0,
-        Number(
-            "Time limit",
-            "Stop after this many seconds of work, converged or not. Compiling does not count.",
-            0.001,
-            NO_TIME_LIMIT,
-        ),
+        Number("Time limit", 0.001, NO_TIME_LIMIT),
+        "Stop after this many seconds of work, converged or not. Compiling does not count.",
     )
     max_iterations: int | None = setting(
         None,
-        Number(
-            "Iteration limit",
-            "Stop at the first check this long after warm-up. Unlike time, it is the same on "
-            "every machine.",
-            1,
-            1e9,
-            whole=True,
-            optional=True,
-        ),
+        Number("Iteration limit", 1, 1e9, whole=True, optional=True),
+        "Stop at the first check this long after warm-up. Unlike time, it is the same on "
+        "every machine.",
     )
     step_size: float | None = setting(
         None,
-        Number(
-            "Step size",
-            "The size of a leapfrog or random-walk step.",
-            1e-6,
-            100,
-            unset="tuned in warm-up",
-            optional=True,
-        ),
+        Number("Step size", 1e-6, 100, unset="tuned in warm-up", optional=True),
+        "The size of a leapfrog or random-walk step.",
     )
     path_length: int | None = setting(
         None,
-        Number(
-            "Path length",
-            "Leapfrog steps in each HMC trajectory.",
-            1,
-            1000,
-            unset="from the network's size",
-            whole=True,
-            optional=True,
-        ),
+        Number("Path length", 1, 1000, unset="from the network's size", whole=True, optional=True),
+        "Leapfrog steps in each HMC trajectory.",
     )
     persistence: float = setting(
         0.9,
-        Number(
-            "Persistence", "How much momentum the appendix's sampler keeps each time.", 0, 0.999
-        ),
+        Number("Persistence", 0, 0.999, is_specific=True),
+        "How much momentum the appendix's sampler keeps each time.",
     )
     window: int = setting(
         1,
-        Number(
-            "Window",
-            "The appendix's sampler judges a trajectory on this many states at each end.",
-            1,
-            100,
-            whole=True,
-        ),
+        Number("Window", 1, 100, whole=True, is_specific=True),
+        "The appendix's sampler judges a trajectory on this many states at each end.",
     )
     seed: int = setting(
-        1, Number("Seed", "The same seed gives the same draws.", 0, LARGEST_SEED, whole=True)
+        1, Number("Seed", 0, LARGEST_SEED, whole=True), "The same seed gives the same draws."
     )

@@ -18,24 +18,22 @@ MOST_MODELS = 60
 class ComparisonSettings(Settings):
     cv: str = setting(
         "loo",
-        Choice(
-            "Method",
-            "Leave-one-out reweights the draws at hand, k-fold refits, and test rows were held "
-            "out from the start.",
-            METHODS,
-        ),
+        Choice("Method", METHODS),
+        "Leave-one-out reweights the draws at hand, k-fold refits, and test rows were held "
+        "out from the start.",
     )
     folds: int = setting(
-        10, Number("Folds", "For k-fold. Every model gets the same folds.", 2, 100, whole=True)
+        10, Number("Folds", 2, 100, whole=True), "For k-fold. Every model gets the same folds."
     )
     utility: str = setting(
         LOG_DENSITY,
-        Choice("Utility", "What the plots measure. The verdict rests on log density.", UTILITIES),
+        Choice("Utility", UTILITIES),
+        "What the plots measure. The verdict rests on log density.",
     )
 
 
-def _several(name: str, label: str, about: str) -> Listed:
-    return Listed(label, about, ModelSettings.fields()[name], MOST_MODELS)
+def _several(name: str, label: str) -> Listed:
+    return Listed(label, ModelSettings.fields()[name], MOST_MODELS)
 
 
 @dataclass(frozen=True)
@@ -43,29 +41,27 @@ class GridSettings(Settings):
     """Every combination of the lists is tried."""
 
     priors: tuple[str, ...] = setting(
-        ("flat", "jeffreys"), _several("prior", "Priors", "The priors to compare.")
+        ("flat", "jeffreys"), _several("prior", "Priors"), "The priors to compare."
     )
     residuals: tuple[str, ...] = setting(
         ("normal",),
-        _several(
-            "residual", "Residual models", "Each is tried with every prior that allows a choice."
-        ),
+        _several("residual", "Residual models"),
+        "Each is tried with every prior that allows a choice.",
     )
     hidden: tuple[int, ...] = setting(
         (ModelSettings.hidden,),
-        _several("hidden", "Hidden units", "Several numbers of units make a sweep."),
+        _several("hidden", "Hidden units"),
+        "Several numbers of units make a sweep.",
     )
     bound: tuple[float, ...] = setting(
         (ModelSettings.bound,),
-        _several("bound", "Bounds", "Several truncation bounds make a sweep."),
+        _several("bound", "Bounds"),
+        "Several truncation bounds make a sweep.",
     )
     across: str | None = setting(
         None,
-        Text(
-            "Across",
-            "The input along which curves are compared, with the others at their medians.",
-            unset="the first numeric input",
-        ),
+        Text("Across", unset="the first numeric input"),
+        "The input along which curves are compared, with the others at their medians.",
     )
 
     def __post_init__(self) -> None:
@@ -92,15 +88,8 @@ def model_grid(
 class ReproductionSettings(Settings):
     repeats: int | None = setting(
         None,
-        Number(
-            "Repeats",
-            "Simulated data sets, splits or folds.",
-            2,
-            1000,
-            whole=True,
-            optional=True,
-            unset="the study's own",
-        ),
+        Number("Repeats", 2, 1000, whole=True, optional=True, unset="the study's own"),
+        "Simulated data sets, splits or folds.",
     )
-    seed: int = setting(1, SamplerSettings.fields()["seed"])
-    max_iterations: int | None = setting(None, SamplerSettings.fields()["max_iterations"])
+    seed: int = SamplerSettings.same_as("seed")
+    max_iterations: int | None = SamplerSettings.same_as("max_iterations")

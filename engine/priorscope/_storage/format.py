@@ -5,10 +5,10 @@ the columns that the models lay out. To change those, or what the JSON means, ra
 migrate older files in `reading`.
 
 Format 2 adds dates as inputs, the robust scale and counts. A run with none of them is written as
- format 1.
+format 1.
 """
 
 NEWEST_FORMAT = 2
 OWN_GROUP = "priorscope"
-MOST_BYTES = 2**30
+MOST_FILE_BYTES = 2**30
 SIGNATURE = b"\x89HDF\r\n\x1a\n"

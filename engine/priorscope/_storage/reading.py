@@ -2,39 +2,28 @@
 
 import io
 import json
-from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
-from priorscope._analysis.convergence import Check
+from priorscope._analysis import Check
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset, Rows
-from priorscope._data.input_coding import InputCoding
+from priorscope._data import Dataset, InputCoding, Rows
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._models.building import build_model
+from priorscope._models import build_model
 from priorscope._registry import CATALOG, LIKELIHOODS
-from priorscope._runs.snapshot import Phase, Snapshot, State
-from priorscope._samplers.chain import STATISTICS
-from priorscope._settings.data import DataSettings
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import SamplerSettings
-from priorscope._storage.format import MOST_BYTES, NEWEST_FORMAT, OWN_GROUP, SIGNATURE
-from priorscope._tables.dates import ORDERS, Dates, TimeKind
-from priorscope._tables.limits import require_small
-from priorscope._tables.reader import read_bytes
-from priorscope._tables.reading import Conventions
+from priorscope._runs import Phase, Snapshot, State
+from priorscope._samplers import STATISTICS
+from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from priorscope._storage.format import MOST_FILE_BYTES, NEWEST_FORMAT, OWN_GROUP, SIGNATURE
+from priorscope._tables import ORDERS, Conventions, Dates, TimeKind, require_small
 
 
-def read_run_file(path: Path) -> Snapshot:
-    return read_run(path.name, read_bytes(path, MOST_BYTES))
-
-
-def read_run(name: str, content: bytes) -> Snapshot:
+def run_in(name: str, content: bytes) -> Snapshot:
     try:
-        if len(content) > MOST_BYTES:
-            raise PriorscopeError(f"It is over {MOST_BYTES // 2**20:,} MB.")
+        if len(content) > MOST_FILE_BYTES:
+            raise PriorscopeError(f"It is over {MOST_FILE_BYTES // 2**20:,} MB.")
         if not content.startswith(SIGNATURE):
             raise PriorscopeError("It is not a NetCDF file. Give one that Priorscope saved.")
         with h5py.File(io.BytesIO(content)) as file:
@@ -43,10 +32,9 @@ def read_run(name: str, content: bytes) -> Snapshot:
         raise PriorscopeError(f"Cannot open {quoted(name)}. {error}") from None
     except (
         OSError,
-        KeyError,
+        LookupError,
         ValueError,
         TypeError,
-        IndexError,
         AttributeError,
         RuntimeError,
         OverflowError,

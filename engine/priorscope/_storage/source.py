@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from priorscope._data.dataset import Dataset, Rows
-from priorscope._data.source import Source
-from priorscope._settings.data import DataSettings
-from priorscope._tables.reading import Reading
+from priorscope._data import Dataset, Rows, Source
+from priorscope._settings import DataSettings
+from priorscope._tables import Reading
 
 
 def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
@@ -17,13 +16,15 @@ def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
     table = table.sort_index(kind="stable")
     split, groups = table.columns[-1], table.columns[-2]
     has_groups = len(data.group_names) > 1
-    unused = [split] * (not len(data.test)) + [groups] * (not has_groups)
+    unused = [
+        name for name, is_used in {split: len(data.test), groups: has_groups}.items() if not is_used
+    ]
     settings = DataSettings(
         name,
         data.target,
         data.coding.sources,
         data.task,
-        (groups,) * has_groups,
+        (groups,) if has_groups else (),
         standardize=data.settings.standardize,
         split_by=split if len(data.test) else None,
         categorical=data.coding.labelled,

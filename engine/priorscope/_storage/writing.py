@@ -11,15 +11,15 @@ import numpy as np
 import xarray as xr
 
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset
+from priorscope._cancelling import stop_if_cancelled
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._hierarchy.variables import Kind
-from priorscope._models.base import Model
+from priorscope._hierarchy import Kind
+from priorscope._models import Model
 from priorscope._registry import CATALOG
-from priorscope._runs.advice import describe
-from priorscope._runs.snapshot import Snapshot, State
-from priorscope._samplers.chain import ACCEPTANCE
-from priorscope._settings.data import CLASSIFICATION, REGRESSION, DataSettings
+from priorscope._runs import Snapshot, State, describe
+from priorscope._samplers import ACCEPTANCE
+from priorscope._settings import CLASSIFICATION, REGRESSION, DataSettings
 from priorscope._storage.format import OWN_GROUP
 
 _SAMPLE = ("chain", "draw")
@@ -34,7 +34,7 @@ _MOST_VALUES, _FEWEST_DRAWS = 10_000_000, 400  # for a variable with a value at 
 _VALUES_AT_ONCE = 3_000_000
 
 
-def run_as_netcdf(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
+def netcdf_of(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
     if not run.has_draws:
         raise PriorscopeError("The run has no draws yet. Wait for it first.")
     model, data = run.model, run.model.data
@@ -126,10 +126,13 @@ def _log_likelihood(model: Model, draws: Floats) -> xr.Dataset:
     rows, flat = model.data.train, _flat(draws)
     step = max(1, _VALUES_AT_ONCE // (len(flat) * rows.outputs.shape[1]))
     parts = [slice(start, start + step) for start in range(0, len(rows), step)]
-    if model.settings.data_weight == 1:
-        values = [model.forecast_own_rows(flat, part).log_densities for part in parts]
-    else:
-        values = [model.forecast(flat, rows[part]).log_densities for part in parts]
+    values, is_whole = [], model.settings.data_weight == 1
+    for part in parts:
+        stop_if_cancelled()
+        found = (
+            model.forecast_own_rows(flat, part) if is_whole else model.forecast(flat, rows[part])
+        )
+        values.append(found.log_densities)
     by_row = _by_chain(np.concatenate(values), draws)
     return xr.Dataset({"y": ((*_SAMPLE, "row"), by_row)}, {"row": rows.numbers})
 
@@ -160,7 +163,7 @@ def _own_group(run: Snapshot) -> xr.Dataset:
         name: getattr(data, name) for name in (*described, "rows_dropped", "notes", "is_blank")
     }
     counted = ("warmup_length", "iteration", "integration_error", "cpu_seconds", "work_seconds")
-    standing = {name: getattr(run, name) for name in counted} | {
+    progress = {name: getattr(run, name) for name in counted} | {
         "state": run.state if run.state in (State.CONVERGED, State.TIMED_OUT) else State.CANCELLED,
         "strides": [run.warmup.stride, run.sampling.stride],
         "check": run.check and asdict(run.check),
@@ -170,5 +173,5 @@ def _own_group(run: Snapshot) -> xr.Dataset:
         "dates": {name: astuple(dates) for name, dates in data.coding.dates.items()},
         "conventions": vars(data.conventions),
     }
-    attributes = {"data": facts, "run": standing}
+    attributes = {"data": facts, "run": progress}
     return xr.Dataset(arrays, attrs={k: json.dumps(v, default=int) for k, v in attributes.items()})

@@ -1,1 +1,16 @@
 """Work made of independent fits: comparisons, sweeps and replications."""
+
+from priorscope._studies.assessments import Assessment, Assessments, error_of_sum
+from priorscope._studies.batch import Batch, BatchResults, OutcomeCache
+from priorscope._studies.candidates import distinct_names, finished_candidates, grid_candidates
+from priorscope._studies.cross_validation import Candidate, CrossValidation
+from priorscope._studies.job import TEST, TRAINING, Job
+from priorscope._studies.journal import Journal
+from priorscope._studies.outcome import Outcome
+from priorscope._studies.scripts import (
+    comparison_script,
+    reproduction_script,
+    runs_script,
+    sweep_script,
+)
+from priorscope._studies.verdict import Ruling, verdict

@@ -3,19 +3,19 @@
 import secrets
 import threading
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
-from priorscope._compiled.blas import single_threaded_blas
-from priorscope._runs.advice import explain_error
-from priorscope._runs.scheduler import Visitor, available_cores
+from priorscope._cancelling import cancelled_by
+from priorscope._compiled import single_threaded_blas
+from priorscope._runs import Visitor, available_cores, explain_error, shared_scheduler
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
 
 
-class Memory(Protocol):
+class OutcomeCache(Protocol):
     """Where outcomes outlive a batch: a dict, or a journal on disk."""
 
     def get(self, key: str, /) -> Outcome | None: ...
@@ -50,10 +50,9 @@ _under_way: dict[str, "Batch"] = {}
 
 def _perform(job: Job, token: str) -> Outcome:
     batch = _under_way.get(token)
-    with single_threaded_blas():  # rounding must not depend on the worker's thread count
-        if batch is None:
-            return job.perform(lambda: True, None)
-        return job.perform(lambda: not batch.cancelled, batch.visitor)
+    # Rounding must not depend on the worker's thread count.
+    with single_threaded_blas(), cancelled_by(batch.cancelled if batch else threading.Event()):
+        return job.perform(batch.visitor if batch else None)
 
 
 class Batch:
@@ -61,37 +60,40 @@ class Batch:
         self,
         jobs: Sequence[Job],
         executor: Executor | None = None,
-        memory: Memory | None = None,
+        cache: OutcomeCache | None = None,
         visitor: Visitor | None = None,
     ) -> None:
-        self.visitor, self.cancelled = visitor, False
-        self._memory: Memory = {} if memory is None else memory
+        self.visitor, self.cancelled = visitor, threading.Event()
+        self._cache: OutcomeCache = {} if cache is None else cache
         self._changed = threading.Condition()
         distinct = {job.key: job for job in jobs}
-        self._total = len(distinct)
-        self._outcomes = {key: kept for key in distinct if (kept := self._memory.get(key))}
+        self.names = {key: job.name for key, job in distinct.items()}
+        self._outcomes = {key: kept for key in distinct if (kept := self._cache.get(key))}
         self._failures: dict[str, str] = {}
-        self.resumed = len(self._outcomes)
+        self.resumed = self.results()
         self._token = secrets.token_hex(8)
         self._futures: dict[str, Future[Outcome]] = {}
         self._submit([job for key, job in distinct.items() if key not in self._outcomes], executor)
 
     def _submit(self, jobs: list[Job], executor: Executor | None) -> None:
         # Kernels release the interpreter, so threads fill the cores and share one compile.
-        chosen = executor or ThreadPoolExecutor(available_cores(), "priorscope-job")
+        queue: dict[str, Any] = {
+            "visitor": self.visitor or Visitor(),
+            "kind": "jobs",
+            "at_once": available_cores(),
+        }
+        submit: Any = executor.submit if executor else partial(shared_scheduler().call, **queue)
         if jobs:
             _under_way[self._token] = self
-        futures = {job.key: chosen.submit(_perform, job, self._token) for job in jobs}
+        futures = {job.key: submit(partial(_perform, job, self._token)) for job in jobs}
         self._futures = dict(futures)
         for key, future in futures.items():
             future.add_done_callback(partial(self._record, key))
-        if executor is None:
-            chosen.shutdown(wait=False)
 
     def _record(self, key: str, future: Future[Outcome]) -> None:
         outcome, failure = None, "It was cancelled."
         try:
-            self._memory[key] = outcome = future.result()
+            self._cache[key] = outcome = future.result()
         except CancelledError:
             pass
         except Exception as error:
@@ -99,7 +101,7 @@ class Batch:
         with self._changed:
             if outcome:
                 self._outcomes[key] = outcome
-            elif not self.cancelled:
+            elif not self.cancelled.is_set():
                 self._failures[key] = failure
             del self._futures[key]
             if not self._futures:
@@ -109,19 +111,20 @@ class Batch:
     def results(self) -> BatchResults:
         with self._changed:
             return BatchResults(
-                self._total, dict(self._outcomes), dict(self._failures), self.cancelled
+                len(self.names), dict(self._outcomes), dict(self._failures), self.cancelled.is_set()
             )
 
     def wait(self, timeout: float | None = None) -> BatchResults:
         with self._changed:
-            self._changed.wait_for(lambda: self.cancelled or not self._futures, timeout)
+            self._changed.wait_for(lambda: self.cancelled.is_set() or not self._futures, timeout)
             return self.results()
 
     def cancel(self) -> None:
         """Stop for good. What has finished remains."""
         with self._changed:
             futures = list(self._futures.values())
-            self.cancelled = self.cancelled or bool(futures)
+            if futures:
+                self.cancelled.set()
             self._changed.notify_all()
         for future in reversed(futures):
             future.cancel()

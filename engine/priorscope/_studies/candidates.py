@@ -5,12 +5,10 @@ from collections.abc import Callable, Sequence
 
 from priorscope._arrays import Floats
 from priorscope._colours import graded, run_colour
-from priorscope._data.dataset import Dataset
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._runs.snapshot import Snapshot
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import SamplerSettings
-from priorscope._settings.studies import MOST_MODELS
+from priorscope._runs import Snapshot
+from priorscope._settings import MOST_MODELS, ModelSettings, SamplerSettings
 from priorscope._studies.cross_validation import Candidate
 from priorscope._studies.job import Job
 
@@ -18,7 +16,7 @@ Recipe = tuple[Dataset, ModelSettings, SamplerSettings]
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _units(model: ModelSettings) -> str:
@@ -100,13 +98,8 @@ def finished_candidates(
 ) -> list[Candidate]:
     """Runs that need no more sampling. Only those with the inputs of `data` get a curve."""
     recipes = [(run.model.data, run.model.settings, run.sampler) for run in runs]
-    jobs = [
-        Job(
-            name,
-            *recipe,
-            line=line if recipe[0].input_names == data.input_names else None,
-            finished=run,
-        )
-        for name, recipe, run in zip(names or distinct_names(recipes), recipes, runs, strict=True)
-    ]
+    jobs = []
+    for name, recipe, run in zip(names or distinct_names(recipes), recipes, runs, strict=True):
+        has_curve = recipe[0].input_names == data.input_names
+        jobs.append(Job(name, *recipe, line=line if has_curve else None, finished=run))
     return list(zip(jobs, colours or graded_colours([job.model for job in jobs]), strict=True))

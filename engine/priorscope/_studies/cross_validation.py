@@ -1,17 +1,16 @@
-"""The jobs that compare some models, and how their outcomes become standings."""
+"""The jobs that compare some models, and how their outcomes assess each model."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from priorscope._analysis.folds import assign_folds, corrected_k_fold
-from priorscope._data.dataset import Dataset
+from priorscope._analysis import assign_folds, corrected_k_fold
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._likelihoods.utilities import require_utility
-from priorscope._settings.sampler import NO_TIME_LIMIT
-from priorscope._settings.studies import ComparisonSettings
+from priorscope._likelihoods import require_utility
+from priorscope._settings import NO_TIME_LIMIT, ComparisonSettings
+from priorscope._studies.assessments import Assessment, Assessments
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.job import LEAVE_ONE_OUT, TEST, TRAINING, Job
-from priorscope._studies.standings import Standing, Standings
 
 _SCORED_IN_FULL = {"loo": LEAVE_ONE_OUT, "kfold": TRAINING, "test": TEST}
 
@@ -50,26 +49,26 @@ class CrossValidation:
             for number, data in enumerate(self._divided[full.data], start=1)
         ]
 
-    def standings(self, results: BatchResults) -> Standings:
+    def assess(self, results: BatchResults) -> Assessments:
         pairs = zip(self._candidates, self._parts, strict=True)
-        models = tuple(self._standing(*candidate, parts, results) for candidate, parts in pairs)
-        return Standings(models, self._settings.cv, self._settings.folds, self._settings.utility)
+        models = tuple(self._assessment(*candidate, parts, results) for candidate, parts in pairs)
+        return Assessments(models, self._settings.cv, self._settings.folds, self._settings.utility)
 
-    def _standing(
+    def _assessment(
         self, full: Job, colour: str, parts: list[Job], results: BatchResults
-    ) -> Standing:
+    ) -> Assessment:
         done = [outcome for job in (full, *parts) if (outcome := results[job])]
         scores = done[0].scores[full.scored[0]] if len(done) == 1 + len(parts) else None
         if scores and self._folds is not None:
             by_fold = [(each.scores[TRAINING], each.scores[TEST]) for each in done[1:]]
             scores = corrected_k_fold(self._folds, scores, by_fold)
         problems = (
-            f"In fold {place}: " * bool(place) + results.failures[job.key]
+            (f"In fold {place}: " if place else "") + results.failures[job.key]
             for place, job in enumerate((full, *parts))
             if job.key in results.failures
         )
         unconverged = sum(not each.converged for each in done)
-        return Standing(full, colour, results[full], scores, unconverged, next(problems, None))
+        return Assessment(full, colour, results[full], scores, unconverged, next(problems, None))
 
 
 def _require_comparable(jobs: list[Job], settings: ComparisonSettings) -> None:

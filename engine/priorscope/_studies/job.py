@@ -2,27 +2,23 @@
 
 import hashlib
 import math
-from collections.abc import Callable
-from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from priorscope._analysis.curves import curve_of, estimate_at
-from priorscope._analysis.hyperparameters import hyperparameter_records
-from priorscope._analysis.scoring import Scores, score_leaving_one_out, score_new_rows
+from priorscope._analysis import (
+    Scores,
+    curve_of,
+    estimate_at,
+    hyperparameter_records,
+    score_leaving_one_out,
+    score_new_rows,
+)
 from priorscope._arrays import Floats
-from priorscope._data.dataset import Dataset
-from priorscope._models.base import Model
-from priorscope._models.building import new_model
-from priorscope._models.maximum_likelihood import improving_fits
-from priorscope._runs.advice import describe
-from priorscope._runs.costs import affordable_model
-from priorscope._runs.handle import RunHandle
-from priorscope._runs.run import LiveRun
-from priorscope._runs.scheduler import Visitor
-from priorscope._runs.snapshot import Snapshot
-from priorscope._settings.model import ModelSettings
-from priorscope._settings.sampler import NO_TIME_LIMIT, SamplerSettings
+from priorscope._cancelling import stop_if_cancelled
+from priorscope._data import Dataset
+from priorscope._models import Model, improving_fits, new_model
+from priorscope._runs import Snapshot, Visitor, describe, start_run
+from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.outcome import Outcome
 
 LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
@@ -47,21 +43,14 @@ class Job:
     def key(self) -> str:
         line = None if self.line is None else self.line.tobytes()
         length = self.finished and self.finished.iteration
-        parts = (
-            self.data.digest,
-            self.model,
-            self.sampler,
-            self.scored,
-            line,
-            length,
-            self.is_compared,
-        )
+        fitted = self.data.digest, self.model, self.sampler, length
+        parts = fitted, self.scored, line, self.is_compared
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
-    def perform(self, is_wanted: Callable[[], bool], visitor: Visitor | None) -> Outcome:
+    def perform(self, visitor: Visitor | None) -> Outcome:
         if self.sampler is None:
-            return self._optimise(is_wanted)
-        run = self.finished or self._sample(self.sampler, is_wanted, visitor)
+            return self._optimise()
+        run = self.finished or self._sample(self.sampler, visitor)
         model, check = run.model, run.check
         draws = run.thinned(max(min(_MOST_DRAWS, 5 * model.most_draws), _FEWEST_DRAWS))
         return Outcome(
@@ -71,7 +60,9 @@ class Job:
             rhat=check.rhat if check and math.isfinite(check.rhat) else None,
             ess=check.ess if check else None,
             wall_share=run.wall_share,
-            hyperparameters=hyperparameter_records(run, 0.95) if self.is_compared else [],
+            hyperparameters=hyperparameter_records(model, run.draws, 0.95)
+            if self.is_compared
+            else [],
             scores=self._scores(model, draws),
             curve=None if self.line is None else curve_of(model, draws, self.line),
             fitted=estimate_at(model, draws, self.data.train.inputs) if self.is_compared else None,
@@ -86,31 +77,23 @@ class Job:
             for name in self.scored
         }
 
-    def _sample(
-        self, sampler: SamplerSettings, is_wanted: Callable[[], bool], visitor: Visitor | None
-    ) -> Snapshot:
+    def _sample(self, sampler: SamplerSettings, visitor: Visitor | None) -> Snapshot:
         if sampler.max_iterations is None and sampler.max_seconds == NO_TIME_LIMIT:
-            model = new_model(self.data, self.model)
-            sampler = replace(sampler, max_iterations=affordable_iterations(model, sampler))
-        run: LiveRun | RunHandle
-        if visitor:  # on a server, where another visitor may want the same run
-            run = RunHandle(self.data, self.model, sampler, visitor, speed=_NO_REPLAY)
-        else:
-            run = LiveRun(affordable_model(self.data, self.model, sampler), sampler)
+            limit = affordable_iterations(new_model(self.data, self.model), sampler)
+            sampler = replace(sampler, max_iterations=limit)
+        run = start_run(self.data, self.model, sampler, visitor, speed=_NO_REPLAY)
         try:
             while not (snapshot := run.wait(0.1)).state.is_final:
-                if not is_wanted():
-                    raise CancelledError
+                stop_if_cancelled()
         finally:
             run.cancel()
         if snapshot.error is not None:
             raise snapshot.error
         return snapshot
 
-    def _optimise(self, is_wanted: Callable[[], bool]) -> Outcome:
+    def _optimise(self) -> Outcome:
         for best in improving_fits(self.data, self.model.hidden):  # noqa: B007
-            if not is_wanted():
-                raise CancelledError
+            stop_if_cancelled()
         model, draws, line = best.model, best.weights[None, None], self.line
         return Outcome(
             converged=True,

@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from priorscope._compiled.cache import cache_root, source_digest
+from priorscope._compiled import cache_root, source_digest
 from priorscope._errors import PriorscopeError
 from priorscope._files import make_folder, write_atomically
 from priorscope._studies.job import Job

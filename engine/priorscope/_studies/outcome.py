@@ -6,8 +6,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from priorscope._analysis.curves import Curve, Estimate
-from priorscope._analysis.scoring import Scores
+from priorscope._analysis import Curve, Estimate, Scores
 from priorscope._arrays import Floats
 
 

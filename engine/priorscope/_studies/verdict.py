@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from priorscope._studies.standings import Standing, Standings
+from priorscope._studies.assessments import Assessment, Assessments
 
 LEAST_DIFFERENCE = 4.0  # in log predictive density, summed over rows
 LEAST_PROBABILITY = 0.95
@@ -38,35 +38,35 @@ def _chance(probability: float) -> str:
     return "over 99%" if probability > 0.99 else f"{probability:.0%}"
 
 
-def verdict(standings: Standings) -> Verdict:
-    ranked = standings.ranked
-    waiting = [each for each in standings.models if not (each.scores or each.problem)]
+def verdict(compared: Assessments) -> Verdict:
+    ranked = compared.ranked
+    waiting = [each for each in compared.models if not (each.scores or each.problem)]
     if waiting:
-        scored = f"{len(ranked)} of {len(standings.models)} models are scored so far."
+        scored = f"{len(ranked)} of {len(compared.models)} models are scored so far."
         return Verdict(Ruling.INCOMPLETE, "No verdict yet.", scored)
     if unconverged := [each for each in ranked if not each.converged]:
-        names = _joined([_unconverged(each, standings) for each in unconverged])
+        names = _joined([_unconverged(each, compared) for each in unconverged])
         reason = f"{names}. Their scores may be wrong, so run them for longer before choosing."
         return Verdict(Ruling.NOT_CONVERGED, "These runs have not converged:", reason)
     if doubtful := [each for each in ranked if len(each.unreliable_rows)]:
         counts = _joined([f"{len(each.unreliable_rows)} under {each.name}" for each in doubtful])
         reason = (
-            f"Some of the {len(standings.rows):,} rows sway the fit too much to be left out by "
+            f"Some of the {len(compared.rows):,} rows sway the fit too much to be left out by "
             f"reweighting: {counts}."
         )
         return Verdict(Ruling.UNRELIABLE, "Leave-one-out is unreliable here: run k-fold.", reason)
     if len(ranked) < 2:
         return Verdict(Ruling.INCOMPLETE, "Nothing to compare.", "It takes two scored models.")
-    return _ranking(ranked, standings.probabilities()[0].tolist())
+    return _ranking(ranked, compared.probabilities()[0].tolist())
 
 
-def _unconverged(model: Standing, standings: Standings) -> str:
-    if standings.method != "kfold":
+def _unconverged(model: Assessment, compared: Assessments) -> str:
+    if compared.method != "kfold":
         return model.name
-    return f"{model.name} ({model.unconverged} of {standings.folds + 1} fits)"
+    return f"{model.name} ({model.unconverged} of {compared.folds + 1} fits)"
 
 
-def _ranking(ranked: list[Standing], chances: list[float]) -> Verdict:
+def _ranking(ranked: list[Assessment], chances: list[float]) -> Verdict:
     best, second = ranked[:2]
     level = [
         each.name

@@ -1,1 +1,25 @@
 """From a file or a frame to a table whose columns each hold numbers or text."""
+
+from priorscope._tables.dates import (
+    ORDERS,
+    Dates,
+    TimeKind,
+    as_moments,
+    holds_dates,
+    read_dates,
+    spell_dates,
+    to_whole_seconds,
+)
+from priorscope._tables.frames import as_frame, read_frame
+from priorscope._tables.limits import MOST_BYTES, MOST_INPUTS, require_small
+from priorscope._tables.names import matched
+from priorscope._tables.new_rows import Expected, new_rows_in_file, new_rows_in_frame
+from priorscope._tables.numbers import looks_numeric, number_in, unit_of
+from priorscope._tables.reader import (
+    naming_the_file,
+    parse_table,
+    read_bytes,
+    read_table,
+    sheet_names,
+)
+from priorscope._tables.reading import Conventions, Reading

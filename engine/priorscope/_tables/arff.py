@@ -5,7 +5,7 @@ import re
 import arff
 import pandas as pd
 
-from priorscope._settings.file import FileSettings
+from priorscope._settings import FileSettings
 from priorscope._tables.delimited import decode
 from priorscope._tables.limits import require_small
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from priorscope._cancelling import stop_if_cancelled
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._settings.file import DECIMALS, FileSettings
+from priorscope._settings import DECIMALS, FileSettings
 from priorscope._tables.names import near_twins, tidy
 from priorscope._tables.numbers import (
     MARKS,
@@ -103,6 +104,7 @@ def _values(spellings: list[str], decimal: str) -> _Values | None:
 
 
 def _candidates(column: "pd.Series[str]", marks: Collection[str]) -> _Candidates:
+    stop_if_cancelled()
     distinct = column.unique()
     spellings = [cell for cell in distinct if cell.lower() not in MISSING_NUMBER]
     if not spellings and any(cell.lower() not in MISSING for cell in distinct):

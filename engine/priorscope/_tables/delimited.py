@@ -1,25 +1,22 @@
 """From the bytes of a text file to rows of cells."""
 
-import codecs
 import contextlib
 import csv
 import io
 import re
 from collections import Counter
 
+import chardet
+
 from priorscope._errors import PriorscopeError
-from priorscope._settings.file import SEPARATORS, FileSettings
-from priorscope._tables.limits import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, require_small
+from priorscope._settings import SEPARATORS, FileSettings
+from priorscope._tables.limits import MOST_BYTES, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, require_small
 from priorscope._tables.numbers import looks_numeric
 from priorscope._tables.reading import Grid, Lines
 
 _WHITESPACE = " "
 _SAMPLE_CHARACTERS = 200_000
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def split_text(content: bytes, settings: FileSettings) -> Grid:
@@ -57,17 +54,11 @@ def _require_few_cells(text: str, delimiter: str) -> None:
 
 
 def decode(content: bytes, given: str | None, notes: list[str]) -> str:
-    encodings = [name for mark, name in _MARKS if content.startswith(mark)][:1]
-    if not encodings and b"\0" in content[:4]:
-        encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
-    for encoding in [given] if given else encodings or ["utf-8", "windows-1252"]:
-        try:
-            text = content.decode(encoding)
-        except UnicodeError:
-            continue
-        if "\0" not in text:
-            if encoding == "windows-1252" and not given:
-                notes.append("It is read as Windows-1252. If accents look wrong, set the encoding.")
+    found = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MOST_BYTES)
+    if not given and found["encoding"] == "Windows-1252":
+        notes.append("It is read as Windows-1252. If accents look wrong, set the encoding.")
+    with contextlib.suppress(UnicodeError):
+        if "\0" not in (text := content.decode(given or found["encoding"] or "utf-8")):
             return text.lstrip("\ufeff")
     raise PriorscopeError(
         f"It is not text in {given or 'a known encoding'}. Set the encoding, or save the table as "

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._settings.file import FileSettings
+from priorscope._settings import FileSettings
 from priorscope._tables.cells import Context, note_unseen_codes, typed_table, without_coded_numbers
 from priorscope._tables.dates import SECONDS_A_DAY
 from priorscope._tables.limits import require_small

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._settings.file import SEPARATORS, FileSettings
+from priorscope._settings import SEPARATORS, FileSettings
 from priorscope._tables.cells import Context, typed_table
 from priorscope._tables.delimited import split_text
 from priorscope._tables.frames import column_names, read_frame, require_distinct_names

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._settings.file import FileSettings
+from priorscope._settings import FileSettings
 from priorscope._tables.numbers import looks_numeric
 from priorscope._tables.reading import Lines
 from priorscope._tables.totals import is_summary, names_a_summary

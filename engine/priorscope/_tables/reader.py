@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._settings.file import FileSettings
+from priorscope._settings import FileSettings
 from priorscope._tables.cells import Context, note_unseen_codes, typed_table
 from priorscope._tables.delimited import split_text
 from priorscope._tables.frames import read_frame

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, listing, quoted
-from priorscope._settings.file import FileSettings
+from priorscope._settings import FileSettings
 from priorscope._tables.arff import read_arff
 from priorscope._tables.dates import SECONDS_A_DAY
 from priorscope._tables.extras import extra_library

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from priorscope._errors import quoted
-from priorscope._settings.file import FileSettings
+from priorscope._settings import FileSettings
 from priorscope._tables.numbers import number_in
 
 _MOST_NAMED = 3

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._settings.file import FileSettings
+from priorscope._settings import FileSettings
 from priorscope._tables.limits import require_modest_expansion
 from priorscope._tables.numbers import looks_numeric
 from priorscope._tables.outline import SAMPLE_ROWS

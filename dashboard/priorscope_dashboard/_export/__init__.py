@@ -1,1 +1,0 @@
-"""What users take away: figures, numbers, reports, scripts and saved runs."""

@@ -1,0 +1,73 @@
+"""The Diagnostics view: rank plots, autocorrelation and each chain's own mean curve."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from priorscope._analysis import FEWEST_DRAWS, autocorrelations, chain_means, rank_histograms
+from priorscope._arrays import Floats
+from priorscope._colours import chain_shades
+from priorscope._plots.chart import Chart, Plot, bars, padded_limits
+from priorscope._plots.context import PlotContext
+from priorscope._plots.curves import plot_along
+from priorscope._plots.fit import Fit
+from priorscope._plots.traces import by_chain
+from priorscope._plots.view import View, in_columns, posteriors
+
+_RANK_BINS, _LAGS, _DRAWS_FOR_MEANS = 20, 41, 1600
+
+
+def _rank_plot(fit: Fit, values: Floats) -> Plot:
+    densities, chains = rank_histograms(values, _RANK_BINS), len(values)
+    heights = 0.92 * densities / max(densities.max(), 1.6)
+    edges = np.linspace(0, 100, _RANK_BINS + 1)
+    marks = [
+        bars(f"{fit.title}: chain {chain}", shade, edges, heights[chain - 1], chain, keyed=False)
+        for chain, shade in enumerate(chain_shades(fit.colour, chains), start=1)
+    ]
+    ticks = {chain + 0.25: str(chain) for chain in range(1, chains + 1, -(-chains // 8))}
+    return Plot(
+        "", "Rank among all draws, %", "Chain", marks, (0, 100), (0.9, chains + 1), y_ticks=ticks
+    )
+
+
+def _column(fit: Fit, context: PlotContext) -> list[Plot]:
+    run, output = fit.snapshot, context.output
+    if run is None or run.draws.shape[1] < FEWEST_DRAWS:
+        return [Plot()] * 3
+    draws = run.thinned(min(_DRAWS_FOR_MEANS, run.model.most_draws))
+    means = by_chain(
+        fit, context.axis.x, chain_means(run.model, draws, context.axis.rows)[..., output]
+    )
+    y_range = padded_limits(*context.data.output_range(output), 0.05)
+    curves = plot_along(context, "", context.output_labels[output], means, y_range=y_range)
+    values = context.traced.values(run.model, run.thinned())
+    if values is None:
+        return [Plot(note="This model has no such parameter."), Plot(), curves]
+    correlations = autocorrelations(values, _LAGS)
+    lines = by_chain(fit, np.arange(correlations.shape[1]), correlations)
+    lags = Plot("", "Lag, in kept draws", "Autocorrelation", lines, (0, _LAGS - 1), (-0.3, 1.05))
+    return [_rank_plot(fit, values), lags, curves]
+
+
+def diagnostics_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
+    note = f"Ranks and autocorrelation of {context.traced_caption}. {context.axis.note}".strip()
+    options = {"caption": "The lowest plot has each chain's own mean.", "height": 0.7, "note": note}
+    return in_columns("diagnostics", "Diagnostics", _column, posteriors(fits), context, **options)
+
+
+DIAGNOSTICS = View(
+    "Diagnostics",
+    (diagnostics_chart,),
+    {
+        "Ranks.": "All draws of the traced quantity are ranked together. Chains that have mixed "
+        "hold every rank equally often, so each row is level.",
+        "Autocorrelation.": "How much a kept draw resembles earlier ones. The sooner it falls to "
+        "zero, the more each draw is worth.",
+        "Chain means.": "Each chain's own mean curve. Where they part, the pooled curve is not yet "
+        "to be trusted.",
+        "Weights": "swap labels between units, so their chains can differ in a run that has "
+        "converged.",
+    },
+    settings=("x_input", "output", "traced", "trace_at"),
+)

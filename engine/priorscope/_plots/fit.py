@@ -1,0 +1,86 @@
+"""What one column of a view shows at one moment."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from priorscope._arrays import Floats
+from priorscope._colours import run_colour
+from priorscope._data import Dataset
+from priorscope._models import MaximumLikelihood, Model
+from priorscope._plots.chart import Mark, Shape
+from priorscope._runs import Snapshot, State, explain_error
+from priorscope._settings import ModelSettings
+
+MAXIMUM_LIKELIHOOD = "maximum-likelihood"
+# Enough for a steady band while a run is live. A finished run uses more.
+_FINAL_DRAWS, _LIVE_SHARE, _FEWEST_DRAWS = 4096, 0.15, 12
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A posterior, a point estimate, a reason why there is neither, or nothing yet."""
+
+    key: str
+    title: str
+    colour: str
+    settings: ModelSettings | None = None
+    snapshot: Snapshot | None = None
+    estimate: MaximumLikelihood | None = None
+    problem: str | None = None
+    prior: "Fit | None" = None  # the same model with the data switched off
+    pin: str | None = None  # the key of the pin that keeps it
+
+    @classmethod
+    def of(cls, model: ModelSettings) -> "Fit":
+        key = model.prior if model.residual == "normal" else f"{model.prior}-{model.residual}"
+        return cls(key, model.title, run_colour(model.prior, model.residual), model)
+
+    def showing(self, run: Snapshot | str | None) -> "Fit":
+        if not isinstance(run, Snapshot):
+            return replace(self, problem=run)
+        return replace(self, snapshot=run, problem=explain_error(run.error) if run.error else None)
+
+    def mark(self, shape: Shape, what: str = "", keyed: str = "", **columns: Any) -> Mark:
+        """In this fit's colour and under its name. `keyed` is its entry in the legend, if any."""
+        label = f"{self.title}: {what}" if what else self.title
+        return Mark(shape, label, self.colour, keyed=keyed, **columns)
+
+    def shares_axes(self, data: Dataset) -> bool:
+        if not (self.snapshot and self.pin):
+            return True
+        own = self.snapshot.model.data
+        return (own.input_names, own.output_names) == (data.input_names, data.output_names)
+
+    @property
+    def is_posterior(self) -> bool:
+        return self.key != MAXIMUM_LIKELIHOOD
+
+    @property
+    def is_settled(self) -> bool:
+        if self.snapshot:
+            return self.snapshot.state.is_final
+        return self.problem is not None or bool(self.estimate and self.estimate.finished)
+
+    @property
+    def has_curve(self) -> bool:
+        return bool(self.estimate or (self.snapshot and self.snapshot.has_draws))
+
+    @property
+    def stamp(self) -> object:
+        """Differs whenever the curves may."""
+        if run := self.snapshot:
+            drawn = len(run.warmup), len(run.sampling), run.sampling.stride
+            resting = run.state.is_final, run.state is State.PAUSED
+            prior = self.prior and self.prior.stamp
+            return self.title, run.model, run.sampler, drawn, resting, prior
+        return self.problem, self.estimate and (self.estimate.model, self.estimate.log_likelihood)
+
+    def sample(self, share: float = 1.0) -> tuple[Model, Floats] | None:
+        """The model and the draws to summarise, or a share of them for costly views."""
+        if self.estimate:
+            return self.estimate.model, self.estimate.weights[None]
+        if self.snapshot and self.snapshot.has_draws:
+            model, share = self.snapshot.model, share if self.is_settled else share * _LIVE_SHARE
+            most = int(share * min(_FINAL_DRAWS, model.most_draws))
+            return model, self.snapshot.pooled(max(most, _FEWEST_DRAWS))
+        return None

@@ -1,0 +1,112 @@
+"""The Hyperparameters view: each relevance, noise level and width, with its interval and trace."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorscope._analysis import (
+    RHAT_LIMIT,
+    Parameter,
+    hyperparameter_records,
+    hyperparameter_row,
+    hyperparameters_of,
+)
+from priorscope._arrays import Floats
+from priorscope._hierarchy import Kind, Variable
+from priorscope._plots.chart import Chart, Mark, Plot, Shape
+from priorscope._plots.context import PlotContext
+from priorscope._plots.findings import Table
+from priorscope._plots.fit import Fit
+from priorscope._plots.traces import trace_plot
+from priorscope._plots.view import View, in_columns, posteriors
+from priorscope._runs import State
+
+_MOST_TRACES = 24  # of one run
+_ROW_HEIGHT = 0.12
+
+
+def _records(fit: Fit, context: PlotContext) -> list[dict[str, Any]]:
+    """R-hat and ESS only at rest, since they cost too much for every frame."""
+    if not ((run := fit.snapshot) and run.has_draws):
+        return []
+    at_rest = run.state.is_final or run.state is State.PAUSED
+    return hyperparameter_records(run.model, run.draws, context.level, at_rest)
+
+
+def _interval_plot(fit: Fit, kind: str, records: list[dict[str, Any]]) -> Plot:
+    marks, ticks = [], {}
+    for place, each in enumerate(records):
+        label, y, is_doubtful = each["label"], -float(place), (each["rhat"] or 1) > RHAT_LIMIT
+        shape, key = (
+            (Shape.RINGS, f"R-hat above {RHAT_LIMIT}") if is_doubtful else (Shape.DOTS, "Median")
+        )
+        span = {"y": y, "lower": each["lower"], "upper": each["upper"]}
+        marks.append(Mark(Shape.SPANS, label, fit.colour, keyed="Interval", **span))
+        marks.append(Mark(shape, label, fit.colour, keyed=key, x=each["median"], y=y))
+        ticks[y] = label
+    y_range, height = (0.4 - len(records), 0.6), _ROW_HEIGHT * (len(records) + 0.2)
+    return Plot(kind, "", "", marks, y_range=y_range, y_ticks=ticks, log_x=True, height=height)
+
+
+def _dof_plot(fit: Fit, variable: Variable, draws: Floats) -> Plot:
+    shares = np.mean(variable.values(draws)[..., None] == np.array(variable.grid), axis=(0, 1))
+    mark = fit.mark(Shape.WHISKERS, x=variable.grid, lower=0 * shares, upper=shares)
+    return Plot(f"Probability of {variable.name}", "", "", [mark], log_x=True, height=0.3)
+
+
+def _interval_column(fit: Fit, context: PlotContext) -> list[Plot]:
+    if not ((run := fit.snapshot) and run.has_draws):
+        return []
+    by_kind = itertools.groupby(context.once(_records, fit), lambda each: each["kind"])
+    plots = [_interval_plot(fit, kind, list(each)) for kind, each in by_kind if kind != Kind.DOF]
+    plots += [
+        _dof_plot(fit, each, run.draws) for each in hyperparameters_of(run.model) if each.grid
+    ]
+    return plots or [Plot(note="This model samples no hyperparameters.", height=0.3)]
+
+
+def hyperparameter_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
+    caption = f"Posterior medians with {context.view.level:g}% intervals, on logarithmic axes."
+    names = "hyperparameters", "Hyperparameters"
+    return in_columns(*names, _interval_column, posteriors(fits), context, caption=caption)
+
+
+def hyperparameter_table(fits: Sequence[Fit], context: PlotContext) -> Table:
+    rows = [
+        {"Model": fit.title} | hyperparameter_row(each)
+        for fit in fits
+        for each in context.once(_records, fit)
+    ]
+    title = f"Hyperparameters, with {context.view.level:g}% intervals"
+    return Table("hyperparameter-summary", title, pd.DataFrame(rows))
+
+
+def _trace_column(fit: Fit, context: PlotContext) -> list[Plot]:
+    variables = hyperparameters_of(fit.snapshot.model)[:_MOST_TRACES] if fit.snapshot else []
+    return [trace_plot(fit, context, each.name, Parameter(each.name)) for each in variables]
+
+
+def hyperparameter_traces(fits: Sequence[Fit], context: PlotContext) -> Chart:
+    caption = f"The first {_MOST_TRACES} of each run, at most."
+    options = {"caption": caption, "height": 0.25}
+    return in_columns(
+        "hyperparameter-traces", "Their traces", _trace_column, posteriors(fits), context, **options
+    )
+
+
+HYPERPARAMETERS = View(
+    "Hyperparameters",
+    (hyperparameter_chart, hyperparameter_table, hyperparameter_traces),
+    {
+        "Intervals": "are on logarithmic axes. Any of these can be traced in the Fit view.",
+        "R-hat and ESS": "are each quantity's own, given once the run rests. A network can "
+        "converge while these are still poor, and that figure is then not to be trusted.",
+        "Input relevance": "is the width of an input's weights, or its ρ in the Gaussian process. "
+        "Inputs that do not help shrink towards zero.",
+        "Noise σ": "is in the target's own units.",
+        "Degrees of freedom ν": "that are low mean outliers, and high ones nearly normal noise.",
+    },
+)

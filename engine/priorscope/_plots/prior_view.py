@@ -1,0 +1,88 @@
+"""The Prior view: each prior's own curves above its posterior's, and both at one x."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from priorscope._colours import GREY
+from priorscope._data import Dataset
+from priorscope._plots.chart import Chart, Limits, Mark, Plot, Shape, bars, padded_limits
+from priorscope._plots.context import PlotContext
+from priorscope._plots.curves import curve_marks, plot_along, plot_with_data
+from priorscope._plots.fit import Fit
+from priorscope._plots.view import View, in_columns, posteriors
+
+_BINS = 30
+_WIDEST = 6.0  # ranges of the data, on each side of them
+
+
+def readable_range(data: Dataset, output: int, marks: Sequence[Mark]) -> Limits:
+    """The data's range, widened to take in a heavy-tailed band as far as the data stay visible."""
+    low, high = data.output_range(output)
+    bands = [mark for mark in marks if mark.shape is Shape.BAND]
+    lowest = min((mark["lower"].min() for mark in bands), default=low)
+    highest = max((mark["upper"].max() for mark in bands), default=high)
+    reach = _WIDEST * (high - low)
+    return float(np.clip(lowest, low - reach, low)), float(np.clip(highest, high, high + reach))
+
+
+def _spread_plot(fits: dict[str, Fit], context: PlotContext, span: Limits) -> Plot:
+    edges, marks, beyond = np.linspace(*span, _BINS + 1), [], 0.0
+    for name, fit in fits.items():
+        if sample := fit.sample():
+            model, draws = sample
+            values = model.pointwise(draws, np.array([context.trace_point]))[0, context.output]
+            counts = np.histogram(values, edges)[0]
+            colour = GREY if name == "Prior" else fit.colour
+            marks.append(bars(name, colour, edges, counts / max(counts.max(), 1), keyed=False))
+            beyond = max(beyond, 1 - counts.sum() / len(values))
+    off_axis = f"; {math.ceil(100 * beyond)}% off the axis" if beyond else ""
+    title, label = f"At {context.trace_place}{off_axis}", context.output_labels[context.output]
+    return Plot(
+        title, label, "", marks, padded_limits(*span, 0.02), (0, 1.05), y_ticks={}, height=0.5
+    )
+
+
+def _column(fit: Fit, context: PlotContext) -> list[Plot]:
+    output = context.output
+    prior = replace(fit.prior or Fit("", "", ""), title=fit.title, colour=fit.colour)
+    before, after = (curve_marks(each, context, True)[output] for each in (prior, fit))
+    span = readable_range(context.data, output, before)
+    limits = padded_limits(*span, 0.06)
+    place = Mark(
+        Shape.DASHED, context.trace_place, GREY, keyed=False, x=[context.trace_at] * 2, y=limits
+    )
+    weight = fit.settings.data_weight if fit.settings else 1
+    title = "Posterior" if weight == 1 else f"Posterior, with the data at weight {weight:g}"
+    return [
+        plot_along(
+            context, "Prior", context.output_labels[output], [*before, place], y_range=limits
+        ),
+        plot_with_data(context, output, [*after, place], title),
+        _spread_plot({"Prior": prior, "Posterior": fit}, context, span),
+    ]
+
+
+def prior_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
+    options = {"height": 0.66, "note": context.axis.note}
+    return in_columns(
+        "prior", "Before and after the data", _column, posteriors(fits), context, **options
+    )
+
+
+PRIOR_VIEW = View(
+    "Prior",
+    (prior_chart,),
+    {
+        "Prior.": "Curves drawn before seeing any outcome, with their band. For numbers and counts "
+        "the middle line is the median, since heavy tails can leave no mean.",
+        "Posterior.": "The same once the data have had their say. Lower the weight of the data to "
+        "watch it turn back into the prior.",
+        "At one x.": "The prediction at the dashed line: the prior in grey, and the posterior in "
+        "colour. Each is scaled to the same height.",
+    },
+    settings=("x_input", "output", "trace_at"),
+    shows_priors=True,
+)

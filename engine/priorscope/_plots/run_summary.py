@@ -1,0 +1,84 @@
+"""One run in words and tables, without any figure."""
+
+import pandas as pd
+
+from priorscope._analysis import RHAT_LIMIT, hyperparameter_records, hyperparameter_row, scores
+from priorscope._models import Model
+from priorscope._plots.findings import Findings, Table
+from priorscope._registry import CATALOG, SAMPLERS
+from priorscope._runs import Snapshot, describe
+
+_DRAWS_FOR_SCORES = 4096
+
+
+def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -> Findings:
+    model, facts = run.model, _facts(run)
+    tables, warnings = [], [] if run.converged else [describe(run)]
+    for part, score in scores(model, run.pooled(min(_DRAWS_FOR_SCORES, model.most_draws))).items():
+        facts[f"{part} rows"], names = score.sentence, list(model.data.output_names)
+        if score.confusion is not None:
+            frame = pd.DataFrame(score.confusion, names, names)
+            frame = frame.reset_index(names="observed \\ predicted", allow_duplicates=True)
+            tables.append(
+                Table(f"confusion-{part.lower()}", f"{part} rows: {score.sentence}", frame)
+            )
+    if records := hyperparameter_records(model, run.draws, level):
+        rows = [hyperparameter_row(each) for each in records]
+        title = f"Hyperparameters, with {100 * level:g}% intervals"
+        tables.append(Table("hyperparameter-summary", title, pd.DataFrame(rows)))
+        if any(each["rhat"] is None or each["rhat"] > RHAT_LIMIT for each in records):
+            warnings.append(
+                f"Where R-hat is above {RHAT_LIMIT}, the chains do not yet agree on that figure."
+            )
+    if predictions is not None:
+        tables.append(_prediction_table(model, predictions))
+    tables.insert(0, Table("facts", "", pd.DataFrame(list(facts.items()), columns=["", ""])))
+    return Findings(
+        model.settings.title,
+        describe(run) if run.converged else "",
+        tables=tables,
+        warnings=warnings,
+    )
+
+
+def _facts(snapshot: Snapshot) -> dict[str, str]:
+    model, sampler, check = snapshot.model, snapshot.sampler, snapshot.check
+    data = model.data
+    chosen = "as asked" if data.settings.task else "judged from the target; --task overrides"
+    held_out = f", {len(data.test):,} held out for testing" if len(data.test) else ""
+    bundled = CATALOG.get(data.settings.source)
+    facts = {
+        "Data": f"{data.title}. {bundled.about}" if bundled else data.title,
+        "Rows": f"{len(data.train):,} used{held_out}, {data.rows_dropped:,} dropped for gaps",
+        "Task": f"{data.task} of {', '.join(data.target)} ({chosen})",
+        "Inputs": ", ".join(data.input_names),
+        "Model": model.settings.describe(),
+        "Sampler": f"{SAMPLERS[sampler.method].title}, {sampler.chains} chains of "
+        f"{snapshot.iteration:,} iterations, seed {sampler.seed}, "
+        f"{snapshot.cpu_seconds:.1f} CPU seconds",
+        "Accepted": f"{snapshot.acceptance:.0%} of moves",
+    }
+    if snapshot.wall_share is not None:
+        facts["At wall"] = f"{snapshot.wall_share:.0%} of draws are within 10% of the bound"
+    if snapshot.integration_error is not None:
+        facts["Integrals"] = f"the log prior density is known to ±{snapshot.integration_error:.2f}"
+    if check:
+        facts |= {"R-hat": f"{check.rhat:.3f}", "ESS": f"{check.ess:,.0f}"}
+    return facts
+
+
+def _prediction_table(model: Model, predictions: pd.DataFrame) -> Table:
+    data, about = model.data, predictions.attrs
+    middle = "mean" if model.has_mean else "median"
+    band = f"{100 * about['level']:g}% band{' of a new observation' if about['noise'] else ''}"
+    form = (
+        "{:.3f} ({:.3f}, {:.3f})" if data.likelihood.is_categorical else "{:.4g} ({:.4g}, {:.4g})"
+    )
+    columns = {
+        data.output_label(output): [form.format(*row) for row in predictions[name].to_numpy()]
+        for output, name in enumerate(data.output_names)
+    }
+    frame = pd.DataFrame(columns, pd.RangeIndex(1, len(predictions) + 1, name="row"))
+    return Table(
+        "predictions", f"Predictions: {middle} ({band})", frame.reset_index(allow_duplicates=True)
+    )

@@ -1,0 +1,38 @@
+"""Lines and paths that are drawn once for each chain."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from priorscope._analysis import Quantity
+from priorscope._arrays import Floats
+from priorscope._colours import GREY, chain_shades
+from priorscope._plots.chart import Mark, Plot, Shape, padded_limits
+from priorscope._plots.context import PlotContext
+from priorscope._plots.fit import Fit
+
+
+def by_chain(fit: Fit, x: ArrayLike, values: Floats, shape: Shape = Shape.LINE) -> list[Mark]:
+    return [
+        Mark(shape, f"{fit.title}: chain {place + 1}", shade, keyed=False, x=x, y=values[place])
+        for place, shade in enumerate(chain_shades(fit.colour, len(values)))
+    ]
+
+
+def trace_plot(fit: Fit, context: PlotContext, label: str, quantity: Quantity) -> Plot:
+    """Each chain's path, with the warm-up shaded."""
+    run, show_warmup = fit.snapshot, context.view.show_warmup
+    if run is None:
+        return Plot(label)
+    x, draws = run.trace(show_warmup)
+    values = quantity.values(run.model, draws)
+    if values is None or not values.size:
+        return Plot(label, note="This model has no such parameter." if values is None else "")
+    settled = values[:, len(x) // 12 :]  # the climb from the start would flatten the rest
+    low, high = padded_limits(settled.min(), settled.max(), 0.06)
+    marks = by_chain(fit, x, values, Shape.FAINT)
+    if show_warmup and run.warmup_length:
+        edges = [0, min(run.warmup_length, x[-1])]
+        heights: dict[str, Any] = {"lower": [low, low], "upper": [high, high]}
+        marks.insert(0, Mark(Shape.BAND, "Warm-up", GREY, keyed=False, x=edges, **heights))
+    return Plot(label, "Iteration", "", marks, y_range=(low, high))

@@ -1,0 +1,50 @@
+"""A view: the charts and tables that some runs give under one of the page's tabs."""
+
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from priorscope._plots.chart import Chart, Plot
+from priorscope._plots.context import PlotContext
+from priorscope._plots.findings import Table
+from priorscope._plots.fit import Fit
+
+Part = Callable[[Sequence[Fit], PlotContext], Chart | Table]
+
+
+@dataclass(frozen=True)
+class View:
+    title: str
+    parts: tuple[Part, ...]
+    guide: Mapping[str, str] = field(default_factory=dict)  # paragraphs, by their first words
+    settings: tuple[str, ...] = ()  # the fields of PlotSettings whose controls it shows
+    wide_parts: int = 0  # the first so many take the page's width. The rest stand beside the guide.
+    shows_priors: bool = False  # so that each fit's prior is sampled too, and its card shown
+
+    def make(self, fits: Sequence[Fit], context: PlotContext) -> list[Chart | Table]:
+        parts = (part(fits, context) for part in self.parts)
+        return [
+            each.with_time_axes(context.data.coding) if isinstance(each, Chart) else each
+            for each in parts
+        ]
+
+
+def posteriors(fits: Sequence[Fit]) -> list[Fit]:
+    """All but the maximum-likelihood fit, which has no chains."""
+    return [fit for fit in fits if fit.is_posterior]
+
+
+def in_columns(
+    name: str,
+    title: str,
+    column: Callable[[Fit, PlotContext], list[Plot]],
+    fits: Sequence[Fit],
+    context: PlotContext,
+    **options: Any,
+) -> Chart:
+    """A chart with a column for each fit. `column` gives one fit's plots, from the top down."""
+    columns = [context.once(column, fit) for fit in fits]
+    rows = itertools.zip_longest(*columns, fillvalue=Plot(height=0))
+    plots, headings = [plot for row in rows for plot in row], [fit.title for fit in fits]
+    return Chart(name, title, plots, max(len(fits), 1), headings=headings, **options)

@@ -1,0 +1,74 @@
+"""What the plots of some runs show. None of it affects a run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from priorscope._errors import PriorscopeError
+from priorscope._settings.fields import (
+    Choice,
+    Field,
+    Listed,
+    Number,
+    Settings,
+    Switch,
+    Text,
+    setting,
+)
+
+EDITS = {"add": "Add a point", "remove": "Leave one out"}
+LAYOUTS = {"columns": "Columns", "overlay": "Overlay", "map": "Map"}
+FIGURE_FORMAT = Choice("Figure format", ("png", "svg"), help="Of the figures' files.")
+LEVEL = Number("The level", 0.01, 0.9999, help="The probability inside the band.")
+_POSITION = Number("A position", -1e100, 1e100)
+
+
+@dataclass(frozen=True)
+class _HeldValue(Field):
+    def checked(self, value: Any) -> tuple[str, Any]:
+        if not isinstance(value, list | tuple) or len(value) != 2:
+            raise PriorscopeError("A held input is a name and a number.")
+        return str(value[0]), _POSITION.checked(value[1])
+
+
+@dataclass(frozen=True)
+class PlotSettings(Settings):
+    """None stands for the first sensible choice in the data."""
+
+    layout: str = setting(
+        "columns",
+        Choice("Layout", LAYOUTS),
+        "Priors side by side, on one plot, or mapped over two inputs.",
+    )
+    level: float = setting(
+        95.0,
+        Number("Credible level", 50, 99),
+        "The posterior probability, in %, inside the band at each x.",
+    )
+    single_draws: bool = setting(
+        False, Switch("Single draws"), "Also draw a few of the curves that the band summarises."
+    )
+    show_warmup: bool = setting(
+        True, Switch("Show warm-up"), "Keep the shaded tuning phase in the traces."
+    )
+    x_input: str | None = setting(None, Text("Across"), "The input on the horizontal axis.")
+    y_input: str | None = setting(None, Text("Up"), "The input on the map's vertical axis.")
+    output: str | None = setting(None, Text("Show"), "The prediction to show.")
+    held: tuple[tuple[str, float], ...] = setting(
+        (),
+        Listed("Held inputs", _HeldValue(""), 1000),
+        "Inputs that are not on an axis are held at these values.",
+    )
+    draw: int = setting(100, Number("Draw", 0, 100, whole=True), "Slide to take other draws apart.")
+    traced: str | None = setting(
+        None, Text("Trace"), "The prediction or parameter to follow along each chain."
+    )
+    trace_at: float | None = setting(
+        None,
+        Number("Trace at", -1e100, 1e100, optional=True),
+        "Where, along the horizontal axis, the prediction is taken.",
+    )
+    edit: str | None = setting(
+        None,
+        Choice("Edit", EDITS, optional=True),
+        "Click on a plot to add a point or leave one out.",
+    )

@@ -1,0 +1,99 @@
+"""The models of a comparison, with whatever is known of each so far."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from priorscope._analysis import Scores, beat_probabilities, expected_utilities, pareto_limit
+from priorscope._arrays import Floats, Ints
+from priorscope._data import Dataset, Rows
+from priorscope._registry import UTILITIES
+from priorscope._settings import LOG_DENSITY, METHODS
+from priorscope._studies.job import Job
+from priorscope._studies.outcome import Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    job: Job  # the fit to all training rows, whose name is the model's
+    colour: str
+    outcome: Outcome | None
+    scores: Scores | None  # None until all its jobs are done
+    unconverged: int  # of its runs, folds included
+    problem: str | None
+
+    @property
+    def name(self) -> str:
+        return self.job.name
+
+    @property
+    def converged(self) -> bool:
+        return self.scores is not None and not self.unconverged
+
+    def values(self, utility: str = LOG_DENSITY) -> Floats:
+        assert self.scores
+        return np.asarray(self.scores.values[self.job.data.likelihood.utilities.index(utility)])
+
+    @property
+    def elpd(self) -> float:
+        return float(self.values()[0].sum())
+
+    @property
+    def monte_carlo_error(self) -> float:
+        return float(self.values()[1:].sum(axis=1).std(ddof=1))
+
+    @property
+    def pareto_limit(self) -> float:
+        return pareto_limit(self.outcome.draws if self.outcome else 0)
+
+    @property
+    def unreliable_rows(self) -> Ints:
+        """The table's numbers for the rows that reweighting could not leave out."""
+        shapes = self.scores.pareto_k if self.scores else np.empty(0)
+        return self.job.data.train.numbers[np.flatnonzero(shapes > self.pareto_limit)]
+
+
+def error_of_sum(values: Floats) -> float:
+    """How much a sum over rows would vary with other rows."""
+    return float(np.sqrt(len(values) * values.var(ddof=min(1, len(values) - 1))))
+
+
+@dataclass(frozen=True, eq=False)
+class Assessments:
+    models: tuple[Assessment, ...]
+    method: str
+    folds: int
+    utility: str = LOG_DENSITY
+
+    @property
+    def data(self) -> Dataset:
+        return self.models[0].job.data
+
+    @property
+    def rows(self) -> Rows:
+        return self.data.test if self.method == "test" else self.data.train
+
+    @property
+    def method_title(self) -> str:
+        return f"{self.folds}-fold" if self.method == "kfold" else METHODS[self.method]
+
+    @cached_property
+    def ranked(self) -> list[Assessment]:
+        """Those with scores, from the highest log predictive density down."""
+        return sorted((each for each in self.models if each.scores), key=lambda each: -each.elpd)
+
+    @cached_property
+    def _bootstraps(self) -> dict[str, Floats]:
+        return {}
+
+    def bootstrap(self, utility: str = LOG_DENSITY) -> Floats:
+        """Draws of the expected utility for a row, as (ranked models, draws)."""
+        if utility not in self._bootstraps:
+            values = [each.values(utility) for each in self.ranked]
+            self._bootstraps[utility] = expected_utilities(values) if values else np.empty((0, 1))
+        return self._bootstraps[utility]
+
+    def probabilities(self, utility: str = LOG_DENSITY) -> Floats:
+        """That each ranked model predicts better than each other."""
+        return beat_probabilities(UTILITIES[utility].sign * self.bootstrap(utility))

@@ -1,0 +1,56 @@
+"""What is painted, what the page was sent and what is exported are the same numbers."""
+
+import zipfile
+
+import numpy as np
+import pandas as pd
+
+from priorscope._registry import VIEWS
+from priorscope_dashboard._session.view_settings import TABS
+from support.browser import pixel_of
+
+LINK = "?source=robot-arm&priors=ard,gaussian&hidden=2&max_iterations=100&left_out=3&folds=2"
+PAINTED_LINES = """part => {
+    const source = Bokeh.documents.map(each => each.get_model_by_name("fit-lines")).find(Boolean)
+    const { x, y } = part.querySelector(".canvas").getBoundingClientRect()
+    const { xs, ys } = source.data
+    return xs.map((line, at) => [[...line].map(v => v + x), [...ys[at]].map(v => v + y)])
+}"""
+
+
+def exported_numbers(tab):
+    download = tab.download("Numbers of this view")
+    if not download.suggested_filename.endswith(".zip"):
+        return {download.suggested_filename: pd.read_csv(download.path())}
+    with zipfile.ZipFile(download.path()) as archive:
+        return {name: pd.read_csv(archive.open(name)) for name in archive.namelist()}
+
+
+def test_every_view_exports_the_numbers_that_it_shows(visit):
+    tab = visit(LINK)
+    tab.until(lambda: tab.text("button").count("Continue"))
+    for view in [*VIEWS, "compare"]:
+        tab.press(TABS[view])
+        tab.until(lambda view=view: tab.marks("pareto-k" if view == "compare" else view))
+        tab.until(lambda: "Continue" in tab.text("button") and not tab.text(".progress"))
+        files = exported_numbers(tab)
+        charts = {name.removesuffix(".csv"): each for name, each in files.items() if "mark" in each}
+        assert set(charts) == {
+            name.removeprefix("part part-")
+            for name in tab.page.locator(".part:has(.surface):visible").evaluate_all(
+                "parts => parts.map(each => each.className)"
+            )
+        }
+        for name, numbers in charts.items():
+            marks = tab.marks(name)
+            for column in {"x", "y", "lower", "upper", "value"} & set(numbers):
+                shown = [value for each in marks for value in each.get(column, ())]
+                np.testing.assert_allclose(numbers[column].dropna(), shown, err_msg=name)
+
+
+def test_the_painted_curve_lies_where_the_axes_say(tab):
+    tab.until_converged("flat", "jeffreys")
+    curve = tab.series("jeffreys", 2)
+    expected = pixel_of(tab.facet("fit", 2, 2), np.array(curve["x"]), np.array(curve["y"]))
+    painted = tab.page.locator(".part-fit").evaluate(PAINTED_LINES)
+    np.testing.assert_allclose(painted[-1], expected, atol=0.01)

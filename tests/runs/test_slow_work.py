@@ -1,0 +1,101 @@
+"""Slow work stays off the caller's thread, holds up no other visitor, and can be stopped."""
+
+import sys
+
+import pytest
+
+from priorscope._cancelling import stop_if_cancelled
+from priorscope_dashboard._session.session import Session
+from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._views.banners import banners
+from support.session import settle
+from support.tables import INPUTS
+from support.waiting import eventually
+
+
+@pytest.fixture
+def sessions():
+    made = []
+    for _ in range(2):
+        made.append(Session(PageState(PageSettings().changed(priors=["flat"], bound=3))))
+        made[-1].state.start()
+    yield made
+    for each in made:
+        each.close()
+
+
+@pytest.fixture
+def stalled(monkeypatch):
+    """Makes a function run until it is cancelled. Gives a log of its starts and stops."""
+
+    def stall(name):
+        def endless(*_):
+            log.append("started")
+            try:
+                eventually(stop_if_cancelled)
+            finally:
+                log.append("stopped")
+
+        log = []
+        monkeypatch.setattr(name, endless)
+        return log
+
+    return stall
+
+
+def upload(session):
+    session.uploads.receive("line.csv", (INPUTS / "line.csv").read_bytes())
+    eventually(lambda: session.poll() or not session.uploads.is_busy)
+    session.act("accept")
+
+
+def test_one_visitors_exports_hold_up_nobody_and_can_be_cancelled(sessions, stalled):
+    exporting, other = sessions
+    log = stalled("priorscope_dashboard._session.downloads.figure_files")
+    settle(exporting)
+    for _ in range(4):
+        exporting.act("export png")
+        eventually(lambda: log[-1:] == ["started"])
+    for session in other, exporting:
+        upload(session)
+        assert session.state.data.title == "line.csv"
+    assert settle(other)["flat"].has_curve and "Preparing the file" in banners(exporting)
+    exporting.act("cancel-export")
+    eventually(lambda: log.count("started") == log.count("stopped"))
+    assert exporting.poll() is None and "Preparing the file" not in banners(exporting)
+
+
+def test_a_slow_change_of_data_keeps_the_picture_and_can_be_cancelled(sessions, stalled):
+    session = sessions[0]
+    run = settle(session)["flat"].snapshot
+    log = stalled("priorscope_dashboard._session.attempts.prepare")
+    session.state.change(left_out=[5])
+    eventually(lambda: log)
+    assert session.state.fits()[1].snapshot.model is run.model
+    session.act("cancel-change")
+    eventually(lambda: "stopped" in log)
+    assert settle(session)["flat"].snapshot.model is run.model
+    assert not session.state.latest.data.is_edited
+
+
+def test_nothing_that_visits_every_row_runs_on_the_event_loop(sessions):
+    slow = {"parse_table", "prepare", "new_model", "require_workable", "digest", "predict", "mean"}
+    session, called = sessions[0], set()
+
+    def note(frame, event, _):
+        if event == "call" and frame.f_globals["__name__"].startswith("priorscope."):
+            called.add(frame.f_code.co_name)
+
+    sys.setprofile(note)
+    try:
+        upload(session)
+        for change in {"priors": ["jeffreys"], "hidden": 1}, {"left_out": [2]}, {"tab": "compare"}:
+            session.state.change(**change)
+            settle(session)
+        session.act("export report")
+        name, _ = eventually(session.poll)
+    finally:
+        sys.setprofile(None)
+    assert name == "report.html" and "snapshot" in called
+    assert not called & slow
