@@ -138,9 +138,11 @@ def test_holoviews_draws_every_view(view):
 def test_holoviews_has_the_numbers_that_predict_gives():
     result = priorscope.fit(TABLE, prior="ard", **FEW)
     layout = result.plot(x_input="z", held={"x": 0.2}, level=80)
-    curve, band = layout.traverse(lambda each: each, [hv.Curve])[0], layout[0].get(2)
+    *_, band, curve = layout[0]
     expected = result.predict(pd.DataFrame({"x": 0.2, "z": curve["x"]}), level=0.8)["y"]
     np.testing.assert_allclose([curve["y"], band["lower"], band["upper"]], expected.T)
     assert hv.render(result.plot(layout="map")) and hv.render(priorscope.compare([result]).plot())
+    plain = priorscope.fit("iris", **FEW).plot("hyperparameters")
+    assert hv.render(plain) and "no hyperparameters" in plain[0].text
     with pytest.raises(priorscope.PriorscopeError, match="no input 'w'"):
         result.plot(x_input="w")

@@ -18,7 +18,7 @@ from priorscope_dashboard._session.view_settings import TABS
 
 _IN_TOOLBAR: dict[str, Any] = {"margin": (0, 5), "align": "center"}
 _LEGIBLE_BUTTONS = """
-button { font-size: 14px !important; padding: 3px 8px !important; }
+button { font-size: 14px !important; padding: 3px 8px !important; white-space: nowrap; }
 button[aria-pressed="false"] { color: var(--mui-palette-text-primary) !important; }
 """
 _TOOLBAR_SETTINGS = ("draw", "x_input", "y_input", "output", "layout", "edit")

@@ -15,14 +15,7 @@ from priorscope._api.reports import Report
 from priorscope._data import NewRows, read_new_rows
 from priorscope._errors import PriorscopeError, PriorscopeWarning
 from priorscope._files import write_atomically
-from priorscope._plots import (
-    Fit,
-    PlotContext,
-    as_holoviews,
-    report_findings,
-    run_summary,
-    view_findings,
-)
+from priorscope._plots import Chart, Fit, PlotContext, as_holoviews, report_findings, run_summary
 from priorscope._registry import VIEWS
 from priorscope._runs import Snapshot, describe, prediction_notes, start_run
 from priorscope._settings import (
@@ -207,18 +200,16 @@ class Result:
         settings = PlotSettings.picked_from(by_field_name(options, PLOT_OPTIONS))
         run, (fit,) = self._drawn, self._fits
         context = PlotContext(run.model.data, settings)
-        for problem in context.unknown_names(
-            [*context.output_labels, *run.model.variables]
-        ).values():
+        traceable = [*context.output_labels, *run.model.variables]
+        for problem in context.unknown_names(traceable).values():
             raise PriorscopeError(problem)
         if VIEWS[view].shows_priors:
-            prior = start_run(
-                run.model.data, replace(run.model.settings, data_weight=0), run.sampler
+            alone = replace(run.model.settings, data_weight=0)
+            fit = replace(
+                fit, prior=fit.showing(start_run(run.model.data, alone, run.sampler).wait())
             )
-            fit = replace(fit, prior=fit.showing(prior.wait()))
-        if not (charts := view_findings([view], [fit], context).charts):
-            raise PriorscopeError(f"This run has nothing to show in the {VIEWS[view].title} view.")
-        return as_holoviews(charts)
+        parts = VIEWS[view].make([fit], context)
+        return as_holoviews([each for each in parts if isinstance(each, Chart)])
 
     def to_dict(
         self, predictions: pd.DataFrame | None = None, *, level: float = 0.95

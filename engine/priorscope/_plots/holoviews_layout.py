@@ -29,15 +29,20 @@ def as_holoviews(charts: Sequence[Chart]) -> Any:
     import holoviews as hv  # slow to import
     import holoviews.plotting.bokeh  # registers the backend without loading a notebook extension
 
-    columns = max(min(chart.columns, len(chart.plots)) for chart in charts)
+    columns = max(1, *(min(chart.columns, len(chart.plots)) for chart in charts))
     cells: list[Any] = []
     for chart in charts:
         for facet in chart.facets():
             cells += [hv.Empty()] * (-len(cells) % columns if facet.column == 0 else 0)
-            cells.append(_overlay(hv, facet, chart) if facet.plot.marks else hv.Empty())
+            cells.append(_overlay(hv, facet, chart) if facet.plot.marks else _gap(hv, facet))
     note = _literal(" ".join(dict.fromkeys(chart.note for chart in charts))).strip()
     layout = hv.Layout(cells).cols(columns)
     return layout.opts(shared_axes=False, title=_unformatted(note), backend="bokeh")
+
+
+def _gap(hv: Any, facet: Facet) -> Any:
+    note = hv.Text(0, 0, _literal(facet.plot.note), fontsize=9)
+    return note.opts(xaxis=None, yaxis=None, width=_WIDTH, height=60, backend="bokeh")
 
 
 def _unformatted(title: str) -> str:
@@ -46,10 +51,12 @@ def _unformatted(title: str) -> str:
 
 def _overlay(hv: Any, facet: Facet, chart: Chart) -> Any:
     plot = facet.plot
-    heading = chart.headings[facet.column] if chart.headings else ""
+    heading = chart.headings[facet.column] if chart.headings and facet.row == 0 else ""
     options: dict[str, Any] = {
         "title": _unformatted(_literal(": ".join(filter(None, [heading, plot.title])))),
-        "width": _WIDTH,
+        "width": _WIDTH if chart.columns > 1 else 2 * _WIDTH,
+        "yticks": 3 if facet.height < 0.5 else 5,
+        "fontsize": {"title": 10},
         "height": int(_HEIGHT * facet.height + _HEIGHT_OF_LABELS),
         "logx": plot.log_x,
         "show_legend": False,
