@@ -22,7 +22,8 @@ def main() -> None:
     with ThreadPoolExecutor(available_cores()) as threads:
         results = threads.map(lambda case: ranks(*case, replications, seed=1), CASES)
         for (prior, classes, residual), result in zip(CASES, results, strict=True):
-            task = f"{classes} classes" if classes else f"regression, `{residual}`"
+            kinds = {0: f"regression, `{residual}`", "counts": "counts"}
+            task = kinds.get(classes, f"{classes} classes")
             cells = " | ".join(f"{p:.3f}" for p in p_values(result))
             print(f"| `{prior}` | {task} | {cells} |", flush=True)
 

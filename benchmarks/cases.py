@@ -9,6 +9,7 @@ from priorscope._models.base import Model
 from priorscope._models.building import build_model
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
+from priorscope._tables.reading import Reading
 
 INDEPENDENCE = "independence-jeffreys"
 PEER_CASES = {
@@ -36,7 +37,7 @@ def _data(name: str) -> Dataset:
     settings = DataSettings(name, standardize=name != "robot-arm")
     source = open_source(settings)
     if name == "liver":  # Lee trains on a random 145 of the rows
-        source = replace(source, table=source.table.sample(145, random_state=0))
+        source = replace(source, reading=Reading(source.table.sample(145, random_state=0)))
     return prepare(source, settings)
 
 
