@@ -1,10 +1,11 @@
-"""Thirty visitors on one server, over loopback. Run nothing else meanwhile.
+"""A hundred visitors on one server, over loopback. Run nothing else meanwhile.
 
-uv run python benchmarks/classroom.py [--visitors N] [--arrivals 30 75]
+uv run python benchmarks/classroom.py [--visitors N] [--arrivals SECONDS ...]
 """
 
 import argparse
 import asyncio
+import subprocess
 import sys
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from visitor import Visitor
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
+
 from support.browser import SCRIPTS, serving  # noqa: E402
 
 TOGETHER_SECONDS = 5
@@ -44,7 +46,9 @@ async def after(seconds: float, action):
 
 
 async def explore(visitor: Visitor, rng: np.random.Generator) -> list[float]:
-    bounds = rng.choice([each for each in BOUNDS if each != "50"], CHANGES, replace=False)
+    bounds = rng.choice(
+        [each for each in BOUNDS if each not in ("20", "50")], CHANGES, replace=False
+    )
     return [
         await after(rng.uniform(0, 2 * SECONDS_BETWEEN), visitor.change_bound(each))
         for each in bounds
@@ -68,7 +72,7 @@ async def one_class(address: str, count: int, arrival: int, rng: np.random.Gener
 
 
 async def measure(address: str, arguments: argparse.Namespace) -> None:
-    AsyncHTTPClient.configure(None, max_clients=arguments.visitors)
+    AsyncHTTPClient.configure(None, max_clients=5 * arguments.visitors)
     print(
         "| Seconds to a curve | Cases | Median | 95% | Worst | Under 2 s |\n" + "| --- " * 6 + "|"
     )
@@ -85,11 +89,12 @@ async def measure(address: str, arguments: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--visitors", type=int, default=30)
+    parser.add_argument("--visitors", type=int, default=100)
     about = "one class for each, which arrives within that many seconds"
-    parser.add_argument("--arrivals", type=int, nargs="+", default=[30, 75], help=about)
+    parser.add_argument("--arrivals", type=int, nargs="+", default=[30], help=about)
     arguments = parser.parse_args()
-    with serving((SCRIPTS / "priorscope", "serve", "--no-show")) as address:
+    subprocess.run([SCRIPTS / "priorscope", "compile"], check=True, capture_output=True)
+    with serving() as address:
         asyncio.run(measure(address, arguments))
 
 

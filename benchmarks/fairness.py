@@ -52,7 +52,7 @@ def as_csv(rows: int, columns: int) -> bytes:
 def upload(tab: Tab, name: str, content: bytes) -> float:
     started = time.perf_counter()
     tab.upload(name, content)
-    tab.until(lambda: f"{name}. Regression" in tab.text(".data-view .strip"))
+    tab.until(lambda: f"{name}. Regression" in tab.text(".data-status .strip"))
     return time.perf_counter() - started
 
 

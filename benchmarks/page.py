@@ -1,116 +1,173 @@
 """How quickly the page answers, measured in Chromium. Run nothing else meanwhile.
 
-uv run python benchmarks/page.py
+uv run python benchmarks/page.py [cold] [warm] [tabs] [controls]
 """
 
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from priorscope._registry import PRIORS
-from support.browser import FLAGS, Tab, find_chromium, serving
+from support.browser import FLAGS, LAPTOP, SCRIPTS, Tab, find_chromium, serving
 
-REPEATS = 5
-# Resolves, in the browser's own time, once a new non-empty curve has been painted.
-WATCH = """([part, label]) => {
-    const marks = () => part.chart.facets.flatMap(each => each.marks)
-    const numbers = () => marks().find(each => each.label === label)?.columns.y.join()
-    const before = numbers()
-    let edited
-    const note = () => { edited = performance.now() }
+REPEATS = 7
+EMPTY_PAGE = """
+import sys, panel as pn
+pn.serve(lambda: pn.pane.HTML("Empty"), port=int(sys.argv[-1]), address="127.0.0.1",
+         websocket_origin=f"localhost:{sys.argv[-1]}", show=False)
+"""
+CURVES = """(labels) => labels.map(label => [...document.querySelectorAll(".part-fit")]
+    .flatMap(part => part.chart.facets).flatMap(each => each.marks)
+    .find(each => each.label === label)?.columns.y.join())"""
+HAS_CURVES = f"({CURVES})(['Flat', 'Jeffreys']).every(Boolean)"
+# Notes the browser's own time whenever new curves of those runs have been painted.
+WATCH = f"""labels => {{
+    let last = ({CURVES})(labels)
+    window.watcher?.disconnect()
+    window.painted = []
     for (const kind of ["keydown", "click"])
-        document.addEventListener(kind, note, { once: true, capture: true })
-    window.latency = new Promise(resolve => {
-        const poll = () => {
-            const now = numbers()
-            if (now?.length && now !== before)
-                requestAnimationFrame(() => resolve((performance.now() - edited) / 1000))
-            else requestAnimationFrame(poll)
-        }
-        poll()
-    })
-}"""
+        addEventListener(kind, () => (window.edited = performance.now()), {{ once: true }})
+    window.watcher = new MutationObserver(() => {{
+        const now = ({CURVES})(labels)
+        if (!now.every((each, at) => each && each !== last[at])) return
+        painted.push(performance.now())
+        last = now
+    }})
+    watcher.observe(document.documentElement, {{ attributeFilter: ["data-painted"] }})
+}}"""
 
 
-def report(label: str, values: list[float], unit: str = "s") -> None:
+def report(label: str, values: list[float], unit: str = " s") -> None:
     spread = f" ({min(values):.2f} to {max(values):.2f})" if len(values) > 1 else ""
-    print(f"| {label} | {statistics.median(values):.2f} {unit}{spread} |", flush=True)
+    print(f"| {label} | {statistics.median(values):.2f}{unit}{spread} |", flush=True)
 
 
-def first_curves(browser: Browser, environment: dict[str, str]) -> float:
+def wait_for(page: Page, expression: str) -> None:
+    page.wait_for_function(expression, polling=20, timeout=120_000)
+
+
+def from_the_command(browser: Browser, conditions: list[str], **options: object) -> list[float]:
+    page, seconds = browser.new_page(**LAPTOP), []
     started = time.perf_counter()
-    with serving(env=environment) as address:
-        tab = Tab(browser, address)
-        tab.until(lambda: tab.curve("flat"))
-        seconds = time.perf_counter() - started
-        tab.page.close()
+    with serving(**options) as address:
+        page.goto(address)
+        for condition in conditions:
+            wait_for(page, condition)
+            seconds.append(time.perf_counter() - started)
+        page.close()
     return seconds
 
 
-def opening_view(browser: Browser, address: str) -> float:
-    started = time.perf_counter()
-    tab = Tab(browser, address)
-    tab.until_converged("flat", "jeffreys")
-    seconds = time.perf_counter() - started
-    tab.page.close()
+def cold(browser: Browser) -> None:
+    with tempfile.TemporaryDirectory() as cache:
+        conditions = ["document.querySelector('.card-flat .state')?.textContent == 'Compiling'"]
+        environment = os.environ | {"PRIORSCOPE_CACHE_DIR": cache}
+        shown, curves = from_the_command(browser, [*conditions, HAS_CURVES], env=environment)
+    report("Cold start: command to the data and the compiler's progress", [shown])
+    report("Cold start: command to first curves", [curves])
+
+
+def warm(browser: Browser) -> None:
+    report(
+        "Command to first curves", [from_the_command(browser, [HAS_CURVES])[0] for _ in range(5)]
+    )
+
+
+def cpu_seconds(word: str) -> float:
+    """Of the processes that this one started and that have the word in their command."""
+    children = psutil.Process().children(recursive=True)
+    living = (each for each in children if each.status() != psutil.STATUS_ZOMBIE)
+    return sum(sum(each.cpu_times()[:2]) for each in living if word in " ".join(each.cmdline()))
+
+
+def new_tab(browser: Browser, address: str, condition: str) -> list[float]:
+    """Seconds on the clock, in the server and in the browser, whose cache is empty."""
+    page, port = browser.new_page(**LAPTOP), f"--port {address.split(':')[-1].strip('/')}"
+    time.sleep(1.5)
+    before = cpu_seconds(port), cpu_seconds("chrom"), time.perf_counter()
+    page.goto(address, wait_until="commit")
+    wait_for(page, condition)
+    waited = time.perf_counter() - before[2]
+    seconds = [waited, cpu_seconds(port) - before[0], cpu_seconds("chrom") - before[1]]
+    page.close()
     return seconds
 
 
-def response(tab: Tab, prior: str, edit: Callable[[], None]) -> float:
-    tab.page.wait_for_timeout(500)
-    tab.until_converged("flat", "jeffreys")
-    tab.page.wait_for_timeout(500)
-    tab.page.evaluate(WATCH, [tab.page.locator(".part-fit").element_handle(), PRIORS[prior].title])
+def tabs(browser: Browser) -> None:
+    with serving() as ours, serving((sys.executable, "-c", EMPTY_PAGE)) as empty:
+        time.sleep(8)
+        is_painted = f"document.documentElement.dataset.painted && {HAS_CURVES}"
+        pages = [(ours, is_painted), (empty, "window.Bokeh?.documents[0]?.is_idle")]
+        rounds = [[new_tab(browser, *each) for each in pages] for _ in range(REPEATS + 1)][1:]
+    for place, what in enumerate(["time to first curves", "server CPU", "browser CPU"]):
+        own, other = ([each[page][place] for each in rounds] for page in (0, 1))
+        report(f"A new tab: {what}", own)
+        report("&emsp;an empty Panel page", other)
+        report("&emsp;ratio", [statistics.median(own) / statistics.median(other)], "")
+
+
+def response(tab: Tab, labels: list[str], edit: Callable[[], None]) -> float:
+    tab.page.wait_for_timeout(300)
+    wait_for(tab.page, "document.querySelector('[data-action=continue]')")
+    tab.page.wait_for_timeout(300)
+    tab.page.evaluate(WATCH, labels)
     edit()
-    return float(tab.page.evaluate("window.latency"))
+    wait_for(tab.page, "painted.length")
+    return float(tab.page.evaluate("(painted[0] - edited) / 1000"))
 
 
-def frame_rate(tab: Tab, seconds: float = 3) -> float:
-    def painted() -> int:
-        return int(tab.page.locator("#frame-link").get_attribute("data-painted"))
+def frames_while_dragging(tab: Tab, seconds: float = 3) -> float:
+    """The slider moves on by one stop every 50 ms, there and back."""
+    tab.page.evaluate(WATCH, ["Flat", "Jeffreys"])
+    tab.page.locator("#slider-bound").evaluate(
+        """async (slider, seconds) => {
+            for (let step = 0; step < 20 * seconds; step++) {
+                slider.value = 10 + Math.abs(step - 10 * seconds)
+                slider.dispatchEvent(new Event("input", { bubbles: true }))
+                await new Promise(resolve => setTimeout(resolve, 50))
+            }
+            slider.dispatchEvent(new Event("change", { bubbles: true }))
+        }""",
+        seconds,
+    )
+    return float(tab.page.evaluate("1000 * (painted.length - 1) / (painted.at(-1) - painted[0])"))
 
-    before, started = painted(), time.perf_counter()
-    tab.page.wait_for_timeout(1000 * seconds)
-    return (painted() - before) / (time.perf_counter() - started)
 
-
-def measure_controls(tab: Tab) -> None:
-    for label, control in ("bound", "bound-slider"), ("hidden units", "hidden"):
-        keys = ["ArrowRight", "ArrowLeft"] * 3
-        times = [response(tab, "flat", lambda k=key, c=control: tab.nudge(c, k)) for key in keys]
-        report(f"Change of {label} to the first new curve", times)
-    added, times = "independence-jeffreys", []
-    for _ in range(REPEATS):
-        times.append(response(tab, added, lambda: tab.tick(added)))
-        tab.tick(added)
-        tab.until(lambda: not tab.card(added))
-    report("Adding a prior to its first curve", times)
-    tab.unfold("Sampler")
-    tab.type("ess", 100_000)
-    tab.until(lambda: "Sampling" in tab.card("flat"))
-    report("Frames while both cores sample", [frame_rate(tab) for _ in range(REPEATS)], "a second")
+def controls(browser: Browser) -> None:
+    with serving() as address:
+        tab, both = Tab(browser, address), ["Flat", "Jeffreys"]
+        for label, name, steps in ("bound", "bound", REPEATS), ("hidden units", "hidden", 2):
+            keys = ["ArrowRight"] * steps + ["ArrowLeft"] * (steps if name == "hidden" else 0)
+            times = [response(tab, both, partial(tab.nudge, name, key)) for key in keys]
+            report(f"Change of {label} to new curves", times)
+        times = []
+        for added in "Independence Jeffreys", "Gaussian", "Laplace", "Hierarchical", "ARD":
+            name = added.lower().replace(" ", "-")
+            times.append(response(tab, [added], partial(tab.tick, name)))
+            tab.tick(name)
+        report("Adding a prior to its first curve", times)
+        rates = [frames_while_dragging(tab) for _ in range(3)]
+        report("New curves while the bound is dragged", rates, " a second")
+        tab.page.close()
 
 
 def main() -> None:
+    parts = {part.__name__: part for part in (cold, warm, tabs, controls)}
+    subprocess.run([SCRIPTS / "priorscope", "compile"], check=True, capture_output=True)
     print("| Measure | Median (range) |\n| --- | --- |")
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as cache:
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(playwright), args=FLAGS)
-        environment = os.environ | {"PRIORSCOPE_CACHE_DIR": cache}
-        report("Command to first curves, compiling", [first_curves(browser, environment)])
-        report(
-            "Command to first curves, later", [first_curves(browser, environment) for _ in "abc"]
-        )
-        with serving(env=environment) as address:
-            times = [opening_view(browser, address) for _ in range(REPEATS)]
-            report("Opening the page to both priors converged", times)
-            measure_controls(Tab(browser, address))
+        for name in sys.argv[1:] or parts:
+            parts[name](browser)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 import time
-from collections.abc import Iterator
 from typing import Any
 
 from tornado.httpclient import AsyncHTTPClient, HTTPRequest
@@ -14,44 +13,36 @@ PAINT_SECONDS = 0.1  # about what a laptop takes over a frame
 PATIENCE = 120
 
 
-def models_in(node: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(node, dict) and node.get("type") == "object":
-        yield {"attributes": {}} | node
-    for child in (
-        node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
-    ):
-        if isinstance(child, dict | list):
-            yield from models_in(child)
+def as_map(values: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "map", "entries": list(values.items())}
 
 
 class Visitor:
     def __init__(self, address: str) -> None:
         self.address = address
-        self.awaited_bound = None
+        self.edits = self.heard = 0
         self.new_curve = asyncio.Event()
 
+    async def fetch(self, path: str = "") -> bytes:
+        options = {"request_timeout": PATIENCE, "connect_timeout": PATIENCE}
+        if path:  # nothing reads a script, so it is left as it came
+            options |= {"decompress_response": False, "headers": {"Accept-Encoding": "gzip"}}
+        return (await AsyncHTTPClient().fetch(self.address + path, **options)).body
+
     async def join(self) -> float:
-        """Seconds from asking for the page to its first curve."""
-        started = time.perf_counter()
-        page = await AsyncHTTPClient().fetch(self.address, request_timeout=PATIENCE)
-        token = re.search(r'"token":\s*"([^"]+)"', page.body.decode())[1]
-        request = HTTPRequest(
-            self.address.replace("http", "ws") + "ws",
-            request_timeout=PATIENCE,
-            connect_timeout=PATIENCE,
+        """Seconds from asking for the page, with an empty cache, to its first curve."""
+        started, page = time.perf_counter(), (await self.fetch()).decode()
+        await asyncio.gather(*map(self.fetch, re.findall(r'<script[^>]* src="([^"]+)"', page)))
+        url, token = self.address.replace("http", "ws"), re.search(r'"token":\s*"([^"]+)"', page)[1]
+        request = HTTPRequest(f"{url}ws", request_timeout=PATIENCE, connect_timeout=PATIENCE)
+        self.socket = await websocket_connect(
+            request, subprotocols=["bokeh", token], compression_options={}
         )
-        self.socket = await websocket_connect(request, subprotocols=["bokeh", token])
         await self.receive()
         self.send("PULL-DOC-REQ", {})
-        for model in models_in((await self.receive())["doc"]):
-            attributes = model["attributes"]
-            if model["name"].startswith("FrameLink"):
-                self.link_id = model["id"]
-            if "control-bound" in attributes.get("css_classes", ()):
-                self.bound_id = attributes["data"]["id"]
-        ready = {"type": "event", "name": "document_ready", "values": {"type": "map"}}
-        self.patch({"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": ready})
-        self.set(self.link_id, "connected", True)
+        roots = (await self.receive())["doc"]["roots"]
+        self.link = next(each["id"] for each in roots if each["name"].endswith("ESM"))
+        self.tell({"columns": 5, "is_hidden": False})
         self.listening = asyncio.create_task(self.listen())
         return await self.curve_seen() - started
 
@@ -62,26 +53,26 @@ class Visitor:
         return time.perf_counter()
 
     async def change_bound(self, bound: str) -> float:
-        """Seconds from typing a bound to the first curve that was fitted with it."""
-        started, self.awaited_bound = time.perf_counter(), f"&bound={bound}&"
+        """Seconds from typing a bound to the first curves that were fitted with it."""
+        started, self.edits = time.perf_counter(), self.edits + 1
         self.new_curve.clear()
-        self.set(self.bound_id, "value", bound)
+        self.tell({"edit": "set bound", "value": bound, "count": self.edits})
         return await self.curve_seen() - started
 
     def leave(self) -> None:
         self.listening.cancel()
-        self.set = lambda *_: None  # a frame may still be waiting to be acknowledged
+        self.tell = lambda _: None  # a frame may still be waiting to be acknowledged
         self.socket.close()
 
     def send(self, kind: str, content: dict[str, Any]) -> None:
         for part in {"msgid": str(time.perf_counter_ns()), "msgtype": kind}, {}, content:
             self.socket.write_message(json.dumps(part))
 
-    def patch(self, event: dict[str, Any]) -> None:
-        self.send("PATCH-DOC", {"events": [event]})
-
-    def set(self, model_id: str, name: str, value: Any) -> None:
-        self.patch({"kind": "ModelChanged", "model": {"id": model_id}, "attr": name, "new": value})
+    def tell(self, message: dict[str, Any]) -> None:
+        values = as_map({"model": {"id": self.link}, "data": as_map(message)})
+        event = {"type": "event", "name": "data_event", "values": values}
+        sent = {"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}
+        self.send("PATCH-DOC", {"events": [sent]})
 
     async def receive(self) -> dict[str, Any]:
         header, _, content = [json.loads(await self.socket.read_message()) for _ in range(3)]
@@ -92,16 +83,16 @@ class Visitor:
     async def listen(self) -> None:
         while True:
             for event in (await self.receive()).get("events", ()):
-                self.notice(event)
+                if "msg_data" in event:
+                    data = dict(event["msg_data"]["values"]["entries"])["data"]
+                    self.notice(**dict(data["entries"]))
 
-    def notice(self, event: dict[str, Any]) -> None:
-        name, new = event.get("attr"), event.get("new")
-        if name == "sent":
+    def notice(self, text: str, picture: str, content: object) -> None:
+        message = json.loads(text)
+        self.heard = message.get("heard", self.heard)
+        if frame := message.get("frame"):
             later = asyncio.get_running_loop().call_later
-            later(PAINT_SECONDS, lambda: self.set(self.link_id, "painted", new))
-        elif name == "query" and self.awaited_bound and self.awaited_bound in new:
-            self.awaited_bound = None  # the server has the change, so later curves are new ones
-        elif (
-            name == "picture" and '"shape":"line","label":"Flat"' in new and not self.awaited_bound
-        ):
+            later(PAINT_SECONDS, lambda: self.tell({"painted": frame}))
+        has_curves = all(f'"line","label":"{name}"' in picture for name in ("Flat", "Jeffreys"))
+        if has_curves and self.heard == self.edits:
             self.new_curve.set()

@@ -1,13 +1,20 @@
 """The page's HTML, which comes only from the templates. They escape whatever they are given."""
 
+from pathlib import Path
 from typing import Any
 
-from priorscope._errors import quoted
-from priorscope._plots import template_environment
+import jinja2
 
-_templates = template_environment("priorscope_dashboard._views")
+from priorscope._errors import quoted
+from priorscope._templates import template_environment
+
+_templates = template_environment(Path(__file__).parent / "_views" / "templates")
 _templates.filters["quoted"] = quoted
 
 
-def render(template: str, **values: Any) -> str:
-    return _templates.get_template(f"{template}.html").render(values)
+def template(name: str) -> jinja2.Template:
+    return _templates.get_template(f"{name}.html")
+
+
+def render(name: str, /, **values: Any) -> str:
+    return template(name).render(values)

@@ -13,6 +13,10 @@ class PriorscopeError(ValueError):
     __module__ = "priorscope"
 
 
+class TooFewRows(PriorscopeError):
+    """Nothing is wrong but that the data are still too few."""
+
+
 class PriorscopeWarning(UserWarning):
     """A note on a result that was returned all the same, such as a prediction far from the data."""
 

@@ -31,8 +31,8 @@ def visit(browser, address):
     """Opens fresh tabs, which must end with no console error and no request to another host."""
     tabs = []
 
-    def open_tab(query=""):
-        tabs.append(Tab(browser, address + query))
+    def open_tab(query="", **window):
+        tabs.append(Tab(browser, address + query, **window))
         return tabs[-1]
 
     yield open_tab

@@ -56,4 +56,5 @@ def test_an_install_serves_the_page_from_outside_the_checkout(browser, tmp_path,
     with serving(command, cwd=tmp_path, env=os.environ | empty_cache) as address:
         tab = Tab(browser, address)
         tab.until(lambda: not empty_cache or "Compiling" in tab.card("flat"))
+        assert tab.marks("fit", "specks")
         assert_draws_curves(tab)

@@ -1,11 +1,13 @@
 """What happens to a tab's work when it is hidden or closed, seen from inside the server."""
 
+from functools import partial
+
 import panel as pn
 import pytest
 
 from priorscope._runs.snapshot import State
-from priorscope_dashboard._server.page import Dashboard
-from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._browser.link import PageLink, use_own_template
+from priorscope_dashboard._server import opening
 from support.browser import Tab, free_port, is_listening
 from support.waiting import eventually
 
@@ -19,10 +21,13 @@ SET_HIDDEN = """hidden => {
 def watched(browser):
     dashboards, port = [], free_port()
 
+    def open_tab(document, link):
+        dashboards.append(opening.open_tab(link, document, "speed=30 a second", None, None))
+        return dashboards[-1].receive
+
     def page():
-        dashboards.append(Dashboard(PageSettings().changed(speed="30 a second")))
-        dashboards[-1].frames.attach(pn.state.curdoc)
-        return dashboards[-1].page
+        use_own_template(pn.state.curdoc)
+        return PageLink(partial(open_tab, pn.state.curdoc))
 
     options = {
         "check_unused_sessions_milliseconds": 200,
@@ -50,9 +55,9 @@ def test_a_hidden_tab_works_on_without_frames_and_a_closed_one_stops(watched):
     run = dashboard.state.runs.handles[0]
     tab.page.evaluate(SET_HIDDEN, True)
     tab.until(lambda: run.visitor.in_background)
-    frames, iteration = dashboard.frames.link.sent, run.snapshot().iteration
+    frames, iteration = dashboard.frames.sent, run.snapshot().iteration
     tab.until(lambda: run.snapshot().iteration > iteration + 20)
-    assert dashboard.frames.link.sent == frames
+    assert dashboard.frames.sent == frames
 
     tab.page.evaluate(SET_HIDDEN, False)
     tab.until(lambda: tab.iteration("flat") > iteration + 20)

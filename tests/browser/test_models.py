@@ -28,12 +28,12 @@ def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
 
     tab.press("Hyperparameters")
     tab.until(lambda: "Degrees of freedom" in tab.text(".table-hyperparameter-summary"))
-    tab.press("Units")
-    tab.until(lambda: len(tab.facet("units", 0, 0)["marks"]) == 2)
+    tab.press("Network")
+    tab.until(lambda: len(tab.facet("units", 1, 0)["marks"]) == 2)
 
 
 def test_a_gaussian_process_from_a_preset_with_its_relevances(tab):
-    tab.unfold("Widths and presets")
+    tab.unfold("Advanced")
     tab.choose("preset", "Robot arm")
     tab.until(lambda: tab.card("ard"))
     tab.tick("ard")
@@ -45,8 +45,10 @@ def test_a_gaussian_process_from_a_preset_with_its_relevances(tab):
     assert (relevances["y"]["ticks"], noise["title"]) == (["x1", "x2"], "Noise σ")
     assert len(relevances["x"]["ticks"]) >= 2 and len(noise["x"]["ticks"]) >= 2
 
-    tab.choose("prior_widths", "Gaussian process")
-    tab.type("width-relevance", "0.05:0.5")
+    tab.nudge("gp-relevance")
+    tab.unfold("In FBM's notation")
+    tab.until(lambda: tab.box("gp-relevance-notation").input_value() == "0.056:0.5:1")
+    tab.type("gp-relevance-notation", "0.05:0.5")
     assert "needs a ν for each input" in tab.page.locator(".notice").inner_text()
 
 
@@ -60,7 +62,7 @@ def test_the_prior_view_and_the_weight_of_the_data(tab):
     tab.press("Prior")
     tab.until(lambda: width(0) > 0.9 and width(1) < 0.35)
     about = tab.page.locator(".about-jeffreys")
-    tab.until(lambda: about.inner_text().count("R-hat") == 2)
+    tab.until(lambda: about.inner_text().count("ready") == 2)
     assert "√det" in about.inner_text()
     tab.until(lambda: len(tab.marks("prior", "faint", "Jeffreys: draw 20")) == 2)
     assert max(tab.marks("prior", "bars", "Prior")[0]["upper"]) == 1
@@ -74,9 +76,9 @@ def test_counts_under_the_laplace_prior_are_fitted_compared_and_saved(visit, tmp
     table = pd.DataFrame({"dose": x, "cases": np.random.default_rng(0).poisson(np.exp(x))})
     tab = visit("?tab=data&priors=gaussian&hidden=1")
     tab.upload("cases.csv", table.to_csv(index=False).encode())
-    tab.until(lambda: "Regression of cases" in tab.text(".data-view .strip"))
-    tab.choose("task", "counts")
-    tab.until(lambda: "Counts of cases" in tab.text(".data-view .strip"))
+    tab.until(lambda: "Regression of cases" in tab.text(".data-status .strip"))
+    tab.choose("draft-task", "counts")
+    tab.until(lambda: "Counts of cases" in tab.text(".data-status .strip"))
     tab.act("accept")
     tab.until(lambda: tab.page.locator(".choice-gp input").is_disabled() and tab.curve("gaussian"))
     tab.tick("laplace")

@@ -3,6 +3,7 @@ import pytest
 
 import priorscope
 from priorscope._data.generators import equation_8_truth
+from priorscope_dashboard._session.view_settings import TABS
 from support.browser import Tab, pixel_of
 
 
@@ -22,7 +23,7 @@ def test_the_opening_view_converges_to_the_librarys_answer(tab):
     assert "virginica" in tab.page.locator("#tables-flat").inner_text()
     trace = tab.facet("traces", 1, 0)
     assert [mark["shape"] for mark in trace["marks"]].count("faint") == 4
-    assert trace["box"]["bottom"] <= 768
+    assert trace["box"]["bottom"] <= 720
 
 
 def test_priors_units_and_the_bound_refit_the_curves(tab):
@@ -35,12 +36,12 @@ def test_priors_units_and_the_bound_refit_the_curves(tab):
 
     tab.type("bound", 5)  # the reference posterior has 0.75 at the right edge, down from 0.9
     tab.until(lambda: "Converged" in tab.card("flat") and tab.curve("flat", 2)[-1] < flat[-1] - 0.1)
-    for control in "hidden", "bound-slider":
+    for control in "hidden", "bound":
         tab.until_converged("flat")
         before = tab.curve("flat")
         tab.nudge(control)
         tab.until(lambda before=before: tab.curve("flat") not in ([], before))
-    assert tab.page.locator(".control-bound input").input_value() == "5.6"
+    assert tab.box("bound").input_value() == "5.6"
 
 
 def test_curves_move_pause_step_and_resume(tab):
@@ -90,18 +91,18 @@ def test_zoom_survives_updates(tab):
 def test_overlay_single_draws_diagnostics_and_the_dark_theme(tab):
     tab.until_converged("flat", "jeffreys")
     tab.press("Overlay")
-    tab.page.locator(".control-single_draws input").click()
+    tab.switch("single_draws")
     tab.until(lambda: len(tab.facets("fit")) == 3 and len(tab.marks("fit", "faint")) == 3 * 2 * 20)
-    tab.page.locator(".control-show_warmup input").click()
+    tab.switch("show_warmup")
     tab.until(lambda: tab.marks("traces", "faint")[0]["x"][0] > 500)
     tab.choose("traced", "γ: bias → unit 1")
     tab.until(lambda: tab.facet("traces", 1, 0)["title"] == "γ: bias → unit 1")
 
     tab.press("Diagnostics")
     tab.until(lambda: [len(each["marks"]) for each in tab.facets("diagnostics")] == [4] * 6)
-    tab.page.locator("[aria-label*=heme]").click()
+    tab.page.locator("#theme").click()
     colour = "element => getComputedStyle(element).color"
-    tab.until(lambda: tab.page.locator(".card h2").first.evaluate(colour) == "rgb(255, 255, 255)")
+    tab.until(lambda: tab.page.locator(".card h2").first.evaluate(colour) == "rgb(242, 244, 247)")
 
 
 def test_several_inputs_give_slices_and_maps(tab):
@@ -111,7 +112,7 @@ def test_several_inputs_give_slices_and_maps(tab):
     tab.choose("x_input", "glucose")
     tab.until(lambda: (tab.series("flat")["x"] or [0])[-1] == 199)
     before = tab.curve("flat")
-    tab.nudge("held-value", "End")
+    tab.nudge("held-0", "End")
     tab.until(lambda: tab.curve("flat") != before)
     tab.press("Map")
     widest = tab.until(lambda: tab.marks("map", "image", "Width of the 95% band"))[0]["value"]
@@ -130,7 +131,7 @@ def test_mistakes_are_explained_and_lose_nothing(tab):
     curve = tab.curve("flat")
     tab.type("bound", "<b>9</b>")
     assert "from 1 to 1,000, not <b>9</b>" in tab.page.locator(".notice").inner_text()
-    tab.until(lambda: tab.page.locator(".control-bound input").input_value() == "20")
+    tab.until(lambda: tab.box("bound").input_value() == "20")
     assert tab.curve("flat") == curve
 
     tab.choose("source", "Foliage")
@@ -159,20 +160,20 @@ def test_axes_follow_new_runs_after_a_visit_to_another_view(visit):
         return 0.8 < across < 1.01 and up > 0.5
 
     def units():
-        return tab.facet("units", 0, 1)
+        return tab.facet("units", 1, 1)
 
     tab = visit("?priors=flat&method=metropolis&max_iterations=20000&bound=1000")
     tab.until_card_has("flat", "Timed out")
-    for view in "Units", "Diagnostics":
-        tab.press(view)
-        tab.until(lambda view=view: tab.marks(view.lower(), "line"))
+    for view in "units", "diagnostics":
+        tab.press(TABS[view])
+        tab.until(lambda view=view: tab.marks(view, "line"))
     tab.press("Fit")
     tab.unfold("Sampler")
     tab.choose("method", "Tuned")
     tab.type("bound", 2)
     tab.until_card_has("flat", "Converged", "At wall 100%")
     assert fills_its_axes(tab.facet("traces", 0, 0))
-    tab.press("Units")
+    tab.press("Network")
     tab.until(lambda: "Converged" in tab.card("flat") and units()["marks"])
     tab.until(lambda: np.abs(units()["y"]["range"]).max() < 5 and fills_its_axes(units()), 20)
 

@@ -25,11 +25,11 @@ def test_after_a_restart_the_same_picture_returns_until_it_is_forgotten(browser)
     with serving(port=(port := free_port())) as address:
         tab = Tab(browser, address + "?tab=data&priors=flat&bound=3&hidden=1")
         tab.upload("line.csv", (INPUTS / "line.csv").read_bytes())
-        tab.until(lambda: "line.csv." in tab.text(".data-view .strip"))
-        tab.page.locator(".table-input textarea").fill(
+        tab.until(lambda: "line.csv." in tab.text(".data-status .strip"))
+        tab.page.locator(".ways-in textarea").fill(
             "x,y\n" + "".join(f"{i},{'ab'[i % 3 > 0]}\n" for i in range(12))
         )
-        tab.until(lambda: "12 to train" in tab.text(".data-view .strip"))
+        tab.until(lambda: "12 to train" in tab.text(".data-status .strip"))
         tab.act("accept")
         tab.until_card_has("flat", "Converged", "of 12")
         tab.act("pin flat")
@@ -57,7 +57,7 @@ def test_after_a_restart_the_same_picture_returns_until_it_is_forgotten(browser)
         tab.act(
             "open " + (source := source_for(UPLOAD, "line.csv", (INPUTS / "line.csv").read_bytes()))
         )
-        tab.until(lambda: "Regression of y" in tab.text(".data-view .strip"))
+        tab.until(lambda: "Regression of y" in tab.text(".data-status .strip"))
         tab.act("forget *")
         tab.act("confirm-forget")
         tab.until(lambda: "forgotten" in tab.text(".notice") and not tab.text(".kept"))

@@ -28,7 +28,7 @@ def exported_numbers(tab):
 
 def test_every_view_exports_the_numbers_that_it_shows(visit):
     tab = visit(LINK)
-    tab.until(lambda: tab.text("button").count("Continue"))
+    tab.until(lambda: "Continue" in tab.text("button"))
     for view in [*VIEWS, "compare"]:
         tab.press(TABS[view])
         tab.until(lambda view=view: tab.marks("pareto-k" if view == "compare" else view))

@@ -3,40 +3,70 @@ from functools import partial
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._registry import VIEWS
 from priorscope_dashboard._lessons.catalog import LESSONS
-from priorscope_dashboard._lessons.player import lesson_settings
+from priorscope_dashboard._lessons.steps import lesson_settings
 from priorscope_dashboard._server.patches import patch_bokeh
-from priorscope_dashboard._session.view_settings import TABS
-from support.browser import session_of
+from support.browser import LAPTOP, PHONE, session_of
+
+PLACES = """parts => parts.map(part => {
+    const [own, view] = [part, part.closest("#view")].map(each => each.getBoundingClientRect())
+    const seen = Math.min(own.bottom, view.bottom) - Math.max(own.top, view.top)
+    const marks = part.chart?.facets.flatMap(each => each.marks) ?? []
+    return {
+        runs: part.chart?.runs ?? [],
+        share: seen / Math.min(own.height, view.height),
+        is_filled: marks.some(each => each.shape !== "specks") || !!part.querySelector("table"),
+    }
+})"""
 
 
-def shows_results(tab, view):
-    if view in VIEWS:
-        return tab.marks(view, "spans" if view == "hyperparameters" else "line")
-    return tab.text(".table-ranking")
+def shows_what_it_talks_about(tab, step):
+    """Whether a chart of the run in question lies in the part of the window that scrolls."""
+    name, _, run = step.look_at.partition(" ")
+    parts = tab.page.locator(f".part-{name}").evaluate_all(PLACES)
+    place = next((each for each in parts if not run or run in each["runs"]), None)
+    return place and place["is_filled"] and place["share"] > 0.95
 
 
 def controls_show(tab, settings):
-    view = tab.text(".control-tab [aria-pressed=true]")
-    bound = float(tab.page.locator(".control-bound input").input_value())
-    return (view, bound) == (TABS[settings.view.tab], settings.model.bound)
+    view = tab.page.locator("#navigation select").input_value()
+    bound = float(tab.box("bound").input_value())
+    return (view, bound) == (settings.view.tab, settings.model.bound)
 
 
-def test_every_lesson_plays_to_its_end(visit):
-    tab = visit("?priors=")
+@pytest.mark.parametrize("window", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_every_lesson_plays_to_its_end_with_its_plots_in_sight(visit, window):
+    tab = visit("?priors=", **window)
     for name, lesson in LESSONS.items():
         tab.pick("Lessons", lesson.title)
         for number, step in enumerate(lesson.steps, start=1):
-            settings = lesson_settings(name, number)
             tab.until(lambda step=step: step.text in tab.text(".lesson"))
-            tab.until(lambda view=settings.view.tab: shows_results(tab, view))
-            tab.until(partial(controls_show, tab, settings))
+            tab.until(partial(controls_show, tab, lesson_settings(name, number)))
+            tab.until(partial(shows_what_it_talks_about, tab, step), 60)
             assert tab.text(".notice") == ""
-            tab.act(
-                f"lesson {name} {number + 1}" if step is not lesson.steps[-1] else "close-lesson"
-            )
+            tab.press("Next" if step is not lesson.steps[-1] else "Finish")
         tab.until(lambda: not tab.text(".lesson"))
+
+
+def test_back_and_forward_move_between_views_and_steps(visit):
+    tab = visit("?lesson=bound&lesson_step=2&seed=3")
+    tab.until(lambda: tab.curve("pin-1") and tab.box("bound").input_value() == "100")
+    tab.press("Back")
+    tab.until(lambda: "1 of 3" in tab.text(".lesson"))
+    tab.press("Diagnostics")
+    tab.until(lambda: tab.marks("diagnostics"))
+    tab.type("bound", 6)
+    tab.until(lambda: "bound=6&" in tab.page.url)
+    tab.page.go_back()
+    tab.until(
+        lambda: tab.curve("flat") and "tab=fit" in tab.page.url and "bound=6&" in tab.page.url
+    )
+    tab.page.go_back()
+    tab.until(lambda: "2 of 3" in tab.text(".lesson") and tab.curve("pin-1"))
+    tab.page.go_forward()
+    tab.until(lambda: "1 of 3" in tab.text(".lesson"))
+    tab.page.go_forward()
+    tab.until(lambda: tab.marks("diagnostics"))
 
 
 def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
@@ -51,12 +81,12 @@ def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
     other = visit("?" + query.replace("chains=4", "chains=400") + "?utm_source=mail")
     other.until(lambda: len(other.facets("fit")) == 3 and other.curve("flat") == curve)
     assert "chains: Chains must be a whole number from 2 to 16" in other.text(".notice")
-    assert other.page.locator(".control-bound input").is_visible()
+    assert other.box("bound").is_visible()
     assert not any(
-        other.page.locator(f".control-{name}").is_visible() for name in ("hidden", "tab")
+        other.page.locator(f"#control-{name}").is_visible() for name in ("hidden", "tab")
     )
     other.press("Stop presenting")
-    other.until(other.page.locator(".control-hidden").is_visible)
+    other.until(other.page.locator("#control-hidden").is_visible)
 
 
 @pytest.mark.quick

@@ -6,7 +6,9 @@ import pytest
 from priorscope._analysis.bands import band
 from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._analysis.hyperparameters import hyperparameter_records
+from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._views.cards import status_of
 from support.session import opened, settle
 from support.waiting import eventually
 
@@ -143,3 +145,30 @@ def test_leaving_a_lesson_returns_to_ones_own_settings(session):
     for action in "lesson weights 1", "lesson weights 2", "close-lesson", "leave-lesson":
         session.act(action)
     assert session.state.settings == before
+
+
+def test_the_tour(session):
+    prior = at_step(session, "tour", 2)["flat"].prior
+    assert np.median(np.abs(np.diff(curves(session, prior), axis=0)).sum(axis=(0, 1))) > 1
+    fits = at_step(session, "tour", 3)
+    flat, jeffreys = (summary(session, fits[name]) for name in ("flat", "jeffreys"))
+    x, (low, high) = session.state.context.axis.x, session.state.data.input_range("sepal_length")
+    inside = (low <= x) & (x <= high)
+    assert np.abs(flat.mean - jeffreys.mean)[inside].max() < 0.1
+    assert all(
+        each.width[~inside].mean() > 2 * each.width[inside].mean() for each in (flat, jeffreys)
+    )
+
+
+@pytest.mark.parametrize("name", [name for name in LESSONS if name != "ard"])
+def test_no_step_ends_on_a_warning_that_it_does_not_explain(session, name):
+    for number, step in enumerate(LESSONS[name].steps, start=1):
+        fits, study = at_step(session, name, number).values(), session.studies.current
+        if any(status_of(fit).is_troubled for fit in fits):
+            assert "not agree" in step.text, number
+        if study and study.shown.ruling not in ("winner", "no-difference"):
+            assert "the warning" in step.text, number
+
+
+def test_the_lesson_that_may_not_converge_says_so_at_every_step():
+    assert all("not agree" in step.text for step in LESSONS["ard"].steps)

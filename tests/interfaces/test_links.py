@@ -153,3 +153,12 @@ def test_a_visitor_cannot_make_the_server_read_a_path(tmp_path, prefix):
     assert state.data.title == "Iris"
     assert state.fits()[-1].snapshot is None
     state.runs.close()
+
+
+def test_a_link_that_names_a_lessons_step_sets_its_controls():
+    settings, problems = from_query("lesson=bound&lesson_step=2&seed=4")
+    assert (settings.priors, settings.model.bound, settings.sampler.seed) == (("flat",), 100, 4)
+    assert (settings.pins[0].model.bound, problems) == (5, [])
+    assert from_query("lesson=bound&lesson_step=3")[0].view.started
+    changed = settings.changed(bound=7, pins=())
+    assert from_query(to_query(changed))[0] == changed

@@ -1,11 +1,15 @@
 """Uploading, editing and pinning, as the page's state sees them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import priorscope
 from priorscope._data.prepare import load_dataset, prepare
+from priorscope._errors import TooFewRows
+from priorscope._registry import PRIORS
 from priorscope._settings.data import DataSettings
 from priorscope_dashboard._browser.storage import BrowserStorage
 from priorscope_dashboard._session.downloads import download_maker
@@ -81,14 +85,15 @@ def test_the_server_refuses_an_upload_that_understates_its_size(monkeypatch, ses
     monkeypatch.setattr("priorscope_dashboard._browser.storage.MOST_BYTES", 5)
     storage = BrowserStorage(session)
     for start in 0, 3, 6:
-        storage._handle_msg({"name": "../a.csv", "size": 5, "start": start, "content": "YWJj"})
+        storage.receive({"name": "../a.csv", "size": 5, "start": start, "content": "YWJj"})
     assert ("'a.csv' is over" in session.state.notice, session.uploads.is_pending) == (True, False)
 
 
 def test_a_canvas_fits_once_it_has_points_and_edits_can_be_undone(session):
     state = session.state
     state.change(source="canvas-classes")
-    assert "Add points" in settle(session)["flat"].problem
+    assert settle(session)["maximum-likelihood"].needs_rows
+    assert settle(session)["flat"].sample()[0].settings.data_weight == 0
     for label, x in (0, 1), (0, 2), (1, 8), (1, 9):
         session.editor.click(label, x, 0.5)
     model, draws = settle(session)["flat"].sample()
@@ -154,3 +159,24 @@ def test_ten_thousand_rows_with_twenty_inputs(tmp_path, prior):
     error = result.predict(table[:1000])["yes", "mean"] - truth[:1000]
     assert result.rows_used == 10_000
     assert np.sqrt(np.mean(error**2)) < 2 * np.sqrt(45 * 0.25 / 10_000)  # for its 45 weights
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("canvas", ["canvas-classes", "canvas-curve"])
+def test_on_a_canvas_each_prior_works_with_as_many_points_as_it_asks_for(canvas):
+    def fitted(prior, count):
+        points = [(1 + 8 * at / max(count - 1, 1), at % 2) for at in range(count)]
+        return priorscope.fit(
+            canvas, prior=prior, added=points, hidden=1, warmup=5, max_iterations=16
+        )
+
+    for prior in set(PRIORS) - {"gp" if canvas == "canvas-classes" else "reference"}:
+        for count in 0, 1:
+            try:
+                result = fitted(prior, count)
+            except TooFewRows as refusal:
+                needed = int(re.search(r"needs (\d+) points", str(refusal))[1])
+                with pytest.raises(TooFewRows, match="add 1 more"):
+                    fitted(prior, needed - 1)
+                result = fitted(prior, needed)
+            assert np.isfinite(result.predict({"x": [5.0]})).all(axis=None), (prior, count)

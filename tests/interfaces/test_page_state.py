@@ -9,7 +9,6 @@ from bokeh.document import Document
 from panel.io.state import set_curdoc
 
 from priorscope._runs.snapshot import State
-from priorscope_dashboard._server.page import Dashboard
 from priorscope_dashboard._server.patches import patch_panel
 from priorscope_dashboard._session.link import from_query, to_query
 from priorscope_dashboard._session.settings import PageSettings
@@ -89,15 +88,6 @@ def test_a_change_while_paused_shows_one_draw(state):
     state.runs.pause()
     state.change(hidden=3)
     assert [run.wait().iteration for run in state.runs.handles] == [1, 1]
-
-
-def test_a_page_does_not_follow_the_process_wide_busy_flag():
-    page = Dashboard(PageSettings()).page
-    with pn.util.edit_readonly(pn.state):
-        pn.state.busy = True
-        seen = page.busy
-        pn.state.busy = False
-    assert seen is False
 
 
 def test_residual_models_multiply_only_the_priors_that_allow_them(state):

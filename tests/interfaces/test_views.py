@@ -146,3 +146,28 @@ def test_holoviews_has_the_numbers_that_predict_gives():
     assert hv.render(plain) and "no hyperparameters" in plain[0].text
     with pytest.raises(priorscope.PriorscopeError, match="no input 'w'"):
         result.plot(x_input="w")
+
+
+def test_the_networks_picture_is_the_draw_that_makes_the_curve():
+    session = opened(
+        PageSettings().changed(source="motorcycle", priors=["flat"], tab="units", **FEW)
+    )
+    fit, context = settle(session)["flat"], session.state.context
+    session.close()
+    diagram, weighted, _ = VIEWS["units"].make([fit], context)[0].plots
+    model, draws = fit.sample()
+    edges = {mark.label: mark for mark in diagram.marks if mark.shape == "edge"}
+    for name, variable in model.variables.items():
+        if name[3:] in edges:
+            assert edges.pop(name[3:])["value"][0] == variable.values(draws[-1])
+    assert not edges
+    small = [mark["y"] for mark in diagram.marks if mark.shape == "line"]
+    for own, large in zip(small, weighted.marks, strict=True):
+        assert abs(np.corrcoef(own, large["y"])[0, 1]) == pytest.approx(1)
+
+
+def test_before_the_data_an_export_holds_the_prior_and_says_so(page):
+    table = numbers(page(priors=["gaussian"], before=True), "fit")
+    band = table.query("mark == 'band'")
+    assert (band["upper"] - band["lower"]).mean() > 0.8
+    assert set(table["note"]) == {"Before the data."} and "specks" not in set(table["mark"])

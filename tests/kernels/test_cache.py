@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numba
 import pytest
@@ -70,3 +71,29 @@ def test_a_spoilt_cache_costs_only_a_compile(tmp_path, monkeypatch, spoil):
     assert (second(2), third(3)) == (4, 6)
     assert not second.stats.cache_hits
     assert bool(third.stats.cache_hits) == (spoil is not made_a_file)
+
+
+@pytest.mark.long
+def test_after_the_compile_command_no_view_of_any_prior_compiles(command):
+    script = """
+from numba.core import event
+from priorscope._registry import PRIORS, VIEWS
+from priorscope_dashboard._session.downloads import download_maker
+from priorscope_dashboard._session.settings import PageSettings
+from support.session import opened, settle
+with event.install_recorder("numba:compile") as recorder:
+    for source in "iris", "motorcycle":
+        session = opened(PageSettings().changed(source=source, priors=[*PRIORS], hidden=1,
+            residuals=["normal", "t"], warmup=2, max_iterations=1, chains=2))
+        for tab in *VIEWS, "compare":
+            session.state.change(tab=tab)
+            settle(session)
+            download_maker("csv", session.state, session.studies)()
+        session.close()
+print({each.data["dispatcher"].__name__ for _, each in recorder.buffer})
+"""
+    assert command("compile")[0] == 0 and cache.completion_mark().exists()
+    tests = Path(__file__).parents[1]
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], cwd=tests, text=True) == "set()\n"
+    )

@@ -18,6 +18,8 @@ from support.waiting import eventually
 
 SCRIPTS = Path(sys.executable).parent
 SERVE = SCRIPTS / "priorscope", "serve", "--no-show"
+LAPTOP = {"viewport": {"width": 1366, "height": 768}}
+PHONE = {"viewport": {"width": 390, "height": 740}, "is_mobile": True, "has_touch": True}
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -82,8 +84,8 @@ def serving(command=SERVE, port=None, host="127.0.0.1", **options):
 
 
 class Tab:
-    def __init__(self, browser, address):
-        self.page = browser.new_page(viewport={"width": 1366, "height": 768})
+    def __init__(self, browser, address, **window):
+        self.page = browser.new_page(**LAPTOP | window)
         self.page.set_default_timeout(60_000)
         self.errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -93,7 +95,7 @@ class Tab:
 
     def go_to(self, address):
         self.page.goto(address)
-        self.page.locator("#frame-link[data-painted]").wait_for(state="attached")
+        self.page.locator("html[data-painted]").wait_for(state="attached")
 
     def until(self, condition, seconds=120):
         return eventually(
@@ -129,8 +131,8 @@ class Tab:
         return self.series(key, output)["y"]
 
     def card(self, key):
-        texts = self.page.locator(f".card-{key}:visible").all_inner_texts()
-        return " ".join(texts)
+        """With its figures, which are a click away."""
+        return " ".join(" ".join(self.page.locator(f".card-{key}").all_text_contents()).split())
 
     def until_converged(self, *priors):
         self.until(lambda: all("Converged" in self.card(prior) for prior in priors))
@@ -140,22 +142,19 @@ class Tab:
 
     def iteration(self, prior):
         counts = self.page.locator(f".card-{prior} .count").all_text_contents()
-        return int(counts[0].strip(" ·").replace(",", "")) if counts else 0
+        return int(counts[0].replace(",", "")) if counts else 0
 
     def press(self, label):
-        self.page.locator("button:visible", has_text=re.compile(rf"{label}$")).click()
+        self.page.locator("button:visible", has_text=re.compile(rf"^{label}$")).click()
 
     def text(self, selector):
         return " ".join(self.page.locator(f"{selector}:visible").all_inner_texts())
 
     def act(self, action):
-        """Press one of the buttons inside cards and strips, which frames keep replacing."""
-        button = self.page.locator(f"button[data-action='{action}']:enabled:visible").first
-        button.dispatch_event("pointerdown", {"button": 0})
+        self.page.locator(f"button[data-action='{action}']:enabled:visible").first.click()
 
     def pick(self, menu, item):
-        self.page.locator("button:visible", has_text=menu).first.click()
-        self._click_menu_item(item)
+        self.choose(menu.lower(), item)
 
     def download(self, item):
         with self.page.expect_download() as caught:
@@ -164,7 +163,7 @@ class Tab:
 
     def upload(self, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        self.page.locator(".table-input input").set_input_files(file)
+        self.page.locator(".ways-in input").set_input_files(file)
 
     def click_on(self, facet, x, y, clicks=1):
         self.page.mouse.click(*pixel_of(facet, x, y), click_count=clicks)
@@ -182,27 +181,36 @@ class Tab:
         mouse.up()
         return start
 
-    def choose(self, control, option):
-        self.page.locator(f".control-{control} [role=combobox]:visible").click()
-        self._click_menu_item(option)
+    def choose(self, name, option):
+        control = self.page.locator(f"#control-{name}")
+        control.wait_for()
+        if control.locator("select").count():
+            label = control.locator("option", has_text=option).first.text_content()
+            control.locator("select").select_option(label=label)
+            return
+        control.locator(".opener").click()
+        control.locator(".menu :is(button, label)", has_text=option).first.click()
+        if control.locator(":popover-open").count():
+            self.page.keyboard.press("Escape")
 
-    def _click_menu_item(self, option):
-        self.page.locator(".MuiMenuItem-root", has_text=option).first.click()
-        self.page.locator(".MuiMenuItem-root").first.wait_for(state="detached")
+    def box(self, name):
+        return self.page.locator(f"#control-{name} input[type=text]")
 
-    def type(self, control, value):
-        box = self.page.locator(f".control-{control} input")
-        box.fill(str(value))
-        box.press("Enter")
+    def type(self, name, value):
+        self.box(name).fill(str(value))
+        self.box(name).press("Enter")
 
-    def nudge(self, control, key="ArrowRight"):
-        self.page.locator(f".control-{control} input").press(key)
+    def nudge(self, name, key="ArrowRight"):
+        self.page.locator(f"#slider-{name}").press(key)
+
+    def switch(self, name):
+        self.page.locator(f"#control-{name} input").click()
 
     def tick(self, prior):
         self.page.locator(f".choice-{prior} input").click()
 
     def unfold(self, section):
-        self.page.locator(".MuiAccordionSummary-root", has_text=section).click()
+        self.page.locator("summary:visible", has_text=section).click()
 
 
 def pixel_of(facet, x, y):

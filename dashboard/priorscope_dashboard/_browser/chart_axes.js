@@ -1,21 +1,34 @@
 // Where each facet lies within its chart, in pixels, and the ticks along its axes.
 
-const USUAL_HEIGHT = 190, LINE = 16, DAY = 864e5
-const FONT = 'Roboto, "Helvetica Neue", Arial, sans-serif'
+const USUAL_HEIGHT = 190, LINE = 15, MOST_LINES = 4, DAY = 864e5
+const FONT = '"Segoe UI", Roboto, Helvetica, Arial, sans-serif'
 const models = Bokeh.Models
 const zooms = new Map() // the limits that the user has chosen, by an axis's `zoom`
 const ruler = document.createElement("canvas").getContext("2d")
 const tickers = { numbers: new models.BasicTicker(), dates: new models.DatetimeTicker() }
 
+const widths = new Map()
+
 function widthOf(text, size = 11) {
-  ruler.font = `${size}px ${FONT}`
-  return ruler.measureText(text).width
+  const key = `${size} ${text}`
+  if (widths.size > 5000) widths.clear()
+  if (!widths.has(key)) {
+    ruler.font = `${size}px ${FONT}`
+    widths.set(key, ruler.measureText(text).width)
+  }
+  return widths.get(key)
 }
 
-function fitted(text, room, size = 11) {
-  let kept = text.length
-  while (kept > 1 && widthOf(text.slice(0, kept), size) > room) kept -= Math.ceil(kept / 20)
-  return kept < text.length ? `${text.slice(0, kept - 1)}…` : text
+// The text in lines that fit: broken between words if that will do, and otherwise anywhere.
+function wrapped(text, room, size = 12) {
+  const fits = (line) => widthOf(line.trim(), size) <= room, lines = []
+  if (fits(text)) return text ? [text] : []
+  for (const piece of text.split(/(?<=[ _/-])/).flatMap((word) => (fits(word) ? [word] : [...word]))) {
+    if (lines.length && fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece
+    else lines.push(piece)
+  }
+  if (lines.length > MOST_LINES) lines.splice(MOST_LINES - 1, Infinity, `${lines[MOST_LINES - 1].slice(0, -1)}…`)
+  return lines.map((line) => line.trim())
 }
 
 const limitsOf = (axis) => zooms.get(axis.zoom) ?? axis.limits
@@ -56,34 +69,46 @@ function scaleOf(axis, start, end) {
   return scale
 }
 
-// Gives each facet its box, scales and ticks. Returns the height of the whole.
+// Gives each facet its box, scales, ticks and lines of text. Returns the height of the whole.
 function layOut(chart, width) {
-  const { facets } = chart
-  const cell = width / (facets.length > 1 ? chart.columns : Math.min(chart.columns, 2))
-  for (const facet of facets) {
-    facet.y.shown = ticksOf(facet.y, Math.max(2, Math.round(facet.height * 4)))
-    const widest = Math.max(0, ...facet.y.shown.map(([, text]) => widthOf(text)))
+  const { facets, across } = chart
+  const cell = width / (facets.length > 1 || chart.runs.length ? across : Math.min(across, 2))
+  const most = (some, size) => Math.max(0, ...some.map(size))
+  facets.forEach((facet, at) => {
+    const { y } = facet, before = facet.column ? facets[at - 1] : null
+    y.shown = facet.has_axes ? ticksOf(y, Math.max(2, Math.round(facet.height * 4))) : []
+    // Beside the same axis, a plot needs no figures of its own.
+    const isShared = before && !before.is_blank && `${[limitsOf(before.y), before.y.shown]}` === `${[limitsOf(y), y.shown]}`
+    y.texts = isShared ? [] : y.shown.map(([value, text]) => [value, wrapped(text, 0.45 * cell, 11)])
+    const widest = most(y.texts.flatMap(([, lines]) => lines), (line) => widthOf(line))
     // In steps, so that the plots do not shift with every new tick.
-    facet.margin = Math.min(8 * Math.ceil(Math.max(widest, 24) / 8) + 10, 0.42 * cell)
-  }
+    facet.margin = y.texts.length ? 8 * Math.ceil(Math.max(widest, 24) / 8) + 10 : 10
+    facet.tall = Math.round(USUAL_HEIGHT * facet.height * (y.ticks ? Math.max(1, 0.6 * most(y.texts, ([, lines]) => lines.length)) : 1))
+    y.lines = wrapped(facet.y_label, facet.tall + 10)
+  })
   let top = 0
-  for (let first = 0; first < facets.length; first += chart.columns) {
-    const row = facets.slice(first, first + chart.columns)
-    top += row.some((each) => each.title) ? LINE + 3 : 5
-    const bottom = top + Math.round(USUAL_HEIGHT * row[0].height)
+  for (let first = 0; first < facets.length; first += across) {
+    const row = facets.slice(first, first + across)
     for (const facet of row) {
-      const column = facets.filter((each) => each.column === facet.column)
-      const label = column.some((each) => each.y_label) ? LINE + 2 : 0
-      const left = facet.column * cell + label + Math.max(...column.map((each) => each.margin))
-      const hasKey = facet.marks.some((mark) => mark.colours)
-      const right = (facet.column + 1) * cell - (hasKey ? 52 : 12)
-      facet.box = { left, right, top, bottom, edge: facet.column * cell }
-      facet.x.scale = scaleOf(facet.x, left, right)
-      facet.y.scale = scaleOf(facet.y, bottom, top)
-      facet.x.shown = ticksOf(facet.x, Math.max(2, Math.round((right - left) / (facet.x.time ? 130 : 65))))
+      const column = facets.filter((each) => each.column === facet.column), edge = facet.column * cell
+      const labels = LINE * most(column, (each) => each.y.lines.length) + 2
+      const left = edge + (facet.has_axes ? labels + most(column, (each) => each.margin) : 8)
+      const right = edge + cell - (facet.marks.some((mark) => mark.colours) ? 52 : 12)
+      const heading = first ? "" : chart.headings[facet.column]
+      facet.box = { left, right, edge }
+      facet.titles = wrapped([heading, facet.title].filter(Boolean).join(": "), right - left + 8)
+      facet.x.lines = facet.has_x_axis ? wrapped(facet.x.label, right - left) : []
     }
-    const axes = row.filter((each) => each.has_x_axis && !each.is_blank)
-    top = bottom + 3 + (axes.length ? LINE : 0) + (axes.some((each) => each.x.label) ? LINE : 0)
+    top += 5 + LINE * most(row, (each) => each.titles.length)
+    const bottom = top + most(row, (each) => each.tall)
+    for (const { box, x, y, has_axes } of row) {
+      Object.assign(box, { top, bottom })
+      x.scale = scaleOf(x, box.left, box.right)
+      y.scale = scaleOf(y, bottom, top)
+      x.shown = has_axes ? ticksOf(x, Math.max(2, Math.round((box.right - box.left) / (x.time ? 130 : 65)))) : []
+    }
+    const axes = row.filter((each) => each.has_x_axis && each.has_axes && !each.is_blank)
+    top = bottom + 3 + LINE * most(axes, (each) => 1 + each.x.lines.length)
   }
   return top
 }

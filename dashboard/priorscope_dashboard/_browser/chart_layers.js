@@ -61,8 +61,8 @@ function imageOf(colours, width, height, shareAt) {
 }
 
 class Layers {
-  constructor(styles, ink) {
-    Object.assign(this, { styles, ink, muted: `${ink}C0` })
+  constructor(ink) {
+    Object.assign(this, { ink, muted: `${ink}C0` })
     this.rows = Object.fromEntries(Object.keys(LAYERS).map((name) => [name, []]))
   }
 
@@ -70,37 +70,48 @@ class Layers {
     if (text) this.rows.texts.push([x, y, text, colour, `${size}px`, align, angle, style])
   }
 
+  // About a middle line, or along the other axis if they are turned.
+  writeLines(x, y, lines, gap, style = {}) {
+    lines.forEach((line, at) => {
+      const shift = gap * (at - (lines.length - 1) / 2)
+      this.write(style.angle ? x + shift : x, style.angle ? y : y + shift, line, style)
+    })
+  }
+
   addFrame(facet) {
-    const { box: { left, right, top, bottom, edge }, x, y } = facet, middle = (left + right) / 2
+    const { box: { left, right, top, bottom, edge }, x, y, titles } = facet, middle = (left + right) / 2
     const strong = { size: 12, colour: this.ink }
-    this.write(left, top - 9, fitted(facet.title, right - left + 10, 12), { ...strong, align: "left" })
-    this.write(middle, (top + bottom) / 2, fitted(facet.note, right - edge, 12), { size: 12 })
-    if (facet.is_blank) return
+    this.writeLines(left, top - 2 - (LINE * titles.length) / 2, titles, LINE, { ...strong, align: "left" })
+    this.writeLines(middle, (top + bottom) / 2, wrapped(facet.note, right - left), LINE, { size: 12 })
+    if (facet.is_blank || !facet.has_axes) return
     const rule = (xs, ys, alpha = 0.1) => this.rows.grid.push([xs, ys, this.ink, alpha, 1, "solid"])
     const crisp = (pixel) => Math.round(pixel) + 0.5
     rule([left, right], [bottom + 0.5, bottom + 0.5], 0.35)
+    let free = -Infinity // from where the next tick's text has room
     for (const [value, text] of x.shown) {
-      const at = crisp(x.scale(value))
+      const at = crisp(x.scale(value)), half = widthOf(text) / 2
       if (!(x.ticks && y.ticks && !x.is_log)) rule([at, at], [top, bottom])
-      if (facet.has_x_axis) this.write(at, bottom + 10, text)
+      if (!facet.has_x_axis || at - half < free) continue
+      this.write(Math.min(at, right + 10 - half), bottom + 10, text)
+      free = at + half + 4
     }
-    for (const [value, text] of y.shown) {
-      const at = crisp(y.scale(value))
-      if (!y.ticks) rule([left, right], [at, at])
-      this.write(left - 5, at, fitted(text, left - edge - 8), { align: "right" })
-    }
-    if (facet.has_x_axis) this.write(middle, bottom + 26, fitted(x.label, right - left, 12), strong)
-    const label = fitted(facet.y_label, bottom - top + 14, 12)
-    this.write(edge + 11, (top + bottom) / 2, label, { ...strong, angle: Math.PI / 2 })
+    if (!y.ticks) for (const [value] of y.shown) rule([left, right], Array(2).fill(crisp(y.scale(value))))
+    for (const [value, lines] of y.texts) this.writeLines(left - 5, crisp(y.scale(value)), lines, 12, { align: "right" })
+    this.writeLines(middle, bottom + 17 + (LINE * x.lines.length) / 2, x.lines, LINE, strong)
+    this.writeLines(edge + 3 + (LINE * y.lines.length) / 2, (top + bottom) / 2, y.lines, LINE, { ...strong, angle: Math.PI / 2 })
   }
 
   addMark(mark, facet) {
-    const { kind, size, alpha, pattern } = this.styles[mark.shape], { box, x, y } = facet
+    const [kind, size, alpha, pattern] = mark.style, { box, x, y } = facet
     const colour = mark.colour === "ink" ? this.ink : mark.colour
     // A canvas gives up on points that lie millions of pixels away, and so does arithmetic.
     const near = (pixel) => Math.max(-1e7, Math.min(pixel, 1e7))
     const placed = (points) => points.map(([across, up]) => [near(x.scale(across)), near(y.scale(up))])
     if (kind === "image") return this.addImage(mark, facet)
+    if (kind === "text") {
+      const lines = wrapped(mark.label, 0.38 * (box.right - box.left), size), [across, up] = [x.scale(mark.columns.x[0]), y.scale(mark.columns.y[0])]
+      return this.writeLines(across, up - 6 * (lines.length - 1), lines, 12, { size, align: pattern, colour })
+    }
     for (const points of strokesOf(mark, kind).map(placed)) {
       if (kind === "line") this.rows.lines.push([...clipped(points, box, false), colour, alpha, size, pattern || "solid"])
       else if (kind === "area") this.rows.areas.push([...clipped(points, box, true), colour, alpha, null])

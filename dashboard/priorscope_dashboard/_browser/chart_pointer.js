@@ -7,8 +7,19 @@ function facetAt(chart, [across, up]) {
   return chart.facets.find((facet) => !facet.is_blank && holds(facet.box))
 }
 
+// The weight of the nearest edge in a diagram.
+function describeEdge(marks, x, y, [across, up]) {
+  const distances = marks.filter(({ shape }) => shape === "edge").map(({ label, columns }) => {
+    const share = (x.scale.invert(across) - columns.x[0]) / (columns.x.at(-1) - columns.x[0])
+    const height = y.scale(columns.y[0] + share * (columns.y.at(-1) - columns.y[0]))
+    return [0 <= share && share <= 1 ? Math.abs(height - up) : REACH, `${label}: ${spell(columns.value[0], null, 3)}`]
+  })
+  return distances.sort(([a], [b]) => a - b).slice(0, 1).filter(([distance]) => distance < 10).map(([, text]) => text)
+}
+
 // The nearest point of a line or of some dots, with any band about it. Failing that, an image's value.
-function describe({ marks, x, y }, [across, up]) {
+function describe({ marks, x, y, has_axes }, [across, up]) {
+  if (!has_axes) return describeEdge(marks, x, y, [across, up])
   let best = { distance: REACH }
   for (const mark of marks.filter(({ columns, colours }) => columns.x && columns.y && !colours)) {
     mark.columns.x.forEach((value, at) => {
@@ -46,7 +57,7 @@ function followPointer(surface, view, report) {
   }
   surface.onpointerdown = (event) => {
     const place = placeOf(event), facet = facetAt(view.chart, place)
-    start = facet && event.button === 0 ? { place, facet } : null
+    start = facet?.has_axes && event.button === 0 ? { place, facet } : null
     if (start) surface.setPointerCapture(event.pointerId)
   }
   surface.onpointermove = (event) => {
@@ -54,7 +65,8 @@ function followPointer(surface, view, report) {
     tip.textContent = facet && !start ? describe(facet, place).join("\n") : ""
     tip.hidden = !tip.textContent
     const isRight = place[0] > surface.clientWidth / 2
-    tip.style.cssText = `left: ${place[0]}px; top: ${place[1]}px; translate: ${isRight ? "calc(-100% - 12px)" : "12px"} -50%`
+    const isLow = place[1] > surface.clientHeight / 2 // it stays within the chart, so covers no control
+    tip.style.cssText = `left: ${place[0]}px; top: ${place[1]}px; translate: ${isRight ? "calc(-100% - 12px)" : "12px"} ${isLow ? "-100%" : 0}`
     if (!start) return
     const [[left, right], [top, bottom]] = dragged(event)
     selection.hidden = false

@@ -1,3 +1,5 @@
+// Says when the server is out of reach, and brings the page back afterwards.
+
 const TICK = 500
 const LONGEST_SILENCE = 5000
 const BETWEEN_TRIES = 1000
@@ -5,28 +7,6 @@ const BETWEEN_TRIES = 1000
 // server has answered other requests promptly for a while, and still no beat has come.
 const PROMPT = 1000
 const WAIT_FOR_BEAT = 6000
-
-function newDialog() {
-  const dialog = document.createElement("dialog")
-  dialog.id = "connection-lost"
-  dialog.setAttribute("role", "alertdialog")
-  dialog.setAttribute("aria-labelledby", "connection-lost-title")
-  dialog.innerHTML = `
-    <style>
-      #connection-lost {
-        box-sizing: border-box; width: min(28em, 92vw); padding: 16px 20px; outline: 0;
-        border: 0; border-left: 6px solid #e8590c; border-radius: 6px;
-        font: 15px/1.4 system-ui, sans-serif; box-shadow: 0 6px 30px #0006;
-      }
-      #connection-lost::backdrop { background: #7f879199; backdrop-filter: grayscale(1); }
-      #connection-lost h2 { margin: 0 0 6px; font-size: 17px; }
-      #connection-lost p { margin: 0; }
-    </style>
-    <h2 id="connection-lost-title">The connection to the server is lost</h2>
-    <p>Or the server is too busy to answer. The plots are out of date, and the controls are off.
-      Trying again… The page will come back by itself, with your settings, files, edits and pins.</p>`
-  return document.body.appendChild(dialog)
-}
 
 async function serverAnswers() {
   try {
@@ -38,8 +18,9 @@ async function serverAnswers() {
   }
 }
 
-export function render({ model }) {
-  const dialog = newDialog()  // while it is open, the rest of the page takes no input
+// Returns the function to call whenever the server is heard from.
+function watchConnection() {
+  const dialog = document.getElementById("connection-lost") // while it is open, the rest of the page takes no input
   let isClosed = false, isTrying = false, hasBeaten = false
   let heardAt = Date.now(), tickedAt = Date.now(), triedAt = 0, answeredAt = null
 
@@ -69,14 +50,7 @@ export function render({ model }) {
   }
 
   dialog.addEventListener("cancel", (event) => event.preventDefault())
-  model.on("beat", () => { hasBeaten = true; hear() })
-  addEventListener("priorscope-heard", hear)
-  const listen = () => {
-    const [page] = Bokeh.documents
-    if (!page) return setTimeout(listen, 30)
-    page.on_event("connection_lost", () => { isClosed = true; tick() })
-  }
-  listen()
+  Bokeh.documents[0].on_event("connection_lost", () => { isClosed = true; tick() })
   setInterval(tick, TICK)
-  return document.createElement("span")
+  return () => { hasBeaten = true; hear() }
 }

@@ -1,5 +1,8 @@
+// Sends files as their exact bytes, and keeps a visitor's work in the browser's own database.
+
 const CHUNK = 3 << 17  // well under the websocket's limit for one message
 const MOST_OFFERED = 8
+const mostBytes = {} // of a table and of a run, which the server tells
 
 const done = (request) => new Promise((resolve, reject) => {
   request.onsuccess = request.oncomplete = () => resolve(request.result)
@@ -21,14 +24,12 @@ function base64(blob) {
   })
 }
 
-export function render({ model }) {
-  const marker = document.createElement("span")
-  marker.id = "browser-storage"
+function openStorage(tell) {
   const offered = new Map()  // uploads by ticket, until the server says which to keep
   let database, tickets = 0, queue = Promise.resolve()
   // One thing at a time and in order, so that two files' parts cannot mix.
   const inTurn = (work, failure) => {
-    queue = queue.then(work).catch(() => model.send_msg(failure))
+    queue = queue.then(work).catch(() => tell(failure))
   }
   const stored = (name) => database.transaction(name).objectStore(name)
   const write = (change) => {
@@ -38,12 +39,12 @@ export function render({ model }) {
   }
   const send = async (about, blob) => {
     for (let start = 0; start === 0 || start < blob.size; start += CHUNK)
-      model.send_msg({ ...about, size: blob.size, start, content: await base64(blob.slice(start, start + CHUNK)) })
+      tell({ ...about, size: blob.size, start, content: await base64(blob.slice(start, start + CHUNK)) })
   }
 
   const upload = async ({ name, blob }) => {
-    const most = /\.nc$/i.test(name) ? model.most_run_bytes : model.most_table_bytes
-    if (blob.size > most) return model.send_msg({ name, size: blob.size, start: 0, content: "" })
+    const most = /\.nc$/i.test(name) ? mostBytes.run : mostBytes.table
+    if (blob.size > most) return tell({ name, size: blob.size, start: 0, content: "" })
     const copy = new Blob([await blob.arrayBuffer()])  // the file on disk may change
     offered.set(++tickets, copy)
     offered.delete(tickets - MOST_OFFERED)
@@ -64,13 +65,12 @@ export function render({ model }) {
     database = await openDatabase()
     const entries = stored("entries")
     const [keys, texts] = await Promise.all([done(entries.getAllKeys()), done(entries.getAll())])
-    model.send_msg({ entries: Object.fromEntries(keys.map((key, at) => [key, texts[at]])) })
+    tell({ entries: Object.fromEntries(keys.map((key, at) => [key, texts[at]])) })
   }
 
-  addEventListener("priorscope-file", ({ detail }) => inTurn(() => upload(detail), { failed: "read" }))
-  model.on("msg:custom", (message) => {
-    if (message.command === "list") return inTurn(list, { entries: {} })
-    inTurn(() => commands[message.command](message), { failed: message.command, key: message.key })
-  })
-  return marker
+  inTurn(list, { entries: {} })
+  return {
+    upload: (name, blob) => inTurn(() => upload({ name, blob }), { failed: "read" }),
+    obey: (order) => inTurn(() => commands[order.command](order), { failed: order.command, key: order.key }),
+  }
 }

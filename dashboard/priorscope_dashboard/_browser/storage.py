@@ -4,9 +4,6 @@ import base64
 from pathlib import Path
 from typing import Any
 
-import param
-from panel.custom import JSComponent
-
 from priorscope._errors import quoted
 from priorscope._tables import MOST_BYTES
 from priorscope_dashboard._session.session import Session
@@ -15,36 +12,21 @@ MOST_RUN_BYTES = 300 * 2**20
 _LONGEST_NAME = 120
 
 
-class BrowserStorage(JSComponent):
+class BrowserStorage:
     """Panel's own inputs decode text, or hold a whole file before the server may refuse it."""
 
-    most_table_bytes = param.Integer(MOST_BYTES, constant=True)
-    most_run_bytes = param.Integer(MOST_RUN_BYTES, constant=True)
-
-    _esm = Path(__file__).with_suffix(".js").read_text("utf-8")
-
-    def __init__(self, session: Session, **parameters: Any) -> None:
-        super().__init__(**parameters)
+    def __init__(self, session: Session) -> None:
         self._session = session
         self._received = bytearray()
 
-    def ask_for_entries(self) -> None:
-        self._send_msg({"command": "list"})
-
-    def flush(self) -> None:
-        for command in self._session.state.kept.take_commands():
-            self._send_msg(command)
-
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def receive(self, message: dict[str, Any]) -> None:
         if "entries" in message:
-            self._session.recovery.recall(
-                {str(key): str(text) for key, text in message["entries"].items()}
-            )
+            entries = message["entries"].items()
+            self._session.recovery.recall({str(key): str(text) for key, text in entries})
         elif "failed" in message:
             self._session.note_storage_failure(str(message["failed"]), str(message.get("key")))
         else:
             self._take_part(message)
-        self.flush()
 
     def _take_part(self, message: dict[str, Any]) -> None:
         name = Path(str(message["name"]).replace("\\", "/")).name[-_LONGEST_NAME:] or "data"

@@ -7,7 +7,7 @@ import sys
 from threadpoolctl import threadpool_limits
 
 from priorscope import PriorscopeError, __version__
-from priorscope_dashboard._cli import compare, fit, reproduce, serve
+from priorscope_dashboard._cli import compare, compile, fit, reproduce, serve
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
@@ -20,7 +20,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"priorscope {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    modules = {"serve": serve, "fit": fit, "compare": compare, "reproduce": reproduce}
+    modules = {
+        "serve": serve,
+        "fit": fit,
+        "compare": compare,
+        "reproduce": reproduce,
+        "compile": compile,
+    }
     for name, module in modules.items():
         # Abbreviations would break as soon as a later flag shared their prefix.
         command = commands.add_parser(

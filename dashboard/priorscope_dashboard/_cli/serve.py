@@ -4,12 +4,16 @@ import argparse
 import gc
 import ipaddress
 import os
+import re
+import subprocess
 import sys
 import threading
 import webbrowser
+from typing import Any
 
-import priorscope
 from priorscope import PriorscopeError
+from priorscope._errors import quoted
+from priorscope._registry import PRIORS
 from priorscope._settings import (
     SERVER_VARIABLE,
     USUAL_VISITOR_MEGABYTES,
@@ -17,6 +21,9 @@ from priorscope._settings import (
     server_limit,
     visitor_limit,
 )
+from priorscope_dashboard._cli.compile import try_out_prior
+
+_PASSWORD_VARIABLE = "PRIORSCOPE_PASSWORD"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the address to listen on; the default, 127.0.0.1, admits only this machine",
     )
     parser.add_argument("--no-show", action="store_true", help="do not open a browser")
+    about = f"ask visitors for this password; {_PASSWORD_VARIABLE} keeps it off the command line"
+    parser.add_argument("--password", default=os.environ.get(_PASSWORD_VARIABLE), help=about)
+    about = "the path under which a reverse proxy passes the page on, such as /priorscope"
+    parser.add_argument("--prefix", default="", metavar="PATH", help=about)
+    about = "a host, with any port, that visitors type to reach a reverse proxy; may be repeated"
+    parser.add_argument("--origin", action="append", default=[], metavar="HOST", help=about)
     for whose, about in (
         ("visitor", f"each visitor's runs and files may take; default: {USUAL_VISITOR_MEGABYTES}"),
         ("server", "all visitors together may take; default: half of this machine's"),
@@ -54,6 +67,11 @@ def _origins(address: str, port: int) -> list[str]:
     return [f"{each}:{port}" for each in dict.fromkeys([host, "localhost", "127.0.0.1"])]
 
 
+def _hosts_of_proxy(origin: str) -> list[str]:
+    host = origin.lower().rpartition("://")[2].partition("/")[0]
+    return [host] if re.search(r":\d+$", host) else [f"{host}:80", f"{host}:443"]
+
+
 def _set_memory_limits(arguments: argparse.Namespace) -> None:
     """Through the environment, which is also how `panel serve` gets them."""
     given = {VISITOR_VARIABLE: arguments.visitor_memory, SERVER_VARIABLE: arguments.server_memory}
@@ -63,41 +81,68 @@ def _set_memory_limits(arguments: argparse.Namespace) -> None:
 
 
 def _warm_up() -> None:
-    """Compile or load the kernels while the browser is still opening."""
-    priorscope.fit("iris", warmup=1, max_seconds=0.001)
+    """Compile or load the opening view while the browser starts. Another process does the rest."""
+    from priorscope_dashboard._server.page import engine_side
+
+    opening = engine_side()
+    from priorscope._compiled import completion_mark
+
+    gc.freeze()  # spares each full collection a walk through the imported libraries
+    gc.enable()
+    opening.compute_opening_view()
+    if not completion_mark().exists():
+        command = [sys.executable, "-m", __package__, "compile", "--in-background"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+            child.wait()
+    for prior in PRIORS if completion_mark().exists() else ():
+        try_out_prior(prior)  # so that not even the first to tick it waits for it to load
 
 
 def run(arguments: argparse.Namespace) -> None:
+    address, port = arguments.address.strip("[]"), arguments.port
+    if not 1 <= port <= 65535:
+        raise PriorscopeError(f"The port must be from 1 to 65,535, not {port}.")
+    if arguments.password == "":
+        raise PriorscopeError("The password is empty. Give one, or leave the option out.")
+    prefix = f"/{arguments.prefix.strip('/')}".rstrip("/")
+    if not re.fullmatch(r"(/[\w-]+)*", prefix, re.ASCII):
+        raise PriorscopeError(f"The prefix {quoted(prefix)} may hold letters, digits, - and /.")
+    _set_memory_limits(arguments)
+    gc.disable()  # until the imports are done, which leave no garbage and are a sixth faster so
     # Panel is slow to import, and the other commands do not need it.
     from bokeh.settings import settings
 
     from priorscope_dashboard._server.page import create_page
+    from priorscope_dashboard._server.password import Password
     from priorscope_dashboard._server.patches import patch_bokeh
     from priorscope_dashboard._server.serving import new_server
 
-    address, port = arguments.address.strip("[]"), arguments.port
-    if not 1 <= port <= 65535:
-        raise PriorscopeError(f"The port must be from 1 to 65,535, not {port}.")
-    _set_memory_limits(arguments)
+    options: dict[str, Any] = {"port": port, "address": address, "prefix": prefix, "show": False}
+    if arguments.password:
+        options["auth_provider"] = Password(arguments.password)
     patch_bokeh()
     # As a setting, because Bokeh's argument for this cannot take an IPv6 address.
-    settings.allowed_ws_origin = settings.allowed_ws_origin() or _origins(address, port)
+    proxies = [host for each in arguments.origin for host in _hosts_of_proxy(each)]
+    settings.allowed_ws_origin = [
+        *(settings.allowed_ws_origin() or _origins(address, port)),
+        *proxies,
+    ]
     host, listens_everywhere = _host(address)
     try:
-        server = new_server("/", create_page, port=port, address=address, show=False)
+        server = new_server("/", create_page, **options)
     except (OSError, UnicodeError) as error:
+        gc.enable()
         raise PriorscopeError(
             f"Cannot listen on {host}:{port}: {getattr(error, 'strerror', error)}. Choose another "
             "--port, or an --address of this machine."
         ) from None
-    print(f"Priorscope is at http://{host}:{port}/ (Ctrl+C stops it)", flush=True)
+    print(f"Priorscope is at http://{host}:{port}{prefix}/ (Ctrl+C stops it)", flush=True)
     if not arguments.no_show:
-        url = f"http://{'localhost' if listens_everywhere else host}:{port}/"
+        url = f"http://{'localhost' if listens_everywhere else host}:{port}{prefix}/"
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     # Chains need the interpreter for a moment between chunks, and should not queue long for it.
-    sys.setswitchinterval(0.001)
-    gc.freeze()  # spares each full collection a walk through the imported libraries
-    gc.set_threshold(20_000, 10, 10)  # and a tab's thousand models would set off many
+    sys.setswitchinterval(0.0003)
+    gc.set_threshold(20_000, 10, 10)  # a frame's many small objects would set off many
     threading.Thread(target=_warm_up, daemon=True).start()
     server.start()
     server.io_loop.start()

@@ -1,1 +1,1 @@
-"""Widgets that edit the settings."""
+"""The controls, described as values that the templates turn into the browser's own."""

@@ -1,135 +1,84 @@
 """The controls that choose what to look at. None of them restarts a run."""
 
-from collections.abc import Callable
-from typing import Any
-
-import panel as pn
-import panel_material_ui as pmui
+from dataclasses import replace
 
 from priorscope._analysis import Prediction
-from priorscope._plots import View
-from priorscope._registry import VIEWS
-from priorscope._settings import LAYOUTS, Switch
-from priorscope_dashboard._controls.binder import CLICK_THROUGH, STRETCH, Binder, described
-from priorscope_dashboard._controls.held import input_slider
+from priorscope._plots import View, posteriors
+from priorscope._registry import REPRODUCTIONS, UTILITIES, VIEWS
+from priorscope._settings import LAYOUTS, PRESETS
+from priorscope_dashboard._controls.form import Control, Form, Option, input_stops
+from priorscope_dashboard._html import render
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
-from priorscope_dashboard._session.view_settings import TABS
+from priorscope_dashboard._session.view_settings import QUESTIONS, STUDY_TABS, TABS
 
-_IN_TOOLBAR: dict[str, Any] = {"margin": (0, 5), "align": "center"}
-_LEGIBLE_BUTTONS = """
-button { font-size: 14px !important; padding: 3px 8px !important; white-space: nowrap; }
-button[aria-pressed="false"] { color: var(--mui-palette-text-primary) !important; }
-"""
-_TOOLBAR_SETTINGS = ("draw", "x_input", "y_input", "output", "layout", "edit")
-_SELECT = _IN_TOOLBAR | {"width": 134}
+_IN_TOOLBAR = ("before", "draw", "x_input", "y_input", "output", "layout", "edit")
 
 
-def _buttons(name: str, titles: dict[str, str], **options: Any) -> pmui.RadioButtonGroup:
-    return pmui.RadioButtonGroup(
-        options={title: key for key, title in titles.items()},
-        size="small",
-        stylesheets=[_LEGIBLE_BUTTONS, CLICK_THROUGH],
-        description_delay=1200,
-        **(described(name) | {"label": ""} | _IN_TOOLBAR | options),
-    )
+def navigation(state: PageState) -> str:
+    options = [Option(name, title, QUESTIONS[name]) for name, title in TABS.items()]
+    return render("navigation", view=state.latest.view, tabs=Form(state.latest)("tab", options))
 
 
-def view_toolbar(binder: Binder[PageState]) -> pn.FlexBox:
-    state = binder.state
-
-    def several_inputs() -> bool:
-        return len(state.data.input_names) > 1
-
-    def uses(name: str) -> bool:
-        tab = state.settings.view.tab
-        return (
-            name in VIEWS[tab].settings
-            if tab in VIEWS
-            else name == "x_input" and tab in ("compare", "sweep")
+def toolbar(state: PageState) -> str:
+    view, context, form = state.latest.view, state.context, Form(state.latest)
+    used = VIEWS[view.tab].settings if view.tab in VIEWS else ()
+    inputs, is_mapped = state.data.input_names, "layout" in used and context.layout == "map"
+    controls = _study_controls(state, form) if view.tab in STUDY_TABS else []
+    if "before" in used:
+        stages = [Option("true", "Before the data"), Option("false", "After")]
+        switch = form("before")
+        controls.append(
+            replace(switch, kind="buttons", options=stages, value=str(view.before).lower())
         )
-
-    def mapped() -> bool:
-        return uses("layout") and state.context.layout == "map"
-
-    edit = pmui.Toggle(
-        size="small",
-        variant="outlined",
-        stylesheets=[_LEGIBLE_BUTTONS, CLICK_THROUGH],
-        description_delay=1200,
-        **described("edit") | _IN_TOOLBAR,
-    )
-    binder.on_edit(edit, lambda on: {"edit": "add" if on else None})
-
-    def menu(name: str, options: Callable[[], list[str]], **more: Callable[[], Any]) -> Any:
-        more = {"value": lambda: getattr(state.context, name), **more}
-        return binder.widget(name, _SELECT, options=options, **more)
-
-    def inputs(but: str = "") -> list[str]:
-        return [name for name in state.data.input_names if name != but] or [but]
-
-    def layouts() -> dict[str, str]:
-        return {title: key for key, title in LAYOUTS.items() if key != "map" or several_inputs()}
-
-    draw = binder.slider("draw", sizing_mode=None, width=170, show_value=False, margin=(-2, 20))
-    layout = _buttons("layout", LAYOUTS)
-    binder.bind(layout, "layout", options=layouts, value=lambda: state.context.layout)
-    binder.show(edit, value=lambda: bool(state.settings.view.edit))
-    options = pn.Row(
-        binder.show(draw, visible=lambda: uses("draw")),
-        menu("x_input", inputs, visible=lambda: several_inputs() and uses("x_input")),
-        menu("y_input", lambda: inputs(but=state.context.x_input), visible=mapped),
-        menu(
-            "output",
-            lambda: state.context.output_labels,
-            value=lambda: state.context.output_labels[state.context.output],
-            visible=lambda: mapped() or uses("output"),
-        ),
-        binder.show(layout, visible=lambda: uses("layout")),
-        binder.show(edit, visible=lambda: uses("edit") and not mapped()),
-        height=46,
-    )
-    tabs = pn.Row(binder.bind(_buttons("tab", TABS, color="primary"), "tab"), height=46)
-    toolbar = pn.FlexBox(
-        tabs, options, justify_content="space-between", sizing_mode="stretch_width"
-    )
-    return binder.show(toolbar, visible=lambda: state.settings.view.shows("views"))
+    if "draw" in used:
+        controls.append(form.whole_slider("draw", text=""))
+    if len(inputs) > 1 and ("x_input" in used or view.tab in ("compare", "sweep")):
+        controls.append(form("x_input", inputs, value=context.x_input))
+    if is_mapped:
+        others = [name for name in inputs if name != context.x_input]
+        controls.append(form("y_input", others, value=context.y_input))
+    if (is_mapped or "output" in used) and len(labels := context.output_labels) > 1:
+        controls.append(form("output", labels, value=labels[context.output]))
+    if "layout" in used:
+        layouts = [Option(*pair) for pair in LAYOUTS.items() if pair[0] != "map" or len(inputs) > 1]
+        controls.append(form("layout", layouts, value=context.layout, kind="buttons"))
+    can_edit, edit_help = "edit" in used and not is_mapped, PageSettings.field_of("edit").help
+    parts = {"controls": controls, "can_edit": can_edit, "edit_help": edit_help}
+    return render("toolbar", view=view, data=state.data, **parts)
 
 
-def _position_slider(binder: Binder[PageState]) -> pmui.FloatSlider:
-    state = binder.state
-    position = input_slider(
-        binder,
-        lambda: state.context.x_input,
-        lambda: state.context.trace_at,
-        margin=(2, 16, 0, 14),
-        show_value=False,
-        **described("trace_at"),
-    )
-    binder.show(position, label=lambda: f"at {state.context.trace_place}")
-    binder.on_edit(position, lambda value: {"trace_at": value})
-    return position
+def _study_controls(state: PageState, form: Form) -> list[Control]:
+    settings, view = state.latest, state.latest.view
+    if view.tab == "paper":
+        groups = ("Lee (2005)", "Vehtari and Lampinen (2001)")
+        cases = {each.source for each in PRESETS.values()}
+        studies = [Option(k, v.title, groups[k in cases]) for k, v in REPRODUCTIONS.items()]
+        return [form("study", studies)]
+    utilities = [Option(name, UTILITIES[name].title) for name in state.data.likelihood.utilities]
+    folds = [form("folds")] if settings.comparison.cv == "kfold" else []
+    scoring = [form("cv"), *folds, form("utility", utilities)]
+    if view.tab == "compare":
+        return [*scoring, form("against", [fit.title for fit in posteriors(state.fits())])]
+    return [form("swept"), form("bounds" if view.swept == "bound" else "sizes"), *scoring]
 
 
-def view_controls(binder: Binder[PageState], view: View) -> pn.FlexBox:
+def view_controls(state: PageState, view: View) -> list[Control]:
     """Those of a view's settings that have no place in the toolbar."""
-    state = binder.state
-
-    def control(name: str) -> Any:
+    form, context, controls = Form(state.latest), state.context, []
+    for name in (name for name in view.settings if name not in _IN_TOOLBAR):
         if name == "traced":
-            layout = {"sizing_mode": "stretch_width", "margin": (14, 10, 4, 10)}
-            return binder.widget(
-                name, layout, options=state.traceable, value=lambda: state.context.traced_name
-            )
-        if name == "trace_at":
-            return binder.show(
-                _position_slider(binder),
-                visible=lambda: (
-                    "traced" not in view.settings or isinstance(state.context.traced, Prediction)
-                ),
-            )
-        is_switch = isinstance(PageSettings.field_of(name), Switch)
-        return binder.widget(name, {"margin": (0, 4, 0, 14)} if is_switch else STRETCH)
+            controls.append(form(name, _traceable(state)))
+        elif name != "trace_at":
+            controls.append(form(name))
+        elif "traced" not in view.settings or isinstance(context.traced, Prediction):
+            stops = input_stops(state.data, context.x_input, context.margin)
+            place = {"label": "At", "value": context.trace_at, "text": context.trace_place}
+            controls.append(form.slider(name, stops, **place))
+    return controls
 
-    names = [name for name in view.settings if name not in _TOOLBAR_SETTINGS]
-    return pn.FlexBox(*map(control, names), sizing_mode="stretch_width")
+
+def _traceable(state: PageState) -> list[Option]:
+    runs = [fit.snapshot for fit in state.fits() if fit.snapshot]
+    kinds = {name: each.kind for run in runs for name, each in run.model.variables.items()}
+    return [Option(name, name, kinds.get(name, "Predictions")) for name in state.traceable()]

@@ -3,22 +3,12 @@
 from dataclasses import replace
 
 from priorscope._errors import PriorscopeError
-from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._lessons.catalog import LESSONS, Step
+from priorscope_dashboard._lessons.steps import lesson_settings
 from priorscope_dashboard._session.kept import BEFORE_LESSON
-from priorscope_dashboard._session.pins import Pin, free_slot
+from priorscope_dashboard._session.pins import Pin
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
-
-
-def lesson_settings(name: str, step: int, pins: tuple[Pin, ...] = ()) -> PageSettings:
-    settings, steps = PageSettings(pins=pins), LESSONS[name].steps[:step]
-    for each in steps:
-        settings = settings.changed(**each.settings)
-    for changes in steps[-1].pinned:
-        model = replace(settings.model, prior=settings.priors[0], **changes).essential()
-        pin = Pin(free_slot(settings.pins), settings.data, model, settings.sampler)
-        settings = replace(settings, pins=(*settings.pins, pin))
-    return settings.changed(lesson=name, lesson_step=len(steps), started=settings.view.started)
 
 
 def _is_left_by_a_lesson(settings: PageSettings) -> bool:
@@ -66,6 +56,11 @@ class LessonPlayer:
         name, step = settings.view.lesson, settings.view.lesson_step
         taught = [replace(pin, slot=1) for pin in lesson_settings(name, step).pins] if name else []
         return tuple(pin for pin in settings.pins if replace(pin, slot=1) not in taught)
+
+    @property
+    def step(self) -> Step | None:
+        view = self._state.settings.view
+        return LESSONS[view.lesson].steps[: view.lesson_step][-1] if view.lesson else None
 
     def close(self) -> None:
         self._state.change(lesson=None, lesson_step=1)

@@ -5,210 +5,126 @@ import time
 import weakref
 from collections.abc import Callable
 from functools import partial
+from typing import ClassVar
 
-import panel as pn
-from bokeh.document import Document
-from panel.io.state import set_curdoc
-from tornado.ioloop import PeriodicCallback
-
-from priorscope_dashboard._browser.connection import SECONDS_BETWEEN_BEATS, Connection
-from priorscope_dashboard._browser.frame_link import FrameLink
-from priorscope_dashboard._session.background import Background, explained
+from priorscope._plots import Fit
+from priorscope._registry import VIEWS
+from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.session import Session
-from priorscope_dashboard._views.base import Show
+from priorscope_dashboard._views.base import Shown
 
-_TICK_MILLISECONDS = 25
-_SHORTEST_GAP = 0.06
+_SHORTEST_GAP, _LONGEST_GAP = 0.06, 3.0
 # Resting this many times as long as a frame took leaves most of the processor to the chains.
-_REST_FACTOR = 5.0
-_LONGEST_GAP = 3.0
-# With many tabs drawing, each rests so long that together they take this share of the event loop.
-_SHARE_OF_LOOP = 0.25
-# After a change, chains need a moment for their first draws. Waiting avoids a blank frame.
-_PATIENCE = 0.25
-_CROWDED_PATIENCE = 0.8
-_SECONDS_BETWEEN_POLLS = 0.6  # while a frame is slow to work out
-_SECONDS_TO_PAINT = 4.0
+_REST_FACTOR = 3.0
+# With many tabs drawing, each rests so long that together they take this share of a core.
+_CROWD, _SHARE_OF_CORE = 3, 0.25
+# After a change, chains need a moment for a few draws. Waiting avoids a blank or a wild frame.
+_SETTLING, _PATIENCE, _CROWDED_PATIENCE = 0.03, 0.3, 1.0
+_SECONDS_TO_GIVE_WAY, _LONGEST_WAIT = 0.5, 6.0
+_SECONDS_BETWEEN_LOOKS = 0.006  # for first draws, for each tab that is drawing
 
 
-class _AnimatedTabs:
-    """The tabs whose pictures are moving. They share the process's one event loop."""
-
-    def __init__(self) -> None:
-        self.animated: weakref.WeakSet[FrameLoop] = weakref.WeakSet()
-        self._next_turn = 0.0
-
-    def take_turn(self, now: float, cost: float) -> bool:
-        if len(self.animated) > _REST_FACTOR and now < self._next_turn:
-            return False
-        self._next_turn = now + min(max(cost, _SHORTEST_GAP), 0.3) / _SHARE_OF_LOOP
-        return True
-
-
-_tabs = _AnimatedTabs()
-
-
-def _timed(work_out: Callable[[], Show]) -> tuple[Show, float]:
+def _timed(work_out: Callable[[], Shown]) -> tuple[Shown, float]:
     started = time.thread_time()
     return work_out(), time.thread_time() - started
 
 
-class FrameLoop:
-    """Keeps a tab's picture up to date. Each frame is worked out in the background, then shown."""
+def _lack_curves(fits: list[Fit]) -> bool:
+    return not all(fit.has_curve or fit.problem for fit in fits)
 
-    def __init__(
-        self, session: Session, poll: Callable[[], None], prepare: Callable[[], Callable[[], Show]]
-    ) -> None:
-        self.link = FrameLink(width=0, height=0, margin=0)
-        self.connection = Connection(width=0, height=0, margin=0)
-        self.drawing: Background[tuple[Show, float]] = Background(
-            session.state.visitor, "frames", is_urgent=True
+
+class Frames:
+    """One tab's frames. Each is worked out in the background, sent, and then acknowledged."""
+
+    _animated: ClassVar["weakref.WeakSet[Frames]"] = weakref.WeakSet()
+
+    def __init__(self, session: Session, prepare: Callable[[], Callable[[], Shown]]) -> None:
+        self.drawing: Background[tuple[Shown, float]] = Background(
+            session.state.visitor, "frames", is_free=True
         )
-        self._session = session
-        self._state = session.state
-        self._poll = poll
-        self._prepare = prepare
-        self._due = 0.0
-        self._changed_at = self._begun_at = self._polled_at = self._sent_at = self._beaten_at = 0.0
-        self._last_cost = 0.0
-        self._document: Document = None
-        self._dropped = self._is_queued = self._is_loaded = False
-        self._owes_curves = self._was_busy = False
-        # A document's own periodic callback takes its lock on each tick, too dear for 30 tabs.
-        self._timer = PeriodicCallback(self._tick, _TICK_MILLISECONDS)
-        for state in self._state, session.uploads.draft:
-            state.param.watch(lambda _: self.hurry(), "revision")
-        self.link.param.watch(lambda _: self._connect(), "connected")
-        self.link.param.watch(lambda event: self._hide(event.new), "hidden")
-
-    def attach(self, document: Document) -> None:
-        self._document = document
-        pn.state.onload(self._note_loaded)  # until then, Panel drops what is drawn
-        document.on_session_destroyed(lambda _: self._close())
-
-    def _note_loaded(self) -> None:
-        self._is_loaded = True
-
-    def _connect(self) -> None:
-        self._state.start()
-        if not self._timer.is_running():
-            self._timer.start()
-
-    def _hide(self, hidden: bool) -> None:
-        self._state.runs.visitor.in_background = hidden
-        _tabs.animated.discard(self)
-
-    def _close(self) -> None:
-        self._timer.stop()
-        self.drawing.cancel()
-        self._session.close()
-        _tabs.animated.discard(self)
+        self.sent = self.painted = 0
+        self.owes_answer = True  # to a change
+        self._session, self._prepare = session, prepare
+        self._due = self._changed_at = self._last_cost = 0.0
+        self._is_answer = self._was_busy = False
+        self._owes_curves = False  # since the last frame went without some
 
     def hurry(self) -> None:
-        self._due, self._last_cost, self._changed_at = 0.0, 0.0, time.perf_counter()
-        self._owes_curves = True
-        if self.drawing.seconds_pending > _PATIENCE:
+        """After a change. A frame under way is dropped, unless it answers the last one."""
+        self._due, self._changed_at, self.owes_answer = 0.0, time.monotonic(), True
+        if not self._is_answer or self.drawing.seconds_pending > _PATIENCE:
             self.drawing.cancel()
 
-    def _tick(self) -> None:
-        self._follow_connection()
-        now = time.perf_counter()
-        if self._dropped or self._is_queued or not self._is_loaded:
-            return
-        if self._session.has_news or (self.drawing.is_done and not self.link.hidden):
-            self._queue(partial(self._after_polling, self._show))
-            return
-        if self.link.hidden:
-            return
-        if now > self._beaten_at + SECONDS_BETWEEN_BEATS:
-            self._queue(self._beat)
-            return
-        if self.link.painted != self.link.sent:
-            if now > self._sent_at + _SECONDS_TO_PAINT:
-                self._queue(self._prod)
-            return
-        if self.drawing.is_pending or now < self._due:
-            if self.drawing.is_pending and now > self._polled_at + _SECONDS_BETWEEN_POLLS:
-                self._queue(partial(self._after_polling, self._show))
-            return
-        patience = _CROWDED_PATIENCE if len(_tabs.animated) > _REST_FACTOR else _PATIENCE
-        lacks_curves = self._owes_curves and self._awaits_first_draws()
-        if lacks_curves and now < self._changed_at + patience:
-            return
-        # An answer to a change goes at once. Mere animation takes its turn among the tabs.
-        if (self._owes_curves and not lacks_curves) or _tabs.take_turn(now, self._last_cost):
-            self._queue(partial(self._after_polling, self._begin))
+    def notice_news(self) -> None:
+        self._due = min(self._due, time.monotonic())
 
-    def _queue(self, step: Callable[[], None]) -> None:
-        self._is_queued = True
-        self._document.add_next_tick_callback(step)
+    def stop(self) -> None:
+        self.drawing.cancel()
+        self._due = 0.0
+        self._animated.discard(self)
 
-    def _beat(self) -> None:
-        self._is_queued, self._beaten_at = False, time.perf_counter()
-        with set_curdoc(self._document):
-            self.connection.beat += 1
+    def give_up(self) -> None:
+        """Until the next change."""
+        self.drawing.cancel()
+        self._due, self.owes_answer, self._owes_curves = math.inf, False, False
 
-    def _prod(self) -> None:
-        """Under load Panel can leave a message unsent until the next one, so send another."""
-        self._is_queued, self._sent_at = False, time.perf_counter()
-        with set_curdoc(self._document):
-            self.link.sent += 1
+    def take(self) -> Shown | None:
+        """A frame that is ready to be sent."""
+        if self.painted != self.sent or not (drawn := self.drawing.collect()):
+            return None
+        self.sent += 1
+        if self._due == math.inf:  # or the next frame is due already
+            self._rest(drawn[1])
+        return drawn[0]
 
-    def _after_polling(self, step: Callable[[], None]) -> None:
-        self._is_queued, self._polled_at = False, time.perf_counter()
-        if self._session.has_news:
-            self._due, self._changed_at = 0.0, time.perf_counter()
-        try:
-            with set_curdoc(self._document), pn.io.hold(self._document):
-                self._poll()
-                step()
-        except Exception as error:  # the controls must outlive a view that cannot be drawn
-            self._state.tell(str(explained(error)))
-            self._due = math.inf  # until the next change
+    def begin_if_due(self) -> float:
+        """Returns the seconds after which to ask again, if nothing else happens."""
+        if self._owes_curves and not _lack_curves(self._awaited_fits()):
+            self._due, self.owes_answer, self._owes_curves = 0.0, True, False
+        wait = self._seconds_to_wait(time.monotonic())
+        if wait == 0:
+            self._owes_curves = _lack_curves(self._awaited_fits())
+            self._is_answer, self.owes_answer = self.owes_answer, False
+            self._due, self._was_busy, wait = math.inf, self._session.is_busy, math.inf
+            self.drawing.start(partial(_timed, self._prepare()))
+        return min(wait, 10 * _SECONDS_BETWEEN_LOOKS) if self._owes_curves else wait
 
-    def _begin(self) -> None:
-        self._begun_at, self._owes_curves = time.perf_counter(), self._awaits_first_draws()
-        self._was_busy = self._session.is_busy
-        self.drawing.start(partial(_timed, self._prepare()))
+    def _seconds_to_wait(self, now: float) -> float:
+        if self.drawing.is_pending or (self.painted != self.sent and not self.owes_answer):
+            return math.inf
+        if now < self._due:
+            return self._due - now
+        if not self.owes_answer:
+            return _SECONDS_TO_GIVE_WAY if self._must_give_way(now) else 0
+        fits, crowd = self._awaited_fits(), len(self._animated)
+        if self._session.state.preparing.is_pending or _lack_curves(fits):
+            patience = _CROWDED_PATIENCE if crowd > _CROWD else _PATIENCE
+        else:
+            patience = 0 if all(fit.is_settled for fit in fits) else _SETTLING
+        is_over = now >= self._changed_at + patience
+        return 0 if is_over else _SECONDS_BETWEEN_LOOKS * min(1 + crowd / 4, 10)
 
-    def _show(self) -> None:
-        if not self.link.hidden and (drawn := self.drawing.collect()):
-            (show, seconds), started = drawn, time.perf_counter()
-            show()
-            self.link.sent += 1
-            self._sent_at = time.perf_counter()
-            if self._changed_at <= self._begun_at:  # or the next frame is due already
-                self._rest(seconds + self._sent_at - started)
+    def _must_give_way(self, now: float) -> bool:
+        """In a crowd, mere animation waits for a moment when no other tab is being drawn."""
+        if len(self._animated) <= _CROWD or now > self._due + _LONGEST_WAIT:
+            return False
+        return any(each.drawing.is_pending for each in self._animated)
+
+    def _awaited_fits(self) -> list[Fit]:
+        state, view = self._session.state, self._session.state.settings.view
+        if view.tab not in VIEWS:
+            return []
+        fits = state.fits()
+        priors = [fit.prior for fit in fits if fit.prior and VIEWS[view.tab].needs_priors(view)]
+        return [*fits, *priors]
 
     def _rest(self, seconds: float) -> None:
-        ended = self._sent_at
         if not (self._was_busy or self._session.is_busy):
-            _tabs.animated.discard(self)
-            self._due = math.inf
+            self._animated.discard(self)
             return
-        _tabs.animated.add(self)
-        # The lesser of two costs, so that building a new view once does not hold up its frames.
-        cost, self._last_cost = min(seconds, self._last_cost), seconds
+        self._animated.add(self)
+        # The lesser of two costs, so that one dear frame does not hold up the next.
+        cost, self._last_cost = min(seconds, self._last_cost or seconds), seconds
         gap = min(max(_SHORTEST_GAP, _REST_FACTOR * cost), _LONGEST_GAP)
-        # Resting for everyone else's turn keeps the turns fair.
-        others = 0 if self._owes_curves else len(_tabs.animated) - 1
-        crowd = others * (cost or self._last_cost) / _SHARE_OF_LOOP if others >= _REST_FACTOR else 0
-        self._due = ended + max(gap, min(crowd, 2 * _LONGEST_GAP))
-
-    def _awaits_first_draws(self) -> bool:
-        if self._state.preparing.is_pending:
-            return True
-        return not all(fit.has_curve or fit.problem for fit in self._state.fits())
-
-    def _follow_connection(self) -> None:
-        """Bokeh ends a closed tab's session up to half a minute late, so hold its runs now."""
-        context = self._document.session_context
-        session = getattr(context, "session", None)
-        dropped = bool(self.link.connected and session and session.connection_count == 0)
-        if dropped == self._dropped:
-            return
-        self._dropped = dropped
-        self._hide(dropped or self.link.hidden)
-        if not self._state.runs.paused:
-            for run in self._state.runs.handles:
-                (run.pause if dropped else run.resume)()
+        others = (len(self._animated) - 1) * cost / _SHARE_OF_CORE
+        self._due = time.monotonic() + max(gap, min(others, 2 * _LONGEST_GAP))

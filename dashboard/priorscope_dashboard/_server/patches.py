@@ -14,24 +14,22 @@ import panel as pn
 import panel.io.handlers
 import panel.io.resources
 import panel.reactive
-from bokeh.core.property.descriptors import PropertyDescriptor
 from bokeh.server.views.session_handler import SessionHandler
 from bokeh.util.token import get_session_id
-from tornado.web import HTTPError
+from tornado.web import HTTPError, StaticFileHandler
 
 from priorscope._errors import PriorscopeError
+from priorscope_dashboard._server.static_files import CompressedScripts
 
 # With either of these, a link leads into a tab that its maker can watch, uploads and all.
 _SESSION_FIELD, _TOKEN_FIELD = "bokeh-session-id", "bokeh-token"
 _SESSION_HEADER = "Bokeh-Session-Id"
 _TESTED_BOKEH = "3.9."
-_PLAIN = (type(None), bool, int, float, str)
 
 
 @functools.cache
 def patch_bokeh() -> None:
     _ignore_named_sessions(SessionHandler)
-    _remember_defaults()
 
 
 def guard_server(server: Any) -> None:
@@ -48,6 +46,12 @@ def guard_server(server: Any) -> None:
     for rule in rules:
         rule.target = type(rule.target.__name__, (rule.target,), {})
         _ignore_named_sessions(rule.target)
+
+
+def compress_scripts(server: Any) -> None:
+    for rule in server._tornado.wildcard_router.rules:
+        if isinstance(rule.target, type) and issubclass(rule.target, StaticFileHandler):
+            rule.target = type(rule.target.__name__, (CompressedScripts, rule.target), {})
 
 
 @functools.cache
@@ -107,34 +111,3 @@ def was_named(query: str, session_id: str) -> bool:
     """Under `panel serve`, the very first request comes before `patch_bokeh` can."""
     fields = parse_qs(query)
     return session_id in fields.get(_SESSION_FIELD, ()) or _TOKEN_FIELD in fields
-
-
-def _remember_defaults() -> None:
-    """Bokeh copies and validates a default each time that it is read, which slows every tab."""
-    compute = getattr(PropertyDescriptor, "_get_default", None)
-    judge = getattr(PropertyDescriptor, "has_unstable_default", None)
-    if compute is None or judge is None:  # another Bokeh works without this, only more slowly
-        return
-    constants: dict[tuple[type, str], Any] = {}
-    unstable: dict[tuple[type, str], bool] = {}
-
-    def has_unstable_default(self: Any, owner: Any) -> bool:
-        key = type(owner), self.name
-        if key not in unstable:
-            unstable[key] = judge(self, owner)
-        return unstable[key]
-
-    def get_default(self: Any, owner: Any) -> Any:
-        themed = vars(owner).get("__themed_values__")
-        if themed and self.name in themed:
-            return compute(self, owner)
-        key = type(owner), self.name
-        if key in constants:
-            return constants[key]
-        value = compute(self, owner)
-        if type(value) in _PLAIN and not self.has_unstable_default(owner):
-            constants[key] = value
-        return value
-
-    PropertyDescriptor.has_unstable_default = has_unstable_default
-    PropertyDescriptor._get_default = get_default

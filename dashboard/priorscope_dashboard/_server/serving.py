@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import panel as pn
 from tornado.ioloop import IOLoop
 
-from priorscope_dashboard._server.patches import guard_server, patch_panel
+from priorscope_dashboard._server.patches import compress_scripts, guard_server, patch_panel
 
 LOOPBACK = "127.0.0.1"
 
@@ -26,9 +26,12 @@ def new_server(route: str, page: Callable[[], Any], **options: Any) -> Any:
         verbose=False,
         location=False,
         title="Priorscope",
+        compress_response=True,
+        websocket_compression_level=1,
         **options,
     )
     guard_server(server)
+    compress_scripts(server)
     return server
 
 

@@ -93,4 +93,4 @@ class StartingRun(Background[RunHandle]):
     def shown_by(self, fit: Fit) -> Fit:
         if self.handle:
             return fit.showing(self.handle.snapshot())
-        return fit.showing(str(self.problem) if self.problem else None)
+        return fit.showing(self.problem)

@@ -6,6 +6,7 @@ from typing import Any
 
 import param
 
+from priorscope._data import Roles, is_text
 from priorscope._errors import PriorscopeError
 from priorscope._runs import Visitor
 from priorscope._settings import DataSettings
@@ -47,6 +48,22 @@ class Draft(param.Parameterized):
         except PriorscopeError as error:
             self.attempt = replace(self.attempt, problem=str(error))
         self.revision += 1
+
+    @property
+    def roles(self) -> Roles:
+        """As last chosen, even while that choice is still being tried."""
+        found, asked = self.attempt.roles or Roles((), (), (), None, {}), self.settings.data
+        target, inputs = asked.target or found.target, asked.inputs or found.inputs
+        groups = found.groups if asked.groups is None else asked.groups
+        return replace(found, target=target, inputs=inputs, groups=groups)
+
+    def retarget(self, names: list[str]) -> None:
+        """A class target is replaced, not added to. No name at all restores the default."""
+        table: Any = self.attempt.source.table if self.attempt.source else {}
+        if len(names) > 1 and any(is_text(table[name]) for name in names if name in table):
+            names = [name for name in names if name not in self.roles.target][-1:]
+        inputs = [name for name in self.settings.data.inputs or () if name not in names]
+        self.change(target=names or None, inputs=inputs or None)
 
     def poll(self) -> bool:
         """Whether an attempt has just come in."""

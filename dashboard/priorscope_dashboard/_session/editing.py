@@ -1,5 +1,7 @@
 """Turn clicks on a plot into edits of the data, and take them back."""
 
+import numpy as np
+
 from priorscope._data import nearest_row, point_at
 from priorscope._settings import DataSettings
 from priorscope_dashboard._session.state import PageState
@@ -29,10 +31,9 @@ class Editor:
         if context.view.edit == "add" and len(data.target) > 1:
             state.tell("A click gives one outcome, and these data have several targets.")
         elif context.view.edit == "add":
-            self._apply(
-                now.left_out,
-                (*now.added, point_at(data, context.held, context.x_input, output, x, y)),
-            )
+            x = float(np.clip(x, *context.x_range))
+            point = point_at(data, context.held, context.x_input, output, x, y)
+            self._apply(now.left_out, (*now.added, point))
         elif context.view.edit == "remove":
             if now != data.settings:  # the rows in sight are about to change
                 return

@@ -8,6 +8,8 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._settings import Choice, Field, Listed, Number, Text, from_json
+from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._lessons.steps import lesson_settings
 from priorscope_dashboard._session.pins import MOST_PINS, Pin
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 
@@ -78,7 +80,12 @@ def from_query(query: str, most: int = MOST_CHARACTERS) -> tuple[PageSettings, l
     for name in given:
         if name not in (*NAMES, "pins") and not _NOT_SETTINGS.fullmatch(name):
             problems.append(str(unknown("field", name, NAMES)).partition(" Choose")[0])
-    is_started = False
+    if given.get("lesson") in LESSONS:
+        step = given.get("lesson_step", "")
+        settings = lesson_settings(
+            given["lesson"], max(int(step[:3]), 1) if step.isdecimal() else 1
+        )
+    is_started = settings.view.started and "started" not in given
     for name in (name for name in (*NAMES, "pins") if name in given):
         try:
             if name == "pins":

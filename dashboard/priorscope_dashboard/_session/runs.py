@@ -1,8 +1,10 @@
 """The runs of one tab, kept in step with its settings."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from priorscope._colours import GREY
 from priorscope._data import Dataset
@@ -14,7 +16,6 @@ from priorscope._runs import (
     State,
     TooCostly,
     Visitor,
-    explain_error,
     searches,
     start_run,
     take_search,
@@ -28,9 +29,15 @@ from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.view_settings import SPEEDS
 
 
+@functools.lru_cache(256)
+def _without_data(model: ModelSettings) -> ModelSettings:
+    return replace(model, data_weight=0)
+
+
 class SessionRuns:
     def __init__(self, files: OwnFiles, visitor: Visitor, tell: Callable[[str], None]) -> None:
         self.paused = False
+        self.is_opening = False  # so that the first picture takes shape slowly enough to be seen
         self.visitor = visitor
         self.pinned = PinnedRuns(files, visitor)
         self._tell = tell
@@ -64,8 +71,10 @@ class SessionRuns:
             self._stop(list(self._entries))
         wanted = settings.models(data)
         # Priors are sampled once someone looks at them, and then kept.
-        priors = [replace(model, data_weight=0) for model in wanted]
-        with_priors = settings.view.tab in VIEWS and VIEWS[settings.view.tab].shows_priors
+        priors = [*map(_without_data, wanted)]
+        with_priors = settings.view.tab in VIEWS and VIEWS[settings.view.tab].needs_priors(
+            settings.view
+        )
         wanted += [each for each in priors if with_priors or each in self._entries]
         self._stop([model for model in self._entries if model not in wanted])
         if replace(settings, view=before.view) != before:  # there may be room or time for them now
@@ -86,6 +95,7 @@ class SessionRuns:
             self._end_search()
             self._optimiser = take_search(data, settings.model.hidden, self.visitor)
         self.pinned.follow(settings.pins, with_priors)
+        self.is_opening = False
 
     def _end_search(self) -> None:
         if self._optimiser:
@@ -93,7 +103,8 @@ class SessionRuns:
         self._optimiser = None
 
     def _start(self, data: Dataset, model: ModelSettings) -> StartingRun:
-        pace = {"paused": self.paused, "speed": SPEEDS[self._settings.view.speed]}
+        pace: dict[str, Any] = {"paused": self.paused, "speed": SPEEDS[self._settings.view.speed]}
+        pace["is_unhurried"] = self.is_opening
         start = partial(start_run, data, model, self._settings.sampler, self.visitor, **pace)
         return StartingRun(start, self.visitor)
 
@@ -120,8 +131,9 @@ class SessionRuns:
             self._entries.pop(model).cancel()
 
     def pause(self) -> None:
-        self.paused = True
-        for run in self.handles:
+        """A press that comes just as the runs end must not leave the next ones paused."""
+        self.paused = self.paused or not self.finished
+        for run in self.handles if self.paused else ():
             run.pause()
 
     def resume(self) -> None:
@@ -147,6 +159,7 @@ class SessionRuns:
                 "start, lower the speed and press Reset."
             )
             return
+        self.paused = True
         self.pause()
         for run in moving:
             if run.snapshot().state is State.TIMED_OUT:
@@ -166,10 +179,9 @@ class SessionRuns:
     def fits(self, models: list[ModelSettings]) -> list[Fit]:
         fits = [Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY)]
         if optimiser := self._optimiser:
-            problem = explain_error(optimiser.error) if optimiser.error else None
-            fits[0] = replace(fits[0], estimate=optimiser.latest, problem=problem)
+            fits[0] = replace(fits[0].showing(optimiser.error), estimate=optimiser.latest)
         for model in models:
-            fits.append(replace(self._fit(model), prior=self._fit(replace(model, data_weight=0))))
+            fits.append(replace(self._fit(model), prior=self._fit(_without_data(model))))
         return self.pinned.beside(fits, self._data)
 
     def _fit(self, model: ModelSettings) -> Fit:

@@ -10,6 +10,7 @@ from priorscope_dashboard._lessons.player import LessonPlayer
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.downloads import Download, download_maker
 from priorscope_dashboard._session.editing import Editor
+from priorscope_dashboard._session.link import from_query
 from priorscope_dashboard._session.recovery import EVERYTHING, Recovery
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
@@ -32,7 +33,7 @@ class Session:
         plain: dict[str, Callable[[], None]] = {
             "launch": self._launch,
             "cancel": self._cancel,
-            "cancel-export": self._cancel_export,
+            "cancel-export": self.exporting.cancel,
             "cancel-change": lambda: state.move_to(state.wanted),
             "kfold": lambda: state.change(cv="kfold", started=state.settings.view.tab == "sweep"),
             "figure-4": self._open_figure_4,
@@ -44,6 +45,13 @@ class Session:
             "confirm-forget": self._forget,
             "kept-edits": lambda: self.recovery.choose_edits(are_the_browsers=True),
             "these-edits": lambda: self.recovery.choose_edits(are_the_browsers=False),
+            "pause": state.runs.pause,
+            "run": state.runs.resume,
+            "continue": state.runs.carry_on,
+            "step": state.runs.step,
+            "reset": state.runs.reset,
+            "present": lambda: state.change(presenting=not state.settings.view.presenting),
+            "diagnose": lambda: state.change(tab="diagnostics", traced=None, trace_at=None),
             "undo": self.editor.undo,
             "restore": self.editor.restore,
             "close-lesson": self.player.close,
@@ -55,7 +63,8 @@ class Session:
             "forget": self.recovery.ask_to_forget,
             "pin": state.pin,
             "unpin": state.unpin,
-            "edit": lambda mode: state.change(edit=mode),
+            "edit": lambda mode: state.change(edit=mode or None),
+            "return": self._return_to,
             "lesson": self._show_lesson,
             "export": self._export,
         }
@@ -66,6 +75,7 @@ class Session:
                 with_argument[verb](argument)
         except PriorscopeError as error:
             state.tell(str(error))
+        state.revision += 1
 
     def note_storage_failure(self, command: str, key: str) -> None:
         state = self.state
@@ -109,13 +119,20 @@ class Session:
         if name in LESSONS and step.isdecimal():
             self.player.show(name, int(step))
 
+    def _return_to(self, query: str) -> None:
+        """Back and Forward move between views and steps, and undo no setting."""
+        earlier, view = from_query(query)[0], self.state.latest.view
+        lesson, step = earlier.view.lesson, earlier.view.lesson_step
+        if lesson and (lesson, step) != (view.lesson, view.lesson_step):
+            self.player.show(lesson, step)
+        elif view.lesson and not lesson:
+            self.state.move_to(earlier)
+        if self.state.latest.view.tab != earlier.view.tab:
+            self.state.change(tab=earlier.view.tab)
+
     def _export(self, kind: str) -> None:
         self.exporting.start(download_maker(kind, self.state, self.studies))
         self.state.tell("")
-
-    def _cancel_export(self) -> None:
-        self.exporting.cancel()
-        self.state.revision += 1
 
     @property
     def _calls(self) -> list[Background[Any]]:
@@ -129,10 +146,15 @@ class Session:
         return any(each.is_done for each in (*self._calls, *self.state.runs.entries))
 
     @property
+    def is_waiting(self) -> bool:
+        """Whether any work is under way that a strip may have to announce."""
+        return any(each.is_pending for each in self._calls)
+
+    @property
     def is_busy(self) -> bool:
         """Whether anything may change without the user's doing."""
         study, fits = self.studies.current, self.state.all_fits()
-        if any(each.is_pending for each in self._calls) or self.state.runs.is_starting:
+        if self.is_waiting or self.state.runs.is_starting:
             return True
         runs = [*fits, *(fit.prior for fit in fits if fit.prior and fit.prior.snapshot)]
         return bool(study and study.is_busy) or not all(fit.is_settled for fit in runs)

@@ -48,7 +48,7 @@ _OWN_FIELDS = {
         "Widths of",
         Listed("A width", Text("A width"), 3),
         50,
-        help="The prior whose widths the boxes below edit.",
+        help="Each prior's own widths, where they are not its defaults.",
     ),
 }
 _SET_FOR_EACH_MODEL = ("prior", "residual", "widths")
@@ -87,6 +87,9 @@ class PageSettings:
 
     def widths_of(self, prior: str) -> dict[str, str]:
         return {slot: text for owner, slot, text in self.prior_widths if owner == prior}
+
+    def width(self, prior: str, slot: str) -> str:
+        return self.widths_of(prior).get(slot) or PRIORS[prior].widths[slot]
 
     def models(self, data: Dataset) -> list[ModelSettings]:
         residuals = (data.likelihood.has_residuals and self.residuals) or ("normal",)

@@ -57,7 +57,6 @@ class PageState(param.Parameterized):
         self.files, self.kept = OwnFiles(visitor), KeptWork()
         self.runs = SessionRuns(self.files, visitor, partial(self.tell, calm=True))
         self.awaited: PageSettings | None = None  # what to show once its file is here
-        self.is_dark = False
         self.notice, self.notice_is_calm = "", True
         self.setups = Setups(self.kept)
         self.preparing: Background[Attempt] = Background(visitor, "data")
@@ -192,7 +191,10 @@ class PageState(param.Parameterized):
         assert attempt.source and attempt.data
         self.attempt, self.source, self.data = attempt, attempt.source, attempt.data
         self.settings = _suited(replace(settings, data=self.data.settings), self.data)
-        self.context = PlotContext(self.data, self.settings.view)
+        kept = vars(self).get("context")  # with all that it has worked out
+        if not (kept and kept.data is self.data and kept.view == self.settings.view):
+            self.context = PlotContext(self.data, self.settings.view)
+        self.models = self.settings.models(self.data)
 
     def _settle(
         self, settings: PageSettings, attempt: Attempt, awaited: PageSettings | None = None
@@ -279,7 +281,7 @@ class PageState(param.Parameterized):
         self.revision += 1
 
     def all_fits(self) -> list[Fit]:
-        return self.runs.fits(self.settings.models(self.data))
+        return self.runs.fits(self.models)
 
     def fits(self) -> list[Fit]:
         """Those that can share the plots' axes."""

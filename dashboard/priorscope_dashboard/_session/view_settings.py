@@ -18,6 +18,10 @@ from priorscope_dashboard._lessons.catalog import LESSONS
 
 STUDY_TABS = {"compare": "Compare", "sweep": "Sweep", "paper": "Paper"}
 TABS = {name: view.title for name, view in VIEWS.items()} | STUDY_TABS | {"data": "Data"}
+QUESTIONS = {name: view.question for name, view in VIEWS.items()} | {
+    **dict.fromkeys(["compare", "sweep"], "Which is best?"),
+    **dict.fromkeys(["paper", "data"], "On which data?"),
+}
 PRESENTABLE = {
     "views": "Views",
     "transport": "Run and pause",
@@ -28,6 +32,7 @@ PRESENTABLE = {
     "bound": "Truncation bound",
     "data_weight": "Weight of the data",
     "level": "Credible level",
+    "beyond": "Beyond the data",
     "held": "Held inputs",
     "folded": "Widths and sampler",
 }
@@ -82,6 +87,11 @@ class ViewSettings(PlotSettings):
     @property
     def swept_values(self) -> tuple[float, ...]:
         return self.bounds if self.swept == "bound" else self.sizes
+
+    @property
+    def place(self) -> str:
+        """What Back and Forward move between."""
+        return f"{self.tab} {self.lesson} {self.lesson_step}"
 
     def shows(self, control: str) -> bool:
         return not self.presenting or control in self.presented

@@ -1,24 +1,19 @@
 """What the page asks of whatever fills its main area."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import NamedTuple, Protocol
 
-import panel as pn
+from priorscope_dashboard._browser.picture import Picture
 
-Show = Callable[[], None]
+
+class Shown(NamedTuple):
+    lead: str  # HTML
+    picture: Picture  # which follows it
 
 
 class PageView(Protocol):
-    @property
-    def layout(self) -> pn.viewable.Viewable: ...
+    def prepare(self, columns: int) -> Callable[[], Shown]:
+        """Take what there is to show now, in a window with room for so many columns of plots.
 
-    def prepare(self) -> Callable[[], Show]:
-        """Take what there is to show now.
-
-        The function returned does the slow part, on any thread. What that returns puts the result
-        on the page, and is called on the event loop.
+        The function returned does the slow part, on any thread.
         """
-
-
-def stacked(*parts: pn.viewable.Viewable, **options: Any) -> pn.Column:
-    return pn.Column(*parts, **{"sizing_mode": "stretch_width", "margin": 0} | options)

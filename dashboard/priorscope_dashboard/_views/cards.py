@@ -14,6 +14,7 @@ from priorscope._runs import Snapshot, State, describe
 from priorscope_dashboard._html import render
 
 _ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are scored
+_PLAIN_STATES = {State.CONVERGED: "Ready", State.TIMED_OUT: "Not reliable yet"}
 _HELP = {
     "R-hat": "Compares the chains with each other. At most 1.01 counts as agreement.",
     "ESS": "Effective sample size: how many independent draws the chains are worth.",
@@ -41,6 +42,8 @@ class Status(NamedTuple):
     figures: Sequence[Figure] = ()
     iteration: int | None = None
     is_troubled: bool = False
+    lead: str = ""  # what the user must know without asking for the figures
+    disagrees: bool = False
 
 
 def _run_figures(run: Snapshot) -> list[Figure]:
@@ -61,24 +64,30 @@ def _run_figures(run: Snapshot) -> list[Figure]:
 def status_of(fit: Fit) -> Status:
     run, estimate, compiled = fit.snapshot, fit.estimate, compile_progress()
     if fit.problem:
-        return Status("Not available", fit.problem, is_troubled=True)
+        state = "Needs points" if fit.needs_rows else "Not available"
+        return Status(state, is_troubled=not fit.needs_rows, lead=fit.problem)
     if estimate:
         figures = [Figure("Log-likelihood", f"{estimate.log_likelihood:,.2f}")]
-        state = "Done" if estimate.finished else "Searching"
+        state = "Ready" if estimate.finished else "Searching"
         return Status(state, estimate.describe(), estimate.starts_done / STARTS, figures)
     if run is None or run.state is State.PREPARING:
         if compiled is None:
             return Status("Starting")
-        return Status("Compiling", describe(run) if run else "", compiled)
-    state, is_troubled = run.state.capitalize(), run.state is State.TIMED_OUT
-    return Status(state, describe(run), run.progress, _run_figures(run), run.iteration, is_troubled)
+        return Status("Compiling", progress=compiled, lead="This happens once on this machine.")
+    state = _PLAIN_STATES.get(run.state, run.state.capitalize())
+    status = Status(state, describe(run), run.progress, _run_figures(run), run.iteration)
+    if run.state is not State.TIMED_OUT:
+        return status
+    disagrees = run.check is not None and run.check.rhat > RHAT_LIMIT
+    lead = status.sentence.partition(". ")[2]
+    return status._replace(is_troubled=True, lead=lead, disagrees=disagrees)
 
 
 def scores_of(fit: Fit, context: PlotContext) -> dict[str, Score]:
     data = fit.snapshot.model.data if fit.snapshot else context.data
     affordable = _ROWS_AT_FULL_SAMPLE / max(len(data.train) + len(data.test), 1)
     sample = fit.sample(min(1 if data.likelihood.is_categorical else 0.3, affordable))
-    return scores(*sample) if sample else {}
+    return scores(*sample) if sample and len(context.data.train) else {}
 
 
 def _headline(parts: dict[str, Score]) -> str:
@@ -87,15 +96,24 @@ def _headline(parts: dict[str, Score]) -> str:
     return f"{parts['Test'].name} {parts['Training'].brief}, test {parts['Test'].brief}"
 
 
-def run_cards(fits: Sequence[Fit], context: PlotContext) -> str:
-    cards = [(fit, status_of(fit), _headline(context.once(scores_of, fit))) for fit in fits]
-    return render("cards", cards=cards)
+def run_cards(fits: Sequence[Fit], context: PlotContext, is_prior: bool) -> str:
+    cards = []
+    for fit in fits:
+        status = status_of(fit) if fit.is_posterior or not is_prior else Status("No prior")
+        score = _headline(context.once(scores_of, fit, is_rough=True)) if not is_prior else ""
+        cards.append((fit, status, score))
+    return render("cards", cards=cards, priors=PRIORS, can_pin=not is_prior)
 
 
-def prior_cards(fits: Sequence[Fit], context: PlotContext) -> str:
+def prior_cards(fits: Sequence[Fit]) -> str:
     return render("prior_cards", fits=fits, priors=PRIORS, status_of=status_of)
 
 
 def confusion_tables(fits: Sequence[Fit], context: PlotContext) -> str:
-    scored = [(fit, context.once(scores_of, fit)) for fit in fits]
-    return render("confusions", scored=scored, classes=context.data.output_names)
+    data = context.data
+    scored = [
+        (fit, context.once(scores_of, fit, is_rough=True))
+        for fit in fits
+        if data.likelihood.is_categorical
+    ]
+    return render("confusions", scored=scored, classes=data.output_names)

@@ -1,12 +1,11 @@
 """Bring a table, see how it was read, and give its columns their roles."""
 
 from collections.abc import Callable
-from functools import partial
 
 from priorscope._data import Roles
 from priorscope._settings import DataSettings
-from priorscope_dashboard._browser.live_html import LiveHtml
-from priorscope_dashboard._browser.table_input import TableInput
+from priorscope._tables import MOST_BYTES
+from priorscope_dashboard._browser.picture import Placed, picture_of
 from priorscope_dashboard._controls.data import draft_controls
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.attempts import Attempt
@@ -14,40 +13,32 @@ from priorscope_dashboard._session.own_data import own_file_name, titles_of
 from priorscope_dashboard._session.recovery import EVERYTHING
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.uploads import Uploads
-from priorscope_dashboard._views.base import Show, stacked
+from priorscope_dashboard._views.base import Shown
 
 _FIRST_ROWS, _LAST_ROWS, _LONGEST_CELL = 6, 2, 60
 
 
 class DataView:
-    def __init__(self, state: PageState, uploads: Uploads, act: Callable[[str], None]) -> None:
+    def __init__(self, state: PageState, uploads: Uploads) -> None:
         self._state, self._uploads = state, uploads
-        self._status = LiveHtml(act, sizing_mode="stretch_width", margin=(4, 5, 0, 5))
-        self._preview = LiveHtml(sizing_mode="stretch_width", margin=(0, 5))
-        ways_in = TableInput(sizing_mode="stretch_width", margin=(4, 5))
-        controls = draft_controls(uploads.draft)
-        self.layout = stacked(
-            ways_in, self._status, controls, self._preview, css_classes=["data-view"]
-        )
 
-    def prepare(self) -> Callable[[], Show]:
+    def prepare(self, columns: int) -> Callable[[], Shown]:
         state, draft = self._state, self._uploads.draft
-        status = render(
-            "data_status",
+        controls = render(
+            "data_controls",
             state=state,
             attempt=draft.attempt,
             is_reading=self._uploads.is_busy,
             kept=titles_of(state.kept.sources),
             own_file_name=own_file_name,
             everything=EVERYTHING,
+            rows=draft_controls(draft),
+            megabytes=MOST_BYTES // 2**20,
         )
         shown = draft.attempt, draft.settings.data, "The"
         if draft.attempt.source is None:
             shown = state.attempt, state.settings.data, f"Still in use: {state.data.title}. Its"
-        return lambda: partial(self._show, status, _preview(*shown))
-
-    def _show(self, status: str, preview: str) -> None:
-        self._status.html, self._preview.html = status, preview
+        return lambda: Shown(controls, picture_of([Placed("preview", _preview(*shown))]))
 
 
 def _role(name: str, roles: Roles | None, fold_by: str | None) -> str:

@@ -1,42 +1,28 @@
 """The Compare, Sweep and Paper views: progress, a verdict, tables and charts."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-
-import panel as pn
 
 from priorscope._compiled import compile_progress
 from priorscope._plots import Findings, posteriors
 from priorscope._registry import REPRODUCTIONS
-from priorscope_dashboard._browser.live_charts import LiveCharts, picture_of
-from priorscope_dashboard._browser.live_html import LiveHtml
+from priorscope_dashboard._browser.picture import Picture, Placed, picture_of
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.studies import Studies
 from priorscope_dashboard._session.view_settings import ViewSettings
-from priorscope_dashboard._views.base import Show, stacked
+from priorscope_dashboard._views.base import Shown
 
 _NOTHING = Findings("")
 
 
 class StudyView:
-    def __init__(
-        self,
-        state: PageState,
-        studies: Studies,
-        controls: pn.viewable.Viewable,
-        act: Callable[[str], None],
-    ) -> None:
+    def __init__(self, state: PageState, studies: Studies) -> None:
         self._state, self._studies = state, studies
-        self._status = LiveHtml(act, sizing_mode="stretch_width", margin=(0, 5))
-        self._above, self._below = (
-            LiveHtml(sizing_mode="stretch_width", margin=(0, 8)) for _ in range(2)
-        )
-        self._charts = LiveCharts()
-        self._drawn: Findings | None = None
-        self.layout = stacked(controls, self._status, self._above, self._charts, self._below)
+        self._drawn: tuple[object, Picture] | None = None  # what the last picture was of
 
-    def prepare(self) -> Callable[[], Show]:
+    def prepare(self, columns: int) -> Callable[[], Shown]:
         study, view = self._studies.current, self._state.settings.view
         candidates = posteriors(self._state.all_fits()) if view.tab == "compare" else []
         status = render(
@@ -51,24 +37,19 @@ class StudyView:
             is_compiling=compile_progress() is not None,
         )
         found = (study and study.shown) or _NOTHING
-        return partial(self._work_out, status, found, view)
+        return lambda: Shown(status, self._picture(found, view, min(columns, 3)))
 
-    def _work_out(self, status: str, found: Findings, view: ViewSettings) -> Show:
-        if found is self._drawn:
-            return partial(self._show, status)
+    def _picture(self, found: Findings, view: ViewSettings, columns: int) -> Picture:
+        if self._drawn and self._drawn[0] == (found, columns):
+            return self._drawn[1]
         is_paper = view.tab == "paper"
         plots_lead = view.study.startswith("figure") if is_paper else view.tab == "sweep"
         text = partial(render, "study_text", found=found, is_titled=is_paper)
-        above = text(has_opening=True, has_details=not plots_lead)
-        below = text(has_opening=False, has_details=plots_lead)
-        picture = picture_of(found.charts, study=found.title)
-
-        def show() -> None:
-            self._drawn, self._above.html, self._below.html = found, above, below
-            self._charts.picture = picture
-            self._show(status)
-
-        return show
-
-    def _show(self, status: str) -> None:
-        self._status.html, self._charts.is_dark = status, self._state.is_dark
+        parts = [Placed("findings", text(has_opening=True, has_details=not plots_lead))]
+        for chart in found.charts:
+            heading = "" if chart.title == found.title else chart.title
+            narrowed = replace(chart, columns=min(chart.columns, columns))
+            parts.append(Placed(chart.name, narrowed, heading=heading, has_caption=True))
+        parts.append(Placed("details", text(has_opening=False, has_details=plots_lead)))
+        self._drawn = (found, columns), picture_of(parts)
+        return self._drawn[1]

@@ -20,6 +20,7 @@ from priorscope._analysis.convergence import (
     RHAT_LIMIT,
     Check,
     judge,
+    worst_quantity,
 )
 from priorscope._analysis.curves import (
     NOISE_MULTIPLE,

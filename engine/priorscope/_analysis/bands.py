@@ -44,6 +44,8 @@ def summarise(values: Floats, level: float, has_mean: bool = True) -> Band:
 
 def observation_band(model: Model, draws: Floats, values: Floats, level: float) -> Band | None:
     """The band of new observations about `model.pointwise` values. Classes have none."""
+    if model.likelihood.is_categorical:
+        return None
     repeated = np.tile(values, -(-_OBSERVATIONS // values.shape[-1]))
     state, rng = model.likelihood_state(draws), np.random.default_rng(0)
     outcomes = model.likelihood.simulate(state, repeated, rng)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope._analysis.arviz import array_stats
+from priorscope._analysis.chains import LogLikelihood, Parameter, Prediction, Quantity
 from priorscope._arrays import Floats
+from priorscope._data import Dataset
 from priorscope._models import Model
 from priorscope._samplers import LOG_LIKELIHOOD
 
@@ -31,21 +33,34 @@ class Check:
         return enough and self.rhat <= RHAT_LIMIT
 
 
+def _predictions(data: Dataset) -> list[tuple[str, Prediction]]:
+    return [
+        (f"{data.output_label(output)} at {data.place_label(point)}", Prediction(output, (*point,)))
+        for point in data.probes
+        for output in data.distinct_outputs
+    ]
+
+
 def monitored(model: Model, draws: Floats) -> tuple[list[str], Floats]:
     """Names and values, as (quantities, chains, draws), of all that convergence is judged on."""
     data = model.data
     chains, count, width = draws.shape
     predictions = model.at_probes(draws.reshape(-1, width))[:, data.distinct_outputs]
-    names = [
-        f"{data.output_label(output)} at {data.place_label(point)}"
-        for point in data.probes
-        for output in data.distinct_outputs
-    ]
+    names = [name for name, _ in _predictions(data)]
     values = [draws[None, :, :, LOG_LIKELIHOOD], predictions.reshape(-1, chains, count)]
     for variable in model.identified_variables():
         names.append(variable.name)
         values.append(variable.traced(draws)[None])
     return ["the log-likelihood", *names], np.concatenate(values)
+
+
+def worst_quantity(model: Model, check: Check) -> Quantity:
+    """A saved run knows it only by its name, which several probes may share."""
+    predictions = _predictions(model.data)
+    suspected = [predictions[at - 1] for at in check.suspects[:1] if 0 < at <= len(predictions)]
+    if prediction := dict([*predictions, *suspected]).get(check.worst):
+        return prediction
+    return Parameter(check.worst) if check.worst in model.variables else LogLikelihood()
 
 
 def rhat_and_ess(values: Floats) -> tuple[Floats, Floats]:

@@ -23,9 +23,11 @@ def held_note(data: Dataset, axes: Collection[str], point: Floats) -> str:
     return f"Held: {', '.join(held)}." if held else ""
 
 
-def grid(data: Dataset, axes: tuple[str, ...], held: Mapping[str, float], points: int) -> Floats:
-    """Rows that span the data along each axis, the first varying fastest."""
-    ticks = [np.linspace(*data.input_range(name), points) for name in axes]
+def grid(
+    data: Dataset, axes: tuple[str, ...], held: Mapping[str, float], points: int, margin: float = 0
+) -> Floats:
+    """Rows that span the data and a margin along each axis, the first varying fastest."""
+    ticks = [np.linspace(*data.input_range(name, margin), points) for name in axes]
     rows = np.tile(anchor(data, held), (points ** len(axes), 1))
     rows[
         :, np.isin(data.input_names, [each for name in axes for each in data.coding.family(name)])
@@ -46,13 +48,17 @@ class Axis:
 
     @classmethod
     def along(
-        cls, data: Dataset, name: str | None = None, held: Mapping[str, float] | None = None
+        cls,
+        data: Dataset,
+        name: str | None = None,
+        held: Mapping[str, float] | None = None,
+        margin: float = 0,
     ) -> "Axis":
         """By default the first input. The others are as held, or at their medians."""
         name = name or data.first_input
         if name not in data.input_names:
             raise unknown("input", name, data.input_names)
-        rows = grid(data, (name,), held or {}, _POINTS)
+        rows = grid(data, (name,), held or {}, _POINTS + 2 * round(30 * margin), margin)
         return cls(
             name, rows[:, data.input_names.index(name)], rows, held_note(data, [name], rows[0])
         )

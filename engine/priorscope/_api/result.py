@@ -203,12 +203,12 @@ class Result:
         traceable = [*context.output_labels, *run.model.variables]
         for problem in context.unknown_names(traceable).values():
             raise PriorscopeError(problem)
-        if VIEWS[view].shows_priors:
+        if VIEWS[view].needs_priors(settings):
             alone = replace(run.model.settings, data_weight=0)
             fit = replace(
                 fit, prior=fit.showing(start_run(run.model.data, alone, run.sampler).wait())
             )
-        parts = VIEWS[view].make([fit], context)
+        parts = VIEWS[view].make(VIEWS[view].shown([fit], settings), context)
         return as_holoviews([each for each in parts if isinstance(each, Chart)])
 
     def to_dict(

@@ -1,7 +1,7 @@
 """Compiling and caching kernels, and the arithmetic that they share."""
 
 from priorscope._compiled.blas import single_threaded_blas
-from priorscope._compiled.cache import cache_root, source_digest
+from priorscope._compiled.cache import cache_root, completion_mark, source_digest
 from priorscope._compiled.elementary import LOWEST_EXPONENT, exp, log
 from priorscope._compiled.indirect import Indirect, indirect, indirect_method
 from priorscope._compiled.jit import entry_point, implements, kernel, method

@@ -53,6 +53,11 @@ def cache_folder() -> Path:
     return folder
 
 
+def completion_mark() -> Path:
+    """A file that exists once every kernel is in the cache."""
+    return cache_folder() / "complete"
+
+
 class _KernelCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

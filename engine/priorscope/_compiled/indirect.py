@@ -4,6 +4,7 @@ A sampler sees every prior, likelihood and activation as an `Indirect`, which po
 addresses of that kernel's methods, followed by a copy of its fields. Arrays are shared, not copied.
 """
 
+import functools
 import inspect
 from collections import defaultdict
 from collections.abc import Callable
@@ -134,11 +135,15 @@ def _link(kernel: Any, address: int) -> None:
     _write(kernel, address)
 
 
+@functools.cache
+def _size(numba_type: Any) -> int:
+    context = cpu_target.target_context
+    return context.get_abi_sizeof(context.get_value_type(numba_type))
+
+
 def indirect(kernel: Any) -> Indirect:
     """Compile the kernel's methods, unless they are cached, and note their addresses."""
-    context = cpu_target.target_context
-    size = context.get_abi_sizeof(context.get_value_type(numba.typeof(kernel)))
-    memory = np.zeros(_MOST_METHODS + size // 8 + 1, dtype=np.int64)
+    memory = np.zeros(_MOST_METHODS + _size(numba.typeof(kernel)) // 8 + 1, dtype=np.int64)
     _link(kernel, memory.ctypes.data)
     linked = Indirect(memory.ctypes.data)
     linked.kernel, linked.memory = kernel, memory

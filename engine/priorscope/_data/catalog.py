@@ -26,6 +26,7 @@ class Bundled:
     note: str = ""
     truth: Truth | None = None
     groups: tuple[str, ...] = ()
+    heading: str = "Classes"  # in the page's menu
 
     @property
     def about(self) -> str:
@@ -94,7 +95,13 @@ FOLIAGE = Bundled(
     ("foliage",),
     note="A stand-in for Vehtari and Lampinen's private forest scenes.",
 )
-MOTORCYCLE = Bundled("Motorcycle crash", "Silverman (1985).", "motorcycle.csv", ("acceleration_g",))
+MOTORCYCLE = Bundled(
+    "Motorcycle crash",
+    "Silverman (1985).",
+    "motorcycle.csv",
+    ("acceleration_g",),
+    heading="Numbers",
+)
 CONCRETE = Bundled(
     "Concrete (stand-in)",
     "Copyright Prof. I-Cheng Yeh; Yeh (1998).",
@@ -102,6 +109,7 @@ CONCRETE = Bundled(
     ("compressive_strength",),
     note="A stand-in for Vehtari and Lampinen's private concrete data.",
     groups=("blast_furnace_slag", "fly_ash", "superplasticizer"),
+    heading="Numbers",
 )
 ROBOT_ARM = Bundled(
     "Robot arm",
@@ -109,6 +117,7 @@ ROBOT_ARM = Bundled(
     generators.robot_arm,
     ("y1", "y2"),
     truth=Truth(("x1", "x2"), generators.robot_arm_truth),
+    heading="Numbers",
 )
 ROBOT_ARM_6 = Bundled(
     "Robot arm, six inputs",
@@ -117,6 +126,7 @@ ROBOT_ARM_6 = Bundled(
     ("y1", "y2"),
     note="x3 and x4 are noisy copies of x1 and x2; x5 and x6 are pure noise.",
     truth=Truth(("x1", "x2", "x3", "x4", "x5", "x6"), generators.robot_arm_truth),
+    heading="Numbers",
 )
 _FILE_STEMS = {"ripley_synth": "ripley"}
 

@@ -11,6 +11,7 @@ import numpy as np
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data.input_coding import InputCoding, differ_only_by_rounding
 from priorscope._data.source import Truth
+from priorscope._errors import TooFewRows
 from priorscope._registry import LIKELIHOODS
 from priorscope._settings import DataSettings
 from priorscope._tables import Conventions
@@ -118,14 +119,12 @@ class Dataset:
         """The rows that set the axes, which must hold still while points are edited."""
         return self.train if self.unedited is None else self.unedited
 
-    @property
-    def shortfall(self) -> str | None:
-        """Why edits have left too little to fit."""
+    def require_rows(self) -> None:
+        """Edits may have left too few to set a scale by, or to fit without a proper prior."""
         scaled = self.train.outputs.T if self.likelihood.is_standardised else ()
         needed = [self.train.inputs, *scaled]
         if len(self.train) < 2 or not all(np.ptp(each, axis=0).any() for each in needed):
-            return "A fit needs at least two training rows that differ. Add points."
-        return None
+            raise TooFewRows("It needs at least 2 points that differ. Add points.")
 
     @property
     def likelihood(self) -> "type[Likelihood]":
@@ -211,9 +210,11 @@ class Dataset:
         inputs = self.outline.inputs
         return np.array([inputs.min(axis=0), inputs.max(axis=0)])
 
-    def input_range(self, name: str) -> tuple[float, float]:
+    def input_range(self, name: str, margin: float = 0) -> tuple[float, float]:
+        """With this share of it added on each side, unless the input is an indicator."""
         low, high = self._extremes[:, self.input_names.index(name)].tolist()
-        return low, high if high > low else high + 1
+        reach = margin * (high - low) if name in self.coding.sources else 0
+        return low - reach, high + reach if high > low else high + 1
 
     @cached_property
     def medians(self) -> Floats:

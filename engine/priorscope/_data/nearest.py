@@ -20,8 +20,7 @@ def point_at(
 ) -> tuple[float, ...]:
     """A case of the plot's class, or with the clicked outcome. Other inputs are as held."""
     column = data.outline.inputs[:, data.input_names.index(name)]
-    x = float(np.clip(_rounded(x, np.ptp(column)), column.min(), column.max()))
-    family = data.coding.family(name)
+    x, family = _rounded(x, np.ptp(column)), data.coding.family(name)
     point = {**held, **dict.fromkeys(family, 0.0), name: round(x) if family else x}
     inputs = [point[each] for each in data.input_names]
     return (*inputs, data.likelihood.clicked(output, _rounded(y, np.ptp(data.outline.outputs))))

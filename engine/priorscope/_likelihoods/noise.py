@@ -37,7 +37,7 @@ class NoiseModel:
         self.order = np.lexsort((*data.train.outputs.T, *data.train.inputs.T, groups))
         self.sizes = np.bincount(groups, minlength=len(self.names))
         self.targets = data.output_scale.apply(data.train.outputs[self.order])
-        self.spread = float(np.sqrt(self.targets.var(axis=0).mean()))
+        self.spread = float(np.sqrt(self.targets.var(axis=0).mean())) or 1.0
         self.tree = Tree()
         if "noise" not in widths:
             self.tree.add((Kind.NOISE, ""), 1.0, dof=0.0)

@@ -1,7 +1,9 @@
 """Compose a model from its settings, or say why that makes no sense."""
 
+from dataclasses import replace
+
 from priorscope._data import Dataset
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, TooFewRows
 from priorscope._models.base import Model
 from priorscope._models.network import NetworkModel
 from priorscope._models.process import GaussianProcess
@@ -17,9 +19,18 @@ def refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> s
 
 def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> Model:
     """With only the quick checks made. Call its `require_workable` before sampling."""
-    if reason := data.shortfall or refusal(data, settings, sampler):
+    prior = PRIORS[settings.prior]
+    if reason := refusal(data, settings, sampler):
         raise PriorscopeError(reason)
-    if issubclass(PRIORS[settings.prior], WeightPrior):
+    if not data.is_blank:  # a canvas has a scale of its own
+        data.require_rows()
+    elif (needed := prior.points_needed(data, settings)) > (had := len(data.train.merged()[0])):
+        raise TooFewRows(
+            f"It needs {needed} points at different places, so add {needed - had} more."
+        )
+    elif not had:  # this gives the prior, in which the canvas's corners have no say
+        data, settings = replace(data, train=data.outline), replace(settings, data_weight=0)
+    if issubclass(prior, WeightPrior):
         return NetworkModel(data, settings)
     return GaussianProcess(data, settings)
 

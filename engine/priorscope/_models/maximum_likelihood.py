@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from priorscope._arrays import Floats
+from priorscope._compiled import single_threaded_blas
 from priorscope._data import Dataset, Scale
-from priorscope._errors import PriorscopeError
 from priorscope._models.network import NetworkModel
 from priorscope._network import extents, scattered_weights
 from priorscope._samplers import evaluate
@@ -52,8 +51,9 @@ class MaximumLikelihood:
 
 def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
     """Yield the best fit so far after each start."""
-    if data.shortfall:
-        raise PriorscopeError(data.shortfall)
+    from scipy.optimize import minimize  # slow to import, and first curves need not wait for it
+
+    data.require_rows()
     # The maximum does not depend on the inputs' units, and standard ones suit the optimiser.
     model = NetworkModel(data, ModelSettings(hidden=hidden), Scale.of(data.train.inputs))
     rng = np.random.default_rng(0)
@@ -67,7 +67,8 @@ def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
 
     best, lowest = np.zeros(model.layout.size), math.inf
     for done in range(1, STARTS + 1):
-        start = scattered_weights(model.layout, model.inputs, math.inf, rng)
+        with single_threaded_blas():
+            start = scattered_weights(model.layout, model.inputs, model.spread, math.inf, rng)
         result = minimize(
             loss,
             start,

@@ -1,13 +1,14 @@
 """A network with one hidden layer, composed of any prior on its weights and any likelihood."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled import indirect
+from priorscope._compiled import indirect, single_threaded_blas
 from priorscope._data import Dataset, Rows, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._hierarchy import Kind, Variable
@@ -58,6 +59,10 @@ class NetworkModel(Model):
                 f"{_MOST_WORK:,}. Use fewer rows, inputs or hidden units."
             )
 
+    @cached_property
+    def spread(self) -> Floats:
+        return Scale.of(self.inputs).spread
+
     def require_workable(self) -> None:
         self.prior.require_workable()
 
@@ -90,12 +95,9 @@ class NetworkModel(Model):
         for attempt in range(_START_ROUNDS):
             # Steeper units are less alike.
             steepness = 1.5 ** (attempt % 10) / (1 - self.activation.floor)
-            points = np.array(
-                [
-                    scattered_weights(self.layout, self.inputs, self.prior.bound, rng, steepness)
-                    for _ in range(_STARTS_PER_ROUND)
-                ]
-            )
+            about = self.layout, self.inputs, self.spread, self.prior.bound
+            with single_threaded_blas():  # a fork hangs in OpenBLAS if its threads are at work
+                points = np.array([scattered_weights(*about, rng, steepness) for _ in terms])
             if self.draws_exactly:
                 return new_walker(points[0], terms[0])
             evaluate(target, points, terms, np.zeros_like(points))
@@ -131,9 +133,13 @@ class NetworkModel(Model):
     def integration_error(self, draws: Floats) -> float | None:
         return self.prior.integration_error(draws)
 
-    def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
-        gamma, beta = self.layout.gamma(draw), self.layout.beta(draw)
-        units = self.activation.function(
+    def units(self, draw: Floats, inputs: Floats) -> Floats:
+        """The hidden units' outputs, as (rows, units)."""
+        gamma = self.layout.gamma(draw)
+        return self.activation.function(
             gamma[:, 0] + self.input_scale.apply(inputs) @ gamma[:, 1:].T
         )
-        return units * (beta[1:] @ self.likelihood.contrast(output)[: self.layout.outputs])
+
+    def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
+        contrast = self.likelihood.contrast(output)[: self.layout.outputs]
+        return self.units(draw, inputs) * (self.layout.beta(draw)[1:] @ contrast)

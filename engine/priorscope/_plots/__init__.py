@@ -1,13 +1,13 @@
 """Plots described as plain values, which the page, figure files and CSV all draw on."""
 
-from priorscope._plots.chart import STYLES, Chart, Facet, Mark, Plot, Shape
+from priorscope._plots.chart import Chart, Facet, Mark, Plot, Shape
 from priorscope._plots.comparison import comparison_findings, sweep_findings
 from priorscope._plots.context import PlotContext
 from priorscope._plots.files import figure_files, number_files, write_findings
 from priorscope._plots.findings import Findings, Table
 from priorscope._plots.fit import MAXIMUM_LIKELIHOOD, Fit
 from priorscope._plots.holoviews_layout import as_holoviews
-from priorscope._plots.html import html_report, template_environment
+from priorscope._plots.html import html_report
 from priorscope._plots.run_findings import report_findings, view_findings
 from priorscope._plots.run_summary import run_summary
 from priorscope._plots.sweeps import SWEPT, sweep_charts

@@ -34,6 +34,9 @@ class Shape(StrEnum):
     TICKS = "ticks"  # a short upright stroke at each (x, y)
     WHISKERS = "whiskers"  # from lower to upper at each x
     SPANS = "spans"  # from lower to upper at each y
+    EDGE = "edge"  # a line as thick as its `value` is large, within the mark's limits
+    LEFT_TEXT = "left-text"  # the mark's label, which starts at (x, y)
+    RIGHT_TEXT = "right-text"  # or ends there
     CELLS = "cells"  # a probability at each whole (x, y), shaded and written out
     IMAGE = "image"  # a value at each (x, y) of a square grid, x varying fastest
 
@@ -41,10 +44,10 @@ class Shape(StrEnum):
 class Style(NamedTuple):
     """Sizes are in pixels."""
 
-    kind: str  # "line", "area", "point", "cells" or "image"
+    kind: str  # "line", "area", "point", "text", "cells" or "image"
     size: float = 1.0
     alpha: float = 1.0
-    pattern: str = ""  # of a line's dashes, or a point's marker
+    pattern: str = ""  # of a line's dashes, a point's marker, or a text's alignment
 
 
 STYLES = {
@@ -61,6 +64,9 @@ STYLES = {
     Shape.RINGS: Style("point", 7.0, pattern="ring"),
     Shape.CROSSES: Style("point", 9.0, pattern="cross"),
     Shape.TICKS: Style("point", 9.0, pattern="tick"),
+    Shape.EDGE: Style("line", 6.0, 0.8),
+    Shape.LEFT_TEXT: Style("text", 11.0, pattern="left"),
+    Shape.RIGHT_TEXT: Style("text", 11.0, pattern="right"),
     Shape.CELLS: Style("cells"),
     Shape.IMAGE: Style("image"),
 }
@@ -93,7 +99,11 @@ class Mark:
 
     @property
     def style(self) -> Style:
-        return STYLES[self.shape]
+        style = STYLES[self.shape]
+        if self.shape is Shape.EDGE and self.limits:
+            share = abs(float(self["value"][0])) / (self.limits[1] or 1)
+            return style._replace(size=0.4 + share * (style.size - 0.4))
+        return style
 
     def outline(self) -> tuple[Floats, Floats]:
         """The x and y that a pen passes through. NaN lifts it."""
@@ -140,6 +150,7 @@ class Plot:
     height: float = 1.0  # against its chart's
     note: str = ""  # written across it
     output: int | None = None  # whose data a click on it edits
+    has_axes: bool = True  # a diagram has none
 
     @property
     def is_blank(self) -> bool:

@@ -1,6 +1,6 @@
 """The plots' settings, resolved against the current data."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -22,21 +22,40 @@ class PlotContext:
 
     _made: dict[Hashable, tuple[object, Any]] = field(default_factory=dict, compare=False)
 
-    def once(self, make: Callable[[Fit, "PlotContext"], Made], fit: Fit) -> Made:
-        """What `make` gives for this fit, worked out again only once its draws have changed."""
+    def once(
+        self, make: Callable[[Fit, "PlotContext"], Made], fit: Fit, is_rough: bool = False
+    ) -> Made:
+        """What `make` gives for this fit, worked out again only once its draws have changed.
+
+        While a run goes on, what `is_rough` waits until they have doubled.
+        """
+        now = fit.rough_stamp if is_rough else fit.stamp
         stamp, made = self._made.get((make, fit.key), (self, None))
-        if stamp != fit.stamp:
+        if stamp != now:
             stop_if_cancelled()
-            self._made[make, fit.key] = fit.stamp, (made := make(fit, self))
+            self._made[make, fit.key] = now, (made := make(fit, self))
         return cast(Made, made)
+
+    def forget_all_but(self, keys: Collection[str]) -> None:
+        """A stamp holds its run's model, which must not outlive the run."""
+        for each in [each for each in list(self._made) if each[1] and each[1] not in keys]:
+            self._made.pop(each, None)
 
     @property
     def level(self) -> float:
         return self.view.level / 100
 
+    @property
+    def margin(self) -> float:
+        return self.view.beyond / 100
+
+    @property
+    def x_range(self) -> tuple[float, float]:
+        return self.data.input_range(self.x_input, self.margin)
+
     @cached_property
     def axis(self) -> Axis:
-        return Axis.along(self.data, self.x_input, self.held)
+        return Axis.along(self.data, self.x_input, self.held, self.margin)
 
     @property
     def layout(self) -> str:
@@ -70,7 +89,7 @@ class PlotContext:
 
     @property
     def trace_at(self) -> float:
-        low, high = self.data.input_range(self.x_input)
+        low, high = self.x_range
         given = self.view.trace_at
         return self.held[self.x_input] if given is None else min(max(given, low), high)
 

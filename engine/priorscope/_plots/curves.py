@@ -1,17 +1,22 @@
 """Fitted curves and the data along one input, which several views draw."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from priorscope._analysis import observation_band, summarise
 from priorscope._colours import GREY
-from priorscope._plots.chart import Mark, Plot, Shape, padded_limits
+from priorscope._data import Dataset
+from priorscope._plots.chart import Limits, Mark, Plot, Shape, padded_limits
 from priorscope._plots.context import PlotContext
 from priorscope._plots.fit import Fit
 
 _SINGLE_DRAWS = 20
 _MOST_TICKS = 400
+_WIDEST = 6.0  # ranges of the data, on each side of them
+_BEYOND = "Beyond the data"
 _EDIT_COLOUR = "#E03E52"
 
 
@@ -37,7 +42,8 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
                 own.append(fit.mark(shape, name, name.capitalize(), x=x, lower=lower, upper=upper))
         for place, y in enumerate(singles[:, output].T, start=1):
             own.append(fit.mark(Shape.FAINT, f"draw {place}", x=x, y=y))
-        key = fit.title if context.layout == "overlay" else "Mean"
+        middle = "Mean" if model.has_mean else "Median"
+        key = fit.title if context.layout == "overlay" else middle
         own.append(fit.mark(Shape.LINE, keyed=key, x=x, y=summary.mean[:, output]))
     return marks
 
@@ -73,14 +79,45 @@ def plot_along(
     context: PlotContext, title: str, y_label: str, marks: list[Mark], **options: Any
 ) -> Plot:
     """A plot whose horizontal axis is the chosen input."""
-    x_range = padded_limits(*context.data.input_range(context.x_input), 0.03)
-    return Plot(title, context.x_input, y_label, marks, x_range, **options)
+    plot = Plot(
+        title, context.x_input, y_label, marks, padded_limits(*context.x_range, 0.03), **options
+    )
+    return with_ends_of_data(plot, context)
 
 
-def plot_with_data(context: PlotContext, output: int, marks: list[Mark], title: str = "") -> Plot:
+def with_ends_of_data(plot: Plot, context: PlotContext) -> Plot:
+    """Shade whatever lies beyond the data, over the plot's whole height."""
+    if context.x_range == (inside := context.data.input_range(context.x_input)):
+        return plot
+    (left, right), (low, high) = plot.limits
+    heights: dict[str, Any] = {"lower": [low, low], "upper": [high, high]}
+    shades = [
+        Mark(Shape.PALE, _BEYOND, GREY, x=x, **heights)
+        for x in ([left, inside[0]], [inside[1], right])
+    ]
+    marks = [mark for mark in plot.marks if mark.label != _BEYOND]
+    return replace(plot, marks=[*shades, *marks], y_range=(low, high))
+
+
+def readable_range(data: Dataset, output: int, marks: Sequence[Mark]) -> Limits:
+    """The data's range, widened to take in a heavy-tailed band as far as the data stay visible."""
+    low, high = data.output_range(output)
+    bands = [mark for mark in marks if mark.shape is Shape.BAND]
+    below = low - min((mark["lower"].min() for mark in bands), default=low)
+    above = max((mark["upper"].max() for mark in bands), default=high) - high
+    # In steps, so that the axis holds still from one frame to the next.
+    step = (high - low) / 2
+    steps = np.ceil(np.clip([below / step, above / step], 0, 2 * _WIDEST))
+    return float(low - step * steps[0]), float(high + step * steps[1])
+
+
+def plot_with_data(
+    context: PlotContext, output: int, marks: list[Mark], title: str = "", shows_data: bool = True
+) -> Plot:
     padding = 0.07 if context.data.likelihood.is_categorical else 0.14
     y_range = padded_limits(*context.data.output_range(output), padding)
-    marks = [*context.once(_data_marks, Fit("", "", ""))[output], *marks]
+    if shows_data:
+        marks = [*context.once(_data_marks, Fit("", "", ""))[output], *marks]
     return plot_along(
         context, title, context.output_labels[output], marks, y_range=y_range, output=output
     )

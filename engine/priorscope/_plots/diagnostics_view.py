@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from priorscope._analysis import FEWEST_DRAWS, autocorrelations, chain_means, rank_histograms
+from priorscope._analysis import (
+    FEWEST_DRAWS,
+    RHAT_LIMIT,
+    Quantity,
+    autocorrelations,
+    chain_means,
+    rank_histograms,
+    worst_quantity,
+)
 from priorscope._arrays import Floats
 from priorscope._colours import chain_shades
 from priorscope._plots.chart import Chart, Plot, bars, padded_limits
@@ -12,12 +20,23 @@ from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import plot_along
 from priorscope._plots.fit import Fit
 from priorscope._plots.traces import by_chain
-from priorscope._plots.view import View, in_columns, posteriors
+from priorscope._plots.view import TRUST, View, in_columns, posteriors
+from priorscope._runs import Snapshot
 
 _RANK_BINS, _LAGS, _DRAWS_FOR_MEANS = 20, 41, 1600
 
 
-def _rank_plot(fit: Fit, values: Floats) -> Plot:
+def _diagnosed(run: Snapshot, context: PlotContext) -> tuple[str, Quantity]:
+    """What the user chose to trace, or else what the chains disagree about most."""
+    is_chosen = context.view.traced or context.view.trace_at is not None
+    if is_chosen or not run.check or run.check.rhat <= RHAT_LIMIT:
+        return context.traced_caption, context.traced
+    return run.check.worst.replace("the log-likelihood", "Log-likelihood"), worst_quantity(
+        run.model, run.check
+    )
+
+
+def _rank_plot(fit: Fit, title: str, values: Floats) -> Plot:
     densities, chains = rank_histograms(values, _RANK_BINS), len(values)
     heights = 0.92 * densities / max(densities.max(), 1.6)
     edges = np.linspace(0, 100, _RANK_BINS + 1)
@@ -27,7 +46,7 @@ def _rank_plot(fit: Fit, values: Floats) -> Plot:
     ]
     ticks = {chain + 0.25: str(chain) for chain in range(1, chains + 1, -(-chains // 8))}
     return Plot(
-        "", "Rank among all draws, %", "Chain", marks, (0, 100), (0.9, chains + 1), y_ticks=ticks
+        title, "Rank among all draws, %", "Chain", marks, (0, 100), (0.9, chains + 1), y_ticks=ticks
     )
 
 
@@ -41,27 +60,30 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     )
     y_range = padded_limits(*context.data.output_range(output), 0.05)
     curves = plot_along(context, "", context.output_labels[output], means, y_range=y_range)
-    values = context.traced.values(run.model, run.thinned())
+    title, quantity = _diagnosed(run, context)
+    values = quantity.values(run.model, run.thinned())
     if values is None:
         return [Plot(note="This model has no such parameter."), Plot(), curves]
     correlations = autocorrelations(values, _LAGS)
     lines = by_chain(fit, np.arange(correlations.shape[1]), correlations)
     lags = Plot("", "Lag, in kept draws", "Autocorrelation", lines, (0, _LAGS - 1), (-0.3, 1.05))
-    return [_rank_plot(fit, values), lags, curves]
+    return [_rank_plot(fit, title, values), lags, curves]
 
 
 def diagnostics_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
-    note = f"Ranks and autocorrelation of {context.traced_caption}. {context.axis.note}".strip()
+    note = context.axis.note
     options = {"caption": "The lowest plot has each chain's own mean.", "height": 0.7, "note": note}
     return in_columns("diagnostics", "Diagnostics", _column, posteriors(fits), context, **options)
 
 
 DIAGNOSTICS = View(
     "Diagnostics",
+    TRUST,
     (diagnostics_chart,),
     {
-        "Ranks.": "All draws of the traced quantity are ranked together. Chains that have mixed "
-        "hold every rank equally often, so each row is level.",
+        "Ranks.": "Unless you choose a quantity, it is the one that the chains disagree about. All "
+        "its draws are ranked together. Chains that have mixed hold every rank equally often, so "
+        "each row is level.",
         "Autocorrelation.": "How much a kept draw resembles earlier ones. The sooner it falls to "
         "zero, the more each draw is worth.",
         "Chain means.": "Each chain's own mean curve. Where they part, the pooled curve is not yet "

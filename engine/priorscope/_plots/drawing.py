@@ -87,7 +87,8 @@ def _label(axes: Axes, facet: Facet, chart: Chart) -> None:
     heading = chart.headings[facet.column] if chart.headings and facet.row == 0 else ""
     axes.set_title("\n".join(_plain(each, 42) for each in (heading, facet.title) if each))
     axes.text(0.5, 0.5, _plain(plot.note), transform=axes.transAxes, ha="center", color=GREY)
-    if plot.is_blank:
+    if plot.is_blank or not plot.has_axes:
+        axes.set(xlim=plot.limits[0], ylim=plot.limits[1])
         axes.set_axis_off()
         return
     axes.set_xscale("log" if plot.log_x else "linear")
@@ -123,6 +124,9 @@ def _draw_mark(axes: Axes, mark: Mark) -> Any:
         return axes.scatter(
             mark["x"], mark["y"], areas if len(areas) else 16, **paint, **_MARKERS[pattern]
         )
+    if kind == "text":
+        place: dict[str, Any] = {"ha": pattern, "va": "center", "fontsize": 8}
+        return axes.text(mark["x"][0], mark["y"][0], _plain(mark.label), **place, **paint)
     return _draw_cells(axes, mark) if kind == "cells" else _draw_image(axes, mark)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from priorscope._arrays import Floats
 from priorscope._colours import run_colour
 from priorscope._data import Dataset
+from priorscope._errors import TooFewRows
 from priorscope._models import MaximumLikelihood, Model
 from priorscope._plots.chart import Mark, Shape
 from priorscope._runs import Snapshot, State, explain_error
@@ -29,16 +30,17 @@ class Fit:
     problem: str | None = None
     prior: "Fit | None" = None  # the same model with the data switched off
     pin: str | None = None  # the key of the pin that keeps it
+    needs_rows: bool = False  # whether more rows are all that its problem calls for
 
     @classmethod
     def of(cls, model: ModelSettings) -> "Fit":
         key = model.prior if model.residual == "normal" else f"{model.prior}-{model.residual}"
         return cls(key, model.title, run_colour(model.prior, model.residual), model)
 
-    def showing(self, run: Snapshot | str | None) -> "Fit":
-        if not isinstance(run, Snapshot):
-            return replace(self, problem=run)
-        return replace(self, snapshot=run, problem=explain_error(run.error) if run.error else None)
+    def showing(self, run: Snapshot | Exception | None) -> "Fit":
+        snapshot, error = (run, run.error) if isinstance(run, Snapshot) else (None, run)
+        problem, needs_rows = explain_error(error) if error else None, isinstance(error, TooFewRows)
+        return replace(self, snapshot=snapshot, problem=problem, needs_rows=needs_rows)
 
     def mark(self, shape: Shape, what: str = "", keyed: str = "", **columns: Any) -> Mark:
         """In this fit's colour and under its name. `keyed` is its entry in the legend, if any."""
@@ -50,6 +52,14 @@ class Fit:
             return True
         own = self.snapshot.model.data
         return (own.input_names, own.output_names) == (data.input_names, data.output_names)
+
+    @property
+    def before_the_data(self) -> "Fit":
+        """Its prior's run, under its own name. Maximum likelihood has none."""
+        alone = self.prior or Fit("", "", "")
+        return replace(
+            self, snapshot=alone.snapshot, estimate=None, problem=alone.problem, prior=None
+        )
 
     @property
     def is_posterior(self) -> bool:
@@ -72,8 +82,14 @@ class Fit:
             drawn = len(run.warmup), len(run.sampling), run.sampling.stride
             resting = run.state.is_final, run.state is State.PAUSED
             prior = self.prior and self.prior.stamp
-            return self.title, run.model, run.sampler, drawn, resting, prior
+            return self.title, self.colour, run.model, run.sampler, drawn, resting, prior
         return self.problem, self.estimate and (self.estimate.model, self.estimate.log_likelihood)
+
+    @property
+    def rough_stamp(self) -> object:
+        if (run := self.snapshot) and run.state in (State.WARMING_UP, State.SAMPLING):
+            return run.model, run.sampler, run.iteration.bit_length()
+        return self.stamp
 
     def sample(self, share: float = 1.0) -> tuple[Model, Floats] | None:
         """The model and the draws to summarise, or a share of them for costly views."""

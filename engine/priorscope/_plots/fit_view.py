@@ -1,6 +1,7 @@
 """The Fit view: curves along one input or maps over two, with the traces beneath them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,41 +9,59 @@ import numpy as np
 from priorscope._analysis import LogLikelihood, band, grid, held_note
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, padded_limits
 from priorscope._plots.context import PlotContext
-from priorscope._plots.curves import curve_marks, plot_with_data
+from priorscope._plots.curves import curve_marks, plot_with_data, readable_range, with_ends_of_data
 from priorscope._plots.fit import Fit
 from priorscope._plots.traces import trace_plot
-from priorscope._plots.view import View, in_columns, posteriors
+from priorscope._plots.view import PREDICTIONS, View, in_columns, posteriors
 
 _MAP_CELLS, _MOST_MAPPED_ROWS = 48, 600
-_HEIGHT, _LEAST_HEIGHT = 1.5, 0.47  # of all rows together, and of one
+_HEIGHT, _LEAST_HEIGHT = 1.41, 0.47  # of all rows together, and of one
 
 
 def _curves(fit: Fit, context: PlotContext) -> list[list[Mark]]:
-    return curve_marks(fit, context, context.view.single_draws)
+    shows_a_prior = context.view.before or not len(context.data.train)
+    return curve_marks(fit, context, context.view.single_draws or shows_a_prior)
+
+
+def _plot(context: PlotContext, output: int, marks: list[Mark]) -> Plot:
+    return plot_with_data(context, output, marks, shows_data=not context.view.before)
 
 
 def _curve_column(fit: Fit, context: PlotContext) -> list[Plot]:
-    return [plot_with_data(context, *each) for each in enumerate(_curves(fit, context))]
+    plots = [_plot(context, *each) for each in enumerate(_curves(fit, context))]
+    if context.view.before and not fit.is_posterior:
+        plots[0] = replace(plots[0], note="With no prior, it has no curve until it sees the data.")
+    return plots
+
+
+def _with_room_for_bands(chart: Chart, context: PlotContext) -> Chart:
+    """Away from any data, the bands of numbers outgrow the data's range."""
+    if context.data.likelihood.is_categorical or not (context.view.before or context.margin):
+        return chart
+
+    def widened(plot: Plot) -> Plot:
+        marks = [mark for each in chart.plots if each.output == plot.output for mark in each.marks]
+        limits = padded_limits(*readable_range(context.data, plot.output or 0, marks), 0.08)
+        return with_ends_of_data(replace(plot, y_range=limits), context)
+
+    return replace(chart, plots=[*map(widened, chart.plots)])
 
 
 def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     if context.layout == "map":
         return _map_chart(fits, context)
-    outputs, note = range(len(context.output_labels)), context.axis.note
-    caption = f"Means with pointwise {context.view.level:g}% credible bands."
+    outputs = range(len(context.output_labels))
+    title = "Before the data" if context.view.before else "Fitted curves"
     if context.layout == "columns":
-        options = {
-            "caption": caption,
-            "height": max(_HEIGHT / len(outputs), _LEAST_HEIGHT),
-            "note": note,
-        }
-        return in_columns("fit", "Fitted curves", _curve_column, fits, context, **options)
-    by_fit = [context.once(_curves, fit) for fit in fits]
-    plots = [
-        plot_with_data(context, each, [mark for own in by_fit for mark in own[each]])
-        for each in outputs
-    ]
-    return Chart("fit", "Fitted curves", plots, min(len(plots), 3), caption, _HEIGHT, note=note)
+        height = max(_HEIGHT / len(outputs), _LEAST_HEIGHT)
+        chart = in_columns("fit", title, _curve_column, fits, context, height=height)
+    else:
+        by_fit = [context.once(_curves, fit) for fit in fits]
+        plots = [_plot(context, at, [mark for own in by_fit for mark in own[at]]) for at in outputs]
+        chart = Chart("fit", title, plots, min(len(plots), 3), height=_HEIGHT)
+    caption = f"Means with pointwise {context.view.level:g}% credible bands."
+    note = f"Before the data. {context.axis.note}" if context.view.before else context.axis.note
+    return _with_room_for_bands(replace(chart, caption=caption, note=note.strip()), context)
 
 
 def _row_marks(context: PlotContext, places: list[int]) -> list[Mark]:
@@ -62,7 +81,7 @@ def _map_column(fit: Fit, context: PlotContext) -> list[Plot]:
     data, output, axes = context.data, context.output, (context.x_input, context.y_input)
     if not (sample := fit.sample(share=0.3)):
         return [Plot()] * 2
-    rows = grid(data, axes, context.held, _MAP_CELLS)
+    rows = grid(data, axes, context.held, _MAP_CELLS, context.margin)
     places = [data.input_names.index(each) for each in axes]
     summary, (low, high) = band(*sample, rows, context.level), data.output_range(output)
     images = [(context.output_labels[output], "cividis", summary.mean, (low, high))]
@@ -71,9 +90,10 @@ def _map_column(fit: Fit, context: PlotContext) -> list[Plot]:
         images.append(
             (f"Width of the {context.view.level:g}% band", "magma", summary.width, (0, widest))
         )
-    (x, y), dots = rows[:, places].T, _row_marks(context, places)
+    (x, y), dots = rows[:, places].T, [] if context.view.before else _row_marks(context, places)
     x_range, y_range = (
-        padded_limits(*data.input_range(each), 0.5 / (_MAP_CELLS - 1)) for each in axes
+        padded_limits(*data.input_range(each, context.margin), 0.5 / (_MAP_CELLS - 1))
+        for each in axes
     )
     plots = []
     for name, colours, values, limits in images:
@@ -101,13 +121,23 @@ def _trace_column(fit: Fit, context: PlotContext) -> list[Plot]:
 def trace_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     caption = "One line for each chain. Any warm-up is shaded."
     return in_columns(
-        "traces", "Traces", _trace_column, posteriors(fits), context, caption=caption, height=0.33
+        "traces", "Traces", _trace_column, posteriors(fits), context, caption=caption, height=0.27
     )
 
 
 FIT = View(
     "Fit",
+    PREDICTIONS,
     (fit_chart, trace_chart),
-    settings=("x_input", "layout", "edit", "traced", "trace_at", "show_warmup", "single_draws"),
+    settings=(
+        "before",
+        "x_input",
+        "layout",
+        "edit",
+        "traced",
+        "trace_at",
+        "show_warmup",
+        "single_draws",
+    ),
     wide_parts=1,
 )

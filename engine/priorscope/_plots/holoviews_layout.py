@@ -61,6 +61,8 @@ def _overlay(hv: Any, facet: Facet, chart: Chart) -> Any:
         "logx": plot.log_x,
         "show_legend": False,
     }
+    if not plot.has_axes:
+        options |= {"xaxis": None, "yaxis": None}
     labels = plot.x_label, plot.y_label
     for axis, label, limits, ticks in zip("xy", labels, plot.limits, plot.ticks, strict=True):
         options |= {f"{axis}label": _literal(label), f"{axis}lim": limits}
@@ -84,6 +86,8 @@ def _element(hv: Any, mark: Mark) -> Any:
     if kind == "point":
         points = hv.Scatter((*mark.outline(), mark.sizes()), "x", ["y", "size"])
         return points.opts(size="size", **paint, **_MARKERS[pattern])
+    if kind == "text":
+        return hv.Text(mark["x"][0], mark["y"][0], _literal(mark.label), 9, halign=pattern)
     if kind == "cells":
         texts = [f"{value:.0%}" for value in mark["value"]]
         return hv.Labels((*mark.outline(), texts)).opts(text_color=colour, backend="bokeh")

@@ -1,25 +1,12 @@
-"""HTML, which comes only from templates that escape whatever they are given."""
+"""Findings as one HTML file."""
 
 import base64
 from collections.abc import Sequence
 from importlib.metadata import version
 
-import jinja2
-
 from priorscope._plots.chart import Chart
 from priorscope._plots.findings import Findings
-
-
-def template_environment(*packages: str) -> jinja2.Environment:
-    """For the folders named `templates` in these packages, and the engine's own."""
-    return jinja2.Environment(
-        loader=jinja2.ChoiceLoader([*map(jinja2.PackageLoader, (*packages, "priorscope._plots"))]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
+from priorscope._templates import template_environment
 
 
 def html_report(title: str, sections: Sequence[Findings], script: str = "") -> bytes:

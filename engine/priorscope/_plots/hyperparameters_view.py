@@ -21,7 +21,7 @@ from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
 from priorscope._plots.traces import trace_plot
-from priorscope._plots.view import View, in_columns, posteriors
+from priorscope._plots.view import INSIDE, View, in_columns, posteriors
 from priorscope._runs import State
 
 _MOST_TRACES = 24  # of one run
@@ -99,6 +99,7 @@ def hyperparameter_traces(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 HYPERPARAMETERS = View(
     "Hyperparameters",
+    INSIDE,
     (hyperparameter_chart, hyperparameter_table, hyperparameter_traces),
     {
         "Intervals": "are on logarithmic axes. Any of these can be traced in the Fit view.",

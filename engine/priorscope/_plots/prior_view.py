@@ -2,30 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from priorscope._colours import GREY
-from priorscope._data import Dataset
 from priorscope._plots.chart import Chart, Limits, Mark, Plot, Shape, bars, padded_limits
 from priorscope._plots.context import PlotContext
-from priorscope._plots.curves import curve_marks, plot_along, plot_with_data
+from priorscope._plots.curves import curve_marks, plot_along, plot_with_data, readable_range
 from priorscope._plots.fit import Fit
-from priorscope._plots.view import View, in_columns, posteriors
+from priorscope._plots.view import PREDICTIONS, View, in_columns, posteriors
 
 _BINS = 30
-_WIDEST = 6.0  # ranges of the data, on each side of them
-
-
-def readable_range(data: Dataset, output: int, marks: Sequence[Mark]) -> Limits:
-    """The data's range, widened to take in a heavy-tailed band as far as the data stay visible."""
-    low, high = data.output_range(output)
-    bands = [mark for mark in marks if mark.shape is Shape.BAND]
-    lowest = min((mark["lower"].min() for mark in bands), default=low)
-    highest = max((mark["upper"].max() for mark in bands), default=high)
-    reach = _WIDEST * (high - low)
-    return float(np.clip(lowest, low - reach, low)), float(np.clip(highest, high, high + reach))
 
 
 def _spread_plot(fits: dict[str, Fit], context: PlotContext, span: Limits) -> Plot:
@@ -47,7 +34,7 @@ def _spread_plot(fits: dict[str, Fit], context: PlotContext, span: Limits) -> Pl
 
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     output = context.output
-    prior = replace(fit.prior or Fit("", "", ""), title=fit.title, colour=fit.colour)
+    prior = fit.before_the_data
     before, after = (curve_marks(each, context, True)[output] for each in (prior, fit))
     span = readable_range(context.data, output, before)
     limits = padded_limits(*span, 0.06)
@@ -74,6 +61,7 @@ def prior_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 PRIOR_VIEW = View(
     "Prior",
+    PREDICTIONS,
     (prior_chart,),
     {
         "Prior.": "Curves drawn before seeing any outcome, with their band. For numbers and counts "

@@ -19,7 +19,8 @@ _MAIN_VIEWS = ("fit", "hyperparameters", "diagnostics")
 def view_findings(views: Iterable[str], fits: Sequence[Fit], context: PlotContext) -> Findings:
     """Fits that have nothing to show are left out."""
     fits = [fit for fit in fits if fit.has_curve]
-    parts = [each for name in dict.fromkeys(views) for each in VIEWS[name].make(fits, context)]
+    chosen = [VIEWS[name] for name in dict.fromkeys(views)]
+    parts = [each for view in chosen for each in view.make(view.shown(fits, context.view), context)]
     runs = [(fit, fit.snapshot) for fit in fits if fit.snapshot]
     return Findings(
         context.data.title,

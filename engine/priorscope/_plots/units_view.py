@@ -1,18 +1,21 @@
-"""The Units view: one network's weighted units, and the curve that they make (Lee's Figure 2)."""
+"""The Network view: one network, its weighted units and their curve, as in Lee's Figure 2."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from priorscope._colours import chain_shades
+from priorscope._models import NetworkModel
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import plot_along, plot_with_data
 from priorscope._plots.fit import Fit
-from priorscope._plots.view import View, in_columns
+from priorscope._plots.network_diagram import network_plot
+from priorscope._plots.view import INSIDE, View, in_columns
 
 
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     output, x, rows = context.output, context.axis.x, context.axis.rows
-    units, curve, note = [], [], ""
+    units, curve, note, diagram = [], [], "", Plot(height=0.95)
     if sample := fit.sample():
         model, draws = sample
         draw = draws[round((len(draws) - 1) * context.view.draw / 100)]
@@ -23,18 +26,25 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
         ]
         y = model.predict(draw[None], rows)[:, output, 0]
         curve = [fit.mark(Shape.LINE, x=x, y=y)]
+        if isinstance(model, NetworkModel):
+            diagram = network_plot(fit, model, draw, rows)
         note = "" if units else "This model has no hidden units."
     title = "Weighted units of one draw" if fit.is_posterior else "Weighted units"
+    made = "The curve that they make" if units else "One draw"
     label = context.data.likelihood.latent_label or context.output_labels[output]
     return [
-        plot_along(context, title, label, units) if units else Plot(note=note),
-        plot_with_data(context, output, curve, "The curve that they make" if units else "One draw"),
+        diagram,
+        plot_along(context, title, label, units, height=0.62)
+        if units
+        else Plot(note=note, height=0.62),
+        replace(plot_with_data(context, output, curve, made), height=0.62),
     ]
 
 
 def units_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
-    options = {"height": 1.15, "note": context.axis.note}
-    return in_columns("units", "Hidden units of one network", _column, fits, context, **options)
+    return in_columns("units", "One network", _column, fits, context, note=context.axis.note)
 
 
-UNITS = View("Units", (units_chart,), settings=("draw", "x_input", "output"), wide_parts=1)
+UNITS = View(
+    "Network", INSIDE, (units_chart,), settings=("draw", "x_input", "output"), wide_parts=1
+)

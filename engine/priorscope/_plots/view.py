@@ -9,18 +9,32 @@ from priorscope._plots.chart import Chart, Plot
 from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
+from priorscope._settings import PlotSettings
 
 Part = Callable[[Sequence[Fit], PlotContext], Chart | Table]
+
+PREDICTIONS, INSIDE, TRUST = "What does it predict?", "What is inside?", "Can I trust it?"
 
 
 @dataclass(frozen=True)
 class View:
     title: str
+    question: str  # under which the page groups it
     parts: tuple[Part, ...]
     guide: Mapping[str, str] = field(default_factory=dict)  # paragraphs, by their first words
     settings: tuple[str, ...] = ()  # the fields of PlotSettings whose controls it shows
-    wide_parts: int = 0  # the first so many take the page's width. The rest stand beside the guide.
+    wide_parts: int = 0  # the first so many have a column for maximum likelihood too
     shows_priors: bool = False  # so that each fit's prior is sampled too, and its card shown
+
+    def is_before_the_data(self, settings: PlotSettings) -> bool:
+        return settings.before and "before" in self.settings
+
+    def needs_priors(self, settings: PlotSettings) -> bool:
+        return self.shows_priors or self.is_before_the_data(settings)
+
+    def shown(self, fits: Sequence[Fit], settings: PlotSettings) -> list[Fit]:
+        """The fits as it shows them, which is how `make` takes them."""
+        return [fit.before_the_data if self.is_before_the_data(settings) else fit for fit in fits]
 
     def make(self, fits: Sequence[Fit], context: PlotContext) -> list[Chart | Table]:
         parts = (part(fits, context) for part in self.parts)

@@ -20,6 +20,7 @@ class Prior:
     """A prior's card, the settings that it uses, and what it refuses."""
 
     title: ClassVar[str]
+    group: ClassVar[str] = "Other priors"  # its heading on the page
     colour: ClassVar[str]  # which must show on a white page and on a dark one
     formula: ClassVar[str]
     meaning: ClassVar[str]
@@ -35,6 +36,11 @@ class Prior:
     def refusal(cls, data: Dataset, residual: str = "normal", sampler: str = "tuned") -> str | None:
         """Why it makes no sense with these, and what to use instead."""
         return None
+
+    @classmethod
+    def points_needed(cls, data: Dataset, settings: ModelSettings) -> int:
+        """The fewest distinct rows on which it exists, for a canvas that is being filled."""
+        return 0
 
     @classmethod
     def require_suitable_width(cls, slot: str, text: str) -> None:

@@ -33,6 +33,7 @@ from priorscope._settings import ModelSettings
 
 class Gaussian(WeightPrior):
     title = "Gaussian"
+    group = "Fixed widths"
     colour = "#E69F00"
     formula = "w ~ N(0, width²), with fixed widths"
     meaning = "Textbook weight decay: small weights, and so smooth curves, are more likely."

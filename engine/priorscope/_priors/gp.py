@@ -13,6 +13,7 @@ _MOST_ROWS = 1200
 
 class SquaredExponential(Prior):
     title = "Gaussian process"
+    group = "Widths learnt from the data"
     colour = "#9A9A2E"
     formula = "Cov = η² exp(−Σ ρᵤ² (xᵤ − x′ᵤ)²)"
     meaning = "A prior directly on smooth curves, with their height and smoothness learnt."

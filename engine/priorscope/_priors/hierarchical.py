@@ -7,6 +7,7 @@ from priorscope._priors.gaussian import Gaussian
 
 class Hierarchical(Gaussian):
     title = "Hierarchical"
+    group = "Widths learnt from the data"
     colour = "#56B4E9"
     formula = "w ~ N(0, α), α ~ Inv-gamma(width², ν)"
     meaning = "Weight decay whose strength, for each group of weights, is learnt from the data."

@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
+from priorscope._compiled import single_threaded_blas
 from priorscope._data import Scale
 from priorscope._errors import PriorscopeError, listing, quoted
 from priorscope._network import Block, Layout, scattered_weights
@@ -72,10 +73,11 @@ def _has_full_rank(blocks: Blocks, layout: Layout, inputs: Floats) -> bool:
     stride = len(inputs) // max(_SAMPLE_ROWS, 4 * layout.size)
     if stride > 1 and _has_full_rank(blocks, layout, inputs[::stride]):
         return True
-    rng = np.random.default_rng(0)
+    rng, spread = np.random.default_rng(0), Scale.of(inputs).spread
     for trial in range(_TRIALS):
         stop_if_cancelled()
-        theta = scattered_weights(layout, inputs, np.inf, rng, steepness=1 + trial % 3)
+        with single_threaded_blas():
+            theta = scattered_weights(layout, inputs, spread, np.inf, rng, 1 + trial % 3)
         jacobian = _output_jacobian(layout, inputs, theta)
         if all(_is_regular(jacobian[:, slice(*layout.span(block))]) for block in blocks):
             return True

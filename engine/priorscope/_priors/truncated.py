@@ -40,6 +40,7 @@ _MOST_JACOBIAN_ENTRIES = 5e7
 class TruncatedPrior(WeightPrior):
     """Inside the bound, the product of √det of some blocks of the Fisher information."""
 
+    group = "Default priors, within a bound"
     blocks: ClassVar[tuple[Block, ...]] = ()
     settings_used: ClassVar[tuple[str, ...]] = ("hidden", "bound", "independence_limit")
     activation = "logistic"
@@ -60,6 +61,16 @@ class TruncatedPrior(WeightPrior):
                 f"{cls.title} prior has none. Use the tuned sampler."
             )
         return None
+
+    @classmethod
+    def points_needed(cls, data: Dataset, settings: ModelSettings) -> int:
+        """Each block of the information needs as many numbers as it has weights."""
+        layout = Layout(len(data.input_names), settings.hidden, len(data.distinct_outputs))
+        blocks = (Block.ALL,) if cls.is_costly else cls.blocks
+        sizes = [stop - start for start, stop in map(layout.span, blocks)]
+        if not sizes and data.likelihood.has_residuals and len(data.train):
+            return layout.size + 1  # or the curve passes through every point, and σ falls to zero
+        return -(-max(sizes, default=0) // layout.outputs)
 
     def __init__(
         self, settings: ModelSettings, layout: Layout, likelihood: Likelihood, inputs: Floats

@@ -3,12 +3,15 @@
 import math
 import time
 
+# An unhurried start: so many iterations, in so many seconds, the first ones slowest.
+_UNHURRIED_ITERATIONS, _UNHURRIED_SECONDS = 2500, 2.6
+
 
 class Allowance:
     """The iteration that chains may reach by now, given pauses, single steps and a speed limit."""
 
-    def __init__(self, paused: bool, speed: float | None) -> None:
-        self.paused = paused
+    def __init__(self, paused: bool, speed: float | None, is_unhurried: bool = False) -> None:
+        self.paused, self.is_unhurried = paused, is_unhurried
         self.speed = speed  # iterations a second; None is as fast as possible
         self.restart(0)
 
@@ -22,9 +25,14 @@ class Allowance:
     def limit(self) -> float:
         if self.paused:
             return self._base
-        if self.speed is None:
-            return math.inf
-        return self._base + math.floor(self.speed * (time.monotonic() - self._since))
+        seconds = time.monotonic() - self._since
+        if self.speed is not None:
+            return self._base + math.floor(self.speed * seconds)
+        if self.is_unhurried and seconds < _UNHURRIED_SECONDS:
+            return self._base + math.ceil(
+                math.pow(_UNHURRIED_ITERATIONS, seconds / _UNHURRIED_SECONDS)
+            )
+        return math.inf
 
 
 class WorkClock:

@@ -68,16 +68,17 @@ class RunHandle:
         *,
         paused: bool = False,
         speed: float | None = None,
+        is_unhurried: bool = False,
         **run_options: Any,
     ) -> None:
         """Only a server's visitors share runs, and have a budget of memory."""
         self.model, self.visitor, self._is_served = model, visitor or Visitor(), bool(visitor)
-        self._allowance, self._speed = Allowance(paused, speed), speed
+        self._allowance, self._speed = Allowance(paused, speed, is_unhurried), speed
         self._last: Snapshot | None = None  # what to show while the run itself cannot be
         self._cancelled = False
         self._join(self._take(sampler, **run_options))
         with self._lock:
-            if self._run.computed and speed is None:
+            if self._run.computed and speed is None and not is_unhurried:
                 seconds = min(max(self._run.snapshot().work_seconds, 0.1), _LONGEST_REPLAY)
                 self._allowance.speed = self._run.computed / seconds
 
@@ -142,6 +143,7 @@ class RunHandle:
     def pause(self) -> None:
         with self._lock:
             self.restart_clock()
+            self._allowance.is_unhurried = False
             self._allowance.paused = True
             self._lock.notify_all()
 
@@ -162,11 +164,13 @@ class RunHandle:
         with self._lock:
             self.restart_clock()
             self._speed = self._allowance.speed = iterations_per_second
+            self._allowance.is_unhurried = False
 
     def extend(self, ess: int | None = None, max_seconds: float | None = None) -> None:
         """Carry on with fresh time."""
         with self._lock:
             self.restart_clock()
+            self._allowance.is_unhurried = False
             seen, whole = self.snapshot(), self._run.snapshot()
         if self._cancelled or whole.error:
             raise PriorscopeError("A cancelled or failed run cannot go on. Start a new one.")

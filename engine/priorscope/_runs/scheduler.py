@@ -31,6 +31,9 @@ class Visitor:
 
     in_background = False
 
+    def __init__(self) -> None:
+        self.on_news: Callable[[], object] = lambda: None  # called on any thread, after each call
+
 
 class Task(ABC):
     """Work that comes in short steps. Its state is guarded by its scheduler's `lock`."""
@@ -88,7 +91,7 @@ class Scheduler:
         self._tasks: list[Task] = []
         self._calls: dict[Hashable, deque[Call[Any]]] = defaultdict(deque)  # that wait, by queue
         self._callers: Counter[Hashable] = Counter()  # threads, by queue
-        self._closed = self._gives_way = False
+        self._closed = False
         self._threads = [
             threading.Thread(target=self._work, name="priorscope", daemon=True)
             for _ in range(threads)
@@ -110,21 +113,23 @@ class Scheduler:
         visitor: Visitor,
         kind: Hashable,
         at_once: int = 1,
-        is_urgent: bool = False,
+        is_free: bool = False,
     ) -> Call[Value]:
-        """A visitor has at most `at_once` calls of one kind under way."""
+        """A visitor has at most `at_once` calls of one kind under way.
+
+        The visitor's own chains pay for the time that it takes, unless it `is_free`.
+        """
         call, queue = Call(function), (visitor, kind)
         with self.lock:
             self._calls[queue].append(call)
             if self._callers[queue] < at_once:
                 self._callers[queue] += 1
-                arguments = queue, is_urgent
+                arguments = queue, is_free
                 threading.Thread(target=self._make_calls, args=arguments, daemon=True).start()
         return call
 
-    def _make_calls(self, queue: tuple[Visitor, Hashable], is_urgent: bool) -> None:
-        if self._gives_way and not is_urgent:
-            _lower_priority(threading.current_thread())
+    def _make_calls(self, queue: tuple[Visitor, Hashable], is_free: bool) -> None:
+        """At the usual priority, since a call that lost its core would keep the interpreter."""
         while True:
             with self.lock:
                 if not self._calls[queue]:
@@ -133,16 +138,16 @@ class Scheduler:
                     return
                 call, started = self._calls[queue].popleft(), time.thread_time()
             call.run()
-            with self.lock:  # the visitor's own chains pay for it, and nobody else's
+            queue[0].on_news()
+            with self.lock:
                 own = [task for task in self._tasks if task.visitors == [queue[0]]]
-                for task in own if not is_urgent else ():
+                for task in own if not is_free else ():
                     task.service += (
                         (time.thread_time() - started) / len(own) / self._entitlement(task)
                     )
 
     def give_way(self) -> None:
         """Let a server and a browser on the same cores go first."""
-        self._gives_way = True
         for thread in self._threads:
             _lower_priority(thread)
 

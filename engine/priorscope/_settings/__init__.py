@@ -47,4 +47,4 @@ from priorscope._settings.studies import (
     ReproductionSettings,
     model_grid,
 )
-from priorscope._settings.widths import SLOTS, Width
+from priorscope._settings.widths import SLOTS, Width, resized

@@ -44,6 +44,16 @@ class PlotSettings(Settings):
         Number("Credible level", 50, 99),
         "The posterior probability, in %, inside the band at each x.",
     )
+    before: bool = setting(
+        False,
+        Switch("Before the data"),
+        "Show what each prior believes before it sees any outcome.",
+    )
+    beyond: float = setting(
+        0.0,
+        Number("Beyond the data", 0, 300),
+        "Widen the plots by this % of the data's range on each side. Priors differ most out there.",
+    )
     single_draws: bool = setting(
         False, Switch("Single draws"), "Also draw a few of the curves that the band summarises."
     )

@@ -32,6 +32,11 @@ SLOTS = {
 }
 
 
+def resized(text: str, width: float) -> str:
+    """The same notation with another width."""
+    return re.sub(_NUMBER, f"{width:g}", text, count=1)
+
+
 @dataclass(frozen=True)
 class Width:
     """A missing ν is infinite: that level does not vary."""

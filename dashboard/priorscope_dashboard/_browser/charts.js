@@ -1,20 +1,21 @@
-// The component: a view for each chart or table, kept by name, so that new numbers only repaint.
+// A view for each chart or table, kept by name, so that new numbers only repaint.
 
 const element = (tag, className) => Object.assign(document.createElement(tag), { className })
 
 class PartView {
-  constructor(name, model) {
-    Object.assign(this, { model, element: element("section", `part part-${name}`) })
+  constructor(name, send) {
+    Object.assign(this, { send, element: element("section", `part part-${name}`) })
     const parts = [element("h2", "heading"), element("div", "canvas"), element("div", "below")]
     ;[this.heading, this.canvas, this.below] = parts
     this.element.append(...parts)
   }
 
   show(part) {
+    this.part = part
     this.chart = this.element.chart = part.facets && part
-    this.heading.textContent = part.heading ?? ""
-    if (this.text !== part.below) this.below.innerHTML = this.text = part.below
-    this.draw()
+    this.element.style.gridColumn = part.columns ? `${part.columns[0] + 1} / span ${part.columns[1]}` : "1 / -1"
+    this.heading.textContent = part.heading
+    morph(this.below, part.html)
   }
 
   newPlot() {
@@ -32,9 +33,10 @@ class PartView {
       plot.add_renderers(new models.GlyphRenderer({ data_source: this.sources[name], glyph: drawn }))
     }
     const surface = element("div", "surface"), host = element("div", "")
-    followPointer(surface, this, (click) => this.model.send_msg(click))
+    followPointer(surface, this, (click) => this.send(click))
     this.canvas.append(host, surface)
     this.canvas.role = "img"
+    host.inert = true
     this.document = new (Bokeh.require("document/document").Document)()
     this.document.add_root(plot)
     this.embedded = Promise.resolve().then(() => Bokeh.embed.add_document_standalone(this.document, host))
@@ -50,7 +52,7 @@ class PartView {
     plot.setv({ width, height: Math.max(height, 1) })
     plot.x_range.setv({ start: 0, end: width })
     plot.y_range.setv({ start: Math.max(height, 1), end: 0 })
-    const layers = new Layers(this.model.mark_styles, this.model.is_dark ? "#F2F4F7" : "#16191E")
+    const layers = new Layers(isDark() ? "#F2F4F7" : "#16191E")
     for (const facet of chart.facets) {
       layers.addFrame(facet)
       for (const mark of facet.marks) layers.addMark(mark, facet)
@@ -73,34 +75,42 @@ class PartView {
   }
 }
 
-export function render({ model }) {
-  const all = element("div", "parts"), views = new Map()
-  const show = () => {
-    const { parts, numbers: encoded } = JSON.parse(model.picture)
-    const text = atob(encoded), bytes = new Uint8Array(text.length), numbers = new Float64Array(bytes.buffer)
-    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at)
+class Charts {
+  constructor(element, send) {
+    Object.assign(this, { element, send, views: new Map(), width: 0 })
+    new ResizeObserver(() => {
+      if (this.width !== (this.width = element.clientWidth)) requestAnimationFrame(() => this.redraw())
+    }).observe(element)
+  }
+
+  redraw() {
+    this.views.forEach((view) => view.draw())
+  }
+
+  show({ parts, columns }, numbers) {
+    const { element, views } = this, counts = {}
     for (const mark of parts.flatMap((part) => part.facets ?? []).flatMap((facet) => facet.marks))
       for (const [name, place] of Object.entries(mark.columns)) mark.columns[name] = numbers.subarray(...place)
-    for (const [name, view] of views) if (!parts.some((part) => part.name === name) && views.delete(name)) view.remove()
-    parts.forEach((part, place) => {
-      if (!views.has(part.name)) views.set(part.name, new PartView(part.name, model))
-      const view = views.get(part.name)
-      if (all.children[place] !== view.element) all.insertBefore(view.element, all.children[place] ?? null)
+    // A part comes once for each row of runs.
+    const keyed = new Map(parts.map((part) => [`${part.name} ${(counts[part.name] = (counts[part.name] ?? 0) + 1)}`, part]))
+    for (const [key, view] of views) if (!keyed.has(key) && views.delete(key)) view.remove()
+    element.style.setProperty("--columns", columns)
+    ;[...keyed].forEach(([key, part], place) => {
+      if (!views.has(key)) views.set(key, new PartView(part.name, this.send))
+      const view = views.get(key)
+      if (element.children[place] !== view.element) element.insertBefore(view.element, element.children[place] ?? null)
       view.show(part)
     })
+    this.redraw()
   }
-  let width = 0
-  const redraw = () => views.forEach((view) => view.draw())
-  const resizing = new ResizeObserver(() => {
-    if (width !== (width = all.clientWidth)) requestAnimationFrame(redraw)
-  })
-  resizing.observe(all)
-  model.on("picture", show)
-  model.on("is_dark", redraw)
-  model.on("remove", () => {
-    resizing.disconnect()
-    views.forEach((view) => view.remove())
-  })
-  show()
-  return all
+
+  // With the cards above it, as far as there is room.
+  bringIntoSight(name, run) {
+    const named = [...this.views.values()].filter(({ part }) => part.name === name)
+    const { element } = named.find(({ part }) => part.runs.includes(run)) ?? named[0] ?? {}
+    const cards = element?.previousElementSibling
+    element?.scrollIntoView({ block: "nearest" })
+    if (cards?.matches(".part-cards") && cards.offsetHeight + element.offsetHeight < this.element.parentElement.clientHeight)
+      cards.scrollIntoView({ block: "nearest" })
+  }
 }

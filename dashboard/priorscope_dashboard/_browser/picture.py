@@ -4,24 +4,18 @@ A Bokeh model for every axis and glyph is what makes a page slow, so the server 
 each chart's numbers as they are, and the browser fits them to its width and to any zoom.
 """
 
-import base64
 import json
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import param
 from bokeh.palettes import Cividis256, Magma256
-from panel.custom import JSComponent
 
 from priorscope._arrays import Floats
-from priorscope._plots import STYLES, Chart, Facet, Mark, Table
+from priorscope._plots import Chart, Facet, Mark, Table
 from priorscope._tables import TimeKind
-from priorscope_dashboard._browser.live_html import STYLE_SHEET
 from priorscope_dashboard._html import render
 
 _COLOUR_MAPS = {"cividis": Cividis256[::15], "magma": Magma256[::15]}
-Click = Callable[[int, float, float], None]  # the output, and the place on its plot
 
 
 class _Numbers:
@@ -41,6 +35,7 @@ class _Numbers:
 
 def _mark(mark: Mark, numbers: _Numbers) -> dict[str, Any]:
     described: dict[str, Any] = {"shape": mark.shape, "label": mark.label, "colour": mark.colour}
+    described["style"] = mark.style
     described["columns"] = {name: numbers.add(values) for name, values in mark.columns.items()}
     if mark.style.kind == "point" and mark.columns:
         described["columns"]["size"] = numbers.add(mark.sizes())
@@ -69,42 +64,51 @@ def _axis(chart: Chart, facet: Facet, which: int) -> dict[str, Any]:
 
 def _facet(chart: Chart, facet: Facet, numbers: _Numbers) -> dict[str, Any]:
     plot, axes = facet.plot, {"x": _axis(chart, facet, 0), "y": _axis(chart, facet, 1)}
-    own = {"plot": None, "note": plot.note, "output": plot.output, "is_blank": plot.is_blank}
+    own: dict[str, Any] = {
+        "plot": None,
+        "note": plot.note,
+        "output": plot.output,
+        "is_blank": plot.is_blank,
+    }
+    own["has_axes"] = plot.has_axes
     return facet._asdict() | own | axes | {"marks": [_mark(each, numbers) for each in plot.marks]}
 
 
-def _part(part: Chart | Table, numbers: _Numbers, study: str | None) -> dict[str, Any]:
-    if isinstance(part, Table):
-        return {"below": render("tables", tables=[part] if len(part.frame) else [])}
-    facets = [_facet(part, facet, numbers) for facet in part.facets()]
-    html = render("chart_text", chart=part, is_captioned=study is not None)
-    names = {"title": part.title, "heading": "" if study in (None, part.title) else part.title}
-    return names | {"columns": part.columns, "facets": facets, "below": html}
+class Placed(NamedTuple):
+    """A part of a view, in the page's grid."""
+
+    name: str
+    content: Chart | Table | str  # text is HTML
+    columns: tuple[int, int] | None = None  # its first from 0, and how many. By default, all.
+    runs: Sequence[str] = ()  # the keys of the fits in it
+    heading: str = ""
+    has_headings: bool = False  # over its columns, which the cards otherwise stand for
+    has_caption: bool = False
 
 
-def picture_of(parts: Sequence[Chart | Table], study: str | None = None) -> str:
-    """What `LiveCharts` shows. Under a `study`, which is its title, charts get headings too."""
+class Picture(NamedTuple):
+    parts: str  # JSON, in which each array is its place among the numbers
+    numbers: bytes
+
+
+def _part(placed: Placed, numbers: _Numbers) -> dict[str, Any]:
+    content = placed.content
+    described = {name: getattr(placed, name) for name in ("name", "columns", "runs", "heading")}
+    if isinstance(content, Table):
+        content = render("tables", tables=[content] if len(content.frame) else [])
+    if isinstance(content, str):
+        return described | {"html": content}
+    return described | {
+        "title": content.title,
+        "across": content.columns,
+        "headings": content.headings if placed.has_headings else (),
+        "facets": [_facet(content, facet, numbers) for facet in content.facets()],
+        "html": render("chart_text", chart=content, is_captioned=placed.has_caption),
+    }
+
+
+def picture_of(parts: Sequence[Placed], columns: int = 1) -> Picture:
+    """Making it takes a while, and needs no particular thread."""
     numbers = _Numbers()
-    described = [{"name": part.name} | _part(part, numbers, study) for part in parts]
-    content = base64.b64encode(b"".join(numbers.places)).decode()
-    return json.dumps({"parts": described, "numbers": content}, separators=(",", ":"))
-
-
-class LiveCharts(JSComponent):
-    picture = param.String(picture_of([]))
-    mark_styles = param.Dict({shape: style._asdict() for shape, style in STYLES.items()})
-    is_dark = param.Boolean(False)
-
-    _stylesheets: ClassVar[list[str]] = [STYLE_SHEET]
-    _esm = "\n".join(
-        Path(__file__).with_name(f"{name}.js").read_text("utf-8")
-        for name in ("chart_axes", "chart_layers", "chart_pointer", "live_charts")
-    )
-
-    def __init__(self, on_click: Click | None = None, **parameters: Any) -> None:
-        super().__init__(sizing_mode="stretch_width", margin=0, **parameters)
-        self._on_click = on_click
-
-    def _handle_msg(self, click: dict[str, float]) -> None:
-        if self._on_click:
-            self._on_click(int(click["output"]), float(click["x"]), float(click["y"]))
+    described = {"columns": columns, "parts": [_part(part, numbers) for part in parts]}
+    return Picture(json.dumps(described, separators=(",", ":")), b"".join(numbers.places))

@@ -1,0 +1,73 @@
+"""The page's one Panel component, which carries messages to and from the page's own script.
+
+A Bokeh model for each control, axis and glyph is what makes a page slow. So the controls are the
+browser's own, sent as HTML, and the script builds Bokeh's plots from each chart's numbers.
+"""
+
+import functools
+import json
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bokeh.document import Document
+from panel.custom import JSComponent
+
+from priorscope_dashboard._html import template
+
+_SCRIPTS = (
+    *("morph", "chart_axes", "chart_layers", "chart_pointer", "charts"),
+    *("controls", "address", "storage", "connection", "page"),
+)
+Receiver = Callable[[dict[str, Any]], None]
+_PART_BYTES = 2**20
+_UNUSED_SCRIPT = re.compile(r"<script[^>]*bokeh-gl[^>]*></script>")
+
+
+@functools.cache
+def style_sheet() -> str:
+    return Path(__file__).with_name("page.css").read_text("utf-8")
+
+
+@functools.cache
+def _script() -> str:
+    parts = (Path(__file__).with_name(f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    return "\n".join(['"use strict"; {', *parts, "}"])
+
+
+def use_own_template(document: Document) -> None:
+    document.template = template("document")
+    without_unused = partial(_UNUSED_SCRIPT.sub, "")
+    document.template_variables.update(
+        style=style_sheet(), script=_script(), without_unused=without_unused
+    )
+
+
+class PageLink(JSComponent):
+    _esm = "export const render = ({ model }) => connectPriorscope(model)"
+
+    def __init__(self, open_tab: Callable[["PageLink"], Receiver]) -> None:
+        """The tab is opened by the browser's first message, so a mere request costs little."""
+        super().__init__(width=0, height=0, margin=0)
+        self._open_tab = open_tab
+        self._receive: Receiver | None = None
+
+    def _server_event(self, document: Document, event: Any) -> None:
+        """Panel's own way to `_handle_msg` keeps a busy indicator, at a millisecond a message."""
+        self._handle_msg(event.data)
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        self._receive = self._receive or self._open_tab(self)
+        self._receive(message)
+
+    def send(self, message: dict[str, Any], content: bytes = b"", picture: str = "") -> None:
+        """As text, since Bokeh takes long to look through a nested value."""
+        self._send_msg({"text": json.dumps(message), "picture": picture, "content": content})
+
+    def download(self, name: str, content: bytes) -> None:
+        starts = range(0, max(len(content), 1), _PART_BYTES)
+        for start in starts:
+            about = {"name": name, "is_last": start == starts[-1]}
+            self.send({"download": about}, content[start : start + _PART_BYTES])

@@ -1,0 +1,68 @@
+"""Compile every prior, task and sampler now, so that nobody waits for it later."""
+
+import argparse
+import contextlib
+import itertools
+import os
+import sys
+import threading
+from typing import Any
+
+import psutil
+
+import priorscope
+from priorscope._errors import PriorscopeError
+from priorscope._registry import LIKELIHOODS, PRIORS, SAMPLERS
+from priorscope._settings import SamplerSettings
+from priorscope_dashboard._cli.output import tell
+
+_ROWS = 24
+# Whole numbers serve as classes, as amounts and as counts.
+_TABLE = {"x": list(range(_ROWS)), "y": [(row * row + row // 5) % 3 for row in range(_ROWS)]}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    # `serve` holds the other end of the input, so this ends with it however it is stopped.
+    parser.add_argument("--in-background", action="store_true", help=argparse.SUPPRESS)
+
+
+def _try_out(**options: Any) -> None:
+    try:
+        run = priorscope.start(_TABLE, paused=True, chains=2, warmup=0, **options)
+    except PriorscopeError:  # the combination makes no sense
+        return
+    run.step()
+    run.wait().summary()
+    run.cancel()
+
+
+def try_out_prior(prior: str, sampler: str = SamplerSettings.method) -> None:
+    """This compiles its kernels, or loads them if they are in the cache."""
+    for task, weight in itertools.product(LIKELIHOODS, (1, 0)):
+        _try_out(prior=prior, task=task, sampler=sampler, data_weight=weight)
+
+
+def _yield_to_the_server() -> None:
+    def end_with_it() -> None:
+        sys.stdin.read()
+        os._exit(0)
+
+    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
+    threading.Thread(target=end_with_it, daemon=True).start()
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from priorscope._compiled import completion_mark
+
+    if arguments.in_background:
+        _yield_to_the_server()
+    # The usual sampler goes first, and the priors that take longest go last.
+    priors = sorted(PRIORS, key=lambda name: getattr(PRIORS[name], "is_costly", True))
+    for sampler, prior in itertools.product(SAMPLERS, priors):
+        if sampler == SamplerSettings.method:
+            tell(f"Compiling the {PRIORS[prior].title} prior")
+        try_out_prior(prior, sampler)
+    priorscope.reproduce("figure-1")  # which is a maximum-likelihood fit
+    with contextlib.suppress(OSError):
+        completion_mark().touch()
+    tell(f"Everything is compiled, in {completion_mark().parent}")

@@ -1,0 +1,39 @@
+"""Turn what the user did to a control into a change of the settings."""
+
+from typing import Any
+
+from priorscope._errors import PriorscopeError
+from priorscope._registry import PRIORS
+from priorscope._settings import PRESETS, DataSettings, Number, resized
+from priorscope_dashboard._session.session import Session
+from priorscope_dashboard._session.settings import NAMES, PageSettings
+
+
+def apply_edit(session: Session, edit: str, value: Any) -> None:
+    """`edit` is a word, then the setting or the part of one that the control stands for."""
+    state, (verb, _, subject) = session.state, edit.partition(" ")
+    settings, (prior, _, slot) = state.latest, subject.partition(" ")
+    try:
+        if verb == "set" and subject in NAMES:
+            state.change(**{subject: _parsed(subject, value)})
+        elif verb == "draft" and subject == "target":
+            session.uploads.draft.retarget(list(value))
+        elif verb == "draft" and subject in DataSettings.fields() and subject != "source":
+            session.uploads.draft.change(**{subject: _parsed(subject, value)})
+        elif verb == "preset" and value in PRESETS:
+            state.change(**settings.preset_change(value))
+        elif verb == "hold" and subject in state.data.input_names:
+            rivals = dict.fromkeys(state.data.coding.family(subject), 0.0) if value else {}
+            state.change(held=dict(settings.view.held) | rivals | {subject: value})
+        elif verb == "width" and prior in PRIORS and slot in PRIORS[prior].widths:
+            text = value if isinstance(value, str) else resized(settings.width(prior, slot), value)
+            state.change(**settings.width_change(prior, slot, text))
+    except PriorscopeError as error:
+        state.tell(f"{error} Nothing was changed.")
+
+
+def _parsed(name: str, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    field = PageSettings.field_of(name)
+    return field.parse(value) if value or isinstance(field, Number) else None

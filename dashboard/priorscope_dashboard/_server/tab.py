@@ -1,0 +1,227 @@
+"""One tab on the event loop: it takes the browser's messages, and sends whatever has changed."""
+
+import asyncio
+import contextvars
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from bokeh.document import Document
+
+from priorscope._errors import listing
+from priorscope._registry import VIEWS
+from priorscope._tables import MOST_BYTES
+from priorscope_dashboard._browser.link import PageLink
+from priorscope_dashboard._browser.picture import Picture
+from priorscope_dashboard._browser.storage import MOST_RUN_BYTES, BrowserStorage
+from priorscope_dashboard._controls.edits import apply_edit
+from priorscope_dashboard._controls.header import header, running_offer
+from priorscope_dashboard._controls.sidebar import sidebar
+from priorscope_dashboard._controls.toolbars import navigation, toolbar
+from priorscope_dashboard._server.frames import Frames
+from priorscope_dashboard._session.background import explained
+from priorscope_dashboard._session.link import MOST_CHARACTERS, for_address_bar, to_query
+from priorscope_dashboard._session.own_data import own_file_name
+from priorscope_dashboard._session.session import Session
+from priorscope_dashboard._session.view_settings import STUDY_TABS
+from priorscope_dashboard._views.banners import banners
+from priorscope_dashboard._views.base import PageView, Shown
+from priorscope_dashboard._views.data_view import DataView
+from priorscope_dashboard._views.runs_view import RunsView
+from priorscope_dashboard._views.study_view import StudyView
+
+_SECONDS_BETWEEN_BEATS = 1.5  # a sleep or a lost network closes no socket, so silence must tell
+_SECONDS_BETWEEN_POLLS = 0.3  # while something is slow
+_LONGEST_DRAG_WAIT = 0.35
+_MOST_COLUMNS = 12
+
+
+class Tab:
+    def __init__(self, session: Session, link: PageLink, document: Document) -> None:
+        self.session, self.state = session, session.state
+        self.link, self.frames = link, Frames(session, self._prepare)
+        self._storage, self._loop = BrowserStorage(session), asyncio.get_event_loop()
+        self._document = document
+        self._views: dict[str, PageView] = {}
+        self._columns = 4
+        self._regions: dict[str, str] = {}  # as the browser has them
+        self._picture: Picture | None = None
+        self._outbox: dict[str, Any] = {"most_bytes": {"table": MOST_BYTES, "run": MOST_RUN_BYTES}}
+        self._dragged: dict[str, Any] | None = None  # a slider's newest edit, yet to be applied
+        self._timer: asyncio.TimerHandle | None = None
+        self._sent_at = self._edited_at = 0.0
+        self._offer = self._drawn_offer = "pause"  # on the header's button, and in the next frame
+        self._place = self._drawn_place = ""  # likewise the view and the lesson's step
+        self._is_connected = self._is_woken = self._is_hidden = self._is_dropped = False
+        self._is_dragging = False
+        self._is_outdated = True  # whether the controls are
+        for each in self.state, session.uploads.draft:
+            each.param.watch(lambda _: self._note_change(), "revision")
+        document.on_session_destroyed(lambda _: self._close())
+
+    def _close(self) -> None:
+        self._is_connected = False
+        self.frames.stop()
+        self.session.close()
+
+    def receive(self, message: dict[str, Any]) -> None:
+        if "painted" in message:
+            self.frames.painted = message["painted"]
+        elif message.get("is_dragged"):
+            self._dragged = message
+        elif "storage" in message:
+            self._storage.receive(message["storage"])
+        elif "columns" in message:
+            self._follow_window(message["columns"], message["is_hidden"])
+        else:
+            self._apply_dragged()
+            self._obey(message)
+        self._wake()
+
+    def _follow_window(self, columns: int, is_hidden: bool) -> None:
+        self._columns, self._is_hidden = min(max(int(columns), 1), _MOST_COLUMNS), bool(is_hidden)
+        self.state.visitor.in_background = self._is_hidden
+        self.frames.stop()
+        self.frames.hurry()
+        if not self._is_connected:
+            self._is_connected, self.state.visitor.on_news = True, self._wake
+            self.state.runs.is_opening = True
+            self.state.start()
+
+    def _obey(self, message: dict[str, Any]) -> None:
+        if "edit" in message:
+            self._outbox["heard"], self._edited_at = message["count"], time.monotonic()
+            self._is_dragging = bool(message.get("is_dragged"))
+            apply_edit(self.session, str(message["edit"]), message.get("value"))
+        elif "output" in message:
+            self.session.editor.click(int(message["output"]), message["x"], message["y"])
+        elif message["action"] == "link":
+            self._copy_link()
+        else:
+            self.session.act(str(message["action"]))
+
+    def _apply_dragged(self) -> None:
+        if message := self._dragged:
+            self._dragged = None
+            self._obey(message)
+
+    def _copy_link(self) -> None:
+        state = self.state
+        if len(to_query(state.wanted)) > MOST_CHARACTERS:
+            state.tell("The link would be too long. Unpin runs, or restore edited points.")
+            return
+        self._outbox["copy_link"] = True
+        files = listing(sorted(filter(None, map(own_file_name, state.wanted.sources))))
+        needs = f" Whoever follows it must upload {files}." if files else ""
+        state.tell(f"The link is copied, and is also in the address bar.{needs}", calm=True)
+
+    def _note_change(self) -> None:
+        self._is_outdated = True
+        self.frames.hurry()
+
+    def _wake(self) -> None:
+        """From any thread. The fresh context keeps Panel from taking the document for locked."""
+        if not self._is_woken and not self._loop.is_closed():
+            self._is_woken = True
+            self._loop.call_soon_threadsafe(self._update, context=contextvars.Context())
+
+    def _update(self) -> None:
+        self._is_woken = False
+        if self._timer:
+            self._timer.cancel()
+        if not self._is_connected:
+            return
+        wait = _SECONDS_BETWEEN_BEATS
+        try:
+            if not self._follow_connection():
+                wait = min(self._advance(), wait)
+        except Exception as error:  # the controls must outlive a view that cannot be drawn
+            self.state.tell(str(explained(error)))
+            self.frames.give_up()
+            self.link.send({"regions": self._changed({"banners": banners(self.session)})})
+        self._timer = self._loop.call_later(wait, self._update)
+
+    def _advance(self) -> float:
+        """Returns the seconds until it is wanted again."""
+        frames, session = self.frames, self.session
+        if session.has_news:
+            frames.notice_news()
+        if download := session.poll():
+            self.link.download(*download)
+        if not self._is_hidden and (shown := frames.take()):
+            self._send(shown)
+        wait = math.inf if self._is_hidden else frames.begin_if_due()
+        # A drag moves on once its last position has been taken for a frame.
+        is_overdue = time.monotonic() > self._edited_at + _LONGEST_DRAG_WAIT
+        if self._dragged and (not frames.owes_answer or is_overdue):
+            self._apply_dragged()
+            wait = 0.0
+        elif not self._is_dragging or is_overdue:  # or the controls go with the next frame
+            self._send()
+        is_slow = frames.drawing.is_pending or session.is_waiting
+        return min(wait, _SECONDS_BETWEEN_POLLS if is_slow else math.inf)
+
+    def _changed(self, regions: dict[str, str]) -> dict[str, str]:
+        changed = {name: html for name, html in regions.items() if html != self._regions.get(name)}
+        self._regions |= changed
+        return changed
+
+    def _send(self, shown: Shown | None = None) -> None:
+        state, message, self._outbox = self.state, self._outbox, {}
+        view, regions = state.settings.view, {}
+        place = view.place
+        if self._is_outdated:
+            regions = {"sidebar": sidebar(state), "navigation": navigation(state)}
+            regions |= {"toolbar": toolbar(state), "header": header(state, self._offer)}
+            message |= {"query": to_query(for_address_bar(state.wanted)), "place": place}
+        self._is_outdated = False
+        is_behind = place != self._place and self.frames.drawing.is_pending
+        regions["banners"] = banners(
+            self.session, self.frames.drawing.seconds_pending if is_behind else 0
+        )
+        picture = Picture("", b"")
+        if shown:
+            message["frame"], regions["lead"] = self.frames.sent, shown.lead
+            # With the frame, or the button would be ahead of the picture.
+            if self._drawn_offer != self._offer:
+                self._offer = self._drawn_offer
+                regions["header"] = header(state, self._offer)
+            if self._drawn_place != self._place:
+                self._place, step = self._drawn_place, self.session.player.step
+                message["look_at"] = step.look_at if step else ""
+            if shown.picture != self._picture:
+                picture = self._picture = shown.picture
+        if commands := state.kept.take_commands():
+            message["storage"] = commands
+        if changed := self._changed(regions):
+            message["regions"] = changed
+        if message or time.monotonic() > self._sent_at + 0.9 * _SECONDS_BETWEEN_BEATS:
+            self._sent_at = time.monotonic()
+            self.link.send(message, picture.numbers, picture.parts)
+
+    def _prepare(self) -> Callable[[], Shown]:
+        state, session, view = self.state, self.session, self.state.settings.view
+        if view.tab in self._views:
+            pass
+        elif view.tab in VIEWS:
+            self._views[view.tab] = RunsView(view.tab, state)
+        elif view.tab in STUDY_TABS:
+            self._views[view.tab] = StudyView(state, session.studies)
+        else:
+            self._views[view.tab] = DataView(state, session.uploads)
+        self._drawn_offer = running_offer(state.runs)
+        self._drawn_place = view.place
+        return self._views[view.tab].prepare(self._columns)
+
+    def _follow_connection(self) -> bool:
+        """Bokeh ends a closed tab's session up to half a minute late, so hold its runs now."""
+        session = getattr(self._document.session_context, "session", None)
+        is_dropped = bool(session and session.connection_count == 0)
+        if is_dropped != self._is_dropped:
+            self._is_dropped = is_dropped
+            self.frames.stop()
+            self.state.visitor.in_background = is_dropped or self._is_hidden
+            for run in () if self.state.runs.paused else self.state.runs.handles:
+                (run.pause if is_dropped else run.resume)()
+        return is_dropped

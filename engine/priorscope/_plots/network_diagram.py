@@ -1,0 +1,75 @@
+"""One network as a diagram: inputs, units with their own curves, and edges drawn by weight."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from priorscope._arrays import Floats
+from priorscope._colours import GREY, INK, chain_shades
+from priorscope._errors import two_figures
+from priorscope._models import NetworkModel
+from priorscope._plots.chart import Mark, Plot, Shape
+from priorscope._plots.fit import Fit
+
+_MOST_NODES = 6  # on either side. The others have the smallest weights.
+_INPUTS_AT, _UNITS_FROM, _UNITS_TO, _OUTPUTS_AT = 0.04, 0.39, 0.61, 0.96
+_SIGNS = {True: ("Positive weight", "#2F8FD8"), False: ("Negative weight", "#E8862A")}
+
+
+def _heights(count: int) -> Floats:
+    return 1 - (np.arange(count) + 0.5) / count
+
+
+def _side(names: Sequence[str], weights: Floats, is_input: bool, largest: float) -> list[Mark]:
+    """`weights` is (units, names)."""
+    kept = np.sort(np.argsort(-np.abs(weights).sum(axis=0))[:_MOST_NODES])
+    near, far = (_INPUTS_AT, _UNITS_FROM) if is_input else (_OUTPUTS_AT, _UNITS_TO)
+    text = Shape.LEFT_TEXT if is_input else Shape.RIGHT_TEXT
+    marks = []
+    for place, y in zip(kept, _heights(len(kept)) - 0.03, strict=True):
+        for unit, end in enumerate(_heights(len(weights)) if weights[:, place].any() else ()):
+            weight, ends = weights[unit, place], [names[place], f"unit {unit + 1}"]
+            (key, colour), label = _SIGNS[weight > 0], " → ".join(ends if is_input else ends[::-1])
+            path: dict[str, Any] = {"x": [near, far], "y": [y, end], "value": [weight, weight]}
+            marks.append(Mark(Shape.EDGE, label, colour, keyed=key, limits=(0, largest), **path))
+        marks.append(Mark(Shape.DOTS, names[place], INK, keyed=False, x=near, y=y))
+        marks.append(Mark(text, names[place], INK, keyed=False, x=round(near), y=y + 0.075))
+    return marks
+
+
+def _units(fit: Fit, values: Floats, floor: float) -> list[Mark]:
+    """Each unit's output along the chosen input, in a box that spans its whole range."""
+    count = values.shape[1]
+    half, x = min(0.42 / count, 0.17), np.linspace(_UNITS_FROM, _UNITS_TO, len(values))
+    marks = []
+    for unit, (middle, shade) in enumerate(
+        zip(_heights(count), chain_shades(fit.colour, count), strict=True)
+    ):
+        box: dict[str, Any] = {"lower": [middle - half] * 2, "upper": [middle + half] * 2}
+        y = middle + 0.85 * half * (2 * (values[:, unit] - floor) / (1 - floor) - 1)
+        marks.append(Mark(Shape.PALE, f"Unit {unit + 1}", GREY, keyed=False, x=x[[0, -1]], **box))
+        marks.append(Mark(Shape.LINE, f"Unit {unit + 1}", shade, keyed=False, x=x, y=y))
+    return marks
+
+
+def network_plot(fit: Fit, model: NetworkModel, draw: Floats, rows: Floats) -> Plot:
+    """Biases have no edges. They show in where each unit's step lies."""
+    layout, data = model.layout, model.data
+    gamma, beta = layout.gamma(draw)[:, 1:], layout.beta(draw)[1:]
+    largest = float(max(np.abs(gamma).max(), np.abs(beta).max()))
+    outputs = [*data.output_names]
+    if len(outputs) > layout.outputs:  # the last class's weights are all zero
+        outputs[-1], beta = f"{outputs[-1]} (fixed at 0)", np.pad(beta, [(0, 0), (0, 1)])
+    marks = [
+        *_side(data.input_names, gamma, True, largest),
+        *_side(outputs, beta, False, largest),
+        *_units(fit, model.units(draw, rows), model.activation.floor),
+    ]
+    title = f"Largest weight: {two_figures(largest)}"
+    if max(layout.inputs, layout.outputs) > _MOST_NODES:
+        title += f". Only the {_MOST_NODES} strongest on each side are drawn."
+    height = max(
+        0.95, 0.1 * layout.hidden, 0.17 * min(max(layout.inputs, layout.outputs), _MOST_NODES)
+    )
+    return Plot(title, "", "", marks, (0, 1), (0, 1), height=height, has_axes=False)
