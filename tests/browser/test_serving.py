@@ -36,7 +36,7 @@ def test_one_password_admits_a_visitor_and_a_mistake_keeps_the_link(browser):
 
         with ThreadPoolExecutor(1) as thread, pytest.raises(HTTPClientError, match=r"302|403"):
             thread.submit(asyncio.run, open_socket()).result()
-        assert "password" in urlopen(f"{address}stats/prior/").url
+        assert urlopen(f"{address}stats/prior/?seed=2").url.endswith("stats/prior/password?seed=2")
 
 
 def test_scripts_are_compressed_and_none_is_unused(tab, address):

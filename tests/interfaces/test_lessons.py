@@ -149,7 +149,7 @@ def test_leaving_a_lesson_returns_to_ones_own_settings(session):
 
 def test_the_tour(session):
     prior = at_step(session, "tour", 2)["flat"].prior
-    assert np.median(np.abs(np.diff(curves(session, prior), axis=0)).sum(axis=(0, 1))) > 1
+    assert np.mean(np.abs(curves(session, prior) - 0.5) > 0.45) > 0.5
     fits = at_step(session, "tour", 3)
     flat, jeffreys = (summary(session, fits[name]) for name in ("flat", "jeffreys"))
     x, (low, high) = session.state.context.axis.x, session.state.data.input_range("sepal_length")

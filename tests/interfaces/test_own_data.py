@@ -180,3 +180,12 @@ def test_on_a_canvas_each_prior_works_with_as_many_points_as_it_asks_for(canvas)
                     fitted(prior, needed - 1)
                 result = fitted(prior, needed)
             assert np.isfinite(result.predict({"x": [5.0]})).all(axis=None), (prior, count)
+
+
+def test_a_pin_on_other_data_leaves_the_live_runs_names_alone(session):
+    settle(session)
+    session.act("pin flat")
+    for source in "motorcycle", "canvas-classes":
+        session.state.change(source=source)
+        assert settle(session)["flat"].title == "Flat"
+        assert session.state.all_fits()[-1].title.endswith("on Iris")

@@ -115,7 +115,7 @@ def test_a_run_beyond_the_machines_memory_is_refused(monkeypatch):
 
 def test_racing_first_calls_make_one_pool(monkeypatch):
     monkeypatch.setattr(scheduler, "_shared", [])
-    monkeypatch.setattr(scheduler, "Scheduler", lambda threads: time.sleep(0.01) or object())
+    monkeypatch.setattr(scheduler, "Scheduler", lambda *_: time.sleep(0.01) or object())
     with ThreadPoolExecutor(8) as threads:
         assert len(set(threads.map(lambda _: scheduler.shared_scheduler(), range(8)))) == 1
 

@@ -11,6 +11,7 @@ from priorscope._data.prepare import load_dataset
 from priorscope._models.building import build_model
 from priorscope._runs.handle import RunHandle, start_run
 from priorscope._runs.scheduler import Scheduler, Task, Visitor
+from priorscope._runs.series import Series
 from priorscope._runs.snapshot import State
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
@@ -140,3 +141,23 @@ def test_an_iteration_limit_ends_a_run_and_continuing_lifts_it():
     assert first.state is State.TIMED_OUT and 30 <= sampled < 60
     run.extend()
     assert run.wait().iteration - first.warmup_length >= 2 * sampled
+
+
+def test_a_visitors_long_steps_hold_up_only_that_visitor():
+    scheduler, release, heavy = Scheduler(1, spare_threads=2), threading.Event(), Visitor()
+    started = []
+
+    def endless():
+        started.append(True)
+        yield release.wait()
+
+    with scheduler.lock:
+        for _ in range(3):
+            Series(endless(), scheduler, heavy)
+    eventually(lambda: started)
+    light = Series(iter(range(5)), scheduler, Visitor())
+    eventually(lambda: light.finished)
+    assert (light.latest, len(started)) == (4, 1)
+    release.set()
+    eventually(lambda: len(started) == 3)
+    scheduler.close()

@@ -1,10 +1,16 @@
 """Slow work stays off the caller's thread, holds up no other visitor, and can be stopped."""
 
 import sys
+import threading
+from concurrent.futures import CancelledError
 
 import pytest
 
-from priorscope._cancelling import stop_if_cancelled
+import priorscope
+from priorscope._cancelling import cancelled_by, stop_if_cancelled
+from priorscope._settings.file import FileSettings
+from priorscope._tables.reader import parse_table
+from priorscope_dashboard._session.large_files import parse_apart
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
@@ -99,3 +105,14 @@ def test_nothing_that_visits_every_row_runs_on_the_event_loop(sessions):
         sys.setprofile(None)
     assert name == "report.html" and "snapshot" in called
     assert not called & slow
+
+
+def test_a_large_file_is_read_apart_with_the_same_result_and_the_same_refusals():
+    content = ("größe;y\n" + "".join(f"{row},5;ab\n" for row in range(120_000))).encode("cp1252")
+    apart, here = parse_apart(content, FileSettings()), parse_table(content)
+    assert apart.table.equals(here.table) and apart.notes == here.notes != ()
+    with pytest.raises(priorscope.PriorscopeError, match="120002"):
+        parse_apart(content + b"1;2;3\n", FileSettings())
+    with cancelled_by(unwanted := threading.Event()), pytest.raises(CancelledError):
+        unwanted.set()
+        parse_apart(content, FileSettings())

@@ -105,7 +105,7 @@ function layOut(chart, width) {
       Object.assign(box, { top, bottom })
       x.scale = scaleOf(x, box.left, box.right)
       y.scale = scaleOf(y, bottom, top)
-      x.shown = has_axes ? ticksOf(x, Math.max(2, Math.round((box.right - box.left) / (x.time ? 130 : 65)))) : []
+      x.shown = has_axes ? ticksOf(x, Math.max(x.time ? 2 : 3, Math.round((cell - 45) / (x.time ? 130 : 65)))) : []
     }
     const axes = row.filter((each) => each.has_x_axis && each.has_axes && !each.is_blank)
     top = bottom + 3 + LINE * most(axes, (each) => 1 + each.x.lines.length)

@@ -12,7 +12,7 @@ const LAYERS = {
   specks: POINT_GLYPH,
   lines: LINE_GLYPH,
   points: POINT_GLYPH,
-  texts: ["Text", "x", "y", "text", "text_color", "text_font_size", "text_align", "angle", "text_font_style"],
+  texts: ["Text", "x", "y", "text", "text_color", "text_font_size", "text_align", "angle", "background_fill_color"],
 }
 
 // The points that a pen passes through, as in Mark.outline. Each stroke is one list.
@@ -61,13 +61,13 @@ function imageOf(colours, width, height, shareAt) {
 }
 
 class Layers {
-  constructor(ink) {
-    Object.assign(this, { ink, muted: `${ink}C0` })
+  constructor(ink, paper) {
+    Object.assign(this, { ink, ground: `${paper}D8`, muted: `${ink}C0` })
     this.rows = Object.fromEntries(Object.keys(LAYERS).map((name) => [name, []]))
   }
 
-  write(x, y, text, { size = 11, align = "center", angle = 0, colour = this.muted, style = "normal" } = {}) {
-    if (text) this.rows.texts.push([x, y, text, colour, `${size}px`, align, angle, style])
+  write(x, y, text, { size = 11, align = "center", angle = 0, colour = this.muted, ground = null } = {}) {
+    if (text) this.rows.texts.push([x, y, text, colour, `${size}px`, align, angle, ground])
   }
 
   // About a middle line, or along the other axis if they are turned.
@@ -110,7 +110,7 @@ class Layers {
     if (kind === "image") return this.addImage(mark, facet)
     if (kind === "text") {
       const lines = wrapped(mark.label, 0.38 * (box.right - box.left), size), [across, up] = [x.scale(mark.columns.x[0]), y.scale(mark.columns.y[0])]
-      return this.writeLines(across, up - 6 * (lines.length - 1), lines, 12, { size, align: pattern, colour })
+      return this.writeLines(across, up - 6 * (lines.length - 1), lines, 12, { size, align: pattern, colour, ground: this.ground })
     }
     for (const points of strokesOf(mark, kind).map(placed)) {
       if (kind === "line") this.rows.lines.push([...clipped(points, box, false), colour, alpha, size, pattern || "solid"])

@@ -52,7 +52,7 @@ class PartView {
     plot.setv({ width, height: Math.max(height, 1) })
     plot.x_range.setv({ start: 0, end: width })
     plot.y_range.setv({ start: Math.max(height, 1), end: 0 })
-    const layers = new Layers(isDark() ? "#F2F4F7" : "#16191E")
+    const layers = new Layers(...(isDark() ? ["#F2F4F7", "#14171C"] : ["#16191E", "#FFFFFF"]))
     for (const facet of chart.facets) {
       layers.addFrame(facet)
       for (const mark of facet.marks) layers.addMark(mark, facet)

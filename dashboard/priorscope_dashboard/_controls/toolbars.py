@@ -31,6 +31,9 @@ def toolbar(state: PageState) -> str:
         controls.append(
             replace(switch, kind="buttons", options=stages, value=str(view.before).lower())
         )
+    if "layout" in used:
+        layouts = [Option(*pair) for pair in LAYOUTS.items() if pair[0] != "map" or len(inputs) > 1]
+        controls.append(form("layout", layouts, value=context.layout, kind="buttons"))
     if "draw" in used:
         controls.append(form.whole_slider("draw", text=""))
     if len(inputs) > 1 and ("x_input" in used or view.tab in ("compare", "sweep")):
@@ -40,9 +43,6 @@ def toolbar(state: PageState) -> str:
         controls.append(form("y_input", others, value=context.y_input))
     if (is_mapped or "output" in used) and len(labels := context.output_labels) > 1:
         controls.append(form("output", labels, value=labels[context.output]))
-    if "layout" in used:
-        layouts = [Option(*pair) for pair in LAYOUTS.items() if pair[0] != "map" or len(inputs) > 1]
-        controls.append(form("layout", layouts, value=context.layout, kind="buttons"))
     can_edit, edit_help = "edit" in used and not is_mapped, PageSettings.field_of("edit").help
     parts = {"controls": controls, "can_edit": can_edit, "edit_help": edit_help}
     return render("toolbar", view=view, data=state.data, **parts)

@@ -32,8 +32,8 @@ LESSONS = {
                 "fit flat",
             ),
             Step(
-                "A prior is what the network believes before it sees any flower. These are curves "
-                "drawn from each prior: the flat one expects sharp steps almost anywhere.",
+                "A prior is what the network believes before it sees any flower. The thin curves "
+                "are drawn from each prior. Most sit at 0 or 1, or leap from one to the other.",
                 "fit flat",
                 before=True,
             ),

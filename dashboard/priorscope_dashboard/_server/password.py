@@ -14,12 +14,6 @@ _COOKIE = "priorscope-admitted"
 _SECONDS_AFTER_A_MISTAKE = 1.0
 
 
-def _with_query(path: str, handler: RequestHandler) -> str:
-    """Only the query is carried along, so that a link can lead to no other site."""
-    prefix = handler.application.prefix  # type: ignore[attr-defined]
-    return f"{prefix}/{path}?{handler.request.query}"
-
-
 class Password(AuthProvider):
     """A visitor who knows it gets a cookie, which is good until the server stops."""
 
@@ -33,7 +27,10 @@ class Password(AuthProvider):
         return "visitor" if hmac.compare_digest(given.encode(), self.token.encode()) else None
 
     def get_login_url(self, handler: RequestHandler) -> str:
-        return _with_query("password", handler)
+        """Relative, as Panel needs it. Only the query is carried, so it leads to no other site."""
+        request = handler.request
+        folder = request.path.rpartition("/")[2]  # if the prefix was typed without its last slash
+        return f"./{folder}/password?{request.query}" if folder else f"password?{request.query}"
 
     @property
     def endpoints(self) -> list[tuple[str, type[RequestHandler]]]:
@@ -50,7 +47,7 @@ class _PasswordPage(RequestHandler):
         given = self.get_body_argument("password", "", strip=False).encode()
         if hmac.compare_digest(given, guard.password):
             self.set_cookie(guard.cookie, guard.token, httponly=True, samesite="Lax")
-            self.redirect(_with_query("", self), status=303)
+            self.redirect(f"./?{self.request.query}", status=303)
         else:
             await asyncio.sleep(_SECONDS_AFTER_A_MISTAKE)
             self.get(was_wrong=True)

@@ -12,7 +12,8 @@ from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._registry import CATALOG
 from priorscope._runs import Snapshot, Visitor, memory_budget
 from priorscope._settings import DataSettings, FileSettings
-from priorscope._tables import naming_the_file, parse_table
+from priorscope._tables import naming_the_file
+from priorscope_dashboard._session.large_files import parse_apart
 from priorscope_dashboard._session.pins import Pin
 
 # The source of a visitor's file is one of these, its name, and a fingerprint of its content. Pins,
@@ -74,7 +75,7 @@ class OwnData:
             return replace(self, settings=settings)
         name = own_file_name(settings.source) or ""
         with naming_the_file(name):
-            source = Source(name, parse_table(self.content, settings))
+            source = Source(name, parse_apart(self.content, settings))
         return replace(self, settings=settings, source=source)
 
     @property

@@ -78,7 +78,7 @@ class PinnedRuns:
             twin = fits[place] = replace(live[place], pin=pin.key)
             if twin.snapshot and twin.is_settled and isinstance(self._runs[pin], Snapshot):
                 self._runs[pin] = twin.snapshot  # it may have been continued since
-        return fits if len(fits) == len(live) else _told_apart(fits, data)
+        return fits if len(fits) == len(live) else _told_apart(fits, len(live), data)
 
 
 def _stands_for(twin: Fit, pinned: Fit) -> bool:
@@ -87,11 +87,20 @@ def _stands_for(twin: Fit, pinned: Fit) -> bool:
     return not twin.is_settled or twin.snapshot.iteration >= pinned.snapshot.iteration
 
 
-def _told_apart(fits: list[Fit], data: Dataset | None) -> list[Fit]:
-    runs = [fit.snapshot for fit in fits if fit.snapshot]
-    names = distinct_names([(run.model.data, run.model.settings, run.sampler) for run in runs])
-    titles = (name + _origin(run.model.data, data) for name, run in zip(names, runs, strict=True))
-    return [replace(fit, title=next(titles)) if fit.snapshot else fit for fit in fits]
+def _told_apart(fits: list[Fit], live: int, data: Dataset | None) -> list[Fit]:
+    """The first so many are live. A pin on other rows changes no name but its own."""
+    runs = {place: fit.snapshot for place, fit in enumerate(fits) if fit.snapshot}
+    origins = {at: "" if at < live else _origin(run.model.data, data) for at, run in runs.items()}
+    titles: dict[int, str] = {}
+    for places in list(runs), [place for place in runs if not origins[place]]:
+        recipes = [
+            (runs[at].model.data, runs[at].model.settings, runs[at].sampler) for at in places
+        ]
+        titles |= zip(places, distinct_names(recipes), strict=True)
+    return [
+        replace(fit, title=titles[place] + origins[place]) if place in runs else fit
+        for place, fit in enumerate(fits)
+    ]
 
 
 def _origin(own: Dataset, present: Dataset | None) -> str:

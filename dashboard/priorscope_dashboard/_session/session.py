@@ -68,6 +68,8 @@ class Session:
             "lesson": self._show_lesson,
             "export": self._export,
         }
+        if verb in ("pause", "run", "continue", "reset"):
+            state.notice = ""
         try:
             if verb in plain:
                 plain[verb]()

@@ -1,6 +1,6 @@
 """The plots' settings, resolved against the current data."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -20,7 +20,7 @@ class PlotContext:
     data: Dataset
     view: PlotSettings
 
-    _made: dict[Hashable, tuple[object, Any]] = field(default_factory=dict, compare=False)
+    _made: dict[tuple[object, str], tuple[object, Any]] = field(default_factory=dict, compare=False)
 
     def once(
         self, make: Callable[[Fit, "PlotContext"], Made], fit: Fit, is_rough: bool = False

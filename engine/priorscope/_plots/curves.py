@@ -16,7 +16,7 @@ from priorscope._plots.fit import Fit
 _SINGLE_DRAWS = 20
 _MOST_TICKS = 400
 _WIDEST = 6.0  # ranges of the data, on each side of them
-_BEYOND = "Beyond the data"
+_BEYOND, _END = "Beyond the data", "End of the data"
 _EDIT_COLOUR = "#E03E52"
 
 
@@ -41,7 +41,7 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
                 lower, upper = each.lower[:, output], each.upper[:, output]
                 own.append(fit.mark(shape, name, name.capitalize(), x=x, lower=lower, upper=upper))
         for place, y in enumerate(singles[:, output].T, start=1):
-            own.append(fit.mark(Shape.FAINT, f"draw {place}", x=x, y=y))
+            own.append(fit.mark(Shape.FAINT, f"draw {place}", "Single draws", x=x, y=y))
         middle = "Mean" if model.has_mean else "Median"
         key = fit.title if context.layout == "overlay" else middle
         own.append(fit.mark(Shape.LINE, keyed=key, x=x, y=summary.mean[:, output]))
@@ -92,11 +92,12 @@ def with_ends_of_data(plot: Plot, context: PlotContext) -> Plot:
     (left, right), (low, high) = plot.limits
     heights: dict[str, Any] = {"lower": [low, low], "upper": [high, high]}
     shades = [
-        Mark(Shape.PALE, _BEYOND, GREY, x=x, **heights)
+        Mark(Shape.PALE, _BEYOND, GREY, keyed=False, x=x, **heights)
         for x in ([left, inside[0]], [inside[1], right])
     ]
-    marks = [mark for mark in plot.marks if mark.label != _BEYOND]
-    return replace(plot, marks=[*shades, *marks], y_range=(low, high))
+    ends = [Mark(Shape.DASHED, _END, GREY, x=[x, x], y=[low, high]) for x in inside]
+    marks = [mark for mark in plot.marks if mark.label not in (_BEYOND, _END)]
+    return replace(plot, marks=[*shades, *ends, *marks], y_range=(low, high))
 
 
 def readable_range(data: Dataset, output: int, marks: Sequence[Mark]) -> Limits:

@@ -10,9 +10,10 @@ from priorscope._colours import GREY, INK, chain_shades
 from priorscope._errors import two_figures
 from priorscope._models import NetworkModel
 from priorscope._plots.chart import Mark, Plot, Shape
+from priorscope._plots.context import PlotContext
 from priorscope._plots.fit import Fit
 
-_MOST_NODES = 6  # on either side. The others have the smallest weights.
+_MOST_NODES = 8  # on either side. The others have the smallest weights.
 _INPUTS_AT, _UNITS_FROM, _UNITS_TO, _OUTPUTS_AT = 0.04, 0.39, 0.61, 0.96
 _SIGNS = {True: ("Positive weight", "#2F8FD8"), False: ("Negative weight", "#E8862A")}
 
@@ -21,12 +22,15 @@ def _heights(count: int) -> Floats:
     return 1 - (np.arange(count) + 0.5) / count
 
 
-def _side(names: Sequence[str], weights: Floats, is_input: bool, largest: float) -> list[Mark]:
-    """`weights` is (units, names)."""
-    kept = np.sort(np.argsort(-np.abs(weights).sum(axis=0))[:_MOST_NODES])
+def _side(
+    names: Sequence[str], weights: Floats, shown: int, is_input: bool, largest: float
+) -> list[Mark]:
+    """`weights` is (units, names). The one that the other plots show is always among them."""
+    sizes = np.where(np.arange(len(names)) == shown, np.inf, np.abs(weights).sum(axis=0))
+    kept = np.sort(np.argsort(-sizes)[:_MOST_NODES])
     near, far = (_INPUTS_AT, _UNITS_FROM) if is_input else (_OUTPUTS_AT, _UNITS_TO)
     text = Shape.LEFT_TEXT if is_input else Shape.RIGHT_TEXT
-    marks = []
+    marks, rise = [], min(0.075, 0.42 / len(kept))
     for place, y in zip(kept, _heights(len(kept)) - 0.03, strict=True):
         for unit, end in enumerate(_heights(len(weights)) if weights[:, place].any() else ()):
             weight, ends = weights[unit, place], [names[place], f"unit {unit + 1}"]
@@ -34,7 +38,7 @@ def _side(names: Sequence[str], weights: Floats, is_input: bool, largest: float)
             path: dict[str, Any] = {"x": [near, far], "y": [y, end], "value": [weight, weight]}
             marks.append(Mark(Shape.EDGE, label, colour, keyed=key, limits=(0, largest), **path))
         marks.append(Mark(Shape.DOTS, names[place], INK, keyed=False, x=near, y=y))
-        marks.append(Mark(text, names[place], INK, keyed=False, x=round(near), y=y + 0.075))
+        marks.append(Mark(text, names[place], INK, keyed=False, x=round(near), y=y + rise))
     return marks
 
 
@@ -53,7 +57,7 @@ def _units(fit: Fit, values: Floats, floor: float) -> list[Mark]:
     return marks
 
 
-def network_plot(fit: Fit, model: NetworkModel, draw: Floats, rows: Floats) -> Plot:
+def network_plot(fit: Fit, model: NetworkModel, draw: Floats, context: PlotContext) -> Plot:
     """Biases have no edges. They show in where each unit's step lies."""
     layout, data = model.layout, model.data
     gamma, beta = layout.gamma(draw)[:, 1:], layout.beta(draw)[1:]
@@ -62,14 +66,14 @@ def network_plot(fit: Fit, model: NetworkModel, draw: Floats, rows: Floats) -> P
     if len(outputs) > layout.outputs:  # the last class's weights are all zero
         outputs[-1], beta = f"{outputs[-1]} (fixed at 0)", np.pad(beta, [(0, 0), (0, 1)])
     marks = [
-        *_side(data.input_names, gamma, True, largest),
-        *_side(outputs, beta, False, largest),
-        *_units(fit, model.units(draw, rows), model.activation.floor),
+        *_side(data.input_names, gamma, data.input_names.index(context.x_input), True, largest),
+        *_side(outputs, beta, context.output, False, largest),
+        *_units(fit, model.units(draw, context.axis.rows), model.activation.floor),
     ]
     title = f"Largest weight: {two_figures(largest)}"
     if max(layout.inputs, layout.outputs) > _MOST_NODES:
-        title += f". Only the {_MOST_NODES} strongest on each side are drawn."
+        title += f". Only {_MOST_NODES} inputs or outputs are drawn, by their weights."
     height = max(
-        0.95, 0.1 * layout.hidden, 0.17 * min(max(layout.inputs, layout.outputs), _MOST_NODES)
+        0.95, 0.1 * layout.hidden, 0.15 * min(max(layout.inputs, layout.outputs), _MOST_NODES)
     )
     return Plot(title, "", "", marks, (0, 1), (0, 1), height=height, has_axes=False)

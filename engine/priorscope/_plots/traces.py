@@ -23,14 +23,14 @@ def trace_plot(fit: Fit, context: PlotContext, label: str, quantity: Quantity) -
     """Each chain's path, with the warm-up shaded."""
     run, show_warmup = fit.snapshot, context.view.show_warmup
     if run is None:
-        return Plot(label)
+        return Plot("" if fit.problem else label)
     x, draws = run.trace(show_warmup)
     values = quantity.values(run.model, draws)
     if values is None or not values.size:
         return Plot(label, note="This model has no such parameter." if values is None else "")
     settled = values[:, len(x) // 12 :]  # the climb from the start would flatten the rest
     low, high = padded_limits(settled.min(), settled.max(), 0.06)
-    marks = by_chain(fit, x, values, Shape.FAINT)
+    marks = by_chain(fit, x, values, Shape.FAINT if len(x) > 1 else Shape.DOTS)
     if show_warmup and run.warmup_length:
         edges = [0, min(run.warmup_length, x[-1])]
         heights: dict[str, Any] = {"lower": [low, low], "upper": [high, high]}

@@ -27,10 +27,10 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
         y = model.predict(draw[None], rows)[:, output, 0]
         curve = [fit.mark(Shape.LINE, x=x, y=y)]
         if isinstance(model, NetworkModel):
-            diagram = network_plot(fit, model, draw, rows)
+            diagram = network_plot(fit, model, draw, context)
         note = "" if units else "This model has no hidden units."
     title = "Weighted units of one draw" if fit.is_posterior else "Weighted units"
-    made = "The curve that they make" if units else "One draw"
+    made = "The curve that they make" if units else "One draw" if curve else ""
     label = context.data.likelihood.latent_label or context.output_labels[output]
     return [
         diagram,

@@ -24,6 +24,7 @@ Value = TypeVar("Value")
 _PACING_TICK = 0.02
 _BACKGROUND_COST = 8.0
 _NICENESS = 7
+_LONG_STEP, _SPARE_THREADS = 0.15, 4
 
 
 class Visitor:
@@ -86,7 +87,10 @@ class Call(Future[Value]):
 
 
 class Scheduler:
-    def __init__(self, threads: int) -> None:
+    def __init__(self, threads: int, spare_threads: int = 0) -> None:
+        """The spare threads work only while others are held by long steps."""
+        self._cores = threads
+        self._stepping: dict[threading.Thread, tuple[Task, float]] = {}  # since when
         self.lock = threading.Condition()
         self._tasks: list[Task] = []
         self._calls: dict[Hashable, deque[Call[Any]]] = defaultdict(deque)  # that wait, by queue
@@ -94,7 +98,7 @@ class Scheduler:
         self._closed = False
         self._threads = [
             threading.Thread(target=self._work, name="priorscope", daemon=True)
-            for _ in range(threads)
+            for _ in range(threads + spare_threads)
         ]
         for thread in self._threads:
             thread.start()
@@ -161,12 +165,18 @@ class Scheduler:
             thread.join(timeout=0.5)  # a compile cannot be interrupted, and is not worth the wait
 
     def _claim(self) -> tuple[Task, Step] | None:
+        # One iteration on a large table takes seconds, for which other visitors must not wait.
+        now, steps = time.perf_counter(), self._stepping.values()
+        slow = [task for task, started in steps if now > started + _LONG_STEP]
+        if len(steps) - len(slow) >= self._cores:
+            return None
+        barred = {each for task in slow for each in task.visitors if len(steps) >= self._cores}
         claimed = None
         for task in sorted(self._tasks, key=lambda task: task.service):
             try:
                 if task.is_dormant():
                     self._tasks.remove(task)
-                elif claimed is None and (step := task.claim()):
+                elif not claimed and barred.isdisjoint(task.visitors) and (step := task.claim()):
                     claimed = task, step
             except Exception as error:  # one faulty task must not cost the scheduler a thread
                 self._tasks.remove(task)
@@ -185,14 +195,15 @@ class Scheduler:
                 if not self._closed:
                     self.lock.wait(_PACING_TICK if self._tasks else None)
                 return
-        task, step = claimed
-        started = time.perf_counter()
+            (task, step), started = claimed, time.perf_counter()
+            self._stepping[threading.current_thread()] = task, started
         try:
             step()
         except Exception as error:
             with self.lock:
                 task.fail(error)
         with self.lock:
+            del self._stepping[threading.current_thread()]
             task.service += (time.perf_counter() - started) / self._entitlement(task)
             self.lock.notify_all()
 
@@ -225,7 +236,7 @@ in_forked_child(_shared.clear)  # its threads are gone
 def shared_scheduler() -> Scheduler:
     with _making_shared:
         if not _shared:
-            _shared.append(Scheduler(available_cores()))
+            _shared.append(Scheduler(available_cores(), _SPARE_THREADS))
         return _shared[0]
 
 

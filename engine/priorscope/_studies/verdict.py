@@ -82,7 +82,8 @@ def _ranking(ranked: list[Assessment], chances: list[float]) -> Verdict:
     behind = [each.name for each in ranked if each.name not in level]
     among = f" among {_joined(level)}" if behind else ""
     reason = (
-        f"{best.name} {lead}. A real lead takes {LEAST_DIFFERENCE:g} and {LEAST_PROBABILITY:.0%}."
+        f"{best.name} {lead}. To count, a lead must be at least {LEAST_DIFFERENCE:g}, with a "
+        f"probability of {LEAST_PROBABILITY:.0%}."
     )
     worse = f" Clearly worse: {_joined(behind)}." if behind else ""
     return Verdict(Ruling.NO_DIFFERENCE, f"No real difference{among}.", reason + worse)
