@@ -7,10 +7,10 @@ import pytest
 
 from support.browser import pixel_of
 
-WATCH_COUNTS = """() => new MutationObserver(() => {
+WATCH_COUNTS = """new MutationObserver(() => {
     const count = document.querySelector(".card-flat .count")?.textContent
     if (count) (window.counts ??= new Set()).add(Number(count.replace(",", "")))
-}).observe(document.body, { subtree: true, childList: true, characterData: true })"""
+}).observe(document, { subtree: true, childList: true, characterData: true })"""
 
 
 def width(tab, key, output=0):
@@ -35,10 +35,11 @@ def test_the_opening_asks_a_question_and_each_prior_is_one_step_away(tab):
     tab.until(lambda: "1 of 4" in tab.text(".lesson"))
 
 
-def test_a_latecomer_sees_the_opening_take_shape(visit):
+def test_a_latecomer_sees_the_opening_take_shape(visit, address):
     visit().until_converged("flat")
-    late = visit()
-    late.page.evaluate(WATCH_COUNTS)
+    late = visit("?tab=data&priors=")
+    late.page.add_init_script(WATCH_COUNTS)  # so that it sees the very first frame
+    late.go_to(address)
     late.until_converged("flat")
     counts = late.page.evaluate("[...counts]")
     assert len(counts) > 2 and counts == sorted(counts) and counts[0] < counts[-1] / 5
@@ -78,7 +79,7 @@ def test_curves_follow_a_slider_before_it_is_let_go(tab):
             mouse.down()
         tab.until(lambda highest=highest: (tab.curve("flat", 2) or [1])[-1] < highest)
     mouse.up()
-    assert float(tab.box("bound").input_value()) < 1.5
+    tab.until(lambda: float(tab.box("bound").input_value()) < 1.5)
 
 
 def test_the_network_shows_the_weights_of_the_draw_on_show(visit):

@@ -155,9 +155,7 @@ def test_the_tour(session):
     x, (low, high) = session.state.context.axis.x, session.state.data.input_range("sepal_length")
     inside = (low <= x) & (x <= high)
     assert np.abs(flat.mean - jeffreys.mean)[inside].max() < 0.1
-    assert all(
-        each.width[~inside].mean() > 2 * each.width[inside].mean() for each in (flat, jeffreys)
-    )
+    assert flat.width[~inside].max() > 1.5 * jeffreys.width[~inside].max()
 
 
 @pytest.mark.parametrize("name", [name for name in LESSONS if name != "ard"])

@@ -1,5 +1,6 @@
 """Limits on time and memory hold, and the pool outlives faults."""
 
+import math
 import os
 import signal
 import subprocess
@@ -7,13 +8,14 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
 import pytest
 
 import priorscope
-from priorscope._runs import run, scheduler
+from priorscope._runs import clocks, run, scheduler
 from priorscope._runs.clocks import next_chunk
 from priorscope._runs.costs import TooCostly, run_bytes
 from priorscope._runs.handle import RunHandle, start_run
@@ -163,3 +165,13 @@ def test_a_child_forked_during_a_compile_can_compile():
         signal.alarm(60)
         os._exit(numba.njit(lambda: 7)())
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+
+
+def test_an_unhurried_start_spreads_its_iterations_over_two_or_three_seconds(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 0.0)
+    monkeypatch.setattr(clocks, "time", clock)
+    allowance, limits = clocks.Allowance(paused=False, speed=None, is_unhurried=True), []
+    for seconds in 0.3, 1, 2, 3:
+        clock.monotonic = lambda seconds=seconds: seconds
+        limits.append(allowance.limit)
+    assert limits[0] < 10 < limits[1] < 100 < limits[2] < 1000 < limits[3] == math.inf

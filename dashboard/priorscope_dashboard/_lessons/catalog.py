@@ -39,7 +39,8 @@ LESSONS = {
             ),
             Step(
                 "Now the data are back, and the plots are wider. Among the flowers the priors "
-                "nearly agree. In the shaded parts there are none, and the bands open up.",
+                "nearly agree. In the shaded parts there are none, and the flat prior's bands "
+                "open much wider than the Jeffreys prior's.",
                 "fit flat",
                 before=False,
                 beyond=100,
