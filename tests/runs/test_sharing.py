@@ -161,3 +161,15 @@ def test_a_visitors_long_steps_hold_up_only_that_visitor():
     release.set()
     eventually(lambda: len(started) == 3)
     scheduler.close()
+
+
+def test_while_the_server_is_behind_a_run_makes_only_its_first_draws(monkeypatch):
+    monkeypatch.setattr(Scheduler, "is_behind", True)
+    model = build_model(load_dataset(DataSettings(inputs="sepal_length")), MODEL)
+    run, series = RunHandle(model, SamplerSettings()), Series(iter(range(5)))
+    eventually(lambda: run.snapshot().iteration >= 8 and series.latest == 0)
+    held = run.wait(timeout=0.3)
+    assert held.state is State.WARMING_UP and held.has_draws and series.latest == 0
+    monkeypatch.undo()
+    assert run.wait().converged
+    eventually(lambda: series.latest == 4)

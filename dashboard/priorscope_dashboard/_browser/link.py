@@ -64,7 +64,8 @@ class PageLink(JSComponent):
 
     def send(self, message: dict[str, Any], content: bytes = b"", picture: str = "") -> None:
         """As text, since Bokeh takes long to look through a nested value."""
-        self._send_msg({"text": json.dumps(message), "picture": picture, "content": content})
+        # Even empty bytes would cost two more writes to the socket.
+        self._send_msg({"text": json.dumps(message), "picture": picture, "content": content or []})
 
     def download(self, name: str, content: bytes) -> None:
         starts = range(0, max(len(content), 1), _PART_BYTES)

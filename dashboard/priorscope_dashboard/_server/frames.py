@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from priorscope._plots import Fit
 from priorscope._registry import VIEWS
+from priorscope._runs import shared_scheduler
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._views.base import Shown
@@ -108,7 +109,8 @@ class Frames:
         """In a crowd, mere animation waits for a moment when no other tab is being drawn."""
         if len(self._animated) <= _CROWD or now > self._due + _LONGEST_WAIT:
             return False
-        return any(each.drawing.is_pending for each in self._animated)
+        is_drawing = any(each.drawing.is_pending for each in self._animated)
+        return is_drawing or shared_scheduler().is_behind
 
     def _awaited_fits(self) -> list[Fit]:
         state, view = self._session.state, self._session.state.settings.view

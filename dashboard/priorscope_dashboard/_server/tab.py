@@ -11,6 +11,7 @@ from bokeh.document import Document
 
 from priorscope._errors import listing
 from priorscope._registry import VIEWS
+from priorscope._runs import shared_scheduler
 from priorscope._tables import MOST_BYTES
 from priorscope_dashboard._browser.link import PageLink
 from priorscope_dashboard._browser.picture import Picture
@@ -31,9 +32,10 @@ from priorscope_dashboard._views.data_view import DataView
 from priorscope_dashboard._views.runs_view import RunsView
 from priorscope_dashboard._views.study_view import StudyView
 
-_SECONDS_BETWEEN_BEATS = 1.5  # a sleep or a lost network closes no socket, so silence must tell
+_SECONDS_BETWEEN_BEATS = 2.0  # a sleep or a lost network closes no socket, so silence must tell
 _SECONDS_BETWEEN_POLLS = 0.3  # while something is slow
 _LONGEST_DRAG_WAIT = 0.35
+_LATE = 0.025  # seconds from waking a tab to its turn on the event loop
 _MOST_COLUMNS = 12
 
 
@@ -50,7 +52,7 @@ class Tab:
         self._outbox: dict[str, Any] = {"most_bytes": {"table": MOST_BYTES, "run": MOST_RUN_BYTES}}
         self._dragged: dict[str, Any] | None = None  # a slider's newest edit, yet to be applied
         self._timer: asyncio.TimerHandle | None = None
-        self._sent_at = self._edited_at = 0.0
+        self._sent_at = self._edited_at = self._woken_at = 0.0
         self._offer = self._drawn_offer = "pause"  # on the header's button, and in the next frame
         self._place = self._drawn_place = ""  # likewise the view and the lesson's step
         self._is_connected = self._is_woken = self._is_hidden = self._is_dropped = False
@@ -123,10 +125,12 @@ class Tab:
     def _wake(self) -> None:
         """From any thread. The fresh context keeps Panel from taking the document for locked."""
         if not self._is_woken and not self._loop.is_closed():
-            self._is_woken = True
+            self._is_woken, self._woken_at = True, time.monotonic()
             self._loop.call_soon_threadsafe(self._update, context=contextvars.Context())
 
     def _update(self) -> None:
+        if self._is_woken and time.monotonic() > self._woken_at + _LATE:
+            shared_scheduler().note_delay()
         self._is_woken = False
         if self._timer:
             self._timer.cancel()

@@ -15,7 +15,7 @@ from priorscope._errors import PriorscopeError
 from priorscope._models import Chain, Model
 from priorscope._runs.clocks import WorkClock, next_chunk
 from priorscope._runs.draw_buffer import DrawBuffer
-from priorscope._runs.scheduler import Scheduler, Step, Task, Visitor
+from priorscope._runs.scheduler import HEAD_START, Scheduler, Step, Task, Visitor
 from priorscope._runs.snapshot import Phase, Snapshot, State
 from priorscope._samplers import STATISTICS, Stretch
 from priorscope._settings import SamplerSettings
@@ -54,6 +54,7 @@ class LiveRun(Task):
         chunk_seconds: float = CHUNK_SECONDS,
     ) -> None:
         super().__init__(scheduler, visitor)
+        self.head_start = HEAD_START
         self.model = model
         self._warmup_length = model.warmup_length(sampler)
         self.sampler = sampler
@@ -120,7 +121,9 @@ class LiveRun(Task):
     @property
     def _iteration(self) -> int:
         """What every chain has done and may show. Chains that ran ahead of a pause stay unseen."""
-        return int(min(self.computed, self._limit))
+        computed = self.computed
+        is_all_wanted = any(each.limit >= computed for each in self.handles)  # seldom asks them all
+        return computed if is_all_wanted else int(min(computed, self._limit))
 
     @property
     def computed(self) -> int:
@@ -233,6 +236,8 @@ class LiveRun(Task):
             if not self._abandon[0]:
                 runner.iteration, runner.busy = runner.iteration + done, False
                 runner.chunk = next_chunk(runner.chunk, done, seconds, self._chunk_seconds)
+            if self.head_start and self.computed >= FEWEST_DRAWS:
+                self.head_start = 0.0
 
     def _judge(self, snapshot: Snapshot, at_checkpoint: bool) -> None:
         before_import = time.monotonic()

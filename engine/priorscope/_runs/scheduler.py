@@ -21,6 +21,8 @@ from priorscope._forking import free_at_fork, in_forked_child
 
 Step = Callable[[], None]
 Value = TypeVar("Value")
+# Or in a crowd a task's first result would wait for several turns of every other task.
+HEAD_START = 0.5
 _PACING_TICK = 0.02
 _BACKGROUND_COST = 8.0
 _NICENESS = 7
@@ -45,6 +47,7 @@ class Task(ABC):
         self.scheduler = scheduler or shared_scheduler()
         self.visitors = [visitor or Visitor()]  # several, if several users wait for it
         self.service = 0.0  # seconds received, weighted by priority
+        self.head_start = 0.0  # seconds by which it may run ahead, while it has nothing to show
 
     @abstractmethod
     def claim(self) -> Step | None:
@@ -95,7 +98,7 @@ class Scheduler:
         self._tasks: list[Task] = []
         self._calls: dict[Hashable, deque[Call[Any]]] = defaultdict(deque)  # that wait, by queue
         self._callers: Counter[Hashable] = Counter()  # threads, by queue
-        self._closed = False
+        self._closed, self._behind_until = False, 0.0
         self._threads = [
             threading.Thread(target=self._work, name="priorscope", daemon=True)
             for _ in range(threads + spare_threads)
@@ -150,6 +153,15 @@ class Scheduler:
                         (time.thread_time() - started) / len(own) / self._entitlement(task)
                     )
 
+    def note_delay(self) -> None:
+        """For a server whose own answers are late."""
+        self._behind_until = time.perf_counter() + _LONG_STEP
+
+    @property
+    def is_behind(self) -> bool:
+        """While visitors wait for answers, only tasks with a head start go on."""
+        return time.perf_counter() < self._behind_until
+
     def give_way(self) -> None:
         """Let a server and a browser on the same cores go first."""
         for thread in self._threads:
@@ -171,12 +183,14 @@ class Scheduler:
         if len(steps) - len(slow) >= self._cores:
             return None
         barred = {each for task in slow for each in task.visitors if len(steps) >= self._cores}
-        claimed = None
-        for task in sorted(self._tasks, key=lambda task: task.service):
+        claimed, is_behind = None, self.is_behind
+        for task in sorted(self._tasks, key=lambda task: task.service - task.head_start):
             try:
                 if task.is_dormant():
                     self._tasks.remove(task)
-                elif not claimed and barred.isdisjoint(task.visitors) and (step := task.claim()):
+                elif claimed or (is_behind and not task.head_start):
+                    continue
+                elif barred.isdisjoint(task.visitors) and (step := task.claim()):
                     claimed = task, step
             except Exception as error:  # one faulty task must not cost the scheduler a thread
                 self._tasks.remove(task)

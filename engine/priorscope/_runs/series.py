@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from priorscope._runs.scheduler import Scheduler, Step, Task, Visitor
+from priorscope._runs.scheduler import HEAD_START, Scheduler, Step, Task, Visitor
 
 Result = TypeVar("Result")
 
@@ -16,6 +16,7 @@ class Series(Task, Generic[Result]):
         visitor: Visitor | None = None,
     ) -> None:
         super().__init__(scheduler, visitor)
+        self.head_start = HEAD_START
         self.latest: Result | None = None
         self.error: Exception | None = None
         self.finished = False
@@ -34,7 +35,7 @@ class Series(Task, Generic[Result]):
             self.latest = next(self._results)
         except StopIteration:
             self.finished = True
-        self._busy = False
+        self._busy, self.head_start = False, 0.0
 
     def is_dormant(self) -> bool:
         return self.finished
