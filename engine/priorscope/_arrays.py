@@ -1,4 +1,4 @@
-"""Names for the array types that the engine passes around."""
+"""Names for the array types that the engine passes around, and two helpers for arrays."""
 
 from typing import Annotated, TypeAlias
 
@@ -23,3 +23,16 @@ def array_bytes(*parts: object) -> int:
         elif isinstance(part, np.ndarray):
             arrays[id(part)] = part.nbytes
     return sum(arrays.values())
+
+
+def distinct_rows(table: Floats) -> tuple[Floats, Ints]:
+    """In sorted order, with each row's place among them.
+
+    `np.unique` gives the same, but keeps every other thread waiting while it sorts whole rows.
+    """
+    order = np.lexsort(table.T[::-1])
+    ordered, is_new = table[order], np.ones(len(table), dtype=np.bool_)
+    is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    places = np.empty_like(order)
+    places[order] = is_new.cumsum() - 1
+    return ordered[is_new], places

@@ -113,6 +113,7 @@ def test_a_canvas_shows_the_prior_and_narrows_from_the_first_click(visit):
     tab.until_converged("gaussian")
     before = width(tab, "gaussian")[60]
     assert "needs 4 points" in tab.card("jeffreys") and not tab.text(".warning")
+    assert "no points" in tab.facet("traces", 0, 1)["note"]
     tab.click_on(tab.facet("fit", 0, 2), 5, 8)
     tab.until(lambda: "add 3 more" in tab.card("jeffreys") and tab.curve("gaussian"))
     tab.until(lambda: width(tab, "gaussian")[60] < before / 2)

@@ -2,12 +2,15 @@
 
 import sys
 import threading
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 import priorscope
 from priorscope._cancelling import cancelled_by, stop_if_cancelled
+from priorscope._data import dataset, load_dataset
+from priorscope._settings import DataSettings
 from priorscope._settings.file import FileSettings
 from priorscope._tables.reader import parse_table
 from priorscope_dashboard._session.large_files import parse_apart
@@ -116,3 +119,24 @@ def test_a_large_file_is_read_apart_with_the_same_result_and_the_same_refusals()
     with cancelled_by(unwanted := threading.Event()), pytest.raises(CancelledError):
         unwanted.set()
         parse_apart(content, FileSettings())
+
+
+def test_one_tables_slow_property_does_not_hold_up_anothers(monkeypatch):
+    slow, quick = (replace(load_dataset(DataSettings())) for _ in range(2))
+    has_begun, release, real = threading.Event(), threading.Event(), dataset.distinct_rows
+
+    def held(table):
+        if not has_begun.is_set():
+            has_begun.set()
+            release.wait()
+        return real(table)
+
+    monkeypatch.setattr(dataset, "distinct_rows", held)
+    with ThreadPoolExecutor(2) as threads:
+        first = threads.submit(lambda: slow.probes)
+        try:
+            assert has_begun.wait(60)
+            assert len(threads.submit(lambda: quick.probes).result(60)) == 12
+        finally:
+            release.set()
+    assert len(first.result()) == 12

@@ -4,6 +4,7 @@ import pytest
 
 from priorscope import PriorscopeError
 from priorscope._analysis.slices import grid
+from priorscope._arrays import distinct_rows
 from priorscope._data.generators import equation_8, equation_8_truth
 from priorscope._data.new_rows import read_new_rows
 from priorscope._data.prepare import load_dataset
@@ -151,3 +152,11 @@ def test_a_test_share_keeps_groups_whole():
     clusters = len({*data.train.clusters, *data.test.clusters})
     assert len(set(data.test.clusters)) == round(data.settings.test_share * clusters)
     assert not set(data.test.clusters) & set(data.train.clusters)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 200])
+def test_distinct_rows_are_those_of_numpy(rows):
+    table = np.random.default_rng(0).choice([-1.5, -0.0, 0.0, 2], (rows, 3))
+    expected = np.unique(table, axis=0, return_inverse=True)
+    for own, wanted in zip(distinct_rows(table), expected, strict=True):
+        np.testing.assert_array_equal(own, wanted)

@@ -48,6 +48,7 @@ function ticksOf(axis, wanted) {
   const [ticker, unit] = axis.time ? [tickers.dates, DAY] : [tickers.numbers, 1]
   const all = ticker.get_ticks_no_defaults(low * unit, high * unit, 0, wanted).major
   const inside = all.map((each) => each / unit).filter(isInside)
+  if (inside.length < 2 && wanted < 6) return ticksOf(axis, wanted + 1) // one tick gives no scale
   const values = inside.filter((_, at) => at % Math.ceil(inside.length / (wanted + 2)) === 0)
   if (!axis.time) {
     const inThousands = values.every((each) => each % 1000 === 0) && values.some((each) => Math.abs(each) >= 1e4)

@@ -15,6 +15,9 @@ window.connectPriorscope = (model) => {
   const receive = ({ text, picture, content }) => {
     const message = JSON.parse(text)
     hear()
+    // During a drag, the next frame is on its way while this one is painted.
+    const isDragging = edits.held?.type === "range", acknowledge = () => send({ painted: message.frame })
+    if (message.frame && isDragging) acknowledge()
     Object.assign(mostBytes, message.most_bytes)
     for (const [name, html] of Object.entries(message.regions ?? {})) morph(byId(name), html)
     if (message.query) address.follow(message.query, message.place)
@@ -28,7 +31,10 @@ window.connectPriorscope = (model) => {
     showServersValues()
     document.querySelectorAll(".menu:popover-open").forEach(search)
     // The timeout runs once the frame that asked for it has been painted.
-    if (message.frame) requestAnimationFrame(() => setTimeout(() => send({ painted: (root.dataset.painted = message.frame) })))
+    if (message.frame) requestAnimationFrame(() => setTimeout(() => {
+      root.dataset.painted = message.frame
+      if (!isDragging) acknowledge()
+    }))
   }
   const start = () => {
     // What is sent before Bokeh's document is complete does not reach the server.

@@ -30,6 +30,7 @@ def compute_opening_view() -> None:
     """Its runs are then kept, and replayed to each visitor."""
     session = Session(PageState(PageSettings()))
     session.state.visitor.in_background = True
+    session.state.runs.is_opening = True  # or their checks would delay the first visitor's curves
     for before in False, True:
         session.state.change(before=before)
         while session.poll() or session.is_busy:

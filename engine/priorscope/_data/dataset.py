@@ -3,15 +3,15 @@
 import hashlib
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from priorscope._arrays import Flags, Floats, Ints
+from priorscope._arrays import Flags, Floats, Ints, distinct_rows
 from priorscope._data.input_coding import InputCoding, differ_only_by_rounding
 from priorscope._data.source import Truth
 from priorscope._errors import TooFewRows
+from priorscope._properties import cached_property
 from priorscope._registry import LIKELIHOODS
 from priorscope._settings import DataSettings
 from priorscope._tables import Conventions
@@ -79,7 +79,7 @@ class Rows:
 
     def merged(self) -> tuple[Floats, Floats]:
         """One row for each distinct input, in sorted order, with its outputs summed."""
-        distinct, place = np.unique(self.inputs, axis=0, return_inverse=True)
+        distinct, place = distinct_rows(self.inputs)
         sums = np.zeros((len(distinct), self.outputs.shape[1]))
         np.add.at(sums, place, self.outputs)
         return distinct, sums
@@ -189,7 +189,7 @@ class Dataset:
 
         The first is the most central, and each next one is the farthest from all before it.
         """
-        distinct = np.unique(self.train.inputs, axis=0)
+        distinct, _ = distinct_rows(self.train.inputs)
         points = Scale.of(self.train.inputs).apply(distinct)
         chosen = [int(np.linalg.norm(points, axis=1).argmin())]
         distance = np.full(len(points), np.inf)

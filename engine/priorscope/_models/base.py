@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from priorscope._arrays import Flags, Floats, array_bytes
 from priorscope._data import Dataset, Rows
 from priorscope._hierarchy import Variable
 from priorscope._likelihoods import Likelihood
+from priorscope._properties import cached_property
 from priorscope._registry import PRIORS
 from priorscope._samplers import LOG_LIKELIHOOD, Stretch, advance
 from priorscope._settings import ModelSettings, SamplerSettings

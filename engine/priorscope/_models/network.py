@@ -1,7 +1,6 @@
 """A network with one hidden layer, composed of any prior on its weights and any likelihood."""
 
 import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from priorscope._models.base import Chain, Forecast, Model
 from priorscope._models.network_kernel import NetworkTarget
 from priorscope._network import Layout, Network, extents, new_network, scattered_weights
 from priorscope._priors import WeightPrior
+from priorscope._properties import cached_property
 from priorscope._registry import ACTIVATIONS, PRIORS
 from priorscope._samplers import Walker, evaluate, network_transition, new_walker
 from priorscope._settings import ModelSettings, SamplerSettings

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from priorscope._arrays import Floats, Matrix, Vector
@@ -17,6 +16,7 @@ from priorscope._compiled import (
     method,
     store,
 )
+from priorscope._properties import cached_property
 
 
 @method

@@ -112,10 +112,10 @@ def _map_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 
 def _trace_column(fit: Fit, context: PlotContext) -> list[Plot]:
-    return [
-        trace_plot(fit, context, "Log-likelihood", LogLikelihood()),
-        trace_plot(fit, context, context.traced_caption, context.traced),
-    ]
+    likelihood = Plot("Log-likelihood", note="There are no points yet.")
+    if len(context.data.train):
+        likelihood = trace_plot(fit, context, likelihood.title, LogLikelihood())
+    return [likelihood, trace_plot(fit, context, context.traced_caption, context.traced)]
 
 
 def trace_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, distinct_rows
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._compiled import single_threaded_blas
 from priorscope._data import Scale
@@ -26,7 +26,7 @@ def require_full_rank(
     """Refuse the prior unless each of its blocks can be non-singular on these rows."""
     if not blocks:
         return
-    inputs = Scale.of(inputs).apply(np.unique(inputs, axis=0))
+    inputs = Scale.of(inputs).apply(distinct_rows(inputs)[0])
     collinear = _collinear_inputs(inputs) if len(inputs) > layout.inputs else []
     if collinear:
         dependent = listing(names[index] for index in collinear)
@@ -98,8 +98,8 @@ def _explain(blocks: Blocks, layout: Layout, inputs: Floats, names: tuple[str, .
             )
     narrower = replace(layout, inputs=layout.inputs - 1)
     for index in np.argsort([-_share_of_commonest(column) for column in inputs.T]):
-        rest = np.unique(np.delete(inputs, index, axis=1), axis=0)
-        if narrower.inputs and _has_full_rank(blocks, narrower, rest):
+        rest = np.delete(inputs, index, axis=1)
+        if narrower.inputs and _has_full_rank(blocks, narrower, distinct_rows(rest)[0]):
             name = quoted(names[index])
             alternative = f", or {resize.lower()}" if workable else ""
             return f"Input {name} varies in too few rows. Leave out {name}{alternative}"

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
 
 from priorscope._analysis import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
 from priorscope._arrays import Floats, Ints
 from priorscope._models import Model
+from priorscope._properties import cached_property
 from priorscope._samplers import ACCEPTANCE
 from priorscope._settings import SamplerSettings
 

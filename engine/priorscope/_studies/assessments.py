@@ -1,13 +1,13 @@
 """The models of a comparison, with whatever is known of each so far."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from priorscope._analysis import Scores, beat_probabilities, expected_utilities, pareto_limit
 from priorscope._arrays import Floats, Ints
 from priorscope._data import Dataset, Rows
+from priorscope._properties import cached_property
 from priorscope._registry import UTILITIES
 from priorscope._settings import LOG_DENSITY, METHODS
 from priorscope._studies.job import Job

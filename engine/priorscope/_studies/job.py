@@ -3,7 +3,6 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from priorscope._analysis import (
     Scores,
@@ -17,6 +16,7 @@ from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._models import Model, improving_fits, new_model
+from priorscope._properties import cached_property
 from priorscope._runs import Snapshot, Visitor, describe, start_run
 from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.outcome import Outcome
