@@ -11,6 +11,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 # Where a kernel's signature has to say how many axes there are.
 Vector: TypeAlias = Annotated[Floats, 1]
 Matrix: TypeAlias = Annotated[Floats, 2]
+Tile: TypeAlias = Annotated[Floats, 2, "sliced"]  # some of a matrix's columns
 
 
 def array_bytes(*parts: object) -> int:

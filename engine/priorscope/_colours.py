@@ -8,7 +8,13 @@ GREY = "#7F8791"
 INK = "ink"  # black on paper, and the text's colour on the page
 
 # Other residual models keep their prior's hue, and differ in lightness.
-_RESIDUAL_SHADES = {"normal": 0.0, "t": -0.33, "group-normal": 0.3, "group-t": -0.17}
+_RESIDUAL_SHADES = {
+    "normal": 0.0,
+    "t": -0.33,
+    "group-normal": 0.3,
+    "group-t": -0.17,
+    "varying": -0.48,
+}
 
 
 def _shade(colour: str, amount: float) -> str:

@@ -45,7 +45,8 @@ def test_models_share_folds_and_held_out_rows_never_set_the_scale():
 
 def test_burmans_correction():
     def scores(values):
-        return Scores(values[None, None], values[:, None], np.full(len(values), np.nan))
+        shapes, is_refitted = np.full(len(values), np.nan), np.zeros(len(values), dtype=bool)
+        return Scores(values[None, None], values[:, None], shapes, is_refitted)
 
     rng, folds = np.random.default_rng(0), np.array([0, 1, 2, 0, 1, 2, 0])
     full, by_fold = rng.normal(size=7), rng.normal(size=(3, 7))  # each model on every row

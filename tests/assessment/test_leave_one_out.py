@@ -123,3 +123,21 @@ def test_the_stated_monte_carlo_errors_are_those_seen_between_seeds(reseeded):
         for pair in itertools.combinations(models.index, 2)
     ]
     assert 0.5 < np.mean([(gap["mean"] / gap["error"]) ** 2 for gap in gaps]) < 2
+
+
+def test_a_few_rows_that_sway_the_fit_are_refitted():
+    x = np.r_[np.linspace(-1, 1, 24), 4]
+    y = np.r_[np.sin(x[:-1]) + np.random.default_rng(0).normal(0, 0.1, 24), -3]
+    options = {"prior": "gaussian", "standardize": False, "ess": 1000}
+    whole = priorscope.fit({"x": x, "y": y}, **options)
+    comparison = priorscope.compare({"A": whole, "B": whole})
+    rows, (record, _) = comparison.pointwise("A"), comparison.to_dict()["models"]
+    assert rows["pareto_k"].iloc[-1] > 0.7
+    assert rows.index[-1] in record["refitted_rows"]
+    assert (comparison.ruling, record["unreliable_rows"]) == ("no-difference", [])
+    assert "fitting again without them" in " ".join(comparison.notes)
+
+    without = priorscope.fit({"x": x[:-1], "y": y[:-1]}, **options, seed=2)
+    curve = without.predict({"x": x[-1:]})["y"].iloc[0]
+    error = (curve["upper"] - curve["lower"]) / 3.92 * np.sqrt(2 / 1000)
+    assert abs(rows["absolute-error"].iloc[-1] - abs(curve["mean"] - y[-1])) < 4 * error

@@ -95,3 +95,17 @@ def test_counts_under_the_laplace_prior_are_fitted_compared_and_saved(visit, tmp
     tab.until(lambda: "exact draws" in tab.text(".about-laplace"))
     tab.press("Compare")
     tab.until(lambda: "Laplace" in tab.text(".table-ranking") and tab.marks("residuals", "specks"))
+
+
+def test_chains_that_cannot_agree_are_drawn_apart_and_offer_many_more(visit):
+    tab = visit(
+        "?v=1&source=concrete&priors=ard&hidden=8&test_share=0.6&warmup=100&max_iterations=512"
+    )
+    tab.until_card_has("ard", "Chains disagree", "differ by up to", "will not help", "ran out")
+    lowest, highest = (f"{each} mean of any chain" for each in ("lowest", "highest"))
+    tab.until(lambda: tab.series("ard", 0, lowest)["y"])
+    ordered = [tab.series("ard", 0, what)["y"] for what in (lowest, "", highest)]
+    assert (np.diff(ordered, axis=0) > 0).all()
+    tab.press("Use 64 chains")
+    tab.until(lambda: "chains=64" in tab.page.url and "Chains disagree" not in tab.card("ard"))
+    tab.until(lambda: tab.curve("ard") and not tab.series("ard", 0, lowest)["y"])

@@ -13,17 +13,28 @@ def test_two_runs_are_pinned_and_compared(visit):
     tab.press("Compare")
     tab.until(lambda: "3. Flat, B = 1.5" in tab.text(".table-ranking"))
     tab.until(lambda: [len(each["value"]) for each in tab.marks("utility", "cells")] == [2] * 3)
-    assert "unreliable here: run k-fold" in tab.text(".verdict")
+    assert "high Pareto k were left out by fitting again" in tab.text(".findings")
 
     tab.tick("flat")
     tab.until(lambda: "Flat, B = 5 predicts best" in tab.text(".verdict"))
     tab.tick("flat")
-    tab.act("kfold")
+    tab.choose("cv", "k-fold")
     tab.until(
         lambda: "2-fold" in tab.text(".table-ranking") and "Clearly worse" in tab.text(".verdict")
     )
     tab.act("unpin pin-1")
     tab.until(lambda: "B = 1.5" not in tab.text(".chips"))
+
+
+def test_k_fold_is_offered_where_leave_one_out_fails(visit):
+    tab = visit(
+        "?data=robot-arm&priors=ard,hierarchical&hidden=20&warmup=20&max_iterations=40"
+        "&folds=2&tab=compare"
+    )
+    tab.until(lambda: "run k-fold before choosing" in tab.text(".verdict"))
+    tab.act("kfold")
+    tab.until(lambda: "2-fold" in tab.text(".table-ranking"))
+    tab.until(lambda: "Provisionally" in tab.text(".verdict"))
 
 
 def test_a_sweep_shows_partial_results_and_is_cancelled(visit):

@@ -80,7 +80,7 @@ def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
 
     other = visit("?" + query.replace("chains=4", "chains=400") + "?utm_source=mail")
     other.until(lambda: len(other.facets("fit")) == 3 and other.curve("flat") == curve)
-    assert "chains: Chains must be a whole number from 2 to 16" in other.text(".notice")
+    assert "chains: Chains must be a whole number from 2 to 256" in other.text(".notice")
     assert other.box("bound").is_visible()
     assert not any(
         other.page.locator(f"#control-{name}").is_visible() for name in ("hidden", "tab")

@@ -86,7 +86,7 @@ def test_each_hyperparameter_has_its_own_rhat_and_ess(tmp_path, fitted):
     table = priorscope.load(tmp_path / "run.nc").hyperparameters()
     assert list(table) == ["median", "lower", "upper", "rhat", "ess"]
     assert [each["rhat"] for each in records] == table["rhat"].tolist()
-    widths = np.log(arviz.from_netcdf(tmp_path / "run.nc").posterior["width"].to_numpy())
+    widths = np.log10(arviz.from_netcdf(tmp_path / "run.nc").posterior["width"].to_numpy())
     np.testing.assert_allclose(table.loc["Widths", "ess"], array_stats.ess(widths, 0, 1))
     np.testing.assert_allclose(table.loc["Widths", "rhat"], array_stats.rhat(widths, 0, 1))
 

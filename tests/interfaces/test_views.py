@@ -138,7 +138,7 @@ def test_holoviews_draws_every_view(view):
 def test_holoviews_has_the_numbers_that_predict_gives():
     result = priorscope.fit(TABLE, prior="ard", **FEW)
     layout = result.plot(x_input="z", held={"x": 0.2}, level=80)
-    *_, band, curve = layout[0]
+    *_, band, _, _, curve = layout[0]  # the chains' lowest and highest means lie between
     expected = result.predict(pd.DataFrame({"x": 0.2, "z": curve["x"]}), level=0.8)["y"]
     np.testing.assert_allclose([curve["y"], band["lower"], band["upper"]], expected.T)
     assert hv.render(result.plot(layout="map")) and hv.render(priorscope.compare([result]).plot())

@@ -1,8 +1,8 @@
 import numba
 import numpy as np
 
-from priorscope._compiled.elementary import exp, log
-from priorscope._compiled.jit import ENTRY_OPTIONS
+from priorscope._compiled.elementary import exp, exp_as_fraction, log
+from priorscope._compiled.jit import ENTRY_OPTIONS, inlined
 from priorscope._compiled.lanes import LANES, load, store, to_lanes
 
 EPSILON = np.finfo(float).eps
@@ -28,6 +28,18 @@ def test_exp_holds_its_floor_and_passes_nan_on():
     result = applied(exp, np.array([-701, -1e300, -np.inf, np.nan]))
     np.testing.assert_allclose(result[:3], np.exp(-700), rtol=4 * EPSILON)
     assert np.isnan(result[3])
+
+
+def test_the_fraction_is_exp_as_nearly_as_its_argument_allows():
+    @inlined
+    def divided(x):
+        numerator, denominator = exp_as_fraction(x, -2.0)
+        return numerator / denominator
+
+    x = np.linspace(-330, 330, 200_001)
+    errors = np.abs(applied(divided, x) / np.exp(-2 * x) - 1)
+    assert (errors < (6 + 4 * np.abs(x)) * EPSILON).all()
+    assert applied(divided, np.array([np.inf, -np.inf])).tolist() == [2.0**-960, 2.0**960]
 
 
 def test_log_matches_numpy_over_its_whole_range():

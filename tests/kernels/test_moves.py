@@ -10,7 +10,7 @@ import pytest
 
 from priorscope._models.base import Chain
 from priorscope._samplers.chain import ACCEPTANCE, STATISTICS, Stretch
-from priorscope._samplers.moves import Move
+from priorscope._samplers.moves import REFITS, Move
 from priorscope._settings.sampler import SamplerSettings
 from support.build import evaluated, model_of, target_of
 
@@ -45,6 +45,7 @@ def shifts_in_standard_errors(model, starts, move):
     draw, keep_going = np.zeros((1, model.layout.size + STATISTICS)), np.zeros(1, dtype=bool)
     chain.advance(Stretch(0, 200, 200, True), draw, keep_going)
     cycle = chain.transition._replace(plan=np.full(25, move, dtype=np.int64))
+    cycle = cycle._replace(trajectories=cycle.trajectories._replace(refits=move in REFITS))
     chain = Chain(cycle, chain.target, chain.rng)
     before = np.column_stack(evaluated(target_of(model), starts)[:2])
     ends, acceptance = [], []
@@ -63,7 +64,7 @@ def shifts_in_standard_errors(model, starts, move):
 
 
 @pytest.mark.parametrize("prior", ["flat", "jeffreys"])
-@pytest.mark.parametrize("move", list(Move)[: Move.RESCALE_GROUP], ids=lambda move: move.name)
+@pytest.mark.parametrize("move", list(Move)[: Move.STRETCH_AND_REFIT], ids=lambda move: move.name)
 def test_each_move_preserves_the_posterior(move, prior):
     assert (
         abs(shifts_in_standard_errors(small_model(prior), exact_draws(prior), move)).max() < LIMIT
@@ -75,3 +76,22 @@ def test_the_check_notices_a_move_that_ignores_the_prior(move):
     without_prior = model_of(X, LABELS, prior="flat", hidden=1, bound=BOUND)
     shifts = shifts_in_standard_errors(without_prior, exact_draws("jeffreys"), move)
     assert abs(shifts).max() > LIMIT
+
+
+@pytest.mark.parametrize("is_planted", [False, True])
+def test_a_tempered_chain_samples_the_posterior(is_planted):
+    """The planted error accepts every swap. Tuned moves would repair a bad swap at once."""
+    model, exact = small_model("flat"), exact_draws("flat")
+    sluggish = SamplerSettings(method="metropolis", step_size=0.6)
+    chain = model.tempered(model.new_chain(sluggish, np.random.default_rng(0)), sluggish)
+    if is_planted:
+        chain._accepts = lambda first, second: True
+    draws = np.zeros((3000, model.layout.size + STATISTICS))
+    chain.advance(Stretch(0, 60_000, 20, False), draws, np.zeros(1, dtype=bool))
+    found, expected = (
+        np.column_stack([evaluated(target_of(model), each)[0], abs(each)])
+        for each in (draws[200:, :-STATISTICS], exact)
+    )
+    batches = found.reshape(70, 40, -1).mean(axis=1)
+    errors = np.sqrt(batches.var(axis=0, ddof=1) / 70 + expected.var(axis=0) / STARTS)
+    assert (abs((found.mean(axis=0) - expected.mean(axis=0)) / errors).max() > LIMIT) == is_planted

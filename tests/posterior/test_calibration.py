@@ -4,7 +4,7 @@ import pytest
 
 from support.calibration import CASES, p_values, ranks
 
-LIMIT = 1e-4  # over 57 tests, a false alarm has a chance of 1 in 175
+LIMIT = 1e-4  # over 63 tests, a false alarm has a chance of 1 in 160
 
 
 MARKED = [pytest.param(each, marks=[pytest.mark.long] * (each[0] == "reference")) for each in CASES]

@@ -7,12 +7,13 @@ The statistics are bounded, because at ν = 0.5 the priors have no moments.
 
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.special import softmax
 
 from priorscope._compiled.indirect import indirect
 from priorscope._likelihoods.regression import follow_noise
 from priorscope._models.base import Chain
-from priorscope._samplers.chain import STATISTICS, Stretch
+from priorscope._samplers.chain import LOG_LIKELIHOOD, STATISTICS, Stretch
 from priorscope._samplers.moves import Move
 from priorscope._samplers.target import evaluate
 from priorscope._settings.residuals import DOF_GRID
@@ -159,6 +160,31 @@ class LaplaceSimulator(Simulator):
         self.redraw_data()
 
 
+class VaryingSimulator(Simulator):
+    """The second network is drawn from its own prior, and gives each row its σ."""
+
+    def start(self):
+        noise, both = self.model.likelihood, self.chain.transition
+        prior = both.other_target.prior.kernel
+        prior.tree.log_precisions[:] = draw_log_precisions(noise.prior.tree, self.rng)
+        prior.precisions[:] = np.exp(prior.tree.log_precisions[prior.nodes])
+        weights = self.rng.normal(size=noise.layout.size) / np.sqrt(prior.precisions)
+        both.other_transition.walker.position[:] = weights
+        super().start()
+
+    def redraw_data(self):
+        model, second = self.model, self.chain.transition.other_transition.walker.position
+        curve = plain.outputs(self.walker.position, model.inputs, model.layout.hidden, np.tanh)
+        sigmas = 0.5 * np.exp(plain.outputs(second, stats.zscore(model.inputs), 4, np.tanh))
+        self.target.likelihood.kernel.targets[:, :6] = (
+            curve + sigmas * self.rng.normal(size=(6, 2))
+        ).T
+
+    def statistics(self):
+        logs = np.concatenate([np.log(self.walker.position**2), self.target.hyperparameters[:-3]])
+        return np.concatenate([np.tanh(logs / 4), np.tanh(logs / 4) ** 2])
+
+
 def largest_shift(model, sampler="tuned", plan=None, plant=None, **options):
     settings = SamplerSettings(method=sampler, **options)
     chain = model.new_chain(settings, np.random.default_rng(1))
@@ -171,6 +197,7 @@ def largest_shift(model, sampler="tuned", plan=None, plant=None, **options):
     if plant:
         chain = plant(chain)
     usual = LeeSimulator if model.settings.uses("bound") else Simulator
+    usual = VaryingSimulator if model.settings.residual == "varying" else usual
     simulator = {"laplace": LaplaceSimulator}.get(model.settings.prior, usual)(model, chain)
     changes = []
     for _ in range(CHAINS):
@@ -222,9 +249,41 @@ def test_lees_priors_for_classes(prior):
 
 
 @pytest.mark.parametrize("residual", ["group-normal", "group-t"])
-@pytest.mark.parametrize("move", [Move.GIBBS, Move.RESCALE_GROUP], ids=lambda move: move.name)
+@pytest.mark.parametrize(
+    "move", [Move.GIBBS, Move.STRETCH, Move.STRETCH_AND_REFIT], ids=lambda move: move.name
+)
 def test_the_hyperparameter_steps_alone(move, residual):
     assert largest_shift(regression("ard", residual), plan=[move] * 10) < LIMIT
+
+
+@pytest.mark.parametrize(
+    "move",
+    [Move.HMC_AND_REFIT, Move.RENEW_AND_REFIT, Move.STRETCH_AND_REFIT],
+    ids=lambda move: move.name,
+)
+def test_the_collapsed_moves_alone(move):
+    classes = model_of(X, np.arange(6) % 2, prior="ard", widths=WIDTHS["ard"])
+    assert (
+        max(largest_shift(model, plan=[move] * 3) for model in (classes, regression("ard"))) < LIMIT
+    )
+
+
+@pytest.mark.parametrize("prior", ["gaussian", "ard"])
+def test_varying_noise(prior):
+    assert largest_shift(regression(prior, "varying")) < LIMIT
+
+
+def test_a_tempered_regression_swaps_its_noise_with_its_weights():
+    model = regression_of(X[:, :1], X, prior="flat", hidden=1, bound=3)
+    noise_of(model).tree.limits = (-2.0, 2.0)
+    settings, means = SamplerSettings(), []
+    for wrap in model.tempered, lambda chain, _: chain:
+        chain = wrap(model.new_chain(settings, np.random.default_rng(len(means))), settings)
+        draws = np.zeros((3000, model.draw_size + STATISTICS))
+        chain.advance(Stretch(0, 48_000, 16, False), draws, np.zeros(1, dtype=bool))
+        noise, fit = draws[200:, model.likelihood_start], draws[200:, LOG_LIKELIHOOD]
+        means.append(np.column_stack([noise, fit, noise * fit]).reshape(70, 40, 3).mean(axis=1))
+    assert abs(stats.ttest_ind(*means, equal_var=False).statistic).max() < LIMIT
 
 
 @pytest.mark.parametrize(("prior", "window"), [("ard", 1), ("ard", 4), ("gp", 3)])

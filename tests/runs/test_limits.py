@@ -175,3 +175,11 @@ def test_an_unhurried_start_spreads_its_iterations_over_two_or_three_seconds(mon
         clock.monotonic = lambda seconds=seconds: seconds
         limits.append(allowance.limit)
     assert limits[0] < 10 < limits[1] < 100 < limits[2] < 1000 < limits[3] == math.inf
+
+
+def test_only_untruncated_priors_take_a_hundred_units():
+    with pytest.raises(priorscope.PriorscopeError, match="at most 20 hidden units"):
+        priorscope.start("iris", hidden=21)
+    options = {"prior": "ard", "hidden": 100, "warmup": 8, "max_iterations": 16, "chains": 2}
+    result = priorscope.fit("iris", **options)
+    assert result.predict(result.data[:1])["setosa", "mean"].item() > 0.8

@@ -124,13 +124,18 @@ def test_memory_is_bounded_and_thinning_keeps_every_nth_draw():
     np.testing.assert_array_equal(late.draws[:, 0], early.draws[:, stride - 1])
 
 
-def test_nothing_adapts_after_warm_up():
+@pytest.mark.parametrize("prior", ["jeffreys", "ard"])
+def test_nothing_adapts_after_warm_up(prior):
     def tuning(run):
         cycle = run._run._runners[0].chain.transition
-        parts = cycle.steps.log_size, cycle.metric.curvatures, cycle.archive.units, *cycle.quadratic
+        paths, quadratic = cycle.trajectories, cycle.whitening.quadratic
+        parts = [cycle.steps.log_size, cycle.stretch_steps.log_size, cycle.archive.units]
+        parts += [paths.log_leaps, paths.metric.curvatures, paths.unit_curvature]
+        parts += [quadratic.curvature, quadratic.pull]
         return np.concatenate([part.ravel() for part in parts])
 
-    run, seen = run_of(paused=True, sampler={"warmup": 100, **ENDLESS}), []
+    run = run_of(sepal_model(prior=prior), paused=True, sampler={"warmup": 100, **ENDLESS})
+    seen = []
     for iterations in 99, 1, 200:
         run.step(iterations)
         run.wait()

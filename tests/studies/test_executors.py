@@ -67,6 +67,9 @@ def test_dask_gives_the_same_results_although_a_worker_is_killed(local, command)
         assert victim not in client.scheduler_info()["workers"]
 
         code, out, _ = command(*FLAGS, "--scheduler", cluster.scheduler_address)
+        many = ["fit", "iris", "--chains", 64, "--max-iterations", 16, "--json"]
+        apart = json.loads(command(*many, "--scheduler", cluster.scheduler_address)[1])
+    assert apart["disagreement"] == json.loads(command(*many)[1])["disagreement"] is not None
     assert code == 0
     assert [each["elpd"] for each in json.loads(out)["models"]] == local.models["elpd"].tolist()
 

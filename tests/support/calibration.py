@@ -44,6 +44,8 @@ CASES = [
     ("gaussian", 0, "t"),
     ("hierarchical", 0, "normal"),
     ("ard", 0, "group-t"),
+    ("ard", 0, "normal"),
+    ("ard", 0, "varying"),
     ("gp", 0, "normal"),
     ("gp", 0, "group-t"),
     ("laplace", 3, "normal"),
@@ -73,6 +75,10 @@ def _curves(model, draws):
 
 
 def _noise(model, draws):
+    if model.settings.residual == "varying":
+        return stats.norm(
+            scale=model.likelihood.sigmas(model.likelihood_state(draws), X).transpose(2, 0, 1)
+        )
     precisions, dofs = noise_of(model).group_parameters(model.likelihood_state(draws))
     spread = [
         np.repeat(each, noise_of(model).sizes, axis=1)[..., None] for each in (dofs, precisions)
@@ -82,7 +88,7 @@ def _noise(model, draws):
 
 def _quantities(model, draws, observed):
     curves = _curves(model, draws)
-    if noise_of(model):
+    if model.data.task == "regression":
         terms = _noise(model, draws).logpdf(observed - curves)
     elif model.data.task == "counts":
         terms = stats.poisson.logpmf(observed, curves)

@@ -62,6 +62,8 @@ def run(arguments: argparse.Namespace) -> None:
         if sampler == SamplerSettings.method:
             tell(f"Compiling the {PRIORS[prior].title} prior")
         try_out_prior(prior, sampler)
+    for weight in (1, 0):
+        _try_out(prior="ard", task="regression", residual="varying", data_weight=weight)
     priorscope.reproduce("figure-1")  # which is a maximum-likelihood fit
     with contextlib.suppress(OSError):
         completion_mark().touch()

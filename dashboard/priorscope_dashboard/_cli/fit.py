@@ -20,11 +20,14 @@ from priorscope_dashboard._cli.output import (
     write_folder,
     write_or_keep_elsewhere,
 )
+from priorscope_dashboard._cli.studies import executor_at
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_argument(parser)
     add_options(parser, FIT_OPTIONS)
+    about = "Run each chain as a job on the Dask cluster at this address, with no time limit."
+    parser.add_argument("--scheduler", metavar="ADDRESS", help=about)
     add = (group := parser.add_argument_group("output")).add_argument
     add("--predict", type=Path, metavar="FILE", help="Predict for the rows of this file.")
     add("--level", type=float, default=0.95, metavar="P", help=f"{LEVEL.help} Default: 0.95.")
@@ -35,10 +38,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    handle = priorscope.start(arguments.data, paused=True, **keywords(arguments, FIT_OPTIONS))
+    options = keywords(arguments, FIT_OPTIONS)
+    handle = priorscope.start(arguments.data, paused=True, **options)
     try:
         rows = _checked_rows(handle.snapshot(), arguments)
-        result = _watch(handle)
+        with executor_at(arguments.scheduler) as executor:
+            result = (
+                priorscope.fit(arguments.data, executor=executor, **options)
+                if executor
+                else _watch(handle)
+            )
     finally:
         handle.cancel()
     with warnings.catch_warnings(action="ignore", category=PriorscopeWarning):  # they are told
@@ -77,12 +86,16 @@ def _checked_rows(
 
 def _watch(handle: "priorscope.Run") -> "priorscope.Result":
     handle.resume()
+    was_stalled = False
     with progress_bar() as bar:
         task = bar.add_task("Starting", total=1)
         while not (result := handle.wait(0.1)).finished:
             doing = (
                 f"R-hat {result.rhat:.3f}, ESS {result.ess:,.0f}" if result.rhat else result.message
             )
+            if result.stalled and not was_stalled:
+                was_stalled = True
+                tell(result.message)
             bar.update(task, description=doing, completed=result.progress)
     return result
 

@@ -28,7 +28,7 @@ def add_study_options(parser: argparse.ArgumentParser, needs_folder: bool) -> No
 
 
 @contextlib.contextmanager
-def _executor(address: str | None) -> Iterator[Executor | None]:
+def executor_at(address: str | None) -> Iterator[Executor | None]:
     if address is None:
         yield None
         return
@@ -53,7 +53,7 @@ def carry_out(
 ) -> tuple[Any, int]:
     """What was found, and the exit status."""
     prepare_folder(arguments)
-    with _executor(arguments.scheduler) as executor:
+    with executor_at(arguments.scheduler) as executor:
         study = start(executor=executor, resume=True)
         try:
             _watch(study)

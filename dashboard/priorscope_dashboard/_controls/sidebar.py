@@ -19,6 +19,7 @@ from priorscope_dashboard._session.view_settings import PRESENTABLE
 _BOUND_STOPS = geometric_stops(1, 1000)
 # A little weight already moves the curves a long way, so low values get more room.
 _WEIGHT_STOPS = [float(f"{(at / 20) ** 3:.2g}") for at in range(21)]
+_HIDDEN_STOPS = [*range(1, 21), 25, 30, 40, 50, 60, 80, 100]
 _MOST_HELD_IN_SIGHT = 2
 
 
@@ -34,7 +35,7 @@ def sidebar(state: PageState) -> str:
         "source": [form("source", _sources(state)), *([form("replicate")] if has_samples else [])],
         "inputs": [form("inputs", inputs, value=settings.data.inputs or data.coding.sources)],
         "priors": [prior_checklist(state, form)],
-        "hidden": [form.whole_slider("hidden")],
+        "hidden": [form.slider("hidden", _hidden_stops(models), text=f"{settings.model.hidden}")],
         "bound": [bound] if has_bound else [],
         "data_weight": [form.slider("data_weight", _WEIGHT_STOPS)],
         "level": [form.whole_slider("level", "%")],
@@ -53,6 +54,12 @@ def sidebar(state: PageState) -> str:
     widths = {name: width_controls(state, name) for name in with_widths}
     parts = {"prominent": prominent, "folded": folded, "widths": widths, "priors": PRIORS}
     return render("sidebar", view=settings.view, about=_about(state), **parts)
+
+
+def _hidden_stops(models: list[ModelSettings]) -> list[int]:
+    """As far as any ticked prior goes."""
+    most = max((getattr(PRIORS[model.prior], "most_hidden", 20) for model in models), default=20)
+    return [each for each in _HIDDEN_STOPS if each <= most]
 
 
 def _sources(state: PageState) -> list[Option]:

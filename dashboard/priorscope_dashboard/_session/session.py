@@ -5,6 +5,7 @@ from typing import Any
 
 from priorscope._errors import PriorscopeError
 from priorscope._papers import FIGURE_4_BOUND
+from priorscope._settings import MANY_CHAINS
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.player import LessonPlayer
 from priorscope_dashboard._session.background import Background
@@ -52,6 +53,7 @@ class Session:
             "reset": state.runs.reset,
             "present": lambda: state.change(presenting=not state.settings.view.presenting),
             "diagnose": lambda: state.change(tab="diagnostics", traced=None, trace_at=None),
+            "many-chains": lambda: state.change(chains=MANY_CHAINS, warmup=None),
             "undo": self.editor.undo,
             "restore": self.editor.restore,
             "close-lesson": self.player.close,

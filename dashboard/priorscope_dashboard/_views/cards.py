@@ -10,7 +10,8 @@ from priorscope._likelihoods import Score
 from priorscope._models import STARTS
 from priorscope._plots import Fit, PlotContext
 from priorscope._registry import PRIORS
-from priorscope._runs import Snapshot, State, describe
+from priorscope._runs import Snapshot, State, describe, remedy
+from priorscope._settings import FEW_CHAINS, MANY_CHAINS
 from priorscope_dashboard._html import render
 
 _ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are scored
@@ -44,6 +45,7 @@ class Status(NamedTuple):
     is_troubled: bool = False
     lead: str = ""  # what the user must know without asking for the figures
     disagrees: bool = False
+    needs_chains: bool = False  # more of them, and not more iterations
 
 
 def _run_figures(run: Snapshot) -> list[Figure]:
@@ -76,11 +78,25 @@ def status_of(fit: Fit) -> Status:
         return Status("Compiling", progress=compiled, lead="This happens once on this machine.")
     state = _PLAIN_STATES.get(run.state, run.state.capitalize())
     status = Status(state, describe(run), run.progress, _run_figures(run), run.iteration)
-    if run.state is not State.TIMED_OUT:
+    if run.state is not State.TIMED_OUT and not run.is_stalled:
         return status
-    disagrees = run.check is not None and run.check.rhat > RHAT_LIMIT
-    lead = status.sentence.partition(". ")[2]
-    return status._replace(is_troubled=True, lead=lead, disagrees=disagrees)
+    status = status._replace(is_troubled=True, lead=status.sentence.partition(". ")[2])
+    if not (run.check and run.chains_disagree):
+        return status
+    if run.sampler.method != "tuned":  # whose advice is to change the sampler first
+        return status._replace(disagrees=True)
+    has_many = run.sampler.chains > FEW_CHAINS
+    return status._replace(
+        state="Ensemble" if has_many else "Chains disagree" if run.is_stalled else state,
+        lead=remedy(run, run.check) if run.is_stalled or has_many else status.lead,
+        disagrees=True,
+        needs_chains=run.is_stalled and not has_many and not fit.pin,
+    )
+
+
+def _gap_of(fit: Fit, _: PlotContext) -> str:
+    found = fit.snapshot and fit.snapshot.disagreement
+    return found.sentence if found else ""
 
 
 def scores_of(fit: Fit, context: PlotContext) -> dict[str, Score]:
@@ -101,8 +117,9 @@ def run_cards(fits: Sequence[Fit], context: PlotContext, is_prior: bool) -> str:
     for fit in fits:
         status = status_of(fit) if fit.is_posterior or not is_prior else Status("No prior")
         score = _headline(context.once(scores_of, fit, is_rough=True)) if not is_prior else ""
-        cards.append((fit, status, score))
-    return render("cards", cards=cards, priors=PRIORS, can_pin=not is_prior)
+        gap = context.once(_gap_of, fit, is_rough=True) if status.disagrees else ""
+        cards.append((fit, status, score, gap))
+    return render("cards", cards=cards, many=MANY_CHAINS, priors=PRIORS, can_pin=not is_prior)
 
 
 def prior_cards(fits: Sequence[Fit]) -> str:

@@ -23,13 +23,14 @@ from priorscope._analysis.convergence import (
     worst_quantity,
 )
 from priorscope._analysis.curves import (
-    NOISE_MULTIPLE,
     Curve,
     Estimate,
     curve_of,
     difference,
     estimate_at,
+    noise_multiple,
 )
+from priorscope._analysis.disagreement import Disagreement, disagreement
 from priorscope._analysis.folds import assign_folds, corrected_k_fold
 from priorscope._analysis.hyperparameters import (
     hyperparameter_records,

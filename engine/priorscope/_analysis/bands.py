@@ -42,13 +42,15 @@ def summarise(values: Floats, level: float, has_mean: bool = True) -> Band:
     return Band(middle, quantile((1 - level) / 2), quantile((1 + level) / 2))
 
 
-def observation_band(model: Model, draws: Floats, values: Floats, level: float) -> Band | None:
+def observation_band(
+    model: Model, draws: Floats, inputs: Floats, values: Floats, level: float
+) -> Band | None:
     """The band of new observations about `model.pointwise` values. Classes have none."""
     if model.likelihood.is_categorical:
         return None
     repeated = np.tile(values, -(-_OBSERVATIONS // values.shape[-1]))
     state, rng = model.likelihood_state(draws), np.random.default_rng(0)
-    outcomes = model.likelihood.simulate(state, repeated, rng)
+    outcomes = model.likelihood.simulate(state, inputs, repeated, rng)
     return None if outcomes is None else summarise(outcomes, level)
 
 
@@ -64,7 +66,7 @@ def band(model: Model, draws: Floats, inputs: Floats, level: float, noisy: bool 
     parts = []
     for rows in _batches(model, draws, inputs):
         values = model.pointwise(draws, rows)
-        scattered = observation_band(model, draws, values, level) if noisy else None
+        scattered = observation_band(model, draws, rows, values, level) if noisy else None
         summary = summarise(values, level, model.has_mean)
         parts.append(replace(scattered, mean=summary.mean) if scattered else summary)
     return Band(

@@ -16,6 +16,8 @@ RHAT_LIMIT = 1.01
 FEWEST_DRAWS = 8  # for each chain, to compute anything
 FEWEST_TRUSTED_DRAWS = 128  # for each chain, to believe it
 _SUSPECTS, _BATCHES = 2, 4
+# In chains that mix, R-hat − 1 falls to about a quarter as the run grows fourfold.
+_STALLED_RHAT, _STALLED_FALL = 1.1, 0.5
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Check:
     ess: float
     worst: str
     suspects: tuple[int, ...]  # the quantities with that R-hat and that ESS
+    is_stalled: bool = False  # R-hat is high, and hardly lower than over the first quarter
 
     def passes(self, ess_target: int) -> bool:
         enough = self.draws >= FEWEST_TRUSTED_DRAWS and self.ess >= ess_target
@@ -80,6 +83,13 @@ def _slowest(values: Floats) -> list[int]:
     return list(np.argsort(-shares.var(axis=1))[:_SUSPECTS])
 
 
+def _has_stalled(values: Floats, rhat: float) -> bool:
+    if rhat < _STALLED_RHAT or values.shape[2] < FEWEST_TRUSTED_DRAWS:
+        return False
+    earlier = rhat_and_ess(values[..., : values.shape[2] // 4])[0].item()
+    return bool(rhat - 1 > _STALLED_FALL * (earlier - 1))
+
+
 def judge(model: Model, draws: Floats, ess_target: int, last: Check | None = None) -> Check:
     """Check the draws. Given the last check, try a few suspects first: one failure settles it."""
     names, values = monitored(model, draws)
@@ -89,7 +99,8 @@ def judge(model: Model, draws: Floats, ess_target: int, last: Check | None = Non
         rhat, ess = rhat_and_ess(values[chosen])
         suspects = chosen[rhat.argmax()], chosen[ess.argmin()]
         figures = (math.inf, 0.0) if is_stuck else (float(rhat.max()), float(ess.min()))
-        return Check(draws.shape[1], *figures, names[suspects[0]], suspects)
+        is_stalled = not is_stuck and _has_stalled(values[[suspects[0]]], figures[0])
+        return Check(draws.shape[1], *figures, names[suspects[0]], suspects, is_stalled)
 
     if last is not None:
         quick = check(sorted({*last.suspects, *_slowest(values)}))

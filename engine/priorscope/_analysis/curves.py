@@ -3,14 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import stdtr, stdtrit
 
 from priorscope._analysis.bands import Band, band, mean_prediction
 from priorscope._analysis.scoring import in_batches
-from priorscope._arrays import Flags, Floats
+from priorscope._arrays import Floats
 from priorscope._models import Model
 
 # Errors come from 16 batches, and a curve has many points, so two would often cry wolf.
-NOISE_MULTIPLE = 3
+_NOISE_MULTIPLE, _USUAL_DOF = 3.0, 15
+
+
+def noise_multiple(dof: int | None) -> float:
+    """How many errors a real gap exceeds. More, if they come from a few whole chains."""
+    if dof is None or dof >= _USUAL_DOF:
+        return _NOISE_MULTIPLE
+    return float(stdtrit(dof, stdtr(_USUAL_DOF, _NOISE_MULTIPLE)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +35,16 @@ class Estimate:
     mean: Floats
     error: Floats  # its Monte Carlo standard error
 
-    @property
-    def exceeds_noise(self) -> Flags:
-        return np.abs(self.mean) > NOISE_MULTIPLE * self.error
 
-
-def estimate_at(model: Model, draws: Floats, inputs: Floats) -> Estimate:
-    means = np.array([mean_prediction(model, batch, inputs) for batch in in_batches(draws)])
+def estimate_at(model: Model, draws: Floats, inputs: Floats, agree: bool = True) -> Estimate:
+    means = np.array([mean_prediction(model, batch, inputs) for batch in in_batches(draws, agree)])
     return Estimate(means.mean(axis=0), means.std(axis=0) / np.sqrt(max(len(means) - 1, 1)))
 
 
-def curve_of(model: Model, draws: Floats, inputs: Floats) -> Curve:
-    summary = band(model, in_batches(draws).reshape(-1, draws.shape[-1]), inputs, 0.95)
+def curve_of(model: Model, draws: Floats, inputs: Floats, agree: bool = True) -> Curve:
+    summary = band(model, in_batches(draws, agree).reshape(-1, draws.shape[-1]), inputs, 0.95)
     return Curve(
-        summary.mean, summary.lower, summary.upper, estimate_at(model, draws, inputs).error
+        summary.mean, summary.lower, summary.upper, estimate_at(model, draws, inputs, agree).error
     )
 
 

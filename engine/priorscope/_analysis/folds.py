@@ -1,6 +1,7 @@
 """Divide rows into folds, and combine the fold models' scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,4 +48,4 @@ def corrected_k_fold(folds: Ints, full: Scores, parts: Sequence[tuple[Scores, Sc
         values[..., inside] += held_out.values * (1 - share)
         values[..., ~inside] -= training.values * share
         means[inside] = held_out.means
-    return Scores(values, means, full.pareto_k)
+    return replace(full, values=values, means=means)

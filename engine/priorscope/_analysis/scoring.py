@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from priorscope._analysis.arviz import array_stats
-from priorscope._arrays import Floats
+from priorscope._arrays import Flags, Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset, Rows
 from priorscope._models import Forecast, Model
@@ -29,12 +29,22 @@ class Scores:
     values: Floats  # (utilities, 1 + replicates, rows), in the order of the likelihood's utilities
     means: Floats  # (rows, outputs): the prediction that was scored
     pareto_k: Floats  # (rows,), and NaN where nothing was reweighted
+    is_refitted: Flags  # (rows,): whether a fit without the row took the place of reweighting
+
+    def with_refit(self, row: int, refit: "Scores") -> "Scores":
+        """`refit` scores that one row."""
+        values, means, is_refitted = self.values.copy(), self.means.copy(), self.is_refitted.copy()
+        values[..., row], means[row], is_refitted[row] = refit.values[..., 0], refit.means[0], True
+        return Scores(values, means, self.pareto_k, is_refitted)
 
 
-def in_batches(draws: Floats) -> Floats:
-    """Cut (chains, draws, width) into equal runs of neighbours, which are nearly independent."""
+def in_batches(draws: Floats, agree: bool) -> Floats:
+    """Cut (chains, draws, width) into equal runs of neighbours, which are nearly independent.
+
+    Unless the chains agree they stay whole, since the parts of a stuck chain agree with each other.
+    """
     chains, count, width = draws.shape
-    each = min(_BATCHES_PER_CHAIN, count)
+    each = min(_BATCHES_PER_CHAIN, count) if agree else 1
     return draws[:, count % each :].reshape(chains * each, count // each, width)
 
 
@@ -43,26 +53,31 @@ def pareto_limit(draws: int) -> float:
     return min(0.7, 1 - 1 / float(np.log10(max(draws, 11))))
 
 
-def score_new_rows(model: Model, draws: Floats, rows: Rows) -> Scores:
+def score_new_rows(model: Model, draws: Floats, rows: Rows, agree: bool = True) -> Scores:
     """By the posterior predictive distribution. `draws` is (chains, draws, width)."""
-    return _score(model.data, draws, rows, lambda flat, part: model.forecast(flat, rows[part]), 0)
+    return _score(
+        model.data, draws, agree, rows, lambda flat, part: model.forecast(flat, rows[part]), 0
+    )
 
 
-def score_leaving_one_out(model: Model, draws: Floats) -> Scores:
+def score_leaving_one_out(model: Model, draws: Floats, agree: bool = True) -> Scores:
     """By Pareto-smoothed importance sampling."""
     data = model.data
-    return _score(data, draws, data.train, model.forecast_own_rows, model.settings.data_weight)
+    return _score(
+        data, draws, agree, data.train, model.forecast_own_rows, model.settings.data_weight
+    )
 
 
 def _score(
     data: Dataset,
     draws: Floats,
+    agree: bool,
     rows: Rows,
     forecast: Callable[[Floats, slice], Forecast],
     power: float,
 ) -> Scores:
     """`power` is how much of each row's likelihood the draws hold, and so must be divided out."""
-    batches = in_batches(draws)
+    batches = in_batches(draws, agree)
     flat, mixtures = batches.reshape(-1, draws.shape[-1]), _batch_mixtures(batches)
     step = max(1, _VALUES_AT_ONCE // (len(flat) * len(data.output_names)))
     values, means, shapes = [], [], []
@@ -77,7 +92,8 @@ def _score(
         )
         means.append(mixed[0])
         shapes.append(pareto_k)
-    return Scores(np.concatenate(values, axis=-1), np.concatenate(means), np.concatenate(shapes))
+    joined = np.concatenate(values, axis=-1), np.concatenate(means), np.concatenate(shapes)
+    return Scores(*joined, np.zeros(len(rows), dtype=np.bool_))
 
 
 def _batch_mixtures(batches: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from priorscope._settings import (
     with_preset,
 )
 from priorscope._storage import MOST_FILE_BYTES, read_run
+from priorscope._studies import sample_separately
 from priorscope._tables import as_frame, read_bytes, read_frame
 
 _ITERATIONS = Number("A step", 1, 1e12, whole=True, help="Iterations to advance.")
@@ -30,6 +32,14 @@ def dataset_of(data: TableLike, given: Mapping[str, Any]) -> Dataset:
         return prepare(open_source(settings), settings)
     settings = DataSettings.picked_from({**given, "source": OWN_FRAME})
     return prepare(Source(OWN_FRAME, read_frame(as_frame(data), settings)), settings)
+
+
+def _recipe(
+    data: TableLike, options: dict[str, Any]
+) -> tuple[Dataset, ModelSettings, SamplerSettings]:
+    given = with_preset(by_field_name(options, FIT_OPTIONS))
+    model, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
+    return dataset_of(data, given), model, sampler
 
 
 class Run:
@@ -105,21 +115,23 @@ def start(data: TableLike, *, paused: bool = False, **options: Any) -> Run:
         paused: Whether the chains wait at their starts for `Run.step` or `Run.resume`.
         **options: Any of those below.
     """
-    given = with_preset(by_field_name(options, FIT_OPTIONS))
-    model, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
-    return Run(start_run(dataset_of(data, given), model, sampler, paused=paused))
+    return Run(start_run(*_recipe(data, options), paused=paused))
 
 
 @documenting(FIT_OPTIONS)
-def fit(data: TableLike, **options: Any) -> Result:
+def fit(data: TableLike, *, executor: Executor | None = None, **options: Any) -> Result:
     """Sample a posterior until it converges or time runs out. Check `Result.converged`.
 
     Raises PriorscopeError for bad data or options.
 
     Args:
         data: A bundled data set's name, a table's path, a DataFrame or a dict of columns.
+        executor: Where each chain runs as a job, such as Dask's `client.get_executor(pure=False)`.
+            The run then has no time limit, and lasts `max_iterations` or a length to suit its size.
         **options: Any of those below.
     """
+    if executor:
+        return Result(sample_separately(*_recipe(data, options), executor))
     run = start(data, paused=False, **options)
     try:
         return run.wait()

@@ -122,6 +122,11 @@ class Comparison(Report):
         return verdict(self._compared).winner
 
     @property
+    def provisional_winner(self) -> str | None:
+        """If runs have not converged, any whose lead clearly survives the error between chains."""
+        return verdict(self._compared).provisional_winner
+
+    @property
     def models(self) -> pd.DataFrame:
         """A row for each model, in the order given, indexed by name."""
         return pd.DataFrame([model_record(each) for each in self._compared.models]).set_index(
@@ -190,10 +195,14 @@ class Comparison(Report):
             "rows_scored": len(compared.rows),
             "rows_dropped": compared.data.rows_dropped,
             "notes": list(compared.data.notes),
-            "models": [model_record(each) for each in compared.models],
+            "models": [
+                model_record(each) | {"refitted_rows": each.refitted_rows.tolist()}
+                for each in compared.models
+            ],
             "probabilities": [[chances.get(row, {}).get(to) for to in names] for row in names],
             "ruling": self.ruling,
             "winner": self.winner,
+            "provisional_winner": self.provisional_winner,
             "verdict": self.verdict,
         }
 

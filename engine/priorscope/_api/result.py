@@ -4,7 +4,7 @@ import math
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -84,6 +84,21 @@ class Result:
     def ess(self) -> float | None:
         """Their lowest bulk effective sample size; None before any check."""
         return self._snapshot.check.ess if self._snapshot.check else None
+
+    @property
+    def stalled(self) -> bool:
+        """Whether the chains disagree, and more iterations have not brought them closer."""
+        return self._snapshot.is_stalled
+
+    @property
+    def disagreement(self) -> dict[str, Any] | None:
+        """How far apart the chains' mean curves are, if they stalled or ended in disagreement.
+
+        `largest` and `typical` are in the units of `output`. `share_of_band` and
+        `typical_share_of_band` set them against the width of the 95% band.
+        """
+        found = self._snapshot.disagreement
+        return asdict(found) if found else None
 
     @property
     def iterations(self) -> int:
@@ -243,6 +258,8 @@ class Result:
             "message": self.message,
             "rhat": self.rhat if self.rhat != math.inf else None,
             "ess": self.ess,
+            "stalled": self.stalled,
+            "disagreement": self.disagreement,
             "cpu_seconds": self.cpu_seconds,
             "integration_error": run.integration_error,
             "hyperparameters": hyperparameter_records(run.model, run.draws, level),

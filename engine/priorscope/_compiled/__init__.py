@@ -2,9 +2,9 @@
 
 from priorscope._compiled.blas import single_threaded_blas
 from priorscope._compiled.cache import cache_root, completion_mark, source_digest
-from priorscope._compiled.elementary import LOWEST_EXPONENT, exp, log
+from priorscope._compiled.elementary import LOWEST_EXPONENT, exp, exp_as_fraction, log
 from priorscope._compiled.indirect import Indirect, indirect, indirect_method
-from priorscope._compiled.jit import entry_point, implements, kernel, method
+from priorscope._compiled.jit import entry_point, implements, inlined, kernel, method, outlined
 from priorscope._compiled.lanes import (
     LANES,
     Lanes,
@@ -23,15 +23,15 @@ from priorscope._compiled.lanes import (
 from priorscope._compiled.lapack import Arguments, factorise, invert_factored, new_arguments
 from priorscope._compiled.linalg import (
     cholesky,
+    clear,
     copy,
     dot,
     gram,
     gram_schmidt,
     log_diagonal,
     solve_lower,
-    solve_lower_columns,
     solve_upper,
-    solve_upper_columns,
     squared_length,
 )
+from priorscope._compiled.products import TILE, add_products, combine, solve_columns
 from priorscope._compiled.progress import compile_progress, restart_compile_progress

@@ -2,19 +2,25 @@
 
 import math
 
-from priorscope._compiled.jit import kernel
-from priorscope._compiled.lanes import Lanes, binary_exponent, larger, power_of_two
+from priorscope._compiled.jit import inlined
+from priorscope._compiled.lanes import Lanes, binary_exponent, larger, power_of_two, smaller
 
 # ln 2 in two parts. The first has trailing zero bits, so its whole multiples are exact.
 _LN2_HIGH = 0.693145751953125
 _LN2_LOW = 1.4286068203094173e-06
-_LOG2_E = 1 / math.log(2)
+_LN2 = math.log(2)
+_LOG2_E = 1 / _LN2
 _SQRT_2 = math.sqrt(2)
 _ROUNDER = 1.5 * 2.0**52
 LOWEST_EXPONENT = -700.0
 
 
-@kernel
+@inlined
+def _nearest_whole(x: Lanes) -> Lanes:
+    return (x + _ROUNDER) - _ROUNDER
+
+
+@inlined
 def exp(x: Lanes) -> Lanes:
     """e^x for x ≤ 700, held at e^−700 below −700 so that ratios of results stay finite.
 
@@ -22,7 +28,7 @@ def exp(x: Lanes) -> Lanes:
     terms are summed apart, which halves the chain of dependent operations.
     """
     x = larger(x, LOWEST_EXPONENT)
-    n = (x * _LOG2_E + _ROUNDER) - _ROUNDER
+    n = _nearest_whole(x * _LOG2_E)
     r = x - n * _LN2_HIGH - n * _LN2_LOW
     s = r * r
     even = 1 / 40320 + s * (1 / 3628800 + s * (1 / 479001600))
@@ -32,7 +38,22 @@ def exp(x: Lanes) -> Lanes:
     return (1.0 + (r * odd + s * even)) * power_of_two(n)
 
 
-@kernel
+@inlined
+def exp_as_fraction(x: Lanes, rate: float) -> tuple[Lanes, Lanes]:
+    """e^(rate × x) as Padé's fraction of degree 6: half the work, if the caller divides anyway.
+
+    It is held within 2^±960, and is as accurate as rate × x is.
+    """
+    t = smaller(larger(x * (rate * _LOG2_E), -960.0), 960.0)
+    n = _nearest_whole(t)
+    r = t - n
+    s = r * r
+    even = 665280 / _LN2**6 + s * (75600 / _LN2**4 + s * (840 / _LN2**2 + s))
+    odd = 332640 / _LN2**5 + s * (10080 / _LN2**3 + s * (42 / _LN2))
+    return (even + r * odd) * power_of_two(n), even - r * odd
+
+
+@inlined
 def log(x: Lanes) -> Lanes:
     """ln x for 1e-300 < x < 1e300.
 

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload
 
 from priorscope._compiled.cache import enable_caching
-from priorscope._compiled.pipeline import EntryCompiler, InnerCompiler
+from priorscope._compiled.pipeline import EntryCompiler, InnerCompiler, OutlinedCompiler
 from priorscope._forking import free_at_fork
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -31,6 +32,29 @@ free_at_fork(global_compiler_lock)
 def kernel(function: Function) -> Function:
     """Compile a function that only other kernels call."""
     return cast(Function, numba.njit(**INNER_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is always merged into its callers, so that its lanes stay in registers."""
+    return cast(Function, numba.njit(**INNER_OPTIONS, forceinline=True)(function))
+
+
+def outlined(function: Function) -> Function:
+    """A kernel that is never merged into its callers, since one huge function compiles slowly."""
+    options = INNER_OPTIONS | {"pipeline_class": OutlinedCompiler}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def tile_kernel(function: Function) -> Function:
+    """A large kernel that is compiled once, for whole matrices and slices of them alike."""
+    dispatcher = numba.njit(**INNER_OPTIONS)(function)
+    specialise = dispatcher.get_call_template
+
+    def general(given: Any) -> Any:
+        return given.copy(layout="A") if isinstance(given, types.Array) else types.unliteral(given)
+
+    dispatcher.get_call_template = lambda given, named: specialise([*map(general, given)], named)
+    return cast(Function, dispatcher)
 
 
 def entry_point(function: Function) -> Function:

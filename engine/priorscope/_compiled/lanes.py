@@ -151,6 +151,11 @@ def larger(first: Lanes, second: Lanes | float) -> Lanes:
     return np.where(first < second, second, first)
 
 
+@_instruction(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), b, a))
+def smaller(first: Lanes, second: Lanes | float) -> Lanes:
+    return np.where(first > second, second, first)
+
+
 @_instruction(lambda builder, a, b, c, d: builder.select(builder.fcmp_ordered("<", a, b), c, d))
 def if_less(left: Lanes, right: float, then: Lanes | float, otherwise: Lanes | float) -> Lanes:
     return np.where(left < right, then, otherwise)
@@ -177,10 +182,12 @@ def store(array: Floats, feature: int, row: int, value: Lanes) -> None:
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    kind = signature.args[0]
-    array = context.make_array(kind)(context, builder, values[0])
-    pointer = cgutils.get_item_pointer(context, builder, kind, array, values[1:3])
-    return builder.bitcast(pointer, _DOUBLES.as_pointer())
+    """A workspace's rows are next to each other, in any slice of it too."""
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    offset = builder.mul(values[1], builder.extract_value(array.strides, 0))
+    feature = builder.gep(builder.bitcast(array.data, ir.IntType(8).as_pointer()), [offset])
+    row = builder.gep(builder.bitcast(feature, ir.DoubleType().as_pointer()), [values[2]])
+    return builder.bitcast(row, _DOUBLES.as_pointer())
 
 
 def _lower_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -5,9 +5,8 @@ import math
 from priorscope._arrays import Floats
 from priorscope._compiled.jit import kernel
 from priorscope._compiled.lanes import LANES, fill, load, store, total
+from priorscope._compiled.products import TILE, add_products
 
-# Rows handled together, so that a long table's slice stays in cache while every pair is formed.
-_TILE = 512
 # A column that keeps less than this share of its squared length lies in the others' span.
 _DEPENDENT = 1e-28
 
@@ -36,31 +35,19 @@ def dot(left: Floats, a: int, right: Floats, b: int) -> float:
 
 
 @kernel
+def clear(table: Floats) -> None:
+    for a in range(len(table)):
+        for b in range(table.shape[1]):
+            table[a, b] = 0.0
+
+
+@kernel
 def gram(columns: Floats, result: Floats) -> None:
-    """Set the lower triangle of result to columns · columnsᵀ, in 2 × 2 patches."""
-    size, rows = columns.shape
-    for a in range(size):
-        for b in range(a + 1):
-            result[a, b] = 0.0
-    for tile in range(0, rows, _TILE):
-        for a in range(0, size, 2):
-            next_a = min(a + 1, size - 1)
-            for b in range(0, a + 1, 2):
-                next_b = min(b + 1, size - 1)
-                top_left = top_right = bottom_left = bottom_right = fill(0.0)
-                for i in range(tile, min(tile + _TILE, rows), LANES):
-                    top, bottom = load(columns, a, i), load(columns, next_a, i)
-                    left, right = load(columns, b, i), load(columns, next_b, i)
-                    top_left += top * left
-                    top_right += top * right
-                    bottom_left += bottom * left
-                    bottom_right += bottom * right
-                result[a, b] += total(top_left)
-                if b < a:
-                    result[a, next_b] += total(top_right)
-                if next_a > a:
-                    result[next_a, b] += total(bottom_left)
-                    result[next_a, next_b] += total(bottom_right)
+    """Set the leading lower triangle of result to columns · columnsᵀ."""
+    clear(result)
+    for start in range(0, columns.shape[1], TILE):
+        tile = columns[:, start : start + TILE]
+        add_products(tile, tile, result, True)
 
 
 @kernel
@@ -133,31 +120,3 @@ def solve_upper(factor: Floats, vector: Floats) -> None:
         entry = vector[a] = vector[a] / factor[a, a]
         for b in range(a):
             vector[b] -= factor[a, b] * entry
-
-
-@kernel
-def solve_lower_columns(factor: Floats, columns: Floats) -> None:
-    """columns ← L⁻¹ columns."""
-    size, rows = columns.shape
-    for tile in range(0, rows, _TILE):
-        for a in range(size):
-            reciprocal = 1.0 / factor[a, a]
-            for i in range(tile, min(tile + _TILE, rows), LANES):
-                entry = load(columns, a, i)
-                for b in range(a):
-                    entry -= factor[a, b] * load(columns, b, i)
-                store(columns, a, i, entry * reciprocal)
-
-
-@kernel
-def solve_upper_columns(factor: Floats, columns: Floats) -> None:
-    """columns ← L⁻ᵀ columns."""
-    size, rows = columns.shape
-    for tile in range(0, rows, _TILE):
-        for a in range(size - 1, -1, -1):
-            reciprocal = 1.0 / factor[a, a]
-            for i in range(tile, min(tile + _TILE, rows), LANES):
-                entry = load(columns, a, i)
-                for b in range(a + 1, size):
-                    entry -= factor[b, a] * load(columns, b, i)
-                store(columns, a, i, entry * reciprocal)

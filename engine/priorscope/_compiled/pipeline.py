@@ -42,6 +42,13 @@ class InnerCompiler(Compiler):
         return result
 
 
+class OutlinedCompiler(InnerCompiler):
+    def compile_extra(self, func: Any) -> Any:
+        result = super().compile_extra(func)
+        result.library.get_function(result.fndesc.llvm_func_name).add_function_attribute("noinline")
+        return result
+
+
 class EntryCompiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
         state = self.state

@@ -5,7 +5,7 @@ from typing import Any
 from numba.core import event
 
 # About this many functions make up a sampler. It only scales the progress bar.
-_TYPICAL_FUNCTIONS = 75
+_TYPICAL_FUNCTIONS = 105
 
 
 class _CompileWatcher(event.Listener):

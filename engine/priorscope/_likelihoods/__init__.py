@@ -14,6 +14,7 @@ from priorscope._likelihoods.interface import (
     typical_curvature,
     update_likelihood,
 )
+from priorscope._likelihoods.noise import in_units_of
 from priorscope._likelihoods.noise_kernel import (
     Noise,
     draw_noise,
@@ -23,3 +24,9 @@ from priorscope._likelihoods.noise_kernel import (
 )
 from priorscope._likelihoods.regression import Regression
 from priorscope._likelihoods.utilities import require_utility
+from priorscope._likelihoods.varying_kernel import (
+    LARGEST_LOG_SIGMA,
+    LogSigmas,
+    WeightedResiduals,
+    new_weighted_residuals,
+)

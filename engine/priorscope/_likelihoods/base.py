@@ -48,6 +48,7 @@ class Likelihood(ABC):
     is_categorical: ClassVar[bool] = False
     is_standardised: ClassVar[bool] = False
     has_residuals: ClassVar[bool] = False
+    shares_curvature: ClassVar[bool] = False  # a row's outputs are independent and equally precise
 
     size = 0  # its own parameters in each draw
 
@@ -135,7 +136,9 @@ class Likelihood(ABC):
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
         """Of the rows' outcomes, as (rows, draws)."""
 
-    def simulate(self, state: Floats, means: Floats, rng: Generator) -> Floats | None:
+    def simulate(
+        self, state: Floats, inputs: Floats, means: Floats, rng: Generator
+    ) -> Floats | None:
         """New outcomes about `means`, whose last axis goes through the draws one or more times."""
         return None
 

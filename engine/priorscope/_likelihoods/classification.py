@@ -9,16 +9,20 @@ import pandas as pd
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from priorscope._arrays import Floats, Ints
+from priorscope._arrays import Flags, Floats, Ints
 from priorscope._compiled import (
     LANES,
     entry_point,
     exp,
+    exp_as_fraction,
     fill,
+    if_less,
     implements,
+    kernel,
     larger,
     load,
     log,
+    magnitude,
     sqrt,
     store,
     to_lanes,
@@ -42,6 +46,7 @@ from priorscope._tables import looks_numeric
 
 _MOST_EXACT_VALUES, _BINS = 50, 20
 _TICK_HEIGHT = 1.03
+_MOST_FACTORS = 128  # each is at least 1 / MOST_CLASSES, so their product cannot underflow
 
 
 class Classification(Likelihood):
@@ -170,43 +175,86 @@ class Softmax(NamedTuple):
     counts: Floats  # (q, rows): cases of each class at each distinct input
     totals: Floats  # (1, rows): zero in the padding
     probabilities: Floats  # (q, rows)
+    likeliest: Floats  # (1, rows): the highest probability
+    is_repeated: Flags  # for each set of lanes: whether any of its inputs has several cases
 
 
 def new_softmax(counts: Floats) -> Softmax:
     """Allocate the workspace for counts of shape (rows, q)."""
     rows, classes = counts.shape
-    totals = counts.sum(axis=1, keepdims=True)
-    return Softmax(to_lanes(counts), to_lanes(totals), workspace(classes, rows))
+    totals = to_lanes(counts.sum(axis=1, keepdims=True))
+    is_repeated = totals.reshape(-1, LANES).max(axis=1) > 1
+    spaces = workspace(classes, rows), workspace(1, rows)
+    return Softmax(to_lanes(counts), totals, *spaces, is_repeated)
 
 
-@implements(output_log_likelihood, Softmax)
-def _log_likelihood(softmax: Softmax, logits: Floats) -> float:
-    """Σ_i Σ_g y_ig log p_ig. Leaves p in the workspace."""
-    counts, totals, probabilities = softmax
-    classes, free = len(counts), len(logits)
+@kernel
+def _two_classes(softmax: Softmax, logits: Floats) -> float:
+    """`_many_classes` for one logit, which needs only one exponential."""
     result = fill(0.0)
-    for i in range(0, counts.shape[1], LANES):
+    for i in range(0, logits.shape[1], LANES):
+        logit = load(logits, 0, i)
+        numerator, denominator = exp_as_fraction(magnitude(logit), -1.0)
+        reciprocal = 1.0 / (numerator + denominator)
+        lower, upper = numerator * reciprocal, denominator * reciprocal
+        store(softmax.probabilities, 0, i, if_less(logit, 0.0, lower, upper))
+        store(softmax.probabilities, 1, i, if_less(logit, 0.0, upper, lower))
+        store(softmax.likeliest, 0, i, upper)
+        wrong = if_less(logit, 0.0, load(softmax.counts, 0, i), load(softmax.counts, 1, i))
+        result -= wrong * magnitude(logit)
+    return total(result)
+
+
+@kernel
+def _many_classes(softmax: Softmax, logits: Floats) -> float:
+    """Fill in the probabilities, and return Σ y log(p / the highest p)."""
+    counts, probabilities, likeliest = softmax.counts, softmax.probabilities, softmax.likeliest
+    (classes, rows), free = counts.shape, len(logits)
+    result = fill(0.0)
+    for i in range(0, rows, LANES):
         top = fill(0.0 if free < classes else -math.inf)
         for g in range(free):
             top = larger(top, load(logits, g, i))
-        normaliser = fill(0.0)
         for g in range(classes):
             shifted = (load(logits, g, i) if g < free else fill(0.0)) - top
-            odds = exp(shifted)
-            store(probabilities, g, i, odds)
-            normaliser += odds
+            store(probabilities, g, i, shifted)
             result += load(counts, g, i) * shifted
-        result -= load(totals, 0, i) * log(normaliser)
+    for g in range(classes):  # in short loops, the processor works on several rows at once
+        for i in range(0, rows, LANES):
+            store(probabilities, g, i, exp(load(probabilities, g, i)))
+    for i in range(0, rows, LANES):
+        normaliser = fill(0.0)
+        for g in range(classes):
+            normaliser += load(probabilities, g, i)
         reciprocal = 1.0 / normaliser
+        store(likeliest, 0, i, reciprocal)
         for g in range(classes):
             store(probabilities, g, i, load(probabilities, g, i) * reciprocal)
     return total(result)
 
 
+@implements(output_log_likelihood, Softmax)
+def _log_likelihood(softmax: Softmax, logits: Floats) -> float:
+    """Σ_i Σ_g y_ig log p_ig. Single cases share a logarithm. Leaves p in the workspace."""
+    free, rows = logits.shape
+    shortfall = _two_classes(softmax, logits) if free == 1 else _many_classes(softmax, logits)
+    result = fill(0.0)
+    for start in range(0, rows, _MOST_FACTORS * LANES):
+        product = fill(1.0)
+        for i in range(start, min(start + _MOST_FACTORS * LANES, rows), LANES):
+            cases, likeliest = load(softmax.totals, 0, i), load(softmax.likeliest, 0, i)
+            if softmax.is_repeated[i // LANES]:
+                result += cases * log(likeliest)
+            else:
+                product *= if_less(cases, 0.5, 1.0, likeliest)
+        result += log(product)
+    return shortfall + total(result)
+
+
 @implements(output_score, Softmax)
 def _score(softmax: Softmax, logits: Floats, weight: float, logit_gradient: Floats) -> None:
     """∂ log-likelihood / ∂w_ig = y_ig − n_i p_ig."""
-    counts, totals, probabilities = softmax
+    counts, totals, probabilities = softmax[:3]
     for g in range(len(logit_gradient)):
         for i in range(0, counts.shape[1], LANES):
             expected = load(totals, 0, i) * load(probabilities, g, i)
@@ -218,7 +266,7 @@ def _learn(
     softmax: Softmax, logits: Floats, weight: float, curvature: Floats, pull: Floats, rate: float
 ) -> None:
     """Move running means towards W_i = n_i (diag p_i − p_i p_iᵀ) and b_i = score_i + W_i w_i."""
-    counts, totals, probabilities = softmax
+    counts, totals, probabilities = softmax[:3]
     free = len(logits)
     for i in range(0, counts.shape[1], LANES):
         for g in range(free):
@@ -244,7 +292,7 @@ def _root(softmax: Softmax, root: Floats) -> None:
     With tail sums t_g = Σ_{h>g} p_h, C_gg = √(n p_g t_g / t_{g−1}) and C_gh = −C_gg p_h / t_g.
     Nothing is subtracted, so it stays accurate when one class takes nearly all the probability.
     """
-    _, totals, probabilities = softmax
+    totals, probabilities = softmax.totals, softmax.probabilities
     free = len(probabilities) - 1
     for i in range(0, totals.shape[1], LANES):
         tail = load(probabilities, free, i)

@@ -77,7 +77,7 @@ class Counts(Likelihood):
         counts = rows.outputs[:, :, None]
         return np.asarray((counts * np.log(means) - means - gammaln(counts + 1)).sum(axis=1))
 
-    def simulate(self, state: Floats, means: Floats, rng: Generator) -> Floats:
+    def simulate(self, state: Floats, inputs: Floats, means: Floats, rng: Generator) -> Floats:
         """At the highest rates a count is its own mean, to seven figures."""
         return np.where(means < _HIGHEST_COUNT, rng.poisson(means.clip(0, _HIGHEST_COUNT)), means)
 

@@ -1,6 +1,7 @@
 """The residual model of a regression: its parameters, and draws of new noise."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -19,6 +20,18 @@ DEFAULT_PRIOR_RANGE = (1e-6, 1e3)
 
 def _normal(squares: Floats, variances: Floats) -> Floats:
     return -0.5 * (np.log(2 * np.pi * variances) + squares / variances)
+
+
+def in_units_of(data: Dataset, sigmas: list[Variable]) -> list[Variable]:
+    """Each σ on the fitted scale is one σ for each target that has a scale of its own."""
+    units = dict(zip(data.output_names, data.output_scale.spread, strict=True))
+    if len(set(units.values())) == 1:
+        units = {"": next(iter(units.values()))}
+    return [
+        replace(each, label=", ".join(filter(None, (each.label, name))) or "all rows", unit=unit)
+        for each in sigmas
+        for name, unit in units.items()
+    ]
 
 
 class NoiseModel:
@@ -126,19 +139,7 @@ class NoiseModel:
         return np.asarray(total + constant)
 
     def variables(self, first_column: int) -> list[Variable]:
-        units = dict(zip(self.data.output_names, self.data.output_scale.spread, strict=True))
-        if len(set(units.values())) == 1:
-            units = {"": next(iter(units.values()))}
-        scales = [
-            Variable(
-                Kind.NOISE,
-                ", ".join(filter(None, (each.label, name))) or "all rows",
-                each.column,
-                unit,
-            )
-            for each in self.tree.variables(first_column)
-            for name, unit in units.items()
-        ]
+        scales = in_units_of(self.data, self.tree.variables(first_column))
         first_dof = first_column + len(self.tree)
         dofs = [
             Variable(Kind.DOF, name or "all rows", first_dof + group, grid=tuple(self.grid))

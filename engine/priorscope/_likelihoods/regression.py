@@ -54,6 +54,7 @@ class Regression(Likelihood):
     title = "Numbers"
     is_standardised = True
     has_residuals = True
+    shares_curvature = True
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         self.data, self.noise = data, NoiseModel(data, settings)
@@ -78,7 +79,7 @@ class Regression(Likelihood):
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
         return self.noise.log_densities(state, rows, means)
 
-    def simulate(self, state: Floats, means: Floats, rng: Generator) -> Floats:
+    def simulate(self, state: Floats, inputs: Floats, means: Floats, rng: Generator) -> Floats:
         return means + self.noise.new_errors(state, means.shape[-1] // len(state), rng)
 
     def variables(self, first_column: int) -> list[Variable]:
@@ -98,12 +99,12 @@ class Residuals(NamedTuple):
     targets: Floats  # (m, rows), with each group's rows together
     by_row: Floats  # (3, rows): precision, ν, and 1; padding has 0, 1 and 0
     overall: Floats  # the log-likelihood of a perfect fit, and the mean precision
-    trust: Floats  # (m, rows): the mean weight that a t gives each residual, learnt in warm-up
+    trust: Floats  # (1, rows): the mean weight that a t gives each row, learnt in warm-up
 
 
 def new_residuals(noise: Noise, targets: Floats) -> Residuals:
-    rows, outputs = targets.shape
-    by_row, trust = workspace(3, rows), workspace(outputs, rows)
+    rows = len(targets)
+    by_row, trust = workspace(3, rows), workspace(1, rows)
     by_row[_DOF], by_row[_PRESENT, :rows], trust[:] = 1.0, 1.0, 1.0
     residuals = Residuals(noise, to_lanes(targets), by_row, workspace(1, 2)[0], trust)
     follow_noise(residuals)
@@ -181,23 +182,21 @@ def _learn(
     pull: Floats,
     rate: float,
 ) -> None:
-    for g in range(len(outputs)):
-        for i in range(0, outputs.shape[1], LANES):
+    for i in range(0, outputs.shape[1], LANES):
+        trust, mean = fill(0.0), load(residuals.trust, 0, i)
+        for g in range(len(outputs)):
             residual = load(residuals.targets, g, i) - load(outputs, g, i)
-            mean = load(residuals.trust, g, i)
-            store(
-                residuals.trust, g, i, mean + rate * (_robust_weight(residuals, residual, i) - mean)
-            )
+            trust += _robust_weight(residuals, residual, i)
+        store(residuals.trust, 0, i, mean + rate * (trust / len(outputs) - mean))
 
 
 @implements(adjust_quadratic, Residuals)
 def _adjust(residuals: Residuals, weight: float, curvature: Floats, pull: Floats) -> None:
     """For normal residuals the quadratic approximation is exact, so refitting integrates β out."""
-    outputs, rows = residuals.targets.shape
-    for g in range(outputs):
-        for i in range(0, rows, LANES):
-            precision = weight * load(residuals.by_row, _PRECISION, i) * load(residuals.trust, g, i)
-            store(curvature, g * outputs + g, i, precision)
+    for i in range(0, pull.shape[1], LANES):
+        precision = weight * load(residuals.by_row, _PRECISION, i) * load(residuals.trust, 0, i)
+        store(curvature, 0, i, precision)
+        for g in range(len(pull)):
             store(pull, g, i, precision * load(residuals.targets, g, i))
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.random import Generator
@@ -14,7 +14,13 @@ from priorscope._likelihoods import Likelihood
 from priorscope._properties import cached_property
 from priorscope._registry import PRIORS
 from priorscope._samplers import LOG_LIKELIHOOD, Stretch, advance
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._settings import FEW_CHAINS, ModelSettings, SamplerSettings
+
+_SHORT_WARMUP = 100
+
+
+class Advancing(Protocol):
+    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -79,10 +85,19 @@ class Model(ABC):
     def require_workable(self) -> None:  # noqa: B027 (most models have nothing to check)
         """Raise PriorscopeError if the prior does not exist here. Finding out can be slow."""
 
+    def can_temper(self, sampler: SamplerSettings) -> bool:
+        return False
+
+    def tempered(self, chain: Chain, sampler: SamplerSettings) -> Advancing:
+        """The same chain, made better at crossing between modes and slower within one."""
+        return chain
+
     def warmup_length(self, sampler: SamplerSettings) -> int:
         if sampler.warmup is not None:
             return sampler.warmup
-        return 0 if self.draws_exactly else self.usual_warmup
+        if self.draws_exactly:
+            return 0
+        return self.usual_warmup if sampler.chains <= FEW_CHAINS else _SHORT_WARMUP
 
     def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
         """For training rows, such that dividing a draw's weight by the density leaves a row out."""

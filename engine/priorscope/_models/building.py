@@ -7,9 +7,10 @@ from priorscope._errors import PriorscopeError, TooFewRows
 from priorscope._models.base import Model
 from priorscope._models.network import NetworkModel
 from priorscope._models.process import GaussianProcess
+from priorscope._models.varying_noise import VaryingNoiseModel
 from priorscope._priors import WeightPrior
 from priorscope._registry import PRIORS
-from priorscope._settings import ModelSettings
+from priorscope._settings import RESIDUALS, ModelSettings
 
 
 def refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
@@ -30,6 +31,8 @@ def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") ->
         )
     elif not had:  # this gives the prior, in which the canvas's corners have no say
         data, settings = replace(data, train=data.outline), replace(settings, data_weight=0)
+    if RESIDUALS[settings.residual].varies:
+        return VaryingNoiseModel(data, settings)
     if issubclass(prior, WeightPrior):
         return NetworkModel(data, settings)
     return GaussianProcess(data, settings)

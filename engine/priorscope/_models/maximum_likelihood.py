@@ -9,6 +9,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._compiled import single_threaded_blas
 from priorscope._data import Dataset, Scale
+from priorscope._errors import PriorscopeError
 from priorscope._models.network import NetworkModel
 from priorscope._network import extents, scattered_weights
 from priorscope._samplers import evaluate
@@ -17,6 +18,7 @@ from priorscope._settings import ModelSettings
 STARTS = 24
 RELATIVE_TOLERANCE = 1e-9
 MOST_ITERATIONS = 1000
+_MOST_HIDDEN = 20
 # On standardised inputs, a weight this large makes a step or a certainty that data cannot pin down.
 _RUNAWAY_WEIGHT = 50.0
 
@@ -54,6 +56,10 @@ def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
     from scipy.optimize import minimize  # slow to import, and first curves need not wait for it
 
     data.require_rows()
+    if hidden > _MOST_HIDDEN:
+        raise PriorscopeError(
+            f"Maximum likelihood is found for at most {_MOST_HIDDEN} hidden units."
+        )
     # The maximum does not depend on the inputs' units, and standard ones suit the optimiser.
     model = NetworkModel(data, ModelSettings(hidden=hidden), Scale.of(data.train.inputs))
     rng = np.random.default_rng(0)

@@ -7,20 +7,21 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled import indirect, single_threaded_blas
+from priorscope._compiled import single_threaded_blas
 from priorscope._data import Dataset, Rows, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._hierarchy import Kind, Variable
-from priorscope._models.base import Chain, Forecast, Model
-from priorscope._models.network_kernel import NetworkTarget
+from priorscope._likelihoods import Likelihood
+from priorscope._models.base import Advancing, Chain, Forecast, Model
+from priorscope._models.network_kernel import NetworkTarget, link_target
+from priorscope._models.tempering import TemperedChain, ladder
 from priorscope._network import Layout, Network, extents, new_network, scattered_weights
 from priorscope._priors import WeightPrior
 from priorscope._properties import cached_property
-from priorscope._registry import ACTIVATIONS, PRIORS
+from priorscope._registry import ACTIVATIONS, PRIORS, SAMPLERS
 from priorscope._samplers import Walker, evaluate, network_transition, new_walker
 from priorscope._settings import ModelSettings, SamplerSettings
 
-_MOST_WEIGHTS = 2000
 _MOST_WORK = 100_000_000
 _START_ROUNDS, _STARTS_PER_ROUND = 60, 4
 
@@ -36,22 +37,31 @@ class NetworkModel(Model):
         assert issubclass(prior, WeightPrior)
         self.input_scale = input_scale or data.input_scale
         self.activation = ACTIVATIONS[prior.activation]
-        self.likelihood = data.likelihood(data, settings)
+        self.likelihood = self.new_likelihood()
         outputs = self.likelihood.network_outputs(prior.needs_identified_weights)
         self.layout = Layout(len(data.input_names), settings.hidden, outputs)
-        self._require_small()
+        self._require_small(prior)
         self.inputs = self.input_scale.apply(self.likelihood.inputs)
         self.prior = prior(settings, self.layout, self.likelihood, self.inputs)
         self.region = self.likelihood.region(self.prior.bound, self.layout)
+        self.costed_steps = 30 if self.prior.bound < math.inf else 100
         self.likelihood_start = self.layout.size + len(self.prior.tree)
         self.draw_size = self.likelihood_start + self.likelihood.size
 
-    def _require_small(self) -> None:
+    def new_likelihood(self) -> Likelihood:
+        return self.data.likelihood(self.data, self.settings)
+
+    def _require_small(self, prior: type[WeightPrior]) -> None:
         rows = len(self.data.train)
-        if self.layout.size > _MOST_WEIGHTS:
+        if self.layout.hidden > prior.most_hidden:
+            raise PriorscopeError(
+                f"The {prior.title} prior takes at most {prior.most_hidden} hidden units. Use "
+                "fewer, or a prior with widths, such as the Gaussian or ARD."
+            )
+        if self.layout.size > prior.most_weights:
             raise PriorscopeError(
                 f"The network has {self.layout.size:,} weights, and the limit is "
-                f"{_MOST_WEIGHTS:,}. Use fewer inputs or hidden units."
+                f"{prior.most_weights:,}. Use fewer inputs or hidden units."
             )
         if self.layout.size * rows > _MOST_WORK:
             raise PriorscopeError(
@@ -80,11 +90,31 @@ class NetworkModel(Model):
 
     def new_target(self, rng: Generator) -> NetworkTarget:
         network, likelihood, prior, state = self.new_workspace(rng)
-        linked, weight = (indirect(likelihood), indirect(prior)), self.settings.data_weight
-        return NetworkTarget(network, *linked, prior.precisions, self.region, weight, state)
+        weight = self.settings.data_weight
+        return link_target(network, likelihood, prior, self.region, weight, state)
 
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
-        target = self.new_target(rng)
+        return self._chain_on(self.new_target(rng), sampler, rng)
+
+    def can_temper(self, sampler: SamplerSettings) -> bool:
+        """A replica's tuning assumes its own prior widths, so those must be fixed."""
+        is_plain = not (self.prior.tree.free_nodes or self.prior.is_costly)
+        is_tuned = SAMPLERS[sampler.method].learns_shape and not sampler.step_size
+        return is_plain and is_tuned and self.settings.data_weight > 0 and bool(self._ladder)
+
+    @property
+    def _ladder(self) -> list[float]:
+        return ladder(self.layout.size, len(self.data.train))
+
+    def tempered(self, chain: Chain, sampler: SamplerSettings) -> Advancing:
+        def start(weight: float) -> Chain:
+            target = self.new_target(chain.rng)._replace(weight=weight)
+            return self._chain_on(target, sampler, chain.rng)
+
+        weights = [self.settings.data_weight * share for share in self._ladder]
+        return TemperedChain(chain, weights, start)
+
+    def _chain_on(self, target: NetworkTarget, sampler: SamplerSettings, rng: Generator) -> Chain:
         walker = self._start(target, rng)
         transition = network_transition(sampler, walker, self.draws_exactly, self.prior, target)
         return Chain(transition, target, rng)
@@ -123,7 +153,10 @@ class NetworkModel(Model):
 
     @property
     def iteration_cost(self) -> float:
-        return (40 + 0.11 * len(self.inputs) * self.layout.size) * self.prior.relative_cost
+        work = len(self.inputs) * self.layout.size
+        if self.prior.bound < math.inf:
+            return (22 + 0.012 * work) * self.prior.relative_cost
+        return (60 + 0.04 * work * (1 + self.layout.hidden / 40)) * self.prior.relative_cost
 
     def wall_share(self, draws: Floats) -> float | None:
         if self.prior.bound == math.inf:

@@ -1,12 +1,12 @@
 """The posterior of a network: any likelihood, raised to a power, under any prior on its weights."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled import Indirect, copy, implements
+from priorscope._compiled import Indirect, copy, implements, indirect
 from priorscope._likelihoods import (
     draw_likelihood,
     output_log_likelihood,
@@ -14,7 +14,7 @@ from priorscope._likelihoods import (
     typical_curvature,
     update_likelihood,
 )
-from priorscope._network import Network, Region, backward, bounce, clear_gradient, extent, forward
+from priorscope._network import Network, Region, backward, bounce, extent, forward
 from priorscope._priors import draw_weights, prior_backward, update_widths, weights_log_prior
 from priorscope._samplers import (
     draw_from_prior,
@@ -38,6 +38,13 @@ class NetworkTarget(NamedTuple):
     hyperparameters: Floats  # the prior's and the likelihood's state are views of this
 
 
+def link_target(
+    network: Network, likelihood: Any, prior: Any, region: Region, weight: float, state: Floats
+) -> NetworkTarget:
+    linked = indirect(likelihood), indirect(prior)
+    return NetworkTarget(network, *linked, prior.precisions, region, weight, state)
+
+
 @implements(log_likelihood, NetworkTarget)
 def _log_likelihood(target: NetworkTarget, theta: Floats) -> float:
     if not extent(target.region, theta) < target.region.bound:
@@ -54,10 +61,11 @@ def _log_prior(target: NetworkTarget, theta: Floats) -> float:
 @implements(posterior_gradient, NetworkTarget)
 def _posterior_gradient(target: NetworkTarget, theta: Floats, gradient: Floats) -> None:
     network = target.network
-    clear_gradient(network, gradient)
+    for index in range(len(gradient)):
+        gradient[index] = 0.0
     output_score(target.likelihood, network.outputs, target.weight, network.output_gradient)
     prior_backward(target.prior, target.likelihood, theta, gradient)
-    backward(network, theta, gradient)
+    backward(network, gradient)
 
 
 @implements(drift, NetworkTarget)

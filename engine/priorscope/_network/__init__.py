@@ -2,11 +2,13 @@
 
 from priorscope._network.kernel import (
     Network,
+    add_table,
     backward,
-    clear_gradient,
     forward,
     new_network,
     outputs_under,
+    take_input_weights,
+    tile_backward,
     update_basis,
 )
 from priorscope._network.layout import Block, Layout

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from priorscope._arrays import Floats, Matrix, Vector
+from priorscope._arrays import Floats, Tile
 from priorscope._compiled import (
     LANES,
     Indirect,
     Lanes,
-    fill,
     indirect,
     indirect_method,
     load,
@@ -20,31 +19,31 @@ from priorscope._properties import cached_property
 
 
 @method
-def activate(activation: Any, z: Lanes) -> tuple[Lanes, Lanes]:
-    """Ψ(z) and Ψ′(z)."""
+def activate(activation: Any, z: Lanes) -> Lanes:
+    """Ψ(z)."""
+    raise NotImplementedError
+
+
+@method
+def slope_at(activation: Any, value: Lanes) -> Lanes:
+    """Ψ′(z), where Ψ(z) is `value`."""
     raise NotImplementedError
 
 
 @indirect_method
-def fill_units(
-    activation: Any, theta: Vector, inputs: Matrix, gamma: Matrix, basis: Matrix, slopes: Matrix
-) -> None:
-    """Activate z_j = γ_j · (1, x), skipping units whose weights are still those in `gamma`."""
-    hidden, width = gamma.shape
-    for j in range(hidden):
-        changed = False
-        for h in range(width):
-            changed |= gamma[j, h] != theta[j * width + h]
-            gamma[j, h] = theta[j * width + h]
-        if not changed:
-            continue
-        for i in range(0, inputs.shape[1], LANES):
-            z = fill(theta[j * width])
-            for h in range(1, width):
-                z += theta[j * width + h] * load(inputs, h, i)
-            value, slope = activate(activation, z)
-            store(basis, j + 1, i, value)
-            store(slopes, j, i, slope)
+def activate_units(activation: Any, units: Tile) -> None:
+    """Turn each z into Ψ(z)."""
+    for j in range(len(units)):
+        for i in range(0, units.shape[1], LANES):
+            store(units, j, i, activate(activation, load(units, j, i)))
+
+
+@indirect_method
+def multiply_by_slopes(activation: Any, units: Tile, gradient: Tile) -> None:
+    """Turn a gradient with respect to each Ψ(z) into one with respect to z."""
+    for j in range(len(units)):
+        for i in range(0, units.shape[1], LANES):
+            store(gradient, j, i, load(gradient, j, i) * slope_at(activation, load(units, j, i)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +52,7 @@ class Activation:
     formula: str
     function: Callable[[Floats], Floats]
     floor: float  # Ψ(−∞), which the moves of one unit use as a guide
-    kernel: Any  # a NamedTuple that implements `activate`
+    kernel: Any  # a NamedTuple that implements `activate` and `slope_at`
 
     @cached_property
     def linked(self) -> Indirect:

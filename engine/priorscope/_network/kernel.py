@@ -8,31 +8,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Flags, Floats
 from priorscope._compiled import (
     LANES,
+    TILE,
     Indirect,
-    dot,
+    add_products,
+    combine,
     entry_point,
-    fill,
+    inlined,
     kernel,
-    load,
-    store,
     to_lanes,
     workspace,
 )
-from priorscope._network.activation import Activation, fill_units
+from priorscope._network.activation import Activation, activate_units, multiply_by_slopes
 from priorscope._network.layout import Layout
 
 
 class Network(NamedTuple):
     inputs: Floats  # (r + 1, rows): ones, then x
     basis: Floats  # (k + 1, rows): ones, then Ψ(z_j)
-    slopes: Floats  # (k, rows): Ψ′(z_j)
-    basis_weights: Floats  # (k, r + 1): the γ for which basis and slopes hold
+    basis_weights: Floats  # (k, r + 1): the γ for which the basis holds
+    is_stale: Flags  # (k + 1,): the units whose γ has just changed, then False
     outputs: Floats  # (m, rows)
     output_gradient: Floats  # (m, rows)
-    unit_gradient: Floats  # (k, rows): with respect to z_j
+    beta: Floats  # (k + 1, m): as in the last forward pass
+    gamma_gradient: Floats  # (k, r + 1)
+    beta_gradient: Floats  # (k + 1, m)
+    tile: Floats  # (k + 1, up to TILE rows): for any use
     activation: Indirect
     floor: float  # Ψ(−∞)
 
@@ -45,63 +48,97 @@ def new_network(inputs: Floats, layout: Layout, activation: Activation) -> Netwo
     return Network(
         inputs=to_lanes(np.column_stack([np.ones(rows), inputs])),
         basis=basis,
-        slopes=workspace(hidden, rows),
+        is_stale=np.zeros(hidden + 1, dtype=np.bool_),
         basis_weights=np.full((hidden, count + 1), np.nan),
         outputs=workspace(outputs, rows),
         output_gradient=workspace(outputs, rows),
-        unit_gradient=workspace(hidden, rows),
+        beta=np.zeros((hidden + 1, outputs)),
+        gamma_gradient=np.zeros((hidden, count + 1)),
+        beta_gradient=np.zeros((hidden + 1, outputs)),
+        tile=workspace(hidden + 1, min(rows, TILE + LANES)),
         activation=activation.linked,
         floor=activation.floor,
     )
 
 
+@inlined
+def take_input_weights(gamma: Floats, theta: Floats, j: int) -> bool:
+    """Copy one unit's weights into a (k, r + 1) table, and say whether they changed."""
+    changed, width = False, gamma.shape[1]
+    for h in range(width):
+        changed |= gamma[j, h] != theta[j * width + h]
+        gamma[j, h] = theta[j * width + h]
+    return changed
+
+
+@inlined
+def _update_tile(network: Network, start: int) -> None:
+    """Activate z_j = γ_j · (1, x), for each run of stale units."""
+    first = 0
+    for j in range(len(network.is_stale)):
+        if network.is_stale[j]:
+            continue
+        if first < j:
+            units = network.basis[first + 1 : j + 1, start : start + TILE]
+            combine(network.basis_weights[first:j], network.inputs[:, start : start + TILE], units)
+            activate_units(network.activation, units)
+        first = j + 1
+
+
 @kernel
 def update_basis(network: Network, theta: Floats) -> None:
-    gamma, basis, slopes = network.basis_weights, network.basis, network.slopes
-    fill_units(network.activation, theta, network.inputs, gamma, basis, slopes)
+    for j in range(len(network.basis_weights)):
+        network.is_stale[j] = take_input_weights(network.basis_weights, theta, j)
+    for start in range(0, network.basis.shape[1], TILE):
+        _update_tile(network, start)
 
 
 @kernel
 def forward(network: Network, theta: Floats) -> None:
     """outputs_g = β_0g + Σ_j β_jg Ψ(z_j)."""
-    update_basis(network, theta)
-    outputs, rows = network.outputs.shape
-    beta = network.basis_weights.size
-    for g in range(outputs):
-        for i in range(0, rows, LANES):
-            output = fill(theta[beta + g])
-            for j in range(1, len(network.basis)):
-                output += theta[beta + j * outputs + g] * load(network.basis, j, i)
-            store(network.outputs, g, i, output)
-
-
-@kernel
-def clear_gradient(network: Network, gradient: Floats) -> None:
-    for index in range(len(gradient)):
-        gradient[index] = 0.0
-    for j in range(len(network.unit_gradient)):
-        for i in range(0, network.unit_gradient.shape[1], LANES):
-            store(network.unit_gradient, j, i, fill(0.0))
-
-
-@kernel
-def backward(network: Network, theta: Floats, gradient: Floats) -> None:
-    """Carry output_gradient and unit_gradient back to the weights, adding to `gradient`."""
-    hidden, width = network.basis_weights.shape
-    outputs, rows = network.outputs.shape
-    beta = hidden * width
-    for j in range(hidden + 1):
+    for j in range(len(network.basis_weights)):
+        network.is_stale[j] = take_input_weights(network.basis_weights, theta, j)
+    beta, outputs = network.beta, len(network.outputs)
+    for j in range(len(beta)):
         for g in range(outputs):
-            gradient[beta + j * outputs + g] += dot(network.basis, j, network.output_gradient, g)
-    for j in range(hidden):
-        for i in range(0, rows, LANES):
-            pull = fill(0.0)
-            for g in range(outputs):
-                pull += theta[beta + (j + 1) * outputs + g] * load(network.output_gradient, g, i)
-            through_outputs = pull * load(network.slopes, j, i)
-            store(network.unit_gradient, j, i, load(network.unit_gradient, j, i) + through_outputs)
-        for h in range(width):
-            gradient[j * width + h] += dot(network.unit_gradient, j, network.inputs, h)
+            beta[j, g] = theta[network.basis_weights.size + j * outputs + g]
+    for start in range(0, network.basis.shape[1], TILE):
+        _update_tile(network, start)
+        basis = network.basis[:, start : start + TILE]
+        combine(beta.T, basis, network.outputs[:, start : start + TILE])
+
+
+@kernel
+def add_table(table: Floats, gradient: Floats, start: int) -> None:
+    """Add a table's entries to the gradient, in order from `start`, and clear the table."""
+    for a in range(len(table)):
+        for b in range(table.shape[1]):
+            gradient[start + a * table.shape[1] + b] += table[a, b]
+            table[a, b] = 0.0
+
+
+@kernel
+def tile_backward(network: Network, to_units: Floats, start: int) -> None:
+    """Add to gamma_gradient, given the gradient in each Ψ(z_j) for some rows. Overwrites that."""
+    stop = start + to_units.shape[1]
+    multiply_by_slopes(network.activation, network.basis[1:, start:stop], to_units)
+    add_products(to_units, network.inputs[:, start:stop], network.gamma_gradient, False)
+
+
+@kernel
+def backward(network: Network, gradient: Floats) -> None:
+    """Carry output_gradient back to the weights of the last forward pass, adding to `gradient`."""
+    for start in range(0, network.basis.shape[1], TILE):
+        to_outputs = network.output_gradient[:, start : start + TILE]
+        basis, to_units = (
+            network.basis[:, start : start + TILE],
+            network.tile[1:, : to_outputs.shape[1]],
+        )
+        add_products(basis, to_outputs, network.beta_gradient, False)
+        combine(network.beta[1:, :], to_outputs, to_units)
+        tile_backward(network, to_units, start)
+    add_table(network.gamma_gradient, gradient, 0)
+    add_table(network.beta_gradient, gradient, network.basis_weights.size)
 
 
 def outputs_under(network: Network, weights: Floats, rows: int) -> Floats:

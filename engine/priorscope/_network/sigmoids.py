@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from priorscope._compiled import Lanes, exp, if_less, implements, magnitude
-from priorscope._network.activation import Activation, activate
+from priorscope._compiled import Lanes, exp_as_fraction, implements
+from priorscope._network.activation import Activation, activate, slope_at
 
 
 class Sigmoid(NamedTuple):
@@ -14,13 +14,15 @@ class Sigmoid(NamedTuple):
 
 
 @implements(activate, Sigmoid)
-def _activate(sigmoid: Sigmoid, z: Lanes) -> tuple[Lanes, Lanes]:
-    """Working from the nearer asymptote keeps Ψ′ accurate in both tails."""
+def _activate(sigmoid: Sigmoid, z: Lanes) -> Lanes:
     gain = 1.0 - sigmoid.floor
-    decay = exp(-gain * magnitude(z))
-    upper = gain / (1.0 + decay)
-    lower = decay * upper
-    return sigmoid.floor + if_less(z, 0.0, lower, upper), lower * upper
+    numerator, denominator = exp_as_fraction(z, -gain)
+    return sigmoid.floor + gain * (denominator / (numerator + denominator))
+
+
+@implements(slope_at, Sigmoid)
+def _slope_at(sigmoid: Sigmoid, value: Lanes) -> Lanes:
+    return (value - sigmoid.floor) * (1.0 - value)
 
 
 LOGISTIC = Activation("logistic", "1 / (1 + exp(−z))", expit, 0.0, Sigmoid(0.0))

@@ -1,6 +1,7 @@
 """The three cases of Vehtari and Lampinen's appendix, which itself gives no results."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
@@ -10,22 +11,35 @@ from priorscope._hierarchy import Kind
 from priorscope._papers.base import Effort, Plan, troubles
 from priorscope._plots import Findings, Table, comparison_findings
 from priorscope._settings import (
+    NO_TIME_LIMIT,
     PRESETS,
     ComparisonSettings,
     DataSettings,
     ModelSettings,
+    SamplerSettings,
     with_preset,
 )
 from priorscope._studies import BatchResults, CrossValidation, grid_candidates
 
 _FOLDS = 5
+# Networks on the two large tables cannot converge, and many short chains serve a verdict best.
+_ENSEMBLE = {"chains": 20}
+# An iteration of the process costs the cube of the rows, so it gets few. The appendix kept 100.
+_BRIEF_PROCESS = {"chains": 2, "warmup": 50, "max_iterations": 50, "path_length": 3}
+
+
+def _sampler(given: dict[str, Any], effort: Effort) -> SamplerSettings:
+    limit = effort.max_iterations or given.get("max_iterations")
+    return SamplerSettings.picked_from(
+        given | {"seed": effort.seed, "max_seconds": NO_TIME_LIMIT, "max_iterations": limit}
+    )
 
 
 @dataclass(frozen=True)
 class Case:
     title: str
     preset: str
-    models: tuple[dict[str, object], ...]  # each one's departures from the preset
+    models: tuple[dict[str, Any], ...]  # each one's departures from the preset
     cv: str
     note: str
 
@@ -34,9 +48,13 @@ class Case:
         data = load_dataset(
             DataSettings.picked_from(given[0] | {"source": PRESETS[self.preset].source})
         )
-        candidates = grid_candidates(
-            data, [*map(ModelSettings.picked_from, given)], effort.sampler, None
-        )
+        models = [ModelSettings.picked_from(each) for each in given]
+        candidates = [
+            (replace(job, sampler=_sampler(each, effort)), colour)
+            for each, (job, colour) in zip(
+                given, grid_candidates(data, models, effort.sampler, None), strict=True
+            )
+        ]
         validation = CrossValidation(
             candidates, ComparisonSettings(self.cv, effort.repeats or _FOLDS), effort.seed
         )
@@ -75,17 +93,25 @@ ROBOT_ARM = Case(
     "of the same size, Neal's FBM reaches 0.00562 with the network and 0.00536 with the process.",
 )
 CONCRETE = Case(
-    "Concrete (stand-in data): four residual models",
+    "Concrete (stand-in data): network and Gaussian process, with four residual models",
     "concrete",
-    tuple({"residual": name} for name in ("normal", "t", "group-normal", "group-t")),
+    tuple(
+        {"residual": name, **model}
+        for model in (_ENSEMBLE, {"prior": "gp", **_BRIEF_PROCESS})
+        for name in ("normal", "t", "group-normal", "group-t")
+    ),
     "kfold",
     "The appendix's concrete data are private, and Yeh's stand in for them, so nothing here can be "
-    "set against that report. The ARD network has eight units. Three additives make the groups.",
+    "set against that report. The ARD network has eight units. Three additives make the groups. "
+    "For the process, Student-t means a variance for each case.",
 )
 FOLIAGE = Case(
     "Foliage (stand-in data): ARD against one common width",
     "forest",
-    ({"prior": "ard"}, {"prior": "hierarchical", "widths": {"input_weights": "x0.2:0.5"}}),
+    (
+        {"prior": "ard", **_ENSEMBLE},
+        {"prior": "hierarchical", "widths": {"input_weights": "x0.2:0.5"}, **_ENSEMBLE},
+    ),
     "kfold",
     "The appendix's forest scenes are private, and UCI's image segments stand in for them, so "
     "nothing here can be set against that report. It specifies the ARD network alone, and the "

@@ -46,7 +46,7 @@ ROBOT_ARM = Reproduction(
 )
 CONCRETE = Reproduction(
     "Concrete (stand-in)",
-    "Four residual models, by five-fold cross-validation.",
+    "Network and Gaussian process with four residual models, by five-fold cross-validation.",
     "10 minutes",
     appendix.CONCRETE.plan,
 )

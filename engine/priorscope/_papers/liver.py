@@ -31,7 +31,7 @@ _NOTES = (
 )
 
 
-def _split(data: Dataset, number: int) -> Dataset:
+def split(data: Dataset, number: int) -> Dataset:
     order = np.random.default_rng([145, number]).permutation(len(data.train))
     return data.holding_out(order < _TEST_ROWS)
 
@@ -47,7 +47,7 @@ def _published_error(units: int, method: str) -> float:
 def plan(effort: Effort, averaged: bool) -> Plan:
     data = load_dataset(DataSettings("liver"))
     count = (effort.repeats or _SPLITS) if averaged else 1
-    splits = [_split(data, number + 1) for number in range(count)]
+    splits = [split(data, number + 1) for number in range(count)]
     jobs = [
         effort.job(each, method, units, scored=(TEST,))
         for each in splits

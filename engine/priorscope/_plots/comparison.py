@@ -37,12 +37,23 @@ def _with_ranking(compared: Assessments, charts: list[Chart], notes: list[str]) 
     return Findings(
         f"Which predicts best? {compared.data.title}",
         judged.headline,
-        [judged.reason, *notes],
+        [judged.reason, *_refit_notes(compared), *notes],
         [ranking_table(compared)] if compared.ranked else [],
         charts,
         [f"{each.name}: {each.problem}" for each in compared.models if each.problem],
         judged.ruling,
+        judged.needs_k_fold,
     )
+
+
+def _refit_notes(compared: Assessments) -> list[str]:
+    counts = [
+        f"{len(each.refitted_rows)} under {each.name}"
+        for each in compared.ranked
+        if len(each.refitted_rows)
+    ]
+    opening = "Rows with a high Pareto k were left out by fitting again without them"
+    return [f"{opening}: {'; '.join(counts)}."] if counts else []
 
 
 def ranking_table(compared: Assessments) -> Table:
@@ -152,13 +163,19 @@ def _pareto_chart(compared: Assessments) -> Chart:
     for each in compared.ranked[:_MOST_DETAILED]:
         assert each.scores
         shapes, limit = each.scores.pareto_k.clip(-1, 5), each.pareto_limit
-        high = shapes > limit
-        low = np.flatnonzero(~high)[:: -(-len(shapes) // _MOST_SPECKS)]
+        high, refitted = each.is_unreliable, each.scores.is_refitted
+        low = np.flatnonzero(~high & ~refitted)[:: -(-len(shapes) // _MOST_SPECKS)]
         marks = [
             Mark(Shape.SPECKS, each.name, each.colour, keyed=False, x=numbers[low], y=shapes[low]),
             Mark(Shape.RINGS, each.name, each.colour, keyed=False, x=numbers[high], y=shapes[high]),
             Mark(Shape.DASHED, "Limit", GREY, keyed=False, x=numbers[[0, -1]], y=[limit, limit]),
         ]
+        if refitted.any():
+            x, y = numbers[refitted], shapes[refitted]
+            marks.append(Mark(Shape.DOTS, each.name, each.colour, keyed=False, x=x, y=y))
         plots.append(Plot(each.name, "Row", "Pareto k", marks))
-    caption = "Above the dashed line, reweighting cannot stand in for refitting without that row."
+    caption = (
+        "Above the dashed line, reweighting cannot stand in for refitting without that row. Rows "
+        "with a solid dot were refitted, and those with a ring were not."
+    )
     return Chart("pareto-k", "Can leave-one-out be trusted?", plots, 3, caption, height=0.8)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from priorscope._analysis import observation_band, summarise
+from priorscope._analysis import chain_means, observation_band, summarise
 from priorscope._colours import GREY
 from priorscope._data import Dataset
 from priorscope._plots.chart import Limits, Mark, Plot, Shape, padded_limits
@@ -21,7 +21,7 @@ _EDIT_COLOUR = "#E03E52"
 
 
 def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list[Mark]]:
-    """For each output: the bands, any single draws, and the mean."""
+    """For each output: bands, any single draws, the range of disagreeing chains, and the mean."""
     marks: list[list[Mark]] = [[] for _ in context.output_labels]
     if not (sample := fit.sample()):
         return marks
@@ -31,10 +31,14 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
     if fit.is_posterior:
         name, new = f"{context.view.level:g}% band", None
         if model.has_mean:
-            new = observation_band(model, draws, values, context.level)
+            new = observation_band(model, draws, rows, values, context.level)
         bands = [(Shape.PALE, "new observations", new), (Shape.BAND, name, summary)]
     shown = min(_SINGLE_DRAWS, len(draws)) if single_draws and fit.is_posterior else 0
     singles = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
+    extremes = {}
+    if (run := fit.snapshot) and run.chains_disagree and model.has_mean:
+        means = chain_means(model, draws.reshape(run.sampler.chains, -1, draws.shape[1]), rows)
+        extremes = {"lowest": means.min(axis=0), "highest": means.max(axis=0)}
     for output, own in enumerate(marks):
         for shape, name, each in bands:
             if each:
@@ -42,6 +46,9 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
                 own.append(fit.mark(shape, name, name.capitalize(), x=x, lower=lower, upper=upper))
         for place, y in enumerate(singles[:, output].T, start=1):
             own.append(fit.mark(Shape.FAINT, f"draw {place}", "Single draws", x=x, y=y))
+        for name, curves in extremes.items():
+            label, y = f"{name} mean of any chain", curves[:, output]
+            own.append(fit.mark(Shape.DASHED, label, "Range of the chains' means", x=x, y=y))
         middle = "Mean" if model.has_mean else "Median"
         key = fit.title if context.layout == "overlay" else middle
         own.append(fit.mark(Shape.LINE, keyed=key, x=x, y=summary.mean[:, output]))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from priorscope._analysis import NOISE_MULTIPLE, Axis, difference
+from priorscope._analysis import Axis, difference, noise_multiple
 from priorscope._colours import GREY
 from priorscope._errors import two_figures
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
@@ -11,12 +11,16 @@ from priorscope._studies import Assessment, Assessments
 _MOST_DESCRIBED = 4
 
 
+def _multiple(*models: Assessment) -> float:
+    return max(noise_multiple(each.error_dof) for each in models)
+
+
 def describe_difference(model: Assessment, base: Assessment) -> str:
     """Over the training rows, since a curve along one input can miss where the fits part."""
     assert model.outcome and model.outcome.fitted and base.outcome and base.outcome.fitted
     gap, data = difference(model.outcome.fitted, base.outcome.fitted), base.job.data
     sizes, rows = np.abs(gap.mean), f"over the {len(data.train):,} training rows"
-    if not gap.exceeds_noise.any():
+    if not (sizes > _multiple(model, base) * gap.error).any():
         return f"by at most {sizes.max():.2g} {rows}, all within Monte Carlo error"
     row, output = np.unravel_index(sizes.argmax(), sizes.shape)
     return (
@@ -34,17 +38,17 @@ def difference_charts(compared: Assessments, axis: Axis, against: str) -> list[C
         return []
     base = next((each for each in curves if each.name == against), next(iter(curves)))
     gaps = {each: difference(curves[each], curves[base]) for each in curves if each is not base}
-    data, plots = base.job.data, []
+    data, plots, multiple = base.job.data, [], _multiple(*curves)
     for output in data.distinct_outputs:
         marks = [Mark(Shape.DASHED, base.name, GREY, x=axis.x[[0, -1]], y=[0, 0])]
         for each, gap in gaps.items():
-            mean, reach = gap.mean[:, output], NOISE_MULTIPLE * gap.error[:, output]
+            mean, reach = gap.mean[:, output], multiple * gap.error[:, output]
             style = each.name, each.colour
             marks.append(Mark(Shape.BAND, *style, x=axis.x, lower=mean - reach, upper=mean + reach))
             marks.append(Mark(Shape.LINE, *style, x=axis.x, y=mean))
         plots.append(Plot(data.output_label(output), axis.name, "Difference", marks))
     sentences = [
-        f"Each mean curve minus that of {base.name}, ± {NOISE_MULTIPLE} Monte Carlo errors. Where "
+        f"Each mean curve minus that of {base.name}, ± {multiple:.2g} Monte Carlo errors. Where "
         "a band covers zero, the gap may be noise.",
         *(
             f"{each.name} differs {describe_difference(each, base)}."

@@ -57,6 +57,7 @@ class Findings:
     charts: Sequence[Chart] = ()
     warnings: Sequence[str] = ()
     ruling: Ruling | None = None  # of a comparison
+    needs_k_fold: bool = False
 
     def __post_init__(self) -> None:
         """Tables and charts that have nothing to show are left out."""

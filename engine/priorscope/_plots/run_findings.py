@@ -11,7 +11,7 @@ from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Findings, Table
 from priorscope._plots.fit import Fit
 from priorscope._registry import CATALOG, VIEWS
-from priorscope._runs import describe
+from priorscope._runs import Snapshot, describe
 
 _MAIN_VIEWS = ("fit", "hyperparameters", "diagnostics")
 
@@ -26,8 +26,12 @@ def view_findings(views: Iterable[str], fits: Sequence[Fit], context: PlotContex
         context.data.title,
         tables=[each for each in parts if isinstance(each, Table)],
         charts=[each for each in parts if isinstance(each, Chart)],
-        warnings=[f"{fit.title}: {describe(run)}" for fit, run in runs if not run.converged],
+        warnings=[f"{fit.title}: {_trouble(run)}" for fit, run in runs if not run.converged],
     )
+
+
+def _trouble(run: Snapshot) -> str:
+    return f"{describe(run)} {run.disagreement.sentence}" if run.disagreement else describe(run)
 
 
 def report_findings(fits: Sequence[Fit], context: PlotContext, *more_views: str) -> Findings:

@@ -14,6 +14,7 @@ _DRAWS_FOR_SCORES = 4096
 def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -> Findings:
     model, facts = run.model, _facts(run)
     tables, warnings = [], [] if run.converged else [describe(run)]
+    warnings += [run.disagreement.sentence] if run.disagreement else []
     for part, score in scores(model, run.pooled(min(_DRAWS_FOR_SCORES, model.most_draws))).items():
         facts[f"{part} rows"], names = score.sentence, list(model.data.output_names)
         if score.confusion is not None:

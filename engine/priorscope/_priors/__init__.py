@@ -5,11 +5,10 @@ from priorscope._priors.interface import (
     BARE,
     EXACT,
     ROUGH,
-    accept_stretch,
     draw_weights,
     prior_backward,
-    propose_stretch,
     set_accuracy,
+    stretch_widths,
     update_widths,
     weights_log_prior,
 )

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
@@ -69,6 +70,8 @@ class WeightPrior(Prior, ABC):
     activation: ClassVar[str] = "tanh"
     needs_identified_weights: ClassVar[bool] = False
     is_costly: ClassVar[bool] = False  # so that moves use a rough density, and are then corrected
+    most_hidden: ClassVar[int] = 100
+    most_weights: ClassVar[int] = 4000
 
     bound = math.inf
 
@@ -83,6 +86,11 @@ class WeightPrior(Prior, ABC):
     @abstractmethod
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
         """A NamedTuple that implements `interface`, for one chain. Its tree lives in `state`."""
+
+    @property
+    def directions(self) -> Floats:
+        """Ways in which the tree's widths should be stretched together, as (directions, nodes)."""
+        return np.zeros((0, len(self.tree)))
 
     @property
     def precision_power(self) -> float:

@@ -13,20 +13,24 @@ import numpy as np
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._compiled import (
     LANES,
+    TILE,
+    add_products,
     cholesky,
+    combine,
+    exp,
     fill,
     gram,
     gram_schmidt,
     kernel,
     load,
     log_diagonal,
-    solve_lower_columns,
-    solve_upper_columns,
+    magnitude,
+    solve_columns,
     store,
     total,
     workspace,
 )
-from priorscope._network import Network
+from priorscope._network import Network, take_input_weights
 
 # Below this relative pivot, Cholesky has lost about half its digits and Gram-Schmidt takes over.
 _SMALLEST_PIVOT = 1e-7
@@ -34,6 +38,8 @@ _SMALLEST_PIVOT = 1e-7
 
 class Fisher(NamedTuple):
     blocks: Ints  # (blocks, 2): the start and stop of each block of weights
+    slopes: Floats  # (k, rows): Ψ′(z_j)
+    slope_weights: Floats  # (k, r + 1): the γ for which they hold
     root: Floats  # (m · m, rows): C
     elasticity: Floats  # (m · m, rows): derivatives with respect to log|C|
     jacobian: Floats  # (d, m · rows): S
@@ -46,6 +52,8 @@ def new_fisher(network: Network, blocks: list[tuple[int, int]]) -> Fisher:
     size = network.basis_weights.size + len(network.basis) * outputs
     return Fisher(
         blocks=np.array(blocks, dtype=np.int64).reshape(-1, 2),
+        slopes=workspace(len(network.basis_weights), rows),
+        slope_weights=np.full_like(network.basis_weights, np.nan),
         root=workspace(outputs * outputs, rows),
         elasticity=workspace(outputs * outputs, rows),
         jacobian=workspace(size, outputs * rows),
@@ -55,8 +63,23 @@ def new_fisher(network: Network, blocks: list[tuple[int, int]]) -> Fisher:
 
 
 @kernel
-def fill_jacobian(network: Network, root: Floats, theta: Floats, jacobian: Floats) -> None:
+def _update_slopes(fisher: Fisher, network: Network, theta: Floats) -> None:
+    """From z, since Ψ (1 − Ψ) loses the upper tail, on which a determinant may depend."""
+    gamma = fisher.slope_weights
+    for j in range(len(gamma)):
+        if not take_input_weights(gamma, theta, j):
+            continue
+        combine(gamma[j : j + 1], network.inputs, fisher.slopes[j : j + 1])
+        for i in range(0, fisher.slopes.shape[1], LANES):
+            odds = exp(0.0 - magnitude(load(fisher.slopes, j, i)))
+            store(fisher.slopes, j, i, odds / ((1.0 + odds) * (1.0 + odds)))
+
+
+@kernel
+def fill_jacobian(fisher: Fisher, network: Network, theta: Floats) -> None:
     """S[γ_jh, g] = x_h Ψ′(z_j) Σ_c C_gc β_jc, and S[β_jc, g] = Ψ(z_j) C_gc."""
+    _update_slopes(fisher, network, theta)
+    root, jacobian = fisher.root, fisher.jacobian
     hidden, width = network.basis_weights.shape
     outputs, rows = network.outputs.shape
     beta = hidden * width
@@ -66,7 +89,7 @@ def fill_jacobian(network: Network, root: Floats, theta: Floats, jacobian: Float
                 reach = fill(0.0)
                 for c in range(g, outputs):
                     reach += theta[beta + (j + 1) * outputs + c] * load(root, g * outputs + c, i)
-                reach *= load(network.slopes, j, i)
+                reach *= load(fisher.slopes, j, i)
                 for h in range(width):
                     store(jacobian, j * width + h, g * rows + i, reach * load(network.inputs, h, i))
         for j in range(hidden + 1):
@@ -93,27 +116,38 @@ def half_log_determinant(fisher: Fisher) -> float:
 
 @kernel
 def determinant_backward(fisher: Fisher, network: Network, theta: Floats, gradient: Floats) -> None:
-    """Carry ∂(½ log det I)/∂S = I⁻¹ S back to β, to each z_j and to log|C|. Overwrites S."""
-    for index in range(fisher.blocks[0, 0]):  # weights before the first block are in none
-        for i in range(0, fisher.jacobian.shape[1], LANES):
-            store(fisher.jacobian, index, i, fill(0.0))
-    for block in range(len(fisher.blocks)):
-        columns = fisher.jacobian[fisher.blocks[block, 0] : fisher.blocks[block, 1]]
-        if not fisher.whitened[block]:
-            solve_lower_columns(fisher.factors[block], columns)
-        solve_upper_columns(fisher.factors[block], columns)
-    _backward_from_bias_columns(fisher, network)
-    for j in range(len(network.slopes)):
-        _backward_from_unit_columns(fisher, network, j, theta, gradient)
+    """Carry ∂(½ log det I)/∂S = I⁻¹ S back to the weights and to log|C|. Overwrites S."""
+    outputs, rows = network.outputs.shape
+    for start in range(0, rows, TILE):
+        stop = min(start + TILE, rows)
+        for g in range(outputs):
+            _solve_blocks(fisher, fisher.jacobian[:, g * rows + start : g * rows + stop])
+        _backward_from_bias_columns(fisher, network, start, stop)
+        for j in range(len(fisher.slopes)):
+            _backward_from_unit_columns(fisher, network, j, theta, gradient, start, stop)
+        to_z, inputs = network.tile[1:, : stop - start], network.inputs[:, start:stop]
+        add_products(to_z, inputs, network.gamma_gradient, False)
 
 
 @kernel
-def _backward_from_bias_columns(fisher: Fisher, network: Network) -> None:
+def _solve_blocks(fisher: Fisher, tile: Floats) -> None:
+    for index in range(fisher.blocks[0, 0]):  # weights before the first block are in none
+        for i in range(0, tile.shape[1], LANES):
+            store(tile, index, i, fill(0.0))
+    for block in range(len(fisher.blocks)):
+        columns = tile[fisher.blocks[block, 0] : fisher.blocks[block, 1]]
+        if not fisher.whitened[block]:
+            solve_columns(fisher.factors[block], columns, False)
+        solve_columns(fisher.factors[block], columns, True)
+
+
+@kernel
+def _backward_from_bias_columns(fisher: Fisher, network: Network, start: int, stop: int) -> None:
     outputs, rows = network.outputs.shape
     beta = network.basis_weights.size
     for g in range(outputs):
         for c in range(g, outputs):
-            for i in range(0, rows, LANES):
+            for i in range(start, stop, LANES):
                 pull = load(fisher.jacobian, beta + c, g * rows + i)
                 root = load(fisher.root, g * outputs + c, i)
                 store(fisher.elasticity, g * outputs + c, i, pull * root)
@@ -121,8 +155,9 @@ def _backward_from_bias_columns(fisher: Fisher, network: Network) -> None:
 
 @kernel
 def _backward_from_unit_columns(
-    fisher: Fisher, network: Network, j: int, theta: Floats, gradient: Floats
+    fisher: Fisher, network: Network, j: int, theta: Floats, gradient: Floats, start: int, stop: int
 ) -> None:
+    """Leaves the gradient with respect to z_j in the network's tile."""
     hidden, width = network.basis_weights.shape
     outputs, rows = network.outputs.shape
     beta_j = hidden * width + (j + 1) * outputs
@@ -130,8 +165,8 @@ def _backward_from_unit_columns(
         for c in range(g, outputs):
             entry = g * outputs + c
             weight_gradient = fill(0.0)
-            for i in range(0, rows, LANES):
-                unit, slope = load(network.basis, j + 1, i), load(network.slopes, j, i)
+            for i in range(start, stop, LANES):
+                unit, slope = load(network.basis, j + 1, i), load(fisher.slopes, j, i)
                 root = load(fisher.root, entry, i)
                 via_gamma = fill(0.0)
                 for h in range(width):
@@ -142,7 +177,9 @@ def _backward_from_unit_columns(
                 via_gamma *= theta[beta_j + c]
                 via_beta = load(fisher.jacobian, beta_j + c, g * rows + i) * root
                 to_root = via_gamma + via_beta * unit
-                to_unit = via_gamma * (1.0 - 2.0 * unit) + via_beta * slope  # Ψ″ = Ψ′ (1 − 2Ψ)
+                to_z = via_gamma * (1.0 - 2.0 * unit) + via_beta * slope  # Ψ″ = Ψ′ (1 − 2Ψ)
                 store(fisher.elasticity, entry, i, load(fisher.elasticity, entry, i) + to_root)
-                store(network.unit_gradient, j, i, load(network.unit_gradient, j, i) + to_unit)
+                if entry > 0:
+                    to_z += load(network.tile, j + 1, i - start)
+                store(network.tile, j + 1, i - start, to_z)
             gradient[beta_j + c] += total(weight_gradient)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled import copy, implements, kernel
+from priorscope._compiled import implements, kernel
 from priorscope._hierarchy import (
     Hierarchy,
     Kind,
@@ -21,10 +21,9 @@ from priorscope._likelihoods import Likelihood
 from priorscope._network import Layout, Network
 from priorscope._priors.base import WeightPrior
 from priorscope._priors.interface import (
-    accept_stretch,
     draw_weights,
     prior_backward,
-    propose_stretch,
+    stretch_widths,
     update_widths,
     weights_log_prior,
 )
@@ -66,11 +65,24 @@ class Gaussian(WeightPrior):
         beta = np.repeat(output_bias + by_unit, layout.outputs)
         self.nodes = np.concatenate([gamma, beta]).astype(np.int64)
 
+    @property
+    def directions(self) -> Floats:
+        """Each width with those under it. Nearly linear units can also trade γ against β."""
+        nodes, parents = np.arange(len(self.tree)), np.array(self.tree.parents)
+        is_free = np.isin(nodes, self.tree.free_nodes)
+        alone = ((nodes == nodes[:, None]) | (parents == nodes[:, None])) * is_free * 1.0
+        inputs, biases, outputs, _ = alone[parents < 0]
+        trades = [inputs - outputs, inputs + biases - outputs]
+        chosen = [*alone[is_free], *(trades if inputs.any() and outputs.any() else ())]
+        return np.array(chosen).reshape(-1, len(nodes))
+
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
         hierarchy = self.tree.hierarchy(state, rng.uniform(-1, 1, len(state)))
         free_nodes = np.array(self.tree.free_nodes, dtype=np.int64)
         precisions = np.exp(state[self.nodes])
-        return GaussianKernel(precisions, hierarchy, self.nodes, free_nodes, state.copy())
+        return GaussianKernel(
+            precisions, hierarchy, self.nodes, free_nodes, self.directions, state.copy()
+        )
 
 
 class GaussianKernel(NamedTuple):
@@ -78,13 +90,16 @@ class GaussianKernel(NamedTuple):
     tree: Hierarchy
     nodes: Ints  # (d,): each weight's node
     free_nodes: Ints
-    proposed_logs: Floats
+    directions: Floats
+    node_precisions: Floats
 
 
 @kernel
 def _spread_precisions(prior: GaussianKernel) -> None:
+    for node, log_precision in enumerate(prior.tree.log_precisions):
+        prior.node_precisions[node] = math.exp(log_precision)
     for index, node in enumerate(prior.nodes):
-        prior.precisions[index] = math.exp(prior.tree.log_precisions[node])
+        prior.precisions[index] = prior.node_precisions[node]
 
 
 @implements(weights_log_prior, GaussianKernel)
@@ -112,27 +127,14 @@ def _update_widths(prior: GaussianKernel, theta: Floats, rng: Generator) -> None
     _spread_precisions(prior)
 
 
-@implements(propose_stretch, GaussianKernel)
-def _propose_stretch(prior: GaussianKernel, theta: Floats, rng: Generator, size: float) -> float:
-    """Weights over their width stay fixed, so only the likelihood and hyperprior have a say."""
-    tree, logs = prior.tree, prior.proposed_logs
-    chosen = prior.free_nodes[int(rng.random() * len(prior.free_nodes))]
-    step = size * rng.standard_normal()
-    copy(tree.log_precisions, logs)
+@implements(stretch_widths, GaussianKernel)
+def _stretch_widths(prior: GaussianKernel, direction: int, step: float) -> float:
+    logs = prior.tree.log_precisions
+    before = log_hyperprior(prior.tree, logs)
     for node in range(len(logs)):
-        if node == chosen or tree.parents[node] == chosen:
-            logs[node] -= 2.0 * step
-    factor = math.exp(step)
-    for index, node in enumerate(prior.nodes):
-        if node == chosen or tree.parents[node] == chosen:
-            theta[index] *= factor
-    return log_hyperprior(tree, logs) - log_hyperprior(tree, tree.log_precisions)
-
-
-@implements(accept_stretch, GaussianKernel)
-def _accept_stretch(prior: GaussianKernel) -> None:
-    copy(prior.proposed_logs, prior.tree.log_precisions)
+        logs[node] -= 2.0 * step * prior.directions[direction, node]
     _spread_precisions(prior)
+    return log_hyperprior(prior.tree, logs) - before
 
 
 @implements(draw_weights, GaussianKernel)

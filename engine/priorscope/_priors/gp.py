@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from priorscope._data import Dataset
 from priorscope._priors.base import Prior
+from priorscope._settings import RESIDUALS
 
 _MOST_ROWS = 1200
 
@@ -35,6 +36,10 @@ class SquaredExponential(Prior):
         if not data.likelihood.has_residuals:
             outcomes = data.likelihood.title.lower()
             return f"The Gaussian process is for regression only. For {outcomes}, use ARD."
+        if RESIDUALS[residual].varies:
+            return (
+                "Varying noise is for networks. Use ARD, or give the process Student-t residuals."
+            )
         if len(data.train) > _MOST_ROWS:
             return (
                 f"The Gaussian process takes at most {_MOST_ROWS:,} rows, and these data have "

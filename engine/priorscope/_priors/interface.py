@@ -23,7 +23,7 @@ def weights_log_prior(prior: Any, likelihood: Indirect, theta: Vector) -> float:
 
 @indirect_method
 def prior_backward(prior: Any, likelihood: Indirect, theta: Vector, gradient: Vector) -> None:
-    """Add its gradient to `gradient` directly, or to the network's output and unit gradients."""
+    """Add its gradient to `gradient` directly, or to the network's tables of gradients."""
     raise NotImplementedError
 
 
@@ -39,14 +39,12 @@ def update_widths(prior: Any, theta: Vector, rng: Generator) -> None:
 
 
 @indirect_method
-def propose_stretch(prior: Any, theta: Vector, rng: Generator, size: float) -> float:
-    """Stretch one width together with the weights under it. Returns the log prior ratio."""
+def stretch_widths(prior: Any, direction: int, step: float) -> float:
+    """Move the log widths along one of the prior's `directions`, and update `precisions`.
+
+    Returns the change in the log hyperprior. The opposite step undoes it.
+    """
     return -math.inf
-
-
-@indirect_method
-def accept_stretch(prior: Any) -> None:
-    """Take on the widths last proposed."""
 
 
 @indirect_method

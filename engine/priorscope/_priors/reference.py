@@ -71,7 +71,7 @@ class Reference(TruncatedPrior):
 
     @property
     def relative_cost(self) -> float:
-        return super().relative_cost * (1 + self.settings.integration_points / 32)
+        return super().relative_cost * (5 + self.settings.integration_points / 6)
 
     def _normals(self, replicate: int) -> Floats:
         from scipy.stats import qmc  # slow to import, and only this prior needs it

@@ -47,6 +47,7 @@ class TruncatedPrior(WeightPrior):
     needs_identified_weights = True
     takes_residuals = False
     draws_exactly = False
+    most_hidden, most_weights = 20, 2000
 
     @classmethod
     def refusal(cls, data: Dataset, residual: str = "normal", sampler: str = "tuned") -> str | None:
@@ -141,7 +142,7 @@ def basis_products(basis: Floats, shares: Floats, products: Floats) -> None:
 @kernel
 def fisher_log_prior(fisher: Fisher, network: Network, likelihood: Any, theta: Floats) -> float:
     information_root(likelihood, fisher.root)
-    fill_jacobian(network, fisher.root, theta, fisher.jacobian)
+    fill_jacobian(fisher, network, theta)
     return half_log_determinant(fisher)
 
 

@@ -5,7 +5,9 @@ import math
 from priorscope._analysis import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
 from priorscope._compiled import compile_progress
 from priorscope._errors import PriorscopeError
+from priorscope._registry import PRIORS
 from priorscope._runs.snapshot import Snapshot, State
+from priorscope._settings import FEW_CHAINS, MANY_CHAINS, RESIDUALS
 
 
 def explain_error(error: BaseException) -> str:
@@ -40,7 +42,12 @@ def describe(snapshot: Snapshot) -> str:
 
 def prediction_notes(snapshot: Snapshot) -> list[str]:
     notes = []
-    if not snapshot.converged:
+    if snapshot.chains_disagree:
+        notes.append(
+            "These predictions come from a run that has not converged. They pool chains that "
+            "disagree, so they are an ensemble's and not the posterior's."
+        )
+    elif not snapshot.converged:
         notes.append("These predictions come from a run that has not converged, and may be wrong.")
     if not snapshot.model.has_mean:
         notes.append(
@@ -53,12 +60,12 @@ def prediction_notes(snapshot: Snapshot) -> list[str]:
 def _diagnose(snapshot: Snapshot, check: Check) -> str:
     sampler, acceptance = snapshot.sampler, snapshot.acceptance or 0.0
     if acceptance < 0.02 or math.isinf(check.rhat):
-        remedy = "Lower the step size, or leave it to be tuned" if sampler.step_size else ""
-        return f"A chain is stuck, rejecting nearly every move. {remedy or 'Lengthen the warm-up'}."
+        advice = "Lower the step size, or leave it to be tuned" if sampler.step_size else ""
+        return f"A chain is stuck, rejecting nearly every move. {advice or 'Lengthen the warm-up'}."
     if check.draws < FEWEST_TRUSTED_DRAWS:
         return "There are too few draws to judge yet. Let it run."
     if check.rhat > RHAT_LIMIT:
-        return f"The chains disagree about {check.worst}. {_remedy(snapshot, check)}"
+        return f"The chains disagree about {check.worst}. {remedy(snapshot, check)}"
     if check.ess < sampler.ess:
         return (
             f"The chains agree, but are worth only {check.ess:,.0f} of the {sampler.ess:,} "
@@ -67,7 +74,7 @@ def _diagnose(snapshot: Snapshot, check: Check) -> str:
     return "The criteria look met, but only a scheduled check can confirm it. Run a little longer."
 
 
-def _remedy(snapshot: Snapshot, check: Check) -> str:
+def remedy(snapshot: Snapshot, check: Check) -> str:
     sampler = snapshot.sampler
     if check.rhat < 1.05:
         return "They are close, so run for longer."
@@ -75,6 +82,29 @@ def _remedy(snapshot: Snapshot, check: Check) -> str:
         return "The steps are so small that nearly all are accepted. Raise the step size."
     if sampler.method != "tuned":
         return "Try the tuned sampler, which can jump between modes."
+    if snapshot.is_stalled or sampler.chains > FEW_CHAINS:
+        return _without_more_iterations(snapshot)
     if (snapshot.wall_share or 0.0) > 0.3:
         return "They are on ridges that run out to the wall. Try a lower bound, or run for longer."
     return "They may be in different modes. Try fewer hidden units, or run for longer."
+
+
+def _without_more_iterations(snapshot: Snapshot) -> str:
+    model, settings = snapshot.model, snapshot.model.settings
+    changes = []
+    if settings.uses("bound"):
+        changes += ["a lower bound"] if (snapshot.wall_share or 0.0) > 0.3 else []
+        changes.append("the ARD prior")
+    elif model.data.likelihood.has_residuals and settings.uses("hidden"):
+        if not RESIDUALS[settings.residual].heavy_tailed:
+            changes.append("Student-t residuals")
+        changes += [] if PRIORS["gp"].refusal(model.data) else ["the Gaussian process"]
+    changes += ["fewer units"] if settings.uses("hidden") and settings.hidden > 1 else []
+    to_converge = f" To converge, try {' or '.join(changes)}." if changes else ""
+    if snapshot.sampler.chains > FEW_CHAINS:
+        return f"Together they are an ensemble, and not the posterior.{to_converge}"
+    wider = ", or more units" if settings.uses("hidden") and not settings.uses("bound") else ""
+    return (
+        f"More iterations will not help. For better predictions, use {MANY_CHAINS} chains{wider}."
+        f"{to_converge}"
+    )

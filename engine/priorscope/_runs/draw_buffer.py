@@ -3,10 +3,14 @@
 import numpy as np
 
 from priorscope._arrays import Floats
+from priorscope._settings import FEW_CHAINS
 
 _WARMUP_CAPACITY = 500
-_LEAST_CAPACITY = 1024
 _FIRST_CHECKPOINT = 16
+
+
+def _least_capacity(chains: int) -> int:
+    return 1024 if chains <= FEW_CHAINS else 256
 
 
 def _is_too_small(draws: int, ess_target: int) -> bool:
@@ -28,12 +32,17 @@ class DrawBuffer:
         return max(1, -(-iterations // _WARMUP_CAPACITY))
 
     @staticmethod
-    def most_draws(chains: int, warmup: int, ess_target: int) -> int:
-        """Over all chains and both phases. A full buffer is copied, so it counts twice."""
-        capacity = _LEAST_CAPACITY
+    def capacity(chains: int, ess_target: int) -> int:
+        """The most draws that each chain keeps after warm-up."""
+        capacity = _least_capacity(chains)
         while _is_too_small(chains * capacity, ess_target):
             capacity *= 2
-        return chains * (min(warmup, _WARMUP_CAPACITY) + 2 * capacity)
+        return capacity
+
+    @classmethod
+    def most_draws(cls, chains: int, warmup: int, ess_target: int) -> int:
+        """Over all chains and both phases. A full buffer is copied, so it counts twice."""
+        return chains * (min(warmup, _WARMUP_CAPACITY) + 2 * cls.capacity(chains, ess_target))
 
     @classmethod
     def for_warmup(cls, chains: int, iterations: int, width: int) -> "DrawBuffer":
@@ -42,7 +51,7 @@ class DrawBuffer:
 
     @classmethod
     def for_sampling(cls, chains: int, width: int) -> "DrawBuffer":
-        return cls(chains, _LEAST_CAPACITY, width)
+        return cls(chains, _least_capacity(chains), width)
 
     def filled(self, iterations: int) -> Floats:
         view = self.draws[:, : max(iterations, 0) // self.stride]

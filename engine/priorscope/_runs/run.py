@@ -12,11 +12,11 @@ from priorscope._analysis import FEWEST_DRAWS, NOT_YET_CHECKED, Check, array_sta
 from priorscope._arrays import Floats
 from priorscope._compiled import restart_compile_progress
 from priorscope._errors import PriorscopeError
-from priorscope._models import Chain, Model
+from priorscope._models import Advancing, Chain, Model
 from priorscope._runs.clocks import WorkClock, next_chunk
 from priorscope._runs.draw_buffer import DrawBuffer
 from priorscope._runs.scheduler import HEAD_START, Scheduler, Step, Task, Visitor
-from priorscope._runs.snapshot import Phase, Snapshot, State
+from priorscope._runs.snapshot import TEMPERING_START, Phase, Snapshot, State
 from priorscope._samplers import STATISTICS, Stretch
 from priorscope._settings import SamplerSettings
 
@@ -30,7 +30,7 @@ GRACE_SECONDS = 5.0
 
 @dataclass
 class _Runner:
-    chain: Chain
+    chain: Advancing
     index: int
     iteration: int = 0
     chunk: int = 1
@@ -267,6 +267,14 @@ class LiveRun(Task):
                 self._ending = State.TIMED_OUT
             else:
                 self._schedule_checkpoint()
+            if at_checkpoint and check and check.is_stalled:
+                self._temper()
+
+    def _temper(self) -> None:
+        is_due = self._iteration - self._warmup_length >= TEMPERING_START
+        for runner in self._runners if is_due and self.model.can_temper(self.sampler) else ():
+            if isinstance(runner.chain, Chain):
+                runner.chain, runner.chunk = self.model.tempered(runner.chain, self.sampler), 1
 
     def _schedule_checkpoint(self) -> None:
         warmup = self._warmup_length

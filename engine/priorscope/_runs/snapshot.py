@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from priorscope._analysis import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
+from priorscope._analysis import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check, Disagreement, disagreement
 from priorscope._arrays import Floats, Ints
 from priorscope._models import Model
 from priorscope._properties import cached_property
@@ -13,7 +13,10 @@ from priorscope._samplers import ACCEPTANCE
 from priorscope._settings import SamplerSettings
 
 _WARMUP_SHARE_OF_PROGRESS = 0.2
-_MOST_TRACED = 240
+_MOST_TRACED, _DRAWS_FOR_GAPS = 240, 2048
+# Iterations after warm-up. Stalled chains are tempered, if they can be, before they are given up.
+TEMPERING_START = 4096
+_PATIENCE, _PATIENCE_WITH_TEMPERING = 256, 8 * TEMPERING_START
 
 
 class State(StrEnum):
@@ -73,6 +76,27 @@ class Snapshot:
     def is_provisional(self) -> bool:
         """True while `draws` still come from the warm-up."""
         return len(self.sampling) < min(len(self.warmup), 8)
+
+    @property
+    def chains_disagree(self) -> bool:
+        """For good, as far as this run goes, so that its draws are an ensemble and no posterior."""
+        is_over = self.state.is_final or self.is_stalled
+        is_apart = self.check is not None and self.check.rhat > RHAT_LIMIT
+        return is_over and is_apart and not self.is_provisional
+
+    @property
+    def is_stalled(self) -> bool:
+        """Whether more iterations seem to be of no use."""
+        if not (self.check and self.check.is_stalled):
+            return False
+        patience = _PATIENCE_WITH_TEMPERING if self.model.can_temper(self.sampler) else _PATIENCE
+        return self.check.draws * self.sampling.stride >= patience
+
+    @cached_property
+    def disagreement(self) -> Disagreement | None:
+        if not (self.chains_disagree and self.model.has_mean):
+            return None
+        return disagreement(self.model, self.thinned(min(_DRAWS_FOR_GAPS, self.model.most_draws)))
 
     @property
     def draws(self) -> Floats:

@@ -1,5 +1,6 @@
 """The moves that advance a chain, whatever its prior and likelihood."""
 
+from priorscope._samplers.alternation import Alternation
 from priorscope._samplers.assembly import network_transition, process_transition
 from priorscope._samplers.chain import ACCEPTANCE, LOG_LIKELIHOOD, STATISTICS, Stretch, advance
 from priorscope._samplers.target import (
@@ -13,4 +14,4 @@ from priorscope._samplers.target import (
     record,
     update_hyperparameters,
 )
-from priorscope._samplers.walker import Walker, new_walker
+from priorscope._samplers.walker import LIKELIHOOD, Walker, new_walker

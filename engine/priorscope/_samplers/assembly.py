@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from priorscope._arrays import Flags
+from priorscope._arrays import Flags, Floats
 from priorscope._data import Scale
 from priorscope._priors import BARE, ROUGH, WeightPrior
 from priorscope._registry import SAMPLERS
@@ -13,27 +13,34 @@ from priorscope._samplers.appendix import Appendix, Window
 from priorscope._samplers.archive import new_archive
 from priorscope._samplers.corrected import Corrected
 from priorscope._samplers.cycle import MoveCycle
-from priorscope._samplers.hmc import new_dynamics, new_metric
-from priorscope._samplers.moves import Move
-from priorscope._samplers.refit import new_conditional, new_quadratic
+from priorscope._samplers.hmc import new_dynamics
+from priorscope._samplers.masses import new_metric
+from priorscope._samplers.moves import REFITS, Move
+from priorscope._samplers.plans import COLLAPSED_PLAN, COSTLY_PLAN, TRUNCATED_PLAN, UNCOLLAPSED_PLAN
 from priorscope._samplers.simple import Exact, OneMove
+from priorscope._samplers.trajectories import Trajectories
 from priorscope._samplers.unit_moves import InputScale
 from priorscope._samplers.walker import Steps, Walker, new_walker
+from priorscope._samplers.whitened import new_whitening
 from priorscope._settings import SamplerSettings
 
 _STEEPEST_UNBOUNDED = 30.0
-_PROCESS_LEAPS = 6
+_PROCESS_LEAPS, _TRUNCATED_LEAPS, _PLAIN_LEAPS = 6, 30, 100
+_MOST_LEAPS = {True: 200, False: 64}  # with and without refitting along the path
+# A refit costs the cube of the output weights that it couples, and a mass matrix that of inputs.
+_MOST_REFITTED, _MOST_CORRELATED = 128, 60
 
 
 def _new_steps(settings: SamplerSettings, hmc_spread: float) -> Steps:
     log_size = np.full(len(Move), math.log(0.3))
     spread = np.full(len(Move), 1.5)
     wanted = np.full(len(Move), 0.3)
-    whole_moves = [Move.HMC, Move.RANDOM_WALK]
+    whole_moves = [Move.HMC, Move.HMC_AND_REFIT, Move.RANDOM_WALK]
     log_size[whole_moves] = math.log(settings.step_size or 0.1)
     # Plain HMC varies its step just enough to avoid periodic paths.
-    spread[whole_moves] = hmc_spread if SAMPLERS[settings.method].learns_shape else 0.2, 0.0
-    wanted[whole_moves] = math.nan if settings.step_size else (0.7, 0.234)
+    hmc_spread = hmc_spread if SAMPLERS[settings.method].learns_shape else 0.2
+    spread[whole_moves] = hmc_spread, hmc_spread, 0.0
+    wanted[whole_moves] = math.nan if settings.step_size else (0.7, 0.75, 0.234)
     return Steps(log_size, spread, wanted, np.zeros(len(Move)))
 
 
@@ -58,16 +65,41 @@ def _general_transition(settings: SamplerSettings, walker: Walker, is_exact: boo
     )
 
 
-def _plan(settings: SamplerSettings, prior: WeightPrior) -> list[Move]:
-    sampler, widths = SAMPLERS[settings.method], len(prior.tree.free_nodes)
-    plan = list(sampler.plan)
-    if sampler.learns_shape:
-        plan += [Move.RESCALE_GROUP] * (2 * widths)
-    if sampler.learns_shape and prior.is_costly:  # a trajectory would pay the cost at every step
-        plan.remove(Move.HMC)
-    if widths or prior.likelihood.size:
-        plan.append(Move.GIBBS)
-    return plan
+def _plan(settings: SamplerSettings, prior: WeightPrior, coupled: int) -> list[Move]:
+    sampler = SAMPLERS[settings.method]
+    if not sampler.learns_shape:
+        plan = sampler.plan
+    elif prior.bound < math.inf:
+        plan = COSTLY_PLAN if prior.is_costly else TRUNCATED_PLAN
+    else:  # among several classes, no one quadratic suits the whole of a trajectory
+        plan = COLLAPSED_PLAN if coupled == 1 else UNCOLLAPSED_PLAN
+    needless: set[Move] = set()
+    if (prior.layout.hidden + 1) * coupled > _MOST_REFITTED:
+        needless |= REFITS
+    if not len(prior.directions):
+        needless |= {Move.STRETCH, Move.STRETCH_AND_REFIT}
+    if not (prior.tree.free_nodes or prior.likelihood.size):
+        needless.add(Move.GIBBS)
+    return [move for move in (*plan, Move.GIBBS) if move not in needless]
+
+
+def _new_trajectories(
+    settings: SamplerSettings, prior: WeightPrior, precisions: Floats, refits: bool
+) -> Trajectories:
+    layout, is_tuned = prior.layout, SAMPLERS[settings.method].learns_shape
+    # Bounces look like turns, and assume a mass for each weight.
+    is_free = is_tuned and prior.bound == math.inf
+    most = _MOST_LEAPS[refits] if is_free else _TRUNCATED_LEAPS if is_tuned else _PLAIN_LEAPS
+    leaps = min(15 * layout.inputs * max(1, layout.hidden // 2), most, _PLAIN_LEAPS)
+    width = layout.inputs + 1 if is_free and layout.inputs <= _MOST_CORRELATED else 0
+    return Trajectories(
+        refits=refits,
+        log_leaps=np.log([settings.path_length or leaps]),
+        most_leaps=float(most) if is_free and not settings.path_length else math.nan,
+        dynamics=new_dynamics(np.ones(layout.size), layout.hidden if width else 0, width),
+        metric=new_metric(layout.groups(), precisions),
+        unit_curvature=np.eye(width),
+    )
 
 
 def network_transition(
@@ -77,21 +109,20 @@ def network_transition(
         return transition
     layout, scale, bound = prior.layout, Scale.of(prior.inputs), prior.bound
     steepest = bound * np.linalg.norm(scale.spread) if bound < math.inf else _STEEPEST_UNBOUNDED
-    outputs = layout.size - layout.beta_start
+    coupled = 1 if prior.likelihood.shares_curvature else layout.outputs
+    plan, each = _plan(settings, prior, coupled), np.ones(len(prior.directions))
+    refits = Move.HMC_AND_REFIT in plan
     cycle = MoveCycle(
-        plan=np.array(_plan(settings, prior), dtype=np.int64),
-        # With more inputs and units, moves of one unit do less and HMC has to do more.
-        leaps=settings.path_length or min(15 * layout.inputs * max(1, layout.hidden // 2), 100),
+        plan=np.array(plan, dtype=np.int64),
         learns_shape=SAMPLERS[settings.method].learns_shape,
         walker=walker,
-        steps=_new_steps(settings, hmc_spread=1.0),
-        dynamics=new_dynamics(np.ones(layout.size)),
-        metric=new_metric(layout.groups(), target.precisions),
+        steps=_new_steps(settings, hmc_spread=0.6 if refits else 1.0),
+        trajectories=_new_trajectories(settings, prior, target.precisions, refits),
         input_scale=InputScale(scale.centre, scale.spread, max(float(steepest), 1.0)),
         archive=new_archive(layout.inputs),
-        quadratic=new_quadratic(target.network, target.precisions),
-        current=new_conditional(outputs),
-        proposed=new_conditional(outputs),
+        whitening=new_whitening(target, walker, coupled),
+        stretch_steps=Steps(-each, each, 0.4 * each, 0.0 * each),
+        old_precisions=target.precisions.copy(),
     )
     if not prior.is_costly:
         return cycle

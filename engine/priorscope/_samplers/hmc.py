@@ -1,4 +1,4 @@
-"""Hamiltonian Monte Carlo with a diagonal mass matrix and reflecting walls."""
+"""Hamiltonian Monte Carlo with reflecting walls."""
 
 import math
 from typing import Any, NamedTuple
@@ -6,63 +6,31 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from priorscope._arrays import Floats, Ints
-from priorscope._compiled import copy, kernel
+from priorscope._arrays import Floats
+from priorscope._compiled import copy, kernel, outlined, solve_upper
 from priorscope._samplers.target import drift, log_likelihood, log_prior, posterior_gradient
 from priorscope._samplers.walker import Walker, decide
 
 
 class Dynamics(NamedTuple):
+    """The input weights of the first `units` units have a mass matrix, and the rest a mass each."""
+
     scales: Floats  # (d,): 1/√mass
     velocity: Floats  # (d,)
     gradient: Floats  # (d,)
+    units: int
+    unit_factor: Floats  # (r + 1, r + 1): the Cholesky factor of that matrix
+    unit_inverse: Floats  # and its inverse
 
 
-class Metric(NamedTuple):
-    """What warm-up learns of the masses. Units swap labels, so like weights share one."""
-
-    groups: Ints  # (d,): each parameter's group
-    sizes: Floats  # (groups,)
-    curvatures: Floats  # (groups,): a running mean, for each unit of stiffness
-    floors: Floats  # (d,): the prior's part of each mass; infinity holds a parameter still
+def new_dynamics(scales: Floats, units: int = 0, width: int = 0) -> Dynamics:
+    size = len(scales)
+    return Dynamics(
+        scales.copy(), np.zeros(size), np.zeros(size), units, np.eye(width), np.eye(width)
+    )
 
 
-def new_metric(groups: Ints, floors: Floats) -> Metric:
-    sizes = np.bincount(groups).astype(float)
-    return Metric(groups, sizes, np.ones(len(sizes)), floors)
-
-
-def new_dynamics(scales: Floats) -> Dynamics:
-    return Dynamics(scales.copy(), np.zeros(len(scales)), np.zeros(len(scales)))
-
-
-@kernel
-def learning_rate(age: int) -> float:
-    """Forgets the start, yet averages over most of the warm-up."""
-    return 4.0 / (age + 3.0)
-
-
-@kernel
-def learn_curvature(metric: Metric, dynamics: Dynamics, stiffness: float, age: int) -> None:
-    """The mean squared gradient estimates the mean curvature."""
-    groups, sizes, curvatures, _ = metric
-    rate = learning_rate(age)
-    for group in range(len(curvatures)):
-        curvatures[group] *= 1.0 - rate
-    for index, group in enumerate(groups):
-        # One visit to a cliff's edge must not freeze the group for the rest of the warm-up.
-        square = min(dynamics.gradient[index] ** 2, 100.0 / dynamics.scales[index] ** 2)
-        curvatures[group] += rate * square / (stiffness * sizes[group])
-
-
-@kernel
-def set_scales(metric: Metric, dynamics: Dynamics, stiffness: float) -> None:
-    for index, group in enumerate(metric.groups):
-        mass = stiffness * metric.curvatures[group] + metric.floors[index]
-        dynamics.scales[index] = 1.0 / math.sqrt(mass)
-
-
-@kernel
+@outlined
 def update_gradient(target: Any, theta: Floats, dynamics: Dynamics) -> tuple[float, float]:
     """Returns the log-likelihood and log prior. Where either is −∞ there is no gradient."""
     likelihood = log_likelihood(target, theta)
@@ -73,37 +41,71 @@ def update_gradient(target: Any, theta: Floats, dynamics: Dynamics) -> tuple[flo
 
 
 @kernel
-def kinetic_energy(dynamics: Dynamics) -> float:
-    energy = 0.0
-    for index in range(len(dynamics.scales)):
+def _mass_product(dynamics: Dynamics, left: Floats, right: Floats) -> float:
+    """leftᵀ M right."""
+    factor, result = dynamics.unit_factor, 0.0
+    width = len(factor)
+    for j in range(dynamics.units):
+        for h in range(width):
+            first = second = 0.0
+            for c in range(h, width):
+                first += factor[c, h] * left[j * width + c]
+                second += factor[c, h] * right[j * width + c]
+            result += first * second
+    for index in range(dynamics.units * width, len(left)):
         if dynamics.scales[index] > 0.0:
-            energy += 0.5 * (dynamics.velocity[index] / dynamics.scales[index]) ** 2
-    return energy
+            result += left[index] * right[index] / dynamics.scales[index] ** 2
+    return result
+
+
+@kernel
+def kinetic_energy(dynamics: Dynamics) -> float:
+    return 0.5 * _mass_product(dynamics, dynamics.velocity, dynamics.velocity)
 
 
 @kernel
 def kick(dynamics: Dynamics, time: float) -> None:
-    scales, velocity, gradient = dynamics
-    for index in range(len(scales)):
+    scales, velocity, gradient, units, _, inverse = dynamics
+    width = len(inverse)
+    for j in range(units):
+        for h in range(width):
+            acceleration = 0.0
+            for c in range(width):
+                acceleration += inverse[h, c] * gradient[j * width + c]
+            velocity[j * width + h] += time * acceleration
+    for index in range(units * width, len(scales)):
         velocity[index] += time * scales[index] * scales[index] * gradient[index]
 
 
 @kernel
+def _draw_velocity(dynamics: Dynamics, rng: Generator) -> None:
+    velocity, width = dynamics.velocity, len(dynamics.unit_factor)
+    for index in range(len(velocity)):
+        scale = 1.0 if index < dynamics.units * width else dynamics.scales[index]
+        velocity[index] = scale * rng.standard_normal()
+    for j in range(dynamics.units):
+        solve_upper(dynamics.unit_factor, velocity[j * width : (j + 1) * width])
+
+
+@outlined
 def hmc_move(
     target: Any, walker: Walker, dynamics: Dynamics, rng: Generator, step: float, leaps: int
-) -> bool:
-    """One trajectory of `leaps` leapfrog steps from a fresh velocity."""
+) -> tuple[bool, bool]:
+    """From a fresh velocity. Returns whether it was accepted, and whether it had turned back."""
     theta = walker.proposal
     copy(walker.position, theta)
-    for index in range(len(theta)):
-        dynamics.velocity[index] = dynamics.scales[index] * rng.standard_normal()
+    _draw_velocity(dynamics, rng)
     start_energy = kinetic_energy(dynamics)
     likelihood = prior = 0.0
     for leap in range(leaps + 1):
         if leap > 0 and not drift(target, theta, dynamics.velocity, step):
-            return False
+            return False, False
         likelihood, prior = update_gradient(target, theta, dynamics)
         if not prior > -math.inf:
-            return False
+            return False, False
         kick(dynamics, step if 0 < leap < leaps else 0.5 * step)
-    return decide(walker, rng, likelihood, prior, start_energy - kinetic_energy(dynamics))
+    velocity = dynamics.velocity
+    ahead = _mass_product(dynamics, theta, velocity)
+    has_turned = ahead < _mass_product(dynamics, walker.position, velocity)
+    energy_lost = start_energy - kinetic_energy(dynamics)
+    return decide(walker, rng, likelihood, prior, energy_lost), has_turned

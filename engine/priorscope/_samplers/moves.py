@@ -23,9 +23,18 @@ class Move(IntEnum):
     SLIDE_AND_REFIT = 12
     TILT_AND_REFIT = 13
     REDRAW_AND_REFIT = 14
-    # A unit from the warm-up's archive, refitted likewise; and the output weights alone.
+    # Likewise: a unit from the warm-up's archive, or one nearer to a draw from its prior.
     RECALL_AND_REFIT = 15
-    REFRESH_OUTPUTS = 16
-    # Hyperparameters.
-    RESCALE_GROUP = 17
-    GIBBS = 18
+    RENEW_AND_REFIT = 16
+    # The output weights alone, and a trajectory along which they are refitted.
+    REFRESH_OUTPUTS = 17
+    HMC_AND_REFIT = 18
+    # Hyperparameters: widths together with their weights, and Gibbs steps.
+    STRETCH_AND_REFIT = 19
+    STRETCH = 20
+    GIBBS = 21
+    # Choose the unit for the moves that follow. Those on one unit share most of their work.
+    PICK_UNIT = 22
+
+
+REFITS = frozenset(Move(each) for each in range(Move.SHARPEN_AND_REFIT, Move.STRETCH))

@@ -14,32 +14,62 @@ class Sampler:
     settings_used: tuple[str, ...] = ()  # of those that are specific to some samplers
 
 
+_RESHAPE = (Move.SHARPEN, Move.SLIDE, Move.TILT, Move.PICK_UNIT)
 _ALONG_RIDGES = (
-    Move.SHARPEN,
-    Move.SLIDE,
-    Move.TILT,
     Move.FLIP,
-    Move.FOLLOW_TAIL,
     Move.STRAIGHTEN,
+    Move.FOLLOW_TAIL,
     Move.SHIFT_OUTPUT,
     Move.SHIFT_OUTPUT,
     Move.RESCALE_OUTPUTS,
+    Move.PICK_UNIT,
 )
 _BETWEEN_MODES = (
     Move.SHARPEN_AND_REFIT,
     Move.RECALL_AND_REFIT,
     Move.SLIDE_AND_REFIT,
     Move.RECALL_AND_REFIT,
+    Move.PICK_UNIT,
     Move.TILT_AND_REFIT,
     Move.RECALL_AND_REFIT,
     Move.REFRESH_OUTPUTS,
     Move.REDRAW_AND_REFIT,
+    Move.PICK_UNIT,
 )
+
+
+def _renewals(*moves: Move) -> tuple[Move, ...]:
+    """For each move, a unit is renewed from its prior and then given that move."""
+    return tuple(each for move in moves for each in (Move.RENEW_AND_REFIT, move, Move.PICK_UNIT))
+
+
+_RENEWALS = (
+    *_renewals(Move.SHARPEN_AND_REFIT, Move.SLIDE_AND_REFIT, Move.TILT_AND_REFIT),
+    Move.RECALL_AND_REFIT,
+    Move.REDRAW_AND_REFIT,
+    Move.REFRESH_OUTPUTS,
+)
+
+# The tuned sampler's plans. `assembly` chooses by the kind of model, and never by the data.
+TRUNCATED_PLAN = (Move.HMC, *_RESHAPE, *_ALONG_RIDGES, *_BETWEEN_MODES)
+# A trajectory would pay for a costly prior at every step.
+COSTLY_PLAN = (*_RESHAPE, *_ALONG_RIDGES, *_BETWEEN_MODES * 3)
+COLLAPSED_PLAN = (
+    Move.HMC_AND_REFIT,
+    Move.REFRESH_OUTPUTS,
+    Move.STRETCH_AND_REFIT,
+    Move.GIBBS,
+    *_RENEWALS * 2,
+    Move.STRETCH_AND_REFIT,
+    Move.GIBBS,
+    Move.STRETCH_AND_REFIT,
+)
+UNCOLLAPSED_PLAN = (Move.HMC, *(Move.STRETCH, Move.GIBBS, *_ALONG_RIDGES * 2) * 2, *_RENEWALS)
 
 TUNED = Sampler(
     "Tuned",
     "HMC, with moves that reshape one hidden unit and refit the output weights to match.",
-    (Move.HMC, *_ALONG_RIDGES, *_BETWEEN_MODES * 3),
+    (Move.HMC,),
     learns_shape=True,
 )
 HMC = Sampler(

@@ -1,116 +1,161 @@
-"""Let β follow a change in γ, through a Gaussian approximation to β given γ.
+"""A Gaussian approximation to β given γ, which lets β follow a change in γ.
 
 In warm-up each chain averages a quadratic that approximates the log-likelihood of row i's
-outputs w, b_i·w − ½ wᵀ W_i w. For any γ that gives β a mean μ and a precision L Lᵀ in closed form.
-A move changes γ and holds ξ = Lᵀ(β − μ) fixed, so the fitted curve barely moves. The approximation
-only shapes proposals: they are judged on the exact posterior.
+outputs w, b_i·w − ½ wᵀ W_i w. For any γ that gives β a mean μ and a precision A = L Lᵀ in closed
+form. The approximation only shapes proposals: they are judged on the exact posterior.
+
+W couples c outputs. Either c = m, or c = 1 and all m outputs share one A. So β is handled as a
+table of (k + 1) c entries by m / c columns.
 """
 
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._compiled import (
     LANES,
+    TILE,
+    add_products,
     cholesky,
-    copy,
-    dot,
-    fill,
+    clear,
     kernel,
     load,
     log_diagonal,
+    outlined,
     solve_lower,
     solve_upper,
-    total,
+    store,
     workspace,
 )
-from priorscope._network import Network
+from priorscope._network import Network, take_input_weights
+
+# A's diagonal is multiplied by this, so that nearly equal units cannot defeat Cholesky.
+DAMPING = 1.0 + 1e-11
 
 
 class Quadratic(NamedTuple):
-    curvature: Floats  # (m · m, rows): W
+    curvature: Floats  # (c · c, rows): W
     pull: Floats  # (m, rows): b
     ridge: Floats  # ((k + 1) m,): the prior's precision for each β
+    coupled: int  # c
 
 
 class Conditional(NamedTuple):
+    gamma: Floats  # (k, r + 1): that for which the sums over rows hold
+    products: Floats  # (c · c, k + 1, k + 1): Σ W_gh Γ Γᵀ, in the lower triangles, for h ≤ g
+    moments: Floats  # (k + 1, m): Σ Γ bᵀ
+    table: Floats  # (k + 1, k + 1): for new products
     factor: Floats  # L
-    centre: Floats  # Lᵀ μ
-    log_determinant: Floats  # (1,): of L; NaN, which rejects the move, if the factorisation failed
+    centre: Floats  # (m / c, (k + 1) c): Lᵀ μ
+    column: Floats  # ((k + 1) c,): for any use
 
 
-def new_quadratic(network: Network, precisions: Floats) -> Quadratic:
+def new_quadratic(network: Network, precisions: Floats, coupled: int) -> Quadratic:
     outputs, rows = network.outputs.shape
     ridge = precisions[network.basis_weights.size :]  # a view, which follows the hyperparameters
-    return Quadratic(workspace(outputs**2, rows), workspace(outputs, rows), ridge)
+    return Quadratic(workspace(coupled**2, rows), workspace(outputs, rows), ridge, coupled)
 
 
-def new_conditional(size: int) -> Conditional:
-    return Conditional(np.zeros((size, size)), np.zeros(size), np.zeros(1))
+def new_conditional(network: Network, coupled: int) -> Conditional:
+    units, outputs = network.beta.shape
+    return Conditional(
+        gamma=np.full_like(network.basis_weights, np.nan),
+        products=np.zeros((coupled**2, units, units)),
+        moments=np.zeros((units, outputs)),
+        table=np.zeros((units, units)),
+        factor=np.zeros((units * coupled, units * coupled)),
+        centre=np.zeros((outputs // coupled, units * coupled)),
+        column=np.zeros(units * coupled),
+    )
 
 
-@kernel
-def approximate(quadratic: Quadratic, basis: Floats, conditional: Conditional) -> None:
-    """Fit the Gaussian for these basis functions."""
-    outputs, rows = quadratic.pull.shape
-    factor, centre, log_determinant = conditional
-    for a in range(len(basis)):
-        for g in range(outputs):
-            centre[a * outputs + g] = dot(basis, a, quadratic.pull, g)
-            for h in range(g + 1):
+@outlined
+def _sum_rows(
+    quadratic: Quadratic, network: Network, conditional: Conditional, first: int, last: int
+) -> None:
+    """The products and moments that involve the basis functions from `first` up to `last`."""
+    units, rows = network.basis.shape
+    coupled, table, moments = quadratic.coupled, conditional.table, conditional.moments[first:last]
+    clear(moments)
+    for start in range(0, rows, TILE):
+        changed = network.basis[first:last, start : start + TILE]
+        add_products(changed, quadratic.pull[:, start : start + TILE], moments, False)
+    for entry in range(coupled * coupled):
+        if entry % coupled > entry // coupled:
+            continue
+        clear(table[:, : last - first])
+        for start in range(0, rows, TILE):
+            basis = network.basis[:, start : start + TILE]
+            weighted = network.tile[: last - first, : basis.shape[1]]
+            for a in range(first, last):
+                for i in range(0, basis.shape[1], LANES):
+                    curvature = load(quadratic.curvature, entry, start + i)
+                    store(weighted, a - first, i, curvature * load(basis, a, i))
+            add_products(basis, weighted, table, last - first == units)
+        for b in range(first, last):
+            for a in range(units):
+                if not first <= a < b:
+                    conditional.products[entry, max(a, b), min(a, b)] = table[a, b - first]
+
+
+@outlined
+def approximate(
+    quadratic: Quadratic, network: Network, theta: Floats, conditional: Conditional, is_new: bool
+) -> float:
+    """Fit the Gaussian to the network's basis, which is θ's. `is_new` says that W or b changed.
+
+    Returns log det L, summed over the columns, or NaN if there is no such Gaussian.
+    """
+    units, coupled = len(network.basis), quadratic.coupled
+    first, last = units, 0
+    for j in range(1, units):
+        if take_input_weights(conditional.gamma, theta, j - 1):
+            first, last = min(first, j), j + 1
+    if is_new or 2 * (last - first) > units:
+        first, last = 0, units
+    if first < last:
+        _sum_rows(quadratic, network, conditional, first, last)
+    factor, centre = conditional.factor, conditional.centre
+    columns, size = centre.shape
+    for g in range(coupled):
+        for h in range(coupled):
+            entry = max(g, h) * coupled + min(g, h)
+            for a in range(units):
                 for b in range(a + 1):
-                    products = fill(0.0)
-                    for i in range(0, rows, LANES):
-                        pair = load(basis, a, i) * load(basis, b, i)
-                        products += pair * load(quadratic.curvature, g * outputs + h, i)
-                    factor[a * outputs + g, b * outputs + h] = total(products)
-                    factor[a * outputs + h, b * outputs + g] = total(products)
-    for index in range(len(centre)):
-        factor[index, index] += quadratic.ridge[index]
-    log_determinant[0] = math.nan
-    if cholesky(factor, len(centre), 0.0):
-        solve_lower(factor, centre)
-        log_determinant[0] = log_diagonal(factor, len(centre))
+                    factor[a * coupled + g, b * coupled + h] = conditional.products[entry, a, b]
+    for a in range(size):
+        factor[a, a] = DAMPING * factor[a, a] + quadratic.ridge[a * columns]
+    if not cholesky(factor, size, 0.0):
+        return math.nan
+    for column in range(columns):
+        for a in range(units):
+            for g in range(coupled):
+                centre[column, a * coupled + g] = conditional.moments[a, g + column]
+        solve_lower(factor, centre[column])
+    return columns * log_diagonal(factor, size)
 
 
 @kernel
-def adopt(source: Conditional, destination: Conditional) -> None:
-    for a in range(len(source.centre)):
-        copy(source.factor[a, : a + 1], destination.factor[a])
-    copy(source.centre, destination.centre)
-    copy(source.log_determinant, destination.log_determinant)
+def whiten(conditional: Conditional, beta: Floats, xi: Floats) -> None:
+    """ξ = Lᵀ(β − μ)."""
+    columns, size = conditional.centre.shape
+    for column in range(columns):
+        for a in range(size):
+            entry = -conditional.centre[column, a]
+            for b in range(a, size):
+                entry += conditional.factor[b, a] * beta[b * columns + column]
+            xi[a * columns + column] = entry
 
 
 @kernel
-def whiten(conditional: Conditional, beta: Floats) -> None:
-    """β ← ξ."""
-    factor, centre, _ = conditional
-    for a in range(len(beta)):
-        entry = -centre[a]
-        for b in range(a, len(beta)):
-            entry += factor[b, a] * beta[b]
-        beta[a] = entry
-
-
-@kernel
-def unwhiten(conditional: Conditional, xi: Floats) -> None:
-    """ξ ← β."""
-    for a in range(len(xi)):
-        xi[a] += conditional.centre[a]
-    solve_upper(conditional.factor, xi)
-
-
-@kernel
-def refresh(xi: Floats, rng: Generator, step: float) -> float:
-    """A Crank-Nicolson step, which preserves N(0, I). A step of 1 or more is a fresh draw."""
-    step = min(step, 1.0)
-    kept = math.sqrt(1.0 - step * step)
-    log_hastings = 0.0
-    for a in range(len(xi)):
-        log_hastings -= 0.5 * xi[a] * xi[a]
-        xi[a] = kept * xi[a] + step * rng.standard_normal()
-        log_hastings += 0.5 * xi[a] * xi[a]
-    return log_hastings
+def unwhiten(conditional: Conditional, xi: Floats, beta: Floats) -> None:
+    """β = μ + L⁻ᵀξ."""
+    (columns, size), entries = conditional.centre.shape, conditional.column
+    for column in range(columns):
+        for a in range(size):
+            entries[a] = xi[a * columns + column] + conditional.centre[column, a]
+        solve_upper(conditional.factor, entries)
+        for a in range(size):
+            beta[a * columns + column] = entries[a]

@@ -7,14 +7,8 @@ from numpy.random import Generator
 from priorscope._arrays import Flags
 from priorscope._compiled import implements
 from priorscope._samplers.chain import iterate
-from priorscope._samplers.hmc import (
-    Dynamics,
-    Metric,
-    hmc_move,
-    learn_curvature,
-    set_scales,
-    update_gradient,
-)
+from priorscope._samplers.hmc import Dynamics, hmc_move, update_gradient
+from priorscope._samplers.masses import Metric, learn_curvature, set_scales
 from priorscope._samplers.moves import Move
 from priorscope._samplers.target import draw_from_prior, update_hyperparameters
 from priorscope._samplers.walker import Steps, Walker, metropolis, refresh_terms, tune, varied_step
@@ -46,7 +40,7 @@ def _iterate(transition: OneMove, target: Any, rng: Generator, age: int, abandon
     size = varied_step(transition.steps, transition.move, rng)
     refresh_terms(target, walker)
     if transition.move == Move.HMC:
-        accepted = hmc_move(target, walker, dynamics, rng, size, transition.leaps)
+        accepted, _ = hmc_move(target, walker, dynamics, rng, size, transition.leaps)
     else:
         for index, scale in enumerate(dynamics.scales):
             walker.proposal[index] = walker.position[index] + size * scale * rng.standard_normal()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled import copy, kernel
+from priorscope._compiled import copy, kernel, outlined
 from priorscope._samplers.target import log_likelihood, log_prior
 
 LIKELIHOOD, PRIOR = 0, 1
@@ -51,7 +51,7 @@ def decide(walker: Walker, rng: Generator, likelihood: float, prior: float, extr
     return True
 
 
-@kernel
+@outlined
 def metropolis(target: Any, walker: Walker, rng: Generator, log_hastings: float) -> bool:
     """Judge the proposal in two stages, so that a hopeless one never pays for the prior.
 

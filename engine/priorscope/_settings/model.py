@@ -13,8 +13,8 @@ class ModelSettings(Settings):
     prior: str = setting("flat", Choice("Prior", PRIORS), "The prior on the network's weights.")
     hidden: int = setting(
         2,
-        Number("Hidden units", 1, 20, whole=True, is_specific=True),
-        "Each unit adds one smooth step to the curve.",
+        Number("Hidden units", 1, 100, whole=True, is_specific=True),
+        "Each unit adds one smooth step to the curve. Truncated priors take at most 20.",
     )
     bound: float = setting(
         20.0,

@@ -11,6 +11,7 @@ class Residual:
     meaning: str
     heavy_tailed: bool = False
     grouped: bool = False
+    varies: bool = False  # with the inputs
 
     @property
     def settings_used(self) -> list[str]:
@@ -28,5 +29,8 @@ RESIDUALS = {
     "group-normal": Residual("normal by group", "Each group of rows has its own σ.", grouped=True),
     "group-t": Residual(
         "t by group", "Each group of rows has its own σ and ν.", heavy_tailed=True, grouped=True
+    ),
+    "varying": Residual(
+        "varying noise", "σ depends on the inputs, through a second, small network.", varies=True
     ),
 }

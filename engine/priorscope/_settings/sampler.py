@@ -7,6 +7,8 @@ from priorscope._settings.data import LARGEST_SEED
 from priorscope._settings.fields import Choice, Number, Settings, setting
 
 NO_TIME_LIMIT = 1e6
+FEW_CHAINS = 16  # with more, each is made shorter
+MANY_CHAINS = 64  # what is offered when a few disagree
 
 
 @dataclass(frozen=True)
@@ -16,8 +18,9 @@ class SamplerSettings(Settings):
     )
     chains: int = setting(
         4,
-        Number("Chains", 2, 16, whole=True),
-        "Independent chains from scattered starts. Their agreement is the test of convergence.",
+        Number("Chains", 2, 256, whole=True),
+        "Independent chains from scattered starts. Their agreement is the test of convergence. "
+        "Where a few cannot agree, 64 make a better ensemble.",
     )
     warmup: int | None = setting(
         None,
@@ -25,7 +28,7 @@ class SamplerSettings(Settings):
             "Warm-up",
             0,
             1_000_000,
-            unset="500, or 100 for the Gaussian process",
+            unset="500, or 100 for the Gaussian process or over 16 chains",
             whole=True,
             optional=True,
         ),
@@ -54,7 +57,14 @@ class SamplerSettings(Settings):
     )
     path_length: int | None = setting(
         None,
-        Number("Path length", 1, 1000, unset="from the network's size", whole=True, optional=True),
+        Number(
+            "Path length",
+            1,
+            1000,
+            unset="learnt, or from the network's size",
+            whole=True,
+            optional=True,
+        ),
         "Leapfrog steps in each HMC trajectory.",
     )
     persistence: float = setting(

@@ -93,16 +93,17 @@ def _snapshot(file: Any, size: int) -> Snapshot:
         iteration=int(run["iteration"]),
         warmup=Phase(warmup, strides[0], 0),
         sampling=Phase(sampling, strides[1], warmup_length),
-        check=Check(
-            int(check["draws"]), float(check["rhat"]), float(check["ess"]), str(check["worst"]), ()
-        )
-        if check
-        else None,
+        check=_check(check) if check else None,
         integration_error=None if error is None else float(error),
         cpu_seconds=float(run["cpu_seconds"]),
         work_seconds=float(run["work_seconds"]),
         error=None,
     )
+
+
+def _check(saved: dict[str, Any]) -> Check:
+    figures = int(saved["draws"]), float(saved["rhat"]), float(saved["ess"])
+    return Check(*figures, str(saved["worst"]), (), bool(saved.get("is_stalled")))
 
 
 def _texts(values: Any) -> tuple[str, ...]:

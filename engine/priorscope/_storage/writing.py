@@ -69,7 +69,7 @@ def netcdf_of(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
         "sampler": run.sampler,
     }
     about = {
-        "priorscope_format": _oldest_format(data),
+        "priorscope_format": _oldest_format(run),
         "converged": int(run.converged),
         "message": describe(run),
         "inference_library": "priorscope",
@@ -85,10 +85,13 @@ def netcdf_of(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
     return content.getvalue()
 
 
-def _oldest_format(data: Dataset) -> int:
+def _oldest_format(run: Snapshot) -> int:
     """The oldest that holds the run, so that as many releases as possible can open it."""
+    data, model = run.model.data, run.model.settings
     is_plain = not data.coding.dates and data.settings.target_scale == "standard"
-    return 1 if is_plain and data.task in (CLASSIFICATION, REGRESSION) else 2
+    is_small = model.hidden <= 20 and run.sampler.chains <= 16
+    is_known = data.task in (CLASSIFICATION, REGRESSION) and model.residual != "varying"
+    return 1 if is_plain and is_small and is_known else 2
 
 
 def _without_folders(settings: DataSettings) -> DataSettings:

@@ -13,4 +13,5 @@ from priorscope._studies.scripts import (
     runs_script,
     sweep_script,
 )
+from priorscope._studies.separate_chains import sample_separately
 from priorscope._studies.verdict import Ruling, verdict

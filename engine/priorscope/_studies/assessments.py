@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope._analysis import Scores, beat_probabilities, expected_utilities, pareto_limit
-from priorscope._arrays import Floats, Ints
+from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data import Dataset, Rows
 from priorscope._properties import cached_property
 from priorscope._registry import UTILITIES
@@ -44,14 +44,29 @@ class Assessment:
         return float(self.values()[1:].sum(axis=1).std(ddof=1))
 
     @property
+    def error_dof(self) -> int | None:
+        """If its Monte Carlo error rests on whole chains, that error's degrees of freedom."""
+        return self.job.sampler.chains - 1 if self.unconverged and self.job.sampler else None
+
+    @property
     def pareto_limit(self) -> float:
         return pareto_limit(self.outcome.draws if self.outcome else 0)
 
     @property
     def unreliable_rows(self) -> Ints:
-        """The table's numbers for the rows that reweighting could not leave out."""
-        shapes = self.scores.pareto_k if self.scores else np.empty(0)
-        return self.job.data.train.numbers[np.flatnonzero(shapes > self.pareto_limit)]
+        """The table's numbers for the rows that neither reweighting nor a refit has left out."""
+        return self.job.data.train.numbers[np.flatnonzero(self.is_unreliable)]
+
+    @property
+    def is_unreliable(self) -> Flags:
+        if not self.scores:
+            return np.empty(0, dtype=np.bool_)
+        return (self.scores.pareto_k > self.pareto_limit) & ~self.scores.is_refitted
+
+    @property
+    def refitted_rows(self) -> Ints:
+        chosen = np.flatnonzero(self.scores.is_refitted if self.scores else ())
+        return self.job.data.train.numbers[chosen]
 
 
 def error_of_sum(values: Floats) -> float:

@@ -4,27 +4,33 @@ import hashlib
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from priorscope._analysis import (
+    FEWEST_TRUSTED_DRAWS,
     Scores,
     curve_of,
     estimate_at,
     hyperparameter_records,
+    pareto_limit,
     score_leaving_one_out,
     score_new_rows,
 )
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
+from priorscope._errors import PriorscopeError
 from priorscope._models import Model, improving_fits, new_model
 from priorscope._properties import cached_property
 from priorscope._runs import Snapshot, Visitor, describe, start_run
-from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._settings import FEW_CHAINS, NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.outcome import Outcome
 
 LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
 _MOST_DRAWS, _FEWEST_DRAWS = 4096, 200
 _MICROSECONDS_FOR_A_CHAIN = 10e6
-_ITERATION_RANGE = (256, 32_768)
+_ITERATION_RANGE = (256, 65_536)
+_MOST_REFITS = 10
 _NO_REPLAY = 1e12  # iterations a second
 
 
@@ -52,7 +58,11 @@ class Job:
             return self._optimise()
         run = self.finished or self._sample(self.sampler, visitor)
         model, check = run.model, run.check
-        draws = run.thinned(max(min(_MOST_DRAWS, 5 * model.most_draws), _FEWEST_DRAWS))
+        draws, agree, inputs = _scored_draws(run), run.converged, self.data.train.inputs
+        scores = self._scores(model, draws, agree)
+        if LEAVE_ONE_OUT in scores and agree:
+            limit = pareto_limit(draws.shape[0] * draws.shape[1])
+            scores[LEAVE_ONE_OUT] = self._refit(scores[LEAVE_ONE_OUT], limit, visitor)
         return Outcome(
             converged=run.converged,
             message=describe(run),
@@ -63,19 +73,38 @@ class Job:
             hyperparameters=hyperparameter_records(model, run.draws, 0.95)
             if self.is_compared
             else [],
-            scores=self._scores(model, draws),
-            curve=None if self.line is None else curve_of(model, draws, self.line),
-            fitted=estimate_at(model, draws, self.data.train.inputs) if self.is_compared else None,
+            scores=scores,
+            curve=None if self.line is None else curve_of(model, draws, self.line, agree),
+            fitted=estimate_at(model, draws, inputs, agree) if self.is_compared else None,
         )
 
-    def _scores(self, model: Model, draws: Floats) -> dict[str, Scores]:
+    def _scores(self, model: Model, draws: Floats, agree: bool = True) -> dict[str, Scores]:
         rows = {TRAINING: self.data.train, TEST: self.data.test}
         return {
-            name: score_leaving_one_out(model, draws)
+            name: score_leaving_one_out(model, draws, agree)
             if name == LEAVE_ONE_OUT
-            else score_new_rows(model, draws, rows[name])
+            else score_new_rows(model, draws, rows[name], agree)
             for name in self.scored
         }
+
+    def _refit(self, scores: Scores, limit: float, visitor: Visitor | None) -> Scores:
+        """Leave out in earnest the few rows that reweighting cannot."""
+        assert self.sampler
+        rows = np.flatnonzero(scores.pareto_k > limit).tolist()
+        sampler = (
+            replace(self.sampler, max_seconds=NO_TIME_LIMIT) if self.finished else self.sampler
+        )
+        for row in rows if len(rows) <= _MOST_REFITS else ():
+            without = self.data.holding_out(np.arange(len(self.data.train)) == row)
+            try:
+                run = replace(self, data=without)._sample(sampler, visitor)
+            except PriorscopeError:  # the model needs that row, which so stays unreliable
+                break
+            if not run.converged:
+                break
+            refit = score_new_rows(run.model, _scored_draws(run), without.test)
+            scores = scores.with_refit(row, refit)
+        return scores
 
     def _sample(self, sampler: SamplerSettings, visitor: Visitor | None) -> Snapshot:
         if sampler.max_iterations is None and sampler.max_seconds == NO_TIME_LIMIT:
@@ -106,8 +135,14 @@ class Job:
         )
 
 
+def _scored_draws(run: Snapshot) -> Floats:
+    return run.thinned(max(min(_MOST_DRAWS, 5 * run.model.most_draws), _FEWEST_DRAWS))
+
+
 def affordable_iterations(model: Model, sampler: SamplerSettings) -> int:
     """A limit from the model's size. One by the clock would make results depend on the executor."""
     fewest, most = _ITERATION_RANGE
     usual = min(max(_MICROSECONDS_FOR_A_CHAIN / model.iteration_cost, fewest), most)
+    if sampler.chains > FEW_CHAINS:
+        usual = max(usual * SamplerSettings.chains / sampler.chains, FEWEST_TRUSTED_DRAWS)
     return int(usual * max(1, sampler.ess / SamplerSettings.ess))

@@ -39,7 +39,7 @@ class Outcome:
         arrays = dict(np.load(file, allow_pickle=False))
         plain, scored = json.loads(arrays["plain"].item())
 
-        def part(owner: str) -> dict[str, Floats]:
+        def part(owner: str) -> dict[str, Any]:
             prefix = f"{owner}."
             return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
 

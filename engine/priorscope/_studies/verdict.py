@@ -1,9 +1,11 @@
 """Say in plain words which model predicts best, or why that cannot be said."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
 from priorscope._studies.assessments import Assessment, Assessments
+from priorscope._studies.provisional import can_be_ranked, lead_survives_chains
 
 LEAST_DIFFERENCE = 4.0  # in log predictive density, summed over rows
 LEAST_PROBABILITY = 0.95
@@ -23,6 +25,8 @@ class Verdict:
     headline: str
     reason: str
     winner: str | None = None
+    provisional_winner: str | None = None
+    needs_k_fold: bool = False
 
     @property
     def text(self) -> str:
@@ -46,15 +50,21 @@ def verdict(compared: Assessments) -> Verdict:
         return Verdict(Ruling.INCOMPLETE, "No verdict yet.", scored)
     if unconverged := [each for each in ranked if not each.converged]:
         names = _joined([_unconverged(each, compared) for each in unconverged])
-        reason = f"{names}. Their scores may be wrong, so run them for longer before choosing."
-        return Verdict(Ruling.NOT_CONVERGED, "These runs have not converged:", reason)
+        if len(ranked) > 1 and all(map(can_be_ranked, ranked)):
+            return _provisional(compared, names)
+        has_failed = len(ranked) > 1 and any(each.is_unreliable.any() for each in ranked)
+        remedy = "run k-fold" if has_failed else "run them for longer"
+        reason = f"{names}. Their scores may be wrong, so {remedy} before choosing."
+        headline = "These runs have not converged:"
+        return Verdict(Ruling.NOT_CONVERGED, headline, reason, needs_k_fold=has_failed)
     if doubtful := [each for each in ranked if len(each.unreliable_rows)]:
         counts = _joined([f"{len(each.unreliable_rows)} under {each.name}" for each in doubtful])
         reason = (
             f"Some of the {len(compared.rows):,} rows sway the fit too much to be left out by "
             f"reweighting: {counts}."
         )
-        return Verdict(Ruling.UNRELIABLE, "Leave-one-out is unreliable here: run k-fold.", reason)
+        headline = "Leave-one-out is unreliable here: run k-fold."
+        return Verdict(Ruling.UNRELIABLE, headline, reason, needs_k_fold=True)
     if len(ranked) < 2:
         return Verdict(Ruling.INCOMPLETE, "Nothing to compare.", "It takes two scored models.")
     return _ranking(ranked, compared.probabilities()[0].tolist())
@@ -66,12 +76,43 @@ def _unconverged(model: Assessment, compared: Assessments) -> str:
     return f"{model.name} ({model.unconverged} of {compared.folds + 1} fits)"
 
 
+def _is_ahead(best: Assessment, other: Assessment, chance: float) -> bool:
+    return best.elpd - other.elpd >= LEAST_DIFFERENCE and chance >= LEAST_PROBABILITY
+
+
+def _provisional(compared: Assessments, unconverged: str) -> Verdict:
+    ranked, chances = compared.ranked, compared.probabilities()[0]
+    best, second = ranked[:2]
+    level = [
+        each.name
+        for each, chance in zip(ranked, chances, strict=True)
+        if not (_is_ahead(best, each, chance) and lead_survives_chains(best, each))
+    ]
+    error = math.hypot(best.monte_carlo_error, second.monte_carlo_error)
+    lead = (
+        f"leads {second.name} by {best.elpd - second.elpd:.1f} in log predictive density, with an "
+        f"error of {error:.1f} between whole chains"
+    )
+    caution = (
+        f"These runs have not converged: {unconverged}. So this ranks ensembles of chains, and "
+        "not posteriors."
+    )
+    if len(level) == 1:
+        headline = f"Provisionally, {best.name} predicts best."
+        return Verdict(Ruling.NOT_CONVERGED, headline, f"It {lead}. {caution}", None, best.name)
+    behind = [each.name for each in ranked if each.name not in level]
+    worse = f" Clearly worse: {_joined(behind)}." if behind else ""
+    headline = f"Provisionally, none is clearly best{f' of {_joined(level)}' if behind else ''}."
+    reason = f"{best.name} {lead}.{worse} {caution} More chains would make that error smaller."
+    return Verdict(Ruling.NOT_CONVERGED, headline, reason)
+
+
 def _ranking(ranked: list[Assessment], chances: list[float]) -> Verdict:
     best, second = ranked[:2]
     level = [
         each.name
         for each, chance in zip(ranked, chances, strict=True)
-        if best.elpd - each.elpd < LEAST_DIFFERENCE or chance < LEAST_PROBABILITY
+        if not _is_ahead(best, each, chance)
     ]
     lead = (
         f"leads {second.name} by {best.elpd - second.elpd:.1f} in log predictive density, and "

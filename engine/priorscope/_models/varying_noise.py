@@ -1,0 +1,137 @@
+"""Noise that depends on the inputs: log σ(x) is a second, small network with an ARD prior."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._data import Dataset, Rows, Scale
+from priorscope._hierarchy import Kind, Variable
+from priorscope._likelihoods import (
+    LARGEST_LOG_SIGMA,
+    Likelihood,
+    LogSigmas,
+    WeightedResiduals,
+    in_units_of,
+    new_weighted_residuals,
+)
+from priorscope._models.base import Chain
+from priorscope._models.network import NetworkModel
+from priorscope._models.network_kernel import link_target
+from priorscope._network import Layout, Network, new_network, outputs_under, scattered_weights
+from priorscope._priors import WeightPrior
+from priorscope._registry import ACTIVATIONS, PRIORS
+from priorscope._samplers import Alternation, Walker, network_transition
+from priorscope._settings import ModelSettings, SamplerSettings
+
+_UNITS = 4
+# Lighter tails than the curve's, since σ is the exponential of this network. With freer output
+# weights, σ collapses on a few rows that a wide curve can pass through.
+_WIDTHS = {
+    "input_weights": "x1:2:2",
+    "hidden_biases": "1:2",
+    "output_weights": "x0.7:100",
+    "output_biases": "3",
+}
+_SUMMARY = ("quietest row", "typical row", "noisiest row")
+
+
+class VaryingNoise(Likelihood):
+    """Its state is the second network's weights, then their widths, then a summary of σ."""
+
+    shares_curvature = True
+
+    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
+        super().__init__(data, settings)
+        self.observed = data.output_scale.apply(self.observed)
+        self.centre = math.log(settings.width("noise").width)
+        self.layout, self.scale = Layout(len(data.input_names), _UNITS, 1), Scale.of(self.inputs)
+        prior, own = PRIORS["ard"], ModelSettings("ard", _UNITS, widths=(*_WIDTHS.items(),))
+        assert issubclass(prior, WeightPrior)
+        self.prior = prior(own, self.layout, self, self.scale.apply(self.inputs))
+        self.size = self.layout.size + len(self.prior.tree) + len(_SUMMARY)
+
+    def new_network(self, inputs: Floats) -> Network:
+        activation = ACTIVATIONS[self.prior.activation]
+        return new_network(self.scale.apply(inputs), self.layout, activation)
+
+    def sigmas(self, state: Floats, inputs: Floats) -> Floats:
+        """In the data's units, as (rows, outputs, draws)."""
+        weights = np.array(state[:, : self.layout.size], order="C")
+        logs = self.centre + outputs_under(self.new_network(inputs), weights, len(inputs))
+        sigmas = np.exp(logs.clip(-LARGEST_LOG_SIGMA, LARGEST_LOG_SIGMA))
+        return np.asarray(sigmas * self.data.output_scale.spread[:, None])
+
+    def kernel(self, state: Floats, rng: Generator, precision_power: float) -> WeightedResiduals:
+        return new_weighted_residuals(self.observed)
+
+    def means(self, network: Network, weights: Floats, rows: int) -> Floats:
+        return self.data.output_scale.restore(outputs_under(network, weights, rows))
+
+    def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
+        sigmas = self.sigmas(state, rows.inputs)
+        squares = ((rows.outputs[:, :, None] - means) / sigmas) ** 2
+        return np.asarray(-0.5 * (squares + np.log(2 * np.pi * sigmas**2)).sum(axis=1))
+
+    def simulate(self, state: Floats, inputs: Floats, means: Floats, rng: Generator) -> Floats:
+        sigmas = np.tile(self.sigmas(state, inputs), means.shape[-1] // len(state))
+        return means + sigmas * rng.standard_normal(means.shape[1:])
+
+    def variables(self, first_column: int) -> list[Variable]:
+        names = self.layout.names(self.data.input_names, ("log σ",))
+        own = [Variable(Kind.WEIGHT, name, first_column + at) for at, name in enumerate(names)]
+        widths = self.prior.tree.variables(first_column + self.layout.size)
+        own += [replace(each, kind=Kind.WIDTH) for each in widths]
+        summary = [
+            Variable(Kind.NOISE, label, first_column + self.size - len(_SUMMARY) + at)
+            for at, label in enumerate(_SUMMARY)
+        ]
+        named = [replace(each, label=f"noise network, {each.label}") for each in own]
+        return [*in_units_of(self.data, summary), *named]
+
+
+class VaryingNoiseModel(NetworkModel):
+    likelihood: VaryingNoise
+
+    def new_likelihood(self) -> VaryingNoise:
+        return VaryingNoise(self.data, self.settings)
+
+    def can_temper(self, sampler: SamplerSettings) -> bool:
+        return False
+
+    def identified_variables(self) -> list[Variable]:
+        return [each for each in self.variables.values() if each.label.startswith("typical row")]
+
+    @property
+    def iteration_cost(self) -> float:
+        return super().iteration_cost * (1 + _UNITS / self.layout.hidden)
+
+    def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
+        network, residuals, prior, state = self.new_workspace(rng)
+        target = link_target(
+            network, residuals, prior, self.region, self.settings.data_weight, state
+        )
+        first = self._chain_on(target, sampler, rng).transition
+        second = self._noise_chain(residuals, state[-self.likelihood.size :], sampler, rng)
+        return Chain(Alternation(first.walker, first, *second), target, rng)
+
+    def _noise_chain(
+        self, residuals: WeightedResiduals, state: Floats, sampler: SamplerSettings, rng: Generator
+    ) -> tuple[Any, Any]:
+        """A transition and its target. They work on views of `state`, which each draw records."""
+        noise, layout = self.likelihood, self.likelihood.layout
+        weights, widths, summary = np.split(state, [layout.size, -len(_SUMMARY)])
+        network, inputs = noise.new_network(noise.inputs), noise.prior.inputs
+        scales = LogSigmas(residuals, noise.centre, len(inputs), summary)
+        prior, region = noise.prior.kernel(network, widths, rng), noise.region(math.inf, layout)
+        target = link_target(network, scales, prior, region, self.settings.data_weight, widths)
+        # σ starts nearly level, and large, so that no row can hold the curve before it has a shape.
+        weights[:] = scattered_weights(layout, inputs, np.ones(layout.inputs), math.inf, rng, 0.5)
+        layout.beta(weights)[:] *= 0.05
+        level = (noise.observed.std() or 1.0) * rng.uniform(0.3, 1.0)
+        layout.beta(weights)[0] = math.log(level) - noise.centre
+        walker = Walker(weights, weights.copy(), np.zeros(2))
+        return network_transition(sampler, walker, self.draws_exactly, noise.prior, target), target

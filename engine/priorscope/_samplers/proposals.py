@@ -1,0 +1,87 @@
+"""Turn a kind of move and a step size into a Metropolis proposal."""
+
+from typing import Any
+
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._compiled import kernel, outlined
+from priorscope._samplers import unit_moves
+from priorscope._samplers.archive import Archive, recall
+from priorscope._samplers.moves import Move
+from priorscope._samplers.unit_moves import InputScale
+from priorscope._samplers.whitened import refresh
+
+_REFIT_OFFSET = Move.SHARPEN_AND_REFIT.value - Move.SHARPEN.value
+
+
+@kernel
+def pick(rng: Generator, count: int) -> int:
+    return int(rng.random() * count)
+
+
+@kernel
+def _move_inputs(move: int, gamma: Floats, scale: InputScale, rng: Generator, step: float) -> float:
+    if move == Move.SHARPEN:
+        return unit_moves.sharpen(gamma, step)
+    if move == Move.SLIDE:
+        return unit_moves.slide(gamma, scale, step)
+    if move == Move.TILT:
+        h = pick(rng, len(scale.spread))
+        return unit_moves.tilt(gamma, scale, h, 1.5 * rng.standard_normal(), step)
+    return unit_moves.redraw(gamma, scale, rng)
+
+
+@kernel
+def _move_outputs(
+    move: int, gamma: Floats, beta: Floats, bias: Floats, floor: float, rng: Generator, step: float
+) -> float:
+    if move == Move.FLIP:
+        return unit_moves.flip(gamma, beta, bias, floor)
+    if move == Move.STRAIGHTEN:  # near its middle a unit is linear, so only γ × β matters
+        middle = 0.5 * (1.0 + floor)
+        return unit_moves.sharpen(gamma, step) + unit_moves.rescale_outputs(
+            beta, bias, middle, -step
+        )
+    upper = rng.random() < 0.5
+    level = 1.0 if upper else floor
+    if move == Move.SHIFT_OUTPUT:
+        return unit_moves.shift_output(beta, bias, pick(rng, len(beta) + 1), level, step)
+    if move == Move.FOLLOW_TAIL:  # in its tails a unit is exponential, so its bias acts as a scale
+        gamma[0] += (step if upper else -step) / (1.0 - floor)
+    return unit_moves.rescale_outputs(beta, bias, level, step)
+
+
+@outlined
+def propose(
+    move: int,
+    j: int,
+    archive: Archive,
+    scale: InputScale,
+    target: Any,
+    theta: Floats,
+    rng: Generator,
+    size: float,
+) -> float:
+    """Edit θ or φ from the current point, for unit j. Returns the log Hastings ratio."""
+    if move == Move.RANDOM_WALK:
+        for index in range(len(theta)):
+            theta[index] += size * rng.standard_normal()
+        return 0.0
+    hidden, width = target.network.basis_weights.shape
+    outputs = len(target.network.outputs)
+    gamma, beta = theta[j * width : (j + 1) * width], theta[hidden * width :]
+    if move == Move.REFRESH_OUTPUTS:
+        return refresh(beta, rng, size)
+    if move == Move.RECALL_AND_REFIT:
+        return recall(archive, gamma, scale, rng)
+    if move == Move.RENEW_AND_REFIT:
+        return unit_moves.renew(gamma, target.precisions[j * width : (j + 1) * width], rng, size)
+    step = size * rng.standard_normal()
+    if Move.FLIP <= move <= Move.RESCALE_OUTPUTS:
+        unit_beta = beta[(j + 1) * outputs : (j + 2) * outputs]
+        return _move_outputs(
+            move, gamma, unit_beta, beta[:outputs], target.network.floor, rng, step
+        )
+    plain = move if move <= Move.REDRAW else move - _REFIT_OFFSET
+    return _move_inputs(plain, gamma, scale, rng, step)

@@ -1,0 +1,88 @@
+"""Runs whose chains cannot agree: what is said of them, and what can be done."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+from scipy.stats import f
+
+import priorscope
+from priorscope._analysis.convergence import judge
+from priorscope._samplers.chain import LOG_LIKELIHOOD
+from support.build import regression_of
+
+# Five units cannot follow so many waves, and each chain settles for different ones.
+X = np.linspace(0, 40, 160)
+WAVES = {"x": X, "y": np.sin(X) + np.random.default_rng(0).normal(0, 0.05, len(X))}
+STUCK = {"prior": "ard", "hidden": 5, "widths": {"input_weights": "x30:20:20"}, "warmup": 100}
+
+
+@pytest.fixture(scope="module")
+def stuck():
+    return priorscope.fit(WAVES, **STUCK, max_iterations=512)
+
+
+def test_the_disagreement_is_the_gap_between_the_chains_own_curves(stuck):
+    run = stuck._snapshot
+    curves = np.array([run.model.predict(chain, X[:, None])[:, 0] for chain in run.draws])
+    gaps = np.ptp(curves.mean(axis=2), axis=0)
+    band = np.ptp(np.quantile(np.hstack(curves), [0.025, 0.975], axis=1), axis=0)
+    found = stuck.to_dict()["disagreement"]
+    assert found["largest"] == pytest.approx(gaps.max())
+    assert found["share_of_band"] == pytest.approx((gaps / band)[gaps.argmax()])
+    assert found["output"] == "y"
+    assert any("curves differ by up to" in note for note in stuck.summary().notes)
+    with pytest.warns(priorscope.PriorscopeWarning, match="an ensemble's and not the posterior's"):
+        stuck.predict({"x": [1]})
+
+
+def test_it_is_drawn_on_the_curves(stuck):
+    numbers = stuck.report().tables["fit"]
+    extremes = numbers[numbers.map(lambda cell: "of any chain" in str(cell)).any(axis=1)]
+    assert np.ptp(extremes["y"].to_numpy().reshape(2, -1), axis=0).max() > 0.5
+
+
+def test_stalled_chains_get_advice_that_can_work(stuck):
+    assert (stuck.stalled, stuck.converged) == (True, False)
+    for words in "More iterations will not help", "64 chains", "Student-t", "fewer units":
+        assert words in stuck.message
+
+
+def test_a_converged_run_has_no_disagreement():
+    result = priorscope.fit("iris", inputs="sepal_length", bound=5)
+    assert (result.converged, result.stalled, result.disagreement) == (True, False, None)
+
+
+@pytest.mark.parametrize(("persistence", "offsets", "stalled"), [(0.5, 2, True), (0.98, 0, False)])
+def test_slow_chains_are_seldom_taken_for_stalled_ones(persistence, offsets, stalled):
+    """The slow ones have an R-hat near 1.05, and would converge in a run five times as long."""
+    model = regression_of(X[:, None], X, prior="gaussian")
+    rng, verdicts = np.random.default_rng(0), []
+    for _ in range(40):
+        noise = rng.normal(size=(4, 3024))
+        paths = lfilter([np.sqrt(1 - persistence**2)], [1, -persistence], noise)[:, -2048:]
+        draws = np.zeros((4, 2048, model.draw_size + 2))
+        draws[..., LOG_LIKELIHOOD] = paths + offsets * np.arange(4)[:, None]
+        verdicts.append(judge(model, draws, 400).is_stalled)
+    assert all(verdicts) if stalled else np.mean(verdicts) < 0.1
+
+
+def test_the_stated_error_of_a_score_is_its_spread_over_seeds():
+    table = {name: np.repeat(column, 2) for name, column in WAVES.items()}
+    table["split"] = ["train", "test"] * len(X)
+    runs = [priorscope.fit(table, **STUCK, max_iterations=64, seed=seed) for seed in range(16)]
+    models = priorscope.compare(runs, cv="test").models
+    ratio = models["elpd"].var() / (models["monte_carlo_error"] ** 2).mean()
+    assert f.ppf(0.005, 15, 48) < ratio < f.ppf(0.995, 15, 48)
+
+
+def test_many_chains_are_short_and_the_same_on_an_executor(tmp_path):
+    options = {"inputs": "sepal_length", "chains": 64, "max_iterations": 32}
+    here = priorscope.fit("iris", **options)
+    with ThreadPoolExecutor(2) as executor:
+        apart = priorscope.fit("iris", executor=executor, **options)
+    assert here.iterations == apart.iterations == 132
+    np.testing.assert_array_equal(here._snapshot.draws, apart._snapshot.draws)
+    apart.save(tmp_path / "run.nc")
+    assert priorscope.load(tmp_path / "run.nc").disagreement == apart.disagreement
