@@ -7,11 +7,7 @@ uv run --group peers python benchmarks/peers.py [--cap SECONDS] [--seeds N] [--o
 """
 
 import argparse
-import multiprocessing
-import os
 import time
-import warnings
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from statistics import geometric_mean, median
 from typing import Any
@@ -25,6 +21,7 @@ from priorscope._analysis.convergence import rhat_and_ess
 from priorscope._arrays import Floats
 from priorscope._runs.handle import RunHandle
 from priorscope._settings.sampler import SamplerSettings
+from workers import pinned_workers
 
 MOST_DRAWS = 20_000  # of each chain; a longer run is thinned before ArviZ sees it
 
@@ -91,24 +88,15 @@ def measure(case: str, sampler: str, seeds: int, cap: float) -> Outcome:
     return Outcome(speed, rhat, converged, compile_seconds)
 
 
-def _take_a_core(cores: Any) -> None:
-    os.sched_setaffinity(0, {cores.get()})
-    warnings.simplefilter("ignore")  # the peers warn about every look at an unfinished run
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cap", type=float, default=30, help="CPU seconds for each run")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--only", default="", help="text that a case's name must contain")
     options = parser.parse_args()
-    context, cores = multiprocessing.get_context("spawn"), os.sched_getaffinity(0)
-    free_cores = context.SimpleQueue()
-    for core in cores:
-        free_cores.put(core)
     print(f"| Case | {' | '.join(SAMPLERS)} | Ratio | Peers' compile, s |\n|{' --- |' * 6}")
     ratios = []
-    with ProcessPoolExecutor(len(cores), context, _take_a_core, (free_cores,)) as workers:
+    with pinned_workers() as workers:
         jobs = {
             case: [
                 workers.submit(measure, case, name, options.seeds, options.cap) for name in SAMPLERS

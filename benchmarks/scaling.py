@@ -1,11 +1,12 @@
-"""Hard posteriors, threads, rows, and the share of a live run that is not sampling.
+"""Hard posteriors, threads, rows, a large gradient, and what a live run spends beside sampling.
 
-uv run python benchmarks/scaling.py [hard] [threads] [rows] [overhead]
+uv run python benchmarks/scaling.py [hard] [threads] [rows] [gradient] [overhead]
 """
 
 import statistics
 import sys
 import time
+import timeit
 import tracemalloc
 
 import numpy as np
@@ -15,12 +16,14 @@ from cases import HARD_CASES, model_for
 from priorscope._analysis.bands import band, scores
 from priorscope._analysis.slices import grid
 from priorscope._data.generators import equation_8
-from priorscope._data.prepare import prepare
+from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.source import Source
 from priorscope._models.building import build_model
+from priorscope._models.network import NetworkModel
 from priorscope._runs.handle import RunHandle
 from priorscope._runs.scheduler import Scheduler
 from priorscope._samplers.chain import STATISTICS, Stretch
+from priorscope._samplers.target import evaluate
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings
@@ -29,6 +32,7 @@ from priorscope._tables.reading import Reading
 SEEDS = (1, 2, 3)
 LONG_CASE = "Iris, four inputs, independence, 30"
 FRAMES_A_SECOND = 5
+TANH_OPERATIONS = 25  # with its slope
 
 
 def hard() -> None:
@@ -79,6 +83,25 @@ def rows() -> None:
             )
 
 
+def gradient() -> None:
+    """The peak is what BLAS reaches on a large product. The two take turns, and the best counts."""
+    count, units, side = 1000, 20, 1000
+    data, rng = load_dataset(DataSettings("concrete")), np.random.default_rng(0)
+    data = data.holding_out(np.arange(len(data.train)) >= count)
+    model = NetworkModel(data, ModelSettings("ard", units))
+    target, points = model.new_target(rng), rng.normal(0, 0.5, (200, model.layout.size))
+    results, square = (np.zeros((200, 2)), np.zeros_like(points)), rng.normal(size=(side, side))
+    works = lambda: evaluate(target, points, *results), lambda: square @ square
+    times = [[timeit.timeit(work, number=1) for work in works] for _ in range(40)]
+    seconds, product_seconds = np.min(times, axis=0) / [len(points), 1]
+    operations = count * units * (4 * (model.layout.inputs + 1) + 6 + TANH_OPERATIONS)
+    speed, peak = operations / seconds, 2 * side**3 / product_seconds
+    print(
+        f"{count:,} rows, {model.layout.inputs} inputs, {units} units: {1e6 * seconds:.0f} µs, "
+        f"{speed / 1e9:.0f} GFLOP/s, {speed / peak:.0%} of the peak of {peak / 1e9:.0f}"
+    )
+
+
 def overhead() -> None:
     """Convergence checks, and the statistics of the page's frames. Drawing them is not counted."""
     for case in "Iris sepal length, Jeffreys, 20", "Iris sepal length, Jeffreys, 100", LONG_CASE:
@@ -95,7 +118,7 @@ def overhead() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (hard, threads, rows, overhead)}
+    parts = {part.__name__: part for part in (hard, threads, rows, gradient, overhead)}
     with threadpool_limits(1):
         RunHandle(model_for(LONG_CASE), SamplerSettings(max_seconds=0.5)).wait()
         for name in sys.argv[1:] or parts:
