@@ -109,3 +109,11 @@ def test_chains_that_cannot_agree_are_drawn_apart_and_offer_many_more(visit):
     tab.press("Use 64 chains")
     tab.until(lambda: "chains=64" in tab.page.url and "Chains disagree" not in tab.card("ard"))
     tab.until(lambda: tab.curve("ard") and not tab.series("ard", 0, lowest)["y"])
+
+
+def test_varying_noise_narrows_the_band_before_the_impact(visit):
+    tab = visit("?v=1&source=motorcycle&priors=ard&hidden=5&residuals=varying")
+    tab.until_converged("ard-varying")
+    band = tab.series("ard-varying", 0, "new observations")
+    before, during = np.interp([8, 35], band["x"], np.subtract(band["upper"], band["lower"]))
+    assert before < during / 5

@@ -28,7 +28,7 @@ def test_two_runs_are_pinned_and_compared(visit):
 
 def test_k_fold_is_offered_where_leave_one_out_fails(visit):
     tab = visit(
-        "?data=robot-arm&priors=ard,hierarchical&hidden=20&warmup=20&max_iterations=40"
+        "?source=robot-arm&priors=ard,hierarchical&hidden=8&warmup=10&max_iterations=16"
         "&folds=2&tab=compare"
     )
     tab.until(lambda: "run k-fold before choosing" in tab.text(".verdict"))

@@ -90,6 +90,13 @@ def test_files_of_format_1_predict_what_they_stored(name):
             np.testing.assert_allclose(result.hyperparameters().loc[kind, "median"], medians)
 
 
+def test_a_file_with_varying_noise_gives_the_likelihoods_that_it_stored():
+    path = SAMPLES / "run-2-varying.nc"
+    run, stored = priorscope.load(path)._snapshot, arviz.from_netcdf(path).log_likelihood["y"]
+    again = run.model.forecast(run.pooled(), run.model.data.train).log_densities
+    np.testing.assert_allclose(again, stored.stack(sample=["chain", "draw"]), rtol=1e-6)
+
+
 def later_format(file):
     file.attrs["priorscope_format"] = 99
 

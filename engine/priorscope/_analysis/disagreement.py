@@ -26,8 +26,8 @@ class Disagreement:
     @property
     def sentence(self) -> str:
         return (
-            f"The chains' curves differ by up to {two_figures(self.largest)} in {self.output}, "
-            f"{self.share_of_band:.0%} of the band there, and typically by "
+            f"At the data, the chains' curves differ by up to {two_figures(self.largest)} in "
+            f"{self.output}, {self.share_of_band:.0%} of the band there, and typically by "
             f"{two_figures(self.typical)}."
         )
 

@@ -100,7 +100,7 @@ def _without_more_iterations(snapshot: Snapshot) -> str:
             changes.append("Student-t residuals")
         changes += [] if PRIORS["gp"].refusal(model.data) else ["the Gaussian process"]
     changes += ["fewer units"] if settings.uses("hidden") and settings.hidden > 1 else []
-    to_converge = f" To converge, try {' or '.join(changes)}." if changes else ""
+    to_converge = f" To converge, try {', or '.join(changes)}." if changes else ""
     if snapshot.sampler.chains > FEW_CHAINS:
         return f"Together they are an ensemble, and not the posterior.{to_converge}"
     wider = ", or more units" if settings.uses("hidden") and not settings.uses("bound") else ""
