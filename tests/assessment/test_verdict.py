@@ -81,6 +81,14 @@ def test_a_provisional_winner_must_survive_the_error_between_chains(
     assert words in found.text
 
 
+def test_a_leader_with_a_large_error_does_not_hide_which_models_are_worse():
+    models = unconverged("A", -100, 80), unconverged("B", -150, 5), unconverged("C", -250, 5)
+    found = verdict(Assessments(models, "loo", 10))
+    assert found.provisional_winner is None
+    assert "none is clearly best of A and B" in found.text
+    assert "Clearly worse: C." in found.text
+
+
 def test_a_lead_that_comes_from_unreliable_rows_is_not_provisional():
     leader, other = unconverged("A", -100, 1), unconverged("B", -100, 1, unreliable=20)
     other.scores.values[..., :20] -= 5

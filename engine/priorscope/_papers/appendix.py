@@ -25,7 +25,7 @@ _FOLDS = 5
 # Networks on the two large tables cannot converge, and many short chains serve a verdict best.
 _ENSEMBLE = {"chains": 20}
 # An iteration of the process costs the cube of the rows, so it gets few. The appendix kept 100.
-_BRIEF_PROCESS = {"chains": 2, "warmup": 50, "max_iterations": 50, "path_length": 3}
+_BRIEF_PROCESS = {"warmup": 50, "max_iterations": 50, "path_length": 3}
 
 
 def _sampler(given: dict[str, Any], effort: Effort) -> SamplerSettings:

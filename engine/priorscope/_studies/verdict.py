@@ -81,22 +81,28 @@ def _is_ahead(best: Assessment, other: Assessment, chance: float) -> bool:
 
 
 def _provisional(compared: Assessments, unconverged: str) -> Verdict:
-    ranked, chances = compared.ranked, compared.probabilities()[0]
+    ranked, chances = compared.ranked, compared.probabilities()
     best, second = ranked[:2]
+    # Any model may rule another out, since the leader's own error can be too large to.
     level = [
         each.name
-        for each, chance in zip(ranked, chances, strict=True)
-        if not (_is_ahead(best, each, chance) and lead_survives_chains(best, each))
+        for place, each in enumerate(ranked)
+        if not any(
+            _is_ahead(better, each, chance) and lead_survives_chains(better, each)
+            for better, chance in zip(ranked[:place], chances[:place, place], strict=True)
+        )
     ]
     error = math.hypot(best.monte_carlo_error, second.monte_carlo_error)
     lead = (
         f"leads {second.name} by {best.elpd - second.elpd:.1f} in log predictive density, with an "
         f"error of {error:.1f} between whole chains"
     )
-    caution = (
-        f"These runs have not converged: {unconverged}. So this ranks ensembles of chains, and "
-        "not posteriors."
+    state = (
+        f"These runs have not converged: {unconverged}"
+        if any(each.converged for each in ranked)
+        else "None of these models has converged"
     )
+    caution = f"{state}. So this ranks ensembles of chains, and not posteriors."
     if len(level) == 1:
         headline = f"Provisionally, {best.name} predicts best."
         return Verdict(Ruling.NOT_CONVERGED, headline, f"It {lead}. {caution}", None, best.name)
