@@ -41,18 +41,18 @@ TABLE_1_AVERAGED = Reproduction(
 ROBOT_ARM = Reproduction(
     "Robot arm",
     "The ARD network against the Gaussian process.",
-    "a minute",
+    "half a minute",
     appendix.ROBOT_ARM.plan,
 )
 CONCRETE = Reproduction(
     "Concrete (stand-in)",
     "Network and Gaussian process with four residual models, by five-fold cross-validation.",
-    "10 minutes",
+    "20 minutes",
     appendix.CONCRETE.plan,
 )
 FOLIAGE = Reproduction(
     "Foliage (stand-in)",
     "ARD against one width, by five-fold cross-validation.",
-    "10 minutes",
+    "7 minutes",
     appendix.FOLIAGE.plan,
 )
