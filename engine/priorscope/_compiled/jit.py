@@ -15,12 +15,12 @@ from priorscope._forking import free_at_fork
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels allocate nothing, so reference counting is off: its atomic operations would cost more
-# than a small network's density. Fast maths stops at fused multiply-adds, because rejection
-# relies on infinities and NaNs.
+# than a small network's density. Only lanes fuse their multiply-adds. If scalars did too, their
+# rounding, and so a seed's draws, would depend on the order in which the kernels were compiled.
+# Other fast maths is out because rejection relies on infinities and NaNs.
 _OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
-    "fastmath": {"contract"},
     "no_cfunc_wrapper": True,
 }
 INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "pipeline_class": InnerCompiler}
