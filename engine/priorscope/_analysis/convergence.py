@@ -18,6 +18,7 @@ FEWEST_TRUSTED_DRAWS = 128  # for each chain, to believe it
 _SUSPECTS, _BATCHES = 2, 4
 # In chains that mix, R-hat − 1 falls to about a quarter as the run grows fourfold.
 _STALLED_RHAT, _STALLED_FALL = 1.1, 0.5
+_HOPELESS_RHAT = 1.3  # even at that rate, the run would have to grow thirtyfold
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Check:
     ess: float
     worst: str
     suspects: tuple[int, ...]  # the quantities with that R-hat and that ESS
-    is_stalled: bool = False  # R-hat is high, and hardly lower than over the first quarter
+    is_stalled: bool = False  # R-hat is very high, or high and hardly falling
 
     def passes(self, ess_target: int) -> bool:
         enough = self.draws >= FEWEST_TRUSTED_DRAWS and self.ess >= ess_target
@@ -87,7 +88,7 @@ def _has_stalled(values: Floats, rhat: float) -> bool:
     if rhat < _STALLED_RHAT or values.shape[2] < FEWEST_TRUSTED_DRAWS:
         return False
     earlier = rhat_and_ess(values[..., : values.shape[2] // 4])[0].item()
-    return bool(rhat - 1 > _STALLED_FALL * (earlier - 1))
+    return bool(rhat > _HOPELESS_RHAT or rhat - 1 > _STALLED_FALL * (earlier - 1))
 
 
 def judge(model: Model, draws: Floats, ess_target: int, last: Check | None = None) -> Check:
