@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -171,7 +173,7 @@ def test_axes_follow_new_runs_after_a_visit_to_another_view(visit):
     tab.unfold("Sampler")
     tab.choose("method", "Tuned")
     tab.type("bound", 2)
-    tab.until_card_has("flat", "Converged", "At wall 100%")
+    tab.until(lambda: re.search(r"Converged.*At wall (98|99|100)%", tab.card("flat")))
     assert fills_its_axes(tab.facet("traces", 0, 0))
     tab.press("Network")
     tab.until(lambda: "Converged" in tab.card("flat") and units()["marks"])

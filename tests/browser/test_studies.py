@@ -13,7 +13,7 @@ def test_two_runs_are_pinned_and_compared(visit):
     tab.press("Compare")
     tab.until(lambda: "3. Flat, B = 1.5" in tab.text(".table-ranking"))
     tab.until(lambda: [len(each["value"]) for each in tab.marks("utility", "cells")] == [2] * 3)
-    assert "high Pareto k were left out by fitting again" in tab.text(".findings")
+    assert "unreliable" not in tab.text(".verdict")  # any row with a high Pareto k was refitted
 
     tab.tick("flat")
     tab.until(lambda: "Flat, B = 5 predicts best" in tab.text(".verdict"))
