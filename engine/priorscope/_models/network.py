@@ -155,7 +155,7 @@ class NetworkModel(Model):
     def iteration_cost(self) -> float:
         work = len(self.inputs) * self.layout.size
         if self.prior.bound < math.inf:
-            return (22 + 0.012 * work) * self.prior.relative_cost
+            return (30 + 0.016 * work) * self.prior.relative_cost
         return (60 + 0.04 * work * (1 + self.layout.hidden / 40)) * self.prior.relative_cost
 
     def wall_share(self, draws: Floats) -> float | None:

@@ -43,6 +43,11 @@ def _renewals(*moves: Move) -> tuple[Move, ...]:
     return tuple(each for move in moves for each in (Move.RENEW_AND_REFIT, move, Move.PICK_UNIT))
 
 
+def _each_on_its_own_unit(*moves: Move) -> tuple[Move, ...]:
+    chosen = (move for move in moves if move is not Move.PICK_UNIT)
+    return tuple(each for move in chosen for each in (move, Move.PICK_UNIT))
+
+
 _RENEWALS = (
     *_renewals(Move.SHARPEN_AND_REFIT, Move.SLIDE_AND_REFIT, Move.TILT_AND_REFIT),
     Move.RECALL_AND_REFIT,
@@ -51,7 +56,7 @@ _RENEWALS = (
 )
 
 # The tuned sampler's plans. `assembly` chooses by the kind of model, and never by the data.
-TRUNCATED_PLAN = (Move.HMC, *_RESHAPE, *_ALONG_RIDGES, *_BETWEEN_MODES)
+TRUNCATED_PLAN = (Move.HMC, *_each_on_its_own_unit(*_RESHAPE, *_ALONG_RIDGES, *_BETWEEN_MODES) * 2)
 # A trajectory would pay for a costly prior at every step.
 COSTLY_PLAN = (*_RESHAPE, *_ALONG_RIDGES, *_BETWEEN_MODES * 3)
 COLLAPSED_PLAN = (
