@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 from priorscope._colours import GREY, INK, chain_shades
 from priorscope._errors import two_figures
 from priorscope._models import NetworkModel
@@ -14,6 +14,7 @@ from priorscope._plots.context import PlotContext
 from priorscope._plots.fit import Fit
 
 _MOST_NODES = 8  # on either side. The others have the smallest weights.
+_MOST_UNITS = 12
 _INPUTS_AT, _UNITS_FROM, _UNITS_TO, _OUTPUTS_AT = 0.04, 0.39, 0.61, 0.96
 _SIGNS = {True: ("Positive weight", "#2F8FD8"), False: ("Negative weight", "#E8862A")}
 
@@ -23,7 +24,7 @@ def _heights(count: int) -> Floats:
 
 
 def _side(
-    names: Sequence[str], weights: Floats, shown: int, is_input: bool, largest: float
+    names: Sequence[str], units: Ints, weights: Floats, shown: int, is_input: bool, largest: float
 ) -> list[Mark]:
     """`weights` is (units, names). The one that the other plots show is always among them."""
     sizes = np.where(np.arange(len(names)) == shown, np.inf, np.abs(weights).sum(axis=0))
@@ -32,7 +33,9 @@ def _side(
     text = Shape.LEFT_TEXT if is_input else Shape.RIGHT_TEXT
     marks, rise = [], min(0.075, 0.42 / len(kept))
     for place, y in zip(kept, _heights(len(kept)) - 0.03, strict=True):
-        for unit, end in enumerate(_heights(len(weights)) if weights[:, place].any() else ()):
+        for unit, end in zip(units, _heights(len(units)), strict=True):
+            if not weights[:, place].any():
+                break
             weight, ends = weights[unit, place], [names[place], f"unit {unit + 1}"]
             (key, colour), label = _SIGNS[weight > 0], " → ".join(ends if is_input else ends[::-1])
             path: dict[str, Any] = {"x": [near, far], "y": [y, end], "value": [weight, weight]}
@@ -42,18 +45,15 @@ def _side(
     return marks
 
 
-def _units(fit: Fit, values: Floats, floor: float) -> list[Mark]:
+def _units(fit: Fit, units: Ints, values: Floats, floor: float) -> list[Mark]:
     """Each unit's output along the chosen input, in a box that spans its whole range."""
-    count = values.shape[1]
-    half, x = min(0.42 / count, 0.17), np.linspace(_UNITS_FROM, _UNITS_TO, len(values))
-    marks = []
-    for unit, (middle, shade) in enumerate(
-        zip(_heights(count), chain_shades(fit.colour, count), strict=True)
-    ):
+    half, x = min(0.42 / len(units), 0.17), np.linspace(_UNITS_FROM, _UNITS_TO, len(values))
+    marks, shades = [], chain_shades(fit.colour, values.shape[1])
+    for unit, middle in zip(units, _heights(len(units)), strict=True):
         box: dict[str, Any] = {"lower": [middle - half] * 2, "upper": [middle + half] * 2}
         y = middle + 0.85 * half * (2 * (values[:, unit] - floor) / (1 - floor) - 1)
         marks.append(Mark(Shape.PALE, f"Unit {unit + 1}", GREY, keyed=False, x=x[[0, -1]], **box))
-        marks.append(Mark(Shape.LINE, f"Unit {unit + 1}", shade, keyed=False, x=x, y=y))
+        marks.append(Mark(Shape.LINE, f"Unit {unit + 1}", shades[unit], keyed=False, x=x, y=y))
     return marks
 
 
@@ -65,15 +65,15 @@ def network_plot(fit: Fit, model: NetworkModel, draw: Floats, context: PlotConte
     outputs = [*data.output_names]
     if len(outputs) > layout.outputs:  # the last class's weights are all zero
         outputs[-1], beta = f"{outputs[-1]} (fixed at 0)", np.pad(beta, [(0, 0), (0, 1)])
+    units = np.sort(np.argsort(-np.abs(beta).sum(axis=1))[:_MOST_UNITS])
+    along = data.input_names.index(context.x_input)
     marks = [
-        *_side(data.input_names, gamma, data.input_names.index(context.x_input), True, largest),
-        *_side(outputs, beta, context.output, False, largest),
-        *_units(fit, model.units(draw, context.axis.rows), model.activation.floor),
+        *_side(data.input_names, units, gamma, along, True, largest),
+        *_side(outputs, units, beta, context.output, False, largest),
+        *_units(fit, units, model.units(draw, context.axis.rows), model.activation.floor),
     ]
-    title = f"Largest weight: {two_figures(largest)}"
-    if max(layout.inputs, layout.outputs) > _MOST_NODES:
-        title += f". Only {_MOST_NODES} inputs or outputs are drawn, by their weights."
-    height = max(
-        0.95, 0.1 * layout.hidden, 0.15 * min(max(layout.inputs, layout.outputs), _MOST_NODES)
-    )
+    title, nodes = f"Largest weight: {two_figures(largest)}", max(layout.inputs, layout.outputs)
+    if nodes > _MOST_NODES or layout.hidden > _MOST_UNITS:
+        title += ". Only the nodes with the largest weights are drawn."
+    height = max(0.95, 0.1 * len(units), 0.15 * min(nodes, _MOST_NODES))
     return Plot(title, "", "", marks, (0, 1), (0, 1), height=height, has_axes=False)
