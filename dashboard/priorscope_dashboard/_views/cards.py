@@ -11,7 +11,7 @@ from priorscope._models import STARTS
 from priorscope._plots import Fit, PlotContext
 from priorscope._registry import PRIORS
 from priorscope._runs import Snapshot, State, describe, remedy
-from priorscope._settings import FEW_CHAINS, MANY_CHAINS
+from priorscope._settings import MANY_CHAINS
 from priorscope_dashboard._html import render
 
 _ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are scored
@@ -85,7 +85,7 @@ def status_of(fit: Fit) -> Status:
         return status
     if run.sampler.method != "tuned":  # whose advice is to change the sampler first
         return status._replace(disagrees=True)
-    has_many = run.sampler.chains > FEW_CHAINS
+    has_many = run.has_many_chains
     return status._replace(
         state="Ensemble" if has_many else "Chains disagree" if run.is_stalled else state,
         lead=remedy(run, run.check) if run.is_stalled or has_many else status.lead,

@@ -7,7 +7,7 @@ from priorscope._compiled import compile_progress
 from priorscope._errors import PriorscopeError
 from priorscope._registry import PRIORS
 from priorscope._runs.snapshot import Snapshot, State
-from priorscope._settings import FEW_CHAINS, MANY_CHAINS, RESIDUALS
+from priorscope._settings import MANY_CHAINS, RESIDUALS
 
 
 def explain_error(error: BaseException) -> str:
@@ -82,29 +82,28 @@ def remedy(snapshot: Snapshot, check: Check) -> str:
         return "The steps are so small that nearly all are accepted. Raise the step size."
     if sampler.method != "tuned":
         return "Try the tuned sampler, which can jump between modes."
-    if snapshot.is_stalled or sampler.chains > FEW_CHAINS:
+    if snapshot.is_stalled or snapshot.has_many_chains:
         return _without_more_iterations(snapshot)
-    if (snapshot.wall_share or 0.0) > 0.3:
+    if snapshot.leans_on_the_wall:
         return "They are on ridges that run out to the wall. Try a lower bound, or run for longer."
     return "They may be in different modes. Try fewer hidden units, or run for longer."
 
 
 def _without_more_iterations(snapshot: Snapshot) -> str:
     model, settings = snapshot.model, snapshot.model.settings
-    changes = []
+    changes = ["fewer units"] if settings.uses("hidden") and settings.hidden > 1 else []
     if settings.uses("bound"):
-        changes += ["a lower bound"] if (snapshot.wall_share or 0.0) > 0.3 else []
+        changes += ["a lower bound"] if snapshot.leans_on_the_wall else []
         changes.append("the ARD prior")
     elif model.data.likelihood.has_residuals and settings.uses("hidden"):
         if not RESIDUALS[settings.residual].heavy_tailed:
             changes.append("Student-t residuals")
         changes += [] if PRIORS["gp"].refusal(model.data) else ["the Gaussian process"]
-    changes += ["fewer units"] if settings.uses("hidden") and settings.hidden > 1 else []
-    to_converge = f" To converge, try {', or '.join(changes)}." if changes else ""
-    if snapshot.sampler.chains > FEW_CHAINS:
-        return f"Together they are an ensemble, and not the posterior.{to_converge}"
+    easier = f" The chains may agree with {', or '.join(changes)}." if changes else ""
+    if snapshot.has_many_chains:
+        return f"Together they are an ensemble, and not the posterior.{easier}"
     wider = ", or more units" if settings.uses("hidden") and not settings.uses("bound") else ""
     return (
         f"More iterations will not help. For better predictions, use {MANY_CHAINS} chains{wider}."
-        f"{to_converge}"
+        f"{easier}"
     )

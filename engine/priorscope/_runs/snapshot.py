@@ -10,9 +10,10 @@ from priorscope._arrays import Floats, Ints
 from priorscope._models import Model
 from priorscope._properties import cached_property
 from priorscope._samplers import ACCEPTANCE
-from priorscope._settings import SamplerSettings
+from priorscope._settings import FEW_CHAINS, SamplerSettings
 
 _WARMUP_SHARE_OF_PROGRESS = 0.2
+_NOTABLE_WALL_SHARE = 0.3
 _MOST_TRACED, _DRAWS_FOR_GAPS = 240, 2048
 # Iterations after warm-up. Stalled chains are tempered, if they can be, before they are given up.
 TEMPERING_START = 4096
@@ -91,6 +92,15 @@ class Snapshot:
             return False
         patience = _PATIENCE_WITH_TEMPERING if self.model.can_temper(self.sampler) else _PATIENCE
         return self.check.draws * self.sampling.stride >= patience
+
+    @property
+    def has_many_chains(self) -> bool:
+        """So many that they are meant as an ensemble, and are too short to come to agree."""
+        return self.sampler.chains > FEW_CHAINS
+
+    @property
+    def leans_on_the_wall(self) -> bool:
+        return (self.wall_share or 0.0) > _NOTABLE_WALL_SHARE
 
     @cached_property
     def disagreement(self) -> Disagreement | None:

@@ -78,7 +78,7 @@ class Job:
             fitted=estimate_at(model, draws, inputs, agree) if self.is_compared else None,
         )
 
-    def _scores(self, model: Model, draws: Floats, agree: bool = True) -> dict[str, Scores]:
+    def _scores(self, model: Model, draws: Floats, agree: bool) -> dict[str, Scores]:
         rows = {TRAINING: self.data.train, TEST: self.data.test}
         return {
             name: score_leaving_one_out(model, draws, agree)
@@ -129,7 +129,7 @@ class Job:
             message=best.describe(),
             draws=1,
             figures={"log-likelihood": best.log_likelihood, "largest weight": best.largest_weight},
-            scores=self._scores(model, draws),
+            scores=self._scores(model, draws, agree=True),
             curve=None if line is None else curve_of(model, draws, line),
             units=None if line is None else model.unit_contributions(best.weights, line, 0),
         )
