@@ -21,9 +21,10 @@ def main() -> None:
     print(f"| Prior | Task | p: {' | p: '.join(QUANTITIES)} |\n|{' --- |' * 5}")
     with ThreadPoolExecutor(available_cores()) as threads:
         results = threads.map(lambda case: ranks(*case, replications, seed=1), CASES)
-        for (prior, classes, residual), result in zip(CASES, results, strict=True):
-            kinds = {0: f"regression, `{residual}`", "counts": "counts"}
+        for (prior, classes, residual, further), result in zip(CASES, results, strict=True):
+            kinds = {0: f"regression, `{residual}`", "counts": f"counts, `{residual}`"}
             task = kinds.get(classes, f"{classes} classes")
+            task += "".join(f", {name} {value}" for name, value in further.items())
             cells = " | ".join(f"{p:.3f}" for p in p_values(result))
             print(f"| `{prior}` | {task} | {cells} |", flush=True)
 

@@ -15,7 +15,8 @@ settings.load_profile("seeded")
 LONG_FILES = {
     *("test_calibration", "test_joint_distribution", "test_reference", "test_regression"),
     *("test_executors", "test_moves", "test_reference_prior", "test_lessons", "test_priors_alone"),
-    "test_counts_and_laplace",
+    *("test_counts_and_laplace", "test_importance_sampling", "test_limiting_models"),
+    *("test_own_prior", "test_more_models"),
 }
 
 

@@ -12,6 +12,7 @@ if _typing.TYPE_CHECKING:
     from priorscope._api import (
         Comparison,
         NewRows,
+        Prior,
         Report,
         Result,
         Run,
@@ -19,6 +20,7 @@ if _typing.TYPE_CHECKING:
         compare,
         fit,
         load,
+        load_plugin,
         reproduce,
         start,
         start_comparison,
@@ -30,6 +32,7 @@ if _typing.TYPE_CHECKING:
 __all__ = [
     "Comparison",
     "NewRows",
+    "Prior",
     "PriorscopeError",
     "PriorscopeWarning",
     "Report",
@@ -39,6 +42,7 @@ __all__ = [
     "compare",
     "fit",
     "load",
+    "load_plugin",
     "reproduce",
     "start",
     "start_comparison",

@@ -14,7 +14,9 @@ _RESIDUAL_SHADES = {
     "group-normal": 0.3,
     "group-t": -0.17,
     "varying": -0.48,
+    "negative-binomial": -0.33,
 }
+_TRANSFORM_SHADE = 0.4
 
 
 def _shade(colour: str, amount: float) -> str:
@@ -23,8 +25,9 @@ def _shade(colour: str, amount: float) -> str:
     return f"#{bytes(mixed).hex()}"
 
 
-def run_colour(prior: str, residual: str = "normal") -> str:
-    return _shade(PRIORS[prior].colour, _RESIDUAL_SHADES[residual])
+def run_colour(prior: str, residual: str = "normal", transform: str = "none") -> str:
+    colour = _shade(PRIORS[prior].colour, _RESIDUAL_SHADES[residual])
+    return colour if transform == "none" else _shade(colour, _TRANSFORM_SHADE)
 
 
 def chain_shades(colour: str, chains: int) -> list[str]:

@@ -13,8 +13,18 @@ class PriorscopeError(ValueError):
     __module__ = "priorscope"
 
 
-class TooFewRows(PriorscopeError):
-    """Nothing is wrong but that the data are still too few."""
+class NothingToShow(PriorscopeError):
+    """Nobody has made a mistake, so the page says this calmly, under `state`."""
+
+    state: str
+
+
+class TooFewRows(NothingToShow):
+    state = "Needs points"
+
+
+class TooWide(NothingToShow):
+    state = "Too many units"
 
 
 class PriorscopeWarning(UserWarning):

@@ -3,9 +3,11 @@
 An entry is imported when it is first used, so that listing the names takes no time.
 """
 
+import functools
 import pkgutil
+import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 if TYPE_CHECKING:
     from priorscope._data.catalog import Bundled
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from priorscope._samplers.plans import Sampler
 
 Entry = TypeVar("Entry")
+OWN_NAME = re.compile(r"[a-z][a-z0-9-]{0,39}")
+OWN_KEY = re.compile(OWN_NAME.pattern + r"_[0-9a-f]{8}")
 
 
 class Registry(Mapping[str, Entry]):
@@ -42,7 +46,50 @@ class Registry(Mapping[str, Entry]):
         return len(self._places)
 
 
-PRIORS: "Registry[type[Prior]]" = Registry(
+class PriorRegistry(Registry["type[Prior]"]):
+    """It also holds users' own priors, each under its name and a fingerprint of its definition.
+
+    So a run never passes for one of a prior that has since been edited. A key that nobody has
+    defined here gives a prior that can describe a saved run, but cannot sample.
+    """
+
+    def __init__(self, package: str, places: dict[str, str]) -> None:
+        super().__init__(package, places)
+        self._latest: dict[str, str] = {}  # the key of each own prior, by its plain name
+
+    def is_built_in(self, name: str) -> bool:
+        return name in self._places
+
+    def add(self, name: str, key: str, prior: "type[Prior]") -> None:
+        self._imported[key], self._latest = prior, self._latest | {name: key}
+
+    def key_of(self, given: object) -> object:
+        """An own prior may be given as itself, or by its plain name."""
+        key = getattr(given, "_key", given)
+        return self._latest.get(key, key) if isinstance(key, str) else key
+
+    def __getitem__(self, name: str) -> "type[Prior]":
+        if name in self and not (name in self._places or name in self._imported):
+            return _absent_prior(name)
+        return super().__getitem__(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._places or bool(isinstance(name, str) and OWN_KEY.fullmatch(name))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self._places, *self._latest.values()])
+
+    def __len__(self) -> int:
+        return len(self._places) + len(self._latest)
+
+
+@functools.lru_cache(64)
+def _absent_prior(key: str) -> "type[Prior]":
+    make = pkgutil.resolve_name("priorscope._priors.own:absent_prior")
+    return cast("type[Prior]", make(key.partition("_")[0]))
+
+
+PRIORS = PriorRegistry(
     "_priors",
     {
         "flat": "flat:Flat",
@@ -51,8 +98,12 @@ PRIORS: "Registry[type[Prior]]" = Registry(
         "reference": "reference:Reference",
         "gaussian": "gaussian:Gaussian",
         "laplace": "laplace:Laplace",
+        "student-t": "student_t:StudentT",
         "hierarchical": "hierarchical:Hierarchical",
         "ard": "ard:Ard",
+        "horseshoe": "horseshoe:Horseshoe",
+        "muller-rios-insua": "muller_rios_insua:MullerRiosInsua",
+        "mackay": "mackay:MacKay",
         "gp": "gp:SquaredExponential",
     },
 )
@@ -75,7 +126,7 @@ VIEWS: "Registry[View]" = Registry(
     },
 )
 ACTIVATIONS: "Registry[Activation]" = Registry(
-    "_network", {"logistic": "sigmoids:LOGISTIC", "tanh": "sigmoids:TANH"}
+    "_network", {"logistic": "sigmoids:LOGISTIC", "tanh": "sigmoids:TANH", "relu": "relu:RELU"}
 )
 SAMPLERS: "Registry[Sampler]" = Registry(
     "_samplers",

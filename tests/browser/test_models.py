@@ -7,7 +7,7 @@ import priorscope
 
 
 def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
-    assert tab.page.locator(".choice-gp input").is_disabled()
+    assert tab.page.locator(".choice-reference input").is_enabled()
     tab.choose("source", "Motorcycle")
     tab.until(lambda: "Squared error" in tab.card("flat") and min(tab.curve("flat") or [0]) < -50)
     tab.tick("jeffreys")

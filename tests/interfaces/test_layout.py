@@ -96,7 +96,7 @@ def test_a_setting_is_a_keyword_an_option_and_a_field_of_links(capsys):
     for option in (each for group in FIT_OPTIONS.values() for each in group):
         assert f"{option.keyword}: {option.field.help}" in priorscope.fit.__doc__
         assert option.field.help and option.flag in flags
-        assert option.name in (*NAMES, "prior", "residual", "widths", "preset")
+        assert option.name in (*NAMES, "prior", "residual", "transform", "widths", "preset")
 
 
 def test_the_manual_lists_the_options_as_they_are():

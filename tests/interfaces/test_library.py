@@ -53,7 +53,7 @@ def test_the_handle_steps_resumes_and_extends():
     ("options", "message"),
     [
         ({"prior": "jefreys"}, "Did you mean 'jeffreys'"),
-        ({"hidden": 0}, "Hidden units must be a whole number from 1 to 100, not 0"),
+        ({"hidden": -1}, "Hidden units must be a whole number from 0 to 10,000, or inf, not -1"),
         ({"hidden": 2.5}, "whole number"),
         ({"bound": float("nan")}, "Truncation bound must be a number from 1 to 1,000"),
         ({"chains": "four"}, "not four"),

@@ -126,7 +126,7 @@ def test_a_link_of_version_1_still_means_the_same():
 def test_bad_fields_are_named_and_the_rest_apply():
     state = PatientState(
         *from_query(
-            "source=pima&inputs=glucose,nope&hidden=999&colour=red&bound=5?utm_source=mail&test_share=0.5"
+            "source=pima&inputs=glucose,nope&hidden=99999&colour=red&bound=5?utm_source=mail&test_share=0.5"
         )
     )
     for expected in "no column 'nope'", "hidden: Hidden units", "no field 'colour'":

@@ -92,7 +92,7 @@ def test_the_server_refuses_an_upload_that_understates_its_size(monkeypatch, ses
 def test_a_canvas_fits_once_it_has_points_and_edits_can_be_undone(session):
     state = session.state
     state.change(source="canvas-classes")
-    assert settle(session)["maximum-likelihood"].needs_rows
+    assert settle(session)["maximum-likelihood"].calm_state == "Needs points"
     assert settle(session)["flat"].sample()[0].settings.data_weight == 0
     for label, x in (0, 1), (0, 2), (1, 8), (1, 9):
         session.editor.click(label, x, 0.5)

@@ -5,6 +5,7 @@ from scipy.special import log_softmax
 
 from support import plain
 from support.build import counts_of, evaluated, model_of, regression_of, target_of
+from support.prior_draws import ACTIVATIONS
 
 RNG = np.random.default_rng(0)
 X, Y, GROUPS = RNG.normal(size=(37, 2)), RNG.normal(size=(37, 2)), np.arange(37) % 3
@@ -151,3 +152,46 @@ def test_gaussian_process_predictions_are_the_textbook_ones():
     curves = model.predict(draws, new)[:, 1]
     errors = (np.cov(curves) - covariance) / np.outer(deviations, deviations)
     assert abs(errors).max() < 4 * np.sqrt(2 / len(draws))
+
+
+@pytest.mark.parametrize(
+    ("prior", "activation"), [("jeffreys", "tanh"), ("independence-jeffreys", "relu")]
+)
+def test_lees_priors_with_other_activations(prior, activation):
+    model = regression_of(X, Y[:, 0], prior=prior, activation=activation)
+    target, psi = target_of(model), ACTIVATIONS[activation]
+    sigma, ones = np.exp(-target.hyperparameters[0] / 2), plain.with_ones(X)
+
+    def log_prior(theta):
+        gamma, beta = plain.unpack(theta, 2, 2)
+        z = ones @ gamma.T
+        slopes = beta[1:].T * (1 - psi(z) ** 2 if activation == "tanh" else z > 0)
+        blocks = [(slopes[..., None] * ones[:, None]).reshape(37, 6), plain.with_ones(psi(z))]
+        blocks = [np.hstack(blocks)] if prior == "jeffreys" else blocks
+        return sum(0.5 * np.linalg.slogdet(each.T @ each)[1] for each in blocks)
+
+    theta = np.random.default_rng(3).normal(size=9)
+    assert abs(ones @ plain.unpack(theta, 2, 2)[0].T).min() > 0.007  # clear of every kink
+    assert_matches(
+        target,
+        theta,
+        lambda at: stats.norm.logpdf(Y[:, :1], plain.outputs(at, X, 2, psi), sigma).sum(),
+        log_prior,
+    )
+
+
+def test_student_weights_with_negative_binomial_counts():
+    counts = np.random.default_rng(0).poisson(3, (37, 2))
+    model = counts_of(X, counts, prior="student-t", residual="negative-binomial")
+    target = target_of(model)
+    shapes, is_bias = np.exp(target.hyperparameters[-2:]), model.layout.is_bias
+
+    def log_likelihood(theta):
+        rates = np.exp(plain.outputs(theta, X, 2, np.tanh))
+        return stats.nbinom.logpmf(counts, shapes, shapes / (shapes + rates)).sum()
+
+    def log_prior(theta):
+        biases, weights = stats.norm(0, 2), stats.t(3, 0, 2**0.5)
+        return biases.logpdf(theta[is_bias]).sum() + weights.logpdf(theta[~is_bias]).sum()
+
+    assert_matches(target, np.random.default_rng(1).normal(size=12), log_likelihood, log_prior)

@@ -10,12 +10,14 @@ import pytest
 from scipy import stats
 from scipy.special import softmax
 
+from priorscope import Prior
 from priorscope._compiled.indirect import indirect
 from priorscope._likelihoods.regression import follow_noise
 from priorscope._models.base import Chain
+from priorscope._models.class_process_kernel import prepare
 from priorscope._samplers.chain import LOG_LIKELIHOOD, STATISTICS, Stretch
 from priorscope._samplers.moves import Move
-from priorscope._samplers.target import evaluate
+from priorscope._samplers.target import draw_exactly, evaluate
 from priorscope._settings.residuals import DOF_GRID
 from priorscope._settings.sampler import SamplerSettings
 from support import plain
@@ -87,17 +89,26 @@ class Simulator:
             errors = rng.normal(size=(2, 6)) * sigmas / np.sqrt(target.case_weights)
             target.targets[:] = (root @ rng.normal(size=(6, 2))).T + errors
             return
-        outputs = plain.outputs(
-            self.walker.position,
-            model.inputs,
-            model.layout.hidden,
-            model.activation.function,
-        )
+        position, layout = self.walker.position, model.layout
+        if layout.hidden:
+            outputs = plain.outputs(
+                position, model.inputs, layout.hidden, model.activation.function
+            )
+        else:
+            outputs = plain.with_ones(model.inputs) @ position.reshape(-1, layout.outputs)
         if noise_of(model):
             target.likelihood.kernel.targets[:, :6] = outputs.T + sigmas * rng.standard_t(
                 dofs, (2, 6)
             )
             follow_noise(target.likelihood.kernel)
+        elif model.settings.residual == "negative-binomial":
+            own = target.likelihood.kernel
+            shapes = np.exp(own.log_shapes)
+            own.counts[:, :6] = rng.poisson(
+                np.exp(outputs) * rng.gamma(shapes, size=(6, 2)) / shapes
+            ).T
+            own.values[:], own.known[:] = own.counts[:, :6].ravel(), np.nan
+            own.tallies[:] = np.repeat(np.eye(2), 6, axis=1)
         elif model.data.task == "counts":
             target.likelihood.kernel.counts[:, :6] = rng.poisson(np.exp(outputs.T))
         else:
@@ -160,6 +171,56 @@ class LaplaceSimulator(Simulator):
         self.redraw_data()
 
 
+class DrawnSimulator(Simulator):
+    """It starts from the prior's own draws, which test_importance_sampling.py holds to NumPy's."""
+
+    def start(self):
+        draw_exactly(self.target, self.walker.position, self.rng)
+        self.redraw_data()
+
+
+class NormalSimulator(Simulator):
+    """For classes, under a prior of standard normal weights."""
+
+    def start(self):
+        self.walker.position[:] = self.rng.normal(size=self.model.layout.size)
+        self.redraw_data()
+
+
+class LatentSimulator(Simulator):
+    """The process for classes. Its position is ξ = Rᵀv − centre, for standard normal v."""
+
+    def _whitening(self):
+        side = self.target.side[0]
+        return np.tril(self.target.factors[side, :, :, :6]), self.target.centres[side, :, :6]
+
+    def start(self):
+        self.target.tree.log_precisions[:] = draw_log_precisions(self.model.tree, self.rng)
+        assert prepare(self.target)
+        factors, centres = self._whitening()
+        white = self.rng.normal(size=centres.shape)
+        self.walker.position[:] = (np.einsum("gab,ga->gb", factors, white) - centres).ravel()
+        self.redraw_data()
+
+    def _logits(self):
+        factors, centres = self._whitening()
+        shifted = self.walker.position.reshape(centres.shape) + centres
+        white = np.linalg.solve(factors.transpose(0, 2, 1), shifted[..., None])[..., 0]
+        scale, _, *relevances = np.exp(-self.target.tree.log_precisions / 2)
+        covariance = plain.process_covariance(*[self.model.points] * 2, scale, relevances)
+        root = np.linalg.cholesky(covariance + (0.1**2 + 1e-11 * scale**2) * np.eye(6))
+        return root @ white.T @ self.target.contrasts.T
+
+    def redraw_data(self):
+        counts = self.target.softmax.counts
+        logits = np.column_stack([self._logits(), np.zeros(6)])[:, : len(counts)]
+        counts[:, :6] = self.rng.multinomial(1, softmax(logits, axis=1)).T
+
+    def statistics(self):
+        logs = np.tanh(np.append(self.target.tree.log_precisions, self._logits()) / 4)
+        return np.concatenate([logs, logs**2])
+
+
 class VaryingSimulator(Simulator):
     """The second network is drawn from its own prior, and gives each row its σ."""
 
@@ -185,7 +246,7 @@ class VaryingSimulator(Simulator):
         return np.concatenate([np.tanh(logs / 4), np.tanh(logs / 4) ** 2])
 
 
-def largest_shift(model, sampler="tuned", plan=None, plant=None, **options):
+def largest_shift(model, sampler="tuned", plan=None, plant=None, kind=None, **options):
     settings = SamplerSettings(method=sampler, **options)
     chain = model.new_chain(settings, np.random.default_rng(1))
     draw, keep_going = np.zeros((1, model.draw_size + STATISTICS)), np.zeros(1, dtype=bool)
@@ -198,7 +259,8 @@ def largest_shift(model, sampler="tuned", plan=None, plant=None, **options):
         chain = plant(chain)
     usual = LeeSimulator if model.settings.uses("bound") else Simulator
     usual = VaryingSimulator if model.settings.residual == "varying" else usual
-    simulator = {"laplace": LaplaceSimulator}.get(model.settings.prior, usual)(model, chain)
+    usual = LaplaceSimulator if model.settings.prior == "laplace" else usual
+    simulator = (kind or usual)(model, chain)
     changes = []
     for _ in range(CHAINS):
         simulator.start()
@@ -308,6 +370,64 @@ def test_counts(prior):
     else:
         model = counts_of(X[:, :1], counts[:, 0], prior=prior, hidden=1, bound=1.5)
     assert largest_shift(model) < LIMIT
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"prior": "student-t", "weight_dof": 1},
+        {"prior": "horseshoe"},
+        {"prior": "horseshoe", "hidden": 0},
+        {"prior": "muller-rios-insua"},
+        {"prior": "gaussian", "activation": "relu"},
+        {"prior": "gaussian", "activation": "logistic"},
+        {"prior": "gaussian", "hidden": "inf"},
+        {"prior": {"output_weights": stats.expon(), "hidden_biases": stats.gumbel_r()}},
+    ],
+    ids=lambda options: " ".join(map(str, options.values()))[:20],
+)
+def test_further_priors_activations_and_widths(options):
+    if isinstance(options["prior"], dict):
+        options = {"prior": Prior("skewed", distributions=options["prior"])}
+    classes = model_of(X, np.arange(6) % 3, **options)
+    numbers = regression_of(X, X, widths=WIDTHS["gaussian"], **options)
+    for model in classes, numbers:
+        assert largest_shift(getattr(model, "linear", model), kind=DrawnSimulator) < LIMIT
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"prior": "jeffreys", "hidden": 0},
+        {"prior": "jeffreys", "activation": "tanh"},
+        {"prior": "independence-jeffreys", "activation": "relu"},
+    ],
+    ids=str,
+)
+def test_lees_priors_with_other_units(options):
+    model = model_of(X[:, :1], np.arange(6) % 2, **{"hidden": 1, "bound": 3} | options)
+    assert largest_shift(model) < LIMIT
+
+
+def test_an_own_log_density():
+    def normal(w):
+        return -((w[0] ** 2).sum() + (w[1] ** 2).sum() + (w[2] ** 2).sum() + (w[3] ** 2).sum()) / 2
+
+    model = model_of(X, np.arange(6) % 3, prior=Prior("normal", log_density=normal))
+    assert largest_shift(model, kind=NormalSimulator) < LIMIT
+
+
+def test_negative_binomial_counts():
+    counts = np.arange(12).reshape(6, 2)  # all different, so that there is room to tally any
+    model = counts_of(X, counts, prior="gaussian", residual="negative-binomial")
+    assert largest_shift(model, kind=DrawnSimulator) < LIMIT
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_process_for_classes(classes):
+    widths = {"scale": "1:2", "relevance": "0.5:0.5:1", "jitter": "0.1"}
+    model = model_of(X, np.arange(6) % classes, prior="gp", widths=widths)
+    assert largest_shift(model, kind=LatentSimulator) < LIMIT
 
 
 def test_gaussian_weights_in_place_of_laplace_ones_are_caught():

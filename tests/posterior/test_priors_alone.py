@@ -92,7 +92,7 @@ def test_fbm_notation_scales_as_fbm_does(text, sources, width):
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        ("iris", {"prior": "gp"}, "regression only"),
+        ("iris", {"prior": "gp", "sampler": "hmc"}, "only the tuned sampler"),
         ("iris", {"prior": "ard", "residual": "t"}, "Classes have no residuals"),
         ("motorcycle", {"residual": "t"}, "defined for normal noise"),
         ("motorcycle", {"prior": "ard", "residual": "group-t"}, "two or more groups"),

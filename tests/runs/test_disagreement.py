@@ -40,7 +40,10 @@ def test_the_disagreement_is_the_gap_between_the_chains_own_curves(stuck):
 def test_it_is_drawn_on_the_curves(stuck):
     numbers = stuck.report().tables["fit"]
     extremes = numbers[numbers.map(lambda cell: "of any chain" in str(cell)).any(axis=1)]
-    assert np.ptp(extremes["y"].to_numpy().reshape(2, -1), axis=0).max() > 0.5
+    run, x = stuck._snapshot, extremes["x"].unique()[:, None]
+    means = [run.model.predict(chain, x)[:, 0].mean(axis=1) for chain in run.draws]
+    expected = np.concatenate([np.min(means, axis=0), np.max(means, axis=0)])
+    np.testing.assert_allclose(extremes["y"], expected)
 
 
 def test_stalled_chains_get_advice_that_can_work(stuck):

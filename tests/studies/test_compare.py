@@ -79,7 +79,7 @@ def test_runs_with_other_inputs_can_be_ranked_but_not_other_rows():
     ("arguments", "message"),
     [
         (["--priors", "flat,jefreys"], "Did you mean 'jeffreys'"),
-        (["--priors", "gp"], "regression only"),
+        (["--priors", "gp", "--sampler", "hmc"], "only the tuned sampler"),
         (["--hidden", "2,2.5"], "whole number"),
         (["--cv", "test"], "no test rows"),
         (["--cv", "loo", "--fold-by", "sepal_width"], "Use k-fold"),

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import stats
 
+from priorscope import Prior
 from priorscope._models.building import build_model
 from priorscope._samplers.chain import STATISTICS, Stretch
 from priorscope._settings.model import ModelSettings
@@ -32,9 +33,11 @@ WIDTHS = {
     },
     "gp": {"scale": "1:2", "relevance": "1:2:2", "noise": "0.5:4"},
 }
-WIDTHS["laplace"] = WIDTHS["gaussian"]
+WIDTHS |= dict.fromkeys(
+    ["laplace", "student-t", "horseshoe", "muller-rios-insua"], WIDTHS["gaussian"]
+)
 WIDTHS["ard"] = WIDTHS["hierarchical"] | {"input_weights": "x1:2:2"}
-# (prior, classes or 0 for regression or "counts", residual model)
+# (prior, classes or 0 for regression or "counts", residual model, any further settings)
 CASES = [
     *((prior, 3, "normal") for prior in ("flat", "jeffreys", "independence-jeffreys")),
     ("reference", 2, "normal"),
@@ -51,7 +54,35 @@ CASES = [
     ("laplace", 3, "normal"),
     ("laplace", 0, "t"),
     *((prior, "counts", "normal") for prior in ("flat", "jeffreys", "laplace")),
+    ("student-t", 0, "normal"),
+    ("student-t", 3, "normal", {"weight_dof": 1}),
+    ("horseshoe", 0, "normal"),
+    ("horseshoe", 2, "normal", {"hidden": 0}),
+    ("muller-rios-insua", 0, "normal"),
+    ("muller-rios-insua", 3, "normal"),
+    ("gaussian", 0, "normal", {"activation": "relu"}),
+    ("flat", 2, "normal", {"activation": "tanh"}),
+    ("jeffreys", 3, "normal", {"hidden": 0}),
+    ("gaussian", 0, "t", {"hidden": "inf"}),
+    ("gaussian", 0, "normal", {"transform": "log"}),
+    ("gaussian", "counts", "negative-binomial"),
+    ("gp", 2, "normal"),
+    ("gp", 3, "normal"),
+    ("own distributions", 2, "normal"),
+    ("own function", 2, "normal"),
 ]
+CASES = [(*case, {})[:4] for case in CASES]
+
+
+def _logistic_density(w):
+    weights = np.concatenate((w[0].ravel(), w[1], w[2].ravel(), w[3]))
+    return -np.sum(np.abs(weights) + 2 * np.log1p(np.exp(-np.abs(weights))))
+
+
+OWN_PRIORS = {
+    "own distributions": {"distributions": {"output_weights": stats.expon(scale=2)}},
+    "own function": {"log_density": _logistic_density},
+}
 
 
 def _build(data, settings):
@@ -70,8 +101,14 @@ def _sample(model, rng, count, thinning):
 
 
 def _curves(model, draws):
-    """(draws, rows, outputs)."""
-    return model.at_probes(draws)[np.argsort(model.data.probes[:, 0])].transpose(2, 0, 1)
+    """(draws, rows, outputs), on the scale on which any noise is added."""
+    curves = model.at_probes(draws)[np.argsort(model.data.probes[:, 0])].transpose(2, 0, 1)
+    return np.log(curves) if model.settings.transform == "log" else curves
+
+
+def _negative_binomial(model, draws, rates):
+    shapes = np.exp(model.likelihood_state(draws))[:, None]
+    return stats.nbinom(shapes, shapes / (shapes + rates))
 
 
 def _noise(model, draws):
@@ -90,6 +127,8 @@ def _quantities(model, draws, observed):
     curves = _curves(model, draws)
     if model.data.task == "regression":
         terms = _noise(model, draws).logpdf(observed - curves)
+    elif model.settings.residual == "negative-binomial":
+        terms = _negative_binomial(model, draws, curves).logpmf(observed)
     elif model.data.task == "counts":
         terms = stats.poisson.logpmf(observed, curves)
     else:
@@ -97,15 +136,17 @@ def _quantities(model, draws, observed):
     return np.column_stack([curves[:, 0, 0], curves[:, 6, 0], terms.sum(axis=(1, 2))])
 
 
-def ranks(prior, classes, residual, replications, seed=0, data_weight=1.0):
+def ranks(prior, classes, residual, further, replications, seed=0, data_weight=1.0):
     """(replications, quantities). A `data_weight` under 1 plants an error."""
     rng = np.random.default_rng(seed)
-    task, placeholder = {0: ("regression", X), "counts": ("counts", np.arange(12))}.get(
+    task, placeholder = {0: ("regression", X + 2), "counts": ("counts", np.arange(12))}.get(
         classes
     ) or ("classification", np.arange(12) % classes)
     data = dataset(X, placeholder, GROUPS, task=task)
+    prior = Prior("own", **OWN_PRIORS[prior]) if prior in OWN_PRIORS else prior
+    bound = 2 if classes == "counts" else 5
     settings = ModelSettings(
-        prior, bound=2 if classes == "counts" else 5, residual=residual, widths=WIDTHS.get(prior)
+        prior, bound=bound, residual=residual, widths=WIDTHS.get(prior), **further
     )
     template = _build(data, replace(settings, data_weight=data_weight))
     truths = _sample(
@@ -114,13 +155,18 @@ def ranks(prior, classes, residual, replications, seed=0, data_weight=1.0):
     result = []
     for truth in truths[:, None]:
         model, curve = _build(data, template.settings), _curves(template, truth)[0]
-        if classes == "counts":
+        if residual == "negative-binomial":
+            model.likelihood.observed[:] = _negative_binomial(model, truth, curve).rvs(None, rng)[0]
+        elif classes == "counts":
             model.likelihood.observed[:] = rng.poisson(curve)
         elif classes:
             model.likelihood.observed[:] = rng.multinomial(1, curve)
         else:
             errors = _noise(model, truth).rvs(size=(1, 12, 1), random_state=rng)[0]
             model.likelihood.observed[:] = curve + errors
+        if settings.is_infinite:  # whose chains run on a linear model, with rows in its own order
+            rows = replace(data.train, outputs=model.likelihood.observed)
+            model = _build(replace(data, train=rows), template.settings)
         draws = np.concatenate([truth, _sample(model, rng, DRAWS, THINNING)])
         values = _quantities(model, draws, model.likelihood.observed)
         below, tied = (values[1:] < values[0]).sum(axis=0), (values[1:] == values[0]).sum(axis=0)

@@ -5,7 +5,8 @@ const edits = { count: 0, heard: 0, held: null } // `held` is the control that t
 
 function valueOf(control) {
   const { stops, item, edit } = control.dataset
-  if (stops) return Number(stops.split(" ")[control.value])
+  const stop = stops?.split(" ")[control.value]
+  if (stop) return stop === "inf" ? stop : Number(stop) // JSON has no infinity
   if (item === undefined) return control.type === "checkbox" ? control.checked : control.value
   const ticked = [...control.closest(".control").querySelectorAll("input:checked")]
   return ticked.filter((each) => each.dataset.edit === edit).map((each) => each.dataset.item)

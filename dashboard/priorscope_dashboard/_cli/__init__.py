@@ -6,6 +6,7 @@ import sys
 
 from threadpoolctl import threadpool_limits
 
+import priorscope
 from priorscope import PriorscopeError, __version__
 from priorscope_dashboard._cli import compare, compile, fit, reproduce, serve
 
@@ -44,6 +45,8 @@ def main(argv: list[str] | None = None) -> int:
         arguments = _parser().parse_args(argv)
         import scipy.linalg  # noqa: F401 (only a BLAS that is loaded can be limited)
 
+        for plugin in getattr(arguments, "plugin", ()):
+            priorscope.load_plugin(plugin)
         # The chains already fill the cores, and BLAS's own threads would spin against them.
         with threadpool_limits(1, user_api="blas"):
             return int(arguments.action(arguments) or 0)

@@ -6,12 +6,18 @@ from functools import partial
 
 import priorscope
 from priorscope._settings import COMPARE_OPTIONS
-from priorscope_dashboard._cli.options import add_data_argument, add_options, keywords
+from priorscope_dashboard._cli.options import (
+    add_data_argument,
+    add_options,
+    add_plugin_option,
+    keywords,
+)
 from priorscope_dashboard._cli.studies import add_study_options, carry_out
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_argument(parser)
+    add_plugin_option(parser)
     add_options(parser, COMPARE_OPTIONS)
     add_study_options(parser, needs_folder=False)
     parser.add_argument("--json", action="store_true", help="Print one JSON object on stdout.")

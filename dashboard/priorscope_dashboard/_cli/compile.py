@@ -19,6 +19,12 @@ from priorscope_dashboard._cli.output import tell
 _ROWS = 24
 # Whole numbers serve as classes, as amounts and as counts.
 _TABLE = {"x": list(range(_ROWS)), "y": [(row * row + row // 5) % 3 for row in range(_ROWS)]}
+_OTHER_KERNELS: list[dict[str, Any]] = [
+    {"task": "regression", "residual": "varying"},
+    {"task": "counts", "residual": "negative-binomial"},
+    {"activation": "relu"},
+    {"hidden": 101},
+]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,6 +48,18 @@ def try_out_prior(prior: str, sampler: str = SamplerSettings.method) -> None:
         _try_out(prior=prior, task=task, sampler=sampler, data_weight=weight)
 
 
+def _own_priors() -> list["priorscope.Prior"]:
+    """One of each kind. Every user's prior of that kind shares its kernel."""
+
+    def log_density(w: Any) -> Any:
+        return -((w[0] ** 2).sum() + (w[1] ** 2).sum() + (w[2] ** 2).sum() + (w[3] ** 2).sum())
+
+    return [
+        priorscope.Prior("distributions", distributions={}),
+        priorscope.Prior("function", log_density=log_density),
+    ]
+
+
 def _yield_to_the_server() -> None:
     def end_with_it() -> None:
         sys.stdin.read()
@@ -60,10 +78,12 @@ def run(arguments: argparse.Namespace) -> None:
     priors = sorted(PRIORS, key=lambda name: getattr(PRIORS[name], "is_costly", True))
     for sampler, prior in itertools.product(SAMPLERS, priors):
         if sampler == SamplerSettings.method:
-            tell(f"Compiling the {PRIORS[prior].title} prior")
+            tell(f"Compiling: {PRIORS[prior].title}")
         try_out_prior(prior, sampler)
-    for weight in (1, 0):
-        _try_out(prior="ard", task="regression", residual="varying", data_weight=weight)
+    for options, weight in itertools.product(_OTHER_KERNELS, (1, 0)):
+        _try_out(**{"prior": "gaussian", "data_weight": weight} | options)
+    for own in _own_priors():
+        _try_out(prior=own)
     priorscope.reproduce("figure-1")  # which is a maximum-likelihood fit
     with contextlib.suppress(OSError):
         completion_mark().touch()

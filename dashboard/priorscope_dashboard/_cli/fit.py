@@ -10,7 +10,12 @@ from priorscope._errors import PriorscopeError, PriorscopeWarning
 from priorscope._files import require_writable
 from priorscope._registry import LIKELIHOODS
 from priorscope._settings import FIT_OPTIONS, LEVEL
-from priorscope_dashboard._cli.options import add_data_argument, add_options, keywords
+from priorscope_dashboard._cli.options import (
+    add_data_argument,
+    add_options,
+    add_plugin_option,
+    keywords,
+)
 from priorscope_dashboard._cli.output import (
     PARTLY_DONE,
     add_folder_options,
@@ -25,6 +30,7 @@ from priorscope_dashboard._cli.studies import executor_at
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_argument(parser)
+    add_plugin_option(parser)
     add_options(parser, FIT_OPTIONS)
     about = "Run each chain as a job on the Dask cluster at this address, with no time limit."
     parser.add_argument("--scheduler", metavar="ADDRESS", help=about)

@@ -12,6 +12,11 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=about)
 
 
+def add_plugin_option(parser: argparse.ArgumentParser) -> None:
+    about = "Run this Python file, which defines priors of your own. May be repeated."
+    parser.add_argument("--plugin", action="append", default=[], metavar="FILE.py", help=about)
+
+
 def add_options(parser: argparse.ArgumentParser, options: Options) -> None:
     for heading, members in options.items():
         group = parser.add_argument_group(heading.lower())

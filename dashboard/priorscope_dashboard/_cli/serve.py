@@ -22,6 +22,7 @@ from priorscope._settings import (
     visitor_limit,
 )
 from priorscope_dashboard._cli.compile import try_out_prior
+from priorscope_dashboard._cli.options import add_plugin_option
 
 _PASSWORD_VARIABLE = "PRIORSCOPE_PASSWORD"
 
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the address to listen on; the default, 127.0.0.1, admits only this machine",
     )
     parser.add_argument("--no-show", action="store_true", help="do not open a browser")
+    add_plugin_option(parser)
     about = f"ask visitors for this password; {_PASSWORD_VARIABLE} keeps it off the command line"
     parser.add_argument("--password", default=os.environ.get(_PASSWORD_VARIABLE), help=about)
     about = "the path under which a reverse proxy passes the page on, such as /priorscope"

@@ -65,6 +65,8 @@ class Control:
 
     @property
     def position(self) -> int:
+        if self.value >= self.stops[-1]:  # either of which may be infinite
+            return len(self.stops) - 1
         return min(range(len(self.stops)), key=lambda at: abs(self.stops[at] - self.value))
 
 

@@ -3,57 +3,83 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from priorscope._models import refusal
 from priorscope._registry import PRIORS
-from priorscope._settings import PRESETS, RESIDUALS, SLOTS, Width
+from priorscope._settings import PRESETS, RESIDUALS, SLOTS, TRANSFORMS, ModelSettings, Width
 from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 
 _NOTATION = "Written [x]width[:ν[:ν]]: x scales by the number of sources, and no ν means fixed."
 _WIDTH_STOPS = geometric_stops(0.01, 100)
+_DOF_STOPS = (0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 20, 50, 100)
 
 
 def _option(
-    name: str, title: str, meaning: str, refusal: str | None, ticked: Sequence[str]
+    name: str, title: str, meaning: str, reason: str | None, ticked: Sequence[str]
 ) -> Option:
     """One that makes no sense says why. If it is ticked already, it can still be unticked."""
     return Option(
-        name, title, help=refusal or meaning, is_disabled=bool(refusal) and name not in ticked
+        name, title, help=reason or meaning, is_disabled=bool(reason) and name not in ticked
     )
 
 
+def _refusal(state: PageState, prior: str, **choices: str) -> str | None:
+    model = state.latest.model.with_values({"prior": prior, **choices})
+    return refusal(state.data, model, state.latest.sampler.method)
+
+
 def prior_checklist(state: PageState, form: Form) -> Control:
-    settings, options = state.latest, []
-    for name, prior in PRIORS.items():
-        refusal = prior.refusal(state.data, sampler=settings.sampler.method)
-        option = _option(name, prior.title, prior.meaning, refusal, settings.priors)
+    ticked, options = state.latest.priors, []
+    for name in dict.fromkeys([*PRIORS, *ticked]):
+        prior = PRIORS[name]
+        option = _option(name, prior.title, prior.meaning, _refusal(state, name), ticked)
         options.append(option._replace(group=prior.group, colour=prior.colour))
     return form("priors", options, kind="checklist")
 
 
 def residual_controls(state: PageState, form: Form) -> list[Control]:
     settings, data, options = state.latest, state.data, []
-    if not data.likelihood.has_residuals:
+    if len(data.likelihood.residuals) < 2:
         return []
-    for name, residual in RESIDUALS.items():
-        reasons = [PRIORS[prior].refusal(data, name) for prior in settings.priors]
-        by_priors = reasons[0] if name != "normal" and reasons and all(reasons) else None
-        title = residual.title[0].upper() + residual.title[1:]
-        refusal = data.likelihood.refusal(data, name) or by_priors
-        options.append(_option(name, title, residual.meaning, refusal, settings.residuals))
-    used = {name for each in settings.residuals for name in RESIDUALS[each].settings_used}
+    for name, title in data.likelihood.residuals.items():
+        reasons = [_refusal(state, prior, residual=name) for prior in settings.priors]
+        reason = reasons[0] if name != "normal" and reasons and all(reasons) else None
+        is_poisson = name == "normal" and not data.likelihood.has_residuals
+        meaning = "A count's variance is its mean." if is_poisson else RESIDUALS[name].meaning
+        options.append(_option(name, title, meaning, reason, settings.residuals))
+    ticked = tuple(each for each in settings.residuals if each in data.likelihood.residuals)
+    checklist = form("residuals", options, kind="checklist", value=ticked or ("normal",))
+    if not data.likelihood.has_residuals:
+        return [checklist]
+    transforms = [
+        _option(
+            name,
+            title,
+            "",
+            data.likelihood.refusal(data, ModelSettings(transform=name)),
+            settings.transforms,
+        )
+        for name, title in TRANSFORMS.items()
+    ]
+    used = {name for each in ticked for name in RESIDUALS[each].settings_used}
     return [
-        form("residuals", options, kind="checklist"),
+        checklist,
         form("groups", state.attempt.groupable, value=data.group_columns),
         *(form(name) for name in sorted(used)),
+        form("transforms", transforms, kind="checklist"),
     ]
 
 
 def width_controls(state: PageState, prior: str) -> tuple[list[Control], list[Control]]:
     """A slider for each of the prior's widths, and a box with the whole of its notation."""
     sliders, boxes = [], []
+    if "weight_dof" in PRIORS[prior].settings_used:
+        sliders.append(Form(state.latest).slider("weight_dof", _DOF_STOPS))
     for slot in PRIORS[prior].widths:
         if slot == "noise" and not state.data.likelihood.has_residuals:
+            continue
+        if slot in ("hidden_biases", "output_weights") and not state.latest.model.hidden:
             continue
         text, about = state.latest.width(prior, slot), SLOTS[slot]
         width, edit = Width.parse(text, slot), f"width {prior} {slot}"

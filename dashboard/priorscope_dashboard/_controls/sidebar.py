@@ -1,7 +1,9 @@
 """The controls that define the runs. Those that no ticked prior has a use for are folded away."""
 
+import math
+
 from priorscope._data import CANVASES, possible_inputs
-from priorscope._registry import CATALOG, PRIORS, SAMPLERS
+from priorscope._registry import ACTIVATIONS, CATALOG, PRIORS, SAMPLERS
 from priorscope._settings import RESIDUALS, ModelSettings, SamplerSettings
 from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops, input_stops
 from priorscope_dashboard._controls.priors import (
@@ -18,8 +20,8 @@ from priorscope_dashboard._session.view_settings import PRESENTABLE
 
 _BOUND_STOPS = geometric_stops(1, 1000)
 # A little weight already moves the curves a long way, so low values get more room.
-_WEIGHT_STOPS = [float(f"{(at / 20) ** 3:.2g}") for at in range(21)]
-_HIDDEN_STOPS = [*range(1, 21), 25, 30, 40, 50, 60, 80, 100]
+_WEIGHT_STOPS = [float(f"{(at / 20) ** 3:.2g}") for at in range(21)] + [1.5, 2, 3, 5, 10]
+_HIDDEN_STOPS = [*range(21), 25, 30, 40, 50, 60, 80, 100, 300, 1000, 3000, 10_000]
 _MOST_HELD_IN_SIGHT = 2
 
 
@@ -35,7 +37,7 @@ def sidebar(state: PageState) -> str:
         "source": [form("source", _sources(state)), *([form("replicate")] if has_samples else [])],
         "inputs": [form("inputs", inputs, value=settings.data.inputs or data.coding.sources)],
         "priors": [prior_checklist(state, form)],
-        "hidden": [form.slider("hidden", _hidden_stops(models), text=f"{settings.model.hidden}")],
+        "hidden": _units(settings.model, models, form),
         "bound": [bound] if has_bound else [],
         "data_weight": [form.slider("data_weight", _WEIGHT_STOPS)],
         "level": [form.whole_slider("level", "%")],
@@ -50,16 +52,21 @@ def sidebar(state: PageState) -> str:
         "Advanced": [*([] if has_bound else [bound]), *_advanced(settings, form)],
         "Presentation": [form("presented", presentable, kind="checklist")],
     }
-    with_widths = [name for name in settings.priors if PRIORS[name].widths]
-    widths = {name: width_controls(state, name) for name in with_widths}
+    widths = {name: both for name in settings.priors if (both := width_controls(state, name))[0]}
     parts = {"prominent": prominent, "folded": folded, "widths": widths, "priors": PRIORS}
     return render("sidebar", view=settings.view, about=_about(state), **parts)
 
 
-def _hidden_stops(models: list[ModelSettings]) -> list[int]:
-    """As far as any ticked prior goes."""
-    most = max((getattr(PRIORS[model.prior], "most_hidden", 20) for model in models), default=20)
-    return [each for each in _HIDDEN_STOPS if each <= most]
+def _units(common: ModelSettings, models: list[ModelSettings], form: Form) -> list[Control]:
+    """The slider goes as far as any ticked prior does."""
+    priors = [PRIORS[model.prior] for model in models]
+    most = max((max(each.most_hidden, each.most_drawn) for each in priors), default=20)
+    stops: list[float] = [each for each in _HIDDEN_STOPS if each <= most]
+    stops += [math.inf] if any(model.prior == "gaussian" for model in models) else []
+    text = {0: "0: linear", math.inf: "∞"}.get(common.hidden, f"{common.hidden:,}")
+    titles = [Option(name, each.title) for name, each in ACTIVATIONS.items()]
+    activation = form("activation", titles, "Each prior's own", is_disabled=not common.hidden)
+    return [form.slider("hidden", stops, text=text), activation]
 
 
 def _sources(state: PageState) -> list[Option]:
@@ -107,6 +114,11 @@ def _sampler(settings: SamplerSettings, form: Form) -> list[Control]:
 
 def _advanced(settings: PageSettings, form: Form) -> list[Control]:
     """Every setting of the model that has no place of its own."""
-    placed = {*PRESENTABLE, *(name for each in RESIDUALS.values() for name in each.settings_used)}
+    placed = {
+        *PRESENTABLE,
+        "activation",
+        "weight_dof",
+        *(name for each in RESIDUALS.values() for name in each.settings_used),
+    }
     others = [name for name in ModelSettings.fields() if name in NAMES and name not in placed]
     return [preset_menu(settings), form("standardize"), *map(form, others)]

@@ -36,7 +36,7 @@ def _spell(value: Any) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     if not isinstance(value, tuple):
-        return _as_json(value).removesuffix(".0")
+        return _as_json(value).removesuffix(".0").replace("Infinity", "inf")
     words = [each if isinstance(each, str) else _spell(each) for each in value]
     is_flat = value and not any(isinstance(each, tuple) for each in value)
     return (

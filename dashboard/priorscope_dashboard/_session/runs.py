@@ -91,9 +91,10 @@ class SessionRuns:
         for model in wanted:
             if model not in self._entries:
                 self._entries[model] = self._start(data, model)
-        if not same_data or settings.model.hidden != before.model.hidden:
+        units = settings.model.hidden, settings.model.activation
+        if not same_data or units != (before.model.hidden, before.model.activation):
             self._end_search()
-            self._optimiser = take_search(data, settings.model.hidden, self.visitor)
+            self._optimiser = take_search(data, *units, self.visitor)
         self.pinned.follow(settings.pins, with_priors)
         self.is_opening = False
 

@@ -37,6 +37,7 @@ class Session:
             "cancel-export": self.exporting.cancel,
             "cancel-change": lambda: state.move_to(state.wanted),
             "kfold": lambda: state.change(cv="kfold", started=state.settings.view.tab == "sweep"),
+            "baseline": state.pin_baseline,
             "figure-4": self._open_figure_4,
             "accept": self.uploads.accept,
             "discard": self.uploads.discard,

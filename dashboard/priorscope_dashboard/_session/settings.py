@@ -7,8 +7,10 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._registry import PRIORS
 from priorscope._settings import (
+    MOST_MODELS,
     PRESETS,
     RESIDUALS,
+    TRANSFORMS,
     Choice,
     ComparisonSettings,
     DataSettings,
@@ -35,7 +37,7 @@ _OWN_FIELDS = {
     "priors": Listed(
         "Priors to compare",
         Choice("Prior", PRIORS),
-        len(PRIORS),
+        MOST_MODELS,
         help="Each one ticked gets its own chains and its own column.",
     ),
     "residuals": Listed(
@@ -44,18 +46,24 @@ _OWN_FIELDS = {
         len(RESIDUALS),
         help="Each one ticked is tried with every prior that allows a choice.",
     ),
+    "transforms": Listed(
+        "Fit the target",
+        ModelSettings.fields()["transform"],
+        len(TRANSFORMS),
+        help="Tick both to rank them. Predictions and densities stay in the data's units.",
+    ),
     "prior_widths": Listed(
         "Widths of",
         Listed("A width", Text("A width"), 3),
-        50,
+        100,
         help="Each prior's own widths, where they are not its defaults.",
     ),
 }
-_SET_FOR_EACH_MODEL = ("prior", "residual", "widths")
+SET_FOR_EACH_MODEL = ("prior", "residual", "transform", "widths")
 # In an order in which they can be applied one by one.
 NAMES = tuple(
     dict.fromkeys(
-        name for name in ("source", *_OWN_FIELDS, *_OWNERS) if name not in _SET_FOR_EACH_MODEL
+        name for name in ("source", *_OWN_FIELDS, *_OWNERS) if name not in SET_FOR_EACH_MODEL
     )
 )
 _TIED_TO_SOURCE = [
@@ -70,6 +78,7 @@ class PageSettings:
     data: DataSettings = field(default_factory=lambda: DataSettings(inputs=("sepal_length",)))
     priors: tuple[str, ...] = ("flat", "jeffreys")
     residuals: tuple[str, ...] = ("normal",)
+    transforms: tuple[str, ...] = ("none",)
     prior_widths: tuple[tuple[str, str, str], ...] = ()  # prior, slot, width
     model: ModelSettings = field(default_factory=ModelSettings)
     sampler: SamplerSettings = field(default_factory=SamplerSettings)
@@ -92,8 +101,12 @@ class PageSettings:
         return self.widths_of(prior).get(slot) or PRIORS[prior].widths[slot]
 
     def models(self, data: Dataset) -> list[ModelSettings]:
-        residuals = (data.likelihood.has_residuals and self.residuals) or ("normal",)
-        grid = model_grid(self.model, self.priors, residuals, self.widths_of)
+        """Residual models and transforms that are for other tasks are passed over."""
+        residuals = [each for each in self.residuals if each in data.likelihood.residuals]
+        transforms = (data.likelihood.has_residuals and self.transforms) or ("none",)
+        grid = model_grid(
+            self.model, self.priors, residuals or ["normal"], transforms, self.widths_of
+        )
         return [model.essential() for model in grid]
 
     @staticmethod

@@ -9,9 +9,10 @@ import param
 
 from priorscope._data import Dataset, Source
 from priorscope._errors import PriorscopeError, unknown
+from priorscope._models import refusal
 from priorscope._plots import Fit, PlotContext
 from priorscope._runs import Visitor
-from priorscope._settings import LOG_DENSITY, DataSettings
+from priorscope._settings import LOG_DENSITY, DataSettings, ModelSettings
 from priorscope_dashboard._session.attempts import Attempt, attempt_with, salvaged
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.kept import KeptWork
@@ -23,7 +24,7 @@ from priorscope_dashboard._session.own_data import (
 )
 from priorscope_dashboard._session.pins import Pin, free_slot
 from priorscope_dashboard._session.runs import SessionRuns
-from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.settings import SET_FOR_EACH_MODEL, PageSettings
 from priorscope_dashboard._session.setups import Setups
 from priorscope_dashboard._session.view_settings import TIED_TO_DATA, ViewSettings
 
@@ -252,7 +253,7 @@ class PageState(param.Parameterized):
         if not any(self.files.saved_run(each) is run for each in pins):
             pins = (*pins, Pin(free_slot(pins), own.settings, run.model.settings, run.sampler))
         model = vars(run.model.settings)
-        shared = {k: v for k, v in model.items() if k not in ("prior", "residual", "widths")}
+        shared = {k: v for k, v in model.items() if k not in SET_FOR_EACH_MODEL}
         settings = self.settings.changed(
             **vars(own.settings), **shared, **vars(run.sampler), priors=(), tab="fit", pins=pins
         )
@@ -272,6 +273,18 @@ class PageState(param.Parameterized):
             self.tell(str(error))
             return
         self.change(pins=(*self.latest.pins, pin))
+
+    def pin_baseline(self) -> None:
+        """A model with no hidden units, under the first ticked prior that allows that."""
+        latest = self.latest
+        linear = (
+            replace(each, hidden=0).essential()
+            for each in (*latest.models(self.data), ModelSettings("gaussian"))
+            if each.uses("hidden")
+        )
+        model = next(each for each in linear if not refusal(self.data, each, latest.sampler.method))
+        pin = Pin(free_slot(latest.pins), self.settings.data, model, latest.sampler)
+        self.change(pins=(*latest.pins, pin))
 
     def unpin(self, key: str) -> None:
         self.change(pins=tuple(pin for pin in self.latest.pins if pin.key != key))

@@ -67,7 +67,9 @@ class ViewSettings(PlotSettings):
         "Each gets a run for each prior.",
     )
     sizes: tuple[float, ...] = setting(
-        (1.0, 2.0, 3.0, 4.0), Numbers("Numbers of units", 1, 20), "Each gets a run for each prior."
+        (0.0, 1.0, 2.0, 3.0, 4.0),
+        Numbers("Numbers of units", 0, 20),
+        "Each gets a run for each prior. With none, the model is linear.",
     )
     study: str = setting(
         "figure-4", Choice("Study", REPRODUCTIONS), "The figure, table or case to compute afresh."

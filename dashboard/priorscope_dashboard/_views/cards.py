@@ -66,8 +66,8 @@ def _run_figures(run: Snapshot) -> list[Figure]:
 def status_of(fit: Fit) -> Status:
     run, estimate, compiled = fit.snapshot, fit.estimate, compile_progress()
     if fit.problem:
-        state = "Needs points" if fit.needs_rows else "Not available"
-        return Status(state, is_troubled=not fit.needs_rows, lead=fit.problem)
+        state = fit.calm_state or "Not available"
+        return Status(state, is_troubled=not fit.calm_state, lead=fit.problem)
     if estimate:
         figures = [Figure("Log-likelihood", f"{estimate.log_likelihood:,.2f}")]
         state = "Ready" if estimate.finished else "Searching"

@@ -9,7 +9,7 @@ from priorscope._arrays import Floats
 from priorscope._hierarchy import Kind, Variable
 from priorscope._models import Model
 
-_KINDS = (Kind.RELEVANCE, Kind.NOISE, Kind.DOF, Kind.WIDTH)
+_KINDS = (Kind.RELEVANCE, Kind.NOISE, Kind.DISPERSION, Kind.DOF, Kind.WIDTH, Kind.MEAN)
 
 
 def hyperparameters_of(model: Model) -> list[Variable]:

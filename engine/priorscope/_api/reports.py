@@ -260,7 +260,7 @@ def model_record(assessed: Assessment) -> dict[str, object]:
         "name": assessed.name,
         "prior": model.prior,
         "residual": model.residual,
-        "hidden": model.hidden if model.uses("hidden") else None,
+        "hidden": ("inf" if model.is_infinite else model.hidden) if model.uses("hidden") else None,
         "bound": model.bound if model.uses("bound") else None,
         "elpd": assessed.elpd if scores else None,
         "se": error_of_sum(assessed.values()[0]) if scores else None,

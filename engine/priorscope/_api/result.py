@@ -255,6 +255,7 @@ class Result:
             "rows_dropped": self.rows_dropped,
             "rows_held_out": len(data.test),
             "converged": self.converged,
+            "approximate": bool(run.model.caution),
             "message": self.message,
             "rhat": self.rhat if self.rhat != math.inf else None,
             "ess": self.ess,

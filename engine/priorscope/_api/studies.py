@@ -133,13 +133,19 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate],
         return {**preset.widths.get(prior, {}), **own}
 
     shared = {k: v for k, v in common.items() if k not in ("widths", *GridSettings.fields())}
-    models = model_grid(ModelSettings.picked_from(shared), grid.priors, grid.residuals, widths_of)
+    models = model_grid(
+        ModelSettings.picked_from(shared), grid.priors, grid.residuals, grid.transform, widths_of
+    )
     dataset = dataset_of(data, common)
+    swept = {"hidden": grid.hidden, "bound": grid.bound, "activation": grid.activation}
+    axis = Axis.along(dataset, grid.across)
+    candidates = grid_candidates(dataset, models, sampler, axis.rows, **swept)
+    # One that is refused at only some of the swept values stays, with its reason at those.
     for model in models:
-        if reason := refusal(dataset, model, sampler.method):
-            raise PriorscopeError(reason)
-    axis, swept = Axis.along(dataset, grid.across), {"hidden": grid.hidden, "bound": grid.bound}
-    return grid_candidates(dataset, models, sampler, axis.rows, **swept), axis
+        own = [job.model for job, _ in candidates if job.model.title == model.title]
+        if all(reasons := [refusal(dataset, each, sampler.method) for each in own]):
+            raise PriorscopeError(reasons[0])
+    return candidates, axis
 
 
 def _require_widths_used(widths: Collection[str], priors: Sequence[str]) -> None:
@@ -186,8 +192,8 @@ def start_comparison(
     """Begin a comparison in the background, and return at once.
 
     Args:
-        data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden` and
-            `bound`. Or a list of results, or a dict of them by name.
+        data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden`,
+            `bound`, `activation` and `transform`. Or a list of results, or a dict of them by name.
         executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
             on this machine's cores.
         resume: Keep finished jobs on disk until `Study.forget`, and take up any that are there.
@@ -208,8 +214,8 @@ def compare(
     """Find which model predicts best, and whether the difference is real.
 
     Args:
-        data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden` and
-            `bound`. Or a list of results, or a dict of them by name.
+        data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden`,
+            `bound`, `activation` and `transform`. Or a list of results, or a dict of them by name.
         executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
             on this machine's cores.
         **options: Any of those below.

@@ -3,7 +3,7 @@
 from priorscope._compiled.blas import single_threaded_blas
 from priorscope._compiled.cache import cache_root, completion_mark, source_digest
 from priorscope._compiled.elementary import LOWEST_EXPONENT, exp, exp_as_fraction, log
-from priorscope._compiled.indirect import Indirect, indirect, indirect_method
+from priorscope._compiled.indirect import Indirect, call_at, indirect, indirect_method
 from priorscope._compiled.jit import entry_point, implements, inlined, kernel, method, outlined
 from priorscope._compiled.lanes import (
     LANES,
@@ -20,7 +20,15 @@ from priorscope._compiled.lanes import (
     total,
     workspace,
 )
-from priorscope._compiled.lapack import Arguments, factorise, invert_factored, new_arguments
+from priorscope._compiled.lapack import (
+    Arguments,
+    factorise,
+    invert_factored,
+    multiply_by_factor,
+    new_arguments,
+    solve_with_factor,
+    square_factor,
+)
 from priorscope._compiled.linalg import (
     cholesky,
     clear,

@@ -149,3 +149,16 @@ def indirect(kernel: Any) -> Indirect:
     linked = Indirect(memory.ctypes.data)
     linked.kernel, linked.memory = kernel, memory
     return linked
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def call_at(_: Any, address: Any, first: Any, second: Any) -> Any:
+    """Call the C function at an address, which takes two arrays' pointers and returns a double."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        arrays = zip(signature.args[1:], values[1:], strict=True)
+        pointers = [context.make_array(kind)(context, builder, each).data for kind, each in arrays]
+        kind = ir.FunctionType(ir.DoubleType(), [each.type for each in pointers])
+        return builder.call(builder.inttoptr(values[0], kind.as_pointer()), pointers)
+
+    return types.float64(address, first, second), emit

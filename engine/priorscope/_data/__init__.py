@@ -1,7 +1,7 @@
 """From a bundled name, a file or a data frame to the arrays that a model is fitted to."""
 
 from priorscope._data.catalog import CANVASES, is_public, open_source
-from priorscope._data.dataset import Dataset, Rows, Scale
+from priorscope._data.dataset import Dataset, Rows
 from priorscope._data.generators import equation_8_truth
 from priorscope._data.groups import dealing_order
 from priorscope._data.input_coding import InputCoding, in_order, is_text, numeric_columns
@@ -9,5 +9,6 @@ from priorscope._data.nearest import nearest_row, point_at
 from priorscope._data.new_rows import NewRows, read_new_rows
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.roles import Roles, column_roles, possible_groups, possible_inputs
+from priorscope._data.scales import LogScale, Scale
 from priorscope._data.source import OWN_FRAME, Source
 from priorscope._data.targets import MOST_CLASSES

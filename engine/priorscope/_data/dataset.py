@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from priorscope._arrays import Flags, Floats, Ints, distinct_rows
-from priorscope._data.input_coding import InputCoding, differ_only_by_rounding
+from priorscope._data.input_coding import InputCoding
+from priorscope._data.scales import LogScale, Scale
 from priorscope._data.source import Truth
 from priorscope._errors import TooFewRows
 from priorscope._properties import cached_property
@@ -21,42 +22,6 @@ if TYPE_CHECKING:
 
 _PROBES = 12
 _DAYS_WITHOUT_CLOCK = 20
-_MAD_OF_NORMAL = 0.6744897501960817
-
-
-@dataclass(frozen=True, eq=False)
-class Scale:
-    centre: Floats
-    spread: Floats
-
-    @classmethod
-    def of(cls, columns: Floats) -> "Scale":
-        ordered = np.sort(columns, axis=0)  # so that not even rounding depends on the rows' order
-        # A rare indicator can be constant within one fold.
-        is_constant = differ_only_by_rounding(ordered[0], ordered[-1])
-        return cls(ordered.mean(axis=0), np.where(is_constant, 1.0, ordered.std(axis=0)))
-
-    @classmethod
-    def robust(cls, columns: Floats) -> "Scale":
-        """The median, and the median distance from it, which for normal data gives their sd."""
-        centre = np.median(columns, axis=0)
-        distances = np.abs(columns - centre)
-        # Rows at the median itself are passed over, or a column of mostly zeros would have none.
-        typical = [
-            np.median(each[each > 0]) if each.any() else _MAD_OF_NORMAL for each in distances.T
-        ]
-        return cls(centre, np.array(typical) / _MAD_OF_NORMAL)
-
-    @classmethod
-    def identity(cls, count: int) -> "Scale":
-        return cls(np.zeros(count), np.ones(count))
-
-    def apply(self, columns: Floats) -> Floats:
-        return (columns - self.centre) / self.spread
-
-    def restore(self, values: Floats) -> Floats:
-        """The reverse of `apply`, for values of shape (rows, columns, draws)."""
-        return values * self.spread[:, None] + self.centre[:, None]
 
 
 # That of points spread evenly from 0 to 10, so that the prior stays put while points are added.
@@ -132,7 +97,7 @@ class Dataset:
 
     def summarised(self) -> "Dataset":
         """Itself, with the figures that visit every row worked out, so that nobody waits later."""
-        for name in "digest", "outline_digest", "medians", "_extremes":
+        for name in "digest", "outline_digest", "medians", "distinct_inputs", "_extremes":
             getattr(self, name)
         return self
 
@@ -176,6 +141,12 @@ class Dataset:
         is_robust = self.settings.target_scale == "robust"
         return (Scale.robust if is_robust else Scale.of)(self.train.outputs)
 
+    def target_scale(self, transform: str) -> Scale:
+        if transform == "none":
+            return self.output_scale
+        logs = replace(self, train=replace(self.train, outputs=np.log(self.train.outputs)))
+        return LogScale(logs.output_scale.centre, logs.output_scale.spread)
+
     @cached_property
     def input_scale(self) -> Scale:
         """From the data's units to those in which the priors and the bound apply."""
@@ -184,12 +155,17 @@ class Dataset:
         return Scale.identity(len(self.input_names))
 
     @cached_property
+    def distinct_inputs(self) -> Floats:
+        """Those of the training rows, in sorted order."""
+        return distinct_rows(self.train.inputs)[0]
+
+    @cached_property
     def probes(self) -> Floats:
         """The training inputs at which convergence is judged.
 
         The first is the most central, and each next one is the farthest from all before it.
         """
-        distinct, _ = distinct_rows(self.train.inputs)
+        distinct = self.distinct_inputs
         points = Scale.of(self.train.inputs).apply(distinct)
         chosen = [int(np.linalg.norm(points, axis=1).argmin())]
         distance = np.full(len(points), np.inf)

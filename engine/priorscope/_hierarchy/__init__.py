@@ -8,7 +8,9 @@ from priorscope._hierarchy.kernel import (
     gaussian_evidence,
     log1p_sum,
     log_hyperprior,
+    log_mean,
     update_node,
 )
+from priorscope._hierarchy.slicing import log_conditional, slice_step
 from priorscope._hierarchy.tree import Tree
 from priorscope._hierarchy.variables import Kind, Variable

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled import kernel
+from priorscope._compiled import implements, kernel
+from priorscope._hierarchy.slicing import log_conditional, slice_step
 
 # Widths stay within about 1e±35, so that the heaviest tails cannot overflow.
 LOG_PRECISION_LIMIT = 160.0
@@ -36,7 +37,7 @@ class Evidence(NamedTuple):
 
 
 @kernel
-def _log_mean(tree: Hierarchy, logs: Floats, node: int) -> float:
+def log_mean(tree: Hierarchy, logs: Floats, node: int) -> float:
     return logs[tree.parents[node]] if tree.parents[node] >= 0 else tree.log_means[node]
 
 
@@ -47,7 +48,7 @@ def log_hyperprior(tree: Hierarchy, logs: Floats) -> float:
         if not tree.low <= logs[node] <= tree.high:
             return -math.inf
         if tree.shapes[node] < math.inf:
-            gap = logs[node] - _log_mean(tree, logs, node)
+            gap = logs[node] - log_mean(tree, logs, node)
             result += tree.shapes[node] * (gap - math.exp(gap))
     return result
 
@@ -56,7 +57,7 @@ def log_hyperprior(tree: Hierarchy, logs: Floats) -> float:
 def add_hyperprior_gradient(tree: Hierarchy, logs: Floats, gradient: Floats) -> None:
     for node in range(len(logs)):
         if tree.shapes[node] < math.inf:
-            slope = tree.shapes[node] * (1.0 - math.exp(logs[node] - _log_mean(tree, logs, node)))
+            slope = tree.shapes[node] * (1.0 - math.exp(logs[node] - log_mean(tree, logs, node)))
             gradient[node] += slope
             if tree.parents[node] >= 0:
                 gradient[tree.parents[node]] -= slope
@@ -72,7 +73,7 @@ def draw_hierarchy(tree: Hierarchy, rng: Generator) -> None:
                 # Gamma(a) is Gamma(a + 1) U^(1/a), whose logarithm cannot underflow.
                 log_gamma = math.log(rng.standard_gamma(shape + 1.0))
                 log_gamma += math.log(1.0 - rng.random()) / shape
-                logs[node] = _log_mean(tree, logs, node) + log_gamma - math.log(shape)
+                logs[node] = log_mean(tree, logs, node) + log_gamma - math.log(shape)
         if log_hyperprior(tree, logs) > -math.inf:
             return
 
@@ -88,8 +89,14 @@ def log1p_sum(squares: Floats, factor: float) -> float:
     return result + math.log(product)
 
 
-@kernel
-def _log_conditional(form: Evidence, squares: Floats, u: float) -> float:
+class _Conditional(NamedTuple):
+    form: Evidence
+    squares: Floats
+
+
+@implements(log_conditional, _Conditional)
+def _log_conditional(given: _Conditional, u: float) -> float:
+    form, squares = given
     precision = math.exp(u)
     result = form.power * u - form.rate * precision - form.inverse_rate / precision
     if form.tail > 0.0:
@@ -110,7 +117,7 @@ def update_node(
     if shape == math.inf:
         return
     power = evidence.power + shape
-    rate = evidence.rate + shape * math.exp(-_log_mean(tree, logs, node))
+    rate = evidence.rate + shape * math.exp(-log_mean(tree, logs, node))
     inverse_rate = 0.0
     for child in range(node + 1, len(logs)):
         if tree.parents[child] == node:
@@ -121,14 +128,7 @@ def update_node(
         logs[node] = u if tree.low <= u <= tree.high else logs[node]
         return
     form = Evidence(power, rate, inverse_rate, evidence.tail, evidence.dof)
-    level = _log_conditional(form, squares, logs[node]) + math.log(1.0 - rng.random())
-    left, right = tree.low, tree.high
-    while right - left > 1e-12:
-        u = left + (right - left) * rng.random()
-        if _log_conditional(form, squares, u) >= level:
-            logs[node] = u
-            return
-        left, right = (u, right) if u < logs[node] else (left, u)
+    logs[node] = slice_step(_Conditional(form, squares), logs[node], tree.low, tree.high, rng)
 
 
 @kernel

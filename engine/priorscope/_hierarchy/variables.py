@@ -12,7 +12,9 @@ class Kind(StrEnum):
     WEIGHT = "Weights"
     RELEVANCE = "Input relevance"
     WIDTH = "Widths"
+    MEAN = "Units' means"
     NOISE = "Noise σ"
+    DISPERSION = "Overdispersion"
     DOF = "Degrees of freedom ν"
 
 
@@ -20,6 +22,8 @@ _TRACE_PREFIXES = {
     Kind.WEIGHT: "",
     Kind.RELEVANCE: "log₁₀ relevance: ",
     Kind.WIDTH: "log₁₀ width: ",
+    Kind.MEAN: "mean: ",
+    Kind.DISPERSION: "log₁₀ overdispersion: ",
     Kind.NOISE: "log₁₀ σ: ",
     Kind.DOF: "ν: ",
 }
@@ -40,7 +44,7 @@ class Variable:
     @property
     def is_scale(self) -> bool:
         """Scales are stored as log precisions, and traced as logarithms."""
-        return self.kind not in (Kind.WEIGHT, Kind.DOF)
+        return self.kind not in (Kind.WEIGHT, Kind.MEAN, Kind.DOF)
 
     def values(self, draws: Floats) -> Floats:
         stored = draws[..., self.column]

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from priorscope._arrays import Floats, Ints
 from priorscope._data import Dataset, Rows, numeric_columns
+from priorscope._errors import listing
 from priorscope._hierarchy import Variable
-from priorscope._network import Layout, Network, Region
-from priorscope._settings import ModelSettings
+from priorscope._network import Layout, Network, Region, outputs_under
+from priorscope._settings import RESIDUALS, ModelSettings
 
 _RANGES = 5
 _MOST_SHOWN = 1200
@@ -47,22 +48,29 @@ class Likelihood(ABC):
     }
     is_categorical: ClassVar[bool] = False
     is_standardised: ClassVar[bool] = False
-    has_residuals: ClassVar[bool] = False
+    has_residuals: ClassVar[bool] = False  # noise, with a σ, that is added to the curve
+    residuals: ClassVar[Mapping[str, str]] = {"normal": ""}  # the titles of its residual models
     shares_curvature: ClassVar[bool] = False  # a row's outputs are independent and equally precise
 
     size = 0  # its own parameters in each draw
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
-        self.data = data
+        self.data, self.scale = data, data.target_scale(settings.transform)
         # Sorted, so that not even rounding depends on the order in which the rows came.
         rows = data.train[np.lexsort((*data.train.outputs.T, *data.train.inputs.T))]
         self.inputs, self.observed, self.cases = rows.inputs, rows.outputs, np.ones(len(rows))
 
     @classmethod
-    def refusal(cls, data: Dataset, residual: str = "normal") -> str | None:
-        """Why this residual model makes no sense here."""
-        if residual != "normal" and not cls.has_residuals:
-            return f"{cls.title} have no residuals. Leave the residual model at its default."
+    def refusal(cls, data: Dataset, settings: ModelSettings) -> str | None:
+        """Why this residual model or transform makes no sense here."""
+        if settings.residual not in cls.residuals:
+            if RESIDUALS[settings.residual].is_for_counts:
+                return "The negative binomial is for counts. Set the task to counts."
+            others = listing(name for name in cls.residuals if name != "normal")
+            remedy = f"its default, or choose {others}" if others else "its default"
+            return f"{cls.title} have no residuals. Leave the residual model at {remedy}."
+        if settings.transform != "none" and not cls.has_residuals:
+            return f"{cls.title} cannot be transformed. Leave the transform at its default."
         return None
 
     @classmethod
@@ -129,8 +137,12 @@ class Likelihood(ABC):
         """
 
     @abstractmethod
+    def expected(self, outputs: Floats) -> Floats:
+        """The outcomes that a network's outputs lead one to expect, as (rows, outputs, draws)."""
+
     def means(self, network: Network, weights: Floats, rows: int) -> Floats:
-        """The expected outcomes under each set of weights, as (rows, outputs, draws)."""
+        """Those under each set of weights."""
+        return self.expected(outputs_under(network, weights, rows))
 
     @abstractmethod
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
@@ -155,9 +167,7 @@ class Likelihood(ABC):
 
     def contrast(self, output: int) -> Floats:
         """The mixture of a network's outputs that decides one prediction, in the data's units."""
-        return np.asarray(
-            np.eye(len(self.data.output_names))[output] * self.data.output_scale.spread
-        )
+        return np.asarray(np.eye(len(self.data.output_names))[output] * self.scale.spread)
 
     def at_maximum(self, fitted: Floats, log_likelihood: float) -> tuple[list[float], float]:
         """Its best parameters for a maximum-likelihood curve, and the log-likelihood with them."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy import special
 
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._compiled import (
@@ -63,7 +64,7 @@ class Classification(Likelihood):
     is_categorical = True
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
-        self.data = data
+        self.data, self.scale = data, data.output_scale
         self.inputs, self.observed = data.train.merged()
         self.cases = self.observed.sum(axis=1)
 
@@ -148,7 +149,12 @@ class Classification(Likelihood):
     def kernel(self, state: Floats, rng: Generator, precision_power: float) -> "Softmax":
         return new_softmax(self.observed)
 
+    def expected(self, outputs: Floats) -> Floats:
+        fixed = len(self.data.output_names) - outputs.shape[1]
+        return np.asarray(special.softmax(np.pad(outputs, [(0, 0), (0, fixed), (0, 0)]), axis=1))
+
     def means(self, network: Network, weights: Floats, rows: int) -> Floats:
+        """Compiled, since every frame waits for it."""
         result = np.empty((rows, len(self.data.output_names), len(weights)))
         _fill_probabilities(network, new_softmax(np.zeros(result.shape[:2])), weights, result)
         return result

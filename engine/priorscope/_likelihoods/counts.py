@@ -1,6 +1,6 @@
 """Counts: Poisson outcomes, whose rate λ is the exponential of a network's output w."""
 
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,16 +33,16 @@ from priorscope._likelihoods.interface import (
     root_backward,
     typical_curvature,
 )
-from priorscope._network import Network, outputs_under
 
 # Rates stop at about 1e87, so that their squares cannot overflow whatever the weights.
-_HIGHEST_LOG_RATE = 200.0
+HIGHEST_LOG_RATE = 200.0
 _HIGHEST_COUNT = 1e15  # that is still exact as a float
 
 
 class Counts(Likelihood):
     title = "Counts"
     latent_label = "Log rate"
+    residuals: ClassVar = {"normal": "Poisson", "negative-binomial": "Negative binomial"}
 
     @classmethod
     def read(cls, table: pd.DataFrame, target: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
@@ -63,15 +63,13 @@ class Counts(Likelihood):
     def output_range(cls, column: Floats) -> tuple[float, float]:
         return 0.0, float(column.max())
 
-    def kernel(self, state: Floats, rng: Generator, precision_power: float) -> "Poisson":
+    def kernel(self, state: Floats, rng: Generator, precision_power: float) -> Any:
         counts, present = to_lanes(self.observed), to_lanes(self.cases[:, None])
         constant = -float(gammaln(self.observed + 1).sum())
         return Poisson(counts, present, workspace(*counts.shape), constant)
 
-    def means(self, network: Network, weights: Floats, rows: int) -> Floats:
-        return np.exp(
-            outputs_under(network, weights, rows).clip(LOWEST_EXPONENT, _HIGHEST_LOG_RATE)
-        )
+    def expected(self, outputs: Floats) -> Floats:
+        return np.exp(outputs.clip(LOWEST_EXPONENT, HIGHEST_LOG_RATE))
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
         counts = rows.outputs[:, :, None]
@@ -96,7 +94,7 @@ def _log_likelihood(poisson: Poisson, outputs: Floats) -> float:
     for g in range(len(outputs)):
         for i in range(0, outputs.shape[1], LANES):
             w = load(outputs, g, i)
-            w = if_less(w, _HIGHEST_LOG_RATE, w, _HIGHEST_LOG_RATE)
+            w = if_less(w, HIGHEST_LOG_RATE, w, HIGHEST_LOG_RATE)
             rate = load(poisson.present, 0, i) * exp(w)
             store(poisson.rates, g, i, rate)
             result += load(poisson.counts, g, i) * w - rate

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy.special import gammaln
 
 from priorscope._arrays import Floats, Ints
-from priorscope._data import Dataset, Rows
+from priorscope._data import Dataset, LogScale, Rows, Scale
 from priorscope._hierarchy import Kind, Tree, Variable
 from priorscope._likelihoods.noise_kernel import Noise
 from priorscope._registry import PRIORS
@@ -22,10 +22,12 @@ def _normal(squares: Floats, variances: Floats) -> Floats:
     return -0.5 * (np.log(2 * np.pi * variances) + squares / variances)
 
 
-def in_units_of(data: Dataset, sigmas: list[Variable]) -> list[Variable]:
+def in_units_of(data: Dataset, scale: Scale, sigmas: list[Variable]) -> list[Variable]:
     """Each σ on the fitted scale is one σ for each target that has a scale of its own."""
-    units = dict(zip(data.output_names, data.output_scale.spread, strict=True))
-    if len(set(units.values())) == 1:
+    units = dict(zip(data.output_names, scale.spread, strict=True))
+    if isinstance(scale, LogScale):
+        units = {f"log {name}": unit for name, unit in units.items()}
+    elif len(set(units.values())) == 1:
         units = {"": next(iter(units.values()))}
     return [
         replace(each, label=", ".join(filter(None, (each.label, name))) or "all rows", unit=unit)
@@ -40,6 +42,7 @@ class NoiseModel:
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         residual = RESIDUALS[settings.residual]
         self.data, widths = data, PRIORS[settings.prior].widths
+        self.scale = data.target_scale(settings.transform)
         # Noise of a fixed size, besides the residuals.
         self.jitter = settings.width("jitter").width if "jitter" in widths else 0.0
         self.grid = np.array(settings.dof_grid if residual.heavy_tailed else (), dtype=float)
@@ -49,7 +52,7 @@ class NoiseModel:
         # Sorting on everything keeps each group together, whatever order the rows came in.
         self.order = np.lexsort((*data.train.outputs.T, *data.train.inputs.T, groups))
         self.sizes = np.bincount(groups, minlength=len(self.names))
-        self.targets = data.output_scale.apply(data.train.outputs[self.order])
+        self.targets = self.scale.apply(data.train.outputs[self.order])
         self.spread = float(np.sqrt(self.targets.var(axis=0).mean())) or 1.0
         self.tree = Tree()
         if "noise" not in widths:
@@ -101,11 +104,12 @@ class NoiseModel:
         groups = self._groups_of(rows)
         return precisions.T[groups], dofs.T[groups]
 
-    def _squared_residuals(self, rows: Rows, means: Floats) -> tuple[Floats, float]:
+    def _squared_residuals(self, rows: Rows, means: Floats) -> tuple[Floats, Floats]:
         """On the fitted scale, with the term that turns a log density there into the data's."""
-        spread = self.data.output_scale.spread
-        squares = ((rows.outputs[:, :, None] - means) / spread[:, None]) ** 2
-        return squares, -float(np.log(spread).sum())
+        squares = (
+            self.scale.apply(rows.outputs)[..., None] - self.scale.apply_to_draws(means)
+        ) ** 2
+        return squares, self.scale.log_slopes(rows.outputs)[:, None]
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
         """Of outcomes that scatter independently about `means`, which is (rows, outputs, draws)."""
@@ -139,7 +143,7 @@ class NoiseModel:
         return np.asarray(total + constant)
 
     def variables(self, first_column: int) -> list[Variable]:
-        scales = in_units_of(self.data, self.tree.variables(first_column))
+        scales = in_units_of(self.data, self.scale, self.tree.variables(first_column))
         first_dof = first_column + len(self.tree)
         dofs = [
             Variable(Kind.DOF, name or "all rows", first_dof + group, grid=tuple(self.grid))
@@ -148,7 +152,7 @@ class NoiseModel:
         return scales + dofs
 
     def new_errors(self, state: Floats, repeats: int, rng: Generator) -> Floats:
-        """Noise for new cases, as (outputs, repeats × draws), from groups in their usual shares."""
+        """On the fitted scale, as (outputs, repeats × draws), from groups in their usual shares."""
         count = repeats * len(state)
         pick = (
             np.tile(np.arange(len(state)), repeats),
@@ -157,5 +161,4 @@ class NoiseModel:
         precisions, dofs = (values[pick] for values in self.group_parameters(state))
         shape = (self.targets.shape[1], count)
         errors = rng.standard_t(dofs, shape) if len(self.grid) else rng.standard_normal(shape)
-        errors = errors / np.sqrt(precisions) + self.jitter * rng.standard_normal(shape)
-        return np.asarray(errors * self.data.output_scale.spread[:, None])
+        return np.asarray(errors / np.sqrt(precisions) + self.jitter * rng.standard_normal(shape))

@@ -1,7 +1,7 @@
 """Regression: a function plus normal or Student-t noise."""
 
 import math
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -22,6 +22,7 @@ from priorscope._compiled import (
     workspace,
 )
 from priorscope._data import Dataset, Rows
+from priorscope._errors import quoted
 from priorscope._hierarchy import Variable
 from priorscope._likelihoods.base import Likelihood
 from priorscope._likelihoods.interface import (
@@ -43,7 +44,6 @@ from priorscope._likelihoods.noise_kernel import (
     log_normaliser,
     update_noise,
 )
-from priorscope._network import Network, outputs_under
 from priorscope._settings import RESIDUALS, ModelSettings
 
 _PRECISION, _DOF, _PRESENT = 0, 1, 2
@@ -54,39 +54,56 @@ class Regression(Likelihood):
     title = "Numbers"
     is_standardised = True
     has_residuals = True
+    residuals: ClassVar = {
+        name: each.title[0].upper() + each.title[1:]
+        for name, each in RESIDUALS.items()
+        if not each.is_for_counts
+    }
     shares_curvature = True
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         self.data, self.noise = data, NoiseModel(data, settings)
+        self.scale = self.noise.scale
         self.inputs, self.observed = data.train.inputs[self.noise.order], self.noise.targets
         self.cases, self.size = np.ones(len(self.inputs)), self.noise.size
 
     @classmethod
-    def refusal(cls, data: Dataset, residual: str = "normal") -> str | None:
-        if RESIDUALS[residual].grouped and len(data.group_names) < 2:
+    def refusal(cls, data: Dataset, settings: ModelSettings) -> str | None:
+        if RESIDUALS[settings.residual].grouped and len(data.group_names) < 2:
             return (
                 "Residuals by group need two or more groups. Choose the columns that define them."
             )
-        return None
+        if settings.transform == "log":
+            if data.is_blank:
+                return "A canvas reaches down to zero, which has no logarithm."
+            for rows in data.train, data.test:
+                for row, place in np.argwhere(rows.outputs <= 0):
+                    return (
+                        f"The logarithm needs a positive target, but {quoted(data.target[place])} "
+                        f"is {rows.outputs[row, place]:g} in row {rows.numbers[row]}. Leave the "
+                        "target as it is."
+                    )
+        return super().refusal(data, settings)
 
     def kernel(self, state: Floats, rng: Generator, precision_power: float) -> "Residuals":
         noise = self.noise.new_noise(state, rng, prior_power=precision_power)
         return new_residuals(noise, self.observed)
 
-    def means(self, network: Network, weights: Floats, rows: int) -> Floats:
-        return self.data.output_scale.restore(outputs_under(network, weights, rows))
+    def expected(self, outputs: Floats) -> Floats:
+        return self.scale.restore(outputs)
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
         return self.noise.log_densities(state, rows, means)
 
     def simulate(self, state: Floats, inputs: Floats, means: Floats, rng: Generator) -> Floats:
-        return means + self.noise.new_errors(state, means.shape[-1] // len(state), rng)
+        errors = self.noise.new_errors(state, means.shape[-1] // len(state), rng)
+        return self.scale.restore(self.scale.apply_to_draws(means) + errors)
 
     def variables(self, first_column: int) -> list[Variable]:
         return self.noise.variables(first_column)
 
     def at_maximum(self, fitted: Floats, log_likelihood: float) -> tuple[list[float], float]:
-        spread = self.data.output_scale.spread
+        spread = self.scale.spread
         log_variance = math.log(
             np.mean(((self.data.train.outputs - fitted) / spread) ** 2) + 1e-300
         )

@@ -1,6 +1,7 @@
 """What runs and views need from any model. Inputs and predictions are in the data's own units."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats, array_bytes
+from priorscope._compiled import single_threaded_blas
 from priorscope._data import Dataset, Rows
 from priorscope._hierarchy import Variable
 from priorscope._likelihoods import Likelihood
 from priorscope._properties import cached_property
 from priorscope._registry import PRIORS
-from priorscope._samplers import LOG_LIKELIHOOD, Stretch, advance
+from priorscope._samplers import ACCEPTANCE, LOG_LIKELIHOOD, Stretch, advance
 from priorscope._settings import FEW_CHAINS, ModelSettings, SamplerSettings
 
 _SHORT_WARMUP = 100
@@ -35,6 +37,27 @@ class Chain:
         advance(self.transition, self.target, self.rng, stretch, draws, abandon)
 
 
+@dataclass(frozen=True)
+class IndependentDraws:
+    """What stands in for a chain where each draw can be made afresh."""
+
+    make: Callable[[Generator], Floats]  # the parameters, then their log-likelihood
+    rng: Generator
+
+    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
+        with single_threaded_blas():
+            for place in range(stretch.start // stretch.stride, stretch.stop // stretch.stride):
+                if abandon[0]:
+                    return
+                draws[place, :ACCEPTANCE], draws[place, ACCEPTANCE] = self.make(self.rng), 1.0
+
+
+class BlasChain(Chain):
+    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
+        with single_threaded_blas():
+            super().advance(stretch, draws, abandon)
+
+
 @dataclass(frozen=True, eq=False)
 class Forecast:
     """What each draw expects of some rows whose outcomes are known."""
@@ -52,6 +75,8 @@ class Model(ABC):
     most_draws = 1_000_000  # that summaries can afford to predict from
     usual_warmup = 500
     costed_steps = 100  # the leapfrog steps that `iteration_cost` assumes
+    setup_seconds = 0.0  # a rough guess at the work that comes before any chain starts
+    caution = ""  # what anyone who reads its predictions must know
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         self.data = data
@@ -66,16 +91,17 @@ class Model(ABC):
         """The arrays of one chain, as nested tuples."""
 
     @abstractmethod
-    def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
+    def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Advancing:
         """Start a chain at a random point."""
 
     @abstractmethod
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
         """A curve for each draw: (draws, parameters) and (rows, r) give (rows, outputs, draws)."""
 
-    @abstractmethod
     def forecast(self, draws: Floats, rows: Rows) -> Forecast:
         """For rows treated as new cases."""
+        means, state = self.predict(draws, rows.inputs), self.likelihood_state(draws)
+        return Forecast(self.likelihood.log_densities(state, rows, means), means)
 
     @property
     @abstractmethod
@@ -95,7 +121,7 @@ class Model(ABC):
     def warmup_length(self, sampler: SamplerSettings) -> int:
         if sampler.warmup is not None:
             return sampler.warmup
-        if self.draws_exactly:
+        if self.draws_independently:
             return 0
         return self.usual_warmup if sampler.chains <= FEW_CHAINS else _SHORT_WARMUP
 
@@ -152,10 +178,23 @@ class Model(ABC):
         return self.settings.data_weight == 0 and PRIORS[self.settings.prior].draws_exactly
 
     @property
+    def draws_independently(self) -> bool:
+        return self.draws_exactly
+
+    @property
     def has_mean(self) -> bool:
         """A prior on numbers can have tails too heavy for one. The median then stands in."""
         return self.settings.data_weight > 0 or self.likelihood.is_categorical
 
     def log_likelihoods(self, draws: Floats) -> Floats:
-        change_of_units = len(self.data.train) * np.log(self.data.output_scale.spread).sum()
-        return np.asarray(draws[..., LOG_LIKELIHOOD] - change_of_units)
+        return np.asarray(draws[..., LOG_LIKELIHOOD] + self.change_of_units)
+
+    @cached_property
+    def change_of_units(self) -> float:
+        """From a log-likelihood as draws record it, on the fitted scale, to the data's units."""
+        return float(self.likelihood.scale.log_slopes(self.data.train.outputs).sum())
+
+    def with_log_likelihood(self, draw: Floats) -> Floats:
+        """As a chain records it."""
+        log_densities = self.forecast(draw[None], self.data.train).log_densities
+        return np.append(draw, log_densities.sum() - self.change_of_units)

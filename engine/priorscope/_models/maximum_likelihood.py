@@ -9,7 +9,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._compiled import single_threaded_blas
 from priorscope._data import Dataset, Scale
-from priorscope._errors import PriorscopeError
+from priorscope._errors import TooWide
 from priorscope._models.network import NetworkModel
 from priorscope._network import extents, scattered_weights
 from priorscope._samplers import evaluate
@@ -51,17 +51,19 @@ class MaximumLikelihood:
         return f"{best} The weights are diverging: the largest is {self.largest_weight:,.0f}."
 
 
-def improving_fits(data: Dataset, hidden: int) -> Iterator[MaximumLikelihood]:
+def improving_fits(
+    data: Dataset, hidden: float, activation: str | None = None
+) -> Iterator[MaximumLikelihood]:
     """Yield the best fit so far after each start."""
     from scipy.optimize import minimize  # slow to import, and first curves need not wait for it
 
     data.require_rows()
     if hidden > _MOST_HIDDEN:
-        raise PriorscopeError(
-            f"Maximum likelihood is found for at most {_MOST_HIDDEN} hidden units."
-        )
+        raise TooWide(f"Maximum likelihood is found for at most {_MOST_HIDDEN} hidden units.")
     # The maximum does not depend on the inputs' units, and standard ones suit the optimiser.
-    model = NetworkModel(data, ModelSettings(hidden=hidden), Scale.of(data.train.inputs))
+    model = NetworkModel(
+        data, ModelSettings(hidden=hidden, activation=activation), Scale.of(data.train.inputs)
+    )
     rng = np.random.default_rng(0)
     target = model.new_target(rng)._replace(region=model.region._replace(bound=math.inf))
     terms, gradient = np.zeros((1, 2)), np.zeros((1, model.layout.size))

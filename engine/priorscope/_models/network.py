@@ -8,21 +8,21 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._compiled import single_threaded_blas
-from priorscope._data import Dataset, Rows, Scale
+from priorscope._data import Dataset, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._hierarchy import Kind, Variable
-from priorscope._likelihoods import Likelihood
-from priorscope._models.base import Advancing, Chain, Forecast, Model
+from priorscope._likelihoods import Likelihood, NegativeBinomial
+from priorscope._models.base import Advancing, Chain, Model
 from priorscope._models.network_kernel import NetworkTarget, link_target
 from priorscope._models.tempering import TemperedChain, ladder
-from priorscope._network import Layout, Network, extents, new_network, scattered_weights
+from priorscope._network import Layout, Network, basis_at, extents, new_network, scattered_weights
 from priorscope._priors import WeightPrior
 from priorscope._properties import cached_property
-from priorscope._registry import ACTIVATIONS, PRIORS, SAMPLERS
+from priorscope._registry import PRIORS, SAMPLERS
 from priorscope._samplers import Walker, evaluate, network_transition, new_walker
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._settings import RESIDUALS, ModelSettings, SamplerSettings
 
-_MOST_WORK = 100_000_000
+_MOST_WORK, _MOST_DRAWN_WEIGHTS = 100_000_000, 400_000
 _START_ROUNDS, _STARTS_PER_ROUND = 60, 4
 
 
@@ -36,32 +36,30 @@ class NetworkModel(Model):
         prior = PRIORS[settings.prior]
         assert issubclass(prior, WeightPrior)
         self.input_scale = input_scale or data.input_scale
-        self.activation = ACTIVATIONS[prior.activation]
+        self.activation = prior.activation_in(settings)
         self.likelihood = self.new_likelihood()
         outputs = self.likelihood.network_outputs(prior.needs_identified_weights)
-        self.layout = Layout(len(data.input_names), settings.hidden, outputs)
+        self.layout = Layout(len(data.input_names), int(settings.hidden), outputs)
         self._require_small(prior)
         self.inputs = self.input_scale.apply(self.likelihood.inputs)
         self.prior = prior(settings, self.layout, self.likelihood, self.inputs)
         self.region = self.likelihood.region(self.prior.bound, self.layout)
         self.costed_steps = 30 if self.prior.bound < math.inf else 100
-        self.likelihood_start = self.layout.size + len(self.prior.tree)
+        self.likelihood_start = self.layout.size + self.prior.size
         self.draw_size = self.likelihood_start + self.likelihood.size
 
     def new_likelihood(self) -> Likelihood:
-        return self.data.likelihood(self.data, self.settings)
+        is_overdispersed = RESIDUALS[self.settings.residual].is_for_counts
+        kind = NegativeBinomial if is_overdispersed else self.data.likelihood
+        return kind(self.data, self.settings)
 
     def _require_small(self, prior: type[WeightPrior]) -> None:
         rows = len(self.data.train)
-        if self.layout.hidden > prior.most_hidden:
-            raise PriorscopeError(
-                f"The {prior.title} prior takes at most {prior.most_hidden} hidden units. Use "
-                "fewer, or a prior with widths, such as the Gaussian or ARD."
-            )
-        if self.layout.size > prior.most_weights:
+        most = _MOST_DRAWN_WEIGHTS if self.layout.hidden > prior.most_hidden else prior.most_weights
+        if self.layout.size > most:
             raise PriorscopeError(
                 f"The network has {self.layout.size:,} weights, and the limit is "
-                f"{prior.most_weights:,}. Use fewer inputs or hidden units."
+                f"{most:,}. Use fewer inputs or hidden units."
             )
         if self.layout.size * rows > _MOST_WORK:
             raise PriorscopeError(
@@ -79,12 +77,12 @@ class NetworkModel(Model):
     def list_variables(self) -> list[Variable]:
         names = self.layout.names(self.data.input_names, self.data.output_names)
         weights = [Variable(Kind.WEIGHT, name, column) for column, name in enumerate(names)]
-        widths = self.prior.tree.variables(self.layout.size)
+        widths = self.prior.variables(self.layout.size)
         return [*self.likelihood.variables(self.likelihood_start), *widths, *weights]
 
     def new_workspace(self, rng: Generator) -> tuple[Network, Any, Any, Floats]:
         network = new_network(self.inputs, self.layout, self.activation)
-        state, widths = np.zeros(self.draw_size - self.layout.size), len(self.prior.tree)
+        state, widths = np.zeros(self.prior.size + self.likelihood.size), self.prior.size
         likelihood = self.likelihood.kernel(state[widths:], rng, self.prior.precision_power)
         return network, likelihood, self.prior.kernel(network, state[:widths], rng), state
 
@@ -93,12 +91,12 @@ class NetworkModel(Model):
         weight = self.settings.data_weight
         return link_target(network, likelihood, prior, self.region, weight, state)
 
-    def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
+    def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Advancing:
         return self._chain_on(self.new_target(rng), sampler, rng)
 
     def can_temper(self, sampler: SamplerSettings) -> bool:
         """A replica's tuning assumes its own prior widths, so those must be fixed."""
-        is_plain = not (self.prior.tree.free_nodes or self.prior.is_costly)
+        is_plain = not (self.prior.has_hyperparameters or self.prior.is_costly)
         is_tuned = SAMPLERS[sampler.method].learns_shape and not sampler.step_size
         return is_plain and is_tuned and self.settings.data_weight > 0 and bool(self._ladder)
 
@@ -130,16 +128,13 @@ class NetworkModel(Model):
                 points = np.array([scattered_weights(*about, rng, steepness) for _ in terms])
             if self.draws_exactly:
                 return new_walker(points[0], terms[0])
+            points = np.array([self.prior.suited(each, attempt, rng) for each in points])
             evaluate(target, points, terms, np.zeros_like(points))
             best = terms[:, 1].argmax()
             if math.isfinite(terms[best].sum()):
                 return new_walker(points[best], terms[best])
-        cause, remedy = "the Fisher information was singular in double precision", "use fewer units"
-        if self.settings.independence_limit > 0:
-            cause, remedy = "the units fell short of the independence limit", "lower the limit"
         raise PriorscopeError(
-            f"No starting point was found: at every one tried, {cause}. Raise the bound, or "
-            f"{remedy}."
+            f"No starting point was found: at every one tried, {self.prior.start_problem}."
         )
 
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
@@ -147,13 +142,11 @@ class NetworkModel(Model):
         weights = np.array(draws[:, : self.layout.size], order="C")
         return self.likelihood.means(network, weights, len(inputs))
 
-    def forecast(self, draws: Floats, rows: Rows) -> Forecast:
-        means, state = self.predict(draws, rows.inputs), self.likelihood_state(draws)
-        return Forecast(self.likelihood.log_densities(state, rows, means), means)
-
     @property
     def iteration_cost(self) -> float:
         work = len(self.inputs) * self.layout.size
+        if not self.layout.hidden:
+            return (15 + 0.01 * work) * self.prior.relative_cost
         if self.prior.bound < math.inf:
             return (30 + 0.016 * work) * self.prior.relative_cost
         return (60 + 0.04 * work * (1 + self.layout.hidden / 40)) * self.prior.relative_cost
@@ -167,11 +160,8 @@ class NetworkModel(Model):
         return self.prior.integration_error(draws)
 
     def units(self, draw: Floats, inputs: Floats) -> Floats:
-        """The hidden units' outputs, as (rows, units)."""
-        gamma = self.layout.gamma(draw)
-        return self.activation.function(
-            gamma[:, 0] + self.input_scale.apply(inputs) @ gamma[:, 1:].T
-        )
+        """The hidden units' outputs, or else the scaled inputs, as (rows, sources)."""
+        return basis_at(self.layout, self.activation, self.input_scale.apply(inputs), draw)[:, 1:]
 
     def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
         contrast = self.likelihood.contrast(output)[: self.layout.outputs]

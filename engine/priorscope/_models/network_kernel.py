@@ -110,5 +110,7 @@ def _heuristic_scales(target: NetworkTarget, scales: Floats) -> None:
             passed_back = outputs / precisions[beta + (j + 1) * outputs]
             index = j * width + h
             scales[index] = 1.0 / math.sqrt(curvature * passed_back + precisions[index])
-        for index in range(beta, len(scales) if h == 0 else beta):  # input 0 is the constant 1
+        # Input 0 is the constant 1, which stands for every unit.
+        fed = range(beta, len(scales) if h == 0 else beta)
+        for index in fed if hidden else range(h * outputs, (h + 1) * outputs):
             scales[index] = 1.0 / math.sqrt(curvature + precisions[index])

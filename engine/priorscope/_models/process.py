@@ -1,6 +1,7 @@
 """The Gaussian process: its chains, and predictions given its hyperparameters."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -8,25 +9,45 @@ from scipy.linalg import cho_solve, lapack, solve_triangular
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
-from priorscope._arrays import Flags, Floats
+from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._compiled import new_arguments, padded, single_threaded_blas, to_lanes, workspace
-from priorscope._data import Dataset, Rows, Scale
+from priorscope._data import Dataset, LogScale, Rows, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._hierarchy import Kind, Tree, Variable
 from priorscope._likelihoods import Regression
-from priorscope._models.base import Chain, Forecast, Model
+from priorscope._models.base import BlasChain, Chain, Forecast, Model
+from priorscope._models.latent import own_generator, symmetric_root
 from priorscope._models.process_kernel import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE, GpTarget
-from priorscope._samplers import Stretch, Walker, process_transition
+from priorscope._samplers import Walker, process_transition
 from priorscope._settings import ModelSettings, SamplerSettings
 
 _POINTWISE_VALUES = 2000
 
 
-class _ProcessChain(Chain):
-    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
-        with single_threaded_blas():
-            super().advance(stretch, draws, abandon)
+def covariance_tree(data: Dataset, settings: ModelSettings) -> Tree:
+    tree = Tree()
+    tree.add_group("scale η", settings.width("scale"))
+    tree.add_group("relevances", settings.width("relevance"), data.input_names, Kind.RELEVANCE)
+    return tree
+
+
+def starting_log_widths(inputs: Floats, scale: float, rng: Generator) -> Floats:
+    """For that tree: scattered about this scale, and relevances that suit the inputs' spread."""
+    relevances = -np.log(Scale.of(inputs).spread * np.sqrt(inputs.shape[1]))
+    typical = np.array([np.log(scale), relevances.mean(), *relevances])
+    return typical + rng.uniform(-1, 1, len(typical))
+
+
+def squared_exponential(log_precisions: Floats, first: Floats, second: Floats) -> Floats:
+    relevances = np.exp(-0.5 * log_precisions[FIRST_RELEVANCE:])
+    distances = cdist(first * relevances, second * relevances, "sqeuclidean")
+    return np.asarray(np.exp(-log_precisions[SCALE] - np.minimum(distances, 90)))
+
+
+def affordable_draws(rows: int) -> int:
+    """Each costs a Cholesky factorisation to predict from."""
+    return int(np.clip(2e9 / (rows**2 * (rows / 3 + 200)), 40, 400))
 
 
 class _Conditioned:
@@ -34,7 +55,7 @@ class _Conditioned:
 
     def __init__(self, model: "GaussianProcess", draw: Floats) -> None:
         self.variance = float(np.exp(-draw[SCALE]))
-        self._relevances = np.exp(-0.5 * draw[FIRST_RELEVANCE : len(model.tree)])
+        self.covariance = partial(squared_exponential, draw[: len(model.tree)])
         self._inputs, self._roots = model.inputs, np.sqrt(model.row_precisions(draw))
         self._targets = model.noise.targets
         nugget = model.noise.jitter**2 + RELATIVE_JITTER * self.variance
@@ -43,10 +64,6 @@ class _Conditioned:
         self._factor = np.linalg.cholesky(b)
         scaled = self._roots[:, None] * model.noise.targets
         self._solved = cho_solve((self._factor, True), scaled, check_finite=False)
-
-    def covariance(self, first: Floats, second: Floats) -> Floats:
-        distances = cdist(first * self._relevances, second * self._relevances, "sqeuclidean")
-        return np.asarray(self.variance * np.exp(-np.minimum(distances, 90)))
 
     def at(self, inputs: Floats, spread: bool = True) -> tuple[Floats, Floats]:
         """The mean, (rows, outputs), and V such that the data remove VᵀV from the covariance."""
@@ -77,11 +94,7 @@ class GaussianProcess(Model):
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         super().__init__(data, settings)
-        self.tree = Tree()
-        self.tree.add_group("scale η", settings.width("scale"))
-        self.tree.add_group(
-            "relevances", settings.width("relevance"), data.input_names, Kind.RELEVANCE
-        )
+        self.tree = covariance_tree(data, settings)
         self.likelihood = regression = Regression(data, settings)
         self.likelihood_start = len(self.tree)
         self.noise = regression.noise
@@ -91,7 +104,7 @@ class GaussianProcess(Model):
         self._first_probe = len(self.tree) + self.noise.size
         self._first_case = self._first_probe + len(data.probes) * len(data.output_names)
         self.draw_size = self._first_case + (len(rows) if len(self.noise.grid) else 0)
-        self.most_draws = int(np.clip(2e9 / (len(rows) ** 2 * (len(rows) / 3 + 200)), 40, 400))
+        self.most_draws = affordable_draws(len(rows))
 
     def list_variables(self) -> list[Variable]:
         return [*self.noise.variables(self.likelihood_start), *self.tree.variables(0)]
@@ -103,12 +116,11 @@ class GaussianProcess(Model):
         """The target, and the position of which its hyperparameters are views."""
         (rows, outputs), split = self.noise.targets.shape, len(self.tree)
         state = np.zeros(split + self.noise.size)
-        relevances = -np.log(Scale.of(self.inputs).spread * np.sqrt(self.inputs.shape[1]))
-        typical = np.array([np.log(self.noise.spread), relevances.mean(), *relevances])
+        log_widths = starting_log_widths(self.inputs, self.noise.spread, rng)
         target = GpTarget(
             inputs=to_lanes(self.inputs),
             targets=np.ascontiguousarray(self.noise.targets.T),
-            tree=self.tree.hierarchy(state[:split], typical + rng.uniform(-1, 1, split)),
+            tree=self.tree.hierarchy(state[:split], log_widths),
             noise=self.noise.new_noise(state[split:], rng, shared=True),
             jitter=self.noise.jitter,
             weight=self.settings.data_weight,
@@ -128,7 +140,7 @@ class GaussianProcess(Model):
         target, position = self.new_workspace(rng)
         walker = Walker(position, position.copy(), np.zeros(2))
         is_free = np.isfinite(self.tree.shapes + self.noise.tree.shapes)
-        return _ProcessChain(
+        return BlasChain(
             process_transition(sampler, walker, self.draws_exactly, is_free), target, rng
         )
 
@@ -151,12 +163,10 @@ class GaussianProcess(Model):
         result = np.empty((len(inputs), len(self.data.output_names), len(draws)))
         for index, function in enumerate(self._each(draws)):
             mean, known = function.at(inputs)
-            values, vectors = np.linalg.eigh(function.covariance(inputs, inputs) - known.T @ known)
-            # Seeding from the draw itself gives it the same curve in every frame.
-            rng = np.random.default_rng(list(draws[index, : self._first_case].tobytes()[-32:]))
-            normals = rng.standard_normal(mean.shape)
-            result[..., index] = mean + vectors * np.sqrt(values.clip(0)) @ (vectors.T @ normals)
-        return self.data.output_scale.restore(result)
+            root = symmetric_root(function.covariance(inputs, inputs) - known.T @ known)
+            normals = own_generator(draws[index, : self._first_case]).standard_normal(mean.shape)
+            result[..., index] = mean + root @ normals
+        return self.noise.scale.restore(result)
 
     def pointwise(self, draws: Floats, inputs: Floats) -> Floats:
         """Each draw's Gaussian at evenly spread quantiles, in opposite pairs for an exact mean."""
@@ -172,27 +182,27 @@ class GaussianProcess(Model):
             mean, variance = function.moments(inputs)
             deviation = np.sqrt(variance)
             result[..., index] = mean[:, :, None] + deviation[:, None, None] * normals[:, index]
-        return self.data.output_scale.restore(result.reshape(*result.shape[:2], normals.size))
+        return self.noise.scale.restore(result.reshape(*result.shape[:2], normals.size))
 
     def mean(self, draws: Floats, inputs: Floats) -> Floats:
+        if isinstance(self.noise.scale, LogScale):  # whose mean depends on the spread too
+            return np.asarray(self.pointwise(draws, inputs).mean(axis=-1))
         inputs = self.data.input_scale.apply(inputs)
         means = [function.at(inputs, spread=False)[0] for function in self._each(draws)]
-        return self.data.output_scale.restore(np.mean(means, axis=0)[..., None])[..., 0]
+        return self.noise.scale.restore(np.mean(means, axis=0)[..., None])[..., 0]
 
     def separately(self, draws: Floats, inputs: Floats) -> Floats:
         inputs = self.data.input_scale.apply(inputs)
         means, variances = self._stacked(each.moments(inputs) for each in self._each(draws))
-        deviations = np.sqrt(variances)[:, None] * self.data.output_scale.spread[:, None]
-        return np.asarray(
-            means + deviations * np.random.default_rng(0).standard_normal(means.shape)
-        )
+        normals = np.random.default_rng(0).standard_normal(means.shape)
+        return self.noise.scale.restore(means + np.sqrt(variances)[:, None] * normals)
 
     def _stacked(self, moments: Iterator[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
         means, variances = (np.stack(each, axis=-1) for each in zip(*moments, strict=True))
-        return self.data.output_scale.restore(means), variances
+        return means, variances
 
     def _blurred(self, draws: Floats, rows: Rows, means: Floats, variances: Floats) -> Forecast:
-        state = self.likelihood_state(draws)
+        state, means = self.likelihood_state(draws), self.noise.scale.restore(means)
         return Forecast(self.noise.blurred_log_densities(state, rows, means, variances), means)
 
     def forecast(self, draws: Floats, rows: Rows) -> Forecast:
@@ -203,9 +213,9 @@ class GaussianProcess(Model):
 
     def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
         """In closed form given the hyperparameters, so that only those need reweighting."""
-        if self.settings.data_weight < 1:
+        if self.settings.data_weight != 1:
             raise PriorscopeError(
-                "Leave-one-out for the Gaussian process needs the data at full weight. Use k-fold."
+                "Leave-one-out for the Gaussian process needs the data at weight 1. Use k-fold."
             )
         places, rows = np.argsort(self.noise.order)[chosen], self.data.train[chosen]
         moments = self._stacked(each.without_each_row() for each in self._each(draws))
@@ -220,4 +230,4 @@ class GaussianProcess(Model):
     def at_probes(self, draws: Floats) -> Floats:
         recorded = draws[:, self._first_probe : self._first_case].T
         shape = (len(self._probe_rows), len(self.data.output_names), len(draws))
-        return self.data.output_scale.restore(recorded.reshape(shape))
+        return self.noise.scale.restore(recorded.reshape(shape))

@@ -8,7 +8,7 @@ through B = I + √P K √P, which stays well conditioned down to P = 0.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from numpy.random import Generator
 
@@ -42,6 +42,7 @@ from priorscope._likelihoods import (
 from priorscope._samplers import (
     draw_from_prior,
     drift,
+    drift_freely,
     heuristic_scales,
     log_likelihood,
     log_prior,
@@ -74,7 +75,7 @@ class GpTarget(NamedTuple):
 
 
 @kernel
-def _fill_signal(target: GpTarget, theta: Floats) -> None:
+def fill_signal(target: Any, theta: Floats) -> None:
     inputs, variance = target.inputs, math.exp(-theta[SCALE])
     for u in range(len(inputs)):
         target.row_work[0, u] = math.exp(-theta[FIRST_RELEVANCE + u])
@@ -89,13 +90,13 @@ def _fill_signal(target: GpTarget, theta: Floats) -> None:
 
 
 @kernel
-def _nugget(target: GpTarget, theta: Floats) -> float:
+def nugget_of(target: Any, theta: Floats) -> float:
     return target.jitter**2 + RELATIVE_JITTER * math.exp(-theta[SCALE])
 
 
 @kernel
 def _factorise_b(target: GpTarget, theta: Floats) -> bool:
-    noise, roots, nugget = target.noise, target.roots, _nugget(target, theta)
+    noise, roots, nugget = target.noise, target.roots, nugget_of(target, theta)
     for group in range(len(noise.dofs)):
         precision = math.exp(theta[len(target.tree.shapes) + group_node(noise, group)])
         for row in range(noise.edges[group], noise.edges[group + 1]):
@@ -112,7 +113,7 @@ def _log_likelihood(target: GpTarget, theta: Floats) -> float:
     """−(m/2) log det B − ½ yᵀ√P B⁻¹ √P y + (weight m/2) Σ_i log τ_i, up to a constant."""
     if log_prior(target, theta) == -math.inf:
         return -math.inf
-    _fill_signal(target, theta)
+    fill_signal(target, theta)
     if not _factorise_b(target, theta):
         return -math.inf
     (outputs, rows), noise = target.targets.shape, target.noise
@@ -186,15 +187,13 @@ def _posterior_gradient(target: GpTarget, theta: Floats, gradient: Floats) -> No
 
 @implements(drift, GpTarget)
 def _drift(target: GpTarget, theta: Floats, velocity: Floats, time: float) -> bool:
-    for index in range(len(theta)):
-        theta[index] += time * velocity[index]
-    return True
+    return drift_freely(theta, velocity, time)
 
 
 @kernel
 def _draw_latent_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> None:
-    rows, nugget = len(target.signal), _nugget(target, theta)
-    _fill_signal(target, theta)
+    rows, nugget = len(target.signal), nugget_of(target, theta)
+    fill_signal(target, theta)
     for a in range(rows):
         copy(target.signal[a, : a + 1], target.factor[a])
         target.factor[a, a] += nugget
@@ -210,7 +209,7 @@ def _draw_latent_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> 
 @kernel
 def _condition_latent(target: GpTarget, theta: Floats, rng: Generator) -> None:
     """g ← g + K √P B⁻¹ (√P (y − g) − e), e ~ N(0, I), turns a prior draw into a posterior one."""
-    rows, nugget = len(target.signal), _nugget(target, theta)
+    rows, nugget = len(target.signal), nugget_of(target, theta)
     _factorise_b(target, theta)
     for g in range(len(target.latent)):
         latent, pull = target.latent[g], target.solved[g, :rows]

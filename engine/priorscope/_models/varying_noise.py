@@ -23,7 +23,7 @@ from priorscope._models.network import NetworkModel
 from priorscope._models.network_kernel import link_target
 from priorscope._network import Layout, Network, new_network, outputs_under, scattered_weights
 from priorscope._priors import WeightPrior
-from priorscope._registry import ACTIVATIONS, PRIORS
+from priorscope._registry import PRIORS
 from priorscope._samplers import Alternation, Walker, network_transition
 from priorscope._settings import ModelSettings, SamplerSettings
 
@@ -46,39 +46,44 @@ class VaryingNoise(Likelihood):
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         super().__init__(data, settings)
-        self.observed = data.output_scale.apply(self.observed)
+        self.observed = self.scale.apply(self.observed)
         self.centre = math.log(settings.width("noise").width)
-        self.layout, self.scale = Layout(len(data.input_names), _UNITS, 1), Scale.of(self.inputs)
+        self.layout, self.input_scale = (
+            Layout(len(data.input_names), _UNITS, 1),
+            Scale.of(self.inputs),
+        )
         prior, own = PRIORS["ard"], ModelSettings("ard", _UNITS, widths=(*_WIDTHS.items(),))
         assert issubclass(prior, WeightPrior)
-        self.prior = prior(own, self.layout, self, self.scale.apply(self.inputs))
+        self.prior = prior(own, self.layout, self, self.input_scale.apply(self.inputs))
         self.size = self.layout.size + len(self.prior.tree) + len(_SUMMARY)
 
     def new_network(self, inputs: Floats) -> Network:
-        activation = ACTIVATIONS[self.prior.activation]
-        return new_network(self.scale.apply(inputs), self.layout, activation)
+        return new_network(self.input_scale.apply(inputs), self.layout, self.prior.activation)
 
     def sigmas(self, state: Floats, inputs: Floats) -> Floats:
-        """In the data's units, as (rows, outputs, draws)."""
+        """On the fitted scale, as (rows, 1, draws)."""
         weights = np.array(state[:, : self.layout.size], order="C")
         logs = self.centre + outputs_under(self.new_network(inputs), weights, len(inputs))
-        sigmas = np.exp(logs.clip(-LARGEST_LOG_SIGMA, LARGEST_LOG_SIGMA))
-        return np.asarray(sigmas * self.data.output_scale.spread[:, None])
+        return np.asarray(np.exp(logs.clip(-LARGEST_LOG_SIGMA, LARGEST_LOG_SIGMA)))
 
     def kernel(self, state: Floats, rng: Generator, precision_power: float) -> WeightedResiduals:
         return new_weighted_residuals(self.observed)
 
-    def means(self, network: Network, weights: Floats, rows: int) -> Floats:
-        return self.data.output_scale.restore(outputs_under(network, weights, rows))
+    def expected(self, outputs: Floats) -> Floats:
+        return self.scale.restore(outputs)
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
-        sigmas = self.sigmas(state, rows.inputs)
-        squares = ((rows.outputs[:, :, None] - means) / sigmas) ** 2
-        return np.asarray(-0.5 * (squares + np.log(2 * np.pi * sigmas**2)).sum(axis=1))
+        scale, sigmas = self.scale, self.sigmas(state, rows.inputs)
+        squares = (
+            (scale.apply(rows.outputs)[..., None] - scale.apply_to_draws(means)) / sigmas
+        ) ** 2
+        fitted = -0.5 * (squares + np.log(2 * np.pi * sigmas**2)).sum(axis=1)
+        return np.asarray(fitted + scale.log_slopes(rows.outputs)[:, None])
 
     def simulate(self, state: Floats, inputs: Floats, means: Floats, rng: Generator) -> Floats:
         sigmas = np.tile(self.sigmas(state, inputs), means.shape[-1] // len(state))
-        return means + sigmas * rng.standard_normal(means.shape[1:])
+        errors = sigmas * rng.standard_normal(means.shape[1:])
+        return self.scale.restore(self.scale.apply_to_draws(means) + errors)
 
     def variables(self, first_column: int) -> list[Variable]:
         names = self.layout.names(self.data.input_names, ("log σ",))
@@ -90,7 +95,7 @@ class VaryingNoise(Likelihood):
             for at, label in enumerate(_SUMMARY)
         ]
         named = [replace(each, label=f"noise network, {each.label}") for each in own]
-        return [*in_units_of(self.data, summary), *named]
+        return [*in_units_of(self.data, self.scale, summary), *named]
 
 
 class VaryingNoiseModel(NetworkModel):
@@ -107,7 +112,7 @@ class VaryingNoiseModel(NetworkModel):
 
     @property
     def iteration_cost(self) -> float:
-        return super().iteration_cost * (1 + _UNITS / self.layout.hidden)
+        return super().iteration_cost * (1 + _UNITS / max(self.layout.hidden, 1))
 
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
         network, residuals, prior, state = self.new_workspace(rng)

@@ -1,5 +1,7 @@
 """A network with one hidden layer: its weights' layout, its units and its outputs."""
 
+from priorscope._network.activation import Activation, fill_slopes
+from priorscope._network.jacobian import basis_at, output_jacobian
 from priorscope._network.kernel import (
     Network,
     add_table,

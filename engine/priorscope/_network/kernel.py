@@ -1,7 +1,8 @@
 """A network with one layer of hidden units Ψ: its outputs and their gradients.
 
 With k units, r inputs and m outputs, the weights are one vector: γ as a (k, r + 1) table, then β
-as a (k + 1, m) table. Biases come first in both.
+as a (k + 1, m) table. Biases come first in both. With no units, the inputs stand in for them in β
+and in the basis.
 """
 
 from typing import NamedTuple
@@ -38,26 +39,29 @@ class Network(NamedTuple):
     tile: Floats  # (k + 1, up to TILE rows): for any use
     activation: Indirect
     floor: float  # Ψ(−∞)
+    middle: float  # Ψ(0)
 
 
 def new_network(inputs: Floats, layout: Layout, activation: Activation) -> Network:
     """Allocate the workspace for inputs of shape (rows, r)."""
     (rows, count), hidden, outputs = inputs.shape, layout.hidden, layout.outputs
-    basis = workspace(hidden + 1, rows)
+    extended = to_lanes(np.column_stack([np.ones(rows), inputs]))
+    basis = workspace(hidden + 1, rows) if hidden else extended
     basis[0] = 1.0
     return Network(
-        inputs=to_lanes(np.column_stack([np.ones(rows), inputs])),
+        inputs=extended,
         basis=basis,
         is_stale=np.zeros(hidden + 1, dtype=np.bool_),
         basis_weights=np.full((hidden, count + 1), np.nan),
         outputs=workspace(outputs, rows),
         output_gradient=workspace(outputs, rows),
-        beta=np.zeros((hidden + 1, outputs)),
+        beta=np.zeros((len(basis), outputs)),
         gamma_gradient=np.zeros((hidden, count + 1)),
-        beta_gradient=np.zeros((hidden + 1, outputs)),
-        tile=workspace(hidden + 1, min(rows, TILE + LANES)),
+        beta_gradient=np.zeros((len(basis), outputs)),
+        tile=workspace(len(basis), min(rows, TILE + LANES)),
         activation=activation.linked,
         floor=activation.floor,
+        middle=activation.middle,
     )
 
 
@@ -135,8 +139,9 @@ def backward(network: Network, gradient: Floats) -> None:
             network.tile[1:, : to_outputs.shape[1]],
         )
         add_products(basis, to_outputs, network.beta_gradient, False)
-        combine(network.beta[1:, :], to_outputs, to_units)
-        tile_backward(network, to_units, start)
+        if len(network.basis_weights):
+            combine(network.beta[1:, :], to_outputs, to_units)
+            tile_backward(network, to_units, start)
     add_table(network.gamma_gradient, gradient, 0)
     add_table(network.beta_gradient, gradient, network.basis_weights.size)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from priorscope._arrays import Ints
+from priorscope._arrays import Flags, Ints
 
 
 class Block(Enum):
@@ -20,6 +20,8 @@ class Block(Enum):
 
 @dataclass(frozen=True)
 class Layout:
+    """With no hidden units there is no γ, and β weighs the inputs themselves."""
+
     inputs: int
     hidden: int
     outputs: int
@@ -29,8 +31,13 @@ class Layout:
         return self.hidden * (self.inputs + 1)
 
     @property
+    def sources(self) -> int:
+        """The units or inputs that feed the outputs."""
+        return self.hidden or self.inputs
+
+    @property
     def size(self) -> int:
-        return self.beta_start + (self.hidden + 1) * self.outputs
+        return self.beta_start + (self.sources + 1) * self.outputs
 
     def span(self, block: Block) -> tuple[int, int]:
         start = self.beta_start if block is Block.OUTPUT else 0
@@ -43,11 +50,29 @@ class Layout:
 
     def beta(self, theta: NDArray[Any]) -> NDArray[Any]:
         """(..., k + 1, m), biases first."""
-        shape = (*theta.shape[:-1], self.hidden + 1, self.outputs)
+        shape = (*theta.shape[:-1], self.sources + 1, self.outputs)
         return theta[..., self.beta_start : self.size].reshape(shape)
+
+    def by_slot(self, theta: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """Views of one θ. The input weights have a row for each unit, or else for each output."""
+        gamma, beta = self.gamma(theta), self.beta(theta)
+        return {
+            "input_weights": gamma[:, 1:] if self.hidden else beta[1:].T,
+            "hidden_biases": gamma[:, 0],
+            "output_weights": beta[1 : self.hidden + 1],
+            "output_biases": beta[0],
+        }
+
+    @property
+    def is_bias(self) -> Flags:
+        marks = np.zeros(self.size, dtype=np.bool_)
+        self.gamma(marks)[:, 0] = self.beta(marks)[0] = True
+        return marks
 
     def groups(self) -> Ints:
         """Number the weights so that those which trade places when units do are alike."""
+        if not self.hidden:
+            return np.repeat(np.arange(self.inputs + 1), self.outputs)
         by_input = np.tile(np.arange(self.inputs + 1), self.hidden)
         by_layer = np.repeat([1, 2], [self.outputs, self.hidden * self.outputs]) + self.inputs
         return np.concatenate([by_input, by_layer])
@@ -55,5 +80,6 @@ class Layout:
     def names(self, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> list[str]:
         units = [f"unit {j}" for j in range(1, self.hidden + 1)]
         gamma = [f"γ: {source} → {unit}" for unit in units for source in ("bias", *inputs)]
-        beta = [f"β: {unit} → {to}" for unit in ("bias", *units) for to in outputs[: self.outputs]]
+        sources = "bias", *(units or inputs)
+        beta = [f"β: {source} → {to}" for source in sources for to in outputs[: self.outputs]]
         return gamma + beta

@@ -15,6 +15,16 @@ def _quantile(values: Floats, level: float) -> float:
     return low + (high - low) * share if share < 0.5 else high - (high - low) * (1 - share)
 
 
+def _scattered_slopes(
+    layout: Layout, inputs: Floats, spread: Floats, bound: float, rng: Generator
+) -> Floats:
+    """For a linear model, whose outputs then stay within a few units of zero at the data."""
+    beta = rng.uniform(-2, 2, (layout.inputs + 1, layout.outputs))
+    beta[1:] /= spread[:, None] * layout.inputs
+    beta[0] -= inputs.mean(axis=0) @ beta[1:]
+    return np.asarray(beta.ravel() * min(1, 0.45 * bound / np.abs(beta).max()))
+
+
 def scattered_weights(
     layout: Layout,
     inputs: Floats,
@@ -28,6 +38,8 @@ def scattered_weights(
     Uniform draws from the region would not do: most saturate the units, so that the Fisher
     information is singular in double precision. `spread` is that of each input.
     """
+    if not layout.hidden:
+        return _scattered_slopes(layout, inputs, spread, bound, rng)
     directions = rng.standard_normal((layout.hidden, layout.inputs))
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     lengths = (

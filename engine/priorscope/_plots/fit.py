@@ -6,7 +6,7 @@ from typing import Any
 from priorscope._arrays import Floats
 from priorscope._colours import run_colour
 from priorscope._data import Dataset
-from priorscope._errors import TooFewRows
+from priorscope._errors import NothingToShow
 from priorscope._models import MaximumLikelihood, Model
 from priorscope._plots.chart import Mark, Shape
 from priorscope._runs import Snapshot, State, explain_error
@@ -30,17 +30,19 @@ class Fit:
     problem: str | None = None
     prior: "Fit | None" = None  # the same model with the data switched off
     pin: str | None = None  # the key of the pin that keeps it
-    needs_rows: bool = False  # whether more rows are all that its problem calls for
+    calm_state: str = ""  # its problem in a few words, if that is nobody's mistake
 
     @classmethod
     def of(cls, model: ModelSettings) -> "Fit":
-        key = model.prior if model.residual == "normal" else f"{model.prior}-{model.residual}"
-        return cls(key, model.title, run_colour(model.prior, model.residual), model)
+        parts = model.prior, model.residual, model.transform
+        key = "-".join(each for each in parts if each not in ("normal", "none"))
+        return cls(key, model.title, run_colour(*parts), model)
 
     def showing(self, run: Snapshot | Exception | None) -> "Fit":
         snapshot, error = (run, run.error) if isinstance(run, Snapshot) else (None, run)
-        problem, needs_rows = explain_error(error) if error else None, isinstance(error, TooFewRows)
-        return replace(self, snapshot=snapshot, problem=problem, needs_rows=needs_rows)
+        problem = explain_error(error) if error else None
+        calm_state = error.state if isinstance(error, NothingToShow) else ""
+        return replace(self, snapshot=snapshot, problem=problem, calm_state=calm_state)
 
     def mark(self, shape: Shape, what: str = "", keyed: str = "", **columns: Any) -> Mark:
         """In this fit's colour and under its name. `keyed` is its entry in the legend, if any."""
@@ -57,9 +59,8 @@ class Fit:
     def before_the_data(self) -> "Fit":
         """Its prior's run, under its own name. Maximum likelihood has none."""
         alone = self.prior or Fit("", "", "")
-        return replace(
-            self, snapshot=alone.snapshot, estimate=None, problem=alone.problem, prior=None
-        )
+        own = {name: getattr(alone, name) for name in ("snapshot", "problem", "calm_state")}
+        return replace(self, **own, estimate=None, prior=None)
 
     @property
     def is_posterior(self) -> bool:

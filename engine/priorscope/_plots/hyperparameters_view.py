@@ -48,7 +48,9 @@ def _interval_plot(fit: Fit, kind: str, records: list[dict[str, Any]]) -> Plot:
         marks.append(Mark(shape, label, fit.colour, keyed=key, x=each["median"], y=y))
         ticks[y] = label
     y_range, height = (0.4 - len(records), 0.6), _ROW_HEIGHT * (len(records) + 0.2)
-    return Plot(kind, "", "", marks, y_range=y_range, y_ticks=ticks, log_x=True, height=height)
+    return Plot(
+        kind, "", "", marks, y_range=y_range, y_ticks=ticks, log_x=kind != Kind.MEAN, height=height
+    )
 
 
 def _dof_plot(fit: Fit, variable: Variable, draws: Floats) -> Plot:
@@ -69,7 +71,7 @@ def _interval_column(fit: Fit, context: PlotContext) -> list[Plot]:
 
 
 def hyperparameter_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
-    caption = f"Posterior medians with {context.view.level:g}% intervals, on logarithmic axes."
+    caption = f"Medians with {context.view.level:g}% intervals. Scales have logarithmic axes."
     names = "hyperparameters", "Hyperparameters"
     return in_columns(*names, _interval_column, posteriors(fits), context, caption=caption)
 
@@ -102,12 +104,13 @@ HYPERPARAMETERS = View(
     INSIDE,
     (hyperparameter_chart, hyperparameter_table, hyperparameter_traces),
     {
-        "Intervals": "are on logarithmic axes. Any of these can be traced in the Fit view.",
+        "Intervals": "of scales are on logarithmic axes. Each can be traced in the Fit view.",
         "R-hat and ESS": "are each quantity's own, given once the run rests. A network can "
         "converge while these are still poor, and that figure is then not to be trusted.",
         "Input relevance": "is the width of an input's weights, or its ρ in the Gaussian process. "
         "Inputs that do not help shrink towards zero.",
         "Noise σ": "is in the target's own units.",
+        "Overdispersion": "is how much the rate varies between like cases, as a share of itself.",
         "Degrees of freedom ν": "that are low mean outliers, and high ones nearly normal noise.",
     },
 )

@@ -1,6 +1,8 @@
 """Predictions, utility and draws at the wall, against the bound or the number of units."""
 
+import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +17,7 @@ from priorscope._studies import Assessment, Assessments, error_of_sum
 
 SWEPT = {"bound": "Truncation bound", "hidden": "Hidden units"}
 Families = dict[str, list[Assessment]]
+Placing = Callable[[Assessment], float]
 
 
 def _families(compared: Assessments, swept: str) -> Families:
@@ -22,9 +25,15 @@ def _families(compared: Assessments, swept: str) -> Families:
     groups: dict[ModelSettings, list[Assessment]] = defaultdict(list)
     for each in compared.models:
         groups[each.job.model.with_values({swept: 1})].append(each)
+    for model, members in [*groups.items()] if swept == "hidden" else ():
+        # A linear model has no activation, and so begins the family of each.
+        linear = groups.get(
+            model.with_values({"hidden": 0}).essential().with_values({swept: 1}), []
+        )
+        members[:0] = [each for each in linear if not each.job.model.hidden and each not in members]
 
     def shared_name(members: list[Assessment]) -> str:
-        first, last = members[0].name.split(", "), members[-1].name.split(", ")
+        first, last = members[-2].name.split(", "), members[-1].name.split(", ")
         return ", ".join(part for part in first if part in last)
 
     return {shared_name(members): members for members in groups.values() if len(members) > 1}
@@ -35,17 +44,23 @@ def sweep_charts(compared: Assessments, axis: Axis, swept: str) -> tuple[list[Ch
     families = _families(compared, swept)
     if not families:
         return [], []
-    ticks = {
-        float(value): f"{value:g}"
-        for members in families.values()
-        for value in (getattr(each.job.model, swept) for each in members)
-    }
+    values = {getattr(each.job.model, swept) for members in families.values() for each in members}
+    most = max(values - {math.inf})
+    places = {value: min(value, max(1.25 * most, most + 1)) for value in values}  # ∞ comes last
+    ticks = {float(at): "∞" if value == math.inf else f"{value:g}" for value, at in places.items()}
+
+    def place_of(each: Assessment) -> float:
+        return float(places[getattr(each.job.model, swept)])
+
     is_bound = swept == "bound"
     span = (
         (min(ticks) / 1.3, max(ticks) * 1.3) if is_bound else (min(ticks) - 0.4, max(ticks) + 0.4)
     )
     frame = Plot("", SWEPT[swept], "", [], x_range=span, x_ticks=ticks, log_x=is_bound)
-    plots = [_utility_plot(compared, families, swept, frame), _wall_plot(families, swept, frame)]
+    plots = [
+        _utility_plot(compared, families, place_of, frame),
+        _wall_plot(families, place_of, frame),
+    ]
     caption = (
         "Whiskers are one standard error of the paired difference from the best. A ring marks a "
         "run that has not converged, or whose leave-one-out is unreliable."
@@ -56,10 +71,13 @@ def sweep_charts(compared: Assessments, axis: Axis, swept: str) -> tuple[list[Ch
 
 
 def _colour(members: list[Assessment]) -> str:
-    return run_colour(members[0].job.model.prior, members[0].job.model.residual)
+    model = members[0].job.model
+    return run_colour(model.prior, model.residual, model.transform)
 
 
-def _utility_plot(compared: Assessments, families: Families, swept: str, frame: Plot) -> Plot:
+def _utility_plot(
+    compared: Assessments, families: Families, place_of: Placing, frame: Plot
+) -> Plot:
     name, marks = compared.utility, []
     scale = 1 if name == LOG_DENSITY else 1 / len(compared.rows)
     for label, members in families.items():
@@ -67,7 +85,7 @@ def _utility_plot(compared: Assessments, families: Families, swept: str, frame: 
         if not scored:
             continue
         best = compared.ranked[0].values(name)[0]
-        x = np.array([getattr(each.job.model, swept) for each in scored])
+        x = np.array([place_of(each) for each in scored])
         y = scale * np.array([each.values(name)[0].sum() for each in scored])
         reach = scale * np.array([error_of_sum(each.values(name)[0] - best) for each in scored])
         sound = np.array([each.converged and not len(each.unreliable_rows) for each in scored])
@@ -83,11 +101,11 @@ def _utility_plot(compared: Assessments, families: Families, swept: str, frame: 
     return replace(frame, title=title, y_label=UTILITIES[name].title, marks=marks)
 
 
-def _wall_plot(families: Families, swept: str, frame: Plot) -> Plot:
+def _wall_plot(families: Families, place_of: Placing, frame: Plot) -> Plot:
     marks = []
     for label, members in families.items():
         shares = {
-            getattr(each.job.model, swept): 100 * each.outcome.wall_share
+            place_of(each): 100 * each.outcome.wall_share
             for each in members
             if each.outcome and each.outcome.wall_share is not None
         }

@@ -1,6 +1,7 @@
 """Priors: one file each, with its card, settings, refusals and kernel."""
 
 from priorscope._priors.base import WeightPrior
+from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.interface import (
     BARE,
     EXACT,
@@ -12,3 +13,6 @@ from priorscope._priors.interface import (
     update_widths,
     weights_log_prior,
 )
+from priorscope._priors.own import WEIGHT_SLOTS
+from priorscope._priors.own_distributions import OwnDistributions, tabulated
+from priorscope._priors.own_function import OwnFunction, compiled

@@ -11,9 +11,10 @@ from numpy.random import Generator
 from priorscope._arrays import Floats
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._hierarchy import Tree
+from priorscope._hierarchy import Tree, Variable
 from priorscope._likelihoods import Likelihood
-from priorscope._network import Layout, Network
+from priorscope._network import Activation, Layout, Network
+from priorscope._registry import ACTIVATIONS
 from priorscope._settings import SLOTS, ModelSettings, Width
 
 
@@ -32,9 +33,17 @@ class Prior:
     takes_residuals: ClassVar[bool] = True  # other than normal ones
     residual_titles: ClassVar[Mapping[str, str]] = {}  # where it has its own
     draws_exactly: ClassVar[bool] = True  # without the data, it needs no Markov chain
+    most_hidden: ClassVar[int] = 20  # units in a posterior
+    most_drawn: ClassVar[int] = 0  # units in the prior alone, if that may have more
+    definition: ClassVar[object] = None  # of a user's own prior
 
     @classmethod
-    def refusal(cls, data: Dataset, residual: str = "normal", sampler: str = "tuned") -> str | None:
+    def named(cls) -> str:
+        """As the subject of a sentence."""
+        return f"The {cls.title} prior"
+
+    @classmethod
+    def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
         """Why it makes no sense with these, and what to use instead."""
         return None
 
@@ -47,7 +56,7 @@ class Prior:
     def require_suitable_width(cls, slot: str, text: str) -> None:
         """A width may not turn one prior into another, which would show it under the wrong name."""
         if not cls.widths:
-            raise PriorscopeError(f"The {cls.title} prior has no widths. Leave them out.")
+            raise PriorscopeError(f"{cls.named()} has no widths. Leave them out.")
         if slot not in cls.widths:
             raise unknown(f"{cls.title} width", slot, cls.widths)
         given, usual = Width.parse(text, slot), Width.parse(cls.widths[slot], slot)
@@ -66,8 +75,9 @@ class Prior:
 class WeightPrior(Prior, ABC):
     """A prior on a network's weights. An instance serves one model."""
 
-    settings_used: ClassVar[tuple[str, ...]] = ("hidden",)
-    activation: ClassVar[str] = "tanh"
+    settings_used: ClassVar[tuple[str, ...]] = ("hidden", "activation")
+    usual_activation: ClassVar[str] = "tanh"
+    is_approximate: ClassVar[bool] = False  # its posterior is Laplace's approximation
     needs_identified_weights: ClassVar[bool] = False
     is_costly: ClassVar[bool] = False  # so that moves use a rough density, and are then corrected
     most_hidden: ClassVar[int] = 100
@@ -75,17 +85,46 @@ class WeightPrior(Prior, ABC):
 
     bound = math.inf
 
+    @classmethod
+    def activation_in(cls, settings: ModelSettings) -> Activation:
+        return ACTIVATIONS[settings.activation or cls.usual_activation]
+
+    @classmethod
+    def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
+        if settings.is_infinite:
+            return f"{cls.named()} cannot have infinitely many units. Use the Gaussian prior."
+        if settings.hidden > (most := max(cls.most_hidden, cls.most_drawn)):
+            return (
+                f"{cls.named()} takes at most {most} hidden units. Use fewer, or a prior "
+                "with widths, such as the Gaussian or ARD."
+            )
+        return None
+
     def __init__(
         self, settings: ModelSettings, layout: Layout, likelihood: Likelihood, inputs: Floats
     ) -> None:
         """`inputs` are the likelihood's rows, on the scale where the prior applies."""
         self.settings, self.layout = settings, layout
         self.likelihood, self.inputs = likelihood, inputs
-        self.tree = Tree()  # its hyperparameters, which each draw records
+        self.activation = self.activation_in(settings)
+        self.tree = Tree()  # its widths
+
+    @property
+    def size(self) -> int:
+        """Its hyperparameters, which each draw records."""
+        return len(self.tree)
+
+    @property
+    def has_hyperparameters(self) -> bool:
+        """Whether any of those are sampled."""
+        return bool(self.tree.free_nodes)
+
+    def variables(self, first_column: int) -> list[Variable]:
+        return self.tree.variables(first_column)
 
     @abstractmethod
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
-        """A NamedTuple that implements `interface`, for one chain. Its tree lives in `state`."""
+        """A NamedTuple that implements `interface`, for one chain. Draws record `state`."""
 
     @property
     def directions(self) -> Floats:
@@ -101,6 +140,15 @@ class WeightPrior(Prior, ABC):
     def relative_cost(self) -> float:
         """Of an iteration, against the cheapest prior's."""
         return 1.0
+
+    def suited(self, start: Floats, attempt: int, rng: Generator) -> Floats:
+        """A chain's scattered starting point, changed if it may lie outside the support."""
+        return start
+
+    @property
+    def start_problem(self) -> str:
+        """What was wrong at each starting point, if none would do, and a remedy."""
+        return "the posterior density was zero in double precision. Standardise the data"
 
     def require_workable(self) -> None:
         """Raise PriorscopeError if the prior does not exist here. Finding out may be slow."""

@@ -2,7 +2,6 @@
 
 I = S Sᵀ for the square-root Jacobian S, which has a column C_i J_i for each row i and output.
 J_i is the Jacobian of the outputs, and C_i the root of the likelihood's information about them.
-The units must be logistic.
 """
 
 import math
@@ -17,20 +16,18 @@ from priorscope._compiled import (
     add_products,
     cholesky,
     combine,
-    exp,
     fill,
     gram,
     gram_schmidt,
     kernel,
     load,
     log_diagonal,
-    magnitude,
     solve_columns,
     store,
     total,
     workspace,
 )
-from priorscope._network import Network, take_input_weights
+from priorscope._network import Network, fill_slopes, take_input_weights
 
 # Below this relative pivot, Cholesky has lost about half its digits and Gram-Schmidt takes over.
 _SMALLEST_PIVOT = 1e-7
@@ -39,6 +36,7 @@ _SMALLEST_PIVOT = 1e-7
 class Fisher(NamedTuple):
     blocks: Ints  # (blocks, 2): the start and stop of each block of weights
     slopes: Floats  # (k, rows): Ψ′(z_j)
+    bends: Floats  # (k, rows): Ψ″(z_j)/Ψ′(z_j)
     slope_weights: Floats  # (k, r + 1): the γ for which they hold
     root: Floats  # (m · m, rows): C
     elasticity: Floats  # (m · m, rows): derivatives with respect to log|C|
@@ -53,6 +51,7 @@ def new_fisher(network: Network, blocks: list[tuple[int, int]]) -> Fisher:
     return Fisher(
         blocks=np.array(blocks, dtype=np.int64).reshape(-1, 2),
         slopes=workspace(len(network.basis_weights), rows),
+        bends=workspace(len(network.basis_weights), rows),
         slope_weights=np.full_like(network.basis_weights, np.nan),
         root=workspace(outputs * outputs, rows),
         elasticity=workspace(outputs * outputs, rows),
@@ -70,9 +69,7 @@ def _update_slopes(fisher: Fisher, network: Network, theta: Floats) -> None:
         if not take_input_weights(gamma, theta, j):
             continue
         combine(gamma[j : j + 1], network.inputs, fisher.slopes[j : j + 1])
-        for i in range(0, fisher.slopes.shape[1], LANES):
-            odds = exp(0.0 - magnitude(load(fisher.slopes, j, i)))
-            store(fisher.slopes, j, i, odds / ((1.0 + odds) * (1.0 + odds)))
+        fill_slopes(network.activation, fisher.slopes[j : j + 1], fisher.bends[j : j + 1])
 
 
 @kernel
@@ -92,7 +89,7 @@ def fill_jacobian(fisher: Fisher, network: Network, theta: Floats) -> None:
                 reach *= load(fisher.slopes, j, i)
                 for h in range(width):
                     store(jacobian, j * width + h, g * rows + i, reach * load(network.inputs, h, i))
-        for j in range(hidden + 1):
+        for j in range(len(network.basis)):
             for c in range(outputs):
                 for i in range(0, rows, LANES):
                     entry = load(network.basis, j, i) * load(root, g * outputs + c, i)
@@ -122,10 +119,13 @@ def determinant_backward(fisher: Fisher, network: Network, theta: Floats, gradie
         stop = min(start + TILE, rows)
         for g in range(outputs):
             _solve_blocks(fisher, fisher.jacobian[:, g * rows + start : g * rows + stop])
-        _backward_from_bias_columns(fisher, network, start, stop)
+        _backward_from_fixed_columns(fisher, network, start, stop)
         for j in range(len(fisher.slopes)):
             _backward_from_unit_columns(fisher, network, j, theta, gradient, start, stop)
-        to_z, inputs = network.tile[1:, : stop - start], network.inputs[:, start:stop]
+        to_z, inputs = (
+            network.tile[1 : len(fisher.slopes) + 1, : stop - start],
+            network.inputs[:, start:stop],
+        )
         add_products(to_z, inputs, network.gamma_gradient, False)
 
 
@@ -142,13 +142,17 @@ def _solve_blocks(fisher: Fisher, tile: Floats) -> None:
 
 
 @kernel
-def _backward_from_bias_columns(fisher: Fisher, network: Network, start: int, stop: int) -> None:
+def _backward_from_fixed_columns(fisher: Fisher, network: Network, start: int, stop: int) -> None:
+    """Those of the biases and, if there are no units, of the inputs."""
     outputs, rows = network.outputs.shape
-    beta = network.basis_weights.size
+    beta, fixed = network.basis_weights.size, len(network.basis) - len(fisher.slopes)
     for g in range(outputs):
         for c in range(g, outputs):
             for i in range(start, stop, LANES):
-                pull = load(fisher.jacobian, beta + c, g * rows + i)
+                pull = fill(0.0)
+                for a in range(fixed):
+                    column = load(fisher.jacobian, beta + a * outputs + c, g * rows + i)
+                    pull += column * load(network.basis, a, i)
                 root = load(fisher.root, g * outputs + c, i)
                 store(fisher.elasticity, g * outputs + c, i, pull * root)
 
@@ -177,7 +181,7 @@ def _backward_from_unit_columns(
                 via_gamma *= theta[beta_j + c]
                 via_beta = load(fisher.jacobian, beta_j + c, g * rows + i) * root
                 to_root = via_gamma + via_beta * unit
-                to_z = via_gamma * (1.0 - 2.0 * unit) + via_beta * slope  # Ψ″ = Ψ′ (1 − 2Ψ)
+                to_z = via_gamma * load(fisher.bends, j, i) + via_beta * slope
                 store(fisher.elasticity, entry, i, load(fisher.elasticity, entry, i) + to_root)
                 if entry > 0:
                     to_z += load(network.tile, j + 1, i - start)

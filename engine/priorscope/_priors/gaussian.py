@@ -1,7 +1,7 @@
 """Weight decay: zero-mean Gaussian weights, whose precisions are nodes of a hierarchy."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel
+from priorscope._data import Dataset
 from priorscope._hierarchy import (
     Hierarchy,
     Kind,
@@ -27,7 +28,7 @@ from priorscope._priors.interface import (
     update_widths,
     weights_log_prior,
 )
-from priorscope._settings import ModelSettings
+from priorscope._settings import SLOTS, ModelSettings, Width
 
 
 class Gaussian(WeightPrior):
@@ -50,30 +51,54 @@ class Gaussian(WeightPrior):
         "output_weights",
         "output_biases",
     )
+    most_drawn = 10_000
+
+    @classmethod
+    def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
+        if not (settings.is_infinite and cls is Gaussian):
+            return super().refusal(data, settings, sampler)
+        if not settings.width("output_weights").scaled:
+            return (
+                "Infinitely many units have a limit only if their output weights shrink with their "
+                "number. Begin that width with x, as in x2."
+            )
+        return None
 
     def __init__(
         self, settings: ModelSettings, layout: Layout, likelihood: Likelihood, inputs: Floats
     ) -> None:
         super().__init__(settings, layout, likelihood, inputs)
-        tree, width, names = self.tree, settings.width, likelihood.data.input_names
-        units = [f"weights from unit {j + 1}" for j in range(layout.hidden)]
-        by_input = tree.add_group("input weights", width("input_weights"), names, Kind.RELEVANCE)
-        hidden_bias = tree.add_group("hidden biases", width("hidden_biases"))
-        by_unit = tree.add_group("output weights", width("output_weights"), units)
-        output_bias = tree.add_group("output biases", width("output_biases"))
-        gamma = np.tile(hidden_bias + by_input, layout.hidden)
-        beta = np.repeat(output_bias + by_unit, layout.outputs)
-        self.nodes = np.concatenate([gamma, beta]).astype(np.int64)
+        self.nodes = np.zeros(layout.size, dtype=np.int64)  # each weight's
+        nodes, names = layout.by_slot(self.nodes), likelihood.data.input_names
+        nodes["input_weights"][:] = self._add_group("input_weights", names, Kind.RELEVANCE)
+        if layout.hidden:
+            units = [f"weights from unit {j + 1}" for j in range(layout.hidden)]
+            nodes["hidden_biases"][:] = self._add_group("hidden_biases")
+            nodes["output_weights"].T[:] = self._add_group("output_weights", units)
+        nodes["output_biases"][:] = self._add_group("output_biases")
+
+    def width(self, slot: str, sources: int) -> Width:
+        return self.settings.width(slot)
+
+    def _add_group(
+        self, slot: str, sources: Sequence[str] = ("",), kind: Kind = Kind.WIDTH
+    ) -> list[int]:
+        label, width = SLOTS[slot].label.lower(), self.width(slot, len(sources))
+        return self.tree.add_group(label, width, sources, kind)
 
     @property
     def directions(self) -> Floats:
         """Each width with those under it. Nearly linear units can also trade γ against β."""
+        if self.settings.data_weight == 0:  # whose draws are exact
+            return super().directions
         nodes, parents = np.arange(len(self.tree)), np.array(self.tree.parents)
         is_free = np.isin(nodes, self.tree.free_nodes)
         alone = ((nodes == nodes[:, None]) | (parents == nodes[:, None])) * is_free * 1.0
-        inputs, biases, outputs, _ = alone[parents < 0]
-        trades = [inputs - outputs, inputs + biases - outputs]
-        chosen = [*alone[is_free], *(trades if inputs.any() and outputs.any() else ())]
+        chosen = [*alone[is_free]]
+        if self.layout.hidden:
+            inputs, biases, outputs, _ = alone[parents < 0]
+            trades = [inputs - outputs, inputs + biases - outputs]
+            chosen += trades if inputs.any() and outputs.any() else []
         return np.array(chosen).reshape(-1, len(nodes))
 
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
@@ -95,6 +120,26 @@ class GaussianKernel(NamedTuple):
 
 
 @kernel
+def gaussian_log_density(precisions: Floats, theta: Floats) -> float:
+    result = 0.0
+    for index, precision in enumerate(precisions):
+        result -= 0.5 * precision * theta[index] * theta[index]
+    return result
+
+
+@kernel
+def add_gaussian_gradient(precisions: Floats, theta: Floats, gradient: Floats) -> None:
+    for index, precision in enumerate(precisions):
+        gradient[index] -= precision * theta[index]
+
+
+@kernel
+def draw_gaussian(precisions: Floats, theta: Floats, rng: Generator) -> None:
+    for index, precision in enumerate(precisions):
+        theta[index] = rng.standard_normal() / math.sqrt(precision)
+
+
+@kernel
 def _spread_precisions(prior: GaussianKernel) -> None:
     for node, log_precision in enumerate(prior.tree.log_precisions):
         prior.node_precisions[node] = math.exp(log_precision)
@@ -104,16 +149,12 @@ def _spread_precisions(prior: GaussianKernel) -> None:
 
 @implements(weights_log_prior, GaussianKernel)
 def _log_prior(prior: GaussianKernel, likelihood: Any, theta: Floats) -> float:
-    result = 0.0
-    for index, precision in enumerate(prior.precisions):
-        result -= 0.5 * precision * theta[index] * theta[index]
-    return result
+    return gaussian_log_density(prior.precisions, theta)
 
 
 @implements(prior_backward, GaussianKernel)
 def _backward(prior: GaussianKernel, likelihood: Any, theta: Floats, gradient: Floats) -> None:
-    for index, precision in enumerate(prior.precisions):
-        gradient[index] -= precision * theta[index]
+    add_gaussian_gradient(prior.precisions, theta, gradient)
 
 
 @implements(update_widths, GaussianKernel)
@@ -141,5 +182,4 @@ def _stretch_widths(prior: GaussianKernel, direction: int, step: float) -> float
 def _draw(prior: GaussianKernel, theta: Floats, rng: Generator) -> None:
     draw_hierarchy(prior.tree, rng)
     _spread_precisions(prior)
-    for index, precision in enumerate(prior.precisions):
-        theta[index] = rng.standard_normal() / math.sqrt(precision)
+    draw_gaussian(prior.precisions, theta, rng)

@@ -23,10 +23,8 @@ class Laplace(Gaussian):
     caveat = "Unlike the lasso's estimate, no draw has a weight of exactly zero."
 
     def kernel(self, network: Network, state: Floats, rng: Generator) -> "LaplaceKernel":
-        is_bias = np.zeros(self.layout.size, dtype=np.bool_)
-        self.layout.gamma(is_bias)[:, 0] = self.layout.beta(is_bias)[0] = True
         precisions = super().kernel(network, state, rng).precisions
-        return LaplaceKernel(precisions, np.sqrt(2 * precisions), is_bias)
+        return LaplaceKernel(precisions, np.sqrt(2 * precisions), self.layout.is_bias)
 
 
 class LaplaceKernel(NamedTuple):

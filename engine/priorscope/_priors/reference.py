@@ -21,7 +21,7 @@ from priorscope._priors.reference_kernel import (
     integrate,
 )
 from priorscope._priors.truncated import TruncatedPrior
-from priorscope._registry import ACTIVATIONS
+from priorscope._settings import ModelSettings
 
 MOST_OUTPUT_WEIGHTS = 12
 MOST_WORK = 400_000  # distinct rows × (classes − 1) × weights²
@@ -43,10 +43,15 @@ class Reference(TruncatedPrior):
     is_costly = True
 
     @classmethod
-    def refusal(cls, data: Dataset, residual: str = "normal", sampler: str = "tuned") -> str | None:
+    def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
         if not data.likelihood.is_categorical:
             return "Lee derives the reference prior for classes only. Use a Jeffreys prior."
-        return super().refusal(data, residual, sampler)
+        if not settings.hidden:
+            return (
+                "The reference prior is about the hidden units' input weights, and there are none. "
+                "Use the Jeffreys prior, which it would equal."
+            )
+        return super().refusal(data, settings, sampler)
 
     def _require_small(self) -> None:
         layout = self.layout
@@ -65,8 +70,7 @@ class Reference(TruncatedPrior):
         super()._require_small()
 
     def require_workable(self) -> None:
-        names = self.likelihood.data.input_names
-        require_full_rank(self.title, (Block.ALL,), self.layout, self.inputs, names)
+        require_full_rank(self, (Block.ALL,))
         super().require_workable()
 
     @property
@@ -89,7 +93,7 @@ class Reference(TruncatedPrior):
 
     def new_integral(self, replicate: int = 0) -> Integral:
         layout = self.layout
-        network = new_network(self.inputs, layout, ACTIVATIONS[self.activation])
+        network = new_network(self.inputs, layout, self.activation)
         return Integral(
             network=network,
             softmax=new_softmax(self.likelihood.observed),

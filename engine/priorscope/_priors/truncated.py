@@ -42,31 +42,43 @@ class TruncatedPrior(WeightPrior):
 
     group = "Default priors, within a bound"
     blocks: ClassVar[tuple[Block, ...]] = ()
-    settings_used: ClassVar[tuple[str, ...]] = ("hidden", "bound", "independence_limit")
-    activation = "logistic"
+    settings_used: ClassVar[tuple[str, ...]] = (
+        *WeightPrior.settings_used,
+        "bound",
+        "independence_limit",
+    )
+    usual_activation = "logistic"
     needs_identified_weights = True
     takes_residuals = False
     draws_exactly = False
     most_hidden, most_weights = 20, 2000
 
     @classmethod
-    def refusal(cls, data: Dataset, residual: str = "normal", sampler: str = "tuned") -> str | None:
-        if residual != "normal":
+    def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
+        if settings.residual != "normal":
+            usual = "normal noise with one σ" if data.likelihood.has_residuals else "Poisson counts"
             return (
-                f"The {cls.title} prior is defined for normal noise with one σ. For other "
+                f"The {cls.title} prior is defined for {usual}. For other "
                 "residuals, use a prior with widths, such as the Gaussian or ARD."
+            )
+        needs_whole_information = cls.is_costly or Block.ALL in cls.blocks
+        has_free_scales = settings.hidden and cls.activation_in(settings).is_homogeneous
+        if needs_whole_information and has_free_scales:
+            return (
+                f"The {cls.title} prior does not exist for ReLU units, which can be rescaled "
+                "without changing the curve. Use another activation, or independence Jeffreys."
             )
         if sampler == "appendix":
             return (
                 f"The appendix's sampler takes its step sizes from the prior's widths, and the "
                 f"{cls.title} prior has none. Use the tuned sampler."
             )
-        return None
+        return super().refusal(data, settings, sampler)
 
     @classmethod
     def points_needed(cls, data: Dataset, settings: ModelSettings) -> int:
         """Each block of the information needs as many numbers as it has weights."""
-        layout = Layout(len(data.input_names), settings.hidden, len(data.distinct_outputs))
+        layout = Layout(len(data.input_names), int(settings.hidden), len(data.distinct_outputs))
         blocks = (Block.ALL,) if cls.is_costly else cls.blocks
         sizes = [stop - start for start, stop in map(layout.span, blocks)]
         if not sizes and data.likelihood.has_residuals and len(data.train):
@@ -78,6 +90,8 @@ class TruncatedPrior(WeightPrior):
     ) -> None:
         super().__init__(settings, layout, likelihood, inputs)
         self.bound = settings.bound
+        self.independence_limit = settings.independence_limit if layout.hidden else 0.0
+        self.filled_blocks = tuple(each for each in self.blocks if range(*layout.span(each)))
         self._require_small()
 
     def _require_small(self) -> None:
@@ -87,16 +101,27 @@ class TruncatedPrior(WeightPrior):
                 f"The {self.title} prior needs a Jacobian of {entries:,} entries, and the "
                 f"limit is {_MOST_JACOBIAN_ENTRIES:,.0f}. Use fewer rows, inputs or hidden units."
             )
-        highest = 0.25**self.layout.hidden  # each unit's variance is at most ¼
-        if self.settings.independence_limit >= highest:
+        # A unit's standard deviation is at most half its range.
+        highest = ((self.activation.ceiling - self.activation.floor) / 2) ** (
+            2 * self.layout.hidden
+        )
+        if self.independence_limit >= highest:
             raise PriorscopeError(
                 f"With {self.layout.hidden} hidden units, det(ΓᵀΓ/n) stays below {highest:.3g}. "
                 "Set the independence limit well under that."
             )
 
     def require_workable(self) -> None:
-        names = self.likelihood.data.input_names
-        require_full_rank(self.title, self.blocks, self.layout, self.inputs, names)
+        require_full_rank(self, self.filled_blocks)
+
+    @property
+    def start_problem(self) -> str:
+        if self.independence_limit > 0:
+            return "the units fell short of the independence limit. Lower it, or raise the bound"
+        return (
+            "the Fisher information was singular in double precision. Raise the bound, or use "
+            "fewer units"
+        )
 
     @property
     def relative_cost(self) -> float:
@@ -112,10 +137,10 @@ class TruncatedPrior(WeightPrior):
         return TruncatedKernel(
             precisions=np.full(layout.size, 3 / self.bound**2),  # that of a uniform on ±B
             network=network,
-            fisher=new_fisher(network, [layout.span(block) for block in self.blocks]),
-            independence_limit=self.settings.independence_limit,
+            fisher=new_fisher(network, [layout.span(block) for block in self.filled_blocks]),
+            independence_limit=self.independence_limit,
             shares=self.row_shares,
-            products=np.zeros((layout.hidden + 1, layout.hidden + 1)),
+            products=np.zeros((layout.sources + 1, layout.sources + 1)),
         )
 
 

@@ -7,7 +7,7 @@ from priorscope._compiled import compile_progress
 from priorscope._errors import PriorscopeError
 from priorscope._registry import PRIORS
 from priorscope._runs.snapshot import Snapshot, State
-from priorscope._settings import MANY_CHAINS, RESIDUALS
+from priorscope._settings import MANY_CHAINS, RESIDUALS, ModelSettings
 
 
 def explain_error(error: BaseException) -> str:
@@ -27,7 +27,7 @@ def describe(snapshot: Snapshot) -> str:
             return "Compiling the sampler for this machine. This happens once."
         return "Starting the chains."
     if state is State.CONVERGED:
-        return "The chains agree, with enough draws."
+        return snapshot.model.caution or "The chains agree, with enough draws."
     limit = "iterations" if snapshot.is_out_of_iterations else "time"
     opening = {
         State.TIMED_OUT: f"Not converged: {limit} ran out. ",
@@ -41,7 +41,7 @@ def describe(snapshot: Snapshot) -> str:
 
 
 def prediction_notes(snapshot: Snapshot) -> list[str]:
-    notes = []
+    notes = [snapshot.model.caution] if snapshot.model.caution else []
     if snapshot.chains_disagree:
         notes.append(
             "These predictions come from a run that has not converged. They pool chains that "
@@ -49,6 +49,11 @@ def prediction_notes(snapshot: Snapshot) -> list[str]:
         )
     elif not snapshot.converged:
         notes.append("These predictions come from a run that has not converged, and may be wrong.")
+    if snapshot.model.settings.transform == "log":
+        notes.append(
+            "The curve is the exponential of that fitted to the logarithm. So it is the target's "
+            "median at these inputs, which lies below its mean."
+        )
     if not snapshot.model.has_mean:
         notes.append(
             "With the data at weight 0, the mean given is the prior's median, since heavy tails "
@@ -91,14 +96,18 @@ def remedy(snapshot: Snapshot, check: Check) -> str:
 
 def _without_more_iterations(snapshot: Snapshot) -> str:
     model, settings = snapshot.model, snapshot.model.settings
-    changes = ["fewer units"] if settings.uses("hidden") and settings.hidden > 1 else []
+    changes = ["fewer units"] if settings.uses("hidden") and 1 < settings.hidden < math.inf else []
     if settings.uses("bound"):
         changes += ["a lower bound"] if snapshot.leans_on_the_wall else []
         changes.append("the ARD prior")
     elif model.data.likelihood.has_residuals and settings.uses("hidden"):
         if not RESIDUALS[settings.residual].heavy_tailed:
             changes.append("Student-t residuals")
-        changes += [] if PRIORS["gp"].refusal(model.data) else ["the Gaussian process"]
+        changes += (
+            []
+            if PRIORS["gp"].refusal(model.data, ModelSettings("gp"))
+            else ["the Gaussian process"]
+        )
     easier = f" The chains may agree with {', or '.join(changes)}." if changes else ""
     if snapshot.has_many_chains:
         return f"Together they are an ensemble, and not the posterior.{easier}"

@@ -32,9 +32,9 @@ def seconds_to_first_draw(model: Model, sampler: SamplerSettings) -> float:
     usual = _APPENDIX_STEPS if sampler.method == "appendix" else model.costed_steps
     steps = 1 if sampler.method == "metropolis" else sampler.path_length or usual
     iterations = DrawBuffer.warmup_stride(model.warmup_length(sampler))
-    turns = 0 if model.draws_exactly else math.ceil(sampler.chains / available_cores())
+    turns = 0 if model.draws_independently else math.ceil(sampler.chains / available_cores())
     work = sampler.chains * _START_SHARE + turns * iterations * steps / model.costed_steps
-    return work * model.iteration_cost / 1e6
+    return model.setup_seconds + work * model.iteration_cost / 1e6
 
 
 def run_bytes(model: Model, sampler: SamplerSettings, ess: int) -> int:

@@ -10,7 +10,9 @@ Search = Series[MaximumLikelihood]
 searches: SharedTasks[Search] = SharedTasks(lambda search: search.finished and not search.error, 16)
 
 
-def take_search(data: Dataset, hidden: int, visitor: Visitor) -> Search:
+def take_search(data: Dataset, hidden: float, activation: str | None, visitor: Visitor) -> Search:
     """Hand it back with `searches.give_back`."""
-    key = (data.digest, hidden) if is_public(data.settings) else None
-    return searches.take(key, lambda: Series(improving_fits(data, hidden), visitor=visitor))
+    key = (data.digest, hidden, activation) if is_public(data.settings) else None
+    return searches.take(
+        key, lambda: Series(improving_fits(data, hidden, activation), visitor=visitor)
+    )

@@ -184,7 +184,7 @@ class LiveRun(Task):
                 handle.restart_clock()
             self.scheduler.enlist(self)
 
-    def _start_chains(self) -> list[Chain]:
+    def _start_chains(self) -> list[Advancing]:
         model, no_draws = self.model, self._sampling.draws[0, :0]
         seeds = np.random.SeedSequence(self.sampler.seed).spawn(self.sampler.chains)
         chains = [model.new_chain(self.sampler, np.random.default_rng(seeds[0]))]

@@ -14,9 +14,16 @@ from priorscope._samplers.archive import new_archive
 from priorscope._samplers.corrected import Corrected
 from priorscope._samplers.cycle import MoveCycle
 from priorscope._samplers.hmc import new_dynamics
+from priorscope._samplers.latent import LatentMoves
 from priorscope._samplers.masses import new_metric
 from priorscope._samplers.moves import REFITS, Move
-from priorscope._samplers.plans import COLLAPSED_PLAN, COSTLY_PLAN, TRUNCATED_PLAN, UNCOLLAPSED_PLAN
+from priorscope._samplers.plans import (
+    COLLAPSED_PLAN,
+    COSTLY_PLAN,
+    LINEAR_PLAN,
+    TRUNCATED_PLAN,
+    UNCOLLAPSED_PLAN,
+)
 from priorscope._samplers.simple import Exact, OneMove
 from priorscope._samplers.trajectories import Trajectories
 from priorscope._samplers.unit_moves import InputScale
@@ -25,7 +32,7 @@ from priorscope._samplers.whitened import new_whitening
 from priorscope._settings import SamplerSettings
 
 _STEEPEST_UNBOUNDED = 30.0
-_PROCESS_LEAPS, _TRUNCATED_LEAPS, _PLAIN_LEAPS = 6, 30, 100
+_PROCESS_LEAPS, _LATENT_LEAPS, _TRUNCATED_LEAPS, _PLAIN_LEAPS = 6, 6, 30, 100
 _MOST_LEAPS = {True: 200, False: 64}  # with and without refitting along the path
 # A refit costs the cube of the output weights that it couples, and a mass matrix that of inputs.
 _MOST_REFITTED, _MOST_CORRELATED = 128, 60
@@ -69,16 +76,18 @@ def _plan(settings: SamplerSettings, prior: WeightPrior, coupled: int) -> list[M
     sampler = SAMPLERS[settings.method]
     if not sampler.learns_shape:
         plan = sampler.plan
+    elif not prior.layout.hidden:
+        plan = LINEAR_PLAN
     elif prior.bound < math.inf:
         plan = COSTLY_PLAN if prior.is_costly else TRUNCATED_PLAN
     else:  # among several classes, no one quadratic suits the whole of a trajectory
         plan = COLLAPSED_PLAN if coupled == 1 else UNCOLLAPSED_PLAN
     needless: set[Move] = set()
-    if (prior.layout.hidden + 1) * coupled > _MOST_REFITTED:
+    if (prior.layout.sources + 1) * coupled > _MOST_REFITTED:
         needless |= REFITS
     if not len(prior.directions):
         needless |= {Move.STRETCH, Move.STRETCH_AND_REFIT}
-    if not (prior.tree.free_nodes or prior.likelihood.size):
+    if not (prior.has_hyperparameters or prior.likelihood.size):
         needless.add(Move.GIBBS)
     return [move for move in (*plan, Move.GIBBS) if move not in needless]
 
@@ -91,7 +100,8 @@ def _new_trajectories(
     is_free = is_tuned and prior.bound == math.inf
     most = _MOST_LEAPS[refits] if is_free else _TRUNCATED_LEAPS if is_tuned else _PLAIN_LEAPS
     leaps = min(15 * layout.inputs * max(1, layout.hidden // 2), most, _PLAIN_LEAPS)
-    width = layout.inputs + 1 if is_free and layout.inputs <= _MOST_CORRELATED else 0
+    has_matrix = is_free and layout.hidden and layout.inputs <= _MOST_CORRELATED
+    width = layout.inputs + 1 if has_matrix else 0
     return Trajectories(
         refits=refits,
         log_leaps=np.log([settings.path_length or leaps]),
@@ -144,4 +154,23 @@ def process_transition(
         steps=_new_steps(settings, hmc_spread=0.5),
         dynamics=new_dynamics(is_free.astype(float)),
         metric=new_metric(np.arange(len(is_free)), np.where(is_free, 0.1, math.inf)),
+    )
+
+
+def latent_transition(
+    settings: SamplerSettings, walker: Walker, is_exact: bool, logs: Floats, is_free: Flags
+) -> Any:
+    """`logs` are the covariance's hyperparameters at the start."""
+    if is_exact:
+        return Exact(walker)
+    return LatentMoves(
+        walker=walker,
+        leaps=settings.path_length or _LATENT_LEAPS,
+        steps=_new_steps(settings, hmc_spread=0.5),
+        dynamics=new_dynamics(np.ones(len(walker.position))),
+        is_free=is_free,
+        proposal=logs.copy(),
+        centre=logs.copy(),
+        covariance=np.eye(len(logs)),
+        factor=np.eye(len(logs)),
     )

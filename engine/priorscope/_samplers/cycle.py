@@ -58,8 +58,9 @@ def _learn_shape(cycle: MoveCycle, target: Any, rng: Generator, age: int) -> Non
         update_gradient(Whitened(target, whitening), whitening.walker.position, dynamics)
     learn_masses(cycle.trajectories, target, position, age)
     hidden, width = target.network.basis_weights.shape
-    j = pick(rng, hidden)
-    remember(cycle.archive, position[j * width : (j + 1) * width], cycle.input_scale, rng)
+    if hidden:
+        j = pick(rng, hidden)
+        remember(cycle.archive, position[j * width : (j + 1) * width], cycle.input_scale, rng)
 
 
 @outlined

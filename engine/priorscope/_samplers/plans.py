@@ -70,6 +70,12 @@ COLLAPSED_PLAN = (
     Move.STRETCH_AND_REFIT,
 )
 UNCOLLAPSED_PLAN = (Move.HMC, *(Move.STRETCH, Move.GIBBS, *_ALONG_RIDGES * 2) * 2, *_RENEWALS)
+# With no hidden units the refit's Gaussian is near the posterior, and each refresh draws from it.
+LINEAR_PLAN = (
+    Move.HMC,
+    *(Move.REFRESH_OUTPUTS, Move.REFRESH_OUTPUTS, Move.STRETCH_AND_REFIT, Move.GIBBS),
+    *(Move.STRETCH, Move.REFRESH_OUTPUTS, Move.REFRESH_OUTPUTS),
+)
 
 TUNED = Sampler(
     "Tuned",

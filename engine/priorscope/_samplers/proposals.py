@@ -6,6 +6,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._compiled import kernel, outlined
+from priorscope._network import Network
 from priorscope._samplers import unit_moves
 from priorscope._samplers.archive import Archive, recall
 from priorscope._samplers.moves import Move
@@ -34,14 +35,20 @@ def _move_inputs(move: int, gamma: Floats, scale: InputScale, rng: Generator, st
 
 @kernel
 def _move_outputs(
-    move: int, gamma: Floats, beta: Floats, bias: Floats, floor: float, rng: Generator, step: float
+    move: int,
+    gamma: Floats,
+    beta: Floats,
+    bias: Floats,
+    network: Network,
+    rng: Generator,
+    step: float,
 ) -> float:
+    floor = network.floor
     if move == Move.FLIP:
         return unit_moves.flip(gamma, beta, bias, floor)
     if move == Move.STRAIGHTEN:  # near its middle a unit is linear, so only γ × β matters
-        middle = 0.5 * (1.0 + floor)
         return unit_moves.sharpen(gamma, step) + unit_moves.rescale_outputs(
-            beta, bias, middle, -step
+            beta, bias, network.middle, -step
         )
     upper = rng.random() < 0.5
     level = 1.0 if upper else floor
@@ -80,8 +87,6 @@ def propose(
     step = size * rng.standard_normal()
     if Move.FLIP <= move <= Move.RESCALE_OUTPUTS:
         unit_beta = beta[(j + 1) * outputs : (j + 2) * outputs]
-        return _move_outputs(
-            move, gamma, unit_beta, beta[:outputs], target.network.floor, rng, step
-        )
+        return _move_outputs(move, gamma, unit_beta, beta[:outputs], target.network, rng, step)
     plain = move if move <= Move.REDRAW else move - _REFIT_OFFSET
     return _move_inputs(plain, gamma, scale, rng, step)

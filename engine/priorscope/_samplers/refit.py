@@ -110,7 +110,7 @@ def approximate(
     """
     units, coupled = len(network.basis), quadratic.coupled
     first, last = units, 0
-    for j in range(1, units):
+    for j in range(1, len(conditional.gamma) + 1):
         if take_input_weights(conditional.gamma, theta, j - 1):
             first, last = min(first, j), j + 1
     if is_new or 2 * (last - first) > units:

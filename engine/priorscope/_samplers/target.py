@@ -10,7 +10,7 @@ from typing import Any
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled import entry_point, method
+from priorscope._compiled import entry_point, kernel, method
 
 
 @method
@@ -35,6 +35,13 @@ def posterior_gradient(target: Any, theta: Floats, gradient: Floats) -> None:
 def drift(target: Any, theta: Floats, velocity: Floats, time: float) -> bool:
     """Move θ along its velocity, bouncing off the support's walls. False abandons the path."""
     raise NotImplementedError
+
+
+@kernel
+def drift_freely(theta: Floats, velocity: Floats, time: float) -> bool:
+    for index in range(len(theta)):
+        theta[index] += time * velocity[index]
+    return True
 
 
 @method
@@ -70,3 +77,8 @@ def evaluate(target: Any, points: Floats, terms: Floats, gradients: Floats) -> N
         terms[index, 1] = log_prior(target, theta) if terms[index, 0] > -math.inf else -math.inf
         if terms[index, 1] > -math.inf:
             posterior_gradient(target, theta, gradients[index])
+
+
+@entry_point
+def draw_exactly(target: Any, theta: Floats, rng: Generator) -> None:
+    draw_from_prior(target, theta, rng)

@@ -33,7 +33,11 @@ class Trajectories(NamedTuple):
 @kernel
 def _unit_stiffness(target: Any) -> float:
     """A unit's input weights matter in proportion to the variance of its output weights."""
-    return stiffness(target.likelihood) / target.precisions[-1]
+    outputs, variance = len(target.network.outputs), 0.0
+    precisions = target.precisions[target.network.basis_weights.size + outputs :]
+    for precision in precisions:
+        variance += 1.0 / precision
+    return stiffness(target.likelihood) * variance / len(precisions)
 
 
 @outlined

@@ -39,7 +39,13 @@ from priorscope._samplers.refit import (
     unwhiten,
     whiten,
 )
-from priorscope._samplers.target import drift, log_likelihood, log_prior, posterior_gradient
+from priorscope._samplers.target import (
+    drift,
+    drift_freely,
+    log_likelihood,
+    log_prior,
+    posterior_gradient,
+)
 from priorscope._samplers.walker import LIKELIHOOD, PRIOR, Walker, new_walker
 
 
@@ -139,9 +145,7 @@ def _log_prior(whitened: Whitened, phi: Floats) -> float:
 @implements(drift, Whitened)
 def _drift(whitened: Whitened, phi: Floats, velocity: Floats, time: float) -> bool:
     """Walls are curved here, so a path that meets one is rejected."""
-    for index in range(len(phi)):
-        phi[index] += time * velocity[index]
-    return True
+    return drift_freely(phi, velocity, time)
 
 
 @outlined

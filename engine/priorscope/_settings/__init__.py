@@ -36,7 +36,7 @@ from priorscope._settings.options import (
 )
 from priorscope._settings.plots import EDITS, FIGURE_FORMAT, LAYOUTS, LEVEL, PlotSettings
 from priorscope._settings.presets import NO_PRESET, PRESETS, preset_in, with_preset
-from priorscope._settings.residuals import RESIDUALS
+from priorscope._settings.residuals import RESIDUALS, TRANSFORMS
 from priorscope._settings.sampler import FEW_CHAINS, MANY_CHAINS, NO_TIME_LIMIT, SamplerSettings
 from priorscope._settings.studies import (
     LOG_DENSITY,

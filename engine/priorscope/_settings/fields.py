@@ -7,6 +7,7 @@ import csv
 import dataclasses
 import functools
 import json
+import math
 import numbers
 import re
 from collections import Counter
@@ -15,6 +16,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self, TypeVar
 
 from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._registry import PriorRegistry
 
 Value = TypeVar("Value")
 LONGEST_TEXT = 5000
@@ -73,12 +75,17 @@ class Number(Field):
     high: float
     whole: bool = False
     optional: bool = False
+    may_be_infinite: bool = False
 
     placeholder = "N"
 
     @property
     def limits(self) -> str:
-        return f"From {self.low:,.12g} to {self.high:,.12g}." if self.high <= 1e6 else ""
+        return f"From {self._range}." if self.high <= 1e6 else ""
+
+    @property
+    def _range(self) -> str:
+        return f"{self.low:,.12g} to {self.high:,.12g}{', or inf' if self.may_be_infinite else ''}"
 
     def parse(self, text: str) -> float | str | None:
         if self.optional and text.strip().lower() in ("", "auto", "automatic"):
@@ -91,13 +98,14 @@ class Number(Field):
     def checked(self, value: Any) -> float | None:
         if value is None and self.optional:
             return None
+        if self.may_be_infinite and str(value) == "inf":
+            return math.inf
         is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
         if not (is_number and self.low <= value <= self.high) or (self.whole and value % 1):
             kind = "a whole number" if self.whole else "a number"
             given = f"{value:,.12g}" if isinstance(value, float) else quoted(value).strip("'")
             raise PriorscopeError(
-                f"{self.label} must be {kind} from {self.low:,.12g} to {self.high:,.12g}, "
-                f"not {given or 'empty'}."
+                f"{self.label} must be {kind} from {self._range}, not {given or 'empty'}."
             )
         return int(value) if self.whole else float(value)
 
@@ -124,6 +132,8 @@ class Choice(Field):
     def checked(self, value: Any) -> str | None:
         if value is None and self.optional:
             return None
+        if isinstance(self.options, PriorRegistry):
+            value = self.options.key_of(value)
         if not isinstance(value, str) or value not in self.options:
             raise unknown(self.label.lower(), value, self.options)
         return value

@@ -1,20 +1,25 @@
 """The prior, the network and the residual model of a run."""
 
+import math
 from dataclasses import dataclass
+from typing import Any
 
-from priorscope._registry import PRIORS
+from priorscope._registry import ACTIVATIONS, PRIORS
 from priorscope._settings.fields import Choice, Number, Numbers, Settings, Texts, setting
-from priorscope._settings.residuals import DOF_GRID, RESIDUALS
+from priorscope._settings.residuals import DOF_GRID, RESIDUALS, TRANSFORMS
 from priorscope._settings.widths import SLOTS, Width
+
+_ABOUT_UNITS = ("activation", "independence_limit")
 
 
 @dataclass(frozen=True)
 class ModelSettings(Settings):
     prior: str = setting("flat", Choice("Prior", PRIORS), "The prior on the network's weights.")
-    hidden: int = setting(
+    hidden: float = setting(
         2,
-        Number("Hidden units", 1, 100, whole=True, is_specific=True),
-        "Each unit adds one smooth step to the curve. Truncated priors take at most 20.",
+        Number("Hidden units", 0, 10_000, whole=True, may_be_infinite=True, is_specific=True),
+        "Each unit adds one step to the curve, and none gives a linear model. A posterior takes "
+        "at most 100, or 20 within a bound. Infinitely many Gaussian ones are a Gaussian process.",
     )
     bound: float = setting(
         20.0,
@@ -29,8 +34,9 @@ class ModelSettings(Settings):
     )
     data_weight: float = setting(
         1.0,
-        Number("Weight of the data", 0, 1),
-        "The likelihood is raised to this power: 0 gives the prior, and 1 the posterior.",
+        Number("Weight of the data", 0, 10),
+        "The likelihood is raised to this power: 0 gives the prior, 1 the posterior, and more "
+        "a cold posterior.",
     )
     residual: str = setting(
         "normal", Choice("Residual model", RESIDUALS), "How observations scatter about the curve."
@@ -55,17 +61,48 @@ class ModelSettings(Settings):
         Number("Integration points", 64, 65_536, whole=True, is_specific=True),
         "For the reference prior's integrals. Four times as many about halve their error.",
     )
+    activation: str | None = setting(
+        None,
+        Choice(
+            "Activation",
+            ACTIVATIONS.keys(),
+            optional=True,
+            unset="logistic within a bound, and otherwise tanh",
+            is_specific=True,
+        ),
+        "The function of each hidden unit.",
+    )
+    weight_dof: float = setting(
+        3.0,
+        Number("Weights' ν", 0.5, 1000, is_specific=True),
+        "For the Student-t prior. At 1 it is Cauchy, and it nears the Gaussian as ν grows.",
+    )
+    transform: str = setting(
+        "none",
+        Choice("Transform", TRANSFORMS),
+        "Fit a positive target's logarithm. Predictions and densities stay in the data's units.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         for slot, text in self.widths:
             PRIORS[self.prior].require_suitable_width(slot, text)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A user's own prior goes along to other processes, where unpickling defines it."""
+        return _restored, (PRIORS[self.prior].definition, vars(self))
+
+    @property
+    def is_infinite(self) -> bool:
+        return self.hidden == math.inf
+
     def width(self, slot: str) -> Width:
         return Width.parse(dict(self.widths).get(slot, PRIORS[self.prior].widths[slot]), slot)
 
     def uses(self, name: str) -> bool:
         """Whether a setting makes any difference to this model."""
+        if name in _ABOUT_UNITS and self.hidden == 0:
+            return False
         used = (*PRIORS[self.prior].settings_used, *RESIDUALS[self.residual].settings_used)
         return name in used or not self.fields()[name].is_specific
 
@@ -77,11 +114,11 @@ class ModelSettings(Settings):
 
     @property
     def title(self) -> str:
-        prior = PRIORS[self.prior]
-        if self.residual == "normal":
-            return prior.title
-        residual = prior.residual_titles.get(self.residual, RESIDUALS[self.residual].title)
-        return f"{prior.title}, {residual}"
+        prior, residual = PRIORS[self.prior], RESIDUALS[self.residual]
+        parts = [prior.title]
+        if self.residual != "normal":
+            parts.append(prior.residual_titles.get(self.residual, residual.title))
+        return ", ".join([*parts, "log target"] if self.transform == "log" else parts)
 
     def describe(self) -> str:
         """The title, the network's size and bound, and whatever else is not at its default."""
@@ -91,4 +128,10 @@ class ModelSettings(Settings):
             is_notable = name in ("hidden", "bound") or value != getattr(ModelSettings, name)
             if isinstance(field, Number) and self.uses(name) and is_notable:
                 parts.append(f"{field.label[0].lower()}{field.label[1:]} {value:g}")
+        if self.activation and self.uses("activation"):
+            parts.append(f"activation {self.activation}")
         return ", ".join(parts + [f"{slot.replace('_', ' ')} {text}" for slot, text in self.widths])
+
+
+def _restored(_definition: object, values: dict[str, Any]) -> ModelSettings:
+    return ModelSettings(**values)

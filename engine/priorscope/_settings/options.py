@@ -66,7 +66,7 @@ COMPARE_OPTIONS: Options = {
     "Comparison": _options(GridSettings, ComparisonSettings),
     **FIT_OPTIONS,
     "Model": _options(
-        ModelSettings, PresetSettings, without=("prior", "residual", "hidden", "bound")
+        ModelSettings, PresetSettings, without=("prior", "residual", *GridSettings.fields())
     ),
     # A limit by the clock would make the verdict depend on the machine.
     "Sampler": [

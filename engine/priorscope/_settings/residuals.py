@@ -1,4 +1,4 @@
-"""The residual models for regression."""
+"""The residual models of numbers and counts, and the transforms of a target."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ class Residual:
     heavy_tailed: bool = False
     grouped: bool = False
     varies: bool = False  # with the inputs
+    is_for_counts: bool = False
 
     @property
     def settings_used(self) -> list[str]:
@@ -33,4 +34,8 @@ RESIDUALS = {
     "varying": Residual(
         "varying noise", "σ depends on the inputs, through a second, small network.", varies=True
     ),
+    "negative-binomial": Residual(
+        "negative binomial", "Counts that scatter more than Poisson ones do.", is_for_counts=True
+    ),
 }
+TRANSFORMS = {"none": "As it is", "log": "Its logarithm"}

@@ -1,7 +1,7 @@
 """How models are compared, and the papers reproduced."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from priorscope._errors import PriorscopeError
 from priorscope._registry import PRIORS, UTILITIES
@@ -48,15 +48,25 @@ class GridSettings(Settings):
         _several("residual", "Residual models"),
         "Each is tried with every prior that allows a choice.",
     )
-    hidden: tuple[int, ...] = setting(
+    hidden: tuple[float, ...] = setting(
         (ModelSettings.hidden,),
         _several("hidden", "Hidden units"),
-        "Several numbers of units make a sweep.",
+        "Several numbers of units make a sweep, in which 0 is the linear baseline.",
     )
     bound: tuple[float, ...] = setting(
         (ModelSettings.bound,),
         _several("bound", "Bounds"),
         "Several truncation bounds make a sweep.",
+    )
+    activation: tuple[str | None, ...] = setting(
+        (None,),
+        replace(_several("activation", "Activations"), unset="each prior's own"),
+        "Each is tried with every prior that has hidden units.",
+    )
+    transform: tuple[str, ...] = setting(
+        ("none",),
+        _several("transform", "Transforms"),
+        "Give both to rank a fit of a positive target's logarithm against the plain one.",
     )
     across: str | None = setting(
         None,
@@ -74,13 +84,17 @@ def model_grid(
     common: ModelSettings,
     priors: Sequence[str],
     residuals: Sequence[str],
+    transforms: Sequence[str],
     widths_of: Callable[[str], Mapping[str, str]],
 ) -> list[ModelSettings]:
     """Each prior with its own widths, and with each residual model that it has a use for."""
     return [
-        common.with_values({"prior": prior, "residual": residual, "widths": widths_of(prior)})
+        common.with_values(
+            {"prior": prior, "residual": residual, "transform": each, "widths": widths_of(prior)}
+        )
         for prior in priors
         for residual in (residuals if PRIORS[prior].takes_residuals else ["normal"])
+        for each in transforms
     ]
 
 

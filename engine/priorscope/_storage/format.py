@@ -5,10 +5,11 @@ the columns that the models lay out. To change those, or what the JSON means, ra
 migrate older files in `reading`.
 
 Format 2 adds dates as inputs, the robust scale, counts, varying noise, more than 20 units and more
-than 16 chains. A run with none of them is written as format 1.
+than 16 chains. Format 3 adds further priors, activations, transforms, negative binomial counts,
+cold posteriors, the process for classes, and no or over 100 units. A run gets the oldest that fits.
 """
 
-NEWEST_FORMAT = 2
+NEWEST_FORMAT = 3
 OWN_GROUP = "priorscope"
 MOST_FILE_BYTES = 2**30
 SIGNATURE = b"\x89HDF\r\n\x1a\n"

@@ -11,7 +11,7 @@ from priorscope._analysis import Check
 from priorscope._arrays import Floats
 from priorscope._data import Dataset, InputCoding, Rows
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._models import build_model
+from priorscope._models import new_model
 from priorscope._registry import CATALOG, LIKELIHOODS
 from priorscope._runs import Phase, Snapshot, State
 from priorscope._samplers import STATISTICS
@@ -74,7 +74,7 @@ def _snapshot(file: Any, size: int) -> Snapshot:
         )
     own, settings = _member(file, OWN_GROUP), json.loads(file.attrs["settings"])
     data = _dataset(own, size, DataSettings.picked_from(settings["data"]))
-    model = build_model(data, ModelSettings.picked_from(settings["model"]))
+    model = new_model(data, ModelSettings.picked_from(settings["model"]))
     sampler, run = SamplerSettings.picked_from(settings["sampler"]), json.loads(own.attrs["run"])
     warmup, sampling = (_array(own, name, size) for name in ("warmup", "sampling"))
     for draws in warmup, sampling:  # the kernels do not check their bounds

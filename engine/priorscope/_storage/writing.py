@@ -19,7 +19,7 @@ from priorscope._models import Model
 from priorscope._registry import CATALOG
 from priorscope._runs import Snapshot, State, describe
 from priorscope._samplers import ACCEPTANCE
-from priorscope._settings import CLASSIFICATION, REGRESSION, DataSettings
+from priorscope._settings import CLASSIFICATION, REGRESSION, RESIDUALS, DataSettings
 from priorscope._storage.format import OWN_GROUP
 
 _SAMPLE = ("chain", "draw")
@@ -27,9 +27,15 @@ _NAMES = {
     Kind.WEIGHT: ("weights", "weight"),
     Kind.RELEVANCE: ("relevance", "input"),
     Kind.WIDTH: ("width", "width_of"),
+    Kind.MEAN: ("unit_mean", "unit_mean_of"),
+    Kind.DISPERSION: ("overdispersion", "overdispersion_of"),
     Kind.NOISE: ("sigma", "sigma_of"),
     Kind.DOF: ("nu", "nu_of"),
 }
+_PRIORS_OF_FORMAT_2 = (
+    *("flat", "jeffreys", "independence-jeffreys", "reference"),
+    *("gaussian", "laplace", "hierarchical", "ard", "gp"),
+)
 _MOST_VALUES, _FEWEST_DRAWS = 10_000_000, 400  # for a variable with a value at every row
 _VALUES_AT_ONCE = 3_000_000
 
@@ -88,6 +94,15 @@ def netcdf_of(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
 def _oldest_format(run: Snapshot) -> int:
     """The oldest that holds the run, so that as many releases as possible can open it."""
     data, model = run.model.data, run.model.settings
+    is_as_before = (
+        model.prior in _PRIORS_OF_FORMAT_2
+        and (model.prior != "gp" or data.task == REGRESSION)
+        and (1 <= model.hidden <= 100 and model.data_weight <= 1)
+        and (model.activation, model.transform) == (None, "none")
+        and not RESIDUALS[model.residual].is_for_counts
+    )
+    if not is_as_before:
+        return 3
     is_plain = not data.coding.dates and data.settings.target_scale == "standard"
     is_small = model.hidden <= 20 and run.sampler.chains <= 16
     is_known = data.task in (CLASSIFICATION, REGRESSION) and model.residual != "varying"

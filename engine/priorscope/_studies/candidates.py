@@ -1,12 +1,14 @@
 """Name and colour the models of a comparison by what sets them apart."""
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 
 from priorscope._arrays import Floats
 from priorscope._colours import graded, run_colour
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
+from priorscope._registry import ACTIVATIONS
 from priorscope._runs import Snapshot
 from priorscope._settings import MOST_MODELS, ModelSettings, SamplerSettings
 from priorscope._studies.cross_validation import Candidate
@@ -15,12 +17,19 @@ from priorscope._studies.job import Job
 Recipe = tuple[Dataset, ModelSettings, SamplerSettings]
 
 
-def _counted(count: int, noun: str) -> str:
+def _counted(count: float, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _units(model: ModelSettings) -> str:
-    return _counted(model.hidden, "unit") if model.uses("hidden") else ""
+    in_words = {0: "linear", math.inf: "infinitely wide"}.get(model.hidden)
+    return (in_words or _counted(model.hidden, "unit")) if model.uses("hidden") else ""
+
+
+def _activation(model: ModelSettings) -> str:
+    """Unless one was chosen, each prior's own goes without saying."""
+    chosen = ACTIVATIONS[model.activation].title if model.activation else "own activation"
+    return chosen if model.uses("activation") else ""
 
 
 def _inputs(names: tuple[str, ...]) -> str:
@@ -31,6 +40,8 @@ def _inputs(names: tuple[str, ...]) -> str:
 _PHRASES: tuple[Callable[[Dataset, ModelSettings, SamplerSettings], str], ...] = (
     lambda data, model, sampler: _units(model),
     lambda data, model, sampler: f"B = {model.bound:g}" if model.uses("bound") else "",
+    lambda data, model, sampler: _activation(model),
+    lambda data, model, sampler: f"ν = {model.weight_dof:g}" if model.uses("weight_dof") else "",
     lambda data, model, sampler: f"weight {model.data_weight:g}",
     lambda data, model, sampler: " ".join(text for _, text in model.widths),
     lambda data, model, sampler: _inputs(data.coding.sources),
@@ -58,7 +69,7 @@ def distinct_names(recipes: Sequence[Recipe]) -> list[str]:
 
 def graded_colours(models: Sequence[ModelSettings]) -> list[str]:
     """Each prior keeps its hue, and its variants run from light to dark."""
-    hues = [run_colour(model.prior, model.residual) for model in models]
+    hues = [run_colour(model.prior, model.residual, model.transform) for model in models]
     shades = {hue: iter(graded(hue, hues.count(hue))) for hue in hues}
     return [next(shades[hue]) for hue in hues]
 
@@ -68,7 +79,7 @@ def grid_candidates(
     models: Sequence[ModelSettings],
     sampler: SamplerSettings,
     line: Floats | None,
-    **swept: Sequence[float],
+    **swept: Sequence[object],
 ) -> list[Candidate]:
     """Every model at every combination of the swept values that makes a difference to it."""
     varied = (

@@ -121,7 +121,7 @@ class Job:
         return snapshot
 
     def _optimise(self) -> Outcome:
-        for best in improving_fits(self.data, self.model.hidden):  # noqa: B007
+        for best in improving_fits(self.data, self.model.hidden, self.model.activation):  # noqa: B007
             stop_if_cancelled()
         model, draws, line = best.model, best.weights[None, None], self.line
         return Outcome(

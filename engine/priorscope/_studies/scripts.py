@@ -1,5 +1,6 @@
 """Short Python programs that repeat what is shown. Users' text enters them only as literals."""
 
+import math
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from importlib.metadata import version
@@ -9,7 +10,7 @@ import pandas as pd
 
 from priorscope._analysis import grid
 from priorscope._data import Dataset
-from priorscope._registry import PRIORS
+from priorscope._registry import OWN_KEY, PRIORS
 from priorscope._runs import Snapshot
 from priorscope._settings import ModelSettings, SamplerSettings, Settings
 from priorscope._tables import holds_dates
@@ -19,13 +20,17 @@ _ALWAYS_WRITTEN = ("prior", "hidden", "bound", "seed")
 
 
 def _literal(value: Any) -> str:
-    return f"[{', '.join(map(_literal, value))}]" if isinstance(value, tuple) else repr(value)
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_literal, value))}]"
+    return repr("inf" if value == math.inf else value)
 
 
 def _script(code: str) -> str:
     promise = (
         f"Under Priorscope {version('priorscope')}, on one machine, converged runs repeat exactly."
     )
+    if OWN_KEY.search(code):
+        code = f"# First define your own prior, as with priorscope.load_plugin(FILE).\n{code}"
     return f'"""{promise}"""\n\nimport priorscope\n\n{code}\n'
 
 
@@ -96,6 +101,8 @@ def sweep_script(
     shared["priors"] = tuple(dict.fromkeys(model.prior for model in models))
     if residuals := [model.residual for model in models if PRIORS[model.prior].takes_residuals]:
         shared["residuals"] = tuple(dict.fromkeys(residuals))
+    if (transforms := tuple(dict.fromkeys(model.transform for model in models))) != ("none",):
+        shared["transform"] = transforms
     if widths := {f"{model.prior}.{slot}": text for model in models for slot, text in model.widths}:
         shared["widths"] = widths
     comparing = _call("compare", source_code(data.settings.source), shared | options)

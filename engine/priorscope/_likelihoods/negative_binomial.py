@@ -1,0 +1,181 @@
+"""Overdispersed counts: Poisson, about a rate λ that each case multiplies by a Gamma factor.
+
+The factor has mean 1 and standard deviation a, the overdispersion, so the variance is λ + a²λ².
+Each target has its own a, with an exponential prior of mean 1. The state is u = log φ = −2 log a.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import betaln
+
+from priorscope._arrays import Floats
+from priorscope._compiled import (
+    LANES,
+    Lanes,
+    exp,
+    fill,
+    if_less,
+    implements,
+    inlined,
+    kernel,
+    load,
+    log,
+    store,
+    to_lanes,
+    total,
+)
+from priorscope._data import Dataset, Rows
+from priorscope._hierarchy import Kind, Variable, log_conditional, slice_step
+from priorscope._likelihoods import interface
+from priorscope._likelihoods.counts import HIGHEST_LOG_RATE, Counts
+from priorscope._settings import ModelSettings
+
+# Of u. An overdispersion of 1e-4 is as good as Poisson, and differences of log Γ still hold there.
+_LOWEST, _HIGHEST = -10.0, 18.5
+
+
+class NegativeBinomial(Counts):
+    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
+        super().__init__(data, settings)
+        self.size = len(data.output_names)
+
+    def kernel(self, state: Floats, rng: Generator, precision_power: float) -> "Overdispersed":
+        state[:] = rng.uniform(0, 3, self.size)
+        counts, present = to_lanes(self.observed), to_lanes(self.cases[:, None])
+        values, places = np.unique(self.observed, return_inverse=True)
+        columns = places.reshape(self.observed.shape).T
+        tallies = np.array([np.bincount(each, minlength=len(values)) for each in columns], float)
+        known = np.full((self.size, 2), np.nan)
+        return Overdispersed(counts, present, state, values, tallies, known)
+
+    def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
+        counts, shapes = rows.outputs[:, :, None], np.exp(state.T)
+        ways = -betaln(counts + 1, shapes) - np.log(counts + shapes)
+        odds = means / shapes
+        terms = ways + counts * (np.log(means) - state.T) - (counts + shapes) * np.log1p(odds)
+        return np.asarray(terms.sum(axis=1))
+
+    def simulate(self, state: Floats, inputs: Floats, means: Floats, rng: Generator) -> Floats:
+        shapes = np.tile(np.exp(state.T), means.shape[-1] // len(state))
+        return super().simulate(state, inputs, means * rng.gamma(shapes) / shapes, rng)
+
+    def variables(self, first_column: int) -> list[Variable]:
+        names = enumerate(self.data.output_names, start=first_column)
+        return [Variable(Kind.DISPERSION, name, column) for column, name in names]
+
+
+class Overdispersed(NamedTuple):
+    counts: Floats  # (m, rows): y
+    present: Floats  # (1, rows): zero in the padding
+    log_shapes: Floats  # (m,): u
+    values: Floats  # the distinct counts
+    tallies: Floats  # (m, values): how many rows have each
+    known: Floats  # (m, 2): the last u for which the log Γ terms were summed, and their sum
+
+
+class _Given(NamedTuple):
+    own: Overdispersed
+    outputs: Floats
+    target: int
+    weight: float
+
+
+@kernel
+def _log_ways(own: Overdispersed, g: int, u: float) -> float:
+    """Σ log Γ(y + φ) − log Γ(φ) − log y!."""
+    if own.known[g, 0] != u:
+        shape, result = math.exp(u), 0.0
+        base = math.lgamma(shape)
+        for place, count in enumerate(own.values):
+            ways = math.lgamma(count + shape) - base - math.lgamma(count + 1.0)
+            result += own.tallies[g, place] * ways
+        own.known[g, 0], own.known[g, 1] = u, result
+    return own.known[g, 1]
+
+
+@inlined
+def _log_odds(w: Lanes, u: float) -> Lanes:
+    """log(λ/φ)."""
+    return if_less(w, HIGHEST_LOG_RATE, w, HIGHEST_LOG_RATE) - u
+
+
+@kernel
+def _target_log_likelihood(own: Overdispersed, outputs: Floats, g: int, u: float) -> float:
+    """The other terms are y log(λ/φ) − (y + φ) log(1 + λ/φ)."""
+    shape, result = math.exp(u), fill(0.0)
+    for i in range(0, outputs.shape[1], LANES):
+        log_odds, count = _log_odds(load(outputs, g, i), u), load(own.counts, g, i)
+        trials = count + shape * load(own.present, 0, i)
+        result += count * log_odds - trials * log(1.0 + exp(log_odds))
+    return total(result) + _log_ways(own, g, u)
+
+
+@implements(interface.output_log_likelihood, Overdispersed)
+def _log_likelihood(own: Overdispersed, outputs: Floats) -> float:
+    result = 0.0
+    for g, u in enumerate(own.log_shapes):
+        result += _target_log_likelihood(own, outputs, g, u)
+    return result
+
+
+@inlined
+def _derivatives(own: Overdispersed, w: Lanes, g: int, i: int) -> tuple[Lanes, Lanes]:
+    """The slope y − (y + φ) p and the curvature (y + φ) p (1 − p), where p = λ/(λ + φ)."""
+    u, count = own.log_shapes[g], load(own.counts, g, i)
+    odds, trials = exp(_log_odds(w, u)), count + math.exp(u) * load(own.present, 0, i)
+    complement = 1.0 / (1.0 + odds)
+    expected = trials * (odds * complement)
+    return count - expected, expected * complement
+
+
+@implements(interface.output_score, Overdispersed)
+def _score(own: Overdispersed, outputs: Floats, weight: float, gradient: Floats) -> None:
+    for g in range(len(outputs)):
+        for i in range(0, outputs.shape[1], LANES):
+            store(gradient, g, i, weight * _derivatives(own, load(outputs, g, i), g, i)[0])
+
+
+@implements(interface.learn_quadratic, Overdispersed)
+def _learn(
+    own: Overdispersed, outputs: Floats, weight: float, curvature: Floats, pull: Floats, rate: float
+) -> None:
+    for g in range(len(outputs)):
+        entry = g * len(outputs) + g
+        for i in range(0, outputs.shape[1], LANES):
+            w, kept = load(outputs, g, i), 1.0 - rate
+            slope, bend = _derivatives(own, w, g, i)
+            store(curvature, entry, i, kept * load(curvature, entry, i) + rate * weight * bend)
+            store(pull, g, i, kept * load(pull, g, i) + rate * weight * (slope + bend * w))
+
+
+@implements(interface.typical_curvature, Overdispersed)
+def _typical_curvature(own: Overdispersed, row: int) -> float:
+    """The information λφ/(λ + φ), for a rate about as large as its count."""
+    highest = 0.0
+    for g, u in enumerate(own.log_shapes):
+        highest = max(highest, 1.0 / (1.0 / (own.counts[g, row] + 0.5) + math.exp(-u)))
+    return own.present[0, row] * highest
+
+
+@implements(log_conditional, _Given)
+def _log_conditional(given: _Given, u: float) -> float:
+    log_prior = -math.exp(-0.5 * u) - 0.5 * u
+    fit = _target_log_likelihood(given.own, given.outputs, given.target, u)
+    return log_prior + given.weight * fit
+
+
+@implements(interface.update_likelihood, Overdispersed)
+def _update(own: Overdispersed, outputs: Floats, weight: float, rng: Generator) -> None:
+    for g, u in enumerate(own.log_shapes):
+        own.log_shapes[g] = slice_step(_Given(own, outputs, g, weight), u, _LOWEST, _HIGHEST, rng)
+
+
+@implements(interface.draw_likelihood, Overdispersed)
+def _draw(own: Overdispersed, rng: Generator) -> None:
+    """An exponential forgets where it is cut off."""
+    for g in range(len(own.log_shapes)):
+        overdispersion = math.exp(-0.5 * _HIGHEST) + rng.standard_exponential()
+        own.log_shapes[g] = max(-2.0 * math.log(overdispersion), _LOWEST)

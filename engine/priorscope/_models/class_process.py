@@ -1,0 +1,109 @@
+"""The Gaussian process for classes: one latent function for two of them, and otherwise one each."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+from scipy.linalg import helmert, solve_triangular
+
+from priorscope._arrays import Floats
+from priorscope._compiled import new_arguments, padded, single_threaded_blas, to_lanes, workspace
+from priorscope._data import Dataset
+from priorscope._hierarchy import Variable
+from priorscope._likelihoods import new_softmax
+from priorscope._models.base import BlasChain, Chain
+from priorscope._models.class_process_kernel import ClassTarget, prepare
+from priorscope._models.latent import LatentProcess, Process
+from priorscope._models.process import (
+    affordable_draws,
+    covariance_tree,
+    squared_exponential,
+    starting_log_widths,
+)
+from priorscope._models.process_kernel import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE
+from priorscope._samplers import latent_transition, new_walker
+from priorscope._settings import ModelSettings, SamplerSettings
+
+
+class ClassProcess(LatentProcess):
+    """A draw holds the logits at the distinct rows, then the covariance's log precisions."""
+
+    usual_warmup = 200
+    costed_steps = 6
+
+    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
+        self.likelihood = data.likelihood(data, settings)
+        super().__init__(data, settings, self.likelihood.network_outputs(is_identified=False))
+        self.tree, self.jitter = covariance_tree(data, settings), settings.width("jitter").width
+        self.draw_size = self.likelihood_start = self.latent_size + len(self.tree)
+        self.most_draws = affordable_draws(len(self.points))
+
+    def list_variables(self) -> list[Variable]:
+        return self.tree.variables(self.latent_size)
+
+    def identified_variables(self) -> list[Variable]:
+        return self.list_variables()
+
+    def new_workspace(self, rng: Generator) -> ClassTarget:
+        contrasts = helmert(self.outputs).T if self.outputs > 1 else np.ones((1, 1))
+        (rows, inputs), count, logs = (
+            self.points.shape,
+            contrasts.shape[1],
+            np.zeros(len(self.tree)),
+        )
+        return ClassTarget(
+            inputs=to_lanes(self.points),
+            softmax=new_softmax(self.likelihood.observed),
+            contrasts=np.ascontiguousarray(contrasts),
+            tree=self.tree.hierarchy(logs, starting_log_widths(self.points, 2.0, rng)),
+            last_logs=logs.copy(),
+            jitter=self.jitter,
+            weight=self.settings.data_weight,
+            signal=workspace(rows, rows),
+            side=np.zeros(1, dtype=np.int64),
+            roots=workspace(2 * rows, rows).reshape(2, rows, -1),
+            factors=workspace(2 * count * rows, rows).reshape(2, count, rows, -1),
+            centres=workspace(2 * count, rows).reshape(2, count, -1),
+            curvature=workspace(count, rows),
+            pull=workspace(count, rows),
+            white=workspace(count, rows),
+            latent=workspace(count, rows),
+            to_latent=workspace(count, rows),
+            logits=workspace(self.outputs, rows),
+            to_logits=workspace(self.outputs, rows),
+            row_work=workspace(1, inputs),
+            arguments=new_arguments(rows, padded(rows)),
+        )
+
+    def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Chain:
+        target = self.new_workspace(rng)
+        with single_threaded_blas():
+            prepare(target)
+        walker = new_walker(rng.standard_normal(len(target.white) * len(self.points)), np.zeros(2))
+        is_free = np.isfinite(self.tree.shapes)
+        is_free[FIRST_RELEVANCE - 1] = False  # which has a Gibbs step
+        logs = target.tree.log_precisions
+        transition = latent_transition(sampler, walker, self.draws_exactly, logs, is_free)
+        return BlasChain(transition, target, rng)
+
+    def processes(self, draws: Floats) -> Iterator[tuple[slice, Process]]:
+        for place, logs in enumerate(draws[:, self.latent_size : self.draw_size]):
+            yield slice(place, place + 1), self._process(logs)
+
+    def _process(self, logs: Floats) -> Process:
+        covariance, variance = partial(squared_exponential, logs), np.exp(-logs[SCALE])
+        nugget = self.jitter**2 + RELATIVE_JITTER * variance
+        known = covariance(self.points, self.points) + nugget * np.eye(len(self.points))
+        return Process(
+            covariance,
+            variances=lambda inputs: np.full(len(inputs), variance + nugget),
+            whiten=partial(
+                solve_triangular, np.linalg.cholesky(known), lower=True, check_finite=False
+            ),
+        )
+
+    @property
+    def iteration_cost(self) -> float:
+        (rows, inputs), count = self.points.shape, max(self.outputs - 1, 1)
+        return float(100 + rows**2 * (0.003 * inputs + count * (0.03 + rows / 10_000)))

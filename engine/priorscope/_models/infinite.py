@@ -1,0 +1,134 @@
+"""Infinitely many Gaussian units: the network's own Gaussian process.
+
+Its covariance is σ_b² + σ_v² E[Ψ(z) Ψ(z′)], with no hyperparameter to learn. So at the training
+rows it is a linear model in that matrix's eigenvectors, which any likelihood and sampler can fit.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Flags, Floats, distinct_rows
+from priorscope._compiled import single_threaded_blas
+from priorscope._data import Dataset, InputCoding, Scale
+from priorscope._errors import PriorscopeError
+from priorscope._hierarchy import Variable
+from priorscope._models.base import Advancing
+from priorscope._models.latent import LatentProcess, Process
+from priorscope._models.network import NetworkModel
+from priorscope._properties import cached_property
+from priorscope._samplers import STATISTICS, Stretch
+from priorscope._settings import ModelSettings, SamplerSettings
+
+_MOST_POINTS, _MOST_LATENTS = 1200, 3900
+_NEGLIGIBLE = 1e-10  # an eigenvalue, against the largest
+
+
+@dataclass(frozen=True)
+class _RecordingLatents:
+    """Eigenvectors may differ between machines, so a saved draw must not hold their weights."""
+
+    chain: Advancing
+    linear: NetworkModel
+    basis: Floats  # (points, features + 1)
+
+    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
+        layout, first = self.linear.layout, stretch.start // stretch.stride
+        own = np.zeros((stretch.stop // stretch.stride, self.linear.draw_size + STATISTICS))
+        self.chain.advance(stretch, own, abandon)
+        with single_threaded_blas():
+            for place, draw in enumerate(() if abandon[0] else own[first:], start=first):
+                latents = self.basis @ layout.beta(draw)
+                draws[place] = np.append(latents, draw[self.linear.likelihood_start :])
+
+
+class InfiniteNetwork(LatentProcess):
+    """A draw holds the outputs at the distinct rows, then the likelihood's parameters."""
+
+    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
+        narrow = NetworkModel(data, replace(settings, hidden=1))
+        super().__init__(data, settings, narrow.layout.outputs)
+        self.likelihood, self.activation = narrow.likelihood, narrow.activation
+        self.likelihood_start = self.latent_size
+        self.draw_size = self.latent_size + self.likelihood.size
+        self.setup_seconds = 1e-6 * len(self.points) ** 2
+        most = min(_MOST_POINTS, _MOST_LATENTS // self.outputs)
+        if len(self.points) > most:
+            raise PriorscopeError(
+                f"Infinitely many units take at most {most:,} distinct rows here, and these data "
+                f"have {len(self.points):,}. Use a sample of them, or 100 units."
+            )
+
+    def _unit_products(self, first: Floats, second: Floats, products: Floats) -> Floats:
+        """σ_v² E[Ψ(z) Ψ(z′)], from x·x, x′·x′ and x·x′."""
+        width = self.settings.width
+        inputs = width("input_weights").for_sources(self.points.shape[1])
+        biases, outputs = width("hidden_biases").width, width("output_weights").width
+        moments = (biases**2 + inputs**2 * each for each in (first, second, products))
+        return outputs**2 * self.activation.product_mean(*moments)
+
+    @property
+    def _bias_variance(self) -> float:
+        return self.settings.width("output_biases").width ** 2
+
+    def covariance(self, first: Floats, second: Floats) -> Floats:
+        squares = (first**2).sum(axis=1)[:, None], (second**2).sum(axis=1)[None]
+        return self._bias_variance + self._unit_products(*squares, first @ second.T)
+
+    def _variances(self, inputs: Floats) -> Floats:
+        squares = (inputs**2).sum(axis=1)
+        return self._bias_variance + self._unit_products(squares, squares, squares)
+
+    @cached_property
+    def _own_covariance(self) -> Floats:
+        return self.covariance(self.points, self.points)
+
+    @cached_property
+    def _process(self) -> Process:
+        values, vectors = _leading(self._own_covariance)
+        inverse_root = (vectors / np.sqrt(values)).T
+        return Process(self.covariance, self._variances, inverse_root.__matmul__)
+
+    def processes(self, draws: Floats) -> Iterator[tuple[slice, Process]]:
+        yield slice(None), self._process
+
+    @cached_property
+    def _features(self) -> Floats:
+        values, vectors = _leading(self._own_covariance - self._bias_variance)
+        return np.asarray(vectors * np.sqrt(values))
+
+    @cached_property
+    def linear(self) -> NetworkModel:
+        """The same posterior, with a standard normal weight for each feature."""
+        data, count = self.data, self._features.shape[1]
+        train = replace(data.train, inputs=self._features[distinct_rows(data.train.inputs)[1]])
+        coding = InputCoding(tuple((f"feature {place}", ()) for place in range(count)))
+        widths = (*(dict(self.settings.widths) | {"input_weights": "1"}).items(),)
+        settings = replace(self.settings, hidden=0, widths=widths)
+        return NetworkModel(
+            replace(data, train=train, coding=coding), settings, Scale.identity(count)
+        )
+
+    def list_variables(self) -> list[Variable]:
+        return self.likelihood.variables(self.likelihood_start)
+
+    def new_workspace(self, rng: Generator) -> Any:
+        return self.linear.new_workspace(rng)
+
+    def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Advancing:
+        basis = np.column_stack([np.ones(len(self.points)), self._features])
+        return _RecordingLatents(self.linear.new_chain(sampler, rng), self.linear, basis)
+
+    @property
+    def iteration_cost(self) -> float:
+        return 50 + 0.01 * len(self.likelihood.inputs) * self.latent_size
+
+
+def _leading(covariance: Floats) -> tuple[Floats, Floats]:
+    with single_threaded_blas():
+        values, vectors = np.linalg.eigh(covariance)
+    kept = values > _NEGLIGIBLE * values[-1]
+    return values[kept], vectors[:, kept]

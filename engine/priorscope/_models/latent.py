@@ -1,0 +1,134 @@
+"""Predictions of a Gaussian process whose draws hold its values at the training rows."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Floats, Ints, distinct_rows
+from priorscope._cancelling import stop_if_cancelled
+from priorscope._compiled import single_threaded_blas
+from priorscope._data import Dataset, Rows
+from priorscope._models.base import Forecast, Model
+from priorscope._properties import cached_property
+from priorscope._settings import ModelSettings
+
+_POINTWISE_VALUES = 2000
+_FORECAST_VALUES, _FEWEST_FORECAST_PAIRS = 8000, 2
+
+
+def own_generator(draw: Floats) -> Generator:
+    """Seeded by a draw itself, which so has the same curve in every frame."""
+    return np.random.default_rng(list(draw.tobytes()[-32:]))
+
+
+def symmetric_root(covariance: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(covariance)
+    return np.asarray(vectors * np.sqrt(values.clip(0)) @ vectors.T)
+
+
+@dataclass(frozen=True)
+class Process:
+    """A covariance function, of inputs on the fitted scale."""
+
+    covariance: Callable[[Floats, Floats], Floats]
+    variances: Callable[[Floats], Floats]  # with any jitter, which `covariance` leaves out
+    whiten: Callable[[Floats], Floats]  # by the inverse root of the training rows' covariance
+
+
+class LatentProcess(Model):
+    """A draw begins with the network's outputs at each distinct training input."""
+
+    def __init__(self, data: Dataset, settings: ModelSettings, outputs: int) -> None:
+        super().__init__(data, settings)
+        self.points, self.outputs = data.input_scale.apply(data.distinct_inputs), outputs
+        self.latent_size = len(self.points) * outputs
+
+    @abstractmethod
+    def processes(self, draws: Floats) -> Iterator[tuple[slice, Process]]:
+        """Each process, with the draws that share it."""
+
+    def latents(self, draws: Floats) -> Floats:
+        """(points, outputs, draws)."""
+        return draws[:, : self.latent_size].T.reshape(len(self.points), self.outputs, len(draws))
+
+    def _conditioned(
+        self, draws: Floats, inputs: Floats
+    ) -> Iterator[tuple[slice, Process, Floats, Floats]]:
+        """With the means at the inputs, and V such that VᵀV is gone from their covariance."""
+        with single_threaded_blas():
+            for part, process in self.processes(draws) if len(draws) else ():
+                stop_if_cancelled()
+                known = process.whiten(process.covariance(self.points, inputs))
+                latents = self.latents(draws[part])
+                means = known.T @ process.whiten(latents.reshape(len(latents), -1))
+                yield part, process, means.reshape(len(inputs), *latents.shape[1:]), known
+
+    def _moments(self, draws: Floats, inputs: Floats) -> tuple[Floats, Floats]:
+        """Means as (rows, outputs, draws), and standard deviations as (rows, 1, draws)."""
+        inputs = self.data.input_scale.apply(inputs)
+        means, deviations = (
+            np.empty((len(inputs), each, len(draws))) for each in (self.outputs, 1)
+        )
+        for part, process, own, known in self._conditioned(draws, inputs):
+            variances = (process.variances(inputs) - (known**2).sum(axis=0)).clip(0)
+            means[..., part], deviations[..., part] = own, np.sqrt(variances)[:, None, None]
+        return means, deviations
+
+    def _in_pairs(self, draws: Floats, inputs: Floats, pairs: int) -> Iterator[Floats]:
+        """Predictions that are right row by row. Opposite errors spare their mean much noise."""
+        (means, deviations), rng = self._moments(draws, inputs), np.random.default_rng(0)
+        for _ in range(pairs):
+            errors = deviations * rng.standard_normal(means.shape[1:])
+            yield self.likelihood.expected(means + errors)
+            yield self.likelihood.expected(means - errors)
+
+    def predict(self, draws: Floats, inputs: Floats) -> Floats:
+        inputs = self.data.input_scale.apply(inputs)
+        result = np.empty((len(inputs), self.outputs, len(draws)))
+        for part, process, means, known in self._conditioned(draws, inputs):
+            covariance = process.covariance(inputs, inputs)
+            np.fill_diagonal(covariance, process.variances(inputs))
+            seeds = draws[part, : self.latent_size]
+            normals = np.array(
+                [own_generator(each).standard_normal(means.shape[:2]) for each in seeds]
+            )
+            errors = symmetric_root(covariance - known.T @ known) @ normals
+            result[..., part] = means + errors.transpose(1, 2, 0)
+        return self.likelihood.expected(result)
+
+    def pointwise(self, draws: Floats, inputs: Floats) -> Floats:
+        pairs = -(-_POINTWISE_VALUES // (2 * len(draws)))
+        return np.concatenate([*self._in_pairs(draws, inputs, pairs)], axis=-1)
+
+    def mean(self, draws: Floats, inputs: Floats) -> Floats:
+        return np.asarray(self.pointwise(draws, inputs).mean(axis=-1))
+
+    def separately(self, draws: Floats, inputs: Floats) -> Floats:
+        return next(self._in_pairs(draws, inputs, 1))
+
+    def forecast(self, draws: Floats, rows: Rows) -> Forecast:
+        """Each draw's density is averaged over what it leaves open at a new row."""
+        pairs = max(_FORECAST_VALUES // (2 * len(draws)), _FEWEST_FORECAST_PAIRS)
+        state, log_total, summed = self.likelihood_state(draws), np.array(-np.inf), np.array(0.0)
+        for means in self._in_pairs(draws, rows.inputs, pairs):
+            log_total = np.logaddexp(log_total, self.likelihood.log_densities(state, rows, means))
+            summed = summed + means
+        return Forecast(log_total - np.log(2 * pairs), summed / (2 * pairs))
+
+    @cached_property
+    def _places(self) -> tuple[Ints, Ints]:
+        """Among the points: of each probe, and of each training row."""
+        probes = self.data.probes
+        places = distinct_rows(np.vstack([probes, self.data.train.inputs]))[1]
+        return places[: len(probes)], places[len(probes) :]
+
+    def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
+        means = self.likelihood.expected(self.latents(draws)[self._places[1][chosen]])
+        state, rows = self.likelihood_state(draws), self.data.train[chosen]
+        return Forecast(self.likelihood.log_densities(state, rows, means), means)
+
+    def at_probes(self, draws: Floats) -> Floats:
+        return self.likelihood.expected(self.latents(draws)[self._places[0]])

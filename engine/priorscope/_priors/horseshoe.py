@@ -1,0 +1,143 @@
+"""The regularised horseshoe, on the weights out of each input and out of each unit.
+
+Those are Gaussian with sd s/√(1 + (s/5)²), which is a precision of 1/s² + 1/25. Here s is the width
+times a half-Cauchy for the layer times one for the source. The tree holds u = −2 log s, so a node's
+log density is −log cosh(½ (u − its parent's)).
+"""
+
+import math
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Floats, Ints
+from priorscope._compiled import implements, kernel
+from priorscope._hierarchy import Hierarchy, log_conditional, log_mean, slice_step
+from priorscope._network import Network
+from priorscope._priors import interface
+from priorscope._priors.gaussian import (
+    Gaussian,
+    add_gaussian_gradient,
+    draw_gaussian,
+    gaussian_log_density,
+)
+from priorscope._settings import SLOTS, Width
+
+_SLAB_PRECISION = 1 / 5**2
+
+
+class Horseshoe(Gaussian):
+    title = "Horseshoe"
+    group = "Widths learnt from the data"
+    colour = "#1FA8A0"
+    formula = "w ~ N(0, s²/(1 + s²/25)), s = width × half-Cauchy × half-Cauchy"
+    meaning = "Sparse: it switches off needless inputs and units, and leaves the rest free."
+    caveat = "Nothing is ever exactly zero, so judge an input by how small its relevance is."
+    widths: ClassVar = {**Gaussian.widths, "input_weights": "x1", "output_weights": "x1"}
+
+    def width(self, slot: str, sources: int) -> Width:
+        """A node for the layer, and one for each source. Their ν only marks them as sampled."""
+        width = super().width(slot, sources)
+        return Width(width.for_sources(sources), 1, 1) if SLOTS[slot].has_sources else width
+
+    def kernel(self, network: Network, state: Floats, rng: Generator) -> "HorseshoeKernel":
+        base, is_source = super().kernel(network, state, rng), np.array(self.tree.parents) >= 0
+        floors = np.where(is_source[self.nodes], _SLAB_PRECISION, 0.0)
+        precisions = base.precisions + floors
+        return HorseshoeKernel(
+            precisions, base.tree, self.nodes, base.free_nodes, base.directions, floors
+        )
+
+
+class HorseshoeKernel(NamedTuple):
+    precisions: Floats  # (d,)
+    tree: Hierarchy
+    nodes: Ints  # (d,): each weight's node
+    free_nodes: Ints
+    directions: Floats
+    floors: Floats  # (d,): the slab's precision, or zero for a bias
+
+
+class _Given(NamedTuple):
+    tree: Hierarchy
+    node: int
+    weights: float  # how many the node governs
+    squares: float  # the sum of their squares
+
+
+@kernel
+def _log_half_cauchy(gap: float) -> float:
+    return -0.5 * abs(gap) - math.log1p(math.exp(-abs(gap)))
+
+
+@kernel
+def _log_hyperprior(prior: HorseshoeKernel) -> float:
+    tree, logs, result = prior.tree, prior.tree.log_precisions, 0.0
+    for node in prior.free_nodes:
+        if not tree.low <= logs[node] <= tree.high:
+            return -math.inf
+        result += _log_half_cauchy(logs[node] - log_mean(tree, logs, node))
+    return result
+
+
+@kernel
+def _spread_precisions(prior: HorseshoeKernel) -> None:
+    for index, node in enumerate(prior.nodes):
+        prior.precisions[index] = math.exp(prior.tree.log_precisions[node]) + prior.floors[index]
+
+
+@implements(log_conditional, _Given)
+def _log_conditional(given: _Given, u: float) -> float:
+    tree, logs = given.tree, given.tree.log_precisions
+    result = _log_half_cauchy(u - log_mean(tree, logs, given.node))
+    if given.weights:
+        precision = math.exp(u) + _SLAB_PRECISION
+        return result + 0.5 * (given.weights * math.log(precision) - precision * given.squares)
+    for child, parent in enumerate(tree.parents):
+        if parent == given.node:
+            result += _log_half_cauchy(logs[child] - u)
+    return result
+
+
+@implements(interface.weights_log_prior, HorseshoeKernel)
+def _log_prior(prior: HorseshoeKernel, likelihood: Any, theta: Floats) -> float:
+    return gaussian_log_density(prior.precisions, theta)
+
+
+@implements(interface.prior_backward, HorseshoeKernel)
+def _backward(prior: HorseshoeKernel, likelihood: Any, theta: Floats, gradient: Floats) -> None:
+    add_gaussian_gradient(prior.precisions, theta, gradient)
+
+
+@implements(interface.update_widths, HorseshoeKernel)
+def _update_widths(prior: HorseshoeKernel, theta: Floats, rng: Generator) -> None:
+    tree, logs = prior.tree, prior.tree.log_precisions
+    for node in prior.free_nodes:
+        count = squares = 0.0
+        for index in range(len(theta)):
+            if prior.nodes[index] == node:
+                count, squares = count + 1.0, squares + theta[index] ** 2
+        given = _Given(tree, node, count, squares)
+        logs[node] = slice_step(given, logs[node], tree.low, tree.high, rng)
+    _spread_precisions(prior)
+
+
+@implements(interface.stretch_widths, HorseshoeKernel)
+def _stretch_widths(prior: HorseshoeKernel, direction: int, step: float) -> float:
+    before = _log_hyperprior(prior)
+    for node in prior.free_nodes:
+        prior.tree.log_precisions[node] -= 2.0 * step * prior.directions[direction, node]
+    _spread_precisions(prior)
+    return _log_hyperprior(prior) - before
+
+
+@implements(interface.draw_weights, HorseshoeKernel)
+def _draw(prior: HorseshoeKernel, theta: Floats, rng: Generator) -> None:
+    """In double precision no half-Cauchy draw reaches the tree's limits."""
+    tree, logs = prior.tree, prior.tree.log_precisions
+    for node in prior.free_nodes:
+        half_cauchy = math.tan(0.5 * math.pi * (1.0 - rng.random()))
+        logs[node] = log_mean(tree, logs, node) - 2.0 * math.log(half_cauchy)
+    _spread_precisions(prior)
+    draw_gaussian(prior.precisions, theta, rng)

@@ -1,0 +1,50 @@
+"""MacKay (1992): Gaussian weights, whose widths maximise Laplace's approximation to the evidence.
+
+Its posterior is that approximation too, so it is a whole model: `_models/approximation.py`.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import ClassVar
+
+from priorscope._data import Dataset
+from priorscope._priors.gaussian import Gaussian
+from priorscope._settings import ModelSettings, Width
+
+
+class MacKay(Gaussian):
+    title = "MacKay's approximation"
+    group = "Widths learnt from the data"
+    colour = "#6FA83C"
+    formula = "w ~ N(0, width²), with the widths that maximise the evidence"
+    meaning = "Not exact: the widths are optimised, and one mode is taken to be Gaussian."
+    caveat = (
+        "It ignores other modes and the widths' own uncertainty, so its bands are often too "
+        "narrow. Even its prior has seen the data."
+    )
+    widths: ClassVar[Mapping[str, str]] = {}
+    takes_residuals = False
+    is_approximate = True
+    most_hidden, most_drawn, most_weights = 20, 0, 1000
+
+    @classmethod
+    def named(cls) -> str:
+        return cls.title
+
+    @classmethod
+    def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
+        if settings.residual != "normal":
+            return (
+                f"{cls.title} takes only the default residual model. For others, use the "
+                "hierarchical prior."
+            )
+        return super().refusal(data, settings, sampler)
+
+    @classmethod
+    def points_needed(cls, data: Dataset, settings: ModelSettings) -> int:
+        """Fewer say nothing about the widths."""
+        return 3
+
+    def width(self, slot: str, sources: int) -> Width:
+        """The search starts from the Gaussian prior's. A ν of zero leaves a width wholly free."""
+        return replace(Width.parse(Gaussian.widths[slot], slot), group_dof=0)

@@ -1,0 +1,194 @@
+"""A user's prior as a log density, which numba compiles. Its gradient is by finite differences.
+
+HMC stays exact with any force that depends on θ alone, so their error costs only a little speed.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import numba
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Floats, Ints
+from priorscope._compiled import call_at, implements, kernel
+from priorscope._errors import PriorscopeError
+from priorscope._network import Layout, Network
+from priorscope._priors import interface
+from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
+from priorscope._properties import cached_property
+
+_SCALES, _PATTERNS = np.geomspace(1e-4, 1e4, 41), 4
+_STEP = 1e-7
+_LARGEST_SANE_WEIGHT = 30.0  # beyond it, a NaN is taken for an overflow, and rejects the move
+_NOT_A_NUMBER = (
+    "The prior's log density returned NaN or +inf, or raised an error, during sampling. It must "
+    "return a number for any weights, or -inf where they are impossible."
+)
+
+
+class Weights(NamedTuple):
+    input_weights: Floats
+    hidden_biases: Floats
+    output_weights: Floats
+    output_biases: Floats
+
+
+def compiled(function: Callable[[Weights], float]) -> Any:
+    """A C function of the four slots' weights, end to end, and of their shapes."""
+    number, whole = numba.float64, numba.int64
+    matrix, vector = (numba.types.Array(number, axes, "C", readonly=True) for axes in (2, 1))
+
+    def with_names(first: Floats, second: Floats, third: Floats, fourth: Floats) -> Any:
+        return own(Weights(first, second, third, fourth))
+
+    def from_pointers(pointer: Any, shapes: Any) -> Any:
+        rows, inputs, units, outputs = shapes[0], shapes[1], shapes[2], shapes[3]
+        values = numba.carray(pointer, (rows * inputs + units + (units + 1) * outputs,))
+        first, rest = values[: rows * inputs].reshape(rows, inputs), values[rows * inputs :]
+        third = rest[units:-outputs].reshape(units, outputs)
+        try:
+            return read_only(first, rest[:units], third, rest[-outputs:])
+        except Exception:
+            return math.nan
+
+    try:
+        own = numba.njit(
+            getattr(function, "py_func", function), boundscheck=True, error_model="numpy"
+        )
+        read_only = numba.njit(number(matrix, vector, matrix, vector))(with_names)
+    except Exception as error:
+        raise PriorscopeError(
+            f"The log density cannot be compiled. {_cause(error)} It takes one argument, the "
+            "weights, which it may not change, and returns a number. It may use math, most of "
+            "NumPy, and other functions that have @numba.njit."
+        ) from None
+    pointers = numba.types.CPointer(number), numba.types.CPointer(whole)
+    return numba.cfunc(number(*pointers))(from_pointers)
+
+
+def _cause(error: Exception) -> str:
+    """The first complaint of numba's many, and the line of the user's to which it points."""
+    text = re.sub(r"\x1b\[\d+m", "", str(error))
+    complaints = (line.strip() for line in text.splitlines() if not line.startswith("Failed in"))
+    places = re.findall(r'File "(.+?)", line (\d+)', text)
+    own = (at for file, at in places if Path(file).name != Path(__file__).name)
+    line = next((f", at line {at}" for at in own), "")
+    return f"{next(filter(None, complaints), type(error).__name__).rstrip('.:')}{line}."
+
+
+def _order(layout: Layout) -> tuple[Ints, list[slice], Ints]:
+    """Where in θ the weights lie, slot after slot; each slot's part of that; and their shapes."""
+    slots = list(layout.by_slot(np.arange(layout.size)).values())
+    ends = np.cumsum([0, *(each.size for each in slots)])
+    shapes = np.array([*slots[0].shape, layout.hidden, layout.outputs], dtype=np.int64)
+    order = np.concatenate([each.ravel() for each in slots]).astype(np.int64)
+    return order, [*map(slice, ends, ends[1:])], shapes
+
+
+class OwnFunction(OwnPrior):
+    formula = "A log density of all the weights"
+    function: ClassVar[Callable[[Weights], float]]
+    machine_code: ClassVar[Any]
+    draws_exactly = False
+
+    def _checked_density(self, values: Floats, shapes: Ints) -> float:
+        call = self.machine_code.ctypes
+        pointers = zip((values, shapes), call.argtypes, strict=True)
+        density = float(call(*(each.ctypes.data_as(kind) for each, kind in pointers)))
+        if density < math.inf or np.abs(values).max() > _LARGEST_SANE_WEIGHT:
+            return density if density < math.inf else -math.inf
+        theta = np.empty(len(values))
+        theta[_order(self.layout)[0]] = values
+        try:
+            with np.errstate(all="ignore"):
+                fault = f"returned {type(self).function(Weights(**self.layout.by_slot(theta)))}"
+        except Exception as error:
+            fault = f"raised {type(error).__name__} ({error})"
+        raise PriorscopeError(
+            f"{self.named()} {fault} for a network of {self.layout.hidden} hidden units, with "
+            f"weights of up to {np.abs(values).max():.2g}. Its log density must return a number "
+            "for any weights, or -inf where they are impossible."
+        )
+
+    @cached_property
+    def _precisions(self) -> Floats:
+        """For each slot, the scale of its weights that holds most probability. It guides moves."""
+        (order, parts, shapes), rng = _order(self.layout), np.random.default_rng(0)
+        patterns = rng.standard_normal((_PATTERNS, len(order)))
+        patterns, scales = np.vstack([patterns, abs(patterns)]), np.ones(len(order))
+        filled = [each for each in zip(WEIGHT_SLOTS, parts, strict=True) if len(order[each[1]])]
+        for slot, part in filled * 2:
+            patterns[:, part] /= np.sqrt(np.mean(patterns[:, part] ** 2, axis=1, keepdims=True))
+            masses = []
+            for scale in _SCALES:
+                scales[part] = scale
+                density = max(self._checked_density(each * scales, shapes) for each in patterns)
+                masses.append(density + len(order[part]) * math.log(scale))
+            best = int(np.argmax(masses))
+            if best == len(_SCALES) - 1:
+                raise PriorscopeError(
+                    f"{self.named()} is improper, or far too wide: its density hardly falls as "
+                    f"the {slot} grow. Give them a term too, such as -0.5 * np.sum(w.{slot}**2)."
+                )
+            scales[part] = _SCALES[best] if masses[best] > -math.inf else 1.0
+        return scales[np.argsort(order)] ** -2.0
+
+    def require_workable(self) -> None:
+        _ = self._precisions
+
+    def kernel(self, network: Network, state: Floats, rng: Generator) -> "OwnDensity":
+        (order, _, shapes), address = _order(self.layout), self.machine_code.address
+        return OwnDensity(
+            self._precisions, address, order, shapes, np.zeros(len(order)), np.zeros(1)
+        )
+
+    def suited(self, start: Floats, attempt: int, rng: Generator) -> Floats:
+        """Later attempts are ever smaller, and every other one is positive."""
+        return (abs(start) if attempt % 2 else start) * 0.8 ** (attempt // 2)
+
+    @property
+    def start_problem(self) -> str:
+        return "the prior's log density was -inf. Let it allow more weights"
+
+
+class OwnDensity(NamedTuple):
+    precisions: Floats  # (d,)
+    address: int
+    order: Ints  # (d,)
+    shapes: Ints
+    values: Floats  # (d,): the θ last evaluated, in that order
+    density: Floats  # (1,): there
+
+
+@kernel
+def _evaluate(prior: OwnDensity) -> float:
+    density = call_at(prior.address, prior.values, prior.shapes)
+    if density < math.inf:
+        return density
+    for value in prior.values:
+        if not abs(value) <= _LARGEST_SANE_WEIGHT:
+            return -math.inf
+    raise PriorscopeError(_NOT_A_NUMBER)
+
+
+@implements(interface.weights_log_prior, OwnDensity)
+def _log_prior(prior: OwnDensity, likelihood: Any, theta: Floats) -> float:
+    for place, index in enumerate(prior.order):
+        prior.values[place] = theta[index]
+    prior.density[0] = _evaluate(prior)
+    return prior.density[0]
+
+
+@implements(interface.prior_backward, OwnDensity)
+def _backward(prior: OwnDensity, likelihood: Any, theta: Floats, gradient: Floats) -> None:
+    for place, index in enumerate(prior.order):
+        step = _STEP * (1.0 + abs(theta[index]))
+        prior.values[place] = theta[index] + step
+        change = _evaluate(prior) - prior.density[0]
+        prior.values[place] = theta[index]
+        if change > -math.inf:
+            gradient[index] += change / step
