@@ -1,9 +1,11 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import priorscope
+from support.browser import SERVE, Tab, serving
 
 
 def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
@@ -115,3 +117,44 @@ def test_varying_noise_narrows_the_band_before_the_impact(visit):
     band = tab.series("ard-varying", 0, "new observations")
     before, during = np.interp([8, 35], band["x"], np.subtract(band["upper"], band["lower"]))
     assert before < during / 5
+
+
+def test_the_units_run_from_a_line_to_the_limit_and_back(visit):
+    def band_width(key):
+        band = tab.series(key, 0, "95% band")
+        return np.median(np.subtract(band["upper"], band["lower"])) if band["x"] else np.nan
+
+    tab = visit("?v=1&source=motorcycle&priors=gaussian,student-t&weight_dof=1")
+    tab.nudge("hidden", "End")
+    tab.until(lambda: "hidden=inf" in tab.page.url and min(tab.curve("gaussian") or [0]) < -90)
+    tab.until_card_has("student-t", "cannot have infinitely many")
+    assert tab.page.locator(".choice-ard input").is_disabled()
+    tab.nudge("hidden", "ArrowLeft")
+    tab.until_card_has("gaussian", "Too many units")
+    tab.press("Before the data")
+    tab.until(lambda: band_width("student-t") > 3 * band_width("gaussian"))
+    tab.press("After")
+    tab.nudge("hidden", "Home")
+    tab.until_converged("gaussian", "student-t")
+    tab.until(lambda: np.allclose(np.diff(tab.curve("student-t") or [0, 1, 0], 2), 0))
+    assert tab.page.locator(".choice-muller-rios-insua input").is_disabled()
+
+    tab.nudge("hidden")
+    tab.choose("activation", "ReLU")
+    tab.until(lambda: tab.page.locator(".choice-jeffreys input").is_disabled())
+    tab.press("Compare")
+    tab.act("baseline")
+    tab.until(lambda: "3. Gaussian, linear" in tab.text(".table-ranking"))
+
+
+def test_a_plug_in_is_on_the_page_beside_mackays_approximation(browser):
+    example = Path(__file__).parents[2] / "examples" / "apart.py"
+    with serving([*SERVE, "--plugin", example]) as address:
+        tab = Tab(browser, address + "?v=1&priors=mackay")
+        tab.page.locator("[class*=choice-apart] input").click()
+        tab.until(lambda: tab.text(".card").count("Ready") == 2 and "apart" in tab.text(".card h2"))
+        tab.press("Prior")
+        tab.until(lambda: "no two units are alike" in tab.text("[class*=about-apart]"))
+        tab.until(lambda: tab.marks("prior", "faint", "apart: draw 20"))
+        assert "Not exact" in tab.text(".about-mackay") and tab.errors == []
+        tab.page.close()

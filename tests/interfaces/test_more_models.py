@@ -58,7 +58,7 @@ def test_the_logarithm_is_ranked_in_the_datas_own_units():
     run, scored = result._snapshot, priorscope.compare({"log": result}, cv="test")
     rows, draws = run.model.data.test, run.thinned(4096).reshape(-1, run.draws.shape[-1])
     medians = run.model.predict(draws, rows.inputs)[:, 0]
-    sigmas = run.model.variables["log₁₀ σ: all rows"].values(draws)
+    sigmas = run.model.variables["log₁₀ σ: log y"].values(draws)
     densities = stats.lognorm(sigmas, scale=medians).logpdf(rows.outputs)
     expected = logsumexp(densities, axis=1) - np.log(len(draws))
     np.testing.assert_allclose(scored.pointwise("log")["log-density"], expected)

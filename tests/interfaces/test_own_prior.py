@@ -15,7 +15,9 @@ from scipy import stats
 import priorscope
 from priorscope import Prior, PriorscopeError
 from priorscope_dashboard._session.link import from_query
+from support import plain
 from support.browser import SCRIPTS
+from support.build import evaluated, sepal_model, target_of
 from support.session import opened, settle
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "apart.py"
@@ -56,6 +58,21 @@ def test_a_gaussian_prior_written_either_way_reproduces_the_built_in_one(way):
 
     (own, own_variance), (usual, variance) = summary(Prior("mine", **way)), summary("gaussian")
     assert (abs(own - usual) < 4.5 * np.sqrt(own_variance + variance)).all()
+
+
+def with_coupled_units(w):
+    return gaussian_terms(w) - np.sum(w.hidden_biases) ** 2
+
+
+@pytest.mark.parametrize(
+    ("function", "has_tables"), [(gaussian_density, 1), (with_coupled_units, 0)]
+)
+def test_the_gradient_comes_from_tables_only_if_the_weights_are_independent(function, has_tables):
+    model = sepal_model(prior=Prior("mine", log_density=function), data_weight=0)
+    theta, target = np.random.default_rng(0).normal(size=model.layout.size), target_of(model)
+    expected = plain.numerical_gradient(lambda at: evaluated(target, at)[1][0], theta)
+    np.testing.assert_allclose(evaluated(target, theta)[2][0], expected, rtol=1e-3, atol=1e-4)
+    assert bool(len(target.prior.kernel.slope_tables)) == has_tables
 
 
 def test_a_prior_that_is_edited_is_not_taken_for_the_earlier_one():

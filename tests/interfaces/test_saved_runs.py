@@ -97,6 +97,16 @@ def test_a_file_with_varying_noise_gives_the_likelihoods_that_it_stored():
     np.testing.assert_allclose(again, stored.stack(sample=["chain", "draw"]), rtol=1e-6)
 
 
+@pytest.mark.parametrize("name", ["own", "mackay", "process", "infinite", "counts", "units"])
+def test_files_of_format_3_give_the_likelihoods_that_they_stored(name):
+    path = SAMPLES / f"run-3-{name}.nc"
+    run, stored = priorscope.load(path)._snapshot, arviz.from_netcdf(path)
+    again = run.model.forecast_own_rows(run.pooled(), slice(None)).log_densities
+    expected = stored.log_likelihood["y"].stack(sample=["chain", "draw"])
+    np.testing.assert_allclose(again, expected, rtol=1e-6)
+    assert stored.posterior.attrs["priorscope_format"] == 3
+
+
 def later_format(file):
     file.attrs["priorscope_format"] = 99
 

@@ -156,7 +156,8 @@ def ranks(prior, classes, residual, further, replications, seed=0, data_weight=1
     for truth in truths[:, None]:
         model, curve = _build(data, template.settings), _curves(template, truth)[0]
         if residual == "negative-binomial":
-            model.likelihood.observed[:] = _negative_binomial(model, truth, curve).rvs(None, rng)[0]
+            counts = _negative_binomial(model, truth, curve)
+            model.likelihood.observed[:] = counts.rvs((1, 12, 1), rng)[0]
         elif classes == "counts":
             model.likelihood.observed[:] = rng.poisson(curve)
         elif classes:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 from scipy.linalg import helmert, solve_triangular
+from scipy.spatial.distance import cdist
 
 from priorscope._arrays import Floats
 from priorscope._compiled import new_arguments, padded, single_threaded_blas, to_lanes, workspace
@@ -22,8 +23,11 @@ from priorscope._models.process import (
     starting_log_widths,
 )
 from priorscope._models.process_kernel import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE
+from priorscope._properties import cached_property
 from priorscope._samplers import latent_transition, new_walker
 from priorscope._settings import ModelSettings, SamplerSettings
+
+_NEIGHBOURS = 7
 
 
 class ClassProcess(LatentProcess):
@@ -45,17 +49,24 @@ class ClassProcess(LatentProcess):
     def identified_variables(self) -> list[Variable]:
         return self.list_variables()
 
+    @cached_property
+    def _contrasts(self) -> Floats:
+        """Any orthonormal ones have the same prior. These part the classes that mingle most."""
+        if self.outputs == 1:
+            return np.ones((1, 1))
+        nearest = np.argsort(cdist(self.points, self.points), axis=1)[:, :_NEIGHBOURS]
+        shares, usual = self.likelihood.observed[nearest].sum(axis=1), helmert(self.outputs)
+        shares /= shares.sum(axis=1, keepdims=True)
+        curvature = np.diag(shares.sum(axis=0)) - shares.T @ shares
+        return np.asarray(usual.T @ np.linalg.eigh(usual @ curvature @ usual.T)[1])
+
     def new_workspace(self, rng: Generator) -> ClassTarget:
-        contrasts = helmert(self.outputs).T if self.outputs > 1 else np.ones((1, 1))
-        (rows, inputs), count, logs = (
-            self.points.shape,
-            contrasts.shape[1],
-            np.zeros(len(self.tree)),
-        )
+        (rows, inputs), count = self.points.shape, self._contrasts.shape[1]
+        logs = np.zeros(len(self.tree))
         return ClassTarget(
             inputs=to_lanes(self.points),
             softmax=new_softmax(self.likelihood.observed),
-            contrasts=np.ascontiguousarray(contrasts),
+            contrasts=self._contrasts,
             tree=self.tree.hierarchy(logs, starting_log_widths(self.points, 2.0, rng)),
             last_logs=logs.copy(),
             jitter=self.jitter,

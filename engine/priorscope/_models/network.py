@@ -102,7 +102,7 @@ class NetworkModel(Model):
 
     @property
     def _ladder(self) -> list[float]:
-        return ladder(self.layout.size, len(self.data.train))
+        return ladder(self.layout.size, len(self.data.train), self.settings.data_weight)
 
     def tempered(self, chain: Chain, sampler: SamplerSettings) -> Advancing:
         def start(weight: float) -> Chain:

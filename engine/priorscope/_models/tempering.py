@@ -16,12 +16,12 @@ from priorscope._models.base import Chain
 from priorscope._samplers import LIKELIHOOD, LOG_LIKELIHOOD, Stretch
 
 _MOST_WEIGHTS, _MOST_ROWS = 40, 2000
-_LOWEST_SHARE = 0.25  # of the data's weight, which the last replica reaches
+_LOWEST_SHARE = 0.25  # of the data's weight, up to 1, which the last replica reaches
 _TURN = 2  # iterations that a replica makes at once
 _TUNING_TURNS = 128  # of each new replica, before any swaps
 
 
-def ladder(weights: int, rows: int) -> list[float]:
+def ladder(weights: int, rows: int, data_weight: float) -> list[float]:
     """Each replica's share of the data's weight, or none where the modes are too far apart.
 
     The log-likelihood's sd is about √(d/2), which sets the spacing.
@@ -29,7 +29,7 @@ def ladder(weights: int, rows: int) -> list[float]:
     if weights > _MOST_WEIGHTS or rows > _MOST_ROWS:
         return []
     spacing = 1.5 / math.sqrt(weights)
-    steps = math.ceil(-math.log(_LOWEST_SHARE) / spacing)
+    steps = math.ceil(math.log(max(data_weight, 1) / _LOWEST_SHARE) / spacing)
     return [math.exp(-spacing * place) for place in range(steps + 1)]
 
 

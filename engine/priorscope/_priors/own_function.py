@@ -1,6 +1,7 @@
 """A user's prior as a log density, which numba compiles. Its gradient is by finite differences.
 
 HMC stays exact with any force that depends on θ alone, so their error costs only a little speed.
+For the same reason a density that is a sum over the weights can have its slopes in a table.
 """
 
 import math
@@ -23,6 +24,8 @@ from priorscope._properties import cached_property
 
 _SCALES, _PATTERNS = np.geomspace(1e-4, 1e4, 41), 4
 _STEP = 1e-7
+_KNOTS, _FARTHEST_SINH = 513, 10.0  # of a table of slopes, in units of its slot's scale
+_SLOPE_TOLERANCE = 0.02  # likewise
 _LARGEST_SANE_WEIGHT = 30.0  # beyond it, a NaN is taken for an overflow, and rejects the move
 _NOT_A_NUMBER = (
     "The prior's log density returned NaN or +inf, or raised an error, during sampling. It must "
@@ -137,13 +140,46 @@ class OwnFunction(OwnPrior):
             scales[part] = _SCALES[best] if masses[best] > -math.inf else 1.0
         return scales[np.argsort(order)] ** -2.0
 
+    def _slope(self, values: Floats, shapes: Ints, place: int, value: float) -> float:
+        """Along one weight, once that has this value."""
+        moved, step, densities = values.copy(), 1e-5 * abs(value) + _STEP, []
+        for each in value - step, value + step:
+            moved[place] = each
+            densities.append(self._checked_density(moved, shapes))
+        return (densities[1] - densities[0]) / (2 * step)
+
+    @cached_property
+    def _slope_tables(self) -> Floats:
+        """For each slot, if these give the gradient at some random points. Otherwise none."""
+        (order, parts, shapes), rng = _order(self.layout), np.random.default_rng(0)
+        scales, tables = self._precisions[order] ** -0.5, np.zeros((len(parts), _KNOTS))
+        knots = np.sinh(np.linspace(-1, 1, _KNOTS) * _FARTHEST_SINH)
+        points = rng.standard_normal((_PATTERNS, len(order))) * scales
+        for table, part in zip(tables, parts, strict=True):
+            for place in range(part.start, part.stop):
+                if place == part.start:
+                    own = knots * scales[place]
+                    table[:] = [self._slope(points[0], shapes, place, each) for each in own]
+                slopes = [self._slope(each, shapes, place, each[place]) for each in points]
+                errors = slopes - np.interp(points[:, place], own, table)
+                if not (abs(errors) * scales[place] < _SLOPE_TOLERANCE).all():
+                    return tables[:0]
+        return np.where(np.isfinite(tables), tables, 0.0)
+
     def require_workable(self) -> None:
-        _ = self._precisions
+        _ = self._slope_tables
 
     def kernel(self, network: Network, state: Floats, rng: Generator) -> "OwnDensity":
-        (order, _, shapes), address = _order(self.layout), self.machine_code.address
+        order, parts, shapes = _order(self.layout)
         return OwnDensity(
-            self._precisions, address, order, shapes, np.zeros(len(order)), np.zeros(1)
+            precisions=self._precisions,
+            address=self.machine_code.address,
+            order=order,
+            shapes=shapes,
+            slots=np.repeat(np.arange(len(parts)), [each.stop - each.start for each in parts]),
+            slope_tables=self._slope_tables,
+            values=np.zeros(len(order)),
+            density=np.zeros(1),
         )
 
     def suited(self, start: Floats, attempt: int, rng: Generator) -> Floats:
@@ -160,6 +196,8 @@ class OwnDensity(NamedTuple):
     address: int
     order: Ints  # (d,)
     shapes: Ints
+    slots: Ints  # (d,): in that order
+    slope_tables: Floats  # (slots or none, knots)
     values: Floats  # (d,): the θ last evaluated, in that order
     density: Floats  # (1,): there
 
@@ -183,9 +221,21 @@ def _log_prior(prior: OwnDensity, likelihood: Any, theta: Floats) -> float:
     return prior.density[0]
 
 
+@kernel
+def _looked_up(table: Floats, scaled: float) -> float:
+    share = 0.5 + 0.5 * math.asinh(scaled) / _FARTHEST_SINH
+    place = min(max(share * (_KNOTS - 1), 0.0), _KNOTS - 1.5)
+    low, high = table[int(place)], table[int(place) + 1]
+    return low + (high - low) * (place - int(place))
+
+
 @implements(interface.prior_backward, OwnDensity)
 def _backward(prior: OwnDensity, likelihood: Any, theta: Floats, gradient: Floats) -> None:
     for place, index in enumerate(prior.order):
+        if len(prior.slope_tables):
+            scaled = theta[index] * math.sqrt(prior.precisions[index])
+            gradient[index] += _looked_up(prior.slope_tables[prior.slots[place]], scaled)
+            continue
         step = _STEP * (1.0 + abs(theta[index]))
         prior.values[place] = theta[index] + step
         change = _evaluate(prior) - prior.density[0]
