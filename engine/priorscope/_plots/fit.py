@@ -79,12 +79,13 @@ class Fit:
     @property
     def stamp(self) -> object:
         """Differs whenever the curves may."""
+        prior = self.prior and self.prior.stamp
         if run := self.snapshot:
             drawn = len(run.warmup), len(run.sampling), run.sampling.stride
             resting = run.state.is_final, run.state is State.PAUSED, run.is_stalled
-            prior = self.prior and self.prior.stamp
             return self.title, self.colour, run.model, run.sampler, drawn, resting, prior
-        return self.problem, self.estimate and (self.estimate.model, self.estimate.log_likelihood)
+        estimate = self.estimate and (self.estimate.model, self.estimate.log_likelihood)
+        return self.problem, estimate, prior
 
     @property
     def rough_stamp(self) -> object:
