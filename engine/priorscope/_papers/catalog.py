@@ -18,24 +18,24 @@ FIGURE_2 = Reproduction(
     partial(motorcycle.plan, figure=2),
 )
 FIGURE_3 = Reproduction(
-    "Figure 3", "Four methods on 50 simulated data sets.", "10 minutes", simulation.plan
+    "Figure 3", "Four methods on 50 simulated data sets.", "7 minutes", simulation.plan
 )
 FIGURE_4 = Reproduction(
-    "Figure 4", "Iris species from sepal length, at a bound of 100.", "half a minute", iris.figure_4
+    "Figure 4", "Iris species from sepal length, at a bound of 100.", "10 seconds", iris.figure_4
 )
 IRIS_FOUR_INPUTS = Reproduction(
-    "Iris, four inputs", "Lee's one mistake in 150.", "half a minute", iris.four_inputs
+    "Iris, four inputs", "Lee's one mistake in 150.", "15 seconds", iris.four_inputs
 )
 TABLE_1 = Reproduction(
     "Table 1",
     "The liver data with 2 to 4 units, on one split.",
-    "a minute",
+    "a minute and a half",
     partial(liver.plan, averaged=False),
 )
 TABLE_1_AVERAGED = Reproduction(
     "Table 1, averaged",
     "The same over 10 splits.",
-    "25 minutes",
+    "15 minutes",
     partial(liver.plan, averaged=True),
 )
 ROBOT_ARM = Reproduction(
