@@ -10,7 +10,10 @@ from priorscope._errors import PriorscopeError, PriorscopeWarning
 
 if _typing.TYPE_CHECKING:
     from priorscope._api import (
+        Answers,
+        Checks,
         Comparison,
+        Evidence,
         NewRows,
         Prior,
         Report,
@@ -30,7 +33,10 @@ if _typing.TYPE_CHECKING:
     __version__: str
 
 __all__ = [
+    "Answers",
+    "Checks",
     "Comparison",
+    "Evidence",
     "NewRows",
     "Prior",
     "PriorscopeError",

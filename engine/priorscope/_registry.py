@@ -120,9 +120,12 @@ VIEWS: "Registry[View]" = Registry(
     {
         "fit": "fit_view:FIT",
         "prior": "prior_view:PRIOR_VIEW",
+        "effects": "effects_view:EFFECTS",
         "units": "units_view:UNITS",
         "hyperparameters": "hyperparameters_view:HYPERPARAMETERS",
         "diagnostics": "diagnostics_view:DIAGNOSTICS",
+        "checks": "checks_view:CHECKS",
+        "sensitivity": "sensitivity_view:SENSITIVITY",
     },
 )
 ACTIVATIONS: "Registry[Activation]" = Registry(

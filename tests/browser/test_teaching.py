@@ -40,7 +40,7 @@ def test_every_lesson_plays_to_its_end_with_its_plots_in_sight(visit, window):
     for name, lesson in LESSONS.items():
         tab.pick("Lessons", lesson.title)
         for number, step in enumerate(lesson.steps, start=1):
-            tab.until(lambda step=step: step.text in tab.text(".lesson"))
+            tab.until(lambda step=step: step.html.striptags() in tab.text(".lesson"))
             tab.until(partial(controls_show, tab, lesson_settings(name, number)))
             tab.until(partial(shows_what_it_talks_about, tab, step), 60)
             assert tab.text(".notice") == ""

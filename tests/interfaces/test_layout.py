@@ -74,7 +74,7 @@ print({"numba", "numpy", "pandas", "scipy", "panel", "rich"} & set(sys.modules))
 def public_functions():
     for package in priorscope, priorscope_dashboard:
         for each in (getattr(package, name) for name in package.__all__):
-            members = vars(each).items() if inspect.isclass(each) else [("it", each)]
+            members = inspect.getmembers_static(each) if inspect.isclass(each) else [("it", each)]
             yield from (
                 getattr(member, "fget", member)
                 for name, member in members

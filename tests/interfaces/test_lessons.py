@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
+from priorscope import Result
 from priorscope._analysis.bands import band
 from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._analysis.hyperparameters import hyperparameter_records
@@ -170,3 +172,95 @@ def test_no_step_ends_on_a_warning_that_it_does_not_explain(session, name):
 
 def test_the_lesson_that_may_not_converge_says_so_at_every_step():
     assert all("not agree" in step.text for step in LESSONS["ard"].steps)
+
+
+def inside(session):
+    x, (low, high) = session.state.context.axis.x, session.state.data.input_range("time_ms")
+    return (low <= x) & (x <= high)
+
+
+def test_beyond_the_data(session):
+    fits, rows = at_step(session, "beyond", 2), session.state.data.train
+    network, process = (summary(session, fits[key]) for key in ("gaussian", "gp"))
+    gaps = np.abs(network.mean - process.mean)[inside(session)]
+    assert gaps.mean() < 0.03 * np.ptp(rows.outputs)
+    assert np.ptp(network.mean[-30:]) < 0.03 * np.ptp(rows.outputs)
+    assert process.mean[-1, 0] == pytest.approx(rows.outputs.mean(), abs=1)
+    assert process.width[-1, 0] > 2 * network.width[-1, 0]
+
+    far = summary(session, at_step(session, "beyond", 3)["gaussian"], [[110], [220], [440]])
+    assert (far.width[1:] > 1.8 * far.width[:-1]).all()
+
+
+def prior_curves(session, fit):
+    return curves(session, fit.prior)[:, 0]
+
+
+def test_width_and_the_gaussian_process(session):
+    def turns(values):
+        return (np.diff(values, axis=0).min(axis=0) < 0) & (np.diff(values, axis=0).max(axis=0) > 0)
+
+    one, many = (prior_curves(session, at_step(session, "width", at)["gaussian"]) for at in (1, 2))
+    assert not turns(one.round(6)).any() and turns(many).mean() > 0.5
+    assert many.std() == pytest.approx(one.std(), rel=0.2)
+    assert stats.normaltest(many[60]).pvalue > 1e-3
+    fits = at_step(session, "width", 3)
+    limit, wide = (summary(session, fits[key]).mean for key in ("gaussian", "pin-1"))
+    assert np.abs(limit - wide).max() < 0.06 * np.ptp(session.state.data.train.outputs)
+
+
+def test_heavy_tails_and_sparsity(session):
+    def steepest(fit):
+        values = prior_curves(session, fit)
+        return np.median(np.abs(np.diff(values, axis=0)).max(axis=0) / np.ptp(values, axis=0))
+
+    fits = at_step(session, "heavy-tails", 1)
+    assert steepest(fits["student-t"]) > 2 * steepest(fits["gaussian"])
+    fits = at_step(session, "heavy-tails", 2)
+    plain, sparse = (
+        Result(fits[key].snapshot).importance()["yes"] for key in ("gaussian", "horseshoe")
+    )
+    assert plain.index[0] == sparse.index[0] == "glucose"
+    assert sparse["lower"]["blood_pressure"] < 0.003 < 0.01 < plain["lower"]["blood_pressure"]
+
+
+def test_occams_razor(session):
+    def table(step):
+        at_step(session, "occam", step)
+        return session.studies.current.findings.tables[0].frame
+
+    linear, *networks = table(1)["Log evidence"]
+    assert linear - max(networks) > np.log(10)
+    found = table(2)
+    one, two, three, six = found["Log evidence"]
+    assert two - one > 30 and np.ptp([two, three, six]) < 8
+    assert found["BIC"].iloc[-1] < found["BIC"].max() - 8
+    _, at_20, at_100 = (row for _, row in table(3).iterrows())
+    assert at_20["Log evidence"] - at_100["Log evidence"] > 4
+    assert at_100["elpd"] > at_20["elpd"] - 1
+
+
+def test_an_approximation_against_the_exact_posterior(session):
+    fits = at_step(session, "approximation", 2)
+    rough, exact = (summary(session, fits[key]) for key in ("mackay", "hierarchical"))
+    among = inside(session)
+    assert np.abs(rough.mean - exact.mean)[among].max() < exact.width[among].mean() / 2
+    assert rough.width[among].mean() == pytest.approx(exact.width[among].mean(), rel=0.25)
+    assert (exact.width[[0, -1]] > 2 * rough.width[[0, -1]]).all()
+
+
+def test_do_you_need_a_network_at_all(session):
+    def gap():
+        return session.studies.current.findings.tables[0].frame["Behind by"][1]
+
+    fits = at_step(session, "baseline", 2)
+    assert gap() < 4
+    for name in session.state.data.input_names:
+        network, line = (Result(fits[key].snapshot).effect(name)["yes"] for key in ("ard", "pin-1"))
+        assert line["mean"].between(network["lower"] - 0.01, network["upper"] + 0.01).all()
+    fits = at_step(session, "baseline", 3)
+    assert gap() > 50 and "4 units" in session.studies.current.findings.headline
+    network, line = (Result(fits[key].snapshot).checks().flags for key in ("ard", "pin-1"))
+    assert (
+        "missed-pattern" in line and "missed-pattern" not in network and "uneven-noise" in network
+    )

@@ -40,6 +40,12 @@ class Address {
   }
 }
 
+// A page without HTTPS has no clipboard, and a prompt holds only one line.
+async function copyStep(text) {
+  try { await navigator.clipboard.writeText(text) }
+  catch { takeDownload({ name: "step.md", is_last: true }, text) }
+}
+
 const downloaded = []
 
 function takeDownload({ name, is_last }, content) {

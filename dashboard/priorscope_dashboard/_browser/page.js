@@ -22,6 +22,7 @@ window.connectPriorscope = (model) => {
     for (const [name, html] of Object.entries(message.regions ?? {})) morph(byId(name), html)
     if (message.query) address.follow(message.query, message.place)
     if (message.copy_link) address.copy()
+    if (message.copy_step) copyStep(message.copy_step)
     if (message.download) takeDownload(message.download, content)
     message.storage?.forEach(storage.obey)
     if (picture) charts.show(JSON.parse(picture), new Float64Array(content))

@@ -8,8 +8,7 @@ from pathlib import Path
 import priorscope
 from priorscope._errors import PriorscopeError, PriorscopeWarning
 from priorscope._files import require_writable
-from priorscope._registry import LIKELIHOODS
-from priorscope._settings import FIT_OPTIONS, LEVEL
+from priorscope._settings import FIT_OPTIONS
 from priorscope_dashboard._cli.options import (
     add_data_argument,
     add_options,
@@ -25,19 +24,26 @@ from priorscope_dashboard._cli.output import (
     write_folder,
     write_or_keep_elsewhere,
 )
+from priorscope_dashboard._cli.questions import (
+    QUESTIONS,
+    add_prediction_options,
+    add_questions,
+    require_sound_prediction,
+)
 from priorscope_dashboard._cli.studies import executor_at
+
+_VIEWS = ("effects", "sensitivity")  # that are in the figures if they are asked for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_argument(parser)
     add_plugin_option(parser)
     add_options(parser, FIT_OPTIONS)
+    add_questions(parser)
     about = "Run each chain as a job on the Dask cluster at this address, with no time limit."
     parser.add_argument("--scheduler", metavar="ADDRESS", help=about)
     add = (group := parser.add_argument_group("output")).add_argument
-    add("--predict", type=Path, metavar="FILE", help="Predict for the rows of this file.")
-    add("--level", type=float, default=0.95, metavar="P", help=f"{LEVEL.help} Default: 0.95.")
-    add("--noise", action="store_true", help="Give the band of a new number or count.")
+    add_prediction_options(group, "Predict for the rows of this file.")
     add("--out", type=Path, metavar="FILE.nc", help="Save the run as NetCDF, which ArviZ opens.")
     add_folder_options(group, "--figures")
     add("--json", action="store_true", help="Print one JSON object on stdout.")
@@ -63,23 +69,39 @@ def run(arguments: argparse.Namespace) -> int:
         if rows:
             predictions = result.predict(rows, level=arguments.level, noise=arguments.noise)
             tell(*predictions.attrs["notes"][len(rows.notes) :])
+        answers, is_answered = _answers(result, arguments)
     if arguments.json:
-        print(json.dumps(result.to_dict(predictions, level=arguments.level), allow_nan=False))
+        plain = result.to_dict(predictions, level=arguments.level)
+        plain |= {name: each for part in answers for name, each in part.to_dict().items()}
+        print(json.dumps(plain, allow_nan=False))
     else:
-        result.summary(predictions, level=arguments.level).print()
-    return 0 if is_written else PARTLY_DONE
+        for report in result.summary(predictions, level=arguments.level), *answers:
+            report.print()
+    return 0 if is_written and is_answered else PARTLY_DONE
+
+
+def _answers(
+    result: "priorscope.Result", arguments: argparse.Namespace
+) -> tuple[list["priorscope.Answers"], bool]:
+    """And whether all were answered. One that is refused must not cost the run, or the others."""
+    asked, answers = [name for name in QUESTIONS if getattr(arguments, name)], []
+    options = {name: getattr(arguments, name) for name in ("follow", "level", "effort")}
+    asked += ["followed"] if arguments.follow else []
+    for name in asked:
+        try:
+            answers.append(result.answers(name, **options))
+        except PriorscopeError as error:
+            tell(str(error))
+    return answers, len(answers) == len(asked)
 
 
 def _checked_rows(
     result: "priorscope.Result", arguments: argparse.Namespace
 ) -> "priorscope.NewRows | None":
     """Check the output's options too, so that a mistake in them costs no sampling."""
-    LEVEL.checked(arguments.level)
+    require_sound_prediction(arguments, result.task)
+    result.answers(follow=arguments.follow, effort=arguments.effort)  # which asks nothing
     rows = result.read(arguments.predict) if arguments.predict else None
-    if arguments.noise and (rows is None or LIKELIHOODS[result.task].is_categorical):
-        raise PriorscopeError(
-            "--noise is for a regression's --predict, or for counts. Leave it out."
-        )
     prepare_folder(arguments)
     if arguments.out:
         require_writable(arguments.out)
@@ -116,4 +138,9 @@ def _write_files(
         return f"Saved the run as {path}"
 
     is_saved = not arguments.out or write_or_keep_elsewhere(arguments.out, save)
-    return (not arguments.folder or write_folder(result.report(), arguments)) and is_saved
+    if not arguments.folder:
+        return is_saved
+    report = result.report(
+        *(name for name in _VIEWS if getattr(arguments, name)), follow=arguments.follow
+    )
+    return write_folder(report, arguments) and is_saved

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import webbrowser
+from pathlib import Path
 from typing import Any
 
 from priorscope import PriorscopeError
@@ -37,6 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--no-show", action="store_true", help="do not open a browser")
     add_plugin_option(parser)
+    about = "offer the lessons in this folder too, each of which is a Markdown file"
+    parser.add_argument("--lessons", type=Path, metavar="DIR", help=about)
     about = f"ask visitors for this password; {_PASSWORD_VARIABLE} keeps it off the command line"
     parser.add_argument("--password", default=os.environ.get(_PASSWORD_VARIABLE), help=about)
     about = "the path under which a reverse proxy passes the page on, such as /priorscope"
@@ -110,6 +113,10 @@ def run(arguments: argparse.Namespace) -> None:
     if not re.fullmatch(r"(/[\w-]+)*", prefix, re.ASCII):
         raise PriorscopeError(f"The prefix {quoted(prefix)} may hold letters, digits, - and /.")
     _set_memory_limits(arguments)
+    if arguments.lessons:
+        from priorscope_dashboard._lessons.own import load_lessons  # which imports the engine
+
+        load_lessons(arguments.lessons)
     gc.disable()  # until the imports are done, which leave no garbage and are a sixth faster so
     # Panel is slow to import, and the other commands do not need it.
     from bokeh.settings import settings

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from priorscope._analysis import followed_in
 from priorscope._errors import PriorscopeError
 from priorscope._registry import PRIORS
 from priorscope._settings import PRESETS, DataSettings, Number, resized
@@ -14,7 +15,13 @@ def apply_edit(session: Session, edit: str, value: Any) -> None:
     state, (verb, _, subject) = session.state, edit.partition(" ")
     settings, (prior, _, slot) = state.latest, subject.partition(" ")
     try:
-        if verb == "set" and subject in NAMES:
+        if verb == "set" and subject == "follow":
+            text = str(value).strip() or None
+            if PageSettings.field_of("follow").checked(text) and text:
+                state.data.require_rows()
+                followed_in(state.data, text)  # a mistake would otherwise just lapse
+            state.change(follow=text)
+        elif verb == "set" and subject in NAMES:
             state.change(**{subject: _parsed(subject, value)})
         elif verb == "draft" and subject == "target":
             session.uploads.draft.retarget(list(value))

@@ -39,6 +39,7 @@ class Control:
     stops: Sequence[float] = ()  # the values of a slider
     text: str | None = None  # a slider's value in words. Without it there is a box to type in.
     is_disabled: bool = False
+    hint: str = ""  # in an empty box
 
     def __post_init__(self) -> None:
         for name in "options", "stops":

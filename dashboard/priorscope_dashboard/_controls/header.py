@@ -3,7 +3,7 @@
 from priorscope._plots import posteriors
 from priorscope_dashboard._controls.form import Control, Form, Option
 from priorscope_dashboard._html import render
-from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._lessons.catalog import BUILT_IN, LESSONS
 from priorscope_dashboard._session.downloads import KINDS, RUN
 from priorscope_dashboard._session.runs import SessionRuns
 from priorscope_dashboard._session.state import PageState
@@ -23,9 +23,17 @@ def running_offer(runs: SessionRuns) -> str:
 
 
 def header(state: PageState, offer: str) -> str:
-    lessons = [Option(f"lesson {name} 1", each.title) for name, each in LESSONS.items()]
+    lessons = [
+        Option(
+            f"lesson {name} 1",
+            LESSONS[name].title,
+            "Built in" if name in BUILT_IN else "This course",
+        )
+        for name in sorted(LESSONS, key=BUILT_IN.__contains__)
+    ]
     exports = [
         Option("link", "Copy a link to this picture", "Share"),
+        Option("copy-step", "Copy it as a lesson's step", "Share"),
         *(Option(f"export {kind}", title, "This view") for kind, title in KINDS.items()),
         *(
             Option(f"export {RUN}{fit.key}", f"Run: {fit.title} (NetCDF)", "Saved runs")

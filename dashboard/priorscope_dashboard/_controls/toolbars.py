@@ -5,14 +5,15 @@ from dataclasses import replace
 from priorscope._analysis import Prediction
 from priorscope._plots import View, posteriors
 from priorscope._registry import REPRODUCTIONS, UTILITIES, VIEWS
-from priorscope._settings import LAYOUTS, PRESETS
+from priorscope._settings import LAYOUTS, PRESETS, SWEPT
+from priorscope._studies import swept_models
 from priorscope_dashboard._controls.form import Control, Form, Option, input_stops
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
-from priorscope_dashboard._session.view_settings import QUESTIONS, STUDY_TABS, TABS
+from priorscope_dashboard._session.view_settings import QUESTIONS, STUDY_TABS, SWEEP_TABS, TABS
 
-_IN_TOOLBAR = ("before", "draw", "x_input", "y_input", "output", "layout", "edit")
+_IN_TOOLBAR = ("before", "draw", "x_input", "y_input", "output", "layout", "edit", "follow")
 
 
 def navigation(state: PageState) -> str:
@@ -36,13 +37,15 @@ def toolbar(state: PageState) -> str:
         controls.append(form("layout", layouts, value=context.layout, kind="buttons"))
     if "draw" in used:
         controls.append(form.whole_slider("draw", text=""))
-    if len(inputs) > 1 and ("x_input" in used or view.tab in ("compare", "sweep")):
+    if len(inputs) > 1 and ("x_input" in used or view.tab in ("compare", *SWEEP_TABS)):
         controls.append(form("x_input", inputs, value=context.x_input))
     if is_mapped:
         others = [name for name in inputs if name != context.x_input]
         controls.append(form("y_input", others, value=context.y_input))
     if (is_mapped or "output" in used) and len(labels := context.output_labels) > 1:
         controls.append(form("output", labels, value=labels[context.output]))
+    if "follow" in used or view.tab == "sweep":
+        controls.append(form("follow", hint=_example_to_follow(state)))
     can_edit, edit_help = "edit" in used and not is_mapped, PageSettings.field_of("edit").help
     parts = {"controls": controls, "can_edit": can_edit, "edit_help": edit_help}
     return render("toolbar", view=view, data=state.data, **parts)
@@ -59,8 +62,30 @@ def _study_controls(state: PageState, form: Form) -> list[Control]:
     folds = [form("folds")] if settings.comparison.cv == "kfold" else []
     scoring = [form("cv"), *folds, form("utility", utilities)]
     if view.tab == "compare":
-        return [*scoring, form("against", [fit.title for fit in posteriors(state.fits())])]
-    return [form("swept"), form("bounds" if view.swept == "bound" else "sizes"), *scoring]
+        against = form("against", [fit.title for fit in posteriors(state.fits())])
+        return [
+            *scoring,
+            against,
+            form("evidence"),
+            *[form("effort")] * settings.comparison.evidence,
+        ]
+    values = form(view.values_field, value=view.varied_values)
+    if view.tab == "evidence":
+        return [form("weighed"), values, form("effort"), form("cv"), *folds]
+    models = settings.models(state.data)
+    usable = [
+        name for name in SWEPT if name == view.swept or swept_models(state.data, models, name)
+    ]
+    return [form("swept", [Option(name, SWEPT[name].title) for name in usable]), values, *scoring]
+
+
+def _example_to_follow(state: PageState) -> str:
+    coding = state.data.coding
+    name = coding.sources[0]
+    ends = coding.levels(name) or [
+        coding.spell(name, each) for each in state.data.input_range(name)
+    ]
+    return f"{name}={ends[1]} vs {name}={ends[0]}"
 
 
 def view_controls(state: PageState, view: View) -> list[Control]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from priorscope._errors import PriorscopeError
 from priorscope_dashboard._lessons.catalog import LESSONS, Step
-from priorscope_dashboard._lessons.steps import lesson_settings
+from priorscope_dashboard._lessons.steps import KEPT_THROUGH_STEPS, lesson_settings
 from priorscope_dashboard._session.kept import BEFORE_LESSON
 from priorscope_dashboard._session.pins import Pin
 from priorscope_dashboard._session.settings import PageSettings
@@ -48,7 +48,7 @@ class LessonPlayer:
         except PriorscopeError as error:
             state.tell(str(error))
             return
-        shown = {each: state.settings.get(each) for each in ("presenting", "presented", "speed")}
+        shown = {each: state.settings.get(each) for each in KEPT_THROUGH_STEPS}
         state.move_to(replace(settings, view=settings.view.with_values(shown)))
 
     def _own_pins(self) -> tuple[Pin, ...]:

@@ -20,6 +20,7 @@ from priorscope_dashboard._controls.edits import apply_edit
 from priorscope_dashboard._controls.header import header, running_offer
 from priorscope_dashboard._controls.sidebar import sidebar
 from priorscope_dashboard._controls.toolbars import navigation, toolbar
+from priorscope_dashboard._lessons.steps import as_step
 from priorscope_dashboard._server.frames import Frames
 from priorscope_dashboard._session.background import explained
 from priorscope_dashboard._session.link import MOST_CHARACTERS, for_address_bar, to_query
@@ -100,6 +101,8 @@ class Tab:
             self.session.editor.click(int(message["output"]), message["x"], message["y"])
         elif message["action"] == "link":
             self._copy_link()
+        elif message["action"] == "copy-step":
+            self._copy_step()
         else:
             self.session.act(str(message["action"]))
 
@@ -117,6 +120,15 @@ class Tab:
         files = listing(sorted(filter(None, map(own_file_name, state.wanted.sources))))
         needs = f" Whoever follows it must upload {files}." if files else ""
         state.tell(f"The link is copied, and is also in the address bar.{needs}", calm=True)
+
+    def _copy_step(self) -> None:
+        settings = self.state.wanted
+        has_study = self.session.studies.current is not None and settings.view.tab != "compare"
+        self._outbox["copy_step"] = as_step(settings.changed(started=has_study))
+        self.state.tell(
+            "The step is copied, or else saved as step.md. Paste it into a lesson's Markdown file.",
+            calm=True,
+        )
 
     def _note_change(self) -> None:
         self._is_outdated = True

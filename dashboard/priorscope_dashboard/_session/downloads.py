@@ -23,7 +23,7 @@ from priorscope._studies import runs_script
 from priorscope_dashboard._session.own_data import source_code
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.studies import Studies
-from priorscope_dashboard._session.view_settings import STUDY_TABS
+from priorscope_dashboard._session.view_settings import STUDY_TABS, SWEEP_TABS
 
 KINDS = {
     "svg": "Figures of this view (SVG)",
@@ -93,7 +93,7 @@ def download_maker(kind: str, state: PageState, studies: Studies) -> Callable[[]
             return "reproduce.py", code.encode()
         sections = (
             []
-            if tab in ("sweep", "paper")
+            if tab in (*SWEEP_TABS, "paper")
             else [report_findings(fits, context, *{tab} & set(VIEWS))]
         )
         sections += [in_sight()] if study else []

@@ -17,6 +17,7 @@ from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.studies import Studies
 from priorscope_dashboard._session.uploads import Uploads
+from priorscope_dashboard._session.view_settings import SWEEP_TABS
 
 
 class Session:
@@ -36,7 +37,9 @@ class Session:
             "cancel": self._cancel,
             "cancel-export": self.exporting.cancel,
             "cancel-change": lambda: state.move_to(state.wanted),
-            "kfold": lambda: state.change(cv="kfold", started=state.settings.view.tab == "sweep"),
+            "kfold": lambda: state.change(
+                cv="kfold", started=state.settings.view.tab in SWEEP_TABS
+            ),
             "baseline": state.pin_baseline,
             "figure-4": self._open_figure_4,
             "accept": self.uploads.accept,

@@ -135,6 +135,7 @@ class PageSettings:
             lapsed += ["cv"] if self.comparison.cv == "test" else []
         elif changes_any("x_input"):
             lapsed += ["trace_at"]
+        lapsed += ["sweep_values"] if changes_any("swept") else []
         if (
             self.data.added
             and changes_any("target", "inputs", "task")

@@ -3,11 +3,19 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from priorscope._papers import Effort, Plan
-from priorscope._plots import Findings, Fit, comparison_findings, sweep_findings
+from priorscope._plots import Findings, Fit, comparison_findings, evidence_findings, sweep_findings
 from priorscope._registry import REPRODUCTIONS
-from priorscope._settings import LOG_DENSITY, NO_TIME_LIMIT
+from priorscope._settings import (
+    LOG_DENSITY,
+    NO_TIME_LIMIT,
+    SWEPT,
+    ComparisonSettings,
+    EvidenceSettings,
+    GridSettings,
+)
 from priorscope._studies import (
     BatchResults,
     Candidate,
@@ -18,12 +26,24 @@ from priorscope._studies import (
     grid_candidates,
     reproduction_script,
     sweep_script,
+    swept_models,
 )
 from priorscope_dashboard._session.own_data import source_code
 from priorscope_dashboard._session.running_study import RunningStudy
+from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.view_settings import SWEEP_TABS
 
-_MOST_REMEMBERED = 200
+_MOST_REMEMBERED = 400
+
+
+def _method(settings: PageSettings) -> dict[str, Any]:
+    """How the view in sight measures its models, as `compare` takes it."""
+    view, comparison = settings.view, settings.comparison
+    method: dict[str, Any] = {"cv": comparison.cv, "folds": comparison.folds}
+    if view.tab == "evidence" or (view.tab == "compare" and comparison.evidence):
+        method |= {"evidence": True, "effort": view.effort}
+    return method | ({"follow": view.follow} if view.follow and view.tab == "sweep" else {})
 
 
 class Studies:
@@ -43,7 +63,7 @@ class Studies:
 
     @property
     def sweep_is_outdated(self) -> bool:
-        sweep = self.by_view.get("sweep")
+        sweep = self.current if self._state.settings.view.tab in SWEEP_TABS else None
         return bool(sweep and sweep.subject != self._sweep_subject())
 
     def finished_fits(self) -> list[Fit]:
@@ -73,7 +93,7 @@ class Studies:
         view = self._state.settings.view
         if view.tab == "compare":
             self._drop("compare")
-        elif view.tab == "sweep":
+        elif view.tab in SWEEP_TABS:
             self._launch_sweep()
         elif view.tab == "paper":
             self._launch_paper(view.study, self._state.settings.sampler.seed)
@@ -103,7 +123,7 @@ class Studies:
         settings, axis = state.settings, state.context.axis
         runs = {fit.title: fit.snapshot for fit in fits if fit.snapshot}
         shown = [(fit.title, fit.colour, replace(fit, prior=None).stamp) for fit in fits]
-        subject = shown, axis.rows.tobytes(), settings.comparison.cv, settings.comparison.folds
+        subject = shown, axis.rows.tobytes(), _method(settings)
         if (study := self.by_view.get("compare")) and study.subject == subject:
             return
         self._drop("compare")
@@ -118,24 +138,26 @@ class Studies:
     def _sweep_subject(self) -> object:
         state = self._state
         settings, view = state.settings, state.settings.view
-        models = [each.with_values({view.swept: 1}) for each in settings.models(state.data)]
-        method = (settings.comparison.cv, settings.comparison.folds)
-        line = state.context.axis.rows.tobytes()
-        return state.data.digest, models, settings.sampler, view.swept_values, method, line
+        models = [SWEPT[view.varied].levelled(each) for each in settings.models(state.data)]
+        line, values = state.context.axis.rows.tobytes(), (view.varied, view.varied_values)
+        return state.data.digest, models, settings.sampler, values, _method(settings), line
 
     def _launch_sweep(self) -> None:
         state, view = self._state, self._state.settings.view
-        models = [model for model in state.settings.models(state.data) if model.uses(view.swept)]
-        if not models or len(view.swept_values) < 2:
+        models = swept_models(state.data, state.settings.models(state.data), view.varied)
+        if not models or len(view.varied_values) < 2:
             state.tell("A sweep needs two values, and a ticked prior that has this setting.")
             return
         sampler = replace(state.settings.sampler, max_seconds=NO_TIME_LIMIT)
-        swept = {view.swept: view.swept_values}
+        swept = {view.varied: view.varied_values}
         candidates = partial(
             grid_candidates, state.data, models, sampler, state.context.axis.rows, **swept
         )
-        script = partial(sweep_script, state.data, models, sampler, source_code, **swept)
-        self._begin_validation("sweep", self._sweep_subject(), candidates, script)
+        options: dict[str, Any] = (
+            swept if view.varied in GridSettings.fields() else {"sweep": swept}
+        )
+        script = partial(sweep_script, state.data, models, sampler, source_code, **options)
+        self._begin_validation(view.tab, self._sweep_subject(), candidates, script)
 
     def _begin_validation(
         self,
@@ -156,16 +178,21 @@ class Studies:
 
         def report(validation: CrossValidation, results: BatchResults) -> Findings:
             compared = replace(validation.assess(results), utility=utility())
-            if tab == "sweep":
-                return sweep_findings(compared, axis, launched.view.swept)
+            if tab in SWEEP_TABS:
+                findings = sweep_findings if tab == "sweep" else evidence_findings
+                return findings(compared, axis, launched.view.varied)
             return comparison_findings(compared, axis, state.settings.view.against or "")
 
         def plan() -> Plan:
-            validation = CrossValidation(candidates(), launched.comparison, launched.sampler.seed)
+            settings, seed = ComparisonSettings.picked_from(method), launched.sampler.seed
+            asked = method.get("follow"), method.get("effort", EvidenceSettings.effort)
+            validation = CrossValidation(candidates(), settings, seed, *asked)
             return Plan(validation.jobs, partial(report, validation))
 
-        method = {**vars(launched.comparison), "across": axis.name}
-        self._begin(tab, subject, plan, lambda: script(**method | {"utility": utility()}))
+        method = _method(launched)
+        self._begin(
+            tab, subject, plan, lambda: script(**method, utility=utility(), across=axis.name)
+        )
 
     def _follow_looks(self, tab: str, study: RunningStudy) -> None:
         """Another utility or baseline needs a new report, but no new job."""

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from priorscope._plots import SWEPT
 from priorscope._registry import REPRODUCTIONS, VIEWS
 from priorscope._settings import (
+    MOST_MODELS,
+    SWEPT,
     Choice,
+    EvidenceSettings,
     Listed,
     Number,
     Numbers,
@@ -14,12 +16,13 @@ from priorscope._settings import (
     Text,
     setting,
 )
-from priorscope_dashboard._lessons.catalog import LESSONS
+from priorscope_dashboard._lessons.catalog import LESSONS, MOST_STEPS
 
-STUDY_TABS = {"compare": "Compare", "sweep": "Sweep", "paper": "Paper"}
+STUDY_TABS = {"compare": "Compare", "sweep": "Sweep", "evidence": "Evidence", "paper": "Paper"}
+SWEEP_TABS = ("sweep", "evidence")
 TABS = {name: view.title for name, view in VIEWS.items()} | STUDY_TABS | {"data": "Data"}
 QUESTIONS = {name: view.question for name, view in VIEWS.items()} | {
-    **dict.fromkeys(["compare", "sweep"], "Which is best?"),
+    **dict.fromkeys(["compare", "sweep", "evidence"], "Which is best?"),
     **dict.fromkeys(["paper", "data"], "On which data?"),
 }
 PRESENTABLE = {
@@ -61,6 +64,17 @@ class ViewSettings(PlotSettings):
         None, Text("Differences from"), "The run whose curve is subtracted from the others'."
     )
     swept: str = setting("bound", Choice("Sweep over", SWEPT), "The setting to vary.")
+    sweep_values: tuple[float, ...] = setting(
+        (),
+        Listed("Values", Number("A value", 0, 1e6), MOST_MODELS),
+        "Each gets a run for each prior.",
+    )
+    weighed: str = setting(
+        "hidden",
+        Choice("Against", {name: SWEPT[name] for name in ("hidden", "bound")}),
+        "The setting whose values are weighed by their evidence.",
+    )
+    effort: float = EvidenceSettings.same_as("effort")
     bounds: tuple[float, ...] = setting(
         (2.0, 5.0, 10.0, 20.0, 50.0, 100.0),
         Numbers("Bounds", 1, 1000),
@@ -78,7 +92,9 @@ class ViewSettings(PlotSettings):
         False, Switch("Started"), "Whether the sweep or study was just started."
     )
     lesson: str | None = setting(None, Choice("Lesson", LESSONS, optional=True), "A guided tour.")
-    lesson_step: int = setting(1, Number("Step", 1, 20, whole=True), "The step of the lesson.")
+    lesson_step: int = setting(
+        1, Number("Step", 1, MOST_STEPS, whole=True), "The step of the lesson."
+    )
     presenting: bool = setting(False, Switch("Present"), "Hide all but the chosen controls.")
     presented: tuple[str, ...] = setting(
         ("transport", "priors", "bound"),
@@ -87,8 +103,19 @@ class ViewSettings(PlotSettings):
     )
 
     @property
-    def swept_values(self) -> tuple[float, ...]:
-        return self.bounds if self.swept == "bound" else self.sizes
+    def varied(self) -> str:
+        """The setting that the view in sight runs over."""
+        return self.weighed if self.tab == "evidence" else self.swept
+
+    @property
+    def values_field(self) -> str:
+        return {"bound": "bounds", "hidden": "sizes"}.get(self.varied, "sweep_values")
+
+    @property
+    def varied_values(self) -> tuple[float, ...]:
+        return (
+            tuple(sorted(set(getattr(self, self.values_field)))) or SWEPT[self.varied].usual_values
+        )
 
     @property
     def place(self) -> str:
@@ -100,4 +127,4 @@ class ViewSettings(PlotSettings):
 
 
 # These name columns or weights, so they lapse when the data change.
-TIED_TO_DATA = ("x_input", "y_input", "output", "held", "traced", "trace_at", "against")
+TIED_TO_DATA = ("x_input", "y_input", "output", "held", "traced", "trace_at", "against", "follow")

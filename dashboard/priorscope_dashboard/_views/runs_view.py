@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from priorscope._plots import Chart, Fit, PlotContext, posteriors
 from priorscope._registry import VIEWS
@@ -22,6 +22,13 @@ def _in_rows(fits: list[Fit], most: int) -> list[list[Fit]]:
     return [fits[start : start + each] for start in range(0, len(fits), each)]
 
 
+def _across_the_page(part: Placed, most: int) -> Placed:
+    content = part.content
+    if isinstance(content, Chart):
+        content = replace(content, columns=min(content.columns, most))
+    return part._replace(content=content, columns=None)
+
+
 class RunsView:
     def __init__(self, name: str, state: PageState) -> None:
         self._view, self._state = VIEWS[name], state
@@ -35,6 +42,7 @@ class RunsView:
         fits = view.shown(state.fits(), state.settings.view)
         state.context.forget_all_but({fit.key for fit in fits})
         lay_out = self._with_estimate if view.wide_parts else self._beside_guide
+        lay_out = self._overlaid if view.overlays else lay_out
         return partial(lay_out, fits, state.context, columns, self._guide[1])
 
     def _cards(self, fits: list[Fit], context: PlotContext, first: int = 0) -> Placed:
@@ -46,15 +54,35 @@ class RunsView:
     def _placed(
         self, fits: list[Fit], context: PlotContext, which: slice, first: int = 0, **more: Any
     ) -> list[Placed]:
-        parts = replace(self._view, parts=self._view.parts[which]).make(fits, context)
+        parts = replace(self._view, parts=self._view.parts[which], in_words=None).make(
+            fits, context
+        )
         keys = [fit.key for fit in fits]
         return [Placed(each.name, each, (first, len(fits)), keys, **more) for each in parts]
+
+    def _in_words(self, fits: list[Fit], context: PlotContext) -> list[Placed]:
+        """For all the runs together, above their columns."""
+        words = self._view.in_words
+        return [Placed("words", words(fits, context))] if words else []
+
+    def _overlaid(self, fits: list[Fit], context: PlotContext, most: int, guide: str) -> Shown:
+        rows = _in_rows(posteriors(fits), most)
+        parts = [*(self._cards(row, context) for row in rows), *self._in_words(fits, context)]
+        for each in self._placed(posteriors(fits), context, slice(None)) if rows else ():
+            heading = each.content.title if isinstance(each.content, Chart) else ""
+            parts.append(_across_the_page(each, most)._replace(heading=heading))
+        lead = "" if rows else render("no_runs")
+        return Shown(
+            lead, picture_of([*parts, Placed("guide", guide)], len(rows[0]) if rows else 1)
+        )
 
     def _beside_guide(self, fits: list[Fit], context: PlotContext, most: int, guide: str) -> Shown:
         """The guide takes the first column if one is free, and otherwise comes last."""
         rows = _in_rows(posteriors(fits), most)
         first = int(0 < len(posteriors(fits)) < most)
         parts = [Placed("side", guide, (0, 1))] if first else []
+        across = first, len(rows[0]) if rows else 1
+        parts += [each._replace(columns=across) for each in self._in_words(fits, context)]
         for row in rows:
             parts.append(self._cards(row, context, first))
             parts += self._placed(row, context, slice(None), first)
@@ -70,10 +98,9 @@ class RunsView:
         parts: list[Placed] = []
         if "layout" in self._view.settings and context.layout == "overlay":
             # Above plots whose columns are classes, the cards would read as their headings.
-            for each in self._placed(fits, context, slice(wide)):
-                chart = cast(Chart, each.content)
-                narrowed = replace(chart, columns=min(chart.columns, most))
-                parts.append(each._replace(content=narrowed, columns=None))
+            parts += [
+                _across_the_page(each, most) for each in self._placed(fits, context, slice(wide))
+            ]
             parts += [self._cards(row, context) for row in rows]
         else:
             for row in rows:

@@ -34,7 +34,7 @@ class StudyView:
             ranked={fit.key for fit in self._studies.finished_fits()} if candidates else (),
             sampling=sum(not fit.is_settled for fit in candidates),  # and they may yet lead
             has_baseline=any(fit.settings and not fit.settings.hidden for fit in candidates),
-            is_outdated=view.tab == "sweep" and self._studies.sweep_is_outdated,
+            is_outdated=self._studies.sweep_is_outdated,
             is_compiling=compile_progress() is not None,
         )
         found = (study and study.shown) or _NOTHING
@@ -44,7 +44,7 @@ class StudyView:
         if self._drawn and self._drawn[0] == (found, columns):
             return self._drawn[1]
         is_paper = view.tab == "paper"
-        plots_lead = view.study.startswith("figure") if is_paper else view.tab == "sweep"
+        plots_lead = view.study.startswith("figure") if is_paper else view.tab != "compare"
         text = partial(render, "study_text", found=found, is_titled=is_paper)
         parts = [Placed("findings", text(has_opening=True, has_details=not plots_lead))]
         for chart in found.charts:

@@ -1,7 +1,15 @@
-"""What is asked of draws: bands, diagnostics, scores and cross-validation."""
+"""What is asked of draws: bands, diagnostics, scores, effects, checks and evidence."""
 
 from priorscope._analysis.arviz import array_stats
-from priorscope._analysis.bands import band, mean_prediction, observation_band, scores, summarise
+from priorscope._analysis.averaging import Member, averaged_band, stacking_weights
+from priorscope._analysis.bands import (
+    Band,
+    band,
+    mean_prediction,
+    observation_band,
+    scores,
+    summarise,
+)
 from priorscope._analysis.bootstrap import beat_probabilities, density, expected_utilities
 from priorscope._analysis.calibration import calibration
 from priorscope._analysis.chains import (
@@ -13,6 +21,7 @@ from priorscope._analysis.chains import (
     chain_means,
     rank_histograms,
 )
+from priorscope._analysis.checks import replicated
 from priorscope._analysis.convergence import (
     FEWEST_DRAWS,
     FEWEST_TRUSTED_DRAWS,
@@ -22,6 +31,7 @@ from priorscope._analysis.convergence import (
     judge,
     worst_quantity,
 )
+from priorscope._analysis.criteria import bic, nic
 from priorscope._analysis.curves import (
     Curve,
     Estimate,
@@ -31,11 +41,25 @@ from priorscope._analysis.curves import (
     noise_multiple,
 )
 from priorscope._analysis.disagreement import Disagreement, disagreement
+from priorscope._analysis.effects import Effect, importance_of, importance_sentence
+from priorscope._analysis.evidence import Evidence, climb, combined, replicates_needed
 from priorscope._analysis.folds import assign_folds, corrected_k_fold
+from priorscope._analysis.following import Answer, Followed, InScenarios, followed_in
 from priorscope._analysis.hyperparameters import (
     hyperparameter_records,
     hyperparameter_row,
     hyperparameters_of,
 )
+from priorscope._analysis.misfit import COVERAGE_LEVELS, Checks, coverage
 from priorscope._analysis.scoring import Scores, pareto_limit, score_leaving_one_out, score_new_rows
+from priorscope._analysis.sensitivity import (
+    NOTABLE_SHIFT,
+    POWERS,
+    Diagnosis,
+    Sensitivity,
+    sensitivities,
+    sensitivity_sentence,
+)
 from priorscope._analysis.slices import Axis, anchor, grid, held_note
+from priorscope._analysis.what_if import draws_for_effects
+from priorscope._analysis.wording import chance, interval, with_interval

@@ -84,7 +84,7 @@ def _score(
     for part in (slice(start, start + step) for start in range(0, len(rows), step)):
         stop_if_cancelled()
         expected = forecast(flat, part)
-        log_weights, pareto_k = _log_weights(expected.log_densities, power, len(draws))
+        log_weights, pareto_k = smoothed_log_weights(expected.log_densities, power, len(draws))
         log_densities, mixed = _mix(expected, log_weights, mixtures)
         losses = (UTILITIES[name].loss for name in data.likelihood.utilities)
         values.append(
@@ -111,7 +111,8 @@ def _relative_efficiency(log_likelihoods: Floats, chains: int) -> float:
     return efficiency if efficiency > 0 else 1.0  # NaN with too few draws to tell
 
 
-def _log_weights(log_densities: Floats, power: float, chains: int) -> tuple[Floats, Floats]:
+def smoothed_log_weights(log_densities: Floats, power: float, chains: int) -> tuple[Floats, Floats]:
+    """That divide this power of each row of densities out of the draws, and each row's Pareto k."""
     log_weights = power * (log_densities.min(axis=1, keepdims=True) - log_densities)
     pareto_k = np.full(len(log_weights), np.inf if power else np.nan)
     for row, raw in enumerate(log_weights if power else ()):

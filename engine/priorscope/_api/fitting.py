@@ -6,7 +6,9 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from priorscope._api.result import Result, TableLike
+from priorscope._api.frames import TableLike
+from priorscope._api.progress import show_progress
+from priorscope._api.result import Result
 from priorscope._data import OWN_FRAME, Dataset, Source, open_source, prepare
 from priorscope._runs import RunHandle, start_run
 from priorscope._settings import (
@@ -133,7 +135,13 @@ def fit(data: TableLike, *, executor: Executor | None = None, **options: Any) ->
     if executor:
         return Result(sample_separately(*_recipe(data, options), executor))
     run = start(data, paused=False, **options)
+
+    def state(seconds: float) -> tuple[float, str] | None:
+        result = run.wait(seconds)
+        return None if result.finished else (result.progress, result.message)
+
     try:
+        show_progress(state)
         return run.wait()
     finally:
         run.cancel()  # an interrupt must not leave the threads sampling

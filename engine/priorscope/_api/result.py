@@ -2,44 +2,52 @@
 
 import math
 import os
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from priorscope._analysis import band, hyperparameter_records
+from priorscope._analysis import band, followed_in, hyperparameter_records
+from priorscope._api.answers import ASKED, Answers
+from priorscope._api.frames import TableLike, as_lists, by_output, rows_for, warn
+from priorscope._api.questions import Questions
 from priorscope._api.reports import Report
-from priorscope._data import NewRows, read_new_rows
-from priorscope._errors import PriorscopeError, PriorscopeWarning
+from priorscope._data import NewRows
+from priorscope._errors import PriorscopeError
 from priorscope._files import write_atomically
-from priorscope._plots import Chart, Fit, PlotContext, as_holoviews, report_findings, run_summary
+from priorscope._plots import (
+    Chart,
+    Fit,
+    PlotContext,
+    as_holoviews,
+    notebook_html,
+    report_findings,
+    run_summary,
+    view_findings,
+)
 from priorscope._registry import VIEWS
-from priorscope._runs import Snapshot, describe, prediction_notes, start_run
+from priorscope._runs import Snapshot, describe, prediction_notes
 from priorscope._settings import (
     LEVEL,
     PLOT_OPTIONS,
     Choice,
+    EvidenceSettings,
     PlotSettings,
     by_field_name,
     documenting,
 )
-from priorscope._storage import run_as_netcdf, source_of
+from priorscope._storage import prediction_draws, run_as_netcdf, run_for_arviz, source_of
 from priorscope._studies import runs_script
-from priorscope._tables import as_frame
+
+if TYPE_CHECKING:
+    import xarray as xr
 
 _JSON_FORMAT = 1
-TableLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any]
 
 
-def _warn(notes: Sequence[str]) -> None:
-    for note in notes:
-        warnings.warn(note, PriorscopeWarning, stacklevel=3)
-
-
-class Result:
+class Result(Questions):
     """The posterior as a run had it at one moment. It never changes.
 
     `fit`, `load`, `Run.wait` and `Run.snapshot` make results; the constructor is not public.
@@ -138,14 +146,7 @@ class Result:
         Args:
             rows: A table's path, a DataFrame or a dict of columns. Other columns are ignored.
         """
-        data = self._snapshot.model.data
-        if not isinstance(rows, NewRows):
-            return read_new_rows(
-                data, Path(rows) if isinstance(rows, str | os.PathLike) else as_frame(rows)
-            )
-        if rows.coding != data.coding:
-            raise PriorscopeError("These rows were read for other inputs. Give their table again.")
-        return rows
+        return rows_for(self._dataset, rows)
 
     def predict(
         self, rows: TableLike | NewRows, *, level: float = 0.95, noise: bool = False
@@ -163,16 +164,34 @@ class Result:
         LEVEL.checked(level)
         run, new_rows = self._drawn, self.read(rows)
         summary = band(run.model, run.pooled(), new_rows.inputs, level, noise)
-        columns = {
-            (name, statistic): values[:, output]
-            for output, name in enumerate(run.model.data.output_names)
-            for statistic, values in vars(summary).items()
-        }
-        table = pd.DataFrame(columns, index=new_rows.index)
         notes = [*new_rows.notes, *prediction_notes(run)]
-        table.attrs = {"notes": notes, "level": level, "noise": noise}
-        _warn(notes)
+        table = by_output(
+            run.model.data, summary, new_rows.index, notes=notes, level=level, noise=noise
+        )
+        warn(notes)
         return table
+
+    def draws(self, rows: TableLike | NewRows, *, noise: bool = False) -> "xr.DataArray":
+        """Each draw's prediction at each row, with the dimensions (chain, draw, row, output).
+
+        A draw is one curve, so rows may be combined. For a Gaussian process that holds up to 500.
+
+        Args:
+            rows: As for `read`.
+            noise: Give a new outcome at each row, and not its mean.
+        """
+        run, new_rows = self._drawn, self.read(rows)
+        drawn, notes = prediction_draws(run, new_rows.inputs, noise)
+        warn([*new_rows.notes, *notes, *prediction_notes(run)])
+        return (
+            drawn
+            if new_rows.index is None
+            else drawn.assign_coords(row=new_rows.index.to_flat_index().to_numpy())
+        )
+
+    def to_arviz(self) -> Any:
+        """A saved run's groups: InferenceData for ArviZ before 1.0, and otherwise a DataTree."""
+        return run_for_arviz(self._drawn)
 
     def hyperparameters(self, *, level: float = 0.95) -> pd.DataFrame:
         """The median, band, R-hat and ESS of each sampled width, relevance, σ and ν.
@@ -198,9 +217,50 @@ class Result:
         LEVEL.checked(level)
         return Report("summary", run_summary(self._drawn, level, predictions))
 
-    def report(self) -> Report:
-        """The main views' figures and numbers, and a script that repeats the run."""
-        found = report_findings(self._fits, PlotContext(self._drawn.model.data, PlotSettings()))
+    def answers(
+        self, *questions: str, follow: str | None = None, level: float = 0.95, effort: float = 1.0
+    ) -> Answers:
+        """Ask several questions at once, for tables to print and for JSON.
+
+        Args:
+            *questions: Any of "effects", "checks", "prior_checks", "sensitivity", "evidence", and
+                "followed" for the value of `follow`.
+            follow: A prediction such as "a=1, b=2", a contrast such as "a=1 vs a=0", or the name
+                of an input for its effect.
+            level: The probability inside the intervals.
+            effort: For the evidence.
+        """
+        options = {
+            "follow": follow,
+            "level": LEVEL.checked(level),
+            "effort": EvidenceSettings(effort).effort,
+        }
+        if follow or "followed" in questions:
+            followed_in(self._dataset, follow or "")
+        names = [Choice("Question", ASKED).checked(name) or "" for name in questions]
+        return Answers({name: ASKED[name](self, **options) for name in names})
+
+    def _context(self, views: Sequence[str], options: Mapping[str, Any]) -> tuple[Fit, PlotContext]:
+        settings, model = (
+            PlotSettings.picked_from(by_field_name(options, PLOT_OPTIONS)),
+            self._drawn.model,
+        )
+        chosen = [VIEWS[Choice("View", VIEWS).checked(name) or ""] for name in views]
+        context = PlotContext(model.data, settings)
+        for problem in context.unknown_names([*context.output_labels, *model.variables]).values():
+            raise PriorscopeError(problem)
+        return self._fit(any(each.needs_priors(settings) for each in chosen)), context
+
+    @documenting(PLOT_OPTIONS)
+    def report(self, *views: str, **options: Any) -> Report:
+        """The main views' figures and numbers, and a script that repeats the run.
+
+        Args:
+            *views: Further views to include, as for `plot`.
+            **options: Any of those below.
+        """
+        fit, context = self._context(["fit", *views], options)
+        found = report_findings([fit], context, *views)
         return Report("report", found, _script=runs_script([self._drawn]))
 
     @documenting(PLOT_OPTIONS)
@@ -208,22 +268,12 @@ class Result:
         """One of the page's views of this run, as a HoloViews layout.
 
         Args:
-            view: "fit", "units", "hyperparameters" or "diagnostics". Or "prior", which samples it.
+            view: "fit", "effects", "units", "hyperparameters", "diagnostics", "checks" or
+                "sensitivity". Or "prior", which samples it.
             **options: Any of those below.
         """
-        Choice("View", VIEWS).checked(view)
-        settings = PlotSettings.picked_from(by_field_name(options, PLOT_OPTIONS))
-        run, (fit,) = self._drawn, self._fits
-        context = PlotContext(run.model.data, settings)
-        traceable = [*context.output_labels, *run.model.variables]
-        for problem in context.unknown_names(traceable).values():
-            raise PriorscopeError(problem)
-        if VIEWS[view].needs_priors(settings):
-            alone = replace(run.model.settings, data_weight=0)
-            fit = replace(
-                fit, prior=fit.showing(start_run(run.model.data, alone, run.sampler).wait())
-            )
-        parts = VIEWS[view].make(VIEWS[view].shown([fit], settings), context)
+        fit, context = self._context([view], options)
+        parts = VIEWS[view].make(VIEWS[view].shown([fit], context.view), context)
         return as_holoviews([each for each in parts if isinstance(each, Chart)])
 
     def to_dict(
@@ -237,13 +287,7 @@ class Result:
         """
         LEVEL.checked(level)
         run, data = self._drawn, self._drawn.model.data
-        about, by_output = {}, {}
-        if predictions is not None:
-            about = predictions.attrs
-            by_output = {
-                name: predictions.loc[:, [name]].droplevel(0, axis=1).to_dict("list")
-                for name in data.output_names
-            }
+        about = {} if predictions is None else predictions.attrs
         return {
             "format": _JSON_FORMAT,
             "task": data.task,
@@ -264,7 +308,7 @@ class Result:
             "cpu_seconds": self.cpu_seconds,
             "integration_error": run.integration_error,
             "hyperparameters": hyperparameter_records(run.model, run.draws, level),
-            "predictions": by_output,
+            "predictions": {} if predictions is None else as_lists(predictions),
             "level": about.get("level", level),
             "noise": about.get("noise", False),
         }
@@ -279,19 +323,19 @@ class Result:
             predict: Rows, as for `read`, at which to store each draw's prediction too.
         """
         new_rows = None if predict is None else self.read(predict)
-        _warn(new_rows.notes if new_rows else ())
+        warn(new_rows.notes if new_rows else ())
         content = run_as_netcdf(self._drawn, new_rows.inputs if new_rows else None)
         write_atomically(Path(path).expanduser(), content)
 
-    @property
-    def _fits(self) -> list[Fit]:
-        return [Fit.of(self._drawn.model.settings).showing(self._drawn)]
-
-    @property
-    def _drawn(self) -> Snapshot:
+    def _repr_html_(self) -> str | None:
         if not self._snapshot.has_draws:
-            raise PriorscopeError("The run has no draws yet. Wait for it first.")
-        return self._snapshot
+            return None
+        view = "effects" if len(self._dataset.coding.sources) > 1 else "fit"
+        charts = view_findings(
+            [view], [self._fit()], PlotContext(self._dataset, PlotSettings())
+        ).charts
+        found = run_summary(self._drawn, 0.95, None)
+        return notebook_html(replace(found, charts=[each for each in charts if each.name == view]))
 
     def __repr__(self) -> str:
         model = self._snapshot.model

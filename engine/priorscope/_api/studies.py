@@ -5,9 +5,12 @@ from concurrent.futures import Executor
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from priorscope._analysis import Axis
+from priorscope._api.comparison import Comparison
 from priorscope._api.fitting import dataset_of
-from priorscope._api.reports import Comparison, Report
-from priorscope._api.result import Result, TableLike
+from priorscope._api.frames import TableLike
+from priorscope._api.progress import wait_for
+from priorscope._api.reports import Report
+from priorscope._api.result import Result
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._models import refusal
 from priorscope._papers import Effort
@@ -17,8 +20,10 @@ from priorscope._settings import (
     NO_PRESET,
     NO_TIME_LIMIT,
     REPRODUCE_OPTIONS,
+    SWEPT,
     Choice,
     ComparisonSettings,
+    EvidenceSettings,
     GridSettings,
     ModelSettings,
     SamplerSettings,
@@ -36,6 +41,7 @@ from priorscope._studies import (
     Journal,
     finished_candidates,
     grid_candidates,
+    swept_models,
 )
 
 Found = TypeVar("Found", bound=Report)
@@ -101,10 +107,7 @@ class Study(Generic[Found]):
 
     def result(self) -> Found:
         """Like `wait`, but an interrupt cancels the study, and it raises if every job failed."""
-        try:
-            results = self._batch.wait()
-        finally:
-            self.cancel()
+        results = wait_for(self._batch)
         if results.failures and not results.outcomes:
             raise PriorscopeError(min(results.failures.values()))
         return self._report(results)
@@ -137,7 +140,19 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate],
         ModelSettings.picked_from(shared), grid.priors, grid.residuals, grid.transform, widths_of
     )
     dataset = dataset_of(data, common)
-    swept = {"hidden": grid.hidden, "bound": grid.bound, "activation": grid.activation}
+    swept: dict[str, Sequence[object]] = {
+        "hidden": grid.hidden,
+        "bound": grid.bound,
+        "activation": grid.activation,
+    }
+    for name, values in grid.sweep:
+        if name in given:
+            raise PriorscopeError(f"{name} is given both by itself and in the sweep. Give it once.")
+        if not swept_models(dataset, models, name):
+            raise PriorscopeError(
+                f"{SWEPT[name].title} makes no difference to these models. Sweep another setting."
+            )
+        swept[name] = values
     axis = Axis.along(dataset, grid.across)
     candidates = grid_candidates(dataset, models, sampler, axis.rows, **swept)
     # One that is refused at only some of the swept values stays, with its reason at those.
@@ -166,7 +181,13 @@ def _holds_results(data: Any) -> bool:
 
 def _plan_comparison(data: Any, given: dict[str, Any]) -> tuple[CrossValidation, Axis]:
     if _holds_results(data):
-        if extra := set(given) - {*ComparisonSettings.fields(), "across", "seed"}:
+        if extra := set(given) - {
+            *ComparisonSettings.fields(),
+            "across",
+            "seed",
+            "follow",
+            "effort",
+        }:
             raise PriorscopeError(f"Results have their own settings. Leave out {min(extra)}.")
         names = [str(name) for name in data] if isinstance(data, Mapping) else None
         runs = [each._drawn for each in (data.values() if names else data)]
@@ -176,9 +197,12 @@ def _plan_comparison(data: Any, given: dict[str, Any]) -> tuple[CrossValidation,
         candidates, axis = _from_data(data, dict(given))
     usual = "kfold" if candidates[0][0].data.settings.fold_by else "loo"
     seed = SamplerSettings(seed=given.get("seed", SamplerSettings.seed)).seed
-    return CrossValidation(
-        candidates, ComparisonSettings.picked_from({"cv": usual} | given), seed
-    ), axis
+    settings, effort = (
+        ComparisonSettings.picked_from({"cv": usual} | given),
+        EvidenceSettings.picked_from(given).effort,
+    )
+    follow = GridSettings(follow=given.get("follow")).follow
+    return CrossValidation(candidates, settings, seed, follow, effort), axis
 
 
 @documenting(COMPARE_OPTIONS)

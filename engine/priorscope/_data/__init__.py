@@ -10,5 +10,6 @@ from priorscope._data.new_rows import NewRows, read_new_rows
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.roles import Roles, column_roles, possible_groups, possible_inputs
 from priorscope._data.scales import LogScale, Scale
+from priorscope._data.scenarios import Scenario, read_scenarios, scenarios_in
 from priorscope._data.source import OWN_FRAME, Source
 from priorscope._data.targets import MOST_CLASSES

@@ -108,6 +108,21 @@ class InputCoding:
             for each in ([f"{name}[{level}]" for level in levels[1:]] if levels else [name])
         )
 
+    def levels(self, source: str) -> tuple[str, ...]:
+        return self.columns[self.sources.index(source)][1]
+
+    def places(self, source: str) -> list[int]:
+        """Those among the names that one column becomes."""
+        widths = [len(levels) - 1 if levels else 1 for _, levels in self.columns]
+        first = sum(widths[: (at := self.sources.index(source))])
+        return list(range(first, first + widths[at]))
+
+    def describe(self, source: str, point: Floats) -> str:
+        """One column's name, and its value at a point."""
+        own, levels = point[self.places(source)], self.levels(source)
+        value = levels[np.append(0.5, own).argmax()] if levels else self.spell(source, own[0])
+        return f"{source} = {value}"
+
     def family(self, name: str) -> tuple[str, ...]:
         """The indicators, at most one of which can be 1, among which this input is. Else none."""
         families = (

@@ -45,6 +45,20 @@ class Tree:
     def free_nodes(self) -> list[int]:
         return [node for node, shape in enumerate(self.shapes) if shape < math.inf]
 
+    @property
+    def top_nodes(self) -> list[int]:
+        """The sampled ones that have none above them."""
+        free = set(self.free_nodes)
+        return [node for node in self.free_nodes if self.parents[node] not in free]
+
+    def top_gaps(self, state: Floats) -> Floats:
+        """Each draw's log precisions at those nodes, less the logs of their prior means."""
+        return state[:, self.top_nodes] - np.array(self.log_means)[self.top_nodes]
+
+    def top_log_density(self, state: Floats) -> Floats:
+        gaps = self.top_gaps(state)
+        return (gaps - np.exp(gaps)) @ np.array(self.shapes)[self.top_nodes]
+
     def variables(self, first_column: int) -> list[Variable]:
         return [Variable(*self.labels[node], first_column + node) for node in self.free_nodes]
 

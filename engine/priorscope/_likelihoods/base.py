@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from priorscope._arrays import Floats, Ints
 from priorscope._data import Dataset, Rows, numeric_columns
-from priorscope._errors import listing
+from priorscope._errors import PriorscopeError, listing
 from priorscope._hierarchy import Variable
 from priorscope._network import Layout, Network, Region, outputs_under
 from priorscope._settings import RESIDUALS, ModelSettings
@@ -151,8 +151,22 @@ class Likelihood(ABC):
     def simulate(
         self, state: Floats, inputs: Floats, means: Floats, rng: Generator
     ) -> Floats | None:
-        """New outcomes about `means`, whose last axis goes through the draws one or more times."""
+        """New outcomes about `means`, whose last axis goes through the draws one or more times.
+
+        Rows may share their random numbers, which keeps a band smooth.
+        """
         return None
+
+    def replicate(self, state: Floats, rows: Rows, means: Floats, rng: Generator) -> Floats:
+        """For each draw, a whole new set of outcomes for these very rows."""
+        outcomes = self.simulate(state, rows.inputs, means, rng)
+        if outcomes is None:
+            raise PriorscopeError(f"{self.title} cannot be simulated.")
+        return outcomes
+
+    def top_log_density(self, state: Floats) -> Floats:
+        """The log prior of its parameters, or of the top level of their hierarchy."""
+        return np.zeros(len(state))
 
     def variables(self, first_column: int) -> list[Variable]:
         return []

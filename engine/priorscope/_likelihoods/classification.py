@@ -163,6 +163,11 @@ class Classification(Likelihood):
         observed = means[np.arange(len(rows)), rows.outputs.argmax(axis=1)]
         return np.log(observed.clip(np.finfo(float).tiny))
 
+    def replicate(self, state: Floats, rows: Rows, means: Floats, rng: Generator) -> Floats:
+        chances = rng.random((len(means), 1, means.shape[2]))
+        chosen = (means.cumsum(axis=1)[:, :-1] < chances).sum(axis=1, keepdims=True)
+        return np.asarray(chosen == np.arange(means.shape[1])[:, None], dtype=float)
+
     def network_outputs(self, is_identified: bool) -> int:
         count = len(self.data.output_names)
         return count - 1 if is_identified or count == 2 else count

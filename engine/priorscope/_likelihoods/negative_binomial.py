@@ -62,6 +62,14 @@ class NegativeBinomial(Counts):
         shapes = np.tile(np.exp(state.T), means.shape[-1] // len(state))
         return super().simulate(state, inputs, means * rng.gamma(shapes) / shapes, rng)
 
+    def replicate(self, state: Floats, rows: Rows, means: Floats, rng: Generator) -> Floats:
+        shapes = np.exp(state.T)
+        rates = means * rng.gamma(shapes, size=means.shape) / shapes
+        return super().simulate(state, rows.inputs, rates, rng)
+
+    def top_log_density(self, state: Floats) -> Floats:
+        return np.asarray(-(np.exp(-0.5 * state) + 0.5 * state).sum(axis=1))
+
     def variables(self, first_column: int) -> list[Variable]:
         names = enumerate(self.data.output_names, start=first_column)
         return [Variable(Kind.DISPERSION, name, column) for column, name in names]

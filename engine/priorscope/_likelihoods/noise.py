@@ -159,6 +159,15 @@ class NoiseModel:
             rng.choice(len(self.sizes), count, p=self.sizes / self.sizes.sum()),
         )
         precisions, dofs = (values[pick] for values in self.group_parameters(state))
-        shape = (self.targets.shape[1], count)
+        return self._errors(precisions, dofs, (self.targets.shape[1], count), rng)
+
+    def row_errors(self, state: Floats, rows: Rows, rng: Generator) -> Floats:
+        """On the fitted scale, as (rows, outputs, draws), each from its row's own group."""
+        precisions, dofs = (each[:, None] for each in self._row_parameters(state, rows))
+        return self._errors(precisions, dofs, (*rows.outputs.shape, len(state)), rng)
+
+    def _errors(
+        self, precisions: Floats, dofs: Floats, shape: tuple[int, ...], rng: Generator
+    ) -> Floats:
         errors = rng.standard_t(dofs, shape) if len(self.grid) else rng.standard_normal(shape)
         return np.asarray(errors / np.sqrt(precisions) + self.jitter * rng.standard_normal(shape))

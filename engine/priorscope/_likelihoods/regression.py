@@ -99,6 +99,13 @@ class Regression(Likelihood):
         errors = self.noise.new_errors(state, means.shape[-1] // len(state), rng)
         return self.scale.restore(self.scale.apply_to_draws(means) + errors)
 
+    def replicate(self, state: Floats, rows: Rows, means: Floats, rng: Generator) -> Floats:
+        errors = self.noise.row_errors(state, rows, rng)
+        return self.scale.restore(self.scale.apply_to_draws(means) + errors)
+
+    def top_log_density(self, state: Floats) -> Floats:
+        return self.noise.tree.top_log_density(state)
+
     def variables(self, first_column: int) -> list[Variable]:
         return self.noise.variables(first_column)
 

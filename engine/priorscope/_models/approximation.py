@@ -57,6 +57,15 @@ class LaplaceApproximation(NetworkModel):
     def can_temper(self, sampler: SamplerSettings) -> bool:
         return False
 
+    @property
+    def approximate_evidence(self) -> float:
+        return self.mode.log_evidence
+
+    def log_prior(self, draws: Floats) -> Floats:
+        """At the widths that the data chose."""
+        weights, state = np.hsplit(draws, [self.layout.size])
+        return -0.5 * (weights**2 * np.exp(state[:, self.prior.nodes])).sum(axis=1)
+
     def new_chain(self, sampler: SamplerSettings, rng: Generator) -> Advancing:
         mode = self.mode
         noise = [math.log(mode.noise_precision), math.inf] if self.likelihood.size else []

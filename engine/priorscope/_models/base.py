@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,7 +15,7 @@ from priorscope._hierarchy import Variable
 from priorscope._likelihoods import Likelihood
 from priorscope._properties import cached_property
 from priorscope._registry import PRIORS
-from priorscope._samplers import ACCEPTANCE, LOG_LIKELIHOOD, Stretch, advance
+from priorscope._samplers import ACCEPTANCE, LIKELIHOOD, LOG_LIKELIHOOD, Stretch, advance
 from priorscope._settings import FEW_CHAINS, ModelSettings, SamplerSettings
 
 _SHORT_WARMUP = 100
@@ -64,6 +64,7 @@ class Forecast:
 
     log_densities: Floats  # (rows, draws)
     means: Floats  # (rows, outputs, draws)
+    variances: Floats | None = None  # (rows, draws): of the function about those, as fitted
 
 
 class Model(ABC):
@@ -77,6 +78,8 @@ class Model(ABC):
     costed_steps = 100  # the leapfrog steps that `iteration_cost` assumes
     setup_seconds = 0.0  # a rough guess at the work that comes before any chain starts
     caution = ""  # what anyone who reads its predictions must know
+    most_joint_rows = 1_000_000  # at which `predict` is quick
+    holds_function = True  # whether a draw fixes the curve of which it records the likelihood
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         self.data = data
@@ -102,6 +105,29 @@ class Model(ABC):
         """For rows treated as new cases."""
         means, state = self.predict(draws, rows.inputs), self.likelihood_state(draws)
         return Forecast(self.likelihood.log_densities(state, rows, means), means)
+
+    def replicate(self, draws: Floats, rows: Rows, forecast: Forecast, rng: Generator) -> Floats:
+        """New outcomes that follow a forecast, as (rows, outputs, draws)."""
+        return self.likelihood.replicate(self.likelihood_state(draws), rows, forecast.means, rng)
+
+    def log_prior(self, draws: Floats) -> Floats:
+        """Up to a constant. Of a hierarchy, only the top level, with widths as log precisions."""
+        return self.likelihood.top_log_density(self.likelihood_state(draws))
+
+    def reweighted(self, chain: Chain, weight: float) -> Chain:
+        """The same chain in the same place, with another weight of the data."""
+        chain.transition.walker.terms[LIKELIHOOD] *= weight / chain.target.weight
+        return replace(chain, target=chain.target._replace(weight=weight))
+
+    @property
+    def for_evidence(self) -> "Model":
+        """The simplest model that has the same."""
+        return self
+
+    @property
+    def approximate_evidence(self) -> float | None:
+        """Its logarithm, on the fitted scale, if the model is itself an approximation."""
+        return None
 
     @property
     @abstractmethod
@@ -155,9 +181,14 @@ class Model(ABC):
         """Those that mean the same in every chain and that convergence is also judged on."""
         return []
 
-    def wall_share(self, draws: Floats) -> float | None:
-        """The share of draws within 10% of the truncation bound, if there is one."""
+    def shares_of_bound(self, draws: Floats) -> Floats | None:
+        """How far each draw reaches towards the truncation bound, if there is one."""
         return None
+
+    def wall_share(self, draws: Floats) -> float | None:
+        """The share of draws within 10% of that bound."""
+        shares = self.shares_of_bound(draws)
+        return None if shares is None else float(np.mean(shares > 0.9))
 
     def integration_error(self, draws: Floats) -> float | None:
         """The standard error of the log prior density, if that is itself an estimate."""

@@ -49,6 +49,9 @@ class ClassProcess(LatentProcess):
     def identified_variables(self) -> list[Variable]:
         return self.list_variables()
 
+    def log_prior(self, draws: Floats) -> Floats:
+        return self.tree.top_log_density(draws[:, self.latent_size :])
+
     @cached_property
     def _contrasts(self) -> Floats:
         """Any orthonormal ones have the same prior. These part the classes that mingle most."""

@@ -112,6 +112,15 @@ class InfiniteNetwork(LatentProcess):
             replace(data, train=train, coding=coding), settings, Scale.identity(count)
         )
 
+    @property
+    def for_evidence(self) -> NetworkModel:
+        return self.linear
+
+    def log_prior(self, draws: Floats) -> Floats:
+        with single_threaded_blas():
+            white = self._process.whiten(self.latents(draws).reshape(len(self.points), -1))
+        return super().log_prior(draws) - 0.5 * (white**2).reshape(-1, len(draws)).sum(axis=0)
+
     def list_variables(self) -> list[Variable]:
         return self.likelihood.variables(self.likelihood_start)
 

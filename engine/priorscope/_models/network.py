@@ -151,10 +151,28 @@ class NetworkModel(Model):
             return (30 + 0.016 * work) * self.prior.relative_cost
         return (60 + 0.04 * work * (1 + self.layout.hidden / 40)) * self.prior.relative_cost
 
-    def wall_share(self, draws: Floats) -> float | None:
-        if self.prior.bound == math.inf:
-            return None
-        return float(np.mean(extents(self.region, draws) > 0.9 * self.prior.bound))
+    def log_prior(self, draws: Floats) -> Floats:
+        weights, state = np.hsplit(draws[:, : self.likelihood_start], [self.layout.size])
+        if self.prior.has_hyperparameters:
+            return super().log_prior(draws) + self.prior.top_log_density(weights, state)
+        terms, target = np.zeros((len(draws), 2)), self.new_target(np.random.default_rng(0))
+        evaluate(target, weights.copy(), terms, np.zeros(weights.shape))
+        if self.likelihood.has_residuals and (power := self.prior.precision_power):
+            terms[:, 1] += power * self.likelihood_state(draws)[:, 0]
+        return super().log_prior(draws) + terms[:, 1]
+
+    @property
+    def for_evidence(self) -> Model:
+        if self.likelihood.has_residuals and self.prior.precision_power:
+            raise PriorscopeError(
+                f"{self.prior.named()} has no useful evidence in regression, since nearly all of "
+                "it lies at σ's lower limit. Use independence Jeffreys."
+            )
+        return self
+
+    def shares_of_bound(self, draws: Floats) -> Floats | None:
+        is_bounded = self.prior.bound < math.inf
+        return extents(self.region, draws) / self.prior.bound if is_bounded else None
 
     def integration_error(self, draws: Floats) -> float | None:
         return self.prior.integration_error(draws)

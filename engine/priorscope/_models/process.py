@@ -1,6 +1,7 @@
 """The Gaussian process: its chains, and predictions given its hyperparameters."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -17,7 +18,7 @@ from priorscope._errors import PriorscopeError
 from priorscope._hierarchy import Kind, Tree, Variable
 from priorscope._likelihoods import Regression
 from priorscope._models.base import BlasChain, Chain, Forecast, Model
-from priorscope._models.latent import own_generator, symmetric_root
+from priorscope._models.latent import JOINT_ROWS, own_generator, symmetric_root
 from priorscope._models.process_kernel import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE, GpTarget
 from priorscope._samplers import Walker, process_transition
 from priorscope._settings import ModelSettings, SamplerSettings
@@ -91,6 +92,8 @@ class GaussianProcess(Model):
 
     usual_warmup = 100
     costed_steps = 6
+    most_joint_rows = JOINT_ROWS
+    holds_function = False
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         super().__init__(data, settings)
@@ -143,6 +146,13 @@ class GaussianProcess(Model):
         return BlasChain(
             process_transition(sampler, walker, self.draws_exactly, is_free), target, rng
         )
+
+    def reweighted(self, chain: Chain, weight: float) -> Chain:
+        chain.target.case_weights[:] *= weight / chain.target.weight
+        return super().reweighted(chain, weight)
+
+    def log_prior(self, draws: Floats) -> Floats:
+        return super().log_prior(draws) + self.tree.top_log_density(draws)
 
     def row_precisions(self, draw: Floats) -> Floats:
         by_group = np.repeat(
@@ -203,7 +213,14 @@ class GaussianProcess(Model):
 
     def _blurred(self, draws: Floats, rows: Rows, means: Floats, variances: Floats) -> Forecast:
         state, means = self.likelihood_state(draws), self.noise.scale.restore(means)
-        return Forecast(self.noise.blurred_log_densities(state, rows, means, variances), means)
+        log_densities = self.noise.blurred_log_densities(state, rows, means, variances)
+        return Forecast(log_densities, means, (variances - self.noise.jitter**2).clip(0))
+
+    def replicate(self, draws: Floats, rows: Rows, forecast: Forecast, rng: Generator) -> Floats:
+        assert forecast.variances is not None
+        scale, errors = self.noise.scale, rng.standard_normal(forecast.means.shape)
+        drawn = scale.apply_to_draws(forecast.means) + np.sqrt(forecast.variances)[:, None] * errors
+        return super().replicate(draws, rows, replace(forecast, means=scale.restore(drawn)), rng)
 
     def forecast(self, draws: Floats, rows: Rows) -> Forecast:
         inputs = self.data.input_scale.apply(rows.inputs)

@@ -85,6 +85,13 @@ class VaryingNoise(Likelihood):
         errors = sigmas * rng.standard_normal(means.shape[1:])
         return self.scale.restore(self.scale.apply_to_draws(means) + errors)
 
+    def replicate(self, state: Floats, rows: Rows, means: Floats, rng: Generator) -> Floats:
+        errors = self.sigmas(state, rows.inputs) * rng.standard_normal(means.shape)
+        return self.scale.restore(self.scale.apply_to_draws(means) + errors)
+
+    def top_log_density(self, state: Floats) -> Floats:
+        return self.prior.top_log_density(*np.hsplit(state, [self.layout.size]))
+
     def variables(self, first_column: int) -> list[Variable]:
         names = self.layout.names(self.data.input_names, ("log σ",))
         own = [Variable(Kind.WEIGHT, name, first_column + at) for at, name in enumerate(names)]
@@ -122,6 +129,12 @@ class VaryingNoiseModel(NetworkModel):
         first = self._chain_on(target, sampler, rng).transition
         second = self._noise_chain(residuals, state[-self.likelihood.size :], sampler, rng)
         return Chain(Alternation(first.walker, first, *second), target, rng)
+
+    def reweighted(self, chain: Chain, weight: float) -> Chain:
+        """Each iteration works out both networks' densities afresh."""
+        other = chain.transition.other_target._replace(weight=weight)
+        both = chain.transition._replace(other_target=other)
+        return Chain(both, chain.target._replace(weight=weight), chain.rng)
 
     def _noise_chain(
         self, residuals: WeightedResiduals, state: Floats, sampler: SamplerSettings, rng: Generator

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
+from priorscope._errors import PriorscopeError
 from priorscope._hierarchy import Variable
 from priorscope._models.base import Advancing, IndependentDraws, Model
 from priorscope._models.network import NetworkModel
@@ -38,6 +39,9 @@ class WideNetwork(Model):
 
     def list_variables(self) -> list[Variable]:
         return self.likelihood.variables(self.likelihood_start)
+
+    def log_prior(self, draws: Floats) -> Floats:
+        raise PriorscopeError("So wide a network keeps no weights, and so no log prior.")
 
     def new_workspace(self, rng: Generator) -> Any:
         return self.network.new_workspace(rng)

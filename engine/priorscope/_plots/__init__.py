@@ -1,15 +1,26 @@
 """Plots described as plain values, which the page, figure files and CSV all draw on."""
 
+from priorscope._plots.answers import (
+    answer_to,
+    checks_of,
+    effect_sample,
+    effects_of,
+    remembered,
+    sensitivities_of,
+)
+from priorscope._plots.averages import describe_weights
 from priorscope._plots.chart import Chart, Facet, Mark, Plot, Shape
-from priorscope._plots.comparison import comparison_findings, sweep_findings
+from priorscope._plots.checks_view import figures_of
+from priorscope._plots.comparison import comparison_findings, evidence_findings, sweep_findings
 from priorscope._plots.context import PlotContext
 from priorscope._plots.files import figure_files, number_files, write_findings
 from priorscope._plots.findings import Findings, Table
 from priorscope._plots.fit import MAXIMUM_LIKELIHOOD, Fit
 from priorscope._plots.holoviews_layout import as_holoviews
-from priorscope._plots.html import html_report
+from priorscope._plots.html import html_report, notebook_html
 from priorscope._plots.run_findings import report_findings, view_findings
 from priorscope._plots.run_summary import run_summary
-from priorscope._plots.sweeps import SWEPT, sweep_charts
+from priorscope._plots.sensitivity_view import sensitivity_row
+from priorscope._plots.sweeps import sweep_charts
 from priorscope._plots.terminal import print_findings
 from priorscope._plots.view import View, posteriors

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Flags, Floats
 from priorscope._colours import GREY
 from priorscope._data import InputCoding
 from priorscope._properties import cached_property
@@ -127,6 +127,25 @@ def bars(
 ) -> Mark:
     x, upper = edges.repeat(2)[1:-1], base + heights.repeat(2)
     return Mark(Shape.BARS, label, colour, x=x, lower=np.full(len(x), base), upper=upper, **style)
+
+
+def dotted_line(label: str, colour: str, x: Floats, y: Floats, is_sound: Flags) -> list[Mark]:
+    """With a ring in place of each dot that is not to be trusted."""
+    return [
+        Mark(Shape.LINE, label, colour, x=x, y=y),
+        Mark(Shape.DOTS, label, colour, x=x[is_sound], y=y[is_sound]),
+        Mark(Shape.RINGS, label, colour, x=x[~is_sound], y=y[~is_sound]),
+    ]
+
+
+def side_by_side(runs: int) -> list[float]:
+    """Offsets for several runs' marks at one whole-numbered place."""
+    return [0.6 * ((place + 0.5) / runs - 0.5) for place in range(runs)]
+
+
+def rows_height(rows: int, runs: int) -> float:
+    """Of a plot whose labelled rows each hold a mark for every run."""
+    return (0.07 + 0.025 * runs) * (rows + 0.5)
 
 
 def padded_limits(low: float, high: float, padding: float) -> Limits:

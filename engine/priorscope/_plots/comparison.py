@@ -1,17 +1,26 @@
 """The table and plots of a comparison."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from priorscope._analysis import Axis, calibration, density
+from priorscope._analysis import Axis, calibration, density, followed_in, with_interval
 from priorscope._colours import GREY
+from priorscope._plots.averages import average_charts
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.differences import difference_charts
+from priorscope._plots.evidence import (
+    NO_VERDICT_YET,
+    evidence_notes,
+    evidence_table,
+    evidence_verdict,
+)
 from priorscope._plots.findings import Findings, Table
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._registry import UTILITIES
 from priorscope._settings import LOG_DENSITY
-from priorscope._studies import Assessment, Assessments, error_of_sum, verdict
+from priorscope._studies import Assessment, Assessments, Ruling, error_of_sum, verdict
 
 _MOST_DETAILED = 12
 _MOST_SPECKS = 1500
@@ -25,25 +34,67 @@ def comparison_findings(compared: Assessments, axis: Axis | None, against: str =
         charts.append(_fit_chart(compared))
     if compared.ranked and compared.method == "loo":
         charts.append(_pareto_chart(compared))
+    charts += average_charts(compared, axis) if axis else []
     return _with_ranking(compared, charts, [])
 
 
 def sweep_findings(compared: Assessments, axis: Axis, swept: str) -> Findings:
-    return _with_ranking(compared, *sweep_charts(compared, axis, swept))
+    """Any followed answer has the first word."""
+    charts, sentences = sweep_charts(compared, axis, swept)
+    if not (compared.models[0].job.follow and sentences):
+        return _with_ranking(compared, charts, sentences)
+    found = _with_ranking(compared, charts, [])
+    notes = [" ".join(sentences), f"{found.headline} {found.notes[0]}", *found.notes[1:]]
+    return replace(found, headline=f"{charts[0].title}.", notes=notes)
+
+
+def evidence_findings(compared: Assessments, axis: Axis, swept: str) -> Findings:
+    """A sweep in which the evidence has the first word."""
+    (headline, reason, is_sound), judged = evidence_verdict(compared), verdict(compared)
+    is_complete = headline != NO_VERDICT_YET
+    return Findings(
+        f"How probable is each model? {compared.data.title}",
+        headline,
+        [reason, f"By cross-validation: {judged.text}", *evidence_notes(compared)],
+        [evidence_table(compared)],
+        [*sweep_charts(compared, axis, swept)[0][:1], *average_charts(compared, axis)],
+        _problems(compared),
+        Ruling.WINNER if is_sound else Ruling.UNRELIABLE if is_complete else Ruling.INCOMPLETE,
+    )
+
+
+def _problems(compared: Assessments) -> list[str]:
+    return [f"{each.name}: {each.problem}" for each in compared.models if each.problem]
 
 
 def _with_ranking(compared: Assessments, charts: list[Chart], notes: list[str]) -> Findings:
     judged = verdict(compared)
+    if compared.has_evidence:
+        notes = [" ".join(evidence_verdict(compared)[:2]), *evidence_notes(compared), *notes]
     return Findings(
         f"Which predicts best? {compared.data.title}",
         judged.headline,
         [judged.reason, *_refit_notes(compared), *notes],
-        [ranking_table(compared)] if compared.ranked else [],
+        [ranking_table(compared), evidence_table(compared), _followed_table(compared)]
+        if compared.ranked
+        else [],
         charts,
-        [f"{each.name}: {each.problem}" for each in compared.models if each.problem],
+        _problems(compared),
         judged.ruling,
         judged.needs_k_fold,
     )
+
+
+def _followed_table(compared: Assessments) -> Table:
+    data, follow = compared.data, compared.models[0].job.follow
+    rows = [
+        {"Model": each.name}
+        | {data.output_label(at): with_interval(band, 0, at) for at in data.distinct_outputs}
+        for each in compared.models
+        if (band := each.outcome and each.outcome.followed)
+    ]
+    title = f"{followed_in(data, follow).label}, with 95% intervals" if follow else ""
+    return Table("followed", title, pd.DataFrame(rows))
 
 
 def _refit_notes(compared: Assessments) -> list[str]:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
-from priorscope._analysis import Axis, Parameter, Prediction, anchor
+from priorscope._analysis import Axis, Parameter, Prediction, anchor, followed_in
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
-from priorscope._errors import unknown
+from priorscope._errors import PriorscopeError, unknown
 from priorscope._plots.fit import Fit
 from priorscope._properties import cached_property
 from priorscope._settings import PlotSettings
@@ -127,11 +127,21 @@ class PlotContext:
             ("output", "prediction", view.output, self.output_labels),
             ("traced", "prediction or parameter", view.traced, traceable),
         ]
-        return {
+        wrong = {
             field: str(unknown(kind, name, known))
             for field, kind, name, known in checks
             if name is not None and name not in known
         }
+        return wrong | ({"follow": self._follow_problem} if self._follow_problem else {})
+
+    @cached_property
+    def _follow_problem(self) -> str:
+        try:
+            if self.view.follow and len(self.data.train):
+                followed_in(self.data, self.view.follow)
+        except PriorscopeError as error:
+            return str(error)
+        return ""
 
     def without(self, fields: Iterable[str]) -> dict[str, object]:
         """The view settings that leave these unset, apart from the held inputs that do exist."""

@@ -9,13 +9,19 @@ from priorscope._plots.findings import Findings
 from priorscope._templates import template_environment
 
 
-def html_report(title: str, sections: Sequence[Findings], script: str = "") -> bytes:
-    """It needs no other file."""
+def _picture(chart: Chart) -> str:
     from priorscope._plots.drawing import draw  # Matplotlib is slow to import
 
-    def picture(chart: Chart) -> str:
-        return base64.b64encode(draw(chart, "svg")).decode()
+    return base64.b64encode(draw(chart, "svg")).decode()
 
+
+def notebook_html(findings: Findings) -> str:
+    """For a cell's output, which has the notebook's own style."""
+    return template_environment().get_template("cell.html").render(found=findings, picture=_picture)
+
+
+def html_report(title: str, sections: Sequence[Findings], script: str = "") -> bytes:
+    """It needs no other file."""
     page = template_environment().get_template("report.html")
-    parts = {"title": title, "sections": sections, "script": script, "picture": picture}
+    parts = {"title": title, "sections": sections, "script": script, "picture": _picture}
     return page.render(parts, version=version("priorscope")).encode()

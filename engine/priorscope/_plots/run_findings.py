@@ -13,7 +13,7 @@ from priorscope._plots.fit import Fit
 from priorscope._registry import CATALOG, VIEWS
 from priorscope._runs import Snapshot, describe
 
-_MAIN_VIEWS = ("fit", "hyperparameters", "diagnostics")
+_MAIN_VIEWS = ("fit", "checks", "hyperparameters", "diagnostics")
 
 
 def view_findings(views: Iterable[str], fits: Sequence[Fit], context: PlotContext) -> Findings:
@@ -35,7 +35,10 @@ def _trouble(run: Snapshot) -> str:
 
 
 def report_findings(fits: Sequence[Fit], context: PlotContext, *more_views: str) -> Findings:
-    found, data = view_findings([*_MAIN_VIEWS, *more_views], fits, context), context.data
+    """With several inputs, a slice along one of them says little, so their effects lead."""
+    data = context.data
+    leading = ["effects"] if len(data.coding.sources) > 1 or context.view.follow else []
+    found = view_findings([*leading, *_MAIN_VIEWS, *more_views], fits, context)
     bundled = CATALOG.get(data.settings.source)
     about = (
         f"{data.task.capitalize()} of {', '.join(data.target)} from "

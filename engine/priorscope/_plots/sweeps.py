@@ -1,121 +1,162 @@
-"""Predictions, utility and draws at the wall, against the bound or the number of units."""
+"""Predictions, utility, evidence and draws at the wall, against any setting that was swept."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from priorscope._analysis import Axis
+from priorscope._analysis import Axis, followed_in, with_interval
 from priorscope._colours import GREY, run_colour
-from priorscope._plots.chart import Chart, Mark, Plot, Shape
+from priorscope._plots.chart import Chart, Mark, Plot, Shape, dotted_line
 from priorscope._plots.differences import describe_difference
+from priorscope._plots.evidence import Line, criteria_plot, evidence_plot
 from priorscope._registry import UTILITIES
-from priorscope._settings import LOG_DENSITY, ModelSettings
+from priorscope._settings import LOG_DENSITY, SWEPT, ModelSettings, Swept
 from priorscope._studies import Assessment, Assessments, error_of_sum
 
-SWEPT = {"bound": "Truncation bound", "hidden": "Hidden units"}
 Families = dict[str, list[Assessment]]
-Placing = Callable[[Assessment], float]
 
 
-def _families(compared: Assessments, swept: str) -> Families:
+def _families(compared: Assessments, swept: Swept) -> Families:
     """The models that differ in the swept setting alone, under the name that they share."""
     groups: dict[ModelSettings, list[Assessment]] = defaultdict(list)
     for each in compared.models:
-        groups[each.job.model.with_values({swept: 1})].append(each)
-    for model, members in [*groups.items()] if swept == "hidden" else ():
+        if swept.matters_to(each.job.model, compared.data.likelihood.has_residuals):
+            groups[swept.levelled(each.job.model)].append(each)
+    for model, members in [*groups.items()] if swept.name == "hidden" else ():
         # A linear model has no activation, and so begins the family of each.
-        linear = groups.get(
-            model.with_values({"hidden": 0}).essential().with_values({swept: 1}), []
-        )
+        linear = groups.get(swept.levelled(swept.set_in(model, 0).essential()), [])
         members[:0] = [each for each in linear if not each.job.model.hidden and each not in members]
 
     def shared_name(members: list[Assessment]) -> str:
         first, last = members[-2].name.split(", "), members[-1].name.split(", ")
         return ", ".join(part for part in first if part in last)
 
-    return {shared_name(members): members for members in groups.values() if len(members) > 1}
+    return {
+        shared_name(members): sorted(members, key=lambda each: swept.value_in(each.job.model))
+        for members in groups.values()
+        if len({swept.value_in(each.job.model) for each in members}) > 1
+    }
 
 
-def sweep_charts(compared: Assessments, axis: Axis, swept: str) -> tuple[list[Chart], list[str]]:
-    """The charts, and a sentence for each family on how far its curve moves."""
-    families = _families(compared, swept)
-    if not families:
-        return [], []
-    values = {getattr(each.job.model, swept) for members in families.values() for each in members}
-    most = max(values - {math.inf})
+def _placed(families: Families, swept: Swept) -> tuple[list[Line], Plot]:
+    """Each family along the setting's axis, and an empty plot with that axis."""
+    values = {swept.value_in(each.job.model) for members in families.values() for each in members}
+    most, is_log = max(values - {math.inf}), swept.name != "hidden" and min(values) > 0
     places = {value: min(value, max(1.25 * most, most + 1)) for value in values}  # ∞ comes last
-    ticks = {float(at): "∞" if value == math.inf else f"{value:g}" for value, at in places.items()}
+    if swept.name != "hidden" and not is_log:  # values that span powers of ten, and zero
+        places = {value: float(at) for at, value in enumerate(sorted(values))}
+    ticks = {at: "∞" if value == math.inf else f"{value:g}" for value, at in places.items()}
+    span = (min(ticks) / 1.3, max(ticks) * 1.3) if is_log else (min(ticks) - 0.4, max(ticks) + 0.4)
+    lines = []
+    for label, members in families.items():
+        model = members[0].job.model
+        by_place = {places[swept.value_in(each.job.model)]: each for each in members}
+        lines.append((label, run_colour(model.prior, model.residual, model.transform), by_place))
+    return lines, Plot("", swept.title, "", [], x_range=span, x_ticks=ticks, log_x=is_log)
 
-    def place_of(each: Assessment) -> float:
-        return float(places[getattr(each.job.model, swept)])
 
-    is_bound = swept == "bound"
-    span = (
-        (min(ticks) / 1.3, max(ticks) * 1.3) if is_bound else (min(ticks) - 0.4, max(ticks) + 0.4)
+def sweep_charts(compared: Assessments, axis: Axis, name: str) -> tuple[list[Chart], list[str]]:
+    """The charts, and a sentence for each family on how far its answer or its curve moves."""
+    swept = SWEPT[name]
+    if not (families := _families(compared, swept)):
+        return [], []
+    lines, frame = _placed(families, swept)
+    plots = [_utility_plot(compared, lines, frame), _wall_plot(lines, frame)]
+    caption = "Whiskers are one standard error of the paired difference from the best"
+    if compared.has_evidence:
+        last = criteria_plot(lines, frame) if name == "hidden" else plots[1]
+        plots = [evidence_plot(lines, frame), plots[0], last]
+        caption += ", or two Monte Carlo errors of the evidence"
+    caption += (
+        ". A ring marks a figure that is not to be trusted, such as that of an unconverged run."
     )
-    frame = Plot("", SWEPT[swept], "", [], x_range=span, x_ticks=ticks, log_x=is_bound)
-    plots = [
-        _utility_plot(compared, families, place_of, frame),
-        _wall_plot(families, place_of, frame),
+    plots = [each for each in plots if each.marks]
+    title = f"Against the {swept.title[0].lower()}{swept.title[1:]}"
+    charts = [
+        Chart(f"sweep-{name}", title, plots, max(len(plots), 2), caption),
+        _curves(compared, families, axis, swept),
     ]
-    caption = (
-        "Whiskers are one standard error of the paired difference from the best. A ring marks a "
-        "run that has not converged, or whose leave-one-out is unreliable."
-    )
-    title = f"Against the {SWEPT[swept].lower()}"
-    summary = Chart(f"sweep-{swept}", title, plots, 2, caption)
-    return [summary, _curves(compared, families, axis, swept)], _movements(families)
+    if follow := compared.models[0].job.follow:
+        chart, sentences = _followed(compared, lines, frame, follow)
+        return [replace(chart, name=f"followed-by-{name}"), *charts], sentences
+    return charts, _movements(families)
 
 
-def _colour(members: list[Assessment]) -> str:
-    model = members[0].job.model
-    return run_colour(model.prior, model.residual, model.transform)
+def _followed(
+    compared: Assessments, lines: list[Line], frame: Plot, follow: str
+) -> tuple[Chart, list[str]]:
+    data, plots, sentences = compared.data, [], []
+    followed = followed_in(data, follow)
+    for output in data.distinct_outputs:
+        label, marks = data.output_label(output), []
+        subject = f"the difference in {label}" if followed.is_difference else label
+        label = f"Difference in {label}" if followed.is_difference else label
+        for name, colour, members in lines:
+            found = {
+                x: (each, band)
+                for x, each in members.items()
+                if (band := each.outcome and each.outcome.followed)
+            }
+            if not found:
+                continue
+            x, bands = np.array([*found]), [band for _, band in found.values()]
+            y, lower, upper = np.array([[*vars(each).values()] for each in bands])[..., 0, output].T
+            marks.append(Mark(Shape.BAND, name, colour, x=x, lower=lower, upper=upper))
+            marks += dotted_line(
+                name, colour, x, y, np.array([each.converged for each, _ in found.values()])
+            )
+            ends = (with_interval(bands[at], 0, output) for at in (y.argmin(), y.argmax()))
+            sentence = f"Under {name}, {subject} runs from {' to '.join(ends)}."
+            if followed.is_difference:
+                is_clear = lower.min() > 0 or upper.max() < 0
+                sentence += " Its sign holds throughout." if is_clear else " Its sign is in doubt."
+            sentences.append(sentence)
+        plots.append(replace(frame, y_label=label, marks=marks))
+    caption = "Posterior means with 95% intervals."
+    return Chart(
+        "", f"Following {followed.label}", plots, min(max(len(plots), 2), 3), caption
+    ), sentences
 
 
-def _utility_plot(
-    compared: Assessments, families: Families, place_of: Placing, frame: Plot
-) -> Plot:
+def _utility_plot(compared: Assessments, lines: list[Line], frame: Plot) -> Plot:
     name, marks = compared.utility, []
     scale = 1 if name == LOG_DENSITY else 1 / len(compared.rows)
-    for label, members in families.items():
-        scored = [each for each in members if each.scores]
-        if not scored:
+    for label, colour, members in lines:
+        if not (scored := {x: each for x, each in members.items() if each.scores}):
             continue
-        best = compared.ranked[0].values(name)[0]
-        x = np.array([place_of(each) for each in scored])
-        y = scale * np.array([each.values(name)[0].sum() for each in scored])
-        reach = scale * np.array([error_of_sum(each.values(name)[0] - best) for each in scored])
-        sound = np.array([each.converged and not len(each.unreliable_rows) for each in scored])
-        style = label, _colour(members)
-        marks += [
-            Mark(Shape.WHISKERS, *style, x=x, lower=y - reach, upper=y + reach),
-            Mark(Shape.LINE, *style, x=x, y=y),
-            Mark(Shape.DOTS, *style, x=x[sound], y=y[sound]),
-            Mark(Shape.RINGS, *style, x=x[~sound], y=y[~sound]),
-        ]
+        best, values = (
+            compared.ranked[0].values(name)[0],
+            [each.values(name)[0] for each in scored.values()],
+        )
+        x, y = np.array([*scored]), scale * np.sum(values, axis=1)
+        reach = scale * np.array([error_of_sum(each - best) for each in values])
+        sound = np.array(
+            [each.converged and not len(each.unreliable_rows) for each in scored.values()]
+        )
+        marks.append(Mark(Shape.WHISKERS, label, colour, x=x, lower=y - reach, upper=y + reach))
+        marks += dotted_line(label, colour, x, y, sound)
     better = "higher" if name == LOG_DENSITY else "lower"
     title = f"{compared.method_title} ({better} is better)"
     return replace(frame, title=title, y_label=UTILITIES[name].title, marks=marks)
 
 
-def _wall_plot(families: Families, place_of: Placing, frame: Plot) -> Plot:
+def _wall_plot(lines: list[Line], frame: Plot) -> Plot:
     marks = []
-    for label, members in families.items():
+    for label, colour, members in lines:
         shares = {
-            place_of(each): 100 * each.outcome.wall_share
-            for each in members
+            x: 100 * each.outcome.wall_share
+            for x, each in members.items()
             if each.outcome and each.outcome.wall_share is not None
         }
         for shape in (Shape.LINE, Shape.DOTS) if shares else ():
-            marks.append(Mark(shape, label, _colour(members), x=list(shares), y=[*shares.values()]))
+            marks.append(Mark(shape, label, colour, x=list(shares), y=[*shares.values()]))
     title = "Draws within 10% of the bound"
     return replace(frame, title=title, y_label="% of draws", marks=marks, y_range=(-3, 103))
 
 
-def _curves(compared: Assessments, families: Families, axis: Axis, swept: str) -> Chart:
+def _curves(compared: Assessments, families: Families, axis: Axis, swept: Swept) -> Chart:
     data, plots = compared.data, []
     for label, members in families.items():
         for output in data.distinct_outputs:
@@ -129,11 +170,16 @@ def _curves(compared: Assessments, families: Families, axis: Axis, swept: str) -
                 marks.append(Mark(Shape.DASHED, "True curve", GREY, x=axis.x, y=truth))
             span = (-0.03, 1.03) if data.likelihood.is_categorical else None
             plots.append(Plot(label, axis.name, data.output_label(output), marks, y_range=span))
-    more = "a higher bound" if swept == "bound" else "more units"
-    caption = f"Posterior means. Darker lines have {more}."
+    caption = "Posterior means. Darker lines have higher values of the setting."
     columns = len(data.distinct_outputs) if len(data.distinct_outputs) in (2, 3) else 3
     chart = Chart(
-        f"curves-by-{swept}", "Predictions", plots, columns, caption, height=0.9, note=axis.note
+        f"curves-by-{swept.name}",
+        "Predictions",
+        plots,
+        columns,
+        caption,
+        height=0.9,
+        note=axis.note,
     )
     return chart.with_time_axes(data.coding)
 

@@ -25,6 +25,8 @@ class View:
     settings: tuple[str, ...] = ()  # the fields of PlotSettings whose controls it shows
     wide_parts: int = 0  # the first so many have a column for maximum likelihood too
     shows_priors: bool = False  # so that each fit's prior is sampled too, and its card shown
+    in_words: Callable[[Sequence[Fit], PlotContext], Table] | None = None  # a sentence for each
+    overlays: bool = False  # its charts hold all the runs together, and not one in each column
 
     def is_before_the_data(self, settings: PlotSettings) -> bool:
         return settings.before and "before" in self.settings
@@ -37,7 +39,7 @@ class View:
         return [fit.before_the_data if self.is_before_the_data(settings) else fit for fit in fits]
 
     def make(self, fits: Sequence[Fit], context: PlotContext) -> list[Chart | Table]:
-        parts = (part(fits, context) for part in self.parts)
+        parts = (part(fits, context) for part in filter(None, (self.in_words, *self.parts)))
         return [
             each.with_time_axes(context.data.coding) if isinstance(each, Chart) else each
             for each in parts

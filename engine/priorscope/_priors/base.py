@@ -122,6 +122,10 @@ class WeightPrior(Prior, ABC):
     def variables(self, first_column: int) -> list[Variable]:
         return self.tree.variables(first_column)
 
+    def top_log_density(self, weights: Floats, state: Floats) -> Floats:
+        """If it `has_hyperparameters`: the log density of what has nothing sampled above it."""
+        raise NotImplementedError
+
     @abstractmethod
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
         """A NamedTuple that implements `interface`, for one chain. Draws record `state`."""

@@ -87,6 +87,18 @@ class Gaussian(WeightPrior):
         return self.tree.add_group(label, width, sources, kind)
 
     @property
+    def usual_precisions(self) -> Floats:
+        """Each weight's 1/width²."""
+        return np.exp(self.tree.log_means)[self.nodes]
+
+    def top_log_density(self, weights: Floats, state: Floats) -> Floats:
+        is_fixed = np.isinf(self.tree.shapes)[self.nodes]
+        return self.log_hyperprior(state) - 0.5 * weights**2 @ (self.usual_precisions * is_fixed)
+
+    def log_hyperprior(self, state: Floats) -> Floats:
+        return self.tree.top_log_density(state)
+
+    @property
     def directions(self) -> Floats:
         """Each width with those under it. Nearly linear units can also trade γ against β."""
         if self.settings.data_weight == 0:  # whose draws are exact

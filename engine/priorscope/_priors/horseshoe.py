@@ -41,6 +41,10 @@ class Horseshoe(Gaussian):
         width = super().width(slot, sources)
         return Width(width.for_sources(sources), 1, 1) if SLOTS[slot].has_sources else width
 
+    def log_hyperprior(self, state: Floats) -> Floats:
+        halves = self.tree.top_gaps(state) / 2
+        return -np.logaddexp(halves, -halves).sum(axis=1)
+
     def kernel(self, network: Network, state: Floats, rng: Generator) -> "HorseshoeKernel":
         base, is_source = super().kernel(network, state, rng), np.array(self.tree.parents) >= 0
         floors = np.where(is_source[self.nodes], _SLAB_PRECISION, 0.0)

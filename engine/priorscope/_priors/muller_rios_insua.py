@@ -58,9 +58,19 @@ class MullerRiosInsua(Gaussian):
         labels += [(Kind.WIDTH, name) for name in (*sources, "output weights")]
         return [Variable(*label, column) for column, label in enumerate(labels, first_column)]
 
+    def top_log_density(self, weights: Floats, state: Floats) -> Floats:
+        """A Wishart's diagonal is Gamma, and independent of its correlations, which draws lack."""
+        layout, usual, width = self.layout, self.usual_precisions, self.layout.inputs + 1
+        means, logs = np.hsplit(state, [width + layout.outputs])
+        biases = slice(layout.beta_start, layout.beta_start + layout.outputs)
+        squares = means**2 @ np.r_[usual[:width], usual[-layout.outputs :]]
+        squares += weights[:, biases] ** 2 @ usual[biases]
+        gaps = logs - np.log(np.r_[usual[:width], usual[-1]])
+        dofs = np.r_[np.full(width, width), 1] + _SPARE_DOF
+        return ((gaps - np.exp(gaps)) @ dofs - squares) / 2
+
     def kernel(self, network: Network, state: Floats, rng: Generator) -> "Population":
-        layout, width = self.layout, self.layout.inputs + 1
-        usual = np.exp(np.array(self.tree.log_means)[self.nodes])
+        layout, width, usual = self.layout, self.layout.inputs + 1, self.usual_precisions
         state[:] = 0.0
         means, log_precisions = np.split(state, [width + layout.outputs])
         return Population(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
+from priorscope._cancelling import stop_if_cancelled
 from priorscope._runs.scheduler import HEAD_START, Scheduler, Step, Task, Visitor
 
 Result = TypeVar("Result")
@@ -45,3 +46,17 @@ class Series(Task, Generic[Result]):
 
     def fail(self, error: Exception) -> None:
         self.error, self.finished = error, True
+
+
+def last_of(values: Iterator[Result], visitor: Visitor | None) -> Result | None:
+    """Block while they are worked out, in turn with everyone else's steps."""
+    series = Series(values, visitor=visitor)
+    try:
+        with (lock := series.scheduler.lock):
+            while not lock.wait_for(series.is_dormant, 0.1):
+                stop_if_cancelled()
+    finally:
+        series.cancel()
+    if series.error:
+        raise series.error
+    return series.latest

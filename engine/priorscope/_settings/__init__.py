@@ -39,12 +39,15 @@ from priorscope._settings.presets import NO_PRESET, PRESETS, preset_in, with_pre
 from priorscope._settings.residuals import RESIDUALS, TRANSFORMS
 from priorscope._settings.sampler import FEW_CHAINS, MANY_CHAINS, NO_TIME_LIMIT, SamplerSettings
 from priorscope._settings.studies import (
+    AVERAGE,
     LOG_DENSITY,
     METHODS,
     MOST_MODELS,
     ComparisonSettings,
+    EvidenceSettings,
     GridSettings,
     ReproductionSettings,
     model_grid,
 )
+from priorscope._settings.sweeps import SWEPT, Swept
 from priorscope._settings.widths import SLOTS, Width, resized

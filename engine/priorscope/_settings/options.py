@@ -12,7 +12,12 @@ from priorscope._settings.model import ModelSettings
 from priorscope._settings.plots import PlotSettings
 from priorscope._settings.presets import PresetSettings
 from priorscope._settings.sampler import SamplerSettings
-from priorscope._settings.studies import ComparisonSettings, GridSettings, ReproductionSettings
+from priorscope._settings.studies import (
+    ComparisonSettings,
+    EvidenceSettings,
+    GridSettings,
+    ReproductionSettings,
+)
 
 
 class Option(NamedTuple):
@@ -63,7 +68,7 @@ FIT_OPTIONS: Options = {
     "Sampler": _options(SamplerSettings),
 }
 COMPARE_OPTIONS: Options = {
-    "Comparison": _options(GridSettings, ComparisonSettings),
+    "Comparison": _options(GridSettings, ComparisonSettings, EvidenceSettings),
     **FIT_OPTIONS,
     "Model": _options(
         ModelSettings, PresetSettings, without=("prior", "residual", *GridSettings.fields())

@@ -77,6 +77,12 @@ class PlotSettings(Settings):
         Number("Trace at", -1e100, 1e100, optional=True),
         "Where, along the horizontal axis, the prediction is taken.",
     )
+    follow: str | None = setting(
+        None,
+        Text("Follow"),
+        'A prediction such as "a=1, b=2", a contrast such as "a=1 vs a=0", or the name of an input '
+        "for its effect.",
+    )
     edit: str | None = setting(
         None,
         Choice("Edit", EDITS, optional=True),

@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 
 from priorscope._errors import PriorscopeError
 from priorscope._registry import PRIORS, UTILITIES
-from priorscope._settings.fields import Choice, Listed, Number, Settings, Text, setting
+from priorscope._settings.fields import Choice, Listed, Number, Settings, Switch, Text, setting
 from priorscope._settings.model import ModelSettings
+from priorscope._settings.plots import PlotSettings
 from priorscope._settings.sampler import SamplerSettings
+from priorscope._settings.sweeps import Sweeps
 
 LOG_DENSITY = "log-density"
 METHODS = {"loo": "Leave-one-out", "kfold": "k-fold", "test": "Test rows"}
 MOST_MODELS = 60
+AVERAGE = Choice("Average", ("stacking", "evidence"), help="How models are weighted.")
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,18 @@ class ComparisonSettings(Settings):
         LOG_DENSITY,
         Choice("Utility", UTILITIES),
         "What the plots measure. The verdict rests on log density.",
+    )
+    evidence: bool = setting(
+        False, Switch("Evidence"), "Also estimate each model's evidence, and give BIC and NIC."
+    )
+
+
+@dataclass(frozen=True)
+class EvidenceSettings(Settings):
+    effort: float = setting(
+        1.0,
+        Number("Effort", 0.1, 1000),
+        "For the evidence. Four times as much about halves its error.",
     )
 
 
@@ -68,6 +83,10 @@ class GridSettings(Settings):
         _several("transform", "Transforms"),
         "Give both to rank a fit of a positive target's logarithm against the plain one.",
     )
+    sweep: tuple[tuple[str, tuple[float, ...]], ...] = setting(
+        (), Sweeps("Sweep"), "Try each of these values of another setting, or of a width."
+    )
+    follow: str | None = PlotSettings.same_as("follow")
     across: str | None = setting(
         None,
         Text("Across", unset="the first numeric input"),
@@ -76,7 +95,9 @@ class GridSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in (name for name, values in vars(self).items() if values == ()):
+        for name in (
+            name for name, values in vars(self).items() if values == () and name != "sweep"
+        ):
             raise PriorscopeError(f"The list of {name} is empty. Give at least one.")
 
 

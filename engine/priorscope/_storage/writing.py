@@ -1,4 +1,4 @@
-"""Write a run as NetCDF, in the groups that ArviZ expects."""
+"""Write a run as NetCDF: the groups that ArviZ expects, and one of our own."""
 
 import io
 import json
@@ -7,74 +7,42 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import xarray as xr
 
 from priorscope._arrays import Floats
-from priorscope._cancelling import stop_if_cancelled
-from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._hierarchy import Kind
-from priorscope._models import Model
 from priorscope._registry import CATALOG
 from priorscope._runs import Snapshot, State, describe
-from priorscope._samplers import ACCEPTANCE
 from priorscope._settings import CLASSIFICATION, REGRESSION, RESIDUALS, DataSettings
 from priorscope._storage.format import OWN_GROUP
+from priorscope._storage.groups import arviz_groups
 
-_SAMPLE = ("chain", "draw")
-_NAMES = {
-    Kind.WEIGHT: ("weights", "weight"),
-    Kind.RELEVANCE: ("relevance", "input"),
-    Kind.WIDTH: ("width", "width_of"),
-    Kind.MEAN: ("unit_mean", "unit_mean_of"),
-    Kind.DISPERSION: ("overdispersion", "overdispersion_of"),
-    Kind.NOISE: ("sigma", "sigma_of"),
-    Kind.DOF: ("nu", "nu_of"),
-}
 _PRIORS_OF_FORMAT_2 = (
     *("flat", "jeffreys", "independence-jeffreys", "reference"),
     *("gaussian", "laplace", "hierarchical", "ard", "gp"),
 )
-_MOST_VALUES, _FEWEST_DRAWS = 10_000_000, 400  # for a variable with a value at every row
-_VALUES_AT_ONCE = 3_000_000
 
 
 def netcdf_of(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
     if not run.has_draws:
         raise PriorscopeError("The run has no draws yet. Wait for it first.")
-    model, data = run.model, run.model.data
-    rows = max(
-        len(data.train), 0 if new_inputs is None else len(new_inputs) * len(data.output_names)
+    about = attributes(run)
+    groups = arviz_groups(run, about, new_inputs)
+    tree = xr.DataTree.from_dict(
+        {"/": xr.Dataset(attrs=about), **groups, OWN_GROUP: _own_group(run)}
     )
-    draws = run.thinned(max(min(_MOST_VALUES // rows, 10 * model.most_draws), _FEWEST_DRAWS))
-    place = {"chain": np.arange(draws.shape[0]), "draw": np.arange(draws.shape[1])}
-    statistics = {
-        "acceptance_rate": (_SAMPLE, draws[..., ACCEPTANCE]),
-        "total_log_likelihood": (_SAMPLE, model.log_likelihoods(draws)),
-    }
-    groups = {
-        "posterior": _posterior(model, draws).assign_coords(place),
-        "log_likelihood": _log_likelihood(model, draws).assign_coords(place),
-        "sample_stats": xr.Dataset(statistics, place),
-        **_data_groups(data),
-    }
-    if new_inputs is not None:
-        index = {"row": np.arange(len(new_inputs))}
-        values = _by_chain(model.separately(_flat(draws), new_inputs), draws)
-        groups["predictions"] = xr.Dataset(
-            {"prediction": ((*_SAMPLE, "row", "output"), values)},
-            place | index | {"output": list(data.output_names)},
-        )
-        groups["predictions_constant_data"] = xr.Dataset(
-            {"x": (("row", "input"), new_inputs)}, index | {"input": list(data.input_names)}
-        )
+    content = io.BytesIO()
+    tree.to_netcdf(content, engine="h5netcdf")
+    return content.getvalue()
+
+
+def attributes(run: Snapshot) -> dict[str, Any]:
     settings = {
-        "data": _without_folders(data.settings),
-        "model": model.settings,
+        "data": _without_folders(run.model.data.settings),
+        "model": run.model.settings,
         "sampler": run.sampler,
     }
-    about = {
+    return {
         "priorscope_format": _oldest_format(run),
         "converged": int(run.converged),
         "message": describe(run),
@@ -82,13 +50,6 @@ def netcdf_of(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
         "inference_library_version": version("priorscope"),
         "settings": json.dumps({name: vars(part) for name, part in settings.items()}),
     }
-    groups["posterior"].attrs = dict(about)
-    tree = xr.DataTree.from_dict(
-        {"/": xr.Dataset(attrs=about), **groups, OWN_GROUP: _own_group(run)}
-    )
-    content = io.BytesIO()
-    tree.to_netcdf(content, engine="h5netcdf")
-    return content.getvalue()
 
 
 def _oldest_format(run: Snapshot) -> int:
@@ -115,56 +76,6 @@ def _without_folders(settings: DataSettings) -> DataSettings:
     if name == settings.source:
         return settings
     return replace(settings, source=f"./{name}" if name in CATALOG else name)
-
-
-def _flat(draws: Floats) -> Floats:
-    return draws.reshape(-1, draws.shape[-1])
-
-
-def _by_chain(values: Floats, draws: Floats) -> Floats:
-    """From draws on the last axis to chains and draws on the first two."""
-    return np.moveaxis(values, -1, 0).reshape(*draws.shape[:2], *values.shape[:-1])
-
-
-def _posterior(model: Model, draws: Floats) -> xr.Dataset:
-    fitted = _by_chain(model.at_probes(_flat(draws)), draws)
-    group = xr.Dataset(
-        {"fitted": ((*_SAMPLE, "probe", "output"), fitted)},
-        {"probe": np.arange(fitted.shape[2]), "output": list(model.data.output_names)},
-    )
-    for kind, (name, dimension) in _NAMES.items():
-        if members := [each for each in model.list_variables() if each.kind is kind]:
-            values = np.stack([each.values(draws) for each in members], axis=-1)
-            group[name] = (*_SAMPLE, dimension), values
-            group.coords[dimension] = [each.label for each in members]
-    return group
-
-
-def _log_likelihood(model: Model, draws: Floats) -> xr.Dataset:
-    rows, flat = model.data.train, _flat(draws)
-    step = max(1, _VALUES_AT_ONCE // (len(flat) * rows.outputs.shape[1]))
-    parts = [slice(start, start + step) for start in range(0, len(rows), step)]
-    values, is_whole = [], model.settings.data_weight == 1
-    for part in parts:
-        stop_if_cancelled()
-        found = (
-            model.forecast_own_rows(flat, part) if is_whole else model.forecast(flat, rows[part])
-        )
-        values.append(found.log_densities)
-    by_row = _by_chain(np.concatenate(values), draws)
-    return xr.Dataset({"y": ((*_SAMPLE, "row"), by_row)}, {"row": rows.numbers})
-
-
-def _data_groups(data: Dataset) -> dict[str, xr.Dataset]:
-    rows, outputs = data.train, {"output": list(data.output_names)}
-    observed: Any = ("row", "output"), rows.outputs
-    if data.likelihood.is_categorical:
-        observed = "row", rows.outputs.argmax(axis=1), {"meaning": "the class's place in output"}
-    inputs = {"x": (("row", "input"), rows.inputs), "probe_x": (("probe", "input"), data.probes)}
-    return {
-        "observed_data": xr.Dataset({"y": observed}, {"row": rows.numbers} | outputs),
-        "constant_data": xr.Dataset(inputs, {"row": rows.numbers, "input": list(data.input_names)}),
-    }
 
 
 def _own_group(run: Snapshot) -> xr.Dataset:

@@ -2,7 +2,12 @@
 
 from priorscope._studies.assessments import Assessment, Assessments, error_of_sum
 from priorscope._studies.batch import Batch, BatchResults, OutcomeCache
-from priorscope._studies.candidates import distinct_names, finished_candidates, grid_candidates
+from priorscope._studies.candidates import (
+    distinct_names,
+    finished_candidates,
+    grid_candidates,
+    swept_models,
+)
 from priorscope._studies.cross_validation import Candidate, CrossValidation
 from priorscope._studies.job import TEST, TRAINING, Job
 from priorscope._studies.journal import Journal
@@ -15,3 +20,4 @@ from priorscope._studies.scripts import (
 )
 from priorscope._studies.separate_chains import sample_separately
 from priorscope._studies.verdict import Ruling, verdict
+from priorscope._studies.weighing import evidence_from, evidence_jobs

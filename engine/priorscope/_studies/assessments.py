@@ -1,17 +1,31 @@
 """The models of a comparison, with whatever is known of each so far."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
-from priorscope._analysis import Scores, beat_probabilities, expected_utilities, pareto_limit
+from priorscope._analysis import (
+    Evidence,
+    Member,
+    Scores,
+    beat_probabilities,
+    expected_utilities,
+    pareto_limit,
+    stacking_weights,
+)
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data import Dataset, Rows
+from priorscope._models import new_model
 from priorscope._properties import cached_property
 from priorscope._registry import UTILITIES
 from priorscope._settings import LOG_DENSITY, METHODS
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
+from priorscope._studies.weighing import Weighed
+
+_NEGLIGIBLE_WEIGHT = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +36,11 @@ class Assessment:
     scores: Scores | None  # None until all its jobs are done
     unconverged: int  # of its runs, folds included
     problem: str | None
+    weighed: Weighed | None = None  # if its evidence was asked for
+
+    @property
+    def evidence(self) -> Evidence | None:
+        return self.weighed.evidence if self.weighed else None
 
     @property
     def name(self) -> str:
@@ -97,6 +116,39 @@ class Assessments:
     def ranked(self) -> list[Assessment]:
         """Those with scores, from the highest log predictive density down."""
         return sorted((each for each in self.models if each.scores), key=lambda each: -each.elpd)
+
+    @property
+    def has_evidence(self) -> bool:
+        return any(each.weighed for each in self.models)
+
+    @cached_property
+    def evidence_weights(self) -> dict[Assessment, float]:
+        """Each model's probability, if all that have evidence were equally likely before."""
+        logs = {each: each.evidence.log for each in self.models if each.evidence}
+        return dict(zip(logs, softmax([*logs.values()]).tolist() if logs else (), strict=True))
+
+    @cached_property
+    def stacking_weights(self) -> dict[Assessment, float]:
+        densities = np.array([each.values()[0] for each in self.ranked])
+        return dict(
+            zip(
+                self.ranked,
+                stacking_weights(densities).tolist() if self.ranked else (),
+                strict=True,
+            )
+        )
+
+    def members(
+        self, weights: dict[Assessment, float], inputs_of: Callable[[Dataset], Floats]
+    ) -> list[Member]:
+        """Of an average with these weights. `inputs_of` codes the rows to predict for."""
+        found = []
+        for each, weight in weights.items():
+            job, sample = each.job, each.outcome.sample if each.outcome else None
+            if weight > _NEGLIGIBLE_WEIGHT and sample is not None:
+                model = job.finished.model if job.finished else new_model(job.data, job.model)
+                found.append(Member(model, sample, inputs_of(job.data), weight))
+        return found
 
     @cached_property
     def _bootstraps(self) -> dict[str, Floats]:

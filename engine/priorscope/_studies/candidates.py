@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 
 from priorscope._arrays import Floats
 from priorscope._colours import graded, run_colour
@@ -10,11 +11,12 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._registry import ACTIVATIONS
 from priorscope._runs import Snapshot
-from priorscope._settings import MOST_MODELS, ModelSettings, SamplerSettings
+from priorscope._settings import MOST_MODELS, SLOTS, SWEPT, ModelSettings, SamplerSettings, Swept
 from priorscope._studies.cross_validation import Candidate
 from priorscope._studies.job import Job
 
 Recipe = tuple[Dataset, ModelSettings, SamplerSettings]
+Phrase = Callable[[Dataset, ModelSettings, SamplerSettings], str]
 
 
 def _counted(count: float, noun: str) -> str:
@@ -36,14 +38,18 @@ def _inputs(names: tuple[str, ...]) -> str:
     return " + ".join(names) if len(names) < 3 else _counted(len(names), "input")
 
 
+def _widths(data: Dataset, model: ModelSettings, sampler: SamplerSettings) -> str:
+    return " ".join(text for _, text in model.widths)
+
+
 # An empty phrase means that the model ignores the setting.
-_PHRASES: tuple[Callable[[Dataset, ModelSettings, SamplerSettings], str], ...] = (
+_PHRASES: tuple[Phrase, ...] = (
     lambda data, model, sampler: _units(model),
     lambda data, model, sampler: f"B = {model.bound:g}" if model.uses("bound") else "",
     lambda data, model, sampler: _activation(model),
     lambda data, model, sampler: f"ν = {model.weight_dof:g}" if model.uses("weight_dof") else "",
     lambda data, model, sampler: f"weight {model.data_weight:g}",
-    lambda data, model, sampler: " ".join(text for _, text in model.widths),
+    _widths,
     lambda data, model, sampler: _inputs(data.coding.sources),
     lambda data, model, sampler: "standardised" if data.settings.standardize else "unscaled",
     lambda data, model, sampler: _counted(len(data.train), "row"),
@@ -52,10 +58,26 @@ _PHRASES: tuple[Callable[[Dataset, ModelSettings, SamplerSettings], str], ...] =
 )
 
 
-def distinct_names(recipes: Sequence[Recipe]) -> list[str]:
+_NAMED = ("hidden", "bound", "weight_dof", "data_weight")  # by those phrases
+
+
+def _swept_phrase(swept: Swept, data: Dataset, model: ModelSettings, _: SamplerSettings) -> str:
+    if not swept.matters_to(model, data.likelihood.has_residuals):
+        return ""
+    return f"{swept.name.replace('_', ' ')} {swept.value_in(model):g}"
+
+
+def distinct_names(recipes: Sequence[Recipe], swept: Collection[str] = ()) -> list[str]:
     """Each model's title, with only those settings that differ among them."""
     parts = [[model.title] for _, model, _ in recipes]
-    for phrase in _PHRASES:
+    further: list[Phrase] = [
+        partial(_swept_phrase, SWEPT[name])
+        for name in swept
+        if name in SWEPT and name not in _NAMED
+    ]
+    # A swept width has its own phrase.
+    usual = [each for each in _PHRASES if each is not _widths or not SLOTS.keys() & swept]
+    for phrase in (*usual, *further):
         phrases = [phrase(*recipe) for recipe in recipes]
         if len(set(phrases) - {""}) > 1:
             for own, text in zip(parts, phrases, strict=True):
@@ -74,6 +96,19 @@ def graded_colours(models: Sequence[ModelSettings]) -> list[str]:
     return [next(shades[hue]) for hue in hues]
 
 
+def swept_models(data: Dataset, models: Sequence[ModelSettings], name: str) -> list[ModelSettings]:
+    """Those to which a setting makes a difference."""
+    return [each for each in models if SWEPT[name].matters_to(each, data.likelihood.has_residuals)]
+
+
+def _varied(data: Dataset, model: ModelSettings, values: Mapping[str, object]) -> ModelSettings:
+    model = model.with_values(values)
+    for slot in values:
+        if slot in SLOTS and swept_models(data, [model], slot):
+            model = SWEPT[slot].set_in(model, values[slot])
+    return model.essential()
+
+
 def grid_candidates(
     data: Dataset,
     models: Sequence[ModelSettings],
@@ -83,7 +118,7 @@ def grid_candidates(
 ) -> list[Candidate]:
     """Every model at every combination of the swept values that makes a difference to it."""
     varied = (
-        model.with_values(dict(zip(swept, values, strict=True))).essential()
+        _varied(data, model, dict(zip(swept, values, strict=True)))
         for model in models
         for values in itertools.product(*swept.values())
     )
@@ -92,7 +127,7 @@ def grid_candidates(
         raise PriorscopeError(
             f"That makes {len(distinct)} models, and the limit is {MOST_MODELS}. List fewer."
         )
-    names = distinct_names([(data, model, sampler) for model in distinct])
+    names = distinct_names([(data, model, sampler) for model in distinct], swept)
     jobs = [
         Job(name, data, model, sampler, line=line)
         for name, model in zip(names, distinct, strict=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from priorscope._analysis import assign_folds, corrected_k_fold
+from priorscope._analysis import assign_folds, corrected_k_fold, followed_in
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._likelihoods import require_utility
@@ -11,6 +11,7 @@ from priorscope._settings import NO_TIME_LIMIT, ComparisonSettings
 from priorscope._studies.assessments import Assessment, Assessments
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.job import LEAVE_ONE_OUT, TEST, TRAINING, Job
+from priorscope._studies.weighing import Weighing
 
 _SCORED_IN_FULL = {"loo": LEAVE_ONE_OUT, "kfold": TRAINING, "test": TEST}
 
@@ -20,20 +21,30 @@ Candidate = tuple[Job, str]  # a fit to all training rows, and its colour
 
 class CrossValidation:
     def __init__(
-        self, candidates: Sequence[Candidate], settings: ComparisonSettings, seed: int
+        self,
+        candidates: Sequence[Candidate],
+        settings: ComparisonSettings,
+        seed: int,
+        follow: str | None = None,
+        effort: float = 1.0,
     ) -> None:
         self._settings, data = settings, candidates[0][0].data
         _require_comparable([job for job, _ in candidates], settings)
+        for own in {job.data for job, _ in candidates} if follow else ():
+            followed_in(own, follow or "")  # refuses a mistake before any work
+        scored = (_SCORED_IN_FULL[settings.cv],)
         self._candidates = [
-            (replace(job, scored=(_SCORED_IN_FULL[settings.cv],), is_compared=True), colour)
+            (replace(job, scored=scored, is_compared=True, follow=follow), colour)
             for job, colour in candidates
         ]
         self._folds = assign_folds(data, settings.folds, seed) if settings.cv == "kfold" else None
         self._divided: dict[Dataset, list[Dataset]] = {}  # models on the same data share them
         self._parts = [self._fold_jobs(job) for job, _ in candidates]
-        self.jobs = [job for job, _ in self._candidates] + [
-            job for own in self._parts for job in own
-        ]
+        self._weighings = {
+            job: Weighing(job, seed, effort) for job, _ in self._candidates if settings.evidence
+        }
+        further = [*self._parts, *(each.jobs for each in self._weighings.values())]
+        self.jobs = [job for job, _ in self._candidates] + [job for own in further for job in own]
 
     def _fold_jobs(self, full: Job) -> list[Job]:
         if self._folds is None:
@@ -68,7 +79,10 @@ class CrossValidation:
             if job.key in results.failures
         )
         unconverged = sum(not each.converged for each in done)
-        return Assessment(full, colour, results[full], scores, unconverged, next(problems, None))
+        weighed = self._weighings[full].assess(results) if self._weighings else None
+        return Assessment(
+            full, colour, results[full], scores, unconverged, next(problems, None), weighed
+        )
 
 
 def _require_comparable(jobs: list[Job], settings: ComparisonSettings) -> None:

@@ -8,10 +8,17 @@ import numpy as np
 
 from priorscope._analysis import (
     FEWEST_TRUSTED_DRAWS,
+    Answer,
+    Band,
     Scores,
+    bic,
+    climb,
     curve_of,
+    draws_for_effects,
     estimate_at,
+    followed_in,
     hyperparameter_records,
+    nic,
     pareto_limit,
     score_leaving_one_out,
     score_new_rows,
@@ -22,7 +29,7 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._models import Model, improving_fits, new_model
 from priorscope._properties import cached_property
-from priorscope._runs import Snapshot, Visitor, describe, start_run
+from priorscope._runs import Snapshot, Visitor, describe, last_of, start_run
 from priorscope._settings import FEW_CHAINS, NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.outcome import Outcome
 
@@ -30,7 +37,7 @@ LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
 _MOST_DRAWS, _FEWEST_DRAWS = 4096, 200
 _MICROSECONDS_FOR_A_CHAIN = 10e6
 _ITERATION_RANGE = (256, 65_536)
-_MOST_REFITS = 10
+_MOST_REFITS, _MOST_SAMPLED_VALUES = 10, 100_000
 _NO_REPLAY = 1e12  # iterations a second
 
 
@@ -44,18 +51,31 @@ class Job:
     line: Floats | None = None  # the inputs at which to take the curve
     finished: Snapshot | None = None  # a run that makes sampling needless
     is_compared: bool = False  # whether its hyperparameters and training predictions are wanted
+    follow: str | None = None  # a prediction, an effect or a contrast to estimate
+    replicate: int | None = None  # asks for this estimate of the evidence, in place of a fit
+    effort: float = 1.0  # of that
 
     @cached_property
     def key(self) -> str:
         line = None if self.line is None else self.line.tobytes()
         length = self.finished and self.finished.iteration
         fitted = self.data.digest, self.model, self.sampler, length
-        parts = fitted, self.scored, line, self.is_compared
+        parts = (
+            fitted,
+            self.scored,
+            line,
+            self.is_compared,
+            self.follow,
+            self.replicate,
+            self.effort,
+        )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
     def perform(self, visitor: Visitor | None) -> Outcome:
         if self.sampler is None:
             return self._optimise()
+        if self.replicate is not None:
+            return self._weigh((self.sampler.seed, self.replicate), visitor)
         run = self.finished or self._sample(self.sampler, visitor)
         model, check = run.model, run.check
         draws, agree, inputs = _scored_draws(run), run.converged, self.data.train.inputs
@@ -76,7 +96,21 @@ class Job:
             scores=scores,
             curve=None if self.line is None else curve_of(model, draws, self.line, agree),
             fitted=estimate_at(model, draws, inputs, agree) if self.is_compared else None,
+            followed=self._followed(run) if self.follow else None,
+            sample=_small_sample(run) if self.is_compared else None,
         )
+
+    def _weigh(self, seed: tuple[int, int], visitor: Visitor | None) -> Outcome:
+        log = last_of(climb(self.data, self.model, self.effort, seed), visitor)
+        assert log is not None
+        return Outcome(converged=True, message="", draws=0, figures={"log evidence": log})
+
+    def _followed(self, run: Snapshot) -> Band:
+        draws, followed = (
+            run.pooled(draws_for_effects(run.model)),
+            followed_in(self.data, self.follow or ""),
+        )
+        return Answer.of(run.model, draws, followed, 0.95).summary
 
     def _scores(self, model: Model, draws: Floats, agree: bool) -> dict[str, Scores]:
         rows = {TRAINING: self.data.train, TEST: self.data.test}
@@ -124,11 +158,14 @@ class Job:
         for best in improving_fits(self.data, self.model.hidden, self.model.activation):  # noqa: B007
             stop_if_cancelled()
         model, draws, line = best.model, best.weights[None, None], self.line
+        figures = {"log-likelihood": best.log_likelihood, "largest weight": best.largest_weight}
+        if self.is_compared:
+            figures |= {"BIC": bic(best), "NIC": nic(best), "diverging": float(best.diverging)}
         return Outcome(
             converged=True,
             message=best.describe(),
             draws=1,
-            figures={"log-likelihood": best.log_likelihood, "largest weight": best.largest_weight},
+            figures=figures,
             scores=self._scores(model, draws, agree=True),
             curve=None if line is None else curve_of(model, draws, line),
             units=None if line is None else model.unit_contributions(best.weights, line, 0),
@@ -137,6 +174,11 @@ class Job:
 
 def _scored_draws(run: Snapshot) -> Floats:
     return run.thinned(max(min(_MOST_DRAWS, 5 * run.model.most_draws), _FEWEST_DRAWS))
+
+
+def _small_sample(run: Snapshot) -> Floats:
+    most = np.clip(_MOST_SAMPLED_VALUES // run.model.draw_size, _FEWEST_DRAWS, _MOST_DRAWS // 2)
+    return run.pooled(min(int(most), run.model.most_draws)).copy()
 
 
 def affordable_iterations(model: Model, sampler: SamplerSettings) -> int:

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from priorscope._analysis import Curve, Estimate, Scores
+from priorscope._analysis import Band, Curve, Estimate, Scores
 from priorscope._arrays import Floats
 
 
@@ -18,20 +18,23 @@ class Outcome:
     rhat: float | None = None
     ess: float | None = None
     wall_share: float | None = None
-    figures: dict[str, float] = field(default_factory=dict)  # of a maximum-likelihood fit
+    figures: dict[str, float] = field(default_factory=dict)  # of maximum likelihood, or evidence
     hyperparameters: list[dict[str, Any]] = field(default_factory=list)
     scores: dict[str, Scores] = field(default_factory=dict)
     curve: Curve | None = None
     fitted: Estimate | None = None  # at every training row
     units: Floats | None = None  # of a maximum-likelihood fit, along the curve
+    followed: Band | None = None  # with one row
+    sample: Floats | None = None  # enough draws to average its predictions with other models'
 
     def write(self, file: IO[bytes]) -> None:
-        parts = {"curve": self.curve, "fitted": self.fitted}
-        plain = {k: v for k, v in vars(self).items() if k not in ("scores", "units", *parts)}
+        parts = {"curve": self.curve, "fitted": self.fitted, "followed": self.followed}
+        tables = {"units": self.units, "sample": self.sample}
+        plain = {k: v for k, v in vars(self).items() if k not in ("scores", *tables, *parts)}
         arrays: dict[str, Any] = {"plain": json.dumps([plain, list(self.scores)])}
         for owner, part in {**self.scores, **parts}.items():
             arrays |= {f"{owner}.{name}": each for name, each in vars(part).items()} if part else {}
-        arrays |= {} if self.units is None else {"units": self.units}
+        arrays |= {name: each for name, each in tables.items() if each is not None}
         np.savez(file, **arrays)
 
     @classmethod
@@ -49,4 +52,6 @@ class Outcome:
             curve=Curve(**part("curve")) if part("curve") else None,
             fitted=Estimate(**part("fitted")) if part("fitted") else None,
             units=arrays.get("units"),
+            followed=Band(**part("followed")) if part("followed") else None,
+            sample=arrays.get("sample"),
         )

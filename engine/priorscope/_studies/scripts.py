@@ -105,6 +105,7 @@ def sweep_script(
         shared["transform"] = transforms
     if widths := {f"{model.prior}.{slot}": text for model in models for slot, text in model.widths}:
         shared["widths"] = widths
+    shared = {k: v for k, v in shared.items() if k not in options.get("sweep", ())}
     comparing = _call("compare", source_code(data.settings.source), shared | options)
     return _script(f"comparison = {comparing}\ncomparison.print()")
 

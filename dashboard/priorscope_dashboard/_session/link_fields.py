@@ -1,0 +1,84 @@
+"""Settings as named pieces of text, which links and lessons are made of."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from priorscope._errors import PriorscopeError, unknown
+from priorscope._settings import Choice, Field, Listed, Number, Text, from_json
+from priorscope_dashboard._session.pins import MOST_PINS, Pin
+from priorscope_dashboard._session.settings import NAMES, PageSettings
+
+_PLAIN_WORD = re.compile(r"[\w.-]+")
+_PIN_PARTS = ("data", "model", "sampler")
+
+
+def fields_of(settings: PageSettings) -> dict[str, str]:
+    pins = _as_json([_pin_differences(pin, settings) for pin in settings.pins])
+    return {name: _spell(settings.get(name)) for name in NAMES} | {"pins": pins}
+
+
+def _as_json(value: Any) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def _spell(value: Any) -> str:
+    if value is None or isinstance(value, str):
+        return value or ""
+    if not isinstance(value, tuple):
+        return _as_json(value).removesuffix(".0").replace("Infinity", "inf")
+    words = [each if isinstance(each, str) else _spell(each) for each in value]
+    is_flat = value and not any(isinstance(each, tuple) for each in value)
+    return (
+        ",".join(words) if is_flat and all(map(_PLAIN_WORD.fullmatch, words)) else _as_json(value)
+    )
+
+
+def _pin_differences(pin: Pin, settings: PageSettings) -> dict[str, Any]:
+    """Only what differs from the link's own settings."""
+    differences: dict[str, Any] = {"slot": pin.slot}
+    for part in _PIN_PARTS:
+        usual = vars(getattr(settings, part))
+        differences |= {k: v for k, v in vars(getattr(pin, part)).items() if v != usual[k]}
+    return differences
+
+
+def with_fields(settings: PageSettings, given: Mapping[str, str]) -> tuple[PageSettings, list[str]]:
+    """The settings with every field that could be applied, and what was wrong with the others."""
+    problems = [
+        str(unknown("field", name, NAMES)).partition(" Choose")[0]
+        for name in given
+        if name not in (*NAMES, "pins")
+    ]
+    is_started = settings.view.started and "started" not in given
+    for name in (name for name in (*NAMES, "pins") if name in given):
+        try:
+            if name == "pins":
+                value = _pins(given[name], settings)
+            else:
+                value = _parse(given[name], PageSettings.field_of(name))
+            settings = settings.changed(**{name: value})
+            is_started = is_started or settings.view.started
+        except PriorscopeError as error:
+            problems.append(f"{name}: {error}")
+    return settings.changed(started=is_started), problems
+
+
+def _parse(text: str, field: Field) -> Any:
+    if not text:
+        return [] if isinstance(field, Listed) else None
+    is_json = text.startswith("[") and not isinstance(field, Choice | Text)
+    return from_json(text) if is_json else field.parse(text)
+
+
+def _pins(text: str, settings: PageSettings) -> tuple[Pin, ...]:
+    entries = from_json(text or "[]")
+    if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
+        raise PriorscopeError("It must list the settings of each pinned run.")
+    pins = {}
+    for entry in entries:
+        slot = Number("A pin's slot", 1, MOST_PINS, whole=True).checked(entry.get("slot"))
+        data, model, sampler = (getattr(settings, part).with_values(entry) for part in _PIN_PARTS)
+        pins[slot] = Pin(int(slot or 0), data, model, sampler)
+    return tuple(pins.values())

@@ -1,0 +1,320 @@
+"""The public view of a comparison."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorscope._analysis import Axis, Curve, Estimate, averaged_band, difference
+from priorscope._api.answers import band_table
+from priorscope._api.frames import TableLike, along, as_lists, as_records, by_output, rows_for, warn
+from priorscope._api.reports import Report
+from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._likelihoods import require_utility
+from priorscope._plots import (
+    Table,
+    comparison_findings,
+    describe_weights,
+    print_findings,
+    sweep_charts,
+)
+from priorscope._settings import AVERAGE, LEVEL, LOG_DENSITY, SWEPT
+from priorscope._studies import Assessment, Assessments, BatchResults, error_of_sum, verdict
+
+_JSON_FORMAT = 1
+
+
+class Comparison(Report):
+    """Several models' predictive scores. `compare` makes one."""
+
+    __module__ = "priorscope"
+
+    def __init__(self, _compared: Assessments, _axis: Axis, _results: BatchResults) -> None:
+        self._compared, self._axis = _compared, _axis
+        found = comparison_findings(_compared, _axis)
+        for swept in SWEPT:
+            charts, notes = sweep_charts(_compared, _axis, swept)
+            found = replace(found, charts=[*found.charts, *charts], notes=[*found.notes, *notes])
+        if _compared.has_evidence or _compared.models[0].job.follow:  # what was asked for leads
+            leading = ("followed-", "sweep-")
+            found = replace(
+                found,
+                charts=sorted(found.charts, key=lambda each: not each.name.startswith(leading)),
+            )
+        super().__init__("comparison", found, _results)
+
+    @property
+    def verdict(self) -> str:
+        """Which model predicts best, or why that cannot be said, in words meant for people."""
+        return verdict(self._compared).text
+
+    @property
+    def ruling(self) -> str:
+        """One of winner, no-difference, unreliable, not-converged and incomplete."""
+        return str(verdict(self._compared).ruling)
+
+    @property
+    def winner(self) -> str | None:
+        """The best model's name, if the ruling is "winner"."""
+        return verdict(self._compared).winner
+
+    @property
+    def provisional_winner(self) -> str | None:
+        """If runs have not converged, any whose lead clearly survives the error between chains."""
+        return verdict(self._compared).provisional_winner
+
+    @property
+    def models(self) -> pd.DataFrame:
+        """A row for each model, in the order given, indexed by name."""
+        return pd.DataFrame([model_record(each) for each in self._compared.models]).set_index(
+            "name"
+        )
+
+    @property
+    def evidence(self) -> pd.DataFrame:
+        """Each model's log evidence, its error, whether its replicates agree, BIC and NIC.
+
+        Higher is better for all. It needs `evidence=True`.
+        """
+        self._require_evidence()
+        rows = []
+        for each in self._compared.models:
+            assert each.weighed
+            found = {
+                name: getattr(each.evidence, name, None)
+                for name in ("log", "error", "agree", "approximate")
+            }
+            criteria = {name: getattr(each.weighed, name) for name in ("bic", "nic", "problem")}
+            rows.append({"name": each.name} | found | criteria)
+        return (
+            pd.DataFrame(rows)
+            .set_index("name")
+            .astype(dict.fromkeys(["log", "error", "bic", "nic"], float))
+        )
+
+    @property
+    def followed(self) -> pd.DataFrame:
+        """What `follow` asked for, with a row for each model and `predict`'s columns, at 95%."""
+        if not self._compared.models[0].job.follow:
+            raise PriorscopeError('Nothing was followed. Compare with, say, follow="a=1 vs a=0".')
+        found = {
+            each.name: band
+            for each in self._compared.models
+            if (band := each.outcome and each.outcome.followed)
+        }
+        parts = [by_output(self._compared.data, band, [name]) for name, band in found.items()]
+        return pd.concat(parts).rename_axis("name") if parts else pd.DataFrame()
+
+    def weights(self, average: str = "stacking") -> "pd.Series[float]":
+        """Each model's share in an average. One without scores or evidence has none.
+
+        Args:
+            average: "stacking", for the mixture that predicts held-out rows best, or "evidence".
+        """
+        weights = self._weights(average)
+        shares = {each.name: weights.get(each, 0.0) for each in self._compared.models}
+        return pd.Series(shares, name=average).rename_axis("name")
+
+    def predict(
+        self,
+        rows: TableLike,
+        *,
+        average: str = "stacking",
+        level: float = 0.95,
+        noise: bool = False,
+    ) -> pd.DataFrame:
+        """The mean and band at each row, averaged over the models, as `Result.predict` gives them.
+
+        Args:
+            rows: A table's path, a DataFrame or a dict of columns.
+            average: As for `weights`.
+            level: The probability inside the band.
+            noise: Give the band of a new number or count, and not that of its mean.
+        """
+        LEVEL.checked(level)
+        compared, weights = self._compared, self._weights(average)
+        read = {
+            data: rows_for(data, rows) for data in dict.fromkeys(each.job.data for each in weights)
+        }
+        if not (members := compared.members(weights, lambda data: read[data].inputs)):
+            raise PriorscopeError(f"No model has a weight by {average} yet. Wait for the jobs.")
+        notes = [*dict.fromkeys(note for each in read.values() for note in each.notes)]
+        for each in (each for each, weight in weights.items() if weight >= 0.01):
+            notes += [] if each.converged else [f"{each.name} has not converged."]
+            if average == "evidence" and each.evidence and not each.evidence.agree:
+                notes.append(f"{each.name}: {each.evidence.message}")
+        warn(notes)
+        band, index = averaged_band(members, level, noise), next(iter(read.values())).index
+        return by_output(
+            compared.data, band, index, notes=notes, level=level, noise=noise, average=average
+        )
+
+    def _require_evidence(self) -> None:
+        if not self._compared.has_evidence:
+            raise PriorscopeError("The evidence was not estimated. Compare with evidence=True.")
+
+    def _weights(self, average: str) -> dict[Assessment, float]:
+        if AVERAGE.checked(average) == "stacking":
+            return self._compared.stacking_weights
+        self._require_evidence()
+        return self._compared.evidence_weights
+
+    def probabilities(self, utility: str = LOG_DENSITY) -> pd.DataFrame:
+        """That the row's model predicts better than the column's.
+
+        Args:
+            utility: "log-density", or another of the task's utilities, such as "brier".
+        """
+        names = self._ranked_names(utility)
+        return pd.DataFrame(self._compared.probabilities(utility), names, names)
+
+    def expected_utilities(self, utility: str = LOG_DENSITY) -> pd.DataFrame:
+        """Paired bootstrap draws of each model's mean utility for a row.
+
+        Args:
+            utility: "log-density", or another of the task's utilities, such as "brier".
+        """
+        names = self._ranked_names(utility)
+        return pd.DataFrame(dict(zip(names, self._compared.bootstrap(utility), strict=True)))
+
+    def pointwise(self, name: str) -> pd.DataFrame:
+        """One model's utilities and Pareto k at each row, indexed by its place in the table.
+
+        Args:
+            name: The model's name, as in `models`.
+        """
+        model = self._model(name)
+        if model.scores is None:
+            raise PriorscopeError(
+                f"{quoted(name)} has no scores. {model.problem or 'Wait for it.'}"
+            )
+        columns = {each: model.values(each)[0] for each in model.job.data.likelihood.utilities}
+        index = pd.Index(self._compared.rows.numbers, name="row")
+        return pd.DataFrame(columns | {"pareto_k": model.scores.pareto_k}, index)
+
+    def curve(self, name: str) -> pd.DataFrame:
+        """One model's mean, 95% band and Monte Carlo error along the `across` input.
+
+        Args:
+            name: The model's name, as in `models`.
+        """
+        return self._along_axis(self._curve(name))
+
+    def difference(self, first: str, second: str) -> pd.DataFrame:
+        """The first model's mean curve minus the second's, with its Monte Carlo error.
+
+        Args:
+            first: A model's name, as in `models`.
+            second: The name of the model to subtract.
+        """
+        return self._along_axis(difference(self._curve(first), self._curve(second)))
+
+    def to_dict(self, predictions: pd.DataFrame | None = None) -> dict[str, Any]:
+        """Plain values, which are the JSON of `priorscope compare --json`.
+
+        Args:
+            predictions: What `predict` returned, to include.
+        """
+        compared, chances = self._compared, self.probabilities().to_dict("index")
+        names = [each.name for each in compared.models]
+        return {
+            "format": _JSON_FORMAT,
+            "task": compared.data.task,
+            "cv": compared.method,
+            "folds": compared.folds if compared.method == "kfold" else None,
+            "rows_scored": len(compared.rows),
+            "rows_dropped": compared.data.rows_dropped,
+            "notes": list(compared.data.notes),
+            "models": [
+                model_record(each) | {"refitted_rows": each.refitted_rows.tolist()}
+                for each in compared.models
+            ],
+            "probabilities": [[chances.get(row, {}).get(to) for to in names] for row in names],
+            "ruling": self.ruling,
+            "winner": self.winner,
+            "provisional_winner": self.provisional_winner,
+            "verdict": self.verdict,
+            "weights": {
+                way: self.weights(way).tolist()
+                for way in [*AVERAGE.options][: 1 + compared.has_evidence]
+            },
+            "evidence": as_records(self.evidence) if compared.has_evidence else None,
+            "followed": {"models": list(self.followed.index), "values": as_lists(self.followed)}
+            if compared.models[0].job.follow
+            else None,
+            "predictions": {} if predictions is None else as_lists(predictions),
+        }
+
+    def print(self, predictions: pd.DataFrame | None = None) -> None:
+        """Print the ranking, who beats whom, and the verdict, as the command line does.
+
+        Args:
+            predictions: What `predict` returned, to list as well.
+        """
+        found = self._findings
+        rows = [
+            {"Model": f"{rank}. {name}"}
+            | {str(to): None if to == rank else f"{p:.0%}" for to, p in enumerate(row, start=1)}
+            for rank, (name, row) in enumerate(self.probabilities().iterrows(), start=1)
+        ]
+        beats = Table("beats", "Probability that the row beats the column", pd.DataFrame(rows))
+        gaps = [f"Curves: {each.caption}" for each in found.charts if each.name == "differences"]
+        tables = [*found.tables, beats] if len(rows) > 1 else found.tables
+        if predictions is not None:
+            numbered = predictions.set_axis(pd.RangeIndex(1, len(predictions) + 1, name="row"))
+            title = f"Predictions, averaged by {predictions.attrs['average']}"
+            tables = [*tables, band_table("predictions", title, numbered)]
+            shares = describe_weights(self._weights(predictions.attrs["average"]))
+            gaps.append(f"The average gives {shares}.")
+        print_findings(replace(found, tables=tables, notes=[*found.notes, *gaps]))
+
+    def _ranked_names(self, utility: str) -> list[str]:
+        require_utility(utility, self._compared.data)
+        return [each.name for each in self._compared.ranked]
+
+    def _model(self, name: str) -> Assessment:
+        models = {each.name: each for each in self._compared.models}
+        if name not in models:
+            raise unknown("model", name, models)
+        return models[name]
+
+    def _curve(self, name: str) -> Curve:
+        model = self._model(name)
+        if not (model.outcome and model.outcome.curve):
+            reason = "It has other inputs." if model.outcome else model.problem or "Wait for it."
+            raise PriorscopeError(f"{quoted(name)} has no curve. {reason}")
+        return model.outcome.curve
+
+    def _along_axis(self, statistics: Curve | Estimate) -> pd.DataFrame:
+        data = self._compared.data
+        return by_output(data, statistics, along(data, self._axis.name, self._axis.x))
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {len(self._compared.models)} models. {self.verdict}>"
+
+
+def model_record(assessed: Assessment) -> dict[str, object]:
+    """Plain values, with None for what is unknown or does not apply."""
+    model, outcome, scores = assessed.job.model, assessed.outcome, assessed.scores
+    reweighted = scores and not np.isnan(scores.pareto_k).all()
+    return {
+        "name": assessed.name,
+        "prior": model.prior,
+        "residual": model.residual,
+        "hidden": ("inf" if model.is_infinite else model.hidden) if model.uses("hidden") else None,
+        "bound": model.bound if model.uses("bound") else None,
+        "elpd": assessed.elpd if scores else None,
+        "se": error_of_sum(assessed.values()[0]) if scores else None,
+        "monte_carlo_error": assessed.monte_carlo_error if scores else None,
+        **{
+            name.replace("-", "_"): float(assessed.values(name)[0].mean()) if scores else None
+            for name in assessed.job.data.likelihood.utilities[1:]
+        },
+        "converged": assessed.converged,
+        "rhat": outcome.rhat if outcome else None,
+        "ess": outcome.ess if outcome else None,
+        "wall_share": outcome.wall_share if outcome else None,
+        "unreliable_rows": assessed.unreliable_rows.tolist() if reweighted else None,
+        "error": assessed.problem,
+    }

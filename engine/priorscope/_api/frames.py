@@ -1,0 +1,61 @@
+"""The tables that the public interface takes and returns."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from priorscope._arrays import Floats
+from priorscope._data import Dataset, NewRows, read_new_rows
+from priorscope._errors import PriorscopeError, PriorscopeWarning
+from priorscope._tables import TimeKind, as_frame, as_moments
+
+TableLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any]
+
+
+def rows_for(data: Dataset, rows: TableLike | NewRows) -> NewRows:
+    if not isinstance(rows, NewRows):
+        return read_new_rows(
+            data, Path(rows) if isinstance(rows, str | os.PathLike) else as_frame(rows)
+        )
+    if rows.coding != data.coding:
+        raise PriorscopeError("These rows were read for other inputs. Give their table again.")
+    return rows
+
+
+def warn(notes: Sequence[str]) -> None:
+    """Call it from a public function, whose caller the warnings then name."""
+    for note in notes:
+        warnings.warn(note, PriorscopeWarning, stacklevel=3)
+
+
+def by_output(data: Dataset, statistics: object, index: Any, **attrs: Any) -> pd.DataFrame:
+    """Columns are (class or target, statistic). Each field of `statistics` is (rows, outputs)."""
+    columns = {
+        (name, statistic): values[:, output]
+        for output, name in enumerate(data.output_names)
+        for statistic, values in vars(statistics).items()
+    }
+    table = pd.DataFrame(columns, index=index)
+    table.attrs.update(attrs.items())
+    return table
+
+
+def along(data: Dataset, name: str, x: Floats) -> "pd.Index[Any]":
+    is_dated = data.coding.time_kind(name) in (TimeKind.DATE, TimeKind.UTC)
+    return pd.Index(as_moments(x) if is_dated else x, name=name)
+
+
+def as_lists(table: pd.DataFrame) -> dict[str, Any]:
+    """A table of `by_output` as JSON has it: {class or target: {statistic: [...]}}."""
+    names = table.columns.get_level_values(0).unique()
+    return {name: table.loc[:, [name]].droplevel(0, axis=1).to_dict("list") for name in names}
+
+
+def as_records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    """With its index, and None for NaN."""
+    flat = table.reset_index().astype(object)
+    return flat.where(flat.notna(), None).to_dict("records")

@@ -1,0 +1,200 @@
+"""What a result can be asked: effects, checks, sensitivity and evidence."""
+
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from priorscope._analysis import (
+    POWERS,
+    Answer,
+    Band,
+    Effect,
+    Evidence,
+    InScenarios,
+    importance_of,
+    importance_sentence,
+    sensitivity_sentence,
+)
+from priorscope._api.checks import Checks
+from priorscope._api.frames import along, by_output, warn
+from priorscope._api.progress import wait_for
+from priorscope._data import Dataset, read_scenarios
+from priorscope._errors import PriorscopeError, unknown
+from priorscope._plots import Fit, effect_sample, remembered, sensitivities_of
+from priorscope._runs import Snapshot, prediction_notes, start_run
+from priorscope._settings import LEVEL, EvidenceSettings, PlotSettings
+from priorscope._studies import Batch, evidence_from, evidence_jobs
+from priorscope._tables import as_frame
+
+Scenarios: TypeAlias = "Mapping[str, Any] | pd.Series[Any] | pd.DataFrame"
+_MOST_CONTRASTS = 1000
+
+
+def _table_of(scenarios: Scenarios) -> pd.DataFrame:
+    given: Any = scenarios.to_dict() if isinstance(scenarios, pd.Series) else scenarios
+    if isinstance(given, Mapping):
+        rows = max((len(each) for each in given.values() if np.ndim(each)), default=1)
+        given = {name: each if np.ndim(each) else [each] * rows for name, each in given.items()}
+    return as_frame(given) if len(given) else pd.DataFrame()
+
+
+class Questions:
+    """The part of `Result` that answers them."""
+
+    _snapshot: Snapshot
+
+    @property
+    def _drawn(self) -> Snapshot:
+        if not self._snapshot.has_draws:
+            raise PriorscopeError("The run has no draws yet. Wait for it first.")
+        return self._snapshot
+
+    @property
+    def _dataset(self) -> Dataset:
+        return self._snapshot.model.data
+
+    def _fit(self, with_prior: bool = False) -> Fit:
+        run = self._drawn
+        fit = Fit.of(run.model.settings).showing(run)
+        if not with_prior:
+            return fit
+        alone = replace(run.model.settings, data_weight=0)
+        return replace(fit, prior=fit.showing(start_run(run.model.data, alone, run.sampler).wait()))
+
+    def _answer(
+        self, band: Band, index: Any, level: float, sentences: list[str], notes: Any = ()
+    ) -> pd.DataFrame:
+        notes = [*notes, *prediction_notes(self._drawn)]
+        return by_output(
+            self._dataset, band, index, level=level, sentence=" ".join(sentences), notes=notes
+        )
+
+    def effect(self, name: str, *, level: float = 0.95) -> pd.DataFrame:
+        """How the prediction changes along one input: its accumulated local effect.
+
+        It is indexed by the input's values or levels, has `predict`'s columns, and is centred over
+        the training rows. `attrs["sentence"]` says it in words.
+
+        Args:
+            name: The input's column.
+            level: The probability inside the band.
+        """
+        LEVEL.checked(level)
+        data = self._dataset
+        if name not in data.coding.sources:
+            raise unknown("input", name, data.coding.sources)
+        effect, levels = (
+            Effect.of(*effect_sample(self._drawn), name, level),
+            data.coding.levels(name),
+        )
+        index = pd.Index(levels, name=name) if levels else along(data, name, effect.x)
+        sentences = [effect.sentence(data, name, output) for output in data.distinct_outputs]
+        table = self._answer(effect.curve, index, level, sentences)
+        warn(table.attrs["notes"])
+        return table
+
+    def importance(self, *, level: float = 0.95) -> pd.DataFrame:
+        """How much the prediction typically changes with one standard deviation of each input.
+
+        For a label, it is the change between its levels. The table is indexed by input, from the
+        most important down, and has `predict`'s columns. `attrs["sentence"]` says it in words.
+
+        Args:
+            level: The probability inside the interval.
+        """
+        LEVEL.checked(level)
+        data, found = self._dataset, importance_of(*effect_sample(self._drawn), level)
+        sentences = [importance_sentence(data, found, output) for output in data.distinct_outputs]
+        table = self._answer(found, pd.Index(data.coding.sources, name="input"), level, sentences)
+        warn(table.attrs["notes"])
+        shares = found.mean / found.mean.sum(axis=0).clip(1e-300)  # since targets' units differ
+        return table.iloc[np.argsort(-shares.sum(axis=1), kind="stable")]
+
+    def contrast(self, a: Scenarios, b: Scenarios, *, level: float = 0.95) -> pd.DataFrame:
+        """The prediction in scenario `a`, less that in `b`, with `predict`'s columns.
+
+        Inputs that a scenario does not name stay as each training row has them, and the difference
+        is averaged over those rows. `attrs["sentence"]` says it in words.
+
+        Args:
+            a: Values of some inputs, as in {"age": 28}. A table gives a contrast for each row.
+            b: The same, with one row or as many as `a`.
+            level: The probability inside the interval.
+        """
+        LEVEL.checked(level)
+        data, sample = self._dataset, effect_sample(self._drawn)
+        first, second = (read_scenarios(data, _table_of(each)) for each in (a, b))
+        count = max(len(first), len(second))
+        if {len(first), len(second)} - {1, count} or count > _MOST_CONTRASTS:
+            raise PriorscopeError(
+                f"The scenarios have {len(first):,} and {len(second):,} rows. Give each one row, "
+                f"or equally many, up to {_MOST_CONTRASTS:,}."
+            )
+        pairs = ((first[at % len(first)], second[at % len(second)]) for at in range(count))
+        answers = [Answer.of(*sample, InScenarios(pair), level) for pair in pairs]
+        band = Band(*np.concatenate([[*vars(each.summary).values()] for each in answers], axis=1))
+        index = pd.Index([each.followed.label for each in answers], name="contrast")
+        sentences = [answers[0].sentence(data, output) for output in data.distinct_outputs]
+        table = self._answer(band, index, level, sentences, answers[0].followed.notes)
+        warn(table.attrs["notes"])
+        return table
+
+    def checks(self, *, before: bool = False) -> Checks:
+        """Whether the model fits: replicated data, leave-one-out PIT, coverage and residuals.
+
+        Args:
+            before: Check what the prior predicts instead, which samples it.
+        """
+        return Checks(self._fit(before), PlotSettings(before=before))
+
+    def sensitivity(self, follow: str | None = None) -> pd.DataFrame:
+        """Whether effects and predictions depend on the prior, by power-scaling.
+
+        It is indexed by kind, quantity and class or target. `attrs["sentence"]` says it in words.
+
+        Args:
+            follow: One more quantity: a prediction such as "a=1, b=2", or a contrast such as
+                "a=1 vs a=0".
+        """
+        data, found = self._dataset, remembered(sensitivities_of, self._drawn, follow)
+        rows = [
+            {"kind": each.kind, "quantity": each.label, "output": data.output_names[each.output]}
+            | {"mean": each.mean, "sd": each.sd}
+            | {
+                f"mean_at_{power:g}": mean
+                for power, mean in zip(POWERS, each.scaled_means, strict=True)
+            }
+            | {"prior": each.prior.distance, "likelihood": each.likelihood.distance}
+            | {"prior_shift": each.prior.shift, "prior_error": each.prior.error}
+            | {"bound_shift": each.bound.shift, "bound_error": each.bound.error}
+            | {"diagnosis": str(each.diagnosis)}
+            for each in found
+        ]
+        table = pd.DataFrame(rows).set_index(["kind", "quantity", "output"])
+        table.attrs = {
+            "sentence": sensitivity_sentence(data, found),
+            "notes": prediction_notes(self._drawn),
+        }
+        warn(table.attrs["notes"])
+        return table
+
+    def evidence(self, *, effort: float = 1.0, executor: Executor | None = None) -> Evidence:
+        """The probability of the data under this model, as `log` and `error`. Check its `agree`.
+
+        It runs chains of its own, from the run's seed, with the data at their full weight.
+
+        Args:
+            effort: Four times as much about halves the error.
+            executor: Where its replicates run. By default, on this machine's cores.
+        """
+        run, effort = self._snapshot, EvidenceSettings(effort).effort
+        jobs = evidence_jobs("", run.model.data, run.model.settings, run.sampler.seed, effort)
+        results = wait_for(Batch(jobs, executor))
+        if not (found := evidence_from(jobs, results)):
+            raise PriorscopeError(min(results.failures.values()))
+        warn([] if found.agree else [found.message])
+        return found

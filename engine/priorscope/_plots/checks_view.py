@@ -1,0 +1,201 @@
+"""The Checks view: replicated data over the real data, and how well held-out rows are predicted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrik
+
+from priorscope._analysis import COVERAGE_LEVELS, Checks, calibration, coverage
+from priorscope._arrays import Floats
+from priorscope._colours import GREY, INK
+from priorscope._data import Dataset
+from priorscope._plots.answers import asked, checks_of, in_words
+from priorscope._plots.chart import Chart, Mark, Plot, Shape, bars
+from priorscope._plots.context import PlotContext
+from priorscope._plots.findings import Table
+from priorscope._plots.fit import Fit
+from priorscope._plots.view import TRUST, View, in_columns, posteriors
+
+_BINS, _PIT_BINS, _MOST_SPECKS = 24, 10, 1000
+_WIDEST = 2.0  # ranges of the data, on each side of them
+_UNIT = (-0.03, 1.03)
+
+
+def _replicated_classes(fit: Fit, checks: Checks, data: Dataset) -> Plot:
+    places, shares = np.arange(len(data.output_names)), checks.replicates.mean(axis=0)
+    x = places[:, None] + np.linspace(-0.25, 0.25, shares.shape[1])
+    marks = [
+        fit.mark(Shape.SPECKS, "replicated", "Replicated data", x=x.ravel(), y=shares.ravel()),
+        Mark(
+            Shape.CROSSES, "Real data", INK, x=places, y=checks.held_out.rows.outputs.mean(axis=0)
+        ),
+    ]
+    ticks = {float(at): data.output_names[at] for at in places[:: -(-len(places) // 4)]}
+    return Plot(
+        "", data.target[0], "Share of rows", marks, (-0.6, len(places) - 0.4), x_ticks=ticks
+    )
+
+
+def _replicated_numbers(fit: Fit, checks: Checks, context: PlotContext) -> Plot:
+    observed, replicates = (
+        checks.held_out.rows.outputs[:, context.output],
+        checks.replicates[:, context.output],
+    )
+    reach = _WIDEST * np.ptp(observed) or 1.0
+    ends = np.quantile(replicates, [0.002, 0.998]).clip(
+        observed.min() - reach, observed.max() + reach
+    )
+    low, high = min(ends[0], observed.min()), max(ends[1], observed.max())
+    width = (high - low) / _BINS or 1.0
+    if (replicates % 1 == 0).all():  # so that each bin holds as many whole numbers
+        low, width = np.floor(low) - 0.5, np.ceil(width)
+    edges = low + width * np.arange(int((high - low) / width) + 2)
+
+    def outline(values: Floats) -> dict[str, Floats]:
+        return {"x": edges[1:] - width / 2, "y": np.histogram(values, edges)[0] / len(values)}
+
+    marks = [
+        fit.mark(Shape.FAINT, f"replicate {place}", "Replicated data", **outline(each))
+        for place, each in enumerate(replicates.T, start=1)
+    ]
+    marks.append(Mark(Shape.LINE, "Real data", INK, keyed=True, limits=None, **outline(observed)))
+    beyond = np.mean((replicates < edges[0]) | (replicates > edges[-1]))
+    title = f"{beyond:.0%} are off the axis" if beyond >= 0.01 else ""
+    return Plot(title, context.output_labels[context.output], "Share of rows", marks)
+
+
+def _pit_plot(fit: Fit, pit: Floats) -> Plot:
+    edges, expected = np.linspace(0, 1, _PIT_BINS + 1), len(pit) / _PIT_BINS
+    low, high = np.ceil(bdtrik([0.005, 0.995], len(pit), 1 / _PIT_BINS)) / expected
+    marks = [
+        bars(fit.title, fit.colour, edges, np.histogram(pit, edges)[0] / expected, keyed=False),
+        Mark(Shape.BAND, "Within chance", GREY, x=[0, 1], lower=[low] * 2, upper=[high] * 2),
+    ]
+    return Plot("", "PIT", "Density", marks, (0, 1))
+
+
+def _against_the_diagonal(marks: list[Mark], x_label: str, y_label: str) -> Plot:
+    ideal = Mark(Shape.DASHED, "Ideal", GREY, x=[0, 1], y=[0, 1])
+    return Plot("", x_label, y_label, [ideal, *marks], _UNIT, _UNIT)
+
+
+def _coverage_plot(fit: Fit, pit: Floats) -> Plot:
+    x, y, lower, upper = np.array([coverage(pit, level) for level in np.linspace(0.05, 0.95, 19)]).T
+    marks = [
+        fit.mark(Shape.BAND, "95% interval", x=x, lower=lower, upper=upper),
+        fit.mark(Shape.LINE, x=x, y=y),
+    ]
+    return _against_the_diagonal(marks, "Level of the interval", "Rows covered")
+
+
+def _calibration_plot(fit: Fit, predicted: Floats, observed: Floats, label: str) -> Plot:
+    bins = calibration(predicted, observed)
+    marks = [
+        fit.mark(
+            Shape.WHISKERS, "95% interval", x=bins.predicted, lower=bins.lower, upper=bins.upper
+        ),
+        fit.mark(Shape.LINE, x=bins.predicted, y=bins.observed),
+    ]
+    return _against_the_diagonal(marks, f"Held-out {label}", "Observed share")
+
+
+def _residual_plot(fit: Fit, x: Floats, residuals: Floats, label: str) -> Plot:
+    shown = slice(None, None, -(-len(x) // _MOST_SPECKS))
+    zero = Mark(Shape.DASHED, "Zero", GREY, keyed=False, x=[x.min(), x.max()], y=[0, 0])
+    return Plot(
+        "", label, "Residual", [zero, fit.mark(Shape.SPECKS, x=x[shown], y=residuals[shown])]
+    )
+
+
+def _column(fit: Fit, context: PlotContext) -> list[Plot]:
+    data, output = context.data, context.output
+    if isinstance(checks := asked(checks_of, fit) if len(data.train) else "", str):
+        return [Plot()]
+    held, label = checks.held_out, context.output_labels[output]
+    predicted, observed, pit = (
+        each[:, output] for each in (held.means, held.rows.outputs, held.pit)
+    )
+    if data.likelihood.is_categorical:
+        plots = [
+            _replicated_classes(fit, checks, data),
+            _calibration_plot(fit, predicted, observed, label),
+            _pit_plot(fit, pit),
+        ]
+    else:
+        plots = [
+            _replicated_numbers(fit, checks, context),
+            _pit_plot(fit, pit),
+            _coverage_plot(fit, pit),
+        ]
+    if checks.is_prior:
+        return plots[:1]
+    along = {context.x_input: held.rows.inputs[:, data.input_names.index(context.x_input)]}
+    along |= {} if data.likelihood.is_categorical else {f"Held-out {label}": predicted}
+    return [
+        *plots,
+        *(_residual_plot(fit, x, observed - predicted, name) for name, x in along.items()),
+    ]
+
+
+def checks_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
+    caption = "Below the first plot, each row is predicted without its own outcome."
+    note = "Before the data." if context.view.before else ""
+    options = {"caption": caption, "height": 1.0 if note else 0.55, "note": note}
+    return in_columns(
+        "checks", "Does the model fit?", _column, posteriors(fits), context, **options
+    )
+
+
+def checks_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
+    found = {fit: asked(checks_of, fit) for fit in posteriors(fits) if len(context.data.train)}
+    sentences = [
+        (fit, each if isinstance(each, str) else each.sentence(context.data))
+        for fit, each in found.items()
+    ]
+    return in_words("checks", sentences)
+
+
+def figures_of(checks: Checks, data: Dataset, output: int) -> list[dict[str, object]]:
+    """The real data's figures, each with the range that the model expects 95% of the time."""
+    rows: list[dict[str, object]] = []
+    for each in checks.statistics[output]:
+        lower, upper = np.quantile(each.replicated, [0.025, 0.975]).tolist()
+        rows.append(
+            {"Figure": each.name, "Real data": each.observed, "Expected from": lower, "To": upper}
+        )
+    pit = checks.held_out.pit[:, output]
+    for level in () if data.likelihood.is_categorical or checks.is_prior else COVERAGE_LEVELS:
+        lower, upper = (np.ceil(bdtrik([0.025, 0.975], len(pit), level)) / len(pit)).tolist()
+        name, share = f"share within {level:.0%} intervals", coverage(pit, level).share
+        rows.append({"Figure": name, "Real data": share, "Expected from": lower, "To": upper})
+    return rows
+
+
+def checks_table(fits: Sequence[Fit], context: PlotContext) -> Table:
+    found = {fit: asked(checks_of, fit) for fit in posteriors(fits) if len(context.data.train)}
+    rows = [
+        {"Model": fit.title} | row
+        for fit, checks in found.items()
+        if isinstance(checks, Checks)
+        for row in figures_of(checks, context.data, context.output)
+    ]
+    title = f"{context.data.output_names[context.output]}, against each model's 95% range"
+    return Table("check-figures", title, pd.DataFrame(rows))
+
+
+CHECKS = View(
+    "Checks",
+    TRUST,
+    (checks_chart, checks_table),
+    {
+        "Replicated data": "are simulated from the model, at the same inputs. The real data should "
+        "look like one more of them. Before the data, they show what the prior expects.",
+        "PIT": "is where each outcome falls among its own held-out predictions, from 0 to 1. It "
+        "should be level. A hump means that the intervals are too wide, and a valley too narrow.",
+        "Residuals": "should show no pattern. A funnel means that the noise varies, and a bend "
+        "that the curve misses something.",
+    },
+    in_words=checks_in_words,
+    settings=("before", "x_input", "output"),
+)

@@ -1,0 +1,93 @@
+"""The settings over which a sweep can run: each number of a model, and each width."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._registry import PRIORS
+from priorscope._settings.fields import Number, Numbers, Texts
+from priorscope._settings.model import ModelSettings
+from priorscope._settings.widths import SLOTS, resized
+
+_ABOUT_UNITS = ("hidden_biases", "output_weights")
+_WIDTHS = (0.1, 0.3, 1.0, 3.0, 10.0)
+_USUAL_VALUES = {
+    "independence_limit": (0.0, 1e-6, 1e-4, 1e-3),
+    "data_weight": (0.25, 0.5, 1.0, 2.0, 4.0),
+    "integration_points": (64.0, 256.0, 1024.0),
+    "group_dof": (1.0, 2.0, 4.0, 10.0, 30.0),
+    "weight_dof": (1.0, 2.0, 3.0, 10.0, 30.0),
+}
+
+
+@dataclass(frozen=True)
+class Swept:
+    name: str
+    title: str
+
+    @property
+    def usual_values(self) -> tuple[float, ...]:
+        return _USUAL_VALUES.get(self.name, _WIDTHS)
+
+    def matters_to(self, model: ModelSettings, has_noise: bool) -> bool:
+        if self.name not in SLOTS:
+            return model.uses(self.name)
+        is_absent = (
+            not has_noise
+            if self.name == "noise"
+            else self.name in _ABOUT_UNITS and not model.hidden
+        )
+        return self.name in PRIORS[model.prior].widths and not is_absent
+
+    def value_in(self, model: ModelSettings) -> float:
+        return (
+            model.width(self.name).width if self.name in SLOTS else float(getattr(model, self.name))
+        )
+
+    def set_in(self, model: ModelSettings, value: Any) -> ModelSettings:
+        """A width keeps its `x` and its ν."""
+        if self.name not in SLOTS:
+            return model.with_values({self.name: value})
+        text = dict(model.widths).get(self.name, PRIORS[model.prior].widths[self.name])
+        return model.with_values({"widths": dict(model.widths) | {self.name: resized(text, value)}})
+
+    def levelled(self, model: ModelSettings) -> ModelSettings:
+        """The same for all models that differ in this setting alone."""
+        if self.name in SLOTS:
+            return self.set_in(model, 1) if self.name in PRIORS[model.prior].widths else model
+        return self.set_in(model, getattr(ModelSettings, self.name))
+
+
+SWEPT = {
+    **{
+        name: Swept(name, field.label)
+        for name, field in ModelSettings.fields().items()
+        if isinstance(field, Number)
+    },
+    **{
+        name: Swept(name, f"Width of {slot.label[0].lower()}{slot.label[1:]}")
+        for name, slot in SLOTS.items()
+    },
+}
+
+
+@dataclass(frozen=True)
+class Sweeps(Texts):
+    """Numbers under the names of settings, stored as pairs."""
+
+    placeholder = "NAME=A,B"
+
+    @property
+    def limits(self) -> str:
+        return f"Any of: {', '.join(SWEPT)}."
+
+    def checked(self, value: Any) -> tuple[tuple[str, Any], ...]:
+        try:
+            given = {str(name).replace("-", "_"): each for name, each in dict(value or ()).items()}
+        except (TypeError, ValueError):
+            raise PriorscopeError(f"{self.label} must be a dict, not {quoted(value)}.") from None
+        for name in given.keys() - SWEPT.keys():
+            raise unknown("setting to sweep", name, SWEPT)
+        return tuple(
+            (name, Numbers(SWEPT[name].title, 0, 1e6).checked(each)) for name, each in given.items()
+        )

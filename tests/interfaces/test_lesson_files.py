@@ -1,0 +1,114 @@
+"""Lessons as Markdown files: a lecturer's own, their faults, and a picture copied as a step."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from priorscope import PriorscopeError
+from priorscope._settings import ModelSettings
+from priorscope_dashboard._lessons import catalog
+from priorscope_dashboard._lessons.catalog import LESSONS, parse_lesson
+from priorscope_dashboard._lessons.own import _faults, load_lessons
+from priorscope_dashboard._lessons.steps import as_step, lesson_settings
+from priorscope_dashboard._session.link import from_query
+from priorscope_dashboard._session.pins import Pin
+from priorscope_dashboard._session.settings import PageSettings
+
+DOCS = Path(__file__).parents[2] / "docs"
+STEP = "Look.\n\n```picture\nbound = 5\n```\n"
+
+
+@pytest.fixture(autouse=True)
+def only_the_built_in_lessons_remain():
+    yield
+    for name in set(LESSONS) - catalog.BUILT_IN:
+        del LESSONS[name]
+
+
+def test_no_built_in_step_has_a_fault():
+    assert [
+        each for lesson in LESSONS.values() for step in lesson.steps for each in _faults(step)
+    ] == []
+
+
+def test_a_file_as_windows_saves_it_is_a_lesson_that_a_link_opens(tmp_path):
+    example = re.search(
+        r"````markdown\n(.*?)````", (DOCS / "teaching.md").read_text("utf-8"), re.S
+    )[1]
+    (tmp_path / "02 Week One.MD").write_bytes(example.replace("\n", "\r\n").encode("utf-8-sig"))
+    load_lessons(tmp_path)
+    settings, problems = from_query("?lesson=week-one&lesson_step=2")
+    assert (problems, settings.data.source, settings.view.beyond) == ([], "motorcycle", 100)
+
+
+def test_a_copied_picture_is_the_same_picture(tmp_path):
+    start = PageSettings().changed(source="robot-arm", left_out=[3], bound=7)
+    pin = Pin(1, start.data, ModelSettings("ard", 0), start.sampler)
+    shown = start.changed(
+        priors=["gp"],
+        pins=(pin,),
+        held={"x2": 0.5},
+        follow="x1=1 vs x1=0",
+        tab="sweep",
+        swept="scale",
+        sweep_values=[0.1, 1],
+        prior_widths=[("gp", "jitter", "0.1")],
+        against="50% `a`\nb ",
+        started=True,
+    )
+    pictures = shown, PageSettings(), PageSettings().changed(inputs=None)
+    (tmp_path / "mine.md").write_text("# Mine\n\n" + "\n".join(map(as_step, pictures)))
+    load_lessons(tmp_path)
+    for number, each in enumerate(pictures, start=1):
+        view = replace(each.view, lesson="mine", lesson_step=number)
+        assert lesson_settings("mine", number) == replace(each, view=view)
+
+
+def test_a_lessons_text_is_markdown_and_never_html():
+    text = "**Bold** <script>a</script> ![x](http://example.org/x.png) [y](javascript:b)"
+    html = parse_lesson(f"# T\n\n{text}\n\n```picture\n```\n").steps[0].html
+    assert "<strong>Bold</strong> &lt;script&gt;" in html
+    assert "<img" not in html and 'href="javascript' not in html
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (STEP, "must begin with a title"),
+        ("# T\n\nOnly words.\n", "after line 1 has no picture"),
+        (f"# T\n\n{STEP}\nMore.\n", "after line 7 has no picture"),
+        ("# T\n\n```picture\n```\n", "line 3 has no text"),
+        (f"# T\n\n{STEP.replace('picture', '')}\n{STEP}", "Line 5 seems to start a picture"),
+        (f"# T\n\n{STEP.replace(' = ', ': ')}", "Line 6 must be NAME = VALUE"),
+        (f"# T\n\n{STEP}\n{STEP.replace('5', '0')}", "step 2, at line 11: bound: Truncation"),
+        (f"# T\n\n{STEP.replace('bound', 'bond')}", "Did you mean 'bound'"),
+        (f"# T\n\n{STEP.replace('bound', 'x_input')}", "no input '5'"),
+        (f"# T\n\n{STEP.replace('bound', 'inputs')}", "no column '5'"),
+        (f"# T\n\n{STEP.replace('bound', 'source')}", "'5'"),
+        (f"# T\n\n{STEP * 101}", "limit is 100"),
+        ("# Café".encode("latin-1"), "not in UTF-8"),
+    ],
+    ids=lambda each: repr(each[:24]),
+)
+def test_a_faulty_lesson_is_named_with_its_line(tmp_path, text, message):
+    (tmp_path / "bad.md").write_bytes(text if isinstance(text, bytes) else text.encode())
+    with pytest.raises(PriorscopeError, match=f"'bad.md'.*{message}"):
+        load_lessons(tmp_path)
+    assert "bad" not in LESSONS
+
+
+def test_serve_stops_at_a_faulty_folder(command, tmp_path):
+    code, _, errors = command("serve", "--no-show", "--lessons", tmp_path)
+    assert code == 2 and "no .md file" in errors
+    (tmp_path / "tour.md").write_text(f"# T\n\n{STEP}")
+    assert "built-in lesson 'tour'" in command("serve", "--no-show", "--lessons", tmp_path)[2]
+
+
+def test_every_link_of_the_lecture_is_sound():
+    queries = re.findall(r"localhost:5006/\?([^)\s]+)", (DOCS / "lecture.md").read_text("utf-8"))
+    assert len(queries) > 12
+    for query in queries:
+        settings, problems = from_query(query)
+        assert problems == [] and ("lesson=" in query) == bool(settings.view.lesson)
