@@ -33,7 +33,7 @@ def process_at(power):
     level = f"0.2:{30 * power}"
     return {
         "prior": "gp",
-        "widths": {"scale": level, "relevance": f"{level}:4", "noise": f"0.1:{8 * power}"},
+        "widths": {"scale": level, "relevance": f"{level}:4", "noise": f"1.5:{30 * power}"},
     }
 
 

@@ -60,6 +60,7 @@ def test_everything_works_by_keyboard(tab):
     keyboard.press("Enter")
     tab.page.locator("#menu-lessons :focus").wait_for()
     keyboard.press("ArrowDown")
+    keyboard.press("ArrowDown")
     keyboard.press("Enter")
     focus(tab, '"Next"')
     keyboard.press("Enter")

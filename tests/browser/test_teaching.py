@@ -8,7 +8,7 @@ from priorscope_dashboard._lessons.steps import lesson_settings
 from priorscope_dashboard._server.patches import patch_bokeh
 from support.browser import LAPTOP, PHONE, session_of
 
-PLACES = """parts => parts.map(part => {
+PLACES = """parts => parts.filter(part => part.isConnected).map(part => {
     const [own, view] = [part, part.closest("#view")].map(each => each.getBoundingClientRect())
     const seen = Math.min(own.bottom, view.bottom) - Math.max(own.top, view.top)
     const marks = part.chart?.facets.flatMap(each => each.marks) ?? []

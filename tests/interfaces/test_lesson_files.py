@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from priorscope import PriorscopeError
+from priorscope._data import CANVASES
+from priorscope._registry import CATALOG
 from priorscope._settings import ModelSettings
 from priorscope_dashboard._lessons import catalog
 from priorscope_dashboard._lessons.catalog import LESSONS, parse_lesson
@@ -111,4 +113,5 @@ def test_every_link_of_the_lecture_is_sound():
     assert len(queries) > 12
     for query in queries:
         settings, problems = from_query(query)
+        assert settings.data.source in (*CATALOG, *CANVASES)
         assert problems == [] and ("lesson=" in query) == bool(settings.view.lesson)

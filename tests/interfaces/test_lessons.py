@@ -20,13 +20,25 @@ VIRGINICA = 2
 @pytest.fixture
 def session():
     session = opened(PageSettings().changed(priors=()))
+    session.visited = set()
     yield session
+    for lesson in {name for name, _ in session.visited}:  # so that no step goes unchecked
+        for step in range(1, len(LESSONS[lesson].steps) + 1):
+            if (lesson, step) not in session.visited:
+                at_step(session, lesson, step)
     session.close()
 
 
 def at_step(session, lesson, step):
+    """No step may end on a warning that it does not explain."""
     session.act(f"lesson {lesson} {step}")
-    return settle(session)
+    session.visited.add((lesson, step))
+    fits, text = settle(session), LESSONS[lesson].steps[step - 1].html.striptags()
+    if any(status_of(fit).is_troubled for fit in fits.values()):
+        assert "not agree" in text, step
+    if (study := session.studies.current) and study.shown.ruling not in ("winner", "no-difference"):
+        assert "the warning" in text, step
+    return fits
 
 
 def curves(session, fit):
@@ -160,18 +172,8 @@ def test_the_tour(session):
     assert flat.width[~inside].max() > 1.5 * jeffreys.width[~inside].max()
 
 
-@pytest.mark.parametrize("name", [name for name in LESSONS if name != "ard"])
-def test_no_step_ends_on_a_warning_that_it_does_not_explain(session, name):
-    for number, step in enumerate(LESSONS[name].steps, start=1):
-        fits, study = at_step(session, name, number).values(), session.studies.current
-        if any(status_of(fit).is_troubled for fit in fits):
-            assert "not agree" in step.text, number
-        if study and study.shown.ruling not in ("winner", "no-difference"):
-            assert "the warning" in step.text, number
-
-
 def test_the_lesson_that_may_not_converge_says_so_at_every_step():
-    assert all("not agree" in step.text for step in LESSONS["ard"].steps)
+    assert all("not agree" in step.html.striptags() for step in LESSONS["ard"].steps)
 
 
 def inside(session):
