@@ -29,9 +29,8 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 
 
 def evidence(seeds: int) -> None:
-    print(
-        f"| Two units | Log evidence | Stated error | Spread between seeds | Seconds |\n|{' --- |' * 5}"
-    )
+    print("| Two units | Log evidence | Stated error | Spread between seeds | Seconds |")
+    print(f"|{' --- |' * 5}")
     for name, (data, options) in EVIDENCE.items():
         results = [
             priorscope.fit(data, seed=seed + 1, max_iterations=16, **options)

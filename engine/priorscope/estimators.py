@@ -1,5 +1,6 @@
 """Priorscope as scikit-learn estimators. They need the `sklearn` extra."""
 
+import dataclasses
 import warnings
 from typing import Any, Self
 
@@ -12,7 +13,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from priorscope._analysis import band as _band
-from priorscope._api import fit as _fit
+from priorscope._api import recipe as _recipe
+from priorscope._api import sampled as _sampled
 from priorscope._settings import LEVEL as _LEVEL
 from priorscope._settings import NO_TIME_LIMIT as _NO_TIME_LIMIT
 
@@ -51,7 +53,11 @@ class _Estimator(BaseEstimator):
         usual = {"task": task, "max_seconds": _NO_TIME_LIMIT, "seed": seed}
         given = {"prior": self.prior, "hidden": self.hidden, "max_iterations": self.max_iterations}
         options: dict[str, Any] = usual | given | (self.options or {})
-        self.result_ = _fit(table.assign(**{target: y}), inputs=inputs, target=target, **options)
+        roles = {"inputs": inputs, "target": target}
+        data, model, sampler = _recipe(table.assign(**{target: y}), options | roles)
+        if hasattr(self, "classes_"):  # which were given by their places
+            data = dataclasses.replace(data, output_names=tuple(map(str, self.classes_)))
+        self.result_ = _sampled(data, model, sampler)
         if not self.result_.converged:
             warnings.warn(self.result_.message, ConvergenceWarning, stacklevel=3)
         return self

@@ -6,6 +6,7 @@ import pytest
 
 import priorscope
 from priorscope import PriorscopeError
+from priorscope._analysis import interval
 
 RNG = np.random.default_rng(0)
 ROWS = 300
@@ -129,6 +130,24 @@ def test_infinitely_many_units_have_the_importances_of_a_hundred():
     assert (abs(limit["mean"] - wide["mean"]) < (wide["upper"] - wide["lower"]) / 8).all()
 
 
+def test_an_input_of_two_values_is_judged_by_the_step_between_them():
+    table = pd.DataFrame({"on": np.arange(40) % 2})
+    result = priorscope.fit(table.assign(y=table["on"] + RNG.normal(0, 0.1, 40)), **FEW)
+    step = result.contrast({"on": True}, "on=0")["y"].to_numpy()
+    np.testing.assert_allclose(result.importance()["y"], step / 2)
+
+
+def test_a_label_is_described_by_its_extremes_and_scaled_at_each_level(line):
+    assert "kind from top to mid" in line.effect("kind").attrs["sentence"]
+    assert {"kind from low to mid", "kind from low to top"} < set(
+        line.sensitivity().index.unique("quantity")
+    )
+
+
+def test_rounding_never_hides_the_sign_of_an_intervals_end():
+    assert interval(-31.0, -118.0, 4.85) == "−30 (−120 to 5)"
+
+
 def test_dates_index_their_effect_and_may_be_contrasted():
     days = pd.date_range("2020-01-01", periods=40)
     table = {"day": days, "y": np.arange(40) + RNG.normal(0, 0.1, 40)}
@@ -145,6 +164,7 @@ def test_dates_index_their_effect_and_may_be_contrasted():
         (lambda r: r.contrast({"kind": "huge"}, {"a": 0}), "must be one of 'low'"),
         (lambda r: r.contrast({"a": np.nan}, {"a": 0}), "finite numbers"),
         (lambda r: r.contrast({"a": [1, 2, 3]}, {"a": [0, 1]}), "3 and 2 rows"),
+        (lambda r: r.sensitivity({"a": 1}), "is text"),
         (lambda r: r.contrast({}, {"a": 0}), "at least one input"),
         (lambda r: r.answers("followed", follow="a=1,5 vs a=0"), "'5' cannot be read"),
         (lambda r: r.answers("followed", follow="a=1, a=2"), "each input once"),

@@ -30,10 +30,10 @@ def hierarchy_at(power):
 
 
 def process_at(power):
-    level = f"0.2:{30 * power}"
+    level = f"0.15:{12 * power}"
     return {
         "prior": "gp",
-        "widths": {"scale": level, "relevance": f"{level}:4", "noise": f"1.5:{30 * power}"},
+        "widths": {"scale": level, "relevance": f"{level}:4", "noise": "0.7"},
     }
 
 

@@ -35,4 +35,8 @@ def test_twelve_classes_keep_their_order_in_cross_validation():
     model = PriorscopeClassifier(
         "gaussian", 0, max_iterations=32, options={"warmup": 60, "widths": {"input_weights": "30"}}
     )
+    named = model.fit(x, labels).result_.predict({"x0": x[:, 0], "x1": x[:, 1]})
+    np.testing.assert_allclose(
+        named["5", "mean"], model.predict_proba(x)[:, list(model.classes_).index(5)]
+    )
     assert cross_val_score(model, x, labels, cv=2).min() > 0.9

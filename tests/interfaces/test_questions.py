@@ -90,7 +90,7 @@ def test_a_sweep_over_a_width_follows_a_contrast():
     )
     assert next(name for name in swept.tables if "-by-" in name) == "followed-by-input_weights"
     for sweep, message in (
-        ({"scale": [1, 2]}, "no difference"),
+        ({"output_weights": [1, 2]}, "no difference"),
         ({"sigma": [1]}, "no setting"),
         ({"hidden": [1]}, "once"),
     ):
@@ -144,9 +144,10 @@ def test_the_command_sweeps_weighs_and_predicts(command, tmp_path):
     asked = "--follow", "x", "--predict", file, "--average", "evidence"
     code, out, _ = command("compare", file, *options, *asked, "--json")
     found = json.loads(out)
+    assert "at weight 1" in found["evidence"][0]["problem"]
     assert code == 0 and len(found["predictions"]["y"]["mean"]) == 40
-    assert found["weights"]["evidence"] == [0.5, 0.5] and len(found["followed"]["models"]) == 2
-    assert "The average gives 50% to" in command("compare", file, *options, *asked)[1]
+    assert found["weights"]["evidence"] == [0.0, 1.0] and len(found["followed"]["models"]) == 2
+    assert "The average gives 100% to" in command("compare", file, *options, *asked)[1]
     TABLE[["y"]].to_csv(bad := tmp_path / "bad.csv", index=False)
     code, _, errors = command("compare", file, *options, "--predict", bad)
     assert code == 2 and "[1/" not in errors

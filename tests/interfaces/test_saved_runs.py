@@ -44,6 +44,9 @@ def test_arviz_opens_a_run_and_agrees_about_it(command, tmp_path):
         assert pointwise["pareto_k"].iloc[row] == pytest.approx(
             float(theirs["pareto_k"][row]), abs=0.02
         )
+    live = priorscope.load(path).to_arviz()
+    assert live["posterior_predictive"]["y"].equals(opened["posterior_predictive"]["y"])
+    assert len(arviz.summary(live, var_names="fitted")) == 36
     assert sorted(each.name for each in tmp_path.iterdir()) == ["rows.csv", "run.nc"]
 
 

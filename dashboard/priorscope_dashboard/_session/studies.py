@@ -34,7 +34,7 @@ from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.view_settings import SWEEP_TABS
 
-_MOST_REMEMBERED = 400
+_MOST_REMEMBERED = 200
 
 
 def _method(settings: PageSettings) -> dict[str, Any]:

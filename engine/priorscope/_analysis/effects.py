@@ -13,7 +13,7 @@ from priorscope._data import Dataset
 from priorscope._errors import quoted
 from priorscope._models import Model
 
-_BINS = 30
+_BINS, _MOST_LEVELS = 30, 6
 _HALF_STEP = 0.005  # standard deviations, over which a slope is taken
 _LOW, _HIGH = 0.1, 0.9
 
@@ -30,18 +30,25 @@ def typical_ends(data: Dataset, name: str) -> tuple[int, int]:
     """Among those points: a low and a high value, or a label's two commonest levels."""
     points = effect_points(data, name)
     if data.coding.levels(name):
-        first, second = sorted(np.argsort(-_level_shares(data, name), kind="stable")[:2].tolist())
-        return first, second
+        return telling_ends(data, name)[0]
     x = data.train.inputs[:, data.coding.places(name)[0]]
     ends = np.quantile(x, [_LOW, _HIGH], method="inverted_cdf")
     low, high = np.abs(points[:, None] - ends).argmin(axis=0).tolist()
     return (low, high) if low < high else (0, len(points) - 1)
 
 
-def describe_ends(data: Dataset, name: str) -> str:
-    ends, levels = effect_points(data, name)[[*typical_ends(data, name)]], data.coding.levels(name)
-    low, high = (levels[int(each)] if levels else data.coding.spell(name, each) for each in ends)
+def describe_ends(data: Dataset, name: str, ends: tuple[int, int]) -> str:
+    points, levels = effect_points(data, name), data.coding.levels(name)
+    low, high = (levels[at] if levels else data.coding.spell(name, points[at]) for at in ends)
     return f"{name} from {low} to {high}"
+
+
+def telling_ends(data: Dataset, name: str) -> list[tuple[int, int]]:
+    """For a label, its commonest level and each of the next few. One pair could miss its effect."""
+    if not data.coding.levels(name):
+        return [typical_ends(data, name)]
+    first, *others = np.argsort(-_level_shares(data, name), kind="stable")[:_MOST_LEVELS].tolist()
+    return [(min(first, each), max(first, each)) for each in others]
 
 
 def _with(inputs: Floats, places: list[int], values: Floats) -> Floats:
@@ -109,36 +116,47 @@ def importance_draws(model: Model, draws: Floats, name: str) -> Floats:
         lower, upper = on_one_curve(model, part, copies)
         return np.asarray(np.mean(((upper - lower) / (2 * _HALF_STEP)) ** 2, axis=0))
 
+    def of_two_values(part: Floats, rng: Generator) -> Floats:
+        """The data say nothing of the slope at either, but only of the step between them."""
+        rows = sampled(inputs, affordable_rows(model, 2), rng)
+        lower, upper = on_one_curve(model, part, [_with(rows, places, each) for each in ends])
+        return np.asarray(np.mean(((upper - lower) * spread / np.ptp(ends)) ** 2, axis=0))
+
     def of_label(part: Floats, rng: Generator) -> Floats:
         squares = (_at_each_level(model, part, name, rng) ** 2).mean(axis=1)
         return 2 * np.tensordot(shares, squares, 1) / (1 - shares @ shares or 1)
 
     spread, shares = inputs[:, places].std(), _level_shares(model.data, name)
-    return np.sqrt(
-        by_parts(model, draws, of_label if model.data.coding.levels(name) else of_number)
+    ends = np.unique(inputs[:, places])
+    squares = (
+        of_label
+        if model.data.coding.levels(name)
+        else of_two_values
+        if len(ends) == 2
+        else of_number
     )
+    return np.sqrt(by_parts(model, draws, squares))
 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
     x: Floats
     curve: Band  # at each x
-    change: Band  # one row: between its `typical_ends`
+    sentences: list[str]  # for each distinct output
 
     @classmethod
     def of(cls, model: Model, draws: Floats, name: str, level: float) -> "Effect":
-        values, (low, high) = effect_draws(model, draws, name), typical_ends(model.data, name)
-        summaries = (
-            summarise(each, level, model.has_mean)
-            for each in (values, values[[high]] - values[low])
-        )
-        return cls(effect_points(model.data, name), *summaries)
-
-    def sentence(self, data: Dataset, name: str, output: int) -> str:
-        change = with_interval(self.change, 0, output)
-        return (
-            f"Taking {describe_ends(data, name)} changes {data.output_label(output)} by {change}."
-        )
+        data, values, sentences = model.data, effect_draws(model, draws, name), []
+        curve = summarise(values, level, model.has_mean)
+        for output in data.distinct_outputs:
+            extremes = int(curve.mean[:, output].argmin()), int(curve.mean[:, output].argmax())
+            low, high = ends = extremes if data.coding.levels(name) else typical_ends(data, name)
+            change = with_interval(
+                summarise(values[[high]] - values[low], level, model.has_mean), 0, output
+            )
+            taking = f"Taking {describe_ends(data, name, ends)}"
+            sentences.append(f"{taking} changes {data.output_label(output)} by {change}.")
+        return cls(effect_points(data, name), curve, sentences)
 
 
 def importance_of(model: Model, draws: Floats, level: float) -> Band:
@@ -150,10 +168,10 @@ def importance_of(model: Model, draws: Floats, level: float) -> Band:
 def importance_sentence(data: Dataset, importance: Band, output: int) -> str:
     order = np.argsort(-importance.mean[:, output], kind="stable")
     first, *others = (data.coding.sources[each] for each in order)
-    change = "Another level" if data.coding.levels(first) else "One standard deviation"
-    size = with_interval(importance, order[0], output)
-    moves = f"typically moves {data.output_label(output)} by {size}."
-    if not others:
-        return f"{change} of {quoted(first)} {moves}"
+    label, size = data.output_label(output), with_interval(importance, order[0], output)
+    detail = f"The slope along it is {size} per standard deviation"
+    if data.coding.levels(first):
+        detail = f"Its levels differ by {size}"
+    rank = f"{quoted(first)} matters most" if others else f"the only input is {quoted(first)}"
     last = f", and {quoted(others[-1])} least" if len(others) > 1 else ""
-    return f"{quoted(first)} matters most{last}. {change} of {quoted(first)} {moves}"
+    return f"For {label}, {rank}{last}. {detail}, in root mean square."

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._analysis.bands import Band, summarise
-from priorscope._analysis.effects import describe_ends, effect_draws, typical_ends
+from priorscope._analysis.effects import describe_ends, effect_draws, telling_ends
 from priorscope._analysis.what_if import affordable_rows, by_parts, on_one_curve, sampled
 from priorscope._analysis.wording import chance, with_interval
 from priorscope._arrays import Floats
 from priorscope._data import Dataset, Scenario, scenarios_in
-from priorscope._errors import unknown
+from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._models import Model
 
 
@@ -54,20 +54,20 @@ class EffectSize:
     """An input's effect, from a low value to a high one."""
 
     name: str
+    ends: tuple[int, int]  # among its effect's points
     label: str
     is_difference = True
     notes = ()
 
     @classmethod
-    def of(cls, data: Dataset, name: str) -> "EffectSize":
-        return cls(name, describe_ends(data, name))
+    def all_of(cls, data: Dataset, name: str) -> list["EffectSize"]:
+        return [
+            cls(name, each, describe_ends(data, name, each)) for each in telling_ends(data, name)
+        ]
 
     def values(self, model: Model, draws: Floats) -> Floats:
-        curve, (low, high) = (
-            effect_draws(model, draws, self.name),
-            typical_ends(model.data, self.name),
-        )
-        return np.asarray(curve[high] - curve[low])
+        low, high = effect_draws(model, draws, self.name)[[*self.ends]]
+        return np.asarray(high - low)
 
 
 Followed = InScenarios | EffectSize
@@ -75,8 +75,10 @@ Followed = InScenarios | EffectSize
 
 def followed_in(data: Dataset, text: str) -> Followed:
     """An input's name means its effect, one scenario a prediction, and two a contrast."""
+    if not isinstance(text, str):
+        raise PriorscopeError(f'What to follow is text, such as "a=1 vs a=0", not {quoted(text)}.')
     if (name := text.strip()) in data.coding.sources:
-        return EffectSize.of(data, name)
+        return EffectSize.all_of(data, name)[0]
     if "=" not in text:
         raise unknown("input", name, data.coding.sources)
     return InScenarios(tuple(scenarios_in(data, text)))

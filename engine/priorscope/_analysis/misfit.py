@@ -71,7 +71,7 @@ class Checks:
         for output in data.distinct_outputs:
             found = [*_impossible_values(data, output, figures[output], len(held.rows))]
             if is_prior:
-                found += _of_the_prior(data, output, held, replicates[:, output], figures[output])
+                found += _of_the_prior(model, output, held, replicates[:, output], figures[output])
             elif model.likelihood.is_categorical:
                 found += _of_classes(data, output, held)
             else:
@@ -112,14 +112,15 @@ def _impossible_values(data: Dataset, output: int, figures: list[Statistic], row
                 "below-zero",
                 (
                     f"{data.output_label(output)} is never negative, but {100 * share:.2g}% of its "
-                    f"predicted values are below zero. {remedy}."
+                    f"simulated outcomes are below zero. {remedy}."
                 ),
             )
 
 
 def _of_the_prior(
-    data: Dataset, output: int, held: HeldOut, replicates: Floats, figures: list[Statistic]
+    model: Model, output: int, held: HeldOut, replicates: Floats, figures: list[Statistic]
 ) -> Found:
+    data, is_log = model.data, model.settings.transform == "log"
     label, observed = data.output_label(output), held.rows.outputs[:, output]
     low, high = np.quantile(replicates, [0.025, 0.975])
     expects = f"The prior expects {label} from {figure(low)} to {figure(high)}"
@@ -133,9 +134,13 @@ def _of_the_prior(
                     f"{data.output_names[output]} is all but absent or all but alone."
                 ),
             )
-    elif high - low > _WIDEST_PRIOR * np.ptp(observed) > 0:
-        ratio = figure((high - low) / np.ptp(observed))
-        yield "wide-prior", f"{expects}, which is {ratio} times the data's range."
+    else:
+        expected, seen = (
+            np.ptp(np.log(each) if is_log else each) for each in ([low, high], observed)
+        )
+        if expected > _WIDEST_PRIOR * seen > 0:
+            ratio = f"{figure(expected / seen)} times the data's range{' in logs' * is_log}"
+            yield "wide-prior", f"{expects}, which is {ratio}. A narrower prior may suit."
     for each in figures:
         if each.p_value < _SIGNIFICANCE and each.name != "share below zero":
             yield (
@@ -235,12 +240,17 @@ def _of_numbers(model: Model, output: int, held: HeldOut, figures: list[Statisti
     if along := _uneven(candidates, pit - pit.mean(), np.full(len(pit), pit.var())):
         yield _missed_pattern(data, output, along, pit - pit.mean())
     if min(map(_p_of_uniform, (pit, 2 * depth))) < _SIGNIFICANCE / 2:
+        sharing = (
+            " The targets share one σ, so try them apart."
+            if len(data.target) > 1 and model.likelihood.has_residuals
+            else ""
+        )
         half, most = (coverage(pit, level).share for level in (0.5, 0.95))
         yield (
             "miscalibrated",
             (
                 f"The errors of {label} do not have the predicted shape: its 50% intervals cover "
-                f"{half:.0%} of held-out rows, and its 95% intervals {most:.0%}."
+                f"{half:.0%} of held-out rows, and its 95% intervals {most:.0%}.{sharing}"
             ),
         )
     for each in figures:

@@ -16,11 +16,10 @@ from scipy.special import softmax, stdtrit
 from priorscope._analysis.arviz import array_stats
 from priorscope._analysis.following import EffectSize, Followed
 from priorscope._analysis.scoring import in_batches, pareto_limit, smoothed_log_weights
-from priorscope._analysis.wording import figure
+from priorscope._analysis.wording import with_error
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
-from priorscope._errors import two_figures
 from priorscope._models import Model
 
 POWERS = (0.8, 1.25)  # of the prior, at which means are given
@@ -36,6 +35,7 @@ class Diagnosis(StrEnum):
     WEAK_DATA = "strong prior, weak data"
     PRIOR = "sensitive to the prior"  # where the likelihood cannot be scaled
     BOUND = "sensitive to the bound"
+    UNCLEAR = "too few draws to tell"
     NONE = "none found"
 
 
@@ -51,6 +51,11 @@ class Response(NamedTuple):
     @property
     def size(self) -> float:
         return max(abs(self.shift), abs(self.widening)) * self.is_real
+
+    @property
+    def is_unclear(self) -> bool:
+        """Whether Monte Carlo error could be hiding a notable shift."""
+        return not self.is_real and max(abs(self.shift), self.error) + self.error > NOTABLE_SHIFT
 
 
 UNKNOWN = Response(math.nan, math.nan, math.nan, False)
@@ -75,7 +80,10 @@ class Sensitivity:
                 return Diagnosis.PRIOR
             is_informed = self.likelihood.distance > _NOTABLE_DISTANCE
             return Diagnosis.CONFLICT if is_informed else Diagnosis.WEAK_DATA
-        return Diagnosis.BOUND if self.bound.size > NOTABLE_SHIFT else Diagnosis.NONE
+        if self.bound.size > NOTABLE_SHIFT:
+            return Diagnosis.BOUND
+        is_unclear = self.prior.is_unclear or self.bound.is_unclear
+        return Diagnosis.UNCLEAR if is_unclear else Diagnosis.NONE
 
 
 class _Scaling:
@@ -136,7 +144,7 @@ def sensitivities(
     """
     data, outputs = model.data, model.data.distinct_outputs
     chosen: list[tuple[str, Followed]] = [("followed", followed)] if followed else []
-    effects = (EffectSize.of(data, name) for name in data.coding.sources)
+    effects = (each for name in data.coding.sources for each in EffectSize.all_of(data, name))
     chosen += [
         ("effect", each) for each in effects if not (followed and each.label == followed.label)
     ]
@@ -164,7 +172,7 @@ def _probe_label(data: Dataset, point: Floats) -> str:
 
 
 _OPENINGS = {
-    Diagnosis.CONFLICT: "There is prior-data conflict: the two pull against each other on",
+    Diagnosis.CONFLICT: "There are signs of prior-data conflict: the two pull apart on",
     Diagnosis.WEAK_DATA: "The prior, more than the data, decides",
     Diagnosis.PRIOR: "The prior matters to",
     Diagnosis.BOUND: "The bound matters to",
@@ -175,20 +183,23 @@ def sensitivity_sentence(data: Dataset, found: Sequence[Sensitivity]) -> str:
     """On the followed quantity, if there is one."""
     chosen = [each for each in found if each.kind == "followed"] or found
     is_followed = chosen is not found
-    moved = [each for each in chosen if each.diagnosis is not Diagnosis.NONE]
+    moved = [each for each in chosen if each.diagnosis in _OPENINGS]
     if not moved:
-        subject = (
-            f"The answer for {chosen[0].label} does not move"
-            if is_followed
-            else "No prediction or effect moves"
-        )
         levers = "the prior's power" + ("" if found[0].bound is UNKNOWN else " or the bound")
-        return f"{subject} much with {levers}, as far as these draws can tell."
+        subject = f"the answer for {chosen[0].label}"
+        if unclear := sum(each.diagnosis is Diagnosis.UNCLEAR for each in chosen):
+            subject = (
+                subject if is_followed else f"{unclear} of {len(found)} predictions and effects"
+            )
+            doubt = f"These draws are too few to tell whether {levers} moves {subject}."
+            return f"{doubt} A sweep would show it."
+        subject = subject if is_followed else "any prediction or effect"
+        return f"A small change in {levers} hardly moves {subject}."
 
     def response(each: Sensitivity) -> Response:
         return each.bound if each.diagnosis is Diagnosis.BOUND else each.prior
 
-    worst = max(moved, key=lambda each: response(each).size)
+    worst = max(moved, key=lambda each: response(each).size * each.sd)
     alike, change = sum(each.diagnosis is worst.diagnosis for each in moved), response(worst)
     subject = "this answer" if is_followed else f"{alike} of {len(found)} predictions and effects"
     lever = "bound" if worst.diagnosis is Diagnosis.BOUND else "prior's power"
@@ -197,7 +208,7 @@ def sensitivity_sentence(data: Dataset, found: Sequence[Sensitivity]) -> str:
         verb = "widen" if change.widening > 0 else "narrow"
         how = f"{verb} the posterior of {what} by {abs(change.widening):.0%}"
     else:
-        shift = f"{figure(change.shift * worst.sd)} ± {two_figures(change.error * worst.sd)}"
+        shift = with_error(change.shift * worst.sd, change.error * worst.sd)
         how = f"move {what} by {shift}, or {abs(change.shift):.1f} standard deviations"
     opening = f"{_OPENINGS[worst.diagnosis]} {subject}."
     return f"{opening} At this rate, doubling the {lever} would {how}."

@@ -9,17 +9,26 @@ def figure(value: float) -> str:
     return f"{float(f'{value:.3g}'):,.10g}".replace("-", "−")
 
 
+def _rounded(values: tuple[float, ...], uncertainty: float) -> list[str]:
+    """To the place of the uncertainty's second figure."""
+    if not 1e-9 < uncertainty < 1e9:
+        return [*map(figure, values)]
+    places = 1 - math.floor(math.log10(uncertainty))
+    return [
+        # An end that only rounds to zero keeps its sign, which is what a reader looks for.
+        f"{round(each, places):,.{max(places, 0)}f}".replace("-", "−")
+        if round(each, places)
+        else figure(float(f"{each:.1g}"))
+        for each in values
+    ]
+
+
 def interval(middle: float, lower: float, upper: float) -> str:
-    """All three to the same place, which gives the interval's width two figures."""
-    width = upper - lower
-    places = 1 - math.floor(math.log10(width)) if 1e-9 < width < 1e9 else None
+    return "{} ({} to {})".format(*_rounded((middle, lower, upper), upper - lower))
 
-    def spelled(value: float) -> str:
-        if places is None:
-            return figure(value)
-        return f"{round(value, places) + 0.0:,.{max(places, 0)}f}".replace("-", "−")
 
-    return f"{spelled(middle)} ({spelled(lower)} to {spelled(upper)})"
+def with_error(value: float, error: float) -> str:
+    return " ± ".join(_rounded((value, error), error))
 
 
 def with_interval(summary: Band, row: int, output: int) -> str:

@@ -4,7 +4,7 @@ from priorscope._analysis import Evidence
 from priorscope._api.answers import Answers
 from priorscope._api.checks import Checks
 from priorscope._api.comparison import Comparison
-from priorscope._api.fitting import Run, fit, load, start
+from priorscope._api.fitting import Run, fit, load, recipe, sampled, start
 from priorscope._api.frames import TableLike
 from priorscope._api.own_prior import Prior, load_plugin
 from priorscope._api.reports import Report

@@ -19,10 +19,12 @@ from priorscope._plots import (
     print_findings,
     sweep_charts,
 )
+from priorscope._runs import model_notes
 from priorscope._settings import AVERAGE, LEVEL, LOG_DENSITY, SWEPT
 from priorscope._studies import Assessment, Assessments, BatchResults, error_of_sum, verdict
 
 _JSON_FORMAT = 1
+_NOTED_WEIGHT = 0.01  # in an average
 
 
 class Comparison(Report):
@@ -140,10 +142,17 @@ class Comparison(Report):
         if not (members := compared.members(weights, lambda data: read[data].inputs)):
             raise PriorscopeError(f"No model has a weight by {average} yet. Wait for the jobs.")
         notes = [*dict.fromkeys(note for each in read.values() for note in each.notes)]
-        for each in (each for each, weight in weights.items() if weight >= 0.01):
+        for each in (each for each, weight in weights.items() if weight >= _NOTED_WEIGHT):
             notes += [] if each.converged else [f"{each.name} has not converged."]
             if average == "evidence" and each.evidence and not each.evidence.agree:
                 notes.append(f"{each.name}: {each.evidence.message}")
+        noted = (
+            note
+            for each in members
+            if each.weight >= _NOTED_WEIGHT
+            for note in model_notes(each.model)
+        )
+        notes += [f"For part of the average: {note}" for note in dict.fromkeys(noted)]
         warn(notes)
         band, index = averaged_band(members, level, noise), next(iter(read.values())).index
         return by_output(

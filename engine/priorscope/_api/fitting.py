@@ -36,7 +36,7 @@ def dataset_of(data: TableLike, given: Mapping[str, Any]) -> Dataset:
     return prepare(Source(OWN_FRAME, read_frame(as_frame(data), settings)), settings)
 
 
-def _recipe(
+def recipe(
     data: TableLike, options: dict[str, Any]
 ) -> tuple[Dataset, ModelSettings, SamplerSettings]:
     given = with_preset(by_field_name(options, FIT_OPTIONS))
@@ -117,7 +117,7 @@ def start(data: TableLike, *, paused: bool = False, **options: Any) -> Run:
         paused: Whether the chains wait at their starts for `Run.step` or `Run.resume`.
         **options: Any of those below.
     """
-    return Run(start_run(*_recipe(data, options), paused=paused))
+    return Run(start_run(*recipe(data, options), paused=paused))
 
 
 @documenting(FIT_OPTIONS)
@@ -133,8 +133,12 @@ def fit(data: TableLike, *, executor: Executor | None = None, **options: Any) ->
         **options: Any of those below.
     """
     if executor:
-        return Result(sample_separately(*_recipe(data, options), executor))
-    run = start(data, paused=False, **options)
+        return Result(sample_separately(*recipe(data, options), executor))
+    return sampled(*recipe(data, options))
+
+
+def sampled(data: Dataset, model: ModelSettings, sampler: SamplerSettings) -> Result:
+    run = Run(start_run(data, model, sampler))
 
     def state(seconds: float) -> tuple[float, str] | None:
         result = run.wait(seconds)

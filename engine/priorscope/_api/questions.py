@@ -22,7 +22,7 @@ from priorscope._analysis import (
 from priorscope._api.checks import Checks
 from priorscope._api.frames import along, by_output, warn
 from priorscope._api.progress import wait_for
-from priorscope._data import Dataset, read_scenarios
+from priorscope._data import Dataset, Scenario, read_scenarios, scenarios_in
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._plots import Fit, effect_sample, remembered, sensitivities_of
 from priorscope._runs import Snapshot, prediction_notes, start_run
@@ -30,16 +30,22 @@ from priorscope._settings import LEVEL, EvidenceSettings, PlotSettings
 from priorscope._studies import Batch, evidence_from, evidence_jobs
 from priorscope._tables import as_frame
 
-Scenarios: TypeAlias = "Mapping[str, Any] | pd.Series[Any] | pd.DataFrame"
+Scenarios: TypeAlias = "str | Mapping[str, Any] | pd.Series[Any] | pd.DataFrame"
 _MOST_CONTRASTS = 1000
 
 
-def _table_of(scenarios: Scenarios) -> pd.DataFrame:
+def _read(data: Dataset, scenarios: Scenarios) -> list[Scenario]:
+    if isinstance(scenarios, str):
+        if len(found := scenarios_in(data, scenarios)) > 1:
+            raise PriorscopeError('Give each scenario by itself, without "vs".')
+        return found
     given: Any = scenarios.to_dict() if isinstance(scenarios, pd.Series) else scenarios
     if isinstance(given, Mapping):
         rows = max((len(each) for each in given.values() if np.ndim(each)), default=1)
         given = {name: each if np.ndim(each) else [each] * rows for name, each in given.items()}
-    return as_frame(given) if len(given) else pd.DataFrame()
+    return read_scenarios(
+        data, pd.DataFrame() if isinstance(given, dict) and not given else as_frame(given)
+    )
 
 
 class Questions:
@@ -92,13 +98,12 @@ class Questions:
             data.coding.levels(name),
         )
         index = pd.Index(levels, name=name) if levels else along(data, name, effect.x)
-        sentences = [effect.sentence(data, name, output) for output in data.distinct_outputs]
-        table = self._answer(effect.curve, index, level, sentences)
+        table = self._answer(effect.curve, index, level, effect.sentences)
         warn(table.attrs["notes"])
         return table
 
     def importance(self, *, level: float = 0.95) -> pd.DataFrame:
-        """How much the prediction typically changes with one standard deviation of each input.
+        """The root mean square slope along each input, times that input's standard deviation.
 
         For a label, it is the change between its levels. The table is indexed by input, from the
         most important down, and has `predict`'s columns. `attrs["sentence"]` says it in words.
@@ -121,13 +126,13 @@ class Questions:
         is averaged over those rows. `attrs["sentence"]` says it in words.
 
         Args:
-            a: Values of some inputs, as in {"age": 28}. A table gives a contrast for each row.
+            a: Values of some inputs, as in {"age": 28} or "age=28". A table gives several.
             b: The same, with one row or as many as `a`.
             level: The probability inside the interval.
         """
         LEVEL.checked(level)
         data, sample = self._dataset, effect_sample(self._drawn)
-        first, second = (read_scenarios(data, _table_of(each)) for each in (a, b))
+        first, second = (_read(data, each) for each in (a, b))
         count = max(len(first), len(second))
         if {len(first), len(second)} - {1, count} or count > _MOST_CONTRASTS:
             raise PriorscopeError(

@@ -148,13 +148,13 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate],
     for name, values in grid.sweep:
         if name in given:
             raise PriorscopeError(f"{name} is given both by itself and in the sweep. Give it once.")
-        if not swept_models(dataset, models, name):
-            raise PriorscopeError(
-                f"{SWEPT[name].title} makes no difference to these models. Sweep another setting."
-            )
         swept[name] = values
     axis = Axis.along(dataset, grid.across)
     candidates = grid_candidates(dataset, models, sampler, axis.rows, **swept)
+    for name, _ in grid.sweep:
+        if not swept_models(dataset, [job.model for job, _ in candidates], name):
+            title = SWEPT[name].title
+            raise PriorscopeError(f"{title} makes no difference to these models. Sweep another.")
     # One that is refused at only some of the swept values stays, with its reason at those.
     for model in models:
         own = [job.model for job, _ in candidates if job.model.title == model.title]

@@ -37,7 +37,15 @@ def read_scenarios(data: Dataset, table: pd.DataFrame) -> list[Scenario]:
     if table.empty:
         raise PriorscopeError("A scenario needs a value for at least one input.")
     filler = coding.restore(data.train.inputs[:1]).iloc[0]
-    rows = read_new_rows(data, table.assign(**{name: filler[name] for name in missing}))
+    switches = [name for name in table.select_dtypes(bool) if name not in coding.labelled]
+    whole = table.astype(dict.fromkeys(switches, float)).assign(
+        **{name: filler[name] for name in missing}
+    )
+    try:
+        rows = read_new_rows(data, whole)
+    except PriorscopeError as error:  # whose remedy is meant for a file
+        cause = str(error).partition(" Correct it")[0]
+        raise PriorscopeError(f"The scenario cannot be read. {cause}") from None
     given = [name for name in coding.sources if name not in missing]
     is_given = np.isin(
         np.arange(len(coding.names)), [*(at for name in given for at in coding.places(name))]

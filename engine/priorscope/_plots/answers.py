@@ -29,6 +29,7 @@ from priorscope._runs import Snapshot, State
 Found = TypeVar("Found")
 
 _MOST_DRAWS, _LIVE_SHARE, _FEWEST_DRAWS = 4096, 0.15, 48
+_MANY_ROWS = 500
 _kept: "weakref.WeakKeyDictionary[Model, dict[Hashable, tuple[object, Any]]]" = (
     weakref.WeakKeyDictionary()
 )
@@ -75,13 +76,14 @@ def answer_to(run: Snapshot, follow: str, level: float) -> Answer:
 
 
 def checks_of(run: Snapshot) -> Checks:
-    return Checks.of(run.model, _draws(run, min(_MOST_DRAWS, run.model.most_draws)))
+    most = _MOST_DRAWS if len(run.model.data.train) < _MANY_ROWS else _MOST_DRAWS // 2
+    return Checks.of(run.model, _draws(run, min(most, run.model.most_draws)))
 
 
 def sensitivities_of(run: Snapshot, follow: str | None) -> list[Sensitivity]:
     model = run.model
     if not model.settings.data_weight:
-        raise PriorscopeError("With the data at weight 0, the prior alone decides everything.")
+        raise PriorscopeError("Sensitivity needs the data at a weight above 0.")
     if run.is_provisional or run.draws.shape[1] < FEWEST_DRAWS:
         raise PriorscopeError("This needs draws from after the warm-up.")
     draws = _draws(run, _MOST_DRAWS), _draws(run, draws_for_effects(model))
@@ -93,6 +95,8 @@ def asked(make: Callable[..., Found], fit: Fit, *arguments: Hashable) -> Found |
     """The answer, or else any reason why there is none."""
     if not (fit.snapshot and fit.snapshot.has_draws):
         return ""
+    if (data := fit.snapshot.model.data).is_blank and data.train is data.outline:
+        return "There are no points yet."
     try:
         return remembered(make, fit.snapshot, *arguments)
     except PriorscopeError as error:

@@ -110,7 +110,7 @@ def _residual_plot(fit: Fit, x: Floats, residuals: Floats, label: str) -> Plot:
 
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     data, output = context.data, context.output
-    if isinstance(checks := asked(checks_of, fit) if len(data.train) else "", str):
+    if isinstance(checks := asked(checks_of, fit), str):
         return [Plot()]
     held, label = checks.held_out, context.output_labels[output]
     predicted, observed, pit = (
@@ -131,7 +131,7 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     if checks.is_prior:
         return plots[:1]
     along = {context.x_input: held.rows.inputs[:, data.input_names.index(context.x_input)]}
-    along |= {} if data.likelihood.is_categorical else {f"Held-out {label}": predicted}
+    along |= {} if data.likelihood.is_categorical else {"Held-out prediction": predicted}
     return [
         *plots,
         *(_residual_plot(fit, x, observed - predicted, name) for name, x in along.items()),
@@ -148,7 +148,7 @@ def checks_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 
 def checks_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
-    found = {fit: asked(checks_of, fit) for fit in posteriors(fits) if len(context.data.train)}
+    found = {fit: asked(checks_of, fit) for fit in posteriors(fits)}
     sentences = [
         (fit, each if isinstance(each, str) else each.sentence(context.data))
         for fit, each in found.items()
@@ -173,7 +173,7 @@ def figures_of(checks: Checks, data: Dataset, output: int) -> list[dict[str, obj
 
 
 def checks_table(fits: Sequence[Fit], context: PlotContext) -> Table:
-    found = {fit: asked(checks_of, fit) for fit in posteriors(fits) if len(context.data.train)}
+    found = {fit: asked(checks_of, fit) for fit in posteriors(fits)}
     rows = [
         {"Model": fit.title} | row
         for fit, checks in found.items()

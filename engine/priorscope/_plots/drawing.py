@@ -29,6 +29,7 @@ _STYLE: dict[Any, Any] = {
 }
 _INCHES_ACROSS, _INCHES_UP, _INCHES_OF_LABELS = 2.9, 1.7, 0.45
 _POINTS_PER_PIXEL = 0.65
+_LONGEST_ROW_LABEL = 50  # letters on one line
 _MARKERS: dict[str, dict[str, Any]] = {
     "": {"linewidths": 0},
     "ring": {"facecolors": "white", "linewidths": 1},
@@ -58,7 +59,9 @@ def _figure(chart: Chart) -> Figure:
     facets, legend = list(chart.facets()), chart.legend()
     columns = max(1, min(chart.columns, len(facets)))
     heights = [each.height for each in facets if each.column == 0] or [1.0]
-    width = max((_INCHES_ACROSS + 0.8 * any(each.y_ticks for each in chart.plots)) * columns, 5.2)
+    letters = [len(text) for plot in chart.plots for text in (plot.y_ticks or {}).values()]
+    margin = max(0.8, 0.06 * min(max(letters), _LONGEST_ROW_LABEL)) if letters else 0
+    width = max((_INCHES_ACROSS + margin) * columns, 5.2)
     longest = max((len(mark.label) for mark in legend), default=0)
     across = max(1, int(width / (0.7 + 0.068 * min(longest, 60))))
     note = textwrap.wrap(_plain(chart.note, 10**6), int(15 * width))
@@ -96,7 +99,8 @@ def _label(axes: Axes, facet: Facet, chart: Chart) -> None:
     labels = plot.x_label, plot.y_label
     for axis, ticks, label in zip((axes.xaxis, axes.yaxis), plot.ticks, labels, strict=True):
         if ticks is not None:
-            axis.set_ticks(list(ticks), [_plain(text, 22) for text in ticks.values()])
+            letters = _LONGEST_ROW_LABEL if axis is axes.yaxis else 22
+            axis.set_ticks(list(ticks), [_plain(text, letters) for text in ticks.values()])
         elif kind := chart.time_kinds.get(label):  # Matplotlib too counts days since 1970
             axis.set_major_locator(locator := AutoDateLocator(minticks=2, maxticks=5))
             is_clock = kind is TimeKind.CLOCK

@@ -42,7 +42,10 @@ def _ranked(found: dict[Fit, Effects], context: PlotContext) -> tuple[list[int],
 
 def effects_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
     data, output, follow, sentences = context.data, context.output, context.view.follow, []
-    for fit, found in _found(fits, context).items():
+    for fit in posteriors(fits):
+        if isinstance(found := asked(effects_of, fit, context.level), str):
+            sentences.append((fit, found))
+            continue
         sentences.append((fit, importance_sentence(data, found.importance, output)))
         if follow and (answer := asked(answer_to, fit, follow, context.level)):
             sentences.append(
@@ -67,14 +70,14 @@ def importance_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
         marks.append(fit.mark(Shape.DOTS, keyed=fit.title, x=x, y=y))
     top = max((float(mark["upper"].max()) for mark in marks[::2]), default=0.0)
     plot = Plot(
-        x_label=f"Typical change in {context.output_labels[context.output]}",
+        x_label=f"Size of the slope of {context.output_labels[context.output]}, per sd",
         marks=marks,
         x_range=(0, 1.04 * top or 1),
         y_range=(0.4 - len(order), 0.6),
         y_ticks={-float(row): context.data.coding.sources[at] for row, at in enumerate(order)},
         height=rows_height(len(order), len(found)),
     )
-    caption = "For one standard deviation of an input, or for another level of a label."
+    caption = "For a label, it is the size of the differences between its levels."
     return Chart("importance", "Which inputs matter", [plot], 1, caption, note=note)
 
 
@@ -130,8 +133,8 @@ EFFECTS = View(
         "An effect": "is how the prediction changes along one input, among rows that really have "
         "such values. It stays with the data where inputs are correlated, as a slice does not. It "
         "is a pattern in the data, and need not be a cause.",
-        "Importance": "is the typical slope along an input, times its standard deviation. It is "
-        "never negative, so even an input of pure noise has a little.",
+        "Importance": "is the root mean square slope along an input, times its standard "
+        "deviation. It is never negative, so even an input of pure noise has a little.",
         "A contrast.": "Under Follow, type two scenarios, as in age=28 vs age=7. Inputs that you "
         "do not name stay as each row has them.",
     },

@@ -60,10 +60,11 @@ def _plot(title: str, lever: str, found: dict[Fit, list[Sensitivity]], reach: fl
 def sensitivity_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     shown, plots = {fit: _shown(fit, context) for fit in posteriors(fits)}, []
     for lever in _LEVERS:
+        # A flat prior has no power to change, and other priors have no bound.
         known = {
             fit: own
             for fit, own in shown.items()
-            if own and not np.isnan(getattr(own[0], lever).shift)
+            if any(getattr(each, lever).error > 0 for each in own)
         }
         responses = [getattr(each, lever) for own in known.values() for each in own]
         reach = 1.05 * max(
@@ -76,7 +77,7 @@ def sensitivity_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
             plots.append(_plot(title, lever, chosen, reach))
     caption = "The shift of each posterior mean, with two Monte Carlo errors on each side."
     title = f"How far the answers about {context.output_labels[context.output]} move"
-    return Chart("sensitivity", title, plots or [Plot()], 2, caption)
+    return Chart("sensitivity", title, plots or [Plot(height=0.1)], 2, caption)
 
 
 def sensitivity_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
@@ -108,7 +109,7 @@ def sensitivity_table(fits: Sequence[Fit], context: PlotContext) -> Table:
         {"Model": fit.title} | sensitivity_row(each)
         for fit in posteriors(fits)
         for each in _shown(fit, context)
-        if each.kind == "followed" or each.diagnosis is not Diagnosis.NONE
+        if each.kind == "followed" or each.diagnosis not in (Diagnosis.NONE, Diagnosis.UNCLEAR)
     ]
     return Table("sensitivities", "What is followed, or is sensitive", pd.DataFrame(rows))
 

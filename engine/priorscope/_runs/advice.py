@@ -5,6 +5,7 @@ import math
 from priorscope._analysis import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
 from priorscope._compiled import compile_progress
 from priorscope._errors import PriorscopeError
+from priorscope._models import Model
 from priorscope._registry import PRIORS
 from priorscope._runs.snapshot import Snapshot, State
 from priorscope._settings import MANY_CHAINS, RESIDUALS, ModelSettings
@@ -40,8 +41,24 @@ def describe(snapshot: Snapshot) -> str:
     return opening + _diagnose(snapshot, check)
 
 
+def model_notes(model: Model) -> list[str]:
+    """On its predictions, however its run went."""
+    notes = [model.caution] if model.caution else []
+    if model.settings.transform == "log":
+        notes.append(
+            "The curve is the exponential of that fitted to the logarithm. So it is the target's "
+            "median at these inputs, which lies below its mean."
+        )
+    if not model.has_mean:
+        notes.append(
+            "With the data at weight 0, the mean given is the prior's median, since heavy tails "
+            "can leave it without a mean."
+        )
+    return notes
+
+
 def prediction_notes(snapshot: Snapshot) -> list[str]:
-    notes = [snapshot.model.caution] if snapshot.model.caution else []
+    notes = model_notes(snapshot.model)
     if snapshot.chains_disagree:
         notes.append(
             "These predictions come from a run that has not converged. They pool chains that "
@@ -49,16 +66,6 @@ def prediction_notes(snapshot: Snapshot) -> list[str]:
         )
     elif not snapshot.converged:
         notes.append("These predictions come from a run that has not converged, and may be wrong.")
-    if snapshot.model.settings.transform == "log":
-        notes.append(
-            "The curve is the exponential of that fitted to the logarithm. So it is the target's "
-            "median at these inputs, which lies below its mean."
-        )
-    if not snapshot.model.has_mean:
-        notes.append(
-            "With the data at weight 0, the mean given is the prior's median, since heavy tails "
-            "can leave it without a mean."
-        )
     return notes
 
 

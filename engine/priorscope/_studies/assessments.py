@@ -25,7 +25,7 @@ from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
 from priorscope._studies.weighing import Weighed
 
-_NEGLIGIBLE_WEIGHT = 1e-4
+_NEGLIGIBLE_WEIGHT, _MOST_AVERAGED_DRAWS = 1e-3, 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,8 +145,13 @@ class Assessments:
         found = []
         for each, weight in weights.items():
             job, sample = each.job, each.outcome.sample if each.outcome else None
-            if weight > _NEGLIGIBLE_WEIGHT and sample is not None:
-                model = job.finished.model if job.finished else new_model(job.data, job.model)
+            if weight < _NEGLIGIBLE_WEIGHT:
+                continue
+            if run := job.finished:
+                draws = run.pooled(min(_MOST_AVERAGED_DRAWS, run.model.most_draws))
+                found.append(Member(run.model, draws, inputs_of(job.data), weight))
+            elif sample is not None:
+                model = new_model(job.data, job.model)
                 found.append(Member(model, sample, inputs_of(job.data), weight))
         return found
 

@@ -37,7 +37,7 @@ LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
 _MOST_DRAWS, _FEWEST_DRAWS = 4096, 200
 _MICROSECONDS_FOR_A_CHAIN = 10e6
 _ITERATION_RANGE = (256, 65_536)
-_MOST_REFITS, _MOST_SAMPLED_VALUES = 10, 100_000
+_MOST_REFITS, _MOST_SAMPLED_VALUES = 10, 40_000
 _NO_REPLAY = 1e12  # iterations a second
 
 
@@ -97,7 +97,7 @@ class Job:
             curve=None if self.line is None else curve_of(model, draws, self.line, agree),
             fitted=estimate_at(model, draws, inputs, agree) if self.is_compared else None,
             followed=self._followed(run) if self.follow else None,
-            sample=_small_sample(run) if self.is_compared else None,
+            sample=_small_sample(run) if self.is_compared and not self.finished else None,
         )
 
     def _weigh(self, seed: tuple[int, int], visitor: Visitor | None) -> Outcome:
@@ -177,7 +177,7 @@ def _scored_draws(run: Snapshot) -> Floats:
 
 
 def _small_sample(run: Snapshot) -> Floats:
-    most = np.clip(_MOST_SAMPLED_VALUES // run.model.draw_size, _FEWEST_DRAWS, _MOST_DRAWS // 2)
+    most = np.clip(_MOST_SAMPLED_VALUES // run.model.draw_size, _FEWEST_DRAWS, _MOST_DRAWS // 4)
     return run.pooled(min(int(most), run.model.most_draws)).copy()
 
 

@@ -44,6 +44,10 @@ class Weighing:
     def __init__(self, full: Job, seed: int, effort: float) -> None:
         data, model = full.data, full.model
         try:
+            if model.data_weight != 1:  # or it would take the share of the model at full weight
+                raise PriorscopeError(
+                    "Only models with the data at weight 1 are given their evidence."
+                )
             self._replicates, self._problem = (
                 evidence_jobs(full.name, data, model, seed, effort),
                 None,
