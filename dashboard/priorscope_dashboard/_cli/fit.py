@@ -100,7 +100,7 @@ def _checked_rows(
 ) -> "priorscope.NewRows | None":
     """Check the output's options too, so that a mistake in them costs no sampling."""
     require_sound_prediction(arguments, result.task)
-    result.answers(follow=arguments.follow, effort=arguments.effort)  # which asks nothing
+    result.answers(follow=arguments.follow, effort=arguments.effort)  # only checks these two
     rows = result.read(arguments.predict) if arguments.predict else None
     prepare_folder(arguments)
     if arguments.out:

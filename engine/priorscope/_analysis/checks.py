@@ -11,12 +11,13 @@ from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Rows
 from priorscope._models import Model
 
-MOST_CHECKED_ROWS = 2000
+BELOW_ZERO = "share below zero"
+_MOST_CHECKED_ROWS = 2000
 _OUTCOMES_FOR_PIT, _VALUES_AT_ONCE = 1000, 2_000_000
 
 
 def checked_rows(model: Model) -> slice:
-    return slice(None, None, -(-len(model.data.train) // MOST_CHECKED_ROWS))
+    return slice(None, None, -(-len(model.data.train) // _MOST_CHECKED_ROWS))
 
 
 def replicated(model: Model, draws: Floats, chosen: slice, rng: Generator) -> Floats:
@@ -103,5 +104,5 @@ def statistics(observed: Floats, replicates: Floats, is_categorical: bool) -> li
         if (replicates % 1 == 0).all():
             figures["share of zeros"] = np.mean(both == 0, axis=0)
         elif observed.min() >= 0:
-            figures["share below zero"] = np.mean(both < 0, axis=0)
+            figures[BELOW_ZERO] = np.mean(both < 0, axis=0)
     return [Statistic(name, float(each[0]), each[1:]) for name, each in figures.items()]

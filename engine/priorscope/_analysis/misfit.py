@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import betaincinv, chdtrc, kolmogorov, ndtr
 
 from priorscope._analysis.checks import (
+    BELOW_ZERO,
     HeldOut,
     Statistic,
     checked_rows,
@@ -101,20 +102,12 @@ Found = Iterator[tuple[str, str]]
 
 
 def _impossible_values(data: Dataset, output: int, figures: list[Statistic], rows: int) -> Found:
-    for each in figures:
-        share = float(each.replicated.mean())
-        is_often = share >= max(_LEAST_NEGATIVE_SHARE, _FEWEST_NEGATIVE / rows)
-        if each.name == "share below zero" and is_often:
-            remedy = (
-                "Try its logarithm" if data.train.outputs.min() > 0 else "If it counts, fit counts"
-            )
-            yield (
-                "below-zero",
-                (
-                    f"{data.output_label(output)} is never negative, but {100 * share:.2g}% of its "
-                    f"simulated outcomes are below zero. {remedy}."
-                ),
-            )
+    lowest = data.train.outputs[:, output].min()
+    share = max(each.replicated.mean() * (each.name == BELOW_ZERO) for each in figures)
+    if lowest >= 0 and share >= max(_LEAST_NEGATIVE_SHARE, _FEWEST_NEGATIVE / rows):
+        remedy = "Try its logarithm." if lowest > 0 else "If it holds counts, fit it as counts."
+        fault = f"{100 * share:.2g}% of its simulated outcomes are below zero"
+        yield "below-zero", f"{data.output_label(output)} is never negative, but {fault}. {remedy}"
 
 
 def _of_the_prior(
@@ -142,7 +135,7 @@ def _of_the_prior(
             ratio = f"{figure(expected / seen)} times the data's range{' in logs' * is_log}"
             yield "wide-prior", f"{expects}, which is {ratio}. A narrower prior may suit."
     for each in figures:
-        if each.p_value < _SIGNIFICANCE and each.name != "share below zero":
+        if each.p_value < _SIGNIFICANCE and each.name != BELOW_ZERO:
             yield (
                 "prior-excludes-data",
                 f"The prior hardly allows the {each.name} of {label}, {figure(each.observed)}.",
@@ -254,7 +247,7 @@ def _of_numbers(model: Model, output: int, held: HeldOut, figures: list[Statisti
             ),
         )
     for each in figures:
-        if each.p_value < _SIGNIFICANCE and each.name != "share below zero":
+        if each.p_value < _SIGNIFICANCE and each.name != BELOW_ZERO:
             yield (
                 "unmatched-statistic",
                 (

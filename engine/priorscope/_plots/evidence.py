@@ -22,14 +22,13 @@ def evidence_table(compared: Assessments) -> Table:
     for each in compared.models if compared.has_evidence else ():
         weighed, evidence = each.weighed, each.evidence
         assert weighed
+        sampled = evidence if evidence and not evidence.approximate else None
         rows.append(
             {
                 "Model": each.name,
                 "Log evidence": evidence and evidence.log,
-                "Error": evidence.error if evidence and not evidence.approximate else None,
-                "Replicates agree": evidence.agree
-                if evidence and not evidence.approximate
-                else None,
+                "Error": sampled and sampled.error,
+                "Replicates agree": sampled and sampled.agree,
                 "Probability": _percentage(compared.evidence_weights.get(each)),
                 "Stacking weight": _percentage(compared.stacking_weights.get(each)),
                 "elpd": each.elpd if each.scores else None,
