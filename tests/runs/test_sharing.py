@@ -59,6 +59,17 @@ def test_a_latecomer_watches_the_same_draws_from_the_start(watch):
     np.testing.assert_array_equal(first.draws, alone(sampler).draws)
 
 
+def test_one_who_joins_a_run_at_its_very_start_is_not_left_behind(watch, monkeypatch):
+    monkeypatch.setattr("priorscope._runs.handle._LONGEST_REPLAY", 0.1)
+    first = watch(SamplerSettings(seed=14, warmup=5000), paused=True)
+    first.step(1)
+    first.wait()
+    late = watch(SamplerSettings(seed=14, warmup=5000))
+    late._allowance.restart(-(10**6))  # as if the other had rushed ahead at once
+    first.resume()
+    assert ending(late).converged
+
+
 def test_a_pause_or_a_departure_affects_nobody_else(watch):
     resting, leaving, staying = (watch(SamplerSettings(seed=12), paused=True) for _ in range(3))
     leaving.resume()

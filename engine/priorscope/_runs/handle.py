@@ -1,6 +1,7 @@
 """The one handle on a run. Several may share a run, each from its start and at its own pace."""
 
 import math
+import time
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
@@ -75,7 +76,7 @@ class RunHandle:
         self.model, self.visitor, self._is_served = model, visitor or Visitor(), bool(visitor)
         self._allowance, self._speed = Allowance(paused, speed, is_unhurried), speed
         self._last: Snapshot | None = None  # what to show while the run itself cannot be
-        self._cancelled = False
+        self._cancelled, self._replay_ends = False, time.monotonic() + _LONGEST_REPLAY
         self._join(self._take(sampler, **run_options))
         with self._lock:
             if self._run.computed and speed is None and not is_unhurried:
@@ -112,8 +113,11 @@ class RunHandle:
     @property
     def limit(self) -> float:
         """The iteration that this handle may have reached by now."""
-        if self._allowance.speed != self._speed and self._allowance.limit >= self._run.computed:
-            self._allowance.speed = self._speed  # the replay has caught up
+        if self._allowance.speed != self._speed:
+            # A replay that began slowly would never catch up with a run that is still going.
+            is_overdue = time.monotonic() > self._replay_ends
+            if is_overdue or self._allowance.limit >= self._run.computed:
+                self._allowance.speed = self._speed
         return self._allowance.limit
 
     def restart_clock(self) -> None:
@@ -150,7 +154,7 @@ class RunHandle:
     def resume(self) -> None:
         with self._lock:
             self._allowance.restart(self.snapshot().iteration)
-            self._allowance.paused = False
+            self._allowance.paused, self._replay_ends = False, time.monotonic() + _LONGEST_REPLAY
             self._run.scheduler.enlist(self._run)
 
     def step(self, iterations: int = 1) -> None:
