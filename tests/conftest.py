@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 settings.register_profile(
     "seeded",
@@ -34,6 +35,15 @@ def pytest_collection_modifyitems(items):
 def pytest_make_parametrize_id(val, argname):
     """A packed file holds the time, and every process must give a test the same name."""
     return argname if isinstance(val, bytes) else None
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_blas_thread():
+    """The two test processes fill the cores, and BLAS's own threads would spin against them."""
+    import scipy.linalg  # noqa: F401 (only a BLAS that is loaded can be limited)
+
+    with threadpool_limits(1, user_api="blas"):
+        yield
 
 
 @pytest.fixture

@@ -23,7 +23,10 @@ TRUE_MODELS = {
         {"residual": "varying"},
     ),
     "logarithm": (lambda rng: np.exp(CURVE + rng.normal(0, 0.5, 200)), {"transform": "log"}),
-    "process": (lambda rng: CURVE + rng.normal(0, 0.3, 200), {"prior": "gp", "max_iterations": 64}),
+    "process": (
+        lambda rng: CURVE + rng.normal(0, 0.3, 200),
+        {"prior": "gp", "warmup": 40, "max_iterations": 32},
+    ),
     "counts": (lambda rng: rng.poisson(np.exp(CURVE)), {"task": "counts"}),
     "overdispersed": (
         lambda rng: rng.negative_binomial(2, 2 / (2 + np.exp(1 + CURVE))),

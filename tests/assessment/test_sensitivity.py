@@ -55,7 +55,7 @@ def test_power_scaling_agrees_with_a_refit(at):
 
 def test_a_prior_that_pulls_against_the_data_is_named_and_a_wide_one_is_not():
     narrow = priorscope.fit(TABLE, ess=2000, **gaussian_at(1)).sensitivity("x=1 vs x=-1")
-    assert narrow.loc["followed", "diagnosis"].item() == "prior-data conflict"
+    assert narrow["diagnosis"].xs("followed").item() == "prior-data conflict"
     assert "prior-data conflict" in narrow.attrs["sentence"]
     wide = priorscope.fit(
         TABLE, prior="gaussian", hidden=0, widths={"noise": "1:0.1"}

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -48,7 +49,22 @@ def test_an_install_serves_the_page_from_outside_the_checkout(browser, tmp_path,
             run("git", *step, cwd=checkout)
         requirement = f"git+{checkout.as_uri()}"
     run(uv, "venv", "--quiet", "--python", sys.executable, "installed", cwd=tmp_path)
-    run(uv, "pip", "install", "--quiet", "--python", "installed", requirement, cwd=tmp_path)
+    # The wheel shows that the declared dependencies suffice, so the other route borrows ours.
+    borrowing = ["--no-deps"] if route == "git" else []
+    run(
+        uv,
+        "pip",
+        "install",
+        "--quiet",
+        "--python",
+        "installed",
+        *borrowing,
+        requirement,
+        cwd=tmp_path,
+    )
+    if borrowing:
+        (packages,) = (tmp_path / "installed").glob("**/site-packages")
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     shutil.rmtree(checkout)
 
     command = tmp_path / "installed" / SCRIPTS.name / "priorscope", "serve", "--no-show"

@@ -131,7 +131,7 @@ def test_the_guides_work_as_written(tmp_path):
     for path, code in re.findall(r"```python\n# (engine/\S+)\n(.*?)```", guides, re.S):
         (tmp_path / path).write_text(code, "utf-8")
     for line, name in re.findall(r'`("[\w-]+": "[\w:]+",)` to `(\w+)`', guides):
-        registry = re.sub(rf"({name}: .*?{{)", rf"\1{line}", registry, count=1, flags=re.S)
+        registry = re.sub(rf"(^{name}\b.*?{{)", rf"\1{line}", registry, count=1, flags=re.S | re.M)
     (engine / "_registry.py").write_text(registry, "utf-8")
     script = """
 import numpy as np, priorscope
