@@ -65,7 +65,7 @@ def test_one_who_joins_a_run_at_its_very_start_is_not_left_behind(watch, monkeyp
     first.step(1)
     first.wait()
     late = watch(SamplerSettings(seed=14, warmup=5000))
-    late._allowance.restart(-(10**6))  # as if the other had rushed ahead at once
+    assert late._allowance.speed == pytest.approx(10)  # one iteration in the shortest replay
     first.resume()
     assert ending(late).converged
 
