@@ -2,6 +2,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
+from priorscope._registry import PRIORS
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -44,6 +46,13 @@ def one_blas_thread():
 
     with threadpool_limits(1, user_api="blas"):
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def only_the_built_in_priors_remain():
+    """Other files go through every prior, and must not meet one that was made to fail."""
+    yield
+    PRIORS._latest = {}
 
 
 @pytest.fixture
