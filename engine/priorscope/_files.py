@@ -8,6 +8,8 @@ from pathlib import Path
 
 from priorscope._errors import PriorscopeError, quoted
 
+HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"  # which saved runs begin with
+
 
 @contextmanager
 def _explained(failure: str, remedy: str) -> Iterator[None]:

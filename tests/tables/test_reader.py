@@ -102,6 +102,7 @@ def test_one_column():
         (b"x;y\n1,234;a\n2,500;b\n", "line 2, '1,234' could mean 1234 or 1.234"),
         (b"PK\x03\x04rest", "workbook"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
+        (b"\x89HDF\r\n\x1a\n\0\0\0\0", "saved run"),
     ],
 )
 def test_what_cannot_be_read_with_certainty_is_refused(content, message):

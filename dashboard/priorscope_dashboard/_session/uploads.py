@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted
+from priorscope._files import HDF5_SIGNATURE
 from priorscope._models import build_model
 from priorscope._settings import DataSettings
-from priorscope._storage import SIGNATURE, read_run, renumbered, source_of
+from priorscope._storage import read_run, renumbered, source_of
 from priorscope_dashboard._session.attempts import Attempt, attempt_with
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.draft import Draft
@@ -69,7 +70,8 @@ class Uploads:
 
     def receive(self, name: str, content: bytes, ticket: int = 0) -> None:
         self.poll()  # or a later one would take earlier changes as a reason to drop this file
-        state, is_run = self._state, content.startswith(SIGNATURE) or name.lower().endswith(".nc")
+        state = self._state
+        is_run = content.startswith(HDF5_SIGNATURE) or name.lower().endswith(".nc")
         source = source_for(SAVED_RUN if is_run else UPLOAD, name, content)
         state.tell("")
         namesake = state.missing_namesake(source)

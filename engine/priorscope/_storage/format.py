@@ -12,4 +12,3 @@ cold posteriors, the process for classes, and no or over 100 units. A run gets t
 NEWEST_FORMAT = 3
 OWN_GROUP = "priorscope"
 MOST_FILE_BYTES = 2**30
-SIGNATURE = b"\x89HDF\r\n\x1a\n"

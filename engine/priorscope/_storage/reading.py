@@ -11,12 +11,13 @@ from priorscope._analysis import Check
 from priorscope._arrays import Floats
 from priorscope._data import Dataset, InputCoding, Rows
 from priorscope._errors import PriorscopeError, quoted
+from priorscope._files import HDF5_SIGNATURE
 from priorscope._models import new_model
 from priorscope._registry import CATALOG, LIKELIHOODS
 from priorscope._runs import Phase, Snapshot, State
 from priorscope._samplers import STATISTICS
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
-from priorscope._storage.format import MOST_FILE_BYTES, NEWEST_FORMAT, OWN_GROUP, SIGNATURE
+from priorscope._storage.format import MOST_FILE_BYTES, NEWEST_FORMAT, OWN_GROUP
 from priorscope._tables import ORDERS, Conventions, Dates, TimeKind, require_small
 
 
@@ -24,7 +25,7 @@ def run_in(name: str, content: bytes) -> Snapshot:
     try:
         if len(content) > MOST_FILE_BYTES:
             raise PriorscopeError(f"It is over {MOST_FILE_BYTES // 2**20:,} MB.")
-        if not content.startswith(SIGNATURE):
+        if not content.startswith(HDF5_SIGNATURE):
             raise PriorscopeError("It is not a NetCDF file. Give one that Priorscope saved.")
         with h5py.File(io.BytesIO(content)) as file:
             return _snapshot(file, len(content))

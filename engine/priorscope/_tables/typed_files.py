@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from priorscope._errors import PriorscopeError, listing, quoted
+from priorscope._files import HDF5_SIGNATURE
 from priorscope._settings import FileSettings
 from priorscope._tables.arff import read_arff
 from priorscope._tables.dates import SECONDS_A_DAY
@@ -93,6 +94,11 @@ def _kind(content: bytes) -> tuple[str, _Reader] | None:
 
 def frame_in(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame | None:
     """None if the file is of another kind."""
+    if content.startswith(HDF5_SIGNATURE):
+        raise PriorscopeError(
+            "It is a saved run or another HDF5 file, and not a table. To reopen a run, upload it "
+            "on the page or call priorscope.load."
+        )
     if (kind := _kind(content)) is None:
         return None
     name, read = kind
