@@ -45,7 +45,9 @@ def evidence(seeds: int) -> None:
 
 def others() -> None:
     questions = "effects", "checks", "sensitivity"
-    print(f"\n| Seconds, for `ard` with 8 units | {' | '.join(questions)} |\n|{' --- |' * 4}")
+    print(
+        f"\n| Seconds, for `ard` with 8 units | {' | '.join(questions).title()} |\n|{' --- |' * 4}"
+    )
     for data in "motorcycle", "pima", "concrete":
         result = priorscope.fit(data, prior="ard", hidden=8, max_iterations=512)
         cells = [
