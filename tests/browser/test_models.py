@@ -156,7 +156,8 @@ def test_a_plug_in_is_on_the_page_beside_mackays_approximation(browser):
     with serving([*SERVE, "--plugin", example]) as address:
         tab = Tab(browser, address + "?v=1&priors=mackay")
         tab.page.locator("[class*=choice-apart] input").click()
-        tab.until(lambda: tab.text(".card").count("Ready") == 2 and "apart" in tab.text(".card h2"))
+        tab.until(lambda: tab.text(".card-mackay .state") == "Ready")
+        tab.until(lambda: tab.text("[class*=card-apart] .state") == "Ready")
         tab.press("Prior")
         tab.until(lambda: "no two units are alike" in tab.text("[class*=about-apart]"))
         tab.until(lambda: tab.marks("prior", "faint", "apart: draw 20"))
