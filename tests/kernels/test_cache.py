@@ -31,6 +31,26 @@ def test_numbas_own_cache_setting_is_left_alone():
     assert str(cache.cache_folder()) != numba.config.CACHE_DIR
 
 
+@pytest.mark.parametrize(
+    "difference",
+    [
+        (cache, "__file__", "elsewhere/cache.py"),
+        (sys.implementation, "cache_tag", "cpython-399"),
+        (type(cache.cpu_target.target_context.codegen()), "magic_tuple", lambda _: ("other",)),
+    ],
+    ids=["install", "python", "processor"],
+)
+def test_what_is_compiled_for_one_install_is_not_complete_for_another(
+    tmp_path, monkeypatch, difference
+):
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
+    cache.completion_mark().touch()
+    assert cache.completion_mark().exists()
+    with monkeypatch.context() as other:
+        other.setattr(*difference)
+        assert not cache.completion_mark().exists()
+
+
 def test_a_second_process_compiles_nothing():
     script = """
 import priorscope

@@ -6,6 +6,7 @@ import functools
 import hashlib
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import numba
 import platformdirs
 from filelock import FileLock
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 
 # The packages that hold kernels, or constants that kernels use.
 KERNEL_PACKAGES = (
@@ -55,7 +57,10 @@ def cache_folder() -> Path:
 
 def completion_mark() -> Path:
     """A file that exists once every kernel is in the cache."""
-    return cache_folder() / "complete"
+    # numba keeps separate code for each install, Python and processor that shares the folder.
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    owner = repr((__file__, sys.implementation.cache_tag, processor))
+    return cache_folder() / f"complete-{hashlib.sha256(owner.encode()).hexdigest()[:16]}"
 
 
 class _KernelCache(FunctionCache):
