@@ -124,3 +124,12 @@ def test_on_a_phone_every_view_and_control_is_within_reach(visit):
         tab.until(lambda name=name: f"tab={name}&" in tab.page.url)
         tab.until(lambda name=name: tab.facets(name) if name in VIEWS else tab.text("#lead"))
         assert tab.page.evaluate(OVERFLOWING) == [], name
+
+
+def test_on_a_phone_a_control_stays_in_place_when_its_help_appears(visit):
+    tab = visit("?priors=", **PHONE)
+    tab.page.locator("#settings").tap()
+    choice = tab.page.locator(".choice-flat")
+    before = choice.bounding_box()
+    choice.dispatch_event("pointerover")
+    assert tab.text("#help") and choice.bounding_box() == before
