@@ -10,13 +10,22 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    validate_data,
+)
 
 from priorscope._analysis import band as _band
 from priorscope._api import recipe as _recipe
 from priorscope._api import sampled as _sampled
 from priorscope._settings import LEVEL as _LEVEL
 from priorscope._settings import NO_TIME_LIMIT as _NO_TIME_LIMIT
+from priorscope._tables import MOST_CELLS as _MOST_CELLS
+from priorscope._tables import MOST_ROWS as _MOST_ROWS
+from priorscope._tables import as_frame as _as_frame
+from priorscope._tables import is_table as _is_table
 
 __all__ = ["PriorscopeClassifier", "PriorscopeRegressor"]
 
@@ -31,26 +40,45 @@ class _Estimator(BaseEstimator):
         random_state: Any = 1,
         options: dict[str, Any] | None = None,
     ) -> None:
-        self.prior, self.hidden, self.options = prior, hidden, options
-        self.max_iterations, self.random_state = max_iterations, random_state
+        self.prior = prior
+        self.hidden = hidden
+        self.max_iterations = max_iterations
+        self.random_state = random_state
+        self.options = options
 
-    def _fit_to(self, x: Any, y: Any, task: str) -> Self:
-        self._is_used = ~np.isclose(x.min(axis=0), x.max(axis=0), rtol=1e-14, atol=1e-150)
-        if not self._is_used.any():
+    def _table(self, x: Any, *, is_training: bool) -> pd.DataFrame:
+        """The inputs, checked as scikit-learn expects. A table's columns keep their types."""
+        fewest_rows = 2 if is_training else 1
+        if _is_table(x):
+            table = _as_frame(x).reset_index(drop=True)
+            validate_data(self, table, reset=is_training, skip_check_array=True)
+            _require_complete(table, fewest_rows, self)
+        else:
+            # Only a column that is listed as labels can hold text in an array.
+            dtype = None if (self.options or {}).get("categorical") else float
+            array = validate_data(
+                self, x, reset=is_training, dtype=dtype, ensure_min_samples=fewest_rows
+            )
+            table = pd.DataFrame(array).infer_objects()
+        unnamed = [f"x{place}" for place in range(table.shape[1])]
+        table = table.set_axis(getattr(self, "feature_names_in_", unnamed), axis="columns")
+        return table.astype(dict.fromkeys(table.select_dtypes(bool).columns, float))
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, int):
+            return self.random_state
+        return int(check_random_state(self.random_state).randint(2**31))
+
+    def _fit_to(self, table: pd.DataFrame, y: Any, task: str) -> Self:
+        check_consistent_length(table, y)
+        inputs = [name for name in table.columns if _varies(table[name])]
+        if not inputs:
             raise ValueError("Every input is constant. Give at least one that varies.")
-        names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(x.shape[1])])
-        table = pd.DataFrame(x, columns=names).loc[:, self._is_used]
-        inputs, target = list(table), "y"
-        while target in inputs:
+        target = "y"
+        while target in table.columns:
             target += "_"
-        is_seed = isinstance(self.random_state, int)
-        seed = (
-            self.random_state
-            if is_seed
-            else int(check_random_state(self.random_state).randint(2**31))
-        )
         # A limit by the clock would make two fits of the same data differ.
-        usual = {"task": task, "max_seconds": _NO_TIME_LIMIT, "seed": seed}
+        usual = {"task": task, "max_seconds": _NO_TIME_LIMIT, "seed": self._seed()}
         given = {"prior": self.prior, "hidden": self.hidden, "max_iterations": self.max_iterations}
         options: dict[str, Any] = usual | given | (self.options or {})
         roles = {"inputs": inputs, "target": target}
@@ -64,12 +92,42 @@ class _Estimator(BaseEstimator):
 
     def _bands(self, x: Any, level: float = 0.95, noise: bool = False) -> Any:
         check_is_fitted(self)
-        rows, run = validate_data(self, x, reset=False, dtype=float), self.result_._snapshot
-        return _band(run.model, run.pooled(), rows[:, self._is_used], level, noise)
+        table = self._table(x, is_training=False)
+        run = self.result_._snapshot
+        # The limits on a table's size do not apply to an estimator's predictions.
+        widest = max(table.shape[1], len(run.model.data.input_names))
+        step = min(_MOST_ROWS, _MOST_CELLS // widest)
+        blocks = [table.iloc[start : start + step] for start in range(0, len(table), step)]
+        inputs = np.vstack([self.result_.read(block).inputs for block in blocks])
+        return _band(run.model, run.pooled(), inputs, level, noise)
+
+
+def _require_complete(table: pd.DataFrame, fewest_rows: int, estimator: _Estimator) -> None:
+    """Refuse gaps and infinities, since an estimator may not drop a row."""
+    numbers = table.select_dtypes(["number", "bool"])
+    has_only_numbers = numbers.shape == table.shape
+    check_array(
+        numbers if numbers.shape[1] else np.empty(numbers.shape),
+        dtype=float,
+        ensure_min_samples=fewest_rows,
+        ensure_min_features=int(has_only_numbers),
+        estimator=estimator,
+        input_name="X",
+    )
+    with_gaps = table.columns[table.isna().any()]
+    if len(with_gaps):
+        raise ValueError(f"Input X contains NaN, in {with_gaps[0]!r}. Fill in or drop those rows.")
+
+
+def _varies(column: "pd.Series[Any]") -> bool:
+    if column.dtype.kind != "f":
+        return column.nunique() > 1
+    return not np.isclose(column.min(), column.max(), rtol=1e-14, atol=1e-150)
 
 
 _ARGUMENTS = """
 
+    A table's columns of text or of dtype `category` hold labels, as they do for `priorscope.fit`.
     Constant inputs are left out. After `fit`, `result_` is the `Result`.
 
     Args:
@@ -93,8 +151,9 @@ class PriorscopeRegressor(RegressorMixin, _Estimator):
             X: The inputs, as (rows, inputs).
             y: The target, as (rows,).
         """
-        x, y = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=2)
-        return self._fit_to(x, y.astype(float), "regression")
+        y = validate_data(self, y=y, y_numeric=True)
+        table = self._table(X, is_training=True)
+        return self._fit_to(table, y.astype(float), "regression")
 
     def predict(self, X: Any) -> Any:
         """The posterior mean.
@@ -125,10 +184,11 @@ class PriorscopeClassifier(ClassifierMixin, _Estimator):
             X: The inputs, as (rows, inputs).
             y: Each row's class, as (rows,).
         """
-        x, y = validate_data(self, X, y, dtype=float, ensure_min_samples=2)
+        y = validate_data(self, y=y)
+        table = self._table(X, is_training=True)
         check_classification_targets(y)
         self.classes_, places = np.unique(y, return_inverse=True)
-        return self._fit_to(x, places, "classification")
+        return self._fit_to(table, places, "classification")
 
     def predict_proba(self, X: Any) -> Any:
         """The posterior mean probability of each of `classes_`.

@@ -11,9 +11,9 @@ import pandas as pd
 from priorscope._arrays import Floats
 from priorscope._data import Dataset, NewRows, read_new_rows
 from priorscope._errors import PriorscopeError, PriorscopeWarning
-from priorscope._tables import TimeKind, as_frame, as_moments
+from priorscope._tables import ArrowTable, TimeKind, as_frame, as_moments
 
-TableLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame | Mapping[str, Any]
+TableLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame | ArrowTable | Mapping[str, Any]
 
 
 def rows_for(data: Dataset, rows: TableLike | NewRows) -> NewRows:

@@ -1,5 +1,6 @@
 """From a file or a frame to a table whose columns each hold numbers or text."""
 
+from priorscope._tables.arrow import ArrowTable
 from priorscope._tables.dates import (
     ORDERS,
     Dates,
@@ -10,8 +11,8 @@ from priorscope._tables.dates import (
     spell_dates,
     to_whole_seconds,
 )
-from priorscope._tables.frames import as_frame, read_frame
-from priorscope._tables.limits import MOST_BYTES, MOST_INPUTS, require_small
+from priorscope._tables.frames import as_frame, is_table, read_frame
+from priorscope._tables.limits import MOST_BYTES, MOST_CELLS, MOST_INPUTS, MOST_ROWS, require_small
 from priorscope._tables.names import matched
 from priorscope._tables.new_rows import Expected, new_rows_in_file, new_rows_in_frame
 from priorscope._tables.numbers import looks_numeric, number_in, unit_of

@@ -9,6 +9,7 @@ import pandas as pd
 
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._settings import FileSettings
+from priorscope._tables.arrow import ArrowTable, frame_from_arrow
 from priorscope._tables.cells import Context, note_unseen_codes, typed_table, without_coded_numbers
 from priorscope._tables.dates import SECONDS_A_DAY
 from priorscope._tables.limits import require_small
@@ -18,14 +19,27 @@ from priorscope._tables.reading import Conventions, NumberStyle, Reading
 _KEEPING_THEIR_TYPE = (pd.Series, pd.Index, pd.api.extensions.ExtensionArray)
 
 
-def as_frame(table: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
-    """Series in a dict are paired by their index, as pandas pairs them."""
+def is_table(given: object) -> bool:
+    """Whether it is a table with named columns, of pandas or of another library."""
+    return isinstance(given, pd.DataFrame | ArrowTable)
+
+
+def as_frame(table: pd.DataFrame | ArrowTable | Mapping[str, Any]) -> pd.DataFrame:
+    """Any table that is held in memory, as a DataFrame."""
     if isinstance(table, pd.DataFrame):
         return table
-    if not isinstance(table, Mapping):
-        raise PriorscopeError(
-            f"Give a path, a DataFrame or a dict of columns, not a {type(table).__name__}."
-        )
+    if isinstance(table, Mapping):
+        return _frame_of_columns(table)
+    if isinstance(table, ArrowTable):
+        return frame_from_arrow(table)
+    raise PriorscopeError(
+        "Give a path, a DataFrame of pandas or polars, an Arrow table or a dict of columns, not a "
+        f"{type(table).__name__}. Collect a lazy table first, and wrap an array in a DataFrame."
+    )
+
+
+def _frame_of_columns(table: Mapping[str, Any]) -> pd.DataFrame:
+    """Series in a dict are paired by their index, as pandas pairs them."""
     indexes = [column.index for column in table.values() if isinstance(column, pd.Series)]
     are_in_step = all(index.equals(indexes[0]) for index in indexes)
     if not are_in_step and len(indexes) < len(table):
