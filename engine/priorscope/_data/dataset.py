@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from priorscope._arrays import Flags, Floats, Ints, distinct_rows
 from priorscope._data.input_coding import InputCoding
@@ -68,6 +69,7 @@ class Dataset:
     is_blank: bool = False  # whether it began as an empty canvas
     unedited: Rows | None = None  # the training rows before any were left out or added
     conventions: Conventions = field(default_factory=Conventions)  # of the table's file
+    table: pd.DataFrame | None = None  # the columns in use, as read. A saved run has none.
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:

@@ -78,6 +78,7 @@ def prepare(source: Source, settings: DataSettings, roles: Roles | None = None) 
         truth=truth if truth and (truth.inputs, source.target) == (coding.names, target) else None,
         is_blank=source.is_blank,
         conventions=source.reading.conventions,
+        table=source.table[[name for name in source.table if name in {*in_use, roles.split}]],
     )
     notes += _describe_coding(coding, table)
     if not source.is_bundled:
