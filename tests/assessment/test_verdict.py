@@ -102,7 +102,8 @@ def test_a_lower_loss_is_better():
 
 def test_the_bootstrap_has_the_dirichlets_variance_plus_the_runs_own():
     shifts = 0.1 * stats.zscore(np.arange(48.0))[:, None]
-    exact, noisy = expected_utilities([np.tile(NOISE, (2, 1)), np.vstack([NOISE, NOISE + shifts])])
+    models = [np.tile(NOISE, (2, 1)), np.vstack([NOISE, NOISE + shifts])]
+    exact, noisy = expected_utilities(models, np.arange(150))
     tolerance = 4 * np.sqrt(2 / len(exact))
     assert exact.var() == pytest.approx(1 / 151, rel=tolerance)
     assert noisy.var() == pytest.approx(1 / 151 + 0.01, rel=tolerance)

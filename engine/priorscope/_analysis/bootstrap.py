@@ -1,26 +1,30 @@
-"""The Bayesian bootstrap over rows, with each run's Monte Carlo error mixed in."""
+"""The Bayesian bootstrap over clusters of rows, with each run's Monte Carlo error mixed in."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 
-_DRAWS, _DRAWS_AT_ONCE = 4000, 200
+_DRAWS = 4000
+_DRAWS_AT_ONCE = 200
 
 
-def expected_utilities(models: Sequence[Floats]) -> Floats:
+def expected_utilities(models: Sequence[Floats], clusters: Ints) -> Floats:
     """Draws of each model's mean utility for a row, as (models, draws).
 
-    Each model gives (1 + replicates, rows). Models share the weights on rows, which pairs them.
-    Each picks its own replicate, since runs err independently.
+    Each model gives (1 + replicates, rows). Rows with the same value of `clusters` share one
+    weight. Models share the weights, which pairs them. Each model picks its own replicate, since
+    runs err independently.
     """
-    rng, rows = np.random.default_rng(0), models[0].shape[1]
-    centred = [each[1:] - each[1:].mean(axis=0) + each[0] for each in models]
+    rng = np.random.default_rng(0)
+    _, cluster_of, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
+    centred = [values[1:] - values[1:].mean(axis=0) + values[0] for values in models]
     parts = []
     for _ in range(_DRAWS // _DRAWS_AT_ONCE):
-        weights = rng.dirichlet(np.ones(rows), _DRAWS_AT_ONCE)
-        picks = (each[rng.integers(len(each), size=_DRAWS_AT_ONCE)] for each in centred)
+        cluster_weights = rng.dirichlet(np.ones(len(sizes)), _DRAWS_AT_ONCE)
+        weights = cluster_weights[:, cluster_of] / (cluster_weights @ sizes)[:, None]
+        picks = (values[rng.integers(len(values), size=_DRAWS_AT_ONCE)] for values in centred)
         parts.append([np.einsum("dr,dr->d", weights, picked) for picked in picks])
     return np.concatenate(parts, axis=1)
 

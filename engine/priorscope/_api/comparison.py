@@ -69,9 +69,8 @@ class Comparison(Report):
     @property
     def models(self) -> pd.DataFrame:
         """A row for each model, in the order given, indexed by name."""
-        return pd.DataFrame([model_record(each) for each in self._compared.models]).set_index(
-            "name"
-        )
+        records = [model_record(model, self._compared) for model in self._compared.models]
+        return pd.DataFrame(records).set_index("name")
 
     @property
     def evidence(self) -> pd.DataFrame:
@@ -236,8 +235,8 @@ class Comparison(Report):
             "rows_dropped": compared.data.rows_dropped,
             "notes": list(compared.data.notes),
             "models": [
-                model_record(each) | {"refitted_rows": each.refitted_rows.tolist()}
-                for each in compared.models
+                model_record(model, compared) | {"refitted_rows": model.refitted_rows.tolist()}
+                for model in compared.models
             ],
             "probabilities": [[chances.get(row, {}).get(to) for to in names] for row in names],
             "ruling": self.ruling,
@@ -303,7 +302,7 @@ class Comparison(Report):
         return f"<Comparison of {len(self._compared.models)} models. {self.verdict}>"
 
 
-def model_record(assessed: Assessment) -> dict[str, object]:
+def model_record(assessed: Assessment, compared: Assessments) -> dict[str, object]:
     """Plain values, with None for what is unknown or does not apply."""
     model, outcome, scores = assessed.job.model, assessed.outcome, assessed.scores
     reweighted = scores and not np.isnan(scores.pareto_k).all()
@@ -314,7 +313,7 @@ def model_record(assessed: Assessment) -> dict[str, object]:
         "hidden": ("inf" if model.is_infinite else model.hidden) if model.uses("hidden") else None,
         "bound": model.bound if model.uses("bound") else None,
         "elpd": assessed.elpd if scores else None,
-        "se": error_of_sum(assessed.values()[0]) if scores else None,
+        "se": error_of_sum(assessed.values()[0], compared.rows.clusters) if scores else None,
         "monte_carlo_error": assessed.monte_carlo_error if scores else None,
         **{
             name.replace("-", "_"): float(assessed.values(name)[0].mean()) if scores else None

@@ -135,7 +135,7 @@ class Result(Questions):
 
     @property
     def data(self) -> pd.DataFrame:
-        """The training and test rows that were in use, with any groups and split as columns."""
+        """The training and test rows that were in use, with any clusters, groups and split."""
         return source_of(self._snapshot.model.data, "data")[0].table
 
     def read(self, rows: TableLike | NewRows) -> NewRows:

@@ -108,22 +108,24 @@ def _refit_notes(compared: Assessments) -> list[str]:
 
 
 def ranking_table(compared: Assessments) -> Table:
-    best, rows = compared.ranked[0], []
-    for place, each in enumerate(compared.ranked):
-        gaps = each.values()[0] - best.values()[0]
+    best = compared.ranked[0]
+    clusters = compared.rows.clusters
+    rows = []
+    for place, model in enumerate(compared.ranked):
+        gaps = model.values()[0] - best.values()[0]
         row = {
-            "Model": f"{place + 1}. {each.name}",
-            "elpd": each.elpd,
-            "s.e.": error_of_sum(each.values()[0]),
+            "Model": f"{place + 1}. {model.name}",
+            "elpd": model.elpd,
+            "s.e.": error_of_sum(model.values()[0], clusters),
             "Behind by": -float(gaps.sum()) if place else None,
-            "its s.e.": error_of_sum(gaps) if place else None,
-            "Monte Carlo error": each.monte_carlo_error,
+            "its s.e.": error_of_sum(gaps, clusters) if place else None,
+            "Monte Carlo error": model.monte_carlo_error,
         }
         for name in compared.data.likelihood.utilities[1:]:
-            row[UTILITIES[name].title] = float(each.values(name)[0].mean())
+            row[UTILITIES[name].title] = float(model.values(name)[0].mean())
         if compared.method == "loo":
-            row["High Pareto k"] = len(each.unreliable_rows)
-        rows.append(row | {"Converged": each.converged})
+            row["High Pareto k"] = len(model.unreliable_rows)
+        rows.append(row | {"Converged": model.converged})
     measure = f"log predictive density (elpd), summed over {len(compared.rows):,} rows"
     title = f"{compared.method_title}: {measure}"
     return Table("ranking", title, pd.DataFrame(rows))
@@ -152,9 +154,11 @@ def _utility_chart(compared: Assessments) -> Chart:
         marks.append(Mark(Shape.DASHED, shown[0].name, shown[0].colour, x=[0, 0], y=[0, top]))
         plots.append(Plot("Paired difference from the leader", label, "Density", marks))
         plots.append(_beats_plot(compared, shown))
+    fold_by = compared.data.settings.fold_by
+    units = f"the {compared.cluster_count:,} values of {fold_by}" if fold_by else "rows"
     caption = (
-        "From the Bayesian bootstrap over rows, with each run's Monte Carlo error. Models err on "
-        "the same rows, so judge by the paired difference and not by the overlap."
+        f"From the Bayesian bootstrap over {units}, with each run's Monte Carlo error. Models err "
+        "on the same rows, so judge by the paired difference and not by the overlap."
     )
     return Chart("utility", "How well each model predicts", plots, 3, caption)
 
@@ -192,7 +196,7 @@ def _fit_chart(compared: Assessments) -> Chart:
                 zero = Mark(Shape.DASHED, "Zero", GREY, keyed=False, x=[x.min(), x.max()], y=[0, 0])
                 plots.append(Plot(each.name, f"Predicted {label}", "Residual", [zero, specks]))
                 continue
-            bins = calibration(predicted, observed)
+            bins = calibration(predicted, observed, compared.rows.clusters)
             style = each.name, each.colour
             marks += [
                 Mark(Shape.WHISKERS, *style, x=bins.predicted, lower=bins.lower, upper=bins.upper),

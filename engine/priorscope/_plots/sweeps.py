@@ -131,7 +131,9 @@ def _utility_plot(compared: Assessments, lines: list[Line], frame: Plot) -> Plot
             [each.values(name)[0] for each in scored.values()],
         )
         x, y = np.array([*scored]), scale * np.sum(values, axis=1)
-        reach = scale * np.array([error_of_sum(each - best) for each in values])
+        reach = scale * np.array(
+            [error_of_sum(own - best, compared.rows.clusters) for own in values]
+        )
         sound = np.array(
             [each.converged and not len(each.unreliable_rows) for each in scored.values()]
         )

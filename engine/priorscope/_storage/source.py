@@ -14,22 +14,25 @@ def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
     """A table, and the settings under which it gives these data again."""
     table = pd.concat([_frame(data, data.train, "train"), _frame(data, data.test, "test")])
     table = table.sort_index(kind="stable")
-    split, groups = table.columns[-1], table.columns[-2]
-    has_groups = len(data.group_names) > 1
-    unused = [
-        name for name, is_used in {split: len(data.test), groups: has_groups}.items() if not is_used
-    ]
+    clusters, groups, split = table.columns[-3:]
+    is_used = {
+        clusters: data.settings.fold_by is not None,
+        groups: len(data.group_names) > 1,
+        split: len(data.test) > 0,
+    }
     settings = DataSettings(
         name,
         data.target,
         data.coding.sources,
         data.task,
-        (groups,) if has_groups else (),
+        (groups,) if is_used[groups] else (),
+        fold_by=clusters if is_used[clusters] else None,
         standardize=data.settings.standardize,
-        split_by=split if len(data.test) else None,
+        split_by=split if is_used[split] else None,
         categorical=data.coding.labelled,
         target_scale=data.settings.target_scale,
     )
+    unused = [column for column in is_used if not is_used[column]]
     table = table.drop(columns=unused).reset_index(drop=True)
     return Source(data.title, Reading(table, conventions=data.conventions)), settings
 
@@ -47,8 +50,12 @@ def renumbered(data: Dataset) -> Dataset:
 def _frame(data: Dataset, rows: Rows, part: str) -> pd.DataFrame:
     frame = data.coding.restore(rows.inputs).set_axis(rows.numbers)
     frame[list(data.target)] = data.likelihood.as_columns(data, rows.outputs)
-    groups = [data.group_names[each] for each in rows.groups]
-    for name, values in ("group", groups), ("part", [part] * len(rows)):
+    further = {
+        "cluster": rows.clusters.astype(float),
+        "group": [data.group_names[group] for group in rows.groups],
+        "part": [part] * len(rows),
+    }
+    for name, values in further.items():
         while name in frame:
             name += "_"
         frame[name] = values

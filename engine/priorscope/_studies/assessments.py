@@ -88,9 +88,11 @@ class Assessment:
         return self.job.data.train.numbers[chosen]
 
 
-def error_of_sum(values: Floats) -> float:
-    """How much a sum over rows would vary with other rows."""
-    return float(np.sqrt(len(values) * values.var(ddof=min(1, len(values) - 1))))
+def error_of_sum(values: Floats, clusters: Ints) -> float:
+    """How much a sum over rows would vary with other clusters of rows. A lone cluster gives 0."""
+    _, cluster_of = np.unique(clusters, return_inverse=True)
+    deviations = np.bincount(cluster_of, values - values.mean())
+    return float(np.sqrt(len(deviations) * deviations.var(ddof=min(1, len(deviations) - 1))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +109,11 @@ class Assessments:
     @property
     def rows(self) -> Rows:
         return self.data.test if self.method == "test" else self.data.train
+
+    @property
+    def cluster_count(self) -> int:
+        """Of the scored rows. Without `fold_by`, each row is a cluster."""
+        return len(np.unique(self.rows.clusters))
 
     @property
     def method_title(self) -> str:
@@ -162,8 +169,9 @@ class Assessments:
     def bootstrap(self, utility: str = LOG_DENSITY) -> Floats:
         """Draws of the expected utility for a row, as (ranked models, draws)."""
         if utility not in self._bootstraps:
-            values = [each.values(utility) for each in self.ranked]
-            self._bootstraps[utility] = expected_utilities(values) if values else np.empty((0, 1))
+            values = [model.values(utility) for model in self.ranked]
+            draws = expected_utilities(values, self.rows.clusters) if values else np.empty((0, 1))
+            self._bootstraps[utility] = draws
         return self._bootstraps[utility]
 
     def probabilities(self, utility: str = LOG_DENSITY) -> Floats:

@@ -48,6 +48,9 @@ def verdict(compared: Assessments) -> Verdict:
     if waiting:
         scored = f"{len(ranked)} of {len(compared.models)} models are scored so far."
         return Verdict(Ruling.INCOMPLETE, "No verdict yet.", scored)
+    if len(ranked) > 1 and compared.cluster_count < 2:
+        reason = "The scored rows are one cluster, so chance cannot be judged. Hold out more rows."
+        return Verdict(Ruling.UNRELIABLE, "The scores have no standard error.", reason)
     if unconverged := [each for each in ranked if not each.converged]:
         names = _joined([_unconverged(each, compared) for each in unconverged])
         if len(ranked) > 1 and all(map(can_be_ranked, ranked)):
