@@ -12,6 +12,7 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._models.base import Advancing, IndependentDraws
 from priorscope._models.evidence_search import Mode, best_mode
+from priorscope._models.first_layer import FirstLayer
 from priorscope._models.network import NetworkModel
 from priorscope._network import basis_at, output_jacobian
 from priorscope._priors import Gaussian
@@ -94,6 +95,24 @@ class LaplaceApproximation(NetworkModel):
             at_mode = basis_at(*about) @ layout.beta(mode)
             parts.append(at_mode[..., None] + np.tensordot(output_jacobian(*about), changes, 1))
         return self.likelihood.expected(np.concatenate(parts))
+
+    def first_layer(self, draws: Floats) -> FirstLayer:
+        """The draws' sums are followed by the mode's, about which the network is linearised."""
+        if self.draws_exactly or not self.layout.hidden:
+            return super().first_layer(draws)
+        layout = self.layout
+        mode = draws[:1, self._mode_start : self.draw_size]
+        beta = layout.beta(draws).swapaxes(1, 2)
+        mode_beta = layout.beta(mode).swapaxes(1, 2)
+
+        def predict(sums: Floats) -> Floats:
+            at_mode = sums[-1]
+            outputs = beta[..., :1] + beta[..., 1:] @ self.activation.function(at_mode)
+            outputs += mode_beta[..., 1:] @ (self.activation.slope(at_mode) * (sums[:-1] - at_mode))
+            return self.likelihood.expected(outputs.T)
+
+        weights = np.concatenate([layout.gamma(draws), layout.gamma(mode)])
+        return FirstLayer(weights, self.input_scale, predict)
 
     @property
     def iteration_cost(self) -> float:

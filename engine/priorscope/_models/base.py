@@ -8,11 +8,12 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.random import Generator
 
-from priorscope._arrays import Flags, Floats, array_bytes
+from priorscope._arrays import Flags, Floats, Ints, array_bytes
 from priorscope._compiled import single_threaded_blas
 from priorscope._data import Dataset, Rows
 from priorscope._hierarchy import Variable
 from priorscope._likelihoods import Likelihood
+from priorscope._models.first_layer import FirstLayer
 from priorscope._properties import cached_property
 from priorscope._registry import PRIORS
 from priorscope._samplers import ACCEPTANCE, LIKELIHOOD, LOG_LIKELIHOOD, Stretch, advance
@@ -101,6 +102,10 @@ class Model(ABC):
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
         """A curve for each draw: (draws, parameters) and (rows, r) give (rows, outputs, draws)."""
 
+    def first_layer(self, draws: Floats) -> FirstLayer | None:
+        """The draws' curves as functions of weighted sums of the inputs, if they are such."""
+        return None
+
     def forecast(self, draws: Floats, rows: Rows) -> Forecast:
         """For rows treated as new cases."""
         means, state = self.predict(draws, rows.inputs), self.likelihood_state(draws)
@@ -151,7 +156,7 @@ class Model(ABC):
             return 0
         return self.usual_warmup if sampler.chains <= FEW_CHAINS else _SHORT_WARMUP
 
-    def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
+    def forecast_own_rows(self, draws: Floats, chosen: slice | Ints) -> Forecast:
         """For training rows, such that dividing a draw's weight by the density leaves a row out."""
         return self.forecast(draws, self.data.train[chosen])
 

@@ -129,7 +129,7 @@ class LatentProcess(Model):
         places = distinct_rows(np.vstack([probes, self.data.train.inputs]))[1]
         return places[: len(probes)], places[len(probes) :]
 
-    def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
+    def forecast_own_rows(self, draws: Floats, chosen: slice | Ints) -> Forecast:
         means = self.likelihood.expected(self.latents(draws)[self._places[1][chosen]])
         state, rows = self.likelihood_state(draws), self.data.train[chosen]
         return Forecast(self.likelihood.log_densities(state, rows, means), means)

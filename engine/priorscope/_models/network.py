@@ -13,6 +13,7 @@ from priorscope._errors import PriorscopeError
 from priorscope._hierarchy import Kind, Variable
 from priorscope._likelihoods import Likelihood, NegativeBinomial
 from priorscope._models.base import Advancing, Chain, Model
+from priorscope._models.first_layer import FirstLayer
 from priorscope._models.network_kernel import NetworkTarget, link_target
 from priorscope._models.tempering import TemperedChain, ladder
 from priorscope._network import Layout, Network, basis_at, extents, new_network, scattered_weights
@@ -141,6 +142,18 @@ class NetworkModel(Model):
         network = new_network(self.input_scale.apply(inputs), self.layout, self.activation)
         weights = np.array(draws[:, : self.layout.size], order="C")
         return self.likelihood.means(network, weights, len(inputs))
+
+    def first_layer(self, draws: Floats) -> FirstLayer:
+        beta = self.layout.beta(draws).swapaxes(1, 2)  # (draws, outputs, sources + 1)
+
+        def predict(sums: Floats) -> Floats:
+            outputs = sums
+            if self.layout.hidden:
+                outputs = beta[..., :1] + beta[..., 1:] @ self.activation.function(sums)
+            return self.likelihood.expected(outputs.T)
+
+        weights = self.layout.gamma(draws) if self.layout.hidden else beta
+        return FirstLayer(np.ascontiguousarray(weights), self.input_scale, predict)
 
     @property
     def iteration_cost(self) -> float:

@@ -10,7 +10,7 @@ from scipy.linalg import cho_solve, lapack, solve_triangular
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._compiled import new_arguments, padded, single_threaded_blas, to_lanes, workspace
 from priorscope._data import Dataset, LogScale, Rows, Scale
@@ -228,7 +228,7 @@ class GaussianProcess(Model):
         variances += self.noise.jitter**2
         return self._blurred(draws, rows, means, variances)
 
-    def forecast_own_rows(self, draws: Floats, chosen: slice) -> Forecast:
+    def forecast_own_rows(self, draws: Floats, chosen: slice | Ints) -> Forecast:
         """In closed form given the hyperparameters, so that only those need reweighting."""
         if self.settings.data_weight != 1:
             raise PriorscopeError(

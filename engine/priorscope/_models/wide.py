@@ -11,6 +11,7 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._hierarchy import Variable
 from priorscope._models.base import Advancing, IndependentDraws, Model
+from priorscope._models.first_layer import FirstLayer
 from priorscope._models.network import NetworkModel
 from priorscope._models.network_kernel import NetworkTarget
 from priorscope._network import Network, new_network
@@ -82,6 +83,13 @@ class WideNetwork(Model):
             stop_if_cancelled()
             result[..., [place]] = self._means(target, seed, network, len(inputs))
         return result
+
+    def first_layer(self, draws: Floats) -> FirstLayer:
+        target = self.network.new_target(np.random.default_rng(0))
+        weights = np.empty((len(draws), self.layout.size))
+        for place, seed in enumerate(draws[:, 0]):
+            draw_exactly(target, weights[place], np.random.default_rng(int(seed)))
+        return self.network.first_layer(weights)
 
     def at_probes(self, draws: Floats) -> Floats:
         shape = len(self.data.probes), len(self.data.output_names), len(draws)
