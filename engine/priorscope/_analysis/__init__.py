@@ -29,6 +29,7 @@ from priorscope._analysis.convergence import (
     RHAT_LIMIT,
     Check,
     judge,
+    monitored_values,
     worst_quantity,
 )
 from priorscope._analysis.criteria import bic, nic

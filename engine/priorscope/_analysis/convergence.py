@@ -31,10 +31,11 @@ class Check:
     worst: str
     suspects: tuple[int, ...]  # the quantities with that R-hat and that ESS
     is_stalled: bool = False  # R-hat is very high, or high and hardly falling
+    has_missed_mode: bool = False  # the chains agree, but a further start settled elsewhere
 
     def passes(self, ess_target: int) -> bool:
         enough = self.draws >= FEWEST_TRUSTED_DRAWS and self.ess >= ess_target
-        return enough and self.rhat <= RHAT_LIMIT
+        return enough and self.rhat <= RHAT_LIMIT and not self.has_missed_mode
 
 
 def _predictions(data: Dataset) -> list[tuple[str, Prediction]]:
@@ -45,17 +46,21 @@ def _predictions(data: Dataset) -> list[tuple[str, Prediction]]:
     ]
 
 
-def monitored(model: Model, draws: Floats) -> tuple[list[str], Floats]:
-    """Names and values, as (quantities, chains, draws), of all that convergence is judged on."""
-    data = model.data
+def monitored_values(model: Model, draws: Floats) -> Floats:
+    """All that convergence is judged on, as (quantities, chains, draws)."""
     chains, count, width = draws.shape
-    predictions = model.at_probes(draws.reshape(-1, width))[:, data.distinct_outputs]
-    names = [name for name, _ in _predictions(data)]
+    predictions = model.at_probes(draws.reshape(-1, width))[:, model.data.distinct_outputs]
     values = [draws[None, :, :, LOG_LIKELIHOOD], predictions.reshape(-1, chains, count)]
-    for variable in model.identified_variables():
-        names.append(variable.name)
-        values.append(variable.traced(draws)[None])
-    return ["the log-likelihood", *names], np.concatenate(values)
+    values += [variable.traced(draws)[None] for variable in model.identified_variables()]
+    return np.concatenate(values)
+
+
+def monitored(model: Model, draws: Floats) -> tuple[list[str], Floats]:
+    """The names of those quantities, and their values."""
+    names = ["the log-likelihood"]
+    names += [name for name, _ in _predictions(model.data)]
+    names += [variable.name for variable in model.identified_variables()]
+    return names, monitored_values(model, draws)
 
 
 def worst_quantity(model: Model, check: Check) -> Quantity:

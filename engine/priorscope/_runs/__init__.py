@@ -7,5 +7,6 @@ from priorscope._runs.handle import RunHandle, start_run
 from priorscope._runs.memory import memory_budget
 from priorscope._runs.optimising import Search, searches, take_search
 from priorscope._runs.scheduler import Call, Visitor, available_cores, shared_scheduler
+from priorscope._runs.scouts import STARTS_IN_DOUBT, Scout, Territory, scout_numbers
 from priorscope._runs.series import last_of
 from priorscope._runs.snapshot import Phase, Snapshot, State

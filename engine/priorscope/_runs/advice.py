@@ -78,12 +78,14 @@ def _diagnose(snapshot: Snapshot, check: Check) -> str:
         return "There are too few draws to judge yet. Let it run."
     if check.rhat > RHAT_LIMIT:
         return f"The chains disagree about {check.worst}. {remedy(snapshot, check)}"
+    if check.has_missed_mode:
+        return "The chains agreed, but a further start found another mode. Run for longer."
     if check.ess < sampler.ess:
         return (
             f"The chains agree, but are worth only {check.ess:,.0f} of the {sampler.ess:,} "
             "independent draws wanted. Run for longer."
         )
-    return "The criteria look met, but only a scheduled check can confirm it. Run a little longer."
+    return "The chains seem to agree, but that has yet to be confirmed. Run a little longer."
 
 
 def remedy(snapshot: Snapshot, check: Check) -> str:

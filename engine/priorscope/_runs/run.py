@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from priorscope._models import Advancing, Chain, Model
 from priorscope._runs.clocks import WorkClock, next_chunk
 from priorscope._runs.draw_buffer import DrawBuffer
 from priorscope._runs.scheduler import HEAD_START, Scheduler, Step, Task, Visitor
+from priorscope._runs.scouts import Scout, Scouting, scout_numbers
 from priorscope._runs.snapshot import TEMPERING_START, Phase, Snapshot, State
 from priorscope._samplers import STATISTICS, Stretch
 from priorscope._settings import SamplerSettings
@@ -71,6 +72,8 @@ class LiveRun(Task):
         self._abandon = np.zeros(1, dtype=np.bool_)
         self._ending: State | None = None
         self._checks: list[tuple[int, Check | None]] = [(0, None)]  # each at its iteration
+        self._needs_scouts = bool(scout_numbers(model, sampler))
+        self._scouting: Scouting | None = None  # while a verdict waits for it
         self._integration_error: float | None = None
         self._error: Exception | None = None
         self._cpu_seconds = 0.0
@@ -92,7 +95,8 @@ class LiveRun(Task):
             before, self.sampler = self.snapshot(), sampler
             if before.converged and before.check and before.check.passes(sampler.ess):
                 return
-            if before.converged or (self._ending and before.is_out_of_iterations):
+            is_exhausted = self._ending and before.is_out_of_iterations and not self._scouting
+            if before.converged or is_exhausted:
                 self._schedule_checkpoint()
             self._ending, self._deadline = None, self._clock.seconds + sampler.max_seconds
             self.scheduler.enlist(self)
@@ -157,6 +161,8 @@ class LiveRun(Task):
     def claim(self) -> Step | None:
         if not self._runners:
             return None
+        if self._scouting:
+            return self._scouting_step(self._scouting)
         at_checkpoint = self._iteration == self._checkpoint
         if at_checkpoint or (self._clock.seconds >= self._deadline and self.snapshot().has_draws):
             if self._clock.steps:
@@ -250,6 +256,9 @@ class LiveRun(Task):
         integration_error = snapshot.integration_error
         if check and (check.draws.bit_count() == 1 or not at_checkpoint):  # at each doubling
             integration_error = self.model.integration_error(snapshot.pooled())
+        scouting = None
+        if at_checkpoint and self._needs_scouts and check and check.passes(snapshot.sampler.ess):
+            scouting = Scouting(replace(snapshot, check=check))
         with self.scheduler.lock:
             self._clock.step_ended()
             self._deadline += import_seconds
@@ -261,20 +270,66 @@ class LiveRun(Task):
             self._integration_error = integration_error
             if not at_checkpoint:
                 self._ending = State.TIMED_OUT
-            elif check and check.passes(self.sampler.ess):
-                self._ending = State.CONVERGED
-            elif snapshot.is_out_of_iterations:
-                self._ending = State.TIMED_OUT
+            elif scouting:
+                self._scouting = scouting
             else:
-                self._schedule_checkpoint()
-            if at_checkpoint and check and check.is_stalled:
-                self._temper()
+                self._stop_or_go_on(check)
+
+    def _stop_or_go_on(self, check: Check | None) -> None:
+        """Act on the check of the checkpoint at which the chains stand."""
+        if check and check.passes(self.sampler.ess):
+            self._ending = State.CONVERGED
+        elif self.snapshot().is_out_of_iterations:
+            self._ending = State.TIMED_OUT
+        else:
+            self._schedule_checkpoint()
+        if check and check.is_stalled:
+            self._temper()
+
+    def _scouting_step(self, scouting: Scouting) -> Step | None:
+        if scouting.is_over or self._clock.seconds >= self._deadline:
+            if not self._clock.steps:
+                self._end_scouting(scouting)
+                self.scheduler.lock.notify_all()
+            return None
+        scout = scouting.next_scout()
+        if scout is None:
+            return None
+        scouting.busy.add(scout)
+        self._clock.step_started()
+        return partial(self._advance_scout, scouting, scout)
+
+    def _advance_scout(self, scouting: Scouting, scout: Scout) -> None:
+        started = time.thread_time()
+        scout.advance(self._runners[0].chunk, self._abandon)
+        with self.scheduler.lock:
+            self._clock.step_ended()
+            self.check_seconds += time.thread_time() - started
+            scouting.busy.remove(scout)
+
+    def _end_scouting(self, scouting: Scouting) -> None:
+        """A scout in a missed mode takes a chain's place, so that later checks see both modes."""
+        if not scouting.is_over:
+            self._ending = State.TIMED_OUT
+            return
+        self._scouting = None
+        self._needs_scouts = False
+        iteration, check = self._checks[-1]
+        if check and scouting.in_missed_mode:
+            self._runners[-1].chain = scouting.in_missed_mode
+            check = replace(check, has_missed_mode=True)
+            self._checks.append((iteration, check))
+        self._stop_or_go_on(check)
 
     def _temper(self) -> None:
         is_due = self._iteration - self._warmup_length >= TEMPERING_START
-        for runner in self._runners if is_due and self.model.can_temper(self.sampler) else ():
+        if not (is_due and self.model.can_temper(self.sampler)):
+            return
+        self._needs_scouts = False  # tempered chains cross between modes, and so weigh them
+        for runner in self._runners:
             if isinstance(runner.chain, Chain):
-                runner.chain, runner.chunk = self.model.tempered(runner.chain, self.sampler), 1
+                runner.chain = self.model.tempered(runner.chain, self.sampler)
+                runner.chunk = 1
 
     def _schedule_checkpoint(self) -> None:
         warmup = self._warmup_length

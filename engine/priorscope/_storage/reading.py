@@ -104,7 +104,8 @@ def _snapshot(file: Any, size: int) -> Snapshot:
 
 def _check(saved: dict[str, Any]) -> Check:
     figures = int(saved["draws"]), float(saved["rhat"]), float(saved["ess"])
-    return Check(*figures, str(saved["worst"]), (), bool(saved.get("is_stalled")))
+    flags = bool(saved.get("is_stalled")), bool(saved.get("has_missed_mode"))
+    return Check(*figures, str(saved["worst"]), (), *flags)
 
 
 def _texts(values: Any) -> tuple[str, ...]:

@@ -12,7 +12,17 @@ from priorscope._arrays import Floats
 from priorscope._compiled import single_threaded_blas
 from priorscope._data import Dataset
 from priorscope._models import new_model
-from priorscope._runs import DrawBuffer, Phase, Snapshot, State, affordable_model
+from priorscope._runs import (
+    STARTS_IN_DOUBT,
+    DrawBuffer,
+    Phase,
+    Scout,
+    Snapshot,
+    State,
+    Territory,
+    affordable_model,
+    scout_numbers,
+)
 from priorscope._samplers import STATISTICS, Stretch
 from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.job import affordable_iterations
@@ -38,6 +48,35 @@ def _sample_chain(
     return warmup, draws, time.thread_time() - started
 
 
+def _send_scout(
+    data: Dataset,
+    settings: ModelSettings,
+    sampler: SamplerSettings,
+    territory: Territory,
+    number: int,
+) -> tuple[bool, bool]:
+    """Whether the scout lingered away from the run's chains, and whether it stayed there."""
+    scout = Scout(new_model(data, settings), sampler, territory, number)
+    with single_threaded_blas():
+        while not scout.has_ended:
+            scout.advance(territory.stride * territory.most_draws, np.zeros(1, dtype=np.bool_))
+    return scout.has_lingered, scout.in_missed_mode is not None
+
+
+def _confirmed(run: Snapshot, executor: Executor) -> Snapshot:
+    """The run with its verdict of convergence withdrawn, if a scout finds a mode that it missed."""
+    assert run.check
+    model = run.model
+    job = partial(_send_scout, model.data, model.settings, run.sampler, Territory.of(run))
+    usual = scout_numbers(model, run.sampler)
+    findings = list(executor.map(job, usual))
+    if any(has_lingered for has_lingered, _ in findings):
+        findings += executor.map(job, range(usual.stop, STARTS_IN_DOUBT))
+    if not any(has_stayed for _, has_stayed in findings):
+        return run
+    return replace(run, state=State.TIMED_OUT, check=replace(run.check, has_missed_mode=True))
+
+
 def sample_separately(
     data: Dataset, settings: ModelSettings, sampler: SamplerSettings, executor: Executor
 ) -> Snapshot:
@@ -55,7 +94,7 @@ def sample_separately(
         np.array, zip(*executor.map(job, range(sampler.chains)), strict=True)
     )
     check = judge(model, draws, sampler.ess) if draws.shape[1] >= FEWEST_DRAWS else None
-    return Snapshot(
+    run = Snapshot(
         model=model,
         sampler=sampler,
         state=State.CONVERGED if check and check.passes(sampler.ess) else State.TIMED_OUT,
@@ -69,3 +108,4 @@ def sample_separately(
         work_seconds=time.monotonic() - started,
         error=None,
     )
+    return _confirmed(run, executor) if run.converged else run
