@@ -60,8 +60,12 @@ class PriorRegistry(Registry["type[Prior]"]):
     def is_built_in(self, name: str) -> bool:
         return name in self._places
 
-    def add(self, name: str, key: str, prior: "type[Prior]") -> None:
-        self._imported[key], self._latest = prior, self._latest | {name: key}
+    def add(self, key: str, prior: "type[Prior]") -> None:
+        self._imported[key] = prior
+
+    def give_name(self, name: str, key: str) -> None:
+        """From now on the plain name stands for the prior with this key."""
+        self._latest = self._latest | {name: key}
 
     def key_of(self, given: object) -> object:
         """An own prior may be given as itself, or by its plain name."""

@@ -4,10 +4,9 @@ import argparse
 import io
 import sys
 
-from threadpoolctl import threadpool_limits
-
 import priorscope
 from priorscope import PriorscopeError, __version__
+from priorscope._blas import single_threaded_blas
 from priorscope_dashboard._cli import compare, compile, fit, reproduce, serve
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -43,12 +42,10 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments = _parser().parse_args(argv)
-        import scipy.linalg  # noqa: F401 (only a BLAS that is loaded can be limited)
-
         for plugin in getattr(arguments, "plugin", ()):
             priorscope.load_plugin(plugin)
         # The chains already fill the cores, and BLAS's own threads would spin against them.
-        with threadpool_limits(1, user_api="blas"):
+        with single_threaded_blas():
             return int(arguments.action(arguments) or 0)
     except PriorscopeError as error:
         print(f"priorscope: {error}", file=sys.stderr)

@@ -13,7 +13,14 @@ import cloudpickle
 import numpy as np
 
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._priors import WEIGHT_SLOTS, OwnDistributions, OwnFunction, compiled, tabulated
+from priorscope._priors import (
+    WEIGHT_SLOTS,
+    OwnDistributions,
+    OwnFunction,
+    OwnPrior,
+    compiled,
+    tabulated,
+)
 from priorscope._registry import OWN_NAME, PRIORS
 
 _LONGEST_DESCRIPTION = 300
@@ -52,22 +59,22 @@ class Prior:
         self._distributions, self._log_density = dict(distributions or {}), log_density
         parts = _sources(log_density, set()) if log_density else _quantiles(self._distributions)
         self._key = f"{name}_{hashlib.sha256(b''.join(parts)).hexdigest()[:8]}"
-        self._register()
+        PRIORS.add(self._key, self._as_class())
+        PRIORS.give_name(name, self._key)
 
     @property
     def name(self) -> str:
         """What the page calls it, and what `prior` and `priors` take."""
         return self._name
 
-    def _register(self) -> None:
+    def _as_class(self) -> type[OwnPrior]:
         card: dict[str, Any] = {"definition": self}
-        card |= {"meaning": self._description} if self._description else {}
+        if self._description:
+            card["meaning"] = self._description
         if function := self._log_density:
             card |= {"function": function, "machine_code": compiled(function)}
-            prior = OwnFunction.subclass(self._name, **card)
-        else:
-            prior = OwnDistributions.subclass(self._name, distributions=self._distributions, **card)
-        PRIORS.add(self._name, self._key, prior)
+            return OwnFunction.subclass(self._name, **card)
+        return OwnDistributions.subclass(self._name, distributions=self._distributions, **card)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker cannot import a notebook or a plug-in, so the code itself goes along."""
@@ -81,7 +88,9 @@ def _defined_again(key: str, pickled: bytes) -> object:
     if PRIORS[key].definition is None:
         prior = Prior.__new__(Prior)
         vars(prior).update(cloudpickle.loads(pickled))
-        prior._register()
+        PRIORS.add(key, prior._as_class())
+        if PRIORS.key_of(prior.name) == prior.name:  # an old pickle must not undo an edit
+            PRIORS.give_name(prior.name, key)
     return PRIORS[key].definition
 
 

@@ -1,6 +1,6 @@
 """Compiling and caching kernels, and the arithmetic that they share."""
 
-from priorscope._compiled.blas import single_threaded_blas
+from priorscope._blas import single_threaded_blas
 from priorscope._compiled.cache import cache_root, completion_mark, source_digest
 from priorscope._compiled.elementary import LOWEST_EXPONENT, exp, exp_as_fraction, log
 from priorscope._compiled.indirect import Indirect, call_at, indirect, indirect_method

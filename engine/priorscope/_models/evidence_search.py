@@ -5,6 +5,7 @@ log-likelihood − ½ Σ α θ² + ½ Σ log α − ½ log det A. The weights' m
 α = γ / Σ θ² for each group and 1/σ² = (n − γ) / Σ r², where γ counts the well-determined weights.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from scipy.linalg import LinAlgError, cho_solve, cholesky
 from priorscope._arrays import Floats, Ints
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._compiled import Indirect, entry_point, indirect, to_lanes, workspace
+from priorscope._data import Scale
 from priorscope._errors import PriorscopeError
 from priorscope._likelihoods import learn_quadratic, output_log_likelihood, output_score
 from priorscope._models.network import NetworkModel
@@ -23,7 +25,11 @@ from priorscope._network import basis_at, output_jacobian, scattered_weights
 STARTS = 8
 _MOST_UPDATES, _MOST_STEPS = 100, 50
 _TOLERANCE = 1e-6  # in the log posterior, and in the log evidence
-_PRECISIONS = (1e-6, 1e8)  # a group that the data do not need ends at the top
+# Both are in the units of `_Sizes`. A group that the data do not need ends at the top.
+_LOWEST_PRECISION = 1e-6
+_HIGHEST_PRECISION = 1e8
+_MOST_OFFSET = 1e6  # of an input's mean, in its sd. The Hessian's condition number is its square.
+_MOST_SIZE = 1e130  # of a weight or its inverse, so that its precision is finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +39,51 @@ class Mode:
     noise_precision: float  # 1/σ², or 1 if there is no noise
     factor: Floats  # the Cholesky factor of A
     log_evidence: float
+
+
+class _Sizes(NamedTuple):
+    """How large the weights and σ must be to matter. On standardised data they are all 1.
+
+    The widths are free, so the answer does not depend on the data's units. The search's starts and
+    limits are relative to these sizes, so that they do not either.
+    """
+
+    candidates: Floats  # (candidates, nodes): one for each factor of 100 among the inputs' sds
+    target: float
+
+
+def _sizes(model: NetworkModel, nodes: Ints) -> _Sizes:
+    if model.data.settings.standardize:
+        return _Sizes(np.ones((1, nodes.max() + 1)), 1.0)
+    target_spread = 1.0
+    target_level = 0.0
+    if model.likelihood.has_residuals:
+        targets = Scale.of(model.likelihood.observed)
+        target_spread = float(targets.spread.max())
+        target_level = float(abs(targets.centre).max())
+    input_levels = abs(model.inputs.mean(axis=0))
+    magnitudes = np.round(np.log10(model.spread / model.spread.max()) / 2)
+    places = np.unique(magnitudes, return_index=True)[1]
+    node_of = model.layout.by_slot(nodes)
+    candidates = np.ones((len(places), nodes.max() + 1))
+    for sizes, place in zip(candidates, places, strict=True):
+        slope = 1 / model.spread[place]
+        bias = math.hypot(1, input_levels[place] * slope)
+        if model.layout.hidden:
+            sizes[node_of["input_weights"]] = slope
+            sizes[node_of["hidden_biases"]] = bias
+            sizes[node_of["output_weights"]] = target_spread
+            sizes[node_of["output_biases"]] = math.hypot(target_spread, target_level)
+        else:
+            sizes[node_of["input_weights"]] = target_spread * slope
+            sizes[node_of["output_biases"]] = math.hypot(target_spread * bias, target_level)
+    is_offset = (input_levels > _MOST_OFFSET * model.spread).any()
+    if is_offset or not 1 / _MOST_SIZE < candidates.min() <= candidates.max() < _MOST_SIZE:
+        raise PriorscopeError(
+            "MacKay's search cannot work in these units in double precision: an input varies by "
+            "under a millionth of its mean, or is vastly unlike the target. Standardise the data."
+        )
+    return _Sizes(candidates, target_spread)
 
 
 class _Local(NamedTuple):
@@ -52,8 +103,11 @@ def _expand(likelihood: Indirect, outputs: Floats, score: Floats, curvature: Flo
 
 
 class _Search:
-    def __init__(self, model: NetworkModel, nodes: Ints, weight: float) -> None:
-        self._model, self._nodes, self._weight = model, nodes, weight
+    def __init__(self, model: NetworkModel, nodes: Ints, weight: float, sizes: _Sizes) -> None:
+        self._model = model
+        self._nodes = nodes
+        self._weight = weight
+        self._sizes = sizes
         self._about = model.layout, model.activation, model.inputs
         self._has_noise = model.likelihood.has_residuals
         if not self._has_noise:
@@ -85,11 +139,10 @@ class _Search:
                 break
             slope = power * local.score.ravel() @ flat - alpha * theta
             while damping < 1e8:
-                tried = theta + np.linalg.solve(
-                    hessian + damping * np.diag(hessian.diagonal()), slope
-                )
+                tried = theta + _damped_step(hessian, slope, damping)
                 there = self._local(tried)
-                gain = power * (there.value - local.value) - 0.5 * alpha @ (tried**2 - theta**2)
+                penalty = 0.5 * float(alpha @ (tried**2 - theta**2))
+                gain = power * (there.value - local.value) - penalty
                 if gain > -_TOLERANCE:
                     theta, local, damping = tried, there, damping / 5
                     break
@@ -113,23 +166,49 @@ class _Search:
                 break
             variances = cho_solve((factor, True), np.eye(len(theta))).diagonal()
             determined = np.bincount(self._nodes, 1 - alpha * variances).clip(1e-12)
-            squares = np.bincount(self._nodes, theta**2).clip(1e-30)
-            precisions, last = (determined / squares).clip(*_PRECISIONS), evidence
+            squares = np.bincount(self._nodes, theta**2).astype(float)
+            precisions = _precision(determined, squares, self._sizes.candidates)
+            last = evidence
             if self._has_noise:
-                spare, misfit = values - determined.sum(), -2 * self._weight * local.value
-                noise_precision = float(np.clip(spare / max(misfit, 1e-30), *_PRECISIONS))
+                spare = values - determined.sum()
+                misfit = -2 * self._weight * local.value
+                noise_precision = float(_precision(spare, misfit, np.array([self._sizes.target])))
         return mode
 
 
+def _damped_step(hessian: Floats, slope: Floats, damping: float) -> Floats:
+    """Marquardt's step. The Hessian is scaled to a unit diagonal, since weights differ in size."""
+    scales = hessian.diagonal() ** -0.5
+    scaled = hessian * scales * scales[:, None] + damping * np.eye(len(slope))
+    return np.asarray(scales * np.linalg.solve(scaled, scales * slope))
+
+
+def _precision(count: Floats | float, squares: Floats | float, sizes: Floats) -> Floats:
+    """MacKay's update, count / squares, within limits that suit each of the sizes (axis 0)."""
+    smallest = sizes.min(axis=0)
+    update = count / np.maximum(squares, 1e-30 * smallest**2)
+    lowest = _LOWEST_PRECISION / sizes.max(axis=0) ** 2
+    return np.clip(update, lowest, _HIGHEST_PRECISION / smallest**2)
+
+
 def best_mode(model: NetworkModel, nodes: Ints, weight: float) -> Mode:
-    """`nodes` gives each weight's group, and the likelihood is raised to `weight`."""
-    layout, rng, modes = model.layout, np.random.default_rng(0), []
-    search, usual = _Search(model, nodes, weight), np.exp(model.prior.tree.log_means)
+    """The mode with the highest evidence, from several starts.
+
+    `nodes` gives each weight's group, and the likelihood is raised to `weight`.
+    """
+    layout = model.layout
+    rng = np.random.default_rng(0)
+    sizes = _sizes(model, nodes)
+    search = _Search(model, nodes, weight, sizes)
+    usual = np.exp(model.prior.tree.log_means)
     variance = model.likelihood.observed.var(axis=0).mean() if model.likelihood.has_residuals else 0
-    for start in range(STARTS if layout.hidden else 1):
+    modes = []
+    starts = max(STARTS // len(sizes.candidates), 3) if layout.hidden else 1
+    for candidate, start in itertools.product(sizes.candidates, range(starts)):
         theta = scattered_weights(layout, model.inputs, model.spread, math.inf, rng, 0.5)
+        layout.beta(theta)[:] *= sizes.target
         # Some begin nearly free, so that units find their work before any width can shrink.
-        precisions = usual / 10 ** (start % 3)
+        precisions = usual / candidate**2 / 10 ** (start % 3)
         try:
             modes.append(search.from_start(theta, precisions, 10 / variance if variance else 1.0))
         except LinAlgError:

@@ -13,6 +13,6 @@ from priorscope._priors.interface import (
     update_widths,
     weights_log_prior,
 )
-from priorscope._priors.own import WEIGHT_SLOTS
+from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
 from priorscope._priors.own_distributions import OwnDistributions, tabulated
 from priorscope._priors.own_function import OwnFunction, compiled

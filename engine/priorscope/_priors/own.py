@@ -10,6 +10,8 @@ from priorscope._errors import PriorscopeError, quoted
 from priorscope._network import Network
 from priorscope._priors.base import WeightPrior
 from priorscope._priors.gaussian import Gaussian
+from priorscope._registry import PRIORS
+from priorscope._settings import ModelSettings
 
 WEIGHT_SLOTS = Gaussian.fixed_widths
 _COLOURS = ("#D1495B", "#3D8B8B", "#B07AA1", "#7A8F2E", "#C77C2E", "#5C7AEA")
@@ -31,6 +33,17 @@ class OwnPrior(WeightPrior):
     def subclass(cls, name: str, **attributes: Any) -> "type[OwnPrior]":
         colour = _COLOURS[sum(name.encode()) % len(_COLOURS)]
         return type(cls.__name__, (cls,), {"title": name, "colour": colour} | attributes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its class was made at run time, so a pickle names it by its key in the registry.
+
+        The settings go first, since unpickling them defines the prior.
+        """
+        return _empty_prior, (self.settings,), vars(self)
+
+
+def _empty_prior(settings: ModelSettings) -> object:
+    return object.__new__(PRIORS[settings.prior])
 
 
 class _Absent(OwnPrior):

@@ -16,9 +16,10 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import call_at, implements, kernel
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, quoted
 from priorscope._network import Layout, Network
 from priorscope._priors import interface
+from priorscope._priors.bounds_checking import checked_copy, checking_all_bounds
 from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
 from priorscope._properties import cached_property
 
@@ -59,10 +60,9 @@ def compiled(function: Callable[[Weights], float]) -> Any:
             return math.nan
 
     try:
-        own = numba.njit(
-            getattr(function, "py_func", function), boundscheck=True, error_model="numpy"
-        )
-        read_only = numba.njit(number(matrix, vector, matrix, vector))(with_names)
+        with checking_all_bounds():
+            own = checked_copy(function)
+            read_only = numba.njit(number(matrix, vector, matrix, vector))(with_names)
     except Exception as error:
         raise PriorscopeError(
             f"The log density cannot be compiled. {_cause(error)} It takes one argument, the "
@@ -106,9 +106,12 @@ class OwnFunction(OwnPrior):
             return density if density < math.inf else -math.inf
         theta = np.empty(len(values))
         theta[_order(self.layout)[0]] = values
+        weights = Weights(*(slot.copy() for slot in self.layout.by_slot(theta).values()))
+        for slot in weights:
+            slot.flags.writeable = False  # as compiled code sees them
         try:
-            with np.errstate(all="ignore"):
-                fault = f"returned {type(self).function(Weights(**self.layout.by_slot(theta)))}"
+            with np.errstate(all="ignore"), checking_all_bounds():
+                fault = f"returned {checked_copy(type(self).function).py_func(weights)}"
         except Exception as error:
             fault = f"raised {type(error).__name__} ({error})"
         raise PriorscopeError(
@@ -188,7 +191,7 @@ class OwnFunction(OwnPrior):
 
     @property
     def start_problem(self) -> str:
-        return "the prior's log density was -inf. Let it allow more weights"
+        return f"the log density of {quoted(self.title)} was -inf. Let it allow more weights"
 
 
 class OwnDensity(NamedTuple):

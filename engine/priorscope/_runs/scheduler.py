@@ -16,8 +16,10 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
+from priorscope._blas import limit_blas_in_own_thread
 from priorscope._cancelling import cancelled_by
 from priorscope._forking import free_at_fork, in_forked_child
+from priorscope._machine import available_cores
 
 Step = Callable[[], None]
 Value = TypeVar("Value")
@@ -137,6 +139,7 @@ class Scheduler:
 
     def _make_calls(self, queue: tuple[Visitor, Hashable], is_free: bool) -> None:
         """At the usual priority, since a call that lost its core would keep the interpreter."""
+        limit_blas_in_own_thread()
         while True:
             with self.lock:
                 if not self._calls[queue]:
@@ -199,6 +202,7 @@ class Scheduler:
         return claimed
 
     def _work(self) -> None:
+        limit_blas_in_own_thread()
         while not self._closed:
             self._serve_one()
 
@@ -234,12 +238,6 @@ def _lower_priority(thread: threading.Thread) -> None:
     if sys.platform == "linux" and thread.native_id:  # elsewhere, priorities are by process
         with contextlib.suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, thread.native_id, _NICENESS)
-
-
-def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 _shared: list[Scheduler] = []

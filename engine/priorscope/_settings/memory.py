@@ -2,8 +2,7 @@
 
 import os
 
-import psutil
-
+from priorscope._machine import available_memory
 from priorscope._settings.fields import Number
 
 VISITOR_VARIABLE, SERVER_VARIABLE = "PRIORSCOPE_VISITOR_MEMORY", "PRIORSCOPE_SERVER_MEMORY"
@@ -23,4 +22,4 @@ def visitor_limit() -> float:
 
 
 def server_limit() -> float:
-    return _bytes_allowed(SERVER_VARIABLE, psutil.virtual_memory().total / 2)
+    return _bytes_allowed(SERVER_VARIABLE, available_memory() / 2)
