@@ -96,6 +96,18 @@ class LaplaceApproximation(NetworkModel):
             parts.append(at_mode[..., None] + np.tensordot(output_jacobian(*about), changes, 1))
         return self.likelihood.expected(np.concatenate(parts))
 
+    def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
+        """Each weighted unit is linearised about the mode, as the whole curve is."""
+        if self.draws_exactly or not self.layout.hidden:
+            return super().unit_contributions(draw, inputs, output)
+        mode = draw[self._mode_start : self.draw_size]
+        extended = np.column_stack([np.ones(len(inputs)), self.input_scale.apply(inputs)])
+        sums = extended @ self.layout.gamma(draw).T
+        at_mode = extended @ self.layout.gamma(mode).T
+        reweighted = self.activation.function(at_mode) * self._weights_into(draw, output)[1:]
+        moved = self.activation.slope(at_mode) * (sums - at_mode)
+        return np.asarray(reweighted + moved * self._weights_into(mode, output)[1:])
+
     def first_layer(self, draws: Floats) -> FirstLayer:
         """The draws' sums are followed by the mode's, about which the network is linearised."""
         if self.draws_exactly or not self.layout.hidden:

@@ -164,16 +164,25 @@ class Model(ABC):
         """Like `predict`, but right only row by row. It may go through the draws several times."""
         return self.predict(draws, inputs)
 
-    def separately(self, draws: Floats, inputs: Floats) -> Floats:
-        """Like `predict`, with one value for each draw, but right only row by row."""
+    def separately(self, draws: Floats, inputs: Floats, seed: int = 0) -> Floats:
+        """Like `predict`, with one value for each draw, but right only row by row.
+
+        `seed` settles whatever a draw leaves open, so calls that are put together need their own.
+        """
         return self.predict(draws, inputs)
 
     def likelihood_state(self, draws: Floats) -> Floats:
         return draws[..., self.likelihood_start : self.likelihood_start + self.likelihood.size]
 
     def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
-        """The weighted hidden units, as (rows, units), that with a bias make one output."""
+        """The weighted hidden units, as (rows, units). With `output_bias` they add up to one
+        output: a number in its own units, or else a logit or a logarithm.
+        """
         return np.empty((len(inputs), 0))
+
+    def output_bias(self, draw: Floats, output: int) -> float:
+        """The constant that `unit_contributions` leave out."""
+        return 0.0
 
     def mean(self, draws: Floats, inputs: Floats) -> Floats:
         return np.asarray(self.predict(draws, inputs).mean(axis=-1))

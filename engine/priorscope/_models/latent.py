@@ -80,9 +80,12 @@ class LatentProcess(Model):
             means[..., part], deviations[..., part] = own, np.sqrt(variances)[:, None, None]
         return means, deviations
 
-    def _in_pairs(self, draws: Floats, inputs: Floats, pairs: int) -> Iterator[Floats]:
+    def _in_pairs(
+        self, draws: Floats, inputs: Floats, pairs: int, seed: int = 0
+    ) -> Iterator[Floats]:
         """Predictions that are right row by row. Opposite errors spare their mean much noise."""
-        (means, deviations), rng = self._moments(draws, inputs), np.random.default_rng(0)
+        means, deviations = self._moments(draws, inputs)
+        rng = np.random.default_rng(seed)
         for _ in range(pairs):
             errors = deviations * rng.standard_normal(means.shape[1:])
             yield self.likelihood.expected(means + errors)
@@ -110,8 +113,8 @@ class LatentProcess(Model):
     def mean(self, draws: Floats, inputs: Floats) -> Floats:
         return np.asarray(self.pointwise(draws, inputs).mean(axis=-1))
 
-    def separately(self, draws: Floats, inputs: Floats) -> Floats:
-        return next(self._in_pairs(draws, inputs, 1))
+    def separately(self, draws: Floats, inputs: Floats, seed: int = 0) -> Floats:
+        return next(self._in_pairs(draws, inputs, 1, seed))
 
     def forecast(self, draws: Floats, rows: Rows) -> Forecast:
         """Each draw's density is averaged over what it leaves open at a new row."""

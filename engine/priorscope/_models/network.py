@@ -195,5 +195,12 @@ class NetworkModel(Model):
         return basis_at(self.layout, self.activation, self.input_scale.apply(inputs), draw)[:, 1:]
 
     def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
+        return self.units(draw, inputs) * self._weights_into(draw, output)[1:]
+
+    def output_bias(self, draw: Floats, output: int) -> float:
+        return float(self._weights_into(draw, output)[0] + self.likelihood.scale.centre[output])
+
+    def _weights_into(self, draw: Floats, output: int) -> Floats:
+        """The bias and each unit's weight in one output, without the target's standardising."""
         contrast = self.likelihood.contrast(output)[: self.layout.outputs]
-        return self.units(draw, inputs) * (self.layout.beta(draw)[1:] @ contrast)
+        return np.asarray(self.layout.beta(draw) @ contrast)

@@ -201,10 +201,10 @@ class GaussianProcess(Model):
         means = [function.at(inputs, spread=False)[0] for function in self._each(draws)]
         return self.noise.scale.restore(np.mean(means, axis=0)[..., None])[..., 0]
 
-    def separately(self, draws: Floats, inputs: Floats) -> Floats:
+    def separately(self, draws: Floats, inputs: Floats, seed: int = 0) -> Floats:
         inputs = self.data.input_scale.apply(inputs)
         means, variances = self._stacked(each.moments(inputs) for each in self._each(draws))
-        normals = np.random.default_rng(0).standard_normal(means.shape)
+        normals = np.random.default_rng(seed).standard_normal(means.shape)
         return self.noise.scale.restore(means + np.sqrt(variances)[:, None] * normals)
 
     def _stacked(self, moments: Iterator[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:

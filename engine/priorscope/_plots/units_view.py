@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from priorscope._colours import chain_shades
-from priorscope._models import NetworkModel
+import numpy as np
+
+from priorscope._arrays import Floats
+from priorscope._colours import GREY, INK, chain_shades
+from priorscope._models import Model, NetworkModel
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import plot_along, plot_with_data
@@ -12,44 +15,63 @@ from priorscope._plots.fit import Fit
 from priorscope._plots.network_diagram import network_plot
 from priorscope._plots.view import INSIDE, View, in_columns
 
+_HEIGHT = 0.62
+
+
+def _terms(fit: Fit, model: Model, draw: Floats, context: PlotContext) -> list[Mark]:
+    """The weighted units, the output bias and their sum. None if the model has no units to draw."""
+    units = model.unit_contributions(draw, context.axis.rows, context.output).T
+    if not len(units):
+        return []
+    names = [f"Unit {number}" for number in range(1, len(units) + 1)]
+    if not model.settings.hidden:
+        names = list(model.data.input_names)
+    x = context.axis.x
+    bias = np.full(len(x), model.output_bias(draw, context.output))
+    shades = chain_shades(fit.colour, len(units))
+    return [
+        *(
+            Mark(Shape.LINE, name, shade, keyed=False, x=x, y=y)
+            for name, shade, y in zip(names, shades, units, strict=True)
+        ),
+        Mark(Shape.DASHED, "Output bias", GREY, x=x, y=bias),
+        Mark(Shape.LINE, "Sum of the units and the bias", INK, x=x, y=bias + units.sum(axis=0)),
+    ]
+
+
+def _terms_plot(fit: Fit, model: Model, terms: list[Mark], context: PlotContext) -> Plot:
+    if not terms:
+        is_wide = model.settings.uses("hidden")
+        note = "There are too many units to draw." if is_wide else "This model has no hidden units."
+        return Plot(note=note, height=_HEIGHT)
+    title = "Weighted units" if model.settings.hidden else "Weighted inputs"
+    if fit.is_posterior:
+        title += " of one draw"
+    if model.caution and model.settings.hidden and not model.draws_exactly:
+        title += ", linearised"
+    label = context.data.likelihood.latent_label or context.output_labels[context.output]
+    if model.settings.transform == "log":
+        label = f"log {label}"
+    return plot_along(context, title, label, terms, height=_HEIGHT)
+
 
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
-    output, x, rows = context.output, context.axis.x, context.axis.rows
-    units, curve, note, diagram = [], [], "", Plot(height=0.95)
-    title = "Weighted units"
-    if sample := fit.sample():
-        model, draws = sample
-        draw = draws[round((len(draws) - 1) * context.view.draw / 100)]
-        values = model.unit_contributions(draw, rows, output).T
-        is_linear = isinstance(model, NetworkModel) and not model.layout.hidden
-        names = (
-            model.data.input_names if is_linear else [f"Unit {at + 1}" for at in range(len(values))]
-        )
-        units = [
-            Mark(Shape.LINE, name, shade, keyed=False, x=x, y=y)
-            for name, shade, y in zip(
-                names, chain_shades(fit.colour, len(values)), values, strict=True
-            )
-        ]
-        y = model.predict(draw[None], rows)[:, output, 0]
-        curve = [fit.mark(Shape.LINE, x=x, y=y)]
-        if isinstance(model, NetworkModel):
-            diagram = network_plot(fit, model, draw, context)
-        has_units = model.settings.uses("hidden")
-        note = (
-            "There are too many units to draw." if has_units else "This model has no hidden units."
-        )
-        title = "Weighted inputs" if is_linear else title
-    title += " of one draw" if fit.is_posterior else ""
-    made = "The curve that they make" if units else "One draw" if curve else ""
-    label = context.data.likelihood.latent_label or context.output_labels[output]
-    label = f"log {label}" if fit.settings and fit.settings.transform == "log" else label
+    diagram = Plot(height=0.95)
+    if not (sample := fit.sample()):
+        data_alone = plot_with_data(context, context.output, [])
+        return [diagram, Plot(height=_HEIGHT), replace(data_alone, height=_HEIGHT)]
+    model, draws = sample
+    draw = draws[round((len(draws) - 1) * context.view.draw / 100)]
+    if isinstance(model, NetworkModel):
+        diagram = network_plot(fit, model, draw, context)
+    terms = _terms(fit, model, draw, context)
+    y = model.predict(draw[None], context.axis.rows)[:, context.output, 0]
+    curve = fit.mark(Shape.LINE, x=context.axis.x, y=y)
+    title = "The curve that they make" if terms else "One draw"
     return [
         diagram,
-        plot_along(context, title, label, units, height=0.62)
-        if units
-        else Plot(note=note, height=0.62),
-        replace(plot_with_data(context, output, curve, made), height=0.62),
+        _terms_plot(fit, model, terms, context),
+        replace(plot_with_data(context, context.output, [curve], title), height=_HEIGHT),
     ]
 
 
