@@ -27,6 +27,10 @@ class TooWide(NothingToShow):
     state = "Too many units"
 
 
+class TooManyPredictions(PriorscopeError):
+    """The draws at some rows would not fit in memory. The run itself is unharmed."""
+
+
 class PriorscopeWarning(UserWarning):
     """A note on a result that was returned all the same, such as a prediction far from the data."""
 

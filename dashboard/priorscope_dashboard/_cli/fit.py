@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 
 import priorscope
-from priorscope._errors import PriorscopeError, PriorscopeWarning
+from priorscope._errors import PriorscopeError, PriorscopeWarning, TooManyPredictions
 from priorscope._files import require_writable
 from priorscope._settings import FIT_OPTIONS
 from priorscope_dashboard._cli.options import (
@@ -132,12 +132,19 @@ def _write_files(
     result: "priorscope.Result", rows: "priorscope.NewRows | None", arguments: argparse.Namespace
 ) -> bool:
     """Whether every file is where it was asked for."""
+    is_whole = True
 
     def save(path: Path) -> str:
-        result.save(path, predict=rows)
+        nonlocal is_whole
+        try:
+            result.save(path, predict=rows)
+        except TooManyPredictions as error:
+            is_whole = False
+            result.save(path)
+            return f"Saved the run as {path}, without its predictions. {error}"
         return f"Saved the run as {path}"
 
-    is_saved = not arguments.out or write_or_keep_elsewhere(arguments.out, save)
+    is_saved = not arguments.out or (write_or_keep_elsewhere(arguments.out, save) and is_whole)
     if not arguments.folder:
         return is_saved
     report = result.report(

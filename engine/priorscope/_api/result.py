@@ -34,6 +34,7 @@ from priorscope._settings import (
     PLOT_OPTIONS,
     Choice,
     EvidenceSettings,
+    Number,
     PlotSettings,
     by_field_name,
     documenting,
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 _JSON_FORMAT = 1
+_MOST_DRAWS = Number("most_draws", 1, 1e12, whole=True, optional=True)
 
 
 class Result(Questions):
@@ -171,23 +173,27 @@ class Result(Questions):
         warn(notes)
         return table
 
-    def draws(self, rows: TableLike | NewRows, *, noise: bool = False) -> "xr.DataArray":
+    def draws(
+        self, rows: TableLike | NewRows, *, noise: bool = False, most_draws: int | None = None
+    ) -> "xr.DataArray":
         """Each draw's prediction at each row, with the dimensions (chain, draw, row, output).
 
         A draw is one curve, so rows may be combined. For a Gaussian process that holds up to 500.
+        Raises PriorscopeError if the array would take over half the machine's memory.
 
         Args:
             rows: As for `read`.
             noise: Give a new outcome at each row, and not its mean.
+            most_draws: Thin the draws evenly to at most so many, with at least one for each chain.
         """
-        run, new_rows = self._drawn, self.read(rows)
-        drawn, notes = prediction_draws(run, new_rows.inputs, noise)
+        most = _MOST_DRAWS.checked(most_draws)
+        run = self._drawn
+        new_rows = self.read(rows)
+        drawn, notes = prediction_draws(run, new_rows.inputs, noise, int(most) if most else None)
         warn([*new_rows.notes, *notes, *prediction_notes(run)])
-        return (
-            drawn
-            if new_rows.index is None
-            else drawn.assign_coords(row=new_rows.index.to_flat_index().to_numpy())
-        )
+        if new_rows.index is None:
+            return drawn
+        return drawn.assign_coords(row=new_rows.index.to_flat_index().to_numpy())
 
     def to_arviz(self) -> Any:
         """A saved run's groups: InferenceData for ArviZ before 1.0, and otherwise a DataTree."""
@@ -320,7 +326,8 @@ class Result(Questions):
 
         Args:
             path: The file, which is written whole or not at all.
-            predict: Rows, as for `read`, at which to store each draw's prediction too.
+            predict: Rows, as for `read`, at which to store each draw's prediction too. They may
+                take up to half the machine's memory.
         """
         new_rows = None if predict is None else self.read(predict)
         warn(new_rows.notes if new_rows else ())

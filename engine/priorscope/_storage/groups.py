@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,17 +29,14 @@ _NAMES = {
 }
 _MOST_VALUES, _FEWEST_DRAWS = 10_000_000, 400  # for a variable with a value at every row
 _VALUES_AT_ONCE = 3_000_000
-_MOST_JOINT_ROWS, _MOST_DRAWN_VALUES = 500, 100_000_000
 
 
-def arviz_groups(
-    run: Snapshot, about: dict[str, Any], new_inputs: Floats | None = None
-) -> dict[str, xr.Dataset]:
-    model, data = run.model, run.model.data
-    rows = max(
-        len(data.train), 0 if new_inputs is None else len(new_inputs) * len(data.output_names)
-    )
-    draws = run.thinned(max(min(_MOST_VALUES // rows, 10 * model.most_draws), _FEWEST_DRAWS))
+def arviz_groups(run: Snapshot, about: dict[str, Any]) -> dict[str, xr.Dataset]:
+    model = run.model
+    chains, count, _ = run.draws.shape
+    most = max(min(_MOST_VALUES // len(model.data.train), 10 * model.most_draws), _FEWEST_DRAWS)
+    step = -(-chains * count // most)
+    draws = run.draws[:, ::step]
     statistics = {
         "acceptance_rate": (_SAMPLE, draws[..., ACCEPTANCE]),
         "total_log_likelihood": (_SAMPLE, model.log_likelihoods(draws)),
@@ -54,41 +50,10 @@ def arviz_groups(
     with suppress(PriorscopeError):  # as for a user's prior whose plug-in is not loaded
         log_prior = _by_chain(model.log_prior(_flat(draws)), draws)
         sampled["log_prior"] = xr.Dataset({"log_prior": (_SAMPLE, log_prior)})
-    fixed = _data_groups(data)
-    if new_inputs is not None:
-        predicted = _by_row(model.separately(_flat(draws), new_inputs), draws, data)
-        sampled["predictions"] = xr.Dataset({"prediction": predicted})
-        places = {"row": np.arange(len(new_inputs)), "input": list(data.input_names)}
-        fixed["predictions_constant_data"] = xr.Dataset(
-            {"x": (("row", "input"), new_inputs)}, places
-        )
-    return {name: each.assign_coords(_places(draws)) for name, each in sampled.items()} | fixed
-
-
-def draws_at(run: Snapshot, inputs: Floats, noise: bool) -> tuple[xr.DataArray, list[str]]:
-    """With any note on them."""
-    model, data, notes = run.model, run.model.data, []
-    affordable = _MOST_DRAWN_VALUES // max(len(inputs) * len(data.output_names), 1)
-    flat = _flat(draws := run.thinned(max(min(affordable, model.most_draws), 1)))
-    if len(inputs) > max(_MOST_JOINT_ROWS, model.most_joint_rows):
-        values = model.separately(flat, inputs)
-        notes.append(f"Over {_MOST_JOINT_ROWS} rows are drawn one by one, so do not combine them.")
-    else:
-        values = model.predict(flat, inputs)
-    if noise:  # new rows come from the groups in their usual shares
-        rng = np.random.default_rng(0)
-        rows = replace(data.train[rng.integers(len(data.train), size=len(inputs))], inputs=inputs)
-        values = model.likelihood.replicate(model.likelihood_state(flat), rows, values, rng)
-    return _by_row(values, draws, data).rename("prediction"), notes
-
-
-def _places(draws: Floats) -> dict[str, Any]:
-    return {"chain": np.arange(draws.shape[0]), "draw": np.arange(draws.shape[1])}
-
-
-def _by_row(values: Floats, draws: Floats, data: Dataset) -> xr.DataArray:
-    places = _places(draws) | {"row": np.arange(len(values)), "output": list(data.output_names)}
-    return xr.DataArray(_by_chain(values, draws), places, (*_SAMPLE, "row", "output"))
+    # Thinned draws keep their numbers, by which they match the predictions' draws.
+    places = {"chain": np.arange(chains), "draw": np.arange(0, count, step)}
+    numbered = {name: group.assign_coords(places) for name, group in sampled.items()}
+    return numbered | _data_groups(model.data)
 
 
 def _in_parts(model: Model, flat: Floats) -> Iterator[slice]:

@@ -4,8 +4,11 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from priorscope._arrays import Floats
 from priorscope._runs import Snapshot
+from priorscope._storage.predictions import DIMENSIONS, MOST_JOINT_ROWS, DrawnPredictions
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -23,12 +26,30 @@ def run_as_netcdf(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
     return netcdf_of(run, new_inputs)
 
 
-def prediction_draws(
-    run: Snapshot, inputs: Floats, noise: bool
-) -> "tuple[xr.DataArray, list[str]]":
-    from priorscope._storage.groups import draws_at
+def run_as_bare_netcdf(run: Snapshot) -> bytes:
+    from priorscope._storage.writing import bare_netcdf_of
 
-    return draws_at(run, inputs, noise)
+    return bare_netcdf_of(run)
+
+
+def prediction_draws(
+    run: Snapshot, inputs: Floats, noise: bool, most_draws: int | None
+) -> "tuple[xr.DataArray, list[str]]":
+    """Each draw's prediction at each row, and any note on them."""
+    import xarray as xr
+
+    draws = run.draws
+    if most_draws is not None:
+        in_each_chain = max(1, most_draws // len(draws))
+        draws = draws[:, :: -(-draws.shape[1] // in_each_chain)]
+    is_joint = len(inputs) <= max(MOST_JOINT_ROWS, run.model.most_joint_rows)
+    predictions = DrawnPredictions(run.model, draws, inputs, is_joint, noise)
+    predictions.require_room("Give fewer rows at a time, or ask for fewer with most_draws.")
+    values = np.empty(predictions.shape)
+    predictions.fill(values)
+    apart = f"Over {MOST_JOINT_ROWS} rows are drawn one by one, so do not combine them."
+    array = xr.DataArray(values, predictions.coordinates, DIMENSIONS, "prediction")
+    return array, [] if is_joint else [apart]
 
 
 def run_for_arviz(run: Snapshot) -> Any:

@@ -7,6 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import h5netcdf
+import numpy as np
 import xarray as xr
 
 from priorscope._arrays import Floats
@@ -16,6 +18,7 @@ from priorscope._runs import Snapshot, State, describe
 from priorscope._settings import CLASSIFICATION, REGRESSION, RESIDUALS, DataSettings
 from priorscope._storage.format import OWN_GROUP
 from priorscope._storage.groups import arviz_groups
+from priorscope._storage.predictions import DIMENSIONS, DrawnPredictions
 
 _PRIORS_OF_FORMAT_2 = (
     *("flat", "jeffreys", "independence-jeffreys", "reference"),
@@ -26,14 +29,32 @@ _PRIORS_OF_FORMAT_2 = (
 def netcdf_of(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
     if not run.has_draws:
         raise PriorscopeError("The run has no draws yet. Wait for it first.")
-    about = attributes(run)
-    groups = arviz_groups(run, about, new_inputs)
-    tree = xr.DataTree.from_dict(
-        {"/": xr.Dataset(attrs=about), **groups, OWN_GROUP: _own_group(run)}
-    )
+    if new_inputs is None:
+        return _written(run, arviz_groups(run, attributes(run))).getvalue()
+    predictions = DrawnPredictions(run.model, run.draws, new_inputs, is_joint=False)
+    predictions.require_room("Store fewer rows with the run. It can predict for the rest later.")
+    places = {"row": np.arange(len(new_inputs)), "input": list(run.model.data.input_names)}
+    groups = arviz_groups(run, attributes(run)) | {
+        "predictions": xr.Dataset(coords=predictions.coordinates),
+        "predictions_constant_data": xr.Dataset({"x": (("row", "input"), new_inputs)}, places),
+    }
+    content = _written(run, groups)
+    with h5netcdf.File(content, "a") as file:  # block by block, so that memory holds them once
+        predictions.fill(file["predictions"].create_variable("prediction", DIMENSIONS, float))
+    return content.getvalue()
+
+
+def bare_netcdf_of(run: Snapshot) -> bytes:
+    """All that reopening needs, without the groups for ArviZ, which are far larger."""
+    return _written(run, {}).getvalue()
+
+
+def _written(run: Snapshot, groups: dict[str, xr.Dataset]) -> io.BytesIO:
+    root = xr.Dataset(attrs=attributes(run))
+    tree = xr.DataTree.from_dict({"/": root, **groups, OWN_GROUP: _own_group(run)})
     content = io.BytesIO()
     tree.to_netcdf(content, engine="h5netcdf")
-    return content.getvalue()
+    return content
 
 
 def attributes(run: Snapshot) -> dict[str, Any]:
