@@ -62,8 +62,9 @@ def test_an_export_has_the_new_observations_the_crosses_and_the_held_values(arm)
     arm.state.change(held={"x2": 1.25})
     table = numbers(arm, "fit")
     assert {"ARD: new observations", "ARD: 95% band", "Left out"} <= set(table["series"])
-    assert set(table["note"]) == {"Held: x2 = 1.25."}
-    assert {"New observations", "Left out", "Held: x2 = 1.25."} <= set(texts(arm, "fit"))
+    (note,) = set(table["note"])
+    assert note.endswith(": ARD. Held: x2 = 1.25.")  # after the warning on so short a run
+    assert {"New observations", "Left out", note} <= set(texts(arm, "fit"))
 
 
 def test_sigma_has_its_own_axis_and_every_log_axis_has_ticks(arm):
@@ -162,7 +163,7 @@ def test_the_networks_picture_is_the_draw_that_makes_the_curve():
             assert edges.pop(name[3:])["value"][0] == variable.values(draws[-1])
     assert not edges
     small = [mark["y"] for mark in diagram.marks if mark.shape == "line"]
-    for own, large in zip(small, weighted.marks, strict=True):
+    for own, large in zip(small, weighted.marks[:-2], strict=True):
         assert abs(np.corrcoef(own, large["y"])[0, 1]) == pytest.approx(1)
 
 

@@ -9,6 +9,7 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._plots import (
     Findings,
+    PlotContext,
     Table,
     figure_files,
     html_report,
@@ -49,9 +50,15 @@ def _bundled(name: str, files: dict[str, bytes]) -> Download:
 
 
 def _rows_in_use(data: Dataset) -> Findings:
-    return Findings(
-        data.title, tables=[Table("data", "The rows in use", source_of(data, "data")[0].table)]
-    )
+    """The table has no title, so that its file holds the data and nothing else."""
+    return Findings(data.title, tables=[Table("data", "", source_of(data, "data")[0].table)])
+
+
+def _as_seen(context: PlotContext, tab: str) -> PlotContext:
+    """The switch for the prior stays on in views that lack it, and means nothing there."""
+    if not context.view.before or (tab in VIEWS and VIEWS[tab].is_before_the_data(context.view)):
+        return context
+    return context.after_the_data
 
 
 def _run_file(run: Snapshot, key: str) -> Download:
@@ -64,7 +71,7 @@ def download_maker(kind: str, state: PageState, studies: Studies) -> Callable[[]
     fits, context, tab = state.fits(), state.context, state.settings.view.tab
     runs = {fit.key: fit.snapshot for fit in fits if fit.snapshot and fit.snapshot.has_draws}
     study = studies.current
-    studied = study.findings if study else None
+    studied = studies.findings
 
     def in_sight() -> Findings:
         if tab in VIEWS:
@@ -94,7 +101,7 @@ def download_maker(kind: str, state: PageState, studies: Studies) -> Callable[[]
         sections = (
             []
             if tab in (*SWEEP_TABS, "paper")
-            else [report_findings(fits, context, *{tab} & set(VIEWS))]
+            else [report_findings(fits, _as_seen(context, tab), *{tab} & set(VIEWS))]
         )
         sections += [in_sight()] if study else []
         return "report.html", html_report(sections[0].title, sections, code)

@@ -6,7 +6,14 @@ from functools import partial
 from typing import Any
 
 from priorscope._papers import Effort, Plan
-from priorscope._plots import Findings, Fit, comparison_findings, evidence_findings, sweep_findings
+from priorscope._plots import (
+    Findings,
+    Fit,
+    comparison_findings,
+    evidence_findings,
+    posteriors,
+    sweep_findings,
+)
 from priorscope._registry import REPRODUCTIONS
 from priorscope._settings import (
     LOG_DENSITY,
@@ -25,6 +32,7 @@ from priorscope._studies import (
     finished_candidates,
     grid_candidates,
     reproduction_script,
+    still_sampling,
     sweep_script,
     swept_models,
 )
@@ -65,6 +73,15 @@ class Studies:
     def sweep_is_outdated(self) -> bool:
         sweep = self.current if self._state.settings.view.tab in SWEEP_TABS else None
         return bool(sweep and sweep.subject != self._sweep_subject())
+
+    @property
+    def findings(self) -> Findings | None:
+        """Those of the view in sight, for export. A run that is still sampling may yet lead."""
+        found = self.current.findings if self.current else None
+        if not found or self._state.settings.view.tab != "compare":
+            return found
+        sampling = [fit.title for fit in posteriors(self._state.all_fits()) if not fit.is_settled]
+        return found.undecided(still_sampling(sampling)) if sampling else found
 
     def finished_fits(self) -> list[Fit]:
         data = self._state.data

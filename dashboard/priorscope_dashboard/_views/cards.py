@@ -12,6 +12,7 @@ from priorscope._plots import Fit, PlotContext
 from priorscope._registry import PRIORS
 from priorscope._runs import Snapshot, State, describe, remedy
 from priorscope._settings import MANY_CHAINS
+from priorscope._studies import doubts_about
 from priorscope_dashboard._html import render
 
 _ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are scored
@@ -100,23 +101,37 @@ def _gap_of(fit: Fit, _: PlotContext) -> str:
 
 
 def scores_of(fit: Fit, context: PlotContext) -> dict[str, Score]:
+    """Warm-up draws get none."""
+    if fit.snapshot and fit.snapshot.is_provisional:
+        return {}
     data = fit.snapshot.model.data if fit.snapshot else context.data
     affordable = _ROWS_AT_FULL_SAMPLE / max(len(data.train) + len(data.test), 1)
     sample = fit.sample(min(1 if data.likelihood.is_categorical else 0.3, affordable))
     return scores(*sample) if sample and len(context.data.train) else {}
 
 
-def _headline(parts: dict[str, Score]) -> str:
+def _doubts(fit: Fit) -> str:
+    """What follows each of a run's scores, if they are not reliable or not exact."""
+    return "".join(f". {doubt}" for doubt in doubts_about(fit.snapshot)) if fit.snapshot else ""
+
+
+def _headline(fit: Fit, context: PlotContext) -> str:
+    if fit.snapshot and fit.snapshot.is_provisional:
+        return "There is no score until warm-up ends."
+    parts = context.once(scores_of, fit, is_rough=True)
+    if not parts:
+        return ""
     if "Test" not in parts:
-        return "".join(part.sentence for part in parts.values()).capitalize()
-    return f"{parts['Test'].name} {parts['Training'].brief}, test {parts['Test'].brief}"
+        return parts["Training"].sentence.capitalize() + _doubts(fit)
+    test = parts["Test"]
+    return f"{test.name} {parts['Training'].brief}, test {test.brief}{_doubts(fit)}"
 
 
 def run_cards(fits: Sequence[Fit], context: PlotContext, is_prior: bool) -> str:
     cards = []
     for fit in fits:
         status = status_of(fit) if fit.is_posterior or not is_prior else Status("No prior")
-        score = _headline(context.once(scores_of, fit, is_rough=True)) if not is_prior else ""
+        score = "" if is_prior else _headline(fit, context)
         gap = context.once(_gap_of, fit, is_rough=True) if status.disagrees else ""
         cards.append((fit, status, score, gap))
     return render("cards", cards=cards, many=MANY_CHAINS, priors=PRIORS, can_pin=not is_prior)
@@ -129,7 +144,7 @@ def prior_cards(fits: Sequence[Fit]) -> str:
 def confusion_tables(fits: Sequence[Fit], context: PlotContext) -> str:
     data = context.data
     scored = [
-        (fit, context.once(scores_of, fit, is_rough=True))
+        (fit, context.once(scores_of, fit, is_rough=True), _doubts(fit))
         for fit in fits
         if data.likelihood.is_categorical
     ]

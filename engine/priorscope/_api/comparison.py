@@ -18,6 +18,7 @@ from priorscope._plots import (
     describe_weights,
     print_findings,
     sweep_charts,
+    with_note,
 )
 from priorscope._runs import model_notes
 from priorscope._settings import AVERAGE, LEVEL, LOG_DENSITY, SWEPT
@@ -37,6 +38,7 @@ class Comparison(Report):
         found = comparison_findings(_compared, _axis)
         for swept in SWEPT:
             charts, notes = sweep_charts(_compared, _axis, swept)
+            charts = [with_note(chart, _compared.note) for chart in charts]
             found = replace(found, charts=[*found.charts, *charts], notes=[*found.notes, *notes])
         if _compared.has_evidence or _compared.models[0].job.follow:  # what was asked for leads
             leading = ("followed-", "sweep-")
@@ -261,6 +263,7 @@ class Comparison(Report):
             predictions: What `predict` returned, to list as well.
         """
         found = self._findings
+        compared = self._compared
         rows = [
             {"Model": f"{rank}. {name}"}
             | {str(to): None if to == rank else f"{p:.0%}" for to, p in enumerate(row, start=1)}
@@ -275,7 +278,10 @@ class Comparison(Report):
             tables = [*tables, band_table("predictions", title, numbered)]
             shares = describe_weights(self._weights(predictions.attrs["average"]))
             gaps.append(f"The average gives {shares}.")
-        print_findings(replace(found, tables=tables, notes=[*found.notes, *gaps]))
+        warnings = [*found.warnings, compared.note] if compared.note else found.warnings
+        print_findings(
+            replace(found, tables=tables, notes=[*found.notes, *gaps], warnings=warnings)
+        )
 
     def _ranked_names(self, utility: str) -> list[str]:
         require_utility(utility, self._compared.data)

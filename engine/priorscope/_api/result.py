@@ -26,6 +26,7 @@ from priorscope._plots import (
     report_findings,
     run_summary,
     view_findings,
+    view_parts,
 )
 from priorscope._registry import VIEWS
 from priorscope._runs import Snapshot, describe, prediction_notes
@@ -279,7 +280,7 @@ class Result(Questions):
             **options: Any of those below.
         """
         fit, context = self._context([view], options)
-        parts = VIEWS[view].make(VIEWS[view].shown([fit], context.view), context)
+        parts = view_parts(VIEWS[view], [fit], context)
         return as_holoviews([each for each in parts if isinstance(each, Chart)])
 
     def to_dict(

@@ -8,7 +8,7 @@ import pandas as pd
 from priorscope._analysis import hyperparameter_row
 from priorscope._data import load_dataset
 from priorscope._hierarchy import Kind
-from priorscope._papers.base import Effort, Plan, troubles
+from priorscope._papers.base import Effort, Plan, with_troubles
 from priorscope._plots import Findings, Table, comparison_findings
 from priorscope._settings import (
     NO_TIME_LIMIT,
@@ -73,13 +73,13 @@ class Case:
                 "The noise, with 95% intervals, from all training rows",
                 pd.DataFrame(medians),
             )
-            return replace(
+            found = replace(
                 found,
                 title=self.title,
                 notes=[*found.notes, self.note],
                 tables=[*found.tables, noise],
-                warnings=troubles(validation.jobs, results),
             )
+            return with_troubles(found, validation.jobs, results)
 
         return Plan(validation.jobs, report)
 

@@ -1,7 +1,7 @@
 """What a reproduction consists of."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,19 +66,21 @@ def mistakes(outcome: Outcome, data: Dataset, part: str) -> int:
     )
 
 
-def troubles(jobs: Iterable[Job], results: BatchResults) -> list[str]:
-    """Runs that failed or did not converge. None is ever run again to get a better one."""
+def with_troubles(found: Findings, jobs: Iterable[Job], results: BatchResults) -> Findings:
+    """Own up to runs that failed or did not converge. None is run again to get a better one."""
     jobs = list(jobs)
     sampled = [outcome for job in jobs if job.sampler and (outcome := results[job])]
-    short = [each for each in sampled if not each.converged]
+    short = [outcome for outcome in sampled if not outcome.converged]
     failures = {
         f"{job.name}: {results.failures[job.key]}" for job in jobs if job.key in results.failures
     }
     if not short:
-        return sorted(failures)
-    worst = max(each.rhat or np.inf for each in short)
-    return [
-        f"{len(short)} of {len(sampled)} runs reached their iteration limit before converging "
-        f"(highest R-hat {worst:.2f}). They are included as they stand.",
-        *sorted(failures),
-    ]
+        return replace(found, warnings=sorted(failures))
+    worst = max(outcome.rhat or np.inf for outcome in short)
+    counted = f"{len(short)} of {len(sampled)} runs"
+    warning = (
+        f"{counted} reached their iteration limit before converging (highest R-hat {worst:.2f}). "
+        "They are included as they stand."
+    )
+    found = found.with_note(f"Not reliable: {counted} did not converge.")
+    return replace(found, warnings=[warning, *sorted(failures)])

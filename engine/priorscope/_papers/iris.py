@@ -6,7 +6,7 @@ import pandas as pd
 from priorscope._analysis import Axis
 from priorscope._colours import GREY, INK
 from priorscope._data import Dataset, load_dataset
-from priorscope._papers.base import Effort, Plan, method_colour, mistakes, troubles
+from priorscope._papers.base import Effort, Plan, method_colour, mistakes, with_troubles
 from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
 from priorscope._settings import DataSettings
 from priorscope._studies import TRAINING, BatchResults, Job, Outcome
@@ -58,8 +58,8 @@ def figure_4(effort: Effort) -> Plan:
         ]
         table = Table("figure-4-summary", "Two units, 150 training rows", pd.DataFrame(rows))
         chart = Chart("figure-4", _FIGURE_4, plots, 3, _FIGURE_4_NOTES[0], height=0.75)
-        warnings = troubles(jobs, results)
-        return Findings(_FIGURE_4, "", _FIGURE_4_NOTES[1:], [table], [chart], warnings)
+        found = Findings(_FIGURE_4, "", _FIGURE_4_NOTES[1:], [table], [chart])
+        return with_troubles(found, jobs, results)
 
     return Plan(jobs, report)
 
@@ -136,7 +136,7 @@ def four_inputs(effort: Effort) -> Plan:
         table = Table(
             "iris-four-inputs-summary", "Two units, 150 training rows", pd.DataFrame(rows)
         )
-        return Findings(_FOUR_INPUTS, "", [note], [table], [chart], troubles(jobs, results))
+        return with_troubles(Findings(_FOUR_INPUTS, "", [note], [table], [chart]), jobs, results)
 
     return Plan(jobs, report)
 

@@ -7,7 +7,14 @@ import pandas as pd
 
 from priorscope._colours import INK
 from priorscope._data import Dataset, load_dataset
-from priorscope._papers.base import Effort, Plan, method_colour, method_title, mistakes, troubles
+from priorscope._papers.base import (
+    Effort,
+    Plan,
+    method_colour,
+    method_title,
+    mistakes,
+    with_troubles,
+)
 from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
 from priorscope._settings import DataSettings
 from priorscope._studies import TEST, BatchResults, Outcome
@@ -72,7 +79,7 @@ def plan(effort: Effort, averaged: bool) -> Plan:
             rows.append(row | {"Converged": None if method == MAXIMUM_LIKELIHOOD else converged})
         table = Table(f"{name}-summary", "Mistakes on the 200 test rows", pd.DataFrame(rows))
         chart = Chart(name, title, [_plot(method, errors) for method in _METHODS], 3)
-        return Findings(title, "", _NOTES, [table], [chart], troubles(jobs, results))
+        return with_troubles(Findings(title, "", _NOTES, [table], [chart]), jobs, results)
 
     return Plan(jobs, report)
 

@@ -6,7 +6,7 @@ import pandas as pd
 from priorscope._analysis import Axis
 from priorscope._colours import GREY, INK, chain_shades, run_colour
 from priorscope._data import load_dataset
-from priorscope._papers.base import Effort, Plan, troubles
+from priorscope._papers.base import Effort, Plan, with_troubles
 from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
 from priorscope._settings import DataSettings
 from priorscope._studies import TRAINING, BatchResults
@@ -28,7 +28,7 @@ def plan(effort: Effort, figure: int) -> Plan:
     def report(results: BatchResults) -> Findings:
         fit = results[job]
         if fit is None or fit.curve is None or fit.units is None:
-            return Findings(title, warnings=troubles([job], results))
+            return with_troubles(Findings(title), [job], results)
         curve, squares = fit.curve.mean[:, 0], fit.scores[TRAINING].values[:, 0].sum(axis=1)
         bends = np.count_nonzero(np.diff(np.diff(curve, 2) > 0))
         squared_error = squares[data.likelihood.utilities.index("squared-error")]

@@ -7,7 +7,7 @@ from priorscope._analysis import Curve
 from priorscope._arrays import Floats
 from priorscope._colours import GREY, INK
 from priorscope._data import equation_8_truth, load_dataset
-from priorscope._papers.base import Effort, Plan, method_colour, method_title, troubles
+from priorscope._papers.base import Effort, Plan, method_colour, method_title, with_troubles
 from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
 from priorscope._settings import DataSettings
 from priorscope._studies import BatchResults, Outcome
@@ -43,7 +43,7 @@ def plan(effort: Effort) -> Plan:
             "figure-3-summary", "Error in P(y = 1), over x from 0 to 1", pd.DataFrame(rows)
         )
         chart = Chart("figure-3", _TITLE, plots, 2)
-        return Findings(_TITLE, "", _NOTES, [table], [chart], troubles(jobs, results))
+        return with_troubles(Findings(_TITLE, "", _NOTES, [table], [chart]), jobs, results)
 
     return Plan(jobs, report)
 

@@ -14,11 +14,11 @@ from priorscope._plots.checks_view import figures_of
 from priorscope._plots.comparison import comparison_findings, evidence_findings, sweep_findings
 from priorscope._plots.context import PlotContext
 from priorscope._plots.files import figure_files, number_files, write_findings
-from priorscope._plots.findings import Findings, Table
+from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import MAXIMUM_LIKELIHOOD, Fit
 from priorscope._plots.holoviews_layout import as_holoviews
 from priorscope._plots.html import html_report, notebook_html
-from priorscope._plots.run_findings import report_findings, view_findings
+from priorscope._plots.run_findings import report_findings, view_findings, view_parts
 from priorscope._plots.run_summary import run_summary
 from priorscope._plots.sensitivity_view import sensitivity_row
 from priorscope._plots.sweeps import sweep_charts

@@ -170,6 +170,9 @@ class Plot:
     note: str = ""  # written across it
     output: int | None = None  # whose data a click on it edits
     has_axes: bool = True  # a diagram has none
+    x_names: dict[float, str] | None = None  # of every place, if the ticks do not name them all
+    y_names: dict[float, str] | None = None
+    x_values: dict[float, float] | None = None  # of each place, if the axis is not to scale
 
     @property
     def is_blank(self) -> bool:
@@ -266,16 +269,28 @@ class Chart:
         for place, plot in enumerate(self.plots):
             heading = self.headings[place % self.columns] if self.headings else ""
             title = ": ".join(filter(None, [heading, plot.title]))
-            for mark in plot.marks:
-                part: dict[str, Any] = {
-                    "plot": title,
-                    "x_axis": plot.x_label,
-                    "y_axis": plot.y_label,
-                }
-                part |= {"series": mark.label, "mark": str(mark.shape), **mark.columns}
-                for name, label in ("x", plot.x_label), ("y", plot.y_label):
-                    if (kind := self.time_kinds.get(label)) and name in part:
-                        part[name] = spell_dates(to_whole_seconds(mark[name]), kind)
-                parts.append(pd.DataFrame(part))
+            about = {"plot": title, "x_axis": plot.x_label, "y_axis": plot.y_label}
+            parts += [pd.DataFrame(about | self._points(plot, mark)) for mark in plot.marks]
         frame = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["plot"])
+        frame = frame[sorted(frame.columns, key=lambda name: name.endswith("_name"))]
         return frame.assign(note=self.note) if self.note else frame
+
+    def _points(self, plot: Plot, mark: Mark) -> dict[str, Any]:
+        """A mark's columns, with each place given as the date, value or name that it stands for."""
+        points: dict[str, Any] = {"series": mark.label, "mark": str(mark.shape), **mark.columns}
+        axes = [
+            ("x", plot.x_label, plot.x_names or plot.x_ticks),
+            ("y", plot.y_label, plot.y_names or plot.y_ticks),
+        ]
+        for axis, label, names in axes:
+            if axis not in points:
+                continue
+            if axis == "x" and plot.x_values:
+                points[axis] = np.array([plot.x_values[place] for place in mark[axis]])
+            elif kind := self.time_kinds.get(label):
+                points[axis] = spell_dates(to_whole_seconds(mark[axis]), kind)
+            elif names:
+                # The marks of several runs stand a little to each side of their place.
+                nearby = [names.get(place) for place in mark[axis].round().tolist()]
+                points[f"{axis}_name"] = np.array(nearby, dtype=object)
+        return points

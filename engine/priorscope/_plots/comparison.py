@@ -11,7 +11,6 @@ from priorscope._plots.averages import average_charts
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.differences import difference_charts
 from priorscope._plots.evidence import (
-    NO_VERDICT_YET,
     evidence_notes,
     evidence_table,
     evidence_verdict,
@@ -20,7 +19,14 @@ from priorscope._plots.findings import Findings, Table
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._registry import UTILITIES
 from priorscope._settings import LOG_DENSITY
-from priorscope._studies import Assessment, Assessments, Ruling, error_of_sum, verdict
+from priorscope._studies import (
+    NO_VERDICT_YET,
+    Assessment,
+    Assessments,
+    Ruling,
+    error_of_sum,
+    verdict,
+)
 
 _MOST_DETAILED = 12
 _MOST_SPECKS = 1500
@@ -60,7 +66,7 @@ def evidence_findings(compared: Assessments, axis: Axis, swept: str) -> Findings
         [*sweep_charts(compared, axis, swept)[0][:1], *average_charts(compared, axis)],
         _problems(compared),
         Ruling.WINNER if is_sound else Ruling.UNRELIABLE if is_complete else Ruling.INCOMPLETE,
-    )
+    ).with_note(compared.note)
 
 
 def _problems(compared: Assessments) -> list[str]:
@@ -82,7 +88,7 @@ def _with_ranking(compared: Assessments, charts: list[Chart], notes: list[str]) 
         _problems(compared),
         judged.ruling,
         judged.needs_k_fold,
-    )
+    ).with_note(compared.note)
 
 
 def _followed_table(compared: Assessments) -> Table:
@@ -179,7 +185,11 @@ def _beats_plot(compared: Assessments, shown: list[Assessment]) -> Plot:
         {sign * (place + 1.0): str(place + 1) for place in range(len(shown))} for sign in (1, -1)
     )
     title = "Probability that row beats column"
-    return Plot(title, "Rank in the table", "Rank", marks, *ranges, x_ticks=x, y_ticks=y)
+    names = [model.name for model in shown]
+    plot = Plot(title, "Rank in the table", "Rank", marks, *ranges, x_ticks=x, y_ticks=y)
+    return replace(
+        plot, x_names=dict(zip(x, names, strict=True)), y_names=dict(zip(y, names, strict=True))
+    )
 
 
 def _fit_chart(compared: Assessments) -> Chart:

@@ -42,6 +42,12 @@ class PlotContext:
             self._made.pop(each, None)
 
     @property
+    def after_the_data(self) -> "PlotContext":
+        if not self.view.before:
+            return self
+        return PlotContext(self.data, self.view.with_values({"before": False}))
+
+    @property
     def level(self) -> float:
         return self.view.level / 100
 

@@ -10,9 +10,8 @@ from priorscope._analysis import chance
 from priorscope._colours import GREY
 from priorscope._plots.chart import Mark, Plot, Shape, dotted_line
 from priorscope._plots.findings import Table
-from priorscope._studies import Assessment, Assessments
+from priorscope._studies import NO_VERDICT_YET, Assessment, Assessments, still_sampling
 
-NO_VERDICT_YET = "No verdict yet."
 _LEAST_LEAD, _ERRORS = 1.0, 3.0  # in log evidence; and in Monte Carlo errors of that
 Line = tuple[str, str, dict[float, Assessment]]  # a name, a colour, and models by their places
 
@@ -58,6 +57,8 @@ def evidence_verdict(compared: Assessments) -> tuple[str, str, bool]:
             f"{len(found)} of {len(compared.models)} models have their evidence.",
             False,
         )
+    if sampling := [model.name for model in compared.models if model.is_sampling]:
+        return NO_VERDICT_YET, still_sampling(sampling), False
     if len(found) < 2:
         return "Nothing to compare.", "It takes two models with evidence.", False
     (best, first), (second, other), *_ = sorted(found.items(), key=lambda pair: -pair[1].log)

@@ -39,7 +39,14 @@ def figure_files(findings: Findings, form: str) -> dict[str, bytes]:
 
 
 def number_files(findings: Findings) -> dict[str, bytes]:
-    return {f"{name}.csv": as_csv(frame) for name, frame in findings.numbers().items()}
+    """A file has its figure's or table's title in a last column, as nothing else would say it."""
+    files = {}
+    for part in findings.parts:
+        frame = part.numbers()
+        if part.title:
+            frame.insert(frame.shape[1], "title", part.title, allow_duplicates=True)
+        files[f"{part.name}.csv"] = as_csv(frame)
+    return files
 
 
 def write_findings(

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
 
 from priorscope._plots.chart import Chart
-from priorscope._studies import Ruling
+from priorscope._studies import NO_VERDICT_YET, Ruling
 from priorscope._tables import looks_numeric
 
 
@@ -19,7 +20,10 @@ class Table:
     note: str = ""  # without which it would mislead
 
     def numbers(self) -> pd.DataFrame:
-        return self.frame.assign(note=self.note) if self.note else self.frame.copy()
+        frame = self.frame.copy()
+        if self.note:  # a user's own column may have this name too
+            frame.insert(frame.shape[1], "note", self.note, allow_duplicates=True)
+        return frame
 
     @property
     def holds_words(self) -> list[bool]:
@@ -32,6 +36,14 @@ class Table:
     def spelled(self) -> list[list[str]]:
         """The cells as people read them."""
         return [[_spell(cell) for cell in row] for row in self.frame.itertuples(index=False)]
+
+
+Part = TypeVar("Part", bound=Chart | Table)
+
+
+def with_note(part: Part, note: str) -> Part:
+    """The note comes before any that the part has."""
+    return cast(Part, replace(part, note=f"{note} {part.note}".strip()))
 
 
 def _spell(cell: object) -> str:
@@ -65,19 +77,33 @@ class Findings:
         object.__setattr__(self, "tables", [each for each in self.tables if len(each.frame)])
         object.__setattr__(self, "charts", charts)
 
-    def numbers(self) -> dict[str, pd.DataFrame]:
-        parts: list[Table | Chart] = [*self.tables, *self.charts]
-        return {each.name: each.numbers() for each in parts}
+    @property
+    def parts(self) -> list[Table | Chart]:
+        return [*self.tables, *self.charts]
 
-    def as_partial(self, done: int, total: int) -> "Findings":
-        """Every figure and table says so itself, since each may be passed on alone."""
-        note = f"Partial: {done} of {total} jobs."
+    def numbers(self) -> dict[str, pd.DataFrame]:
+        return {part.name: part.numbers() for part in self.parts}
+
+    def with_note(self, note: str) -> "Findings":
+        """Every figure and table carries the note, since each may be passed on alone."""
         return replace(
             self,
-            tables=[replace(each, note=note) for each in self.tables],
-            charts=[replace(each, note=f"{note} {each.note}".strip()) for each in self.charts],
-            warnings=[
-                f"These results are partial. Only {done} of {total} jobs ended.",
-                *self.warnings,
-            ],
+            tables=[with_note(table, note) for table in self.tables],
+            charts=[with_note(chart, note) for chart in self.charts],
         )
+
+    def undecided(self, reason: str) -> "Findings":
+        """While some runs are still to come, the figures stand but no verdict does."""
+        found = self.with_note(reason)
+        if self.ruling is None:
+            return replace(found, warnings=[reason, *self.warnings])
+        return replace(
+            found,
+            headline=NO_VERDICT_YET,
+            notes=[reason],
+            ruling=Ruling.INCOMPLETE,
+            needs_k_fold=False,
+        )
+
+    def as_partial(self, done: int, total: int) -> "Findings":
+        return self.undecided(f"Partial: {done} of {total} jobs have ended.")

@@ -1,6 +1,6 @@
 """Some runs as findings: a view's own parts, or a whole report."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -8,25 +8,63 @@ import pandas as pd
 from priorscope._analysis import scores
 from priorscope._plots.chart import Chart
 from priorscope._plots.context import PlotContext
-from priorscope._plots.findings import Findings, Table
+from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import Fit
+from priorscope._plots.view import View, posteriors
 from priorscope._registry import CATALOG, VIEWS
 from priorscope._runs import Snapshot, describe
+from priorscope._studies import Doubt, doubts_about, note_on
 
 _MAIN_VIEWS = ("fit", "checks", "hyperparameters", "diagnostics")
+_BEFORE = "Before the data."
+
+
+def view_parts(view: View, fits: Sequence[Fit], context: PlotContext) -> list[Chart | Table]:
+    """A view's charts and tables. Each says if any run in it is not reliable."""
+    shown = view.shown(fits, context.view)
+    drawn = shown if view.wide_parts else posteriors(shown)
+    doubts = [(fit.title, _doubts(fit)) for fit in drawn]
+    if view.shows_priors:
+        doubts += [(f"{fit.title}, before the data", _doubts(fit.before_the_data)) for fit in drawn]
+    parts = []
+    for part in view.make(shown, context):
+        note = note_on(doubts)
+        if view.is_before_the_data(context.view) and _BEFORE not in part.note:
+            note = f"{note} {_BEFORE}"
+        parts.append(with_note(part, note))
+    return parts
+
+
+def _doubts(fit: Fit) -> list[str]:
+    if fit.estimate and not fit.estimate.finished:
+        return [Doubt.SEARCHING]
+    return doubts_about(fit.snapshot) if fit.snapshot else []
 
 
 def view_findings(views: Iterable[str], fits: Sequence[Fit], context: PlotContext) -> Findings:
-    """Fits that have nothing to show are left out."""
-    fits = [fit for fit in fits if fit.has_curve]
-    chosen = [VIEWS[name] for name in dict.fromkeys(views)]
-    parts = [each for view in chosen for each in view.make(view.shown(fits, context.view), context)]
-    runs = [(fit, fit.snapshot) for fit in fits if fit.snapshot]
+    return _findings(dict.fromkeys(views, context), fits, context.data.title)
+
+
+def _findings(contexts: Mapping[str, PlotContext], fits: Sequence[Fit], title: str) -> Findings:
+    """Of each named view under its own settings. Fits that have nothing to show are left out."""
+    parts = []
+    for name, context in contexts.items():
+        view = VIEWS[name]
+        has_priors = view.needs_priors(context.view)
+        drawn = [
+            fit for fit in fits if fit.has_curve or (has_priors and fit.before_the_data.has_curve)
+        ]
+        parts += view_parts(view, drawn, context)
+    warnings = [
+        f"{fit.title}: {_trouble(fit.snapshot)}"
+        for fit in fits
+        if fit.snapshot and fit.has_curve and _doubts(fit)
+    ]
     return Findings(
-        context.data.title,
-        tables=[each for each in parts if isinstance(each, Table)],
-        charts=[each for each in parts if isinstance(each, Chart)],
-        warnings=[f"{fit.title}: {_trouble(run)}" for fit, run in runs if not run.converged],
+        title,
+        tables=[part for part in parts if isinstance(part, Table)],
+        charts=[part for part in parts if isinstance(part, Chart)],
+        warnings=warnings,
     )
 
 
@@ -35,10 +73,15 @@ def _trouble(run: Snapshot) -> str:
 
 
 def report_findings(fits: Sequence[Fit], context: PlotContext, *more_views: str) -> Findings:
-    """With several inputs, a slice along one of them says little, so their effects lead."""
+    """With several inputs, a slice along one of them says little, so their effects lead.
+
+    Only those of `more_views` that can are shown before the data, or else the Fit view.
+    """
     data = context.data
     leading = ["effects"] if len(data.coding.sources) > 1 or context.view.follow else []
-    found = view_findings([*leading, *_MAIN_VIEWS, *more_views], fits, context)
+    contexts = dict.fromkeys([*leading, *_MAIN_VIEWS, *more_views], context.after_the_data)
+    before = [name for name in more_views if VIEWS[name].is_before_the_data(context.view)]
+    found = _findings(contexts | dict.fromkeys(before or ["fit"], context), fits, data.title)
     bundled = CATALOG.get(data.settings.source)
     about = (
         f"{data.task.capitalize()} of {', '.join(data.target)} from "
@@ -49,12 +92,14 @@ def report_findings(fits: Sequence[Fit], context: PlotContext, *more_views: str)
     if data.settings.is_edited:
         left_out, added = len(data.settings.left_out), len(data.settings.added)
         notes.append(f"Rows left out by hand: {left_out}. Points added: {added}.")
-    runs = Table("runs", "The runs", pd.DataFrame([_row(fit) for fit in fits if fit.has_curve]))
+    rows = pd.DataFrame([_row(fit) for fit in fits if fit.has_curve])
+    runs = Table("runs", "The runs", rows, note_on((fit.title, _doubts(fit)) for fit in fits))
     return replace(found, notes=notes, tables=[runs, *found.tables])
 
 
 def _row(fit: Fit) -> dict[str, object]:
-    run, sample = fit.snapshot, fit.sample()
+    run = fit.snapshot
+    sample = None if run and run.is_provisional else fit.sample()
     row: dict[str, object] = {"Model": run.model.settings.describe() if run else fit.title}
     for part, score in (scores(*sample) if sample else {}).items():
         row[f"{part} {score.name.lower()}"] = score.value

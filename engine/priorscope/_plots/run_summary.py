@@ -7,39 +7,45 @@ from priorscope._models import Model
 from priorscope._plots.findings import Findings, Table
 from priorscope._registry import CATALOG, SAMPLERS
 from priorscope._runs import Snapshot, describe
+from priorscope._studies import note_on_run
 
 _DRAWS_FOR_SCORES = 4096
 
 
 def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -> Findings:
-    model, facts = run.model, _facts(run)
-    tables, warnings = [], [] if run.converged else [describe(run)]
-    warnings += [run.disagreement.sentence] if run.disagreement else []
-    for part, score in scores(model, run.pooled(min(_DRAWS_FOR_SCORES, model.most_draws))).items():
-        facts[f"{part} rows"], names = score.sentence, list(model.data.output_names)
+    """Warm-up draws give no scores and no hyperparameters."""
+    model = run.model
+    facts = _facts(run)
+    tables = []
+    warnings = [] if run.converged else [describe(run)]
+    if run.disagreement:
+        warnings.append(run.disagreement.sentence)
+    draws = run.pooled(min(_DRAWS_FOR_SCORES, model.most_draws))
+    scored = {} if run.is_provisional else scores(model, draws)
+    for part, score in scored.items():
+        facts[f"{part} rows"] = score.sentence
         if score.confusion is not None:
+            names = list(model.data.output_names)
             frame = pd.DataFrame(score.confusion, names, names)
             frame = frame.reset_index(names="observed \\ predicted", allow_duplicates=True)
             tables.append(
                 Table(f"confusion-{part.lower()}", f"{part} rows: {score.sentence}", frame)
             )
-    if records := hyperparameter_records(model, run.draws, level):
-        rows = [hyperparameter_row(each) for each in records]
+    records = [] if run.is_provisional else hyperparameter_records(model, run.draws, level)
+    if records:
+        rows = [hyperparameter_row(record) for record in records]
         title = f"Hyperparameters, with {100 * level:g}% intervals"
         tables.append(Table("hyperparameter-summary", title, pd.DataFrame(rows)))
-        if any(each["rhat"] is None or each["rhat"] > RHAT_LIMIT for each in records):
+        if any(record["rhat"] is None or record["rhat"] > RHAT_LIMIT for record in records):
             warnings.append(
                 f"Where R-hat is above {RHAT_LIMIT}, the chains do not yet agree on that figure."
             )
     if predictions is not None:
         tables.append(_prediction_table(model, predictions))
     tables.insert(0, Table("facts", "", pd.DataFrame(list(facts.items()), columns=["", ""])))
-    return Findings(
-        model.settings.title,
-        describe(run) if run.converged else "",
-        tables=tables,
-        warnings=warnings,
-    )
+    headline = describe(run) if run.converged else ""
+    found = Findings(model.settings.title, headline, tables=tables, warnings=warnings)
+    return found.with_note(note_on_run(run))
 
 
 def _facts(snapshot: Snapshot) -> dict[str, str]:

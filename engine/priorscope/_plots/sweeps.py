@@ -54,7 +54,8 @@ def _placed(families: Families, swept: Swept) -> tuple[list[Line], Plot]:
         model = members[0].job.model
         by_place = {places[swept.value_in(each.job.model)]: each for each in members}
         lines.append((label, run_colour(model.prior, model.residual, model.transform), by_place))
-    return lines, Plot("", swept.title, "", [], x_range=span, x_ticks=ticks, log_x=is_log)
+    frame = Plot("", swept.title, "", [], x_range=span, x_ticks=ticks, log_x=is_log)
+    return lines, replace(frame, x_values={at: value for value, at in places.items()})
 
 
 def sweep_charts(compared: Assessments, axis: Axis, name: str) -> tuple[list[Chart], list[str]]:

@@ -12,6 +12,7 @@ from priorscope._studies.cross_validation import Candidate, CrossValidation
 from priorscope._studies.job import TEST, TRAINING, Job
 from priorscope._studies.journal import Journal
 from priorscope._studies.outcome import Outcome
+from priorscope._studies.reliability import Doubt, doubts_about, note_on, note_on_run
 from priorscope._studies.scripts import (
     comparison_script,
     reproduction_script,
@@ -19,5 +20,5 @@ from priorscope._studies.scripts import (
     sweep_script,
 )
 from priorscope._studies.separate_chains import sample_separately
-from priorscope._studies.verdict import Ruling, verdict
+from priorscope._studies.verdict import NO_VERDICT_YET, Ruling, still_sampling, verdict
 from priorscope._studies.weighing import evidence_from, evidence_jobs

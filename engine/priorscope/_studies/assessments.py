@@ -23,6 +23,7 @@ from priorscope._registry import UTILITIES
 from priorscope._settings import LOG_DENSITY, METHODS
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
+from priorscope._studies.reliability import FROM_WARM_UP, UNFINISHED, note_on
 from priorscope._studies.weighing import Weighed
 
 _NEGLIGIBLE_WEIGHT, _MOST_AVERAGED_DRAWS = 1e-3, 4096
@@ -37,6 +38,16 @@ class Assessment:
     unconverged: int  # of its runs, folds included
     problem: str | None
     weighed: Weighed | None = None  # if its evidence was asked for
+    doubts: tuple[str, ...] = ()  # about any of its runs, folds included
+
+    @property
+    def is_sampling(self) -> bool:
+        return any(doubt in UNFINISHED for doubt in self.doubts)
+
+    @property
+    def is_from_warm_up(self) -> bool:
+        """Such a model gets no scores and no curve."""
+        return any(doubt in FROM_WARM_UP for doubt in self.doubts)
 
     @property
     def evidence(self) -> Evidence | None:
@@ -109,6 +120,11 @@ class Assessments:
     @property
     def rows(self) -> Rows:
         return self.data.test if self.method == "test" else self.data.train
+
+    @property
+    def note(self) -> str:
+        """Which models are not reliable or not exact, and why."""
+        return note_on((model.name, model.doubts) for model in self.models)
 
     @property
     def cluster_count(self) -> int:

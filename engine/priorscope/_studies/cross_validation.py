@@ -11,9 +11,11 @@ from priorscope._settings import NO_TIME_LIMIT, ComparisonSettings
 from priorscope._studies.assessments import Assessment, Assessments
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.job import LEAVE_ONE_OUT, TEST, TRAINING, Job
+from priorscope._studies.reliability import Doubt
 from priorscope._studies.weighing import Weighing
 
 _SCORED_IN_FULL = {"loo": LEAVE_ONE_OUT, "kfold": TRAINING, "test": TEST}
+_ONLY_WARM_UP = "It has only warm-up draws, so it has no scores. Run it for longer."
 
 
 Candidate = tuple[Job, str]  # a fit to all training rows, and its colour
@@ -78,11 +80,25 @@ class CrossValidation:
             for place, job in enumerate((full, *parts))
             if job.key in results.failures
         )
-        unconverged = sum(not each.converged for each in done)
+        unconverged = sum(not outcome.converged for outcome in done)
         weighed = self._weighings[full].assess(results) if self._weighings else None
-        return Assessment(
-            full, colour, results[full], scores, unconverged, next(problems, None), weighed
+        doubts = [doubt for outcome in done for doubt in outcome.doubts]
+        if weighed and weighed.evidence and not weighed.evidence.agree:
+            doubts.append(Doubt.ROUGH_EVIDENCE)
+        problem = next(problems, None)
+        assessed = Assessment(
+            full,
+            colour,
+            results[full],
+            scores,
+            unconverged,
+            problem,
+            weighed,
+            (*dict.fromkeys(doubts),),
         )
+        if assessed.is_from_warm_up:
+            return replace(assessed, outcome=None, scores=None, problem=problem or _ONLY_WARM_UP)
+        return assessed
 
 
 def _require_comparable(jobs: list[Job], settings: ComparisonSettings) -> None:

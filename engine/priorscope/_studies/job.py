@@ -32,6 +32,7 @@ from priorscope._properties import cached_property
 from priorscope._runs import Snapshot, Visitor, describe, last_of, start_run
 from priorscope._settings import FEW_CHAINS, NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.outcome import Outcome
+from priorscope._studies.reliability import doubts_about
 
 LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
 _MOST_DRAWS, _FEWEST_DRAWS = 4096, 200
@@ -87,6 +88,7 @@ class Job:
             converged=run.converged,
             message=describe(run),
             draws=draws.shape[0] * draws.shape[1],
+            doubts=doubts_about(run),
             rhat=check.rhat if check and math.isfinite(check.rhat) else None,
             ess=check.ess if check else None,
             wall_share=run.wall_share,

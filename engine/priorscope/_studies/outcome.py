@@ -15,6 +15,7 @@ class Outcome:
     converged: bool
     message: str
     draws: int  # that the scores rest on
+    doubts: list[str] = field(default_factory=list)  # why it is not reliable, or not exact
     rhat: float | None = None
     ess: float | None = None
     wall_share: float | None = None

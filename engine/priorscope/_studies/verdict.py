@@ -9,6 +9,7 @@ from priorscope._studies.provisional import can_be_ranked, lead_survives_chains
 
 LEAST_DIFFERENCE = 4.0  # in log predictive density, summed over rows
 LEAST_PROBABILITY = 0.95
+NO_VERDICT_YET = "No verdict yet."
 
 
 class Ruling(StrEnum):
@@ -42,12 +43,21 @@ def _chance(probability: float) -> str:
     return "over 99%" if probability > 0.99 else f"{probability:.0%}"
 
 
+def still_sampling(names: list[str]) -> str:
+    return f"{_joined(names)} {'is' if len(names) == 1 else 'are'} still sampling."
+
+
 def verdict(compared: Assessments) -> Verdict:
     ranked = compared.ranked
     waiting = [each for each in compared.models if not (each.scores or each.problem)]
     if waiting:
         scored = f"{len(ranked)} of {len(compared.models)} models are scored so far."
-        return Verdict(Ruling.INCOMPLETE, "No verdict yet.", scored)
+        return Verdict(Ruling.INCOMPLETE, NO_VERDICT_YET, scored)
+    if sampling := [model.name for model in compared.models if model.is_sampling]:
+        return Verdict(Ruling.INCOMPLETE, NO_VERDICT_YET, still_sampling(sampling))
+    if unscored := [model.name for model in compared.models if model.is_from_warm_up]:
+        reason = f"{_joined(unscored)}. Warm-up draws get no scores, so run them for longer."
+        return Verdict(Ruling.NOT_CONVERGED, "These runs have not converged:", reason)
     if len(ranked) > 1 and compared.cluster_count < 2:
         reason = "The scored rows are one cluster, so chance cannot be judged. Hold out more rows."
         return Verdict(Ruling.UNRELIABLE, "The scores have no standard error.", reason)
