@@ -76,16 +76,21 @@ class RunHandle:
         self.model, self.visitor, self._is_served = model, visitor or Visitor(), bool(visitor)
         self._allowance, self._speed = Allowance(paused, speed, is_unhurried), speed
         self._last: Snapshot | None = None  # what to show while the run itself cannot be
-        self._cancelled, self._replay_ends = False, time.monotonic() + _LONGEST_REPLAY
+        self._ending: Snapshot | None = None  # where it timed out, if another took the run further
+        self._cancelled = False
+        self._replay_ends = time.monotonic() + _LONGEST_REPLAY
         self._join(self._take(sampler, **run_options))
         with self._lock:
             if self._run.computed and speed is None and not is_unhurried:
                 seconds = min(max(self._run.snapshot().work_seconds, 0.1), _LONGEST_REPLAY)
                 self._allowance.speed = self._run.computed / seconds
 
-    def _take(self, sampler: SamplerSettings, **run_options: Any) -> LiveRun:
+    def _take(
+        self, sampler: SamplerSettings, may_share: bool = True, **run_options: Any
+    ) -> LiveRun:
         """The run, new or shared, with its memory reserved before any is used."""
-        key = _key(self.model.data, self.model.settings, sampler) if self._is_served else None
+        is_shared = may_share and self._is_served
+        key = _key(self.model.data, self.model.settings, sampler) if is_shared else None
         self._reserve(sampler, key)
         return _shared_runs.take(
             key, lambda: LiveRun(self.model, sampler, self.visitor, **run_options)
@@ -108,7 +113,11 @@ class RunHandle:
 
     @property
     def is_paused(self) -> bool:
-        return self._allowance.paused
+        return self._allowance.paused or self._is_at_its_ending
+
+    @property
+    def _is_at_its_ending(self) -> bool:
+        return self._ending is not None and self.limit >= self._ending.iteration
 
     @property
     def limit(self) -> float:
@@ -118,17 +127,19 @@ class RunHandle:
             is_overdue = time.monotonic() > self._replay_ends
             if is_overdue or self._allowance.limit >= self._run.computed:
                 self._allowance.speed = self._speed
-        return self._allowance.limit
+        return min(self._allowance.limit, self._ending.iteration if self._ending else math.inf)
 
     def restart_clock(self) -> None:
         seen = self._last.iteration if self._last else 0
-        if not self.is_paused:
+        if not self._allowance.paused:
             self._allowance.restart(int(max(min(self._run.computed, self.limit), seen)))
 
     def snapshot(self) -> Snapshot:
         with self._lock:
             if self._last and self._cancelled:
                 return self._last
+            if self._ending and self._is_at_its_ending:
+                return self._ending
             current = self._run.snapshot(self.limit, self.is_paused)
             if (
                 self._last
@@ -141,7 +152,9 @@ class RunHandle:
     def wait(self, timeout: float | None = None) -> Snapshot:
         """Block until the run has ended, or come to rest for all its handles."""
         with self._lock:
-            self._lock.wait_for(lambda: self._cancelled or self._run.is_dormant(), timeout)
+            self._lock.wait_for(
+                lambda: self._cancelled or self._is_at_its_ending or self._run.is_dormant(), timeout
+            )
             return self.snapshot()
 
     def pause(self) -> None:
@@ -171,22 +184,51 @@ class RunHandle:
             self._allowance.is_unhurried = False
 
     def extend(self, ess: int | None = None, max_seconds: float | None = None) -> None:
-        """Carry on with fresh time."""
+        """Carry on with fresh time. Whoever shares the run keeps the result that they would get."""
         with self._lock:
-            self.restart_clock()
             self._allowance.is_unhurried = False
-            seen, whole = self.snapshot(), self._run.snapshot()
+            seen = self.snapshot()
+            whole = self._ending or self._run.snapshot()
+            self._allowance.restart(seen.iteration)
         if self._cancelled or whole.error:
             raise PriorscopeError("A cancelled or failed run cannot go on. Start a new one.")
         sampler = _continued(whole, ess, max_seconds)
-        if _shared_runs.claim_alone(self._run):
+        if self._ending:
+            self._go_past_ending(sampler, seen, whole)
+        elif _shared_runs.claim_alone(self._run):
             self._reserve(sampler, None)
             self._run.extend(sampler)
+        elif whole.state is State.TIMED_OUT:
+            self._take_further(sampler, whole)
+        else:
+            longer = self._take(sampler, extra_seconds=whole.work_seconds)
+            self._move_to(longer, seen)
+
+    def _take_further(self, sampler: SamplerSettings, ending: Snapshot) -> None:
+        """Extend a shared run that timed out. For its other handles, it still ends where it did."""
+        self._reserve(sampler, None)
+        _shared_runs.withdraw(self._run)
+        with self._lock:
+            for handle in self._run.handles:
+                if handle is not self and handle._ending is None:
+                    handle._ending = ending
+            self._run.extend(sampler)
+
+    def _go_past_ending(self, sampler: SamplerSettings, seen: Snapshot, ending: Snapshot) -> None:
+        """Follow the run that another handle took further, if that has these very limits."""
+        if self._run.sampler != sampler:
+            longer = self._take(sampler, may_share=False, extra_seconds=ending.work_seconds)
+            self._move_to(longer, seen)
             return
-        # A run that others hold must stay as it is. A longer one first repeats its work.
-        longer = self._take(sampler, extra_seconds=whole.work_seconds)
+        with self._lock:
+            self._ending = None
+            self._run.scheduler.enlist(self._run)
+
+    def _move_to(self, longer: LiveRun, seen: Snapshot) -> None:
+        """Join a run that repeats this one's work first, and show `seen` until it has."""
         self._leave()
         self._last = seen
+        self._ending = None
         self._join(longer)
 
     def cancel(self) -> None:

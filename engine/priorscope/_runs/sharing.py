@@ -51,5 +51,10 @@ class SharedTasks(Generic[Shared]):
             self._forget(task)
             return True
 
+    def withdraw(self, task: Shared) -> None:
+        """Give a task to no newcomer, since it is about to change. Its holders keep it."""
+        with self._lock:
+            self._forget(task)
+
     def _forget(self, task: Shared) -> None:
         self._tasks = {key: each for key, each in self._tasks.items() if each is not task}
