@@ -274,6 +274,12 @@ class PageState(param.Parameterized):
             return
         self.change(pins=(*self.latest.pins, pin))
 
+    @property
+    def has_baseline(self) -> bool:
+        """Whether a model with no hidden units is ticked, or is pinned on the data in sight."""
+        pinned = [pin.model for pin in self.settings.pins if pin.data == self.settings.data]
+        return any(not model.hidden for model in (*self.models, *pinned))
+
     def pin_baseline(self) -> None:
         """A model with no hidden units, under the first ticked prior that allows that."""
         latest = self.latest

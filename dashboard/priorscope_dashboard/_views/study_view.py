@@ -33,7 +33,7 @@ class StudyView:
             candidates=candidates,
             ranked={fit.key for fit in self._studies.finished_fits()} if candidates else (),
             sampling=sum(not fit.is_settled for fit in candidates),  # and they may yet lead
-            has_baseline=any(fit.settings and not fit.settings.hidden for fit in candidates),
+            has_baseline=self._state.has_baseline,
             is_outdated=self._studies.sweep_is_outdated,
             is_compiling=compile_progress() is not None,
         )

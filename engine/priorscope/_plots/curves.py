@@ -55,10 +55,12 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
     return marks
 
 
-def _data_marks(_: Fit, context: PlotContext) -> list[list[Mark]]:
+def _data_marks(fit: Fit, context: PlotContext) -> list[list[Mark]]:
     """For each output: what was observed, any edits, and any true curve."""
-    data, axis = context.data, context.axis
-    likelihood, place = data.likelihood, data.input_names.index(axis.name)
+    data = fit.data_seen(context.data)
+    axis = context.axis
+    likelihood = data.likelihood
+    place = data.input_names.index(axis.name)
     x, y, cases = likelihood.summarised(data.train.inputs[:, place], data.train.outputs)
     label = likelihood.data_label + (", over all other inputs" if axis.note else "")
     dots: dict[str, Any] = {"x": x, "value": cases} if cases.max(initial=1) > 1 else {"x": x}
@@ -120,12 +122,20 @@ def readable_range(data: Dataset, output: int, marks: Sequence[Mark]) -> Limits:
 
 
 def plot_with_data(
-    context: PlotContext, output: int, marks: list[Mark], title: str = "", shows_data: bool = True
+    context: PlotContext,
+    output: int,
+    marks: list[Mark],
+    title: str = "",
+    shows_data: bool = True,
+    fit: Fit | None = None,
 ) -> Plot:
+    """A plot of marks over the data that `fit` was given, or else over the present data."""
     padding = 0.07 if context.data.likelihood.is_categorical else 0.14
     y_range = padded_limits(*context.data.output_range(output), padding)
     if shows_data:
-        marks = [*context.once(_data_marks, Fit("", "", ""))[output], *marks]
+        # All that are not pinned have the same data, whose marks are worked out once.
+        owner = fit if fit and fit.pin else Fit("", "", "")
+        marks = [*context.once(_data_marks, owner)[output], *marks]
     return plot_along(
         context, title, context.output_labels[output], marks, y_range=y_range, output=output
     )

@@ -55,6 +55,15 @@ class Fit:
         own = self.snapshot.model.data
         return (own.input_names, own.output_names) == (data.input_names, data.output_names)
 
+    def data_seen(self, present: Dataset) -> Dataset:
+        """The data that this fit was given. Only a pinned run's can differ from the present."""
+        if not (self.snapshot and self.pin):
+            return present
+        own = self.snapshot.model.data
+        if own.is_blank and own.train is own.outline:  # the corners of a canvas are no points
+            return replace(own, train=own.train[:0])
+        return own
+
     @property
     def before_the_data(self) -> "Fit":
         """Its prior's run, under its own name. Maximum likelihood has none."""

@@ -19,16 +19,17 @@ _HEIGHT, _LEAST_HEIGHT = 1.41, 0.47  # of all rows together, and of one
 
 
 def _curves(fit: Fit, context: PlotContext) -> list[list[Mark]]:
-    shows_a_prior = context.view.before or not len(context.data.train)
+    shows_a_prior = context.view.before or not len(fit.data_seen(context.data).train)
     return curve_marks(fit, context, context.view.single_draws or shows_a_prior)
 
 
-def _plot(context: PlotContext, output: int, marks: list[Mark]) -> Plot:
-    return plot_with_data(context, output, marks, shows_data=not context.view.before)
+def _plot(context: PlotContext, output: int, marks: list[Mark], fit: Fit | None = None) -> Plot:
+    return plot_with_data(context, output, marks, shows_data=not context.view.before, fit=fit)
 
 
 def _curve_column(fit: Fit, context: PlotContext) -> list[Plot]:
-    plots = [_plot(context, *each) for each in enumerate(_curves(fit, context))]
+    curves = _curves(fit, context)
+    plots = [_plot(context, output, marks, fit) for output, marks in enumerate(curves)]
     if context.view.before and not fit.is_posterior:
         plots[0] = replace(plots[0], note="With no prior, it has no curve until it sees the data.")
     return plots
@@ -64,8 +65,8 @@ def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     return _with_room_for_bands(replace(chart, caption=caption, note=note.strip()), context)
 
 
-def _row_marks(context: PlotContext, places: list[int]) -> list[Mark]:
-    data = context.data
+def _row_marks(fit: Fit, context: PlotContext, places: list[int]) -> list[Mark]:
+    data = fit.data_seen(context.data)
     rows = data.train[:: len(data.train) // _MOST_MAPPED_ROWS + 1]
     (x, y), name = rows.inputs[:, places].T, data.output_names[context.output]
     if not data.likelihood.is_categorical:
@@ -90,7 +91,8 @@ def _map_column(fit: Fit, context: PlotContext) -> list[Plot]:
         images.append(
             (f"Width of the {context.view.level:g}% band", "magma", summary.width, (0, widest))
         )
-    (x, y), dots = rows[:, places].T, [] if context.view.before else _row_marks(context, places)
+    x, y = rows[:, places].T
+    dots = [] if context.view.before else _row_marks(fit, context, places)
     x_range, y_range = (
         padded_limits(*data.input_range(each, context.margin), 0.5 / (_MAP_CELLS - 1))
         for each in axes
@@ -113,7 +115,7 @@ def _map_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 def _trace_column(fit: Fit, context: PlotContext) -> list[Plot]:
     likelihood = Plot("Log-likelihood", note="There are no points yet.")
-    if len(context.data.train):
+    if len(fit.data_seen(context.data).train):
         likelihood = trace_plot(fit, context, likelihood.title, LogLikelihood())
     return [likelihood, trace_plot(fit, context, context.traced_caption, context.traced)]
 

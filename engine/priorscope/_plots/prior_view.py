@@ -47,7 +47,7 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
         plot_along(
             context, "Prior", context.output_labels[output], [*before, place], y_range=limits
         ),
-        plot_with_data(context, output, [*after, place], title),
+        plot_with_data(context, output, [*after, place], title, fit=fit),
         _spread_plot({"Prior": prior, "Posterior": fit}, context, span),
     ]
 

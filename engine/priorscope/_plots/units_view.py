@@ -58,7 +58,7 @@ def _terms_plot(fit: Fit, model: Model, terms: list[Mark], context: PlotContext)
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     diagram = Plot(height=0.95)
     if not (sample := fit.sample()):
-        data_alone = plot_with_data(context, context.output, [])
+        data_alone = plot_with_data(context, context.output, [], fit=fit)
         return [diagram, Plot(height=_HEIGHT), replace(data_alone, height=_HEIGHT)]
     model, draws = sample
     draw = draws[round((len(draws) - 1) * context.view.draw / 100)]
@@ -71,7 +71,7 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     return [
         diagram,
         _terms_plot(fit, model, terms, context),
-        replace(plot_with_data(context, context.output, [curve], title), height=_HEIGHT),
+        replace(plot_with_data(context, context.output, [curve], title, fit=fit), height=_HEIGHT),
     ]
 
 
