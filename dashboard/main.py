@@ -4,4 +4,5 @@ from priorscope_dashboard._server.page import create_page
 from priorscope_dashboard._server.patches import patch_bokeh
 
 patch_bokeh()
-create_page().servable(title="Priorscope")
+# The page reads its own link. Panel's `location` would fail on a second question mark.
+create_page().servable(title="Priorscope", location=False)

@@ -21,8 +21,8 @@ SET_HIDDEN = """hidden => {
 def watched(browser):
     dashboards, port = [], free_port()
 
-    def open_tab(document, link):
-        dashboards.append(opening.open_tab(link, document, "speed=30 a second", None, None))
+    def open_tab(document, link, query):
+        dashboards.append(opening.open_tab(link, document, query, None, None))
         return dashboards[-1].receive
 
     def page():
@@ -43,7 +43,7 @@ def watched(browser):
         **options,
     )
     eventually(lambda: is_listening(port))
-    tab = Tab(browser, f"http://localhost:{port}/")
+    tab = Tab(browser, f"http://localhost:{port}/?speed=30 a second")
     tab.until(lambda: tab.curve("flat"))
     yield tab, dashboards[0]
     tab.page.close()

@@ -48,8 +48,12 @@ def use_own_template(document: Document) -> None:
 class PageLink(JSComponent):
     _esm = "export const render = ({ model }) => connectPriorscope(model)"
 
-    def __init__(self, open_tab: Callable[["PageLink"], Receiver]) -> None:
-        """The tab is opened by the browser's first message, so a mere request costs little."""
+    def __init__(self, open_tab: Callable[["PageLink", str], Receiver]) -> None:
+        """The tab is opened by the browser's first message, so a mere request costs little.
+
+        That message holds the query of the page's address. The request cannot be relied on for it:
+        if the page loads slowly, its session expires, and the socket's request begins a new one.
+        """
         super().__init__(width=0, height=0, margin=0)
         self._open_tab = open_tab
         self._receive: Receiver | None = None
@@ -59,7 +63,8 @@ class PageLink(JSComponent):
         self._handle_msg(event.data)
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
-        self._receive = self._receive or self._open_tab(self)
+        if self._receive is None:
+            self._receive = self._open_tab(self, str(message.get("query", "")))
         self._receive(message)
 
     def send(self, message: dict[str, Any], content: bytes = b"", picture: str = "") -> None:

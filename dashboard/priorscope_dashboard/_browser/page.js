@@ -8,9 +8,9 @@ window.connectPriorscope = (model) => {
   const view = byId("view"), address = new Address(send), charts = new Charts(byId("parts"), send)
   let storage, hear, told = "", lookingAt = null
 
-  const reportWindow = () => {
+  const reportWindow = (more) => {
     const room = { columns: Math.max(1, Math.floor(view.clientWidth / LEAST_COLUMN)), is_hidden: document.hidden }
-    if (told !== (told = JSON.stringify(room))) send(room)
+    if (told !== (told = JSON.stringify(room))) send({ ...room, ...more })
   }
   const receive = ({ text, picture, content }) => {
     const message = JSON.parse(text)
@@ -42,10 +42,10 @@ window.connectPriorscope = (model) => {
     if (!Bokeh.documents[0]?.is_idle && !(document.hidden && Bokeh.documents[0])) return setTimeout(start, 5)
     hear = watchConnection()
     model.on("msg:custom", receive)
-    reportWindow()
+    reportWindow({ query: location.search.slice(1) })
     storage = openStorage((message) => send({ storage: message }))
-    new ResizeObserver(reportWindow).observe(view)
-    document.addEventListener("visibilitychange", reportWindow)
+    new ResizeObserver(() => reportWindow()).observe(view)
+    document.addEventListener("visibilitychange", () => reportWindow())
     followEdits(send)
     followFiles(storage.upload)
   }

@@ -64,7 +64,8 @@ def show(
     Args:
         data: As for `priorscope.fit`. By default, the page's usual opening view.
         height: Of the frame, in pixels.
-        hub: The address of your JupyterHub, which needs jupyter-server-proxy.
+        hub: The address of your JupyterHub or Jupyter server, with any base path. It needs
+            jupyter-server-proxy.
         **settings: Any of a link's fields, such as `priors=["flat"]` or `bound=5`.
     """
     from priorscope_dashboard._server.page import create_page  # Panel is slow to import

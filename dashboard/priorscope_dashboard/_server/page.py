@@ -5,7 +5,6 @@ import logging
 import threading
 from types import ModuleType
 from typing import Any
-from urllib.parse import urlencode
 
 import panel as pn
 from tornado.websocket import WebSocketClosedError
@@ -21,13 +20,9 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
-def _requested_query() -> str:
-    """As it was sent if possible, since parsing loses a second question mark's meaning."""
-    request = getattr(getattr(pn.state.curdoc, "session_context", None), "request", None)
-    if uri := getattr(request, "uri", None):
-        return str(uri).partition("?")[2]
-    arguments = pn.state.session_args or {}
-    return urlencode({name: values[-1] for name, values in arguments.items() if values})
+def _requested_query(context: Any) -> str:
+    """The query of the request that began a session, which may be the socket's."""
+    return str(getattr(context.request, "uri", "")).partition("?")[2]
 
 
 def engine_side() -> ModuleType:
@@ -40,9 +35,11 @@ def create_page(usual: Any = None, own: Any = None) -> pn.viewable.Viewable:
     """`usual` and `own` are a notebook's settings and data, as `open_tab` takes them."""
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     patch_panel()
-    document, query = pn.state.curdoc, _requested_query()
+    document = pn.state.curdoc
     context = getattr(document, "session_context", None)
-    if context and was_named(query, context.id):
+    if context and was_named(_requested_query(context), context.id):
         return pn.pane.Str("Remove the bokeh- fields from the address.")
     use_own_template(document)
-    return PageLink(lambda link: engine_side().open_tab(link, document, query, usual, own).receive)
+    return PageLink(
+        lambda link, query: engine_side().open_tab(link, document, query, usual, own).receive
+    )

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import socket
 import threading
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from urllib.parse import urlsplit
 import panel as pn
 from tornado.ioloop import IOLoop
 
+from priorscope._errors import PriorscopeError, quoted
 from priorscope_dashboard._server.patches import compress_scripts, guard_server, patch_panel
 
 LOOPBACK = "127.0.0.1"
@@ -50,12 +52,32 @@ class _Threaded:
         self._server.io_loop.add_callback(finish)
 
 
+def _jupyter_address(hub: str) -> str:
+    """The address of the user's own Jupyter server, with a slash at its end."""
+    parts = urlsplit(hub)
+    if parts.scheme not in ("http", "https") or not parts.netloc:
+        raise PriorscopeError(
+            f"The hub {quoted(hub)} is no address. Give one such as https://hub.example.edu."
+        )
+    given = parts.path.rstrip("/") + "/"
+    # JupyterHub names the user's server, as a path that starts with the hub's own base path.
+    users = os.environ.get("JUPYTERHUB_SERVICE_PREFIX")
+    if users is None:
+        path = given
+    elif given.startswith(users):  # a page of the user's server, copied from the address bar
+        path = users
+    else:
+        base = re.sub(r"/hub/(home/)?$", "/", given)
+        path = users if users.startswith(base) else base + users.lstrip("/")
+    return f"{parts.scheme}://{parts.netloc}{path}"
+
+
 def serve_in_thread(route: str, page: Callable[[], Any], hub: str | None) -> tuple[_Threaded, str]:
     """On a loop of its own, so that the page lives on while the notebook's cells run."""
     with socket.create_server((LOOPBACK, 0)) as probe:
         port = probe.getsockname()[1]
-    origin = urlsplit(hub) if hub else None
-    hosts = [origin.netloc.lower()] if origin else [f"{LOOPBACK}:{port}"]
+    base = f"{_jupyter_address(hub)}proxy/{port}" if hub else f"http://{LOOPBACK}:{port}"
+    hosts = [urlsplit(base).netloc.lower()]
     started: Future[Any] = Future()
 
     def serve() -> None:
@@ -79,8 +101,4 @@ def serve_in_thread(route: str, page: Callable[[], Any], hub: str | None) -> tup
         server.io_loop.start()
 
     threading.Thread(target=serve, name="priorscope-page", daemon=True).start()
-    base = f"http://{LOOPBACK}:{port}"
-    if origin:
-        prefix = os.environ.get("JUPYTERHUB_SERVICE_PREFIX", "/")
-        base = f"{origin.scheme}://{origin.netloc}{prefix}proxy/{port}"
     return _Threaded(started.result()), base + route
