@@ -105,6 +105,7 @@ PRIORS = PriorRegistry(
         "student-t": "student_t:StudentT",
         "hierarchical": "hierarchical:Hierarchical",
         "ard": "ard:Ard",
+        "moderate-ard": "moderate_ard:ModerateArd",
         "horseshoe": "horseshoe:Horseshoe",
         "muller-rios-insua": "muller_rios_insua:MullerRiosInsua",
         "mackay": "mackay:MacKay",

@@ -33,7 +33,7 @@ __all__ = ["PriorscopeClassifier", "PriorscopeRegressor"]
 class _Estimator(BaseEstimator):
     def __init__(
         self,
-        prior: Any = "ard",
+        prior: Any = None,
         hidden: float = 8,
         *,
         max_iterations: int = 1000,
@@ -131,7 +131,7 @@ _ARGUMENTS = """
     Constant inputs are left out. After `fit`, `result_` is the `Result`.
 
     Args:
-        prior: A prior's name, or a `priorscope.Prior`.
+        prior: A prior's name, or a `priorscope.Prior`. None gives the default model of `fit`.
         hidden: The number of hidden units.
         max_iterations: Where sampling stops, with a warning, if it has not converged.
         random_state: The seed.
@@ -156,7 +156,7 @@ class PriorscopeRegressor(RegressorMixin, _Estimator):
         return self._fit_to(table, y.astype(float), "regression")
 
     def predict(self, X: Any) -> Any:
-        """The posterior mean.
+        """The fitted curve at each row, as the `mean` of `Result.predict`.
 
         Args:
             X: The inputs, as (rows, inputs).

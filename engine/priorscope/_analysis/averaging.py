@@ -1,6 +1,7 @@
 """Predictions averaged over models, whose weights come from stacking or from their evidence."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,27 +38,34 @@ class Member(NamedTuple):
 
 
 def averaged_band(members: Sequence[Member], level: float, noisy: bool = False) -> Band:
-    """The mean and the band of the mixture, in which each member has its share of the values."""
-    members = [each for each in members if round(each.weight * _VALUES)]
-    rows, outputs = len(members[0].inputs), len(members[0].model.data.output_names)
-    step, total = _VALUES_AT_ONCE // (_VALUES * outputs) + 1, sum(each.weight for each in members)
-    parts = []
-    for start in range(0, max(rows, 1), step):
-        mean, mixture, rng = np.array(0.0), [], np.random.default_rng(0)
-        for model, draws, all_inputs, weight in members:
-            stop_if_cancelled()
-            values = model.pointwise(draws, inputs := all_inputs[start : start + step])
-            mean = mean + weight / total * values.mean(axis=-1)
-            values = np.tile(values, -(-_VALUES // values.shape[-1]))
-            new = (
-                model.likelihood.simulate(model.likelihood_state(draws), inputs, values, rng)
-                if noisy
-                else None
-            )
-            values = values if new is None else new
-            mixture.append(
-                values[..., rng.choice(values.shape[-1], round(weight * _VALUES), replace=False)]
-            )
-        summary = summarise(np.concatenate(mixture, axis=-1), level)
-        parts.append([mean, summary.lower, summary.upper])
+    """The line and the band of the mixture, in which each member has its share of the values."""
+    members = [member for member in members if round(member.weight * _VALUES)]
+    rows = len(members[0].inputs)
+    step = _VALUES_AT_ONCE // (_VALUES * len(members[0].model.data.output_names)) + 1
+    blocks = [slice(start, start + step) for start in range(0, max(rows, 1), step)]
+    parts = [[*vars(_mixture(members, block, level, noisy)).values()] for block in blocks]
     return Band(*np.concatenate(parts, axis=1))
+
+
+def _mixture(members: Sequence[Member], block: slice, level: float, noisy: bool) -> Band:
+    rng = np.random.default_rng(0)
+    means = []
+    curves = []
+    outcomes = []
+    for model, draws, inputs, weight in members:
+        stop_if_cancelled()
+        values = model.pointwise(draws, inputs[block])
+        means.append(values.mean(axis=-1))
+        values = np.tile(values, -(-_VALUES // values.shape[-1]))
+        new = None
+        if noisy:
+            state = model.likelihood_state(draws)
+            new = model.likelihood.simulate(state, inputs[block], values, rng)
+        chosen = rng.choice(values.shape[-1], round(weight * _VALUES), replace=False)
+        curves.append(values[..., chosen])
+        outcomes.append(curves[-1] if new is None else new[..., chosen])
+    if all(member.model.has_mean for member in members):
+        line = np.average(means, axis=0, weights=[member.weight for member in members])
+    else:
+        line = np.median(np.concatenate(curves, axis=-1), axis=-1)
+    return replace(summarise(np.concatenate(outcomes, axis=-1), level), mean=line)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope._analysis.arviz import array_stats
+from priorscope._analysis.bands import mean_prediction
 from priorscope._arrays import Floats
 from priorscope._models import Model
 
@@ -53,5 +54,5 @@ def autocorrelations(values: Floats, lags: int) -> Floats:
 
 
 def chain_means(model: Model, draws: Floats, inputs: Floats) -> Floats:
-    """Each chain's own mean prediction, as (chains, rows, outputs)."""
-    return np.array([model.mean(chain, inputs) for chain in draws])
+    """Each chain's own fitted curve, as (chains, rows, outputs)."""
+    return np.array([mean_prediction(model, chain, inputs) for chain in draws])

@@ -9,7 +9,15 @@ from typing import Any
 from priorscope._api.frames import TableLike
 from priorscope._api.progress import show_progress
 from priorscope._api.result import Result
-from priorscope._data import OWN_FRAME, Dataset, Source, open_source, prepare
+from priorscope._data import (
+    DEFAULT_PRIOR,
+    OWN_FRAME,
+    Dataset,
+    Source,
+    default_model,
+    open_source,
+    prepare,
+)
 from priorscope._runs import RunHandle, start_run
 from priorscope._settings import (
     FIT_OPTIONS,
@@ -26,6 +34,8 @@ from priorscope._studies import sample_separately
 from priorscope._tables import as_frame, read_bytes, read_frame
 
 _ITERATIONS = Number("A step", 1, 1e12, whole=True, help="Iterations to advance.")
+# Any of these turns the default model off. The last two mean the flat prior, if none is named.
+_CHOOSING_A_PRIOR = ("prior", "preset", "bound", "independence_limit")
 
 
 def dataset_of(data: TableLike, given: Mapping[str, Any]) -> Dataset:
@@ -39,9 +49,20 @@ def dataset_of(data: TableLike, given: Mapping[str, Any]) -> Dataset:
 def recipe(
     data: TableLike, options: dict[str, Any]
 ) -> tuple[Dataset, ModelSettings, SamplerSettings]:
-    given = with_preset(by_field_name(options, FIT_OPTIONS))
-    model, sampler = ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
-    return dataset_of(data, given), model, sampler
+    """What a call with these options fits. Mistakes in them are found before the data are read."""
+    named = by_field_name(options, FIT_OPTIONS)
+    for name in "prior", "preset":
+        if name in named and named[name] is None:
+            del named[name]
+    wants_default = named.keys().isdisjoint(_CHOOSING_A_PRIOR)
+    given = with_preset({"prior": DEFAULT_PRIOR} | named if wants_default else named)
+    model = ModelSettings.picked_from(given)
+    sampler = SamplerSettings.picked_from(given)
+    dataset = dataset_of(data, given)
+    if wants_default:
+        unnamed = {key: value for key, value in default_model(dataset).items() if key not in named}
+        model = model.with_values(unnamed)
+    return dataset, model, sampler
 
 
 class Run:

@@ -5,12 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from priorscope._data.scales import wild_values
 from priorscope._errors import quoted
 
 _USUAL_CODE = re.compile(r"-?(9+(\.9+)?|9+[678]|88+|77+)|-1")
 _FEWEST_OTHERS = 2  # distinct values, against which a code stands out
 _FAR = 3.0  # ranges of the other values
-_FEW_ROWS, _INFLATION = 0.03, 4.0
+_INFLATION = 4.0  # of the standard deviation, by wild values
 
 
 def suspected_codes(column: "pd.Series[float]") -> "pd.Series[int]":
@@ -46,34 +47,28 @@ def _code_note(column: "pd.Series[float]") -> str | None:
     )
 
 
-def _scale_note(column: "pd.Series[float]", remedy: str) -> str | None:
-    """If a few rows make the sd many times larger, standardising squeezes all the others."""
-    values, most = column.to_numpy(), max(1, int(_FEW_ROWS * len(column)))
-    if len(values) < 8:
+def _wild_note(column: "pd.Series[float]", remedy: str) -> str | None:
+    """Name the wildest row, if a few make the standard deviation many times larger."""
+    values = column.to_numpy(dtype=float)
+    is_wild = wild_values(values)
+    if not is_wild.any() or values.std() <= _INFLATION * values[~is_wild].std():
         return None
-    order = np.argsort(np.abs(values - np.median(values)))
-    bulk = values[order[:-most]]
-    if not 0 < _INFLATION * bulk.std() < values.std():
-        return None
-    far = order[np.abs(values[order] - bulk.mean()) > 2 * _INFLATION * bulk.std()][-most:]
-    rows = "One row sets" if len(far) == 1 else f"{len(far):,} rows set"
+    wildest = np.abs(values - np.median(values)).argmax()
+    rows = "One row lies" if is_wild.sum() == 1 else f"{is_wild.sum():,} rows lie"
     return (
-        f"{rows} the scale of {quoted(column.name)}: {column.index.name or 'row'} "
-        f"{column.index[order[-1]]} has {values[order[-1]]:.6g}. The sd is {values.std():.3g}, "
-        f"and would otherwise be {np.delete(values, far).std():.3g}. {remedy}"
+        f"{rows} far from the rest of {quoted(column.name)}: {column.index.name or 'row'} "
+        f"{column.index[wildest]} has {values[wildest]:.6g}. The sd is {values.std():.3g}, "
+        f"and would otherwise be {values[~is_wild].std():.3g}. Check the value. It does not sway "
+        f"the default model, but under another prior {remedy}."
     )
 
 
 def input_cautions(column: "pd.Series[float]") -> list[str]:
-    remedy = "If the value is real, consider the input's logarithm."
-    note = _code_note(column) or _scale_note(column, remedy)
+    note = _code_note(column) or _wild_note(column, "consider the input's logarithm")
     return [note] if note else []
 
 
 def target_cautions(column: "pd.Series[float]", is_scaled_by_sd: bool) -> list[str]:
-    remedy = (
-        "If the value is real, scale the target robustly (--target-scale robust) and use "
-        "Student-t residuals."
-    )
-    note = _code_note(column) or (is_scaled_by_sd and _scale_note(column, remedy))
+    remedy = "use Student-t residuals, and scale the target robustly (--target-scale robust)"
+    note = _code_note(column) or (is_scaled_by_sd and _wild_note(column, remedy))
     return [note] if note else []

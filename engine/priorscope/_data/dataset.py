@@ -14,8 +14,8 @@ from priorscope._data.scales import LogScale, Scale
 from priorscope._data.source import Truth
 from priorscope._errors import TooFewRows
 from priorscope._properties import cached_property
-from priorscope._registry import LIKELIHOODS
-from priorscope._settings import DataSettings
+from priorscope._registry import LIKELIHOODS, PRIORS
+from priorscope._settings import DataSettings, ModelSettings
 from priorscope._tables import Conventions
 
 if TYPE_CHECKING:
@@ -136,18 +136,31 @@ class Dataset:
 
     @cached_property
     def output_scale(self) -> Scale:
+        return self._scale_of_targets(self.train.outputs, ignores_wild_values=False)
+
+    def _scale_of_targets(self, targets: Floats, ignores_wild_values: bool) -> Scale:
         if not (self.likelihood.is_standardised and self.settings.standardize):
             return Scale.identity(len(self.output_names))
         if self.is_blank:
             return _CANVAS_SCALE
-        is_robust = self.settings.target_scale == "robust"
-        return (Scale.robust if is_robust else Scale.of)(self.train.outputs)
+        if self.settings.target_scale == "robust":
+            return Scale.robust(targets)
+        return Scale.without_wild_values(targets) if ignores_wild_values else Scale.of(targets)
 
-    def target_scale(self, transform: str) -> Scale:
-        if transform == "none":
-            return self.output_scale
-        logs = replace(self, train=replace(self.train, outputs=np.log(self.train.outputs)))
-        return LogScale(logs.output_scale.centre, logs.output_scale.spread)
+    def target_scale(self, model: ModelSettings) -> Scale:
+        """From the targets' units to those in which this model fits them."""
+        ignores_wild_values = PRIORS[model.prior].ignores_wild_values
+        if model.transform == "none":
+            return self._scale_of_targets(self.train.outputs, ignores_wild_values)
+        of_logs = self._scale_of_targets(np.log(self.train.outputs), ignores_wild_values)
+        return LogScale(of_logs.centre, of_logs.spread)
+
+    def input_scale_for(self, model: ModelSettings) -> Scale:
+        """From the inputs' units to those in which this model's prior applies."""
+        is_from_rows = self.settings.standardize and not self.is_blank
+        if is_from_rows and PRIORS[model.prior].ignores_wild_values:
+            return Scale.without_wild_values(self.train.inputs)
+        return self.input_scale
 
     @cached_property
     def input_scale(self) -> Scale:

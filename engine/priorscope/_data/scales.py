@@ -4,11 +4,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Flags, Floats
 from priorscope._data.input_coding import differ_only_by_rounding
 
 _MAD_OF_NORMAL = 0.6744897501960817
 _LARGEST_LOG = 240.0  # in size, so that even squares of the prior's wildest curves are finite
+WILD_SDS = 8.0
+_MOST_WILD_SHARE = 0.03
+_FEWEST_ROWS = 8  # among which one can be called wild
+
+
+def wild_values(column: Floats) -> Flags:
+    """Which few values, if any, lie over eight of the others' standard deviations from those."""
+    is_wild = np.zeros(len(column), dtype=np.bool_)
+    if len(column) < _FEWEST_ROWS:
+        return is_wild
+    distances = np.abs(column - np.median(column))
+    most = max(1, int(_MOST_WILD_SHARE * len(column)))
+    is_far = distances > np.partition(distances, -most - 1)[-most - 1]
+    bulk = np.sort(column[~is_far])  # so that not even rounding depends on the rows' order
+    if differ_only_by_rounding(bulk[0], bulk[-1]):  # as in a rare indicator
+        return is_wild
+    return np.asarray(is_far & (np.abs(column - bulk.mean()) > WILD_SDS * bulk.std()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +39,13 @@ class Scale:
         # A rare indicator can be constant within one fold.
         is_constant = differ_only_by_rounding(ordered[0], ordered[-1])
         return cls(ordered.mean(axis=0), np.where(is_constant, 1.0, ordered.std(axis=0)))
+
+    @classmethod
+    def without_wild_values(cls, columns: Floats) -> "Scale":
+        """Each column's mean and standard deviation, apart from any wild values in it."""
+        scales = [cls.of(column[~wild_values(column), None]) for column in columns.T]
+        centre = np.concatenate([scale.centre for scale in scales])
+        return cls(centre, np.concatenate([scale.spread for scale in scales]))
 
     @classmethod
     def robust(cls, columns: Floats) -> "Scale":

@@ -52,10 +52,11 @@ class Likelihood(ABC):
     residuals: ClassVar[Mapping[str, str]] = {"normal": ""}  # the titles of its residual models
     shares_curvature: ClassVar[bool] = False  # a row's outputs are independent and equally precise
 
+    has_log_link: ClassVar[bool] = False  # a prediction is the exponential of an output
     size = 0  # its own parameters in each draw
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
-        self.data, self.scale = data, data.target_scale(settings.transform)
+        self.data, self.scale = data, data.target_scale(settings)
         # Sorted, so that not even rounding depends on the order in which the rows came.
         rows = data.train[np.lexsort((*data.train.outputs.T, *data.train.inputs.T))]
         self.inputs, self.observed, self.cases = rows.inputs, rows.outputs, np.ones(len(rows))
@@ -163,6 +164,10 @@ class Likelihood(ABC):
         if outcomes is None:
             raise PriorscopeError(f"{self.title} cannot be simulated.")
         return outcomes
+
+    def average_outputs(self) -> Floats:
+        """The constant outputs of a network that predicts the average outcome at every row."""
+        return np.zeros(1)
 
     def top_log_density(self, state: Floats) -> Floats:
         """The log prior of its parameters, or of the top level of their hierarchy."""

@@ -42,6 +42,7 @@ _HIGHEST_COUNT = 1e15  # that is still exact as a float
 class Counts(Likelihood):
     title = "Counts"
     latent_label = "Log rate"
+    has_log_link = True
     residuals: ClassVar = {"normal": "Poisson", "negative-binomial": "Negative binomial"}
 
     @classmethod
@@ -70,6 +71,9 @@ class Counts(Likelihood):
 
     def expected(self, outputs: Floats) -> Floats:
         return np.exp(outputs.clip(LOWEST_EXPONENT, HIGHEST_LOG_RATE))
+
+    def average_outputs(self) -> Floats:
+        return np.asarray(np.log(self.observed.mean(axis=0).clip(1 / len(self.observed))))
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
         counts = rows.outputs[:, :, None]

@@ -42,7 +42,7 @@ class NoiseModel:
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         residual = RESIDUALS[settings.residual]
         self.data, widths = data, PRIORS[settings.prior].widths
-        self.scale = data.target_scale(settings.transform)
+        self.scale = data.target_scale(settings)
         # Noise of a fixed size, besides the residuals.
         self.jitter = settings.width("jitter").width if "jitter" in widths else 0.0
         self.grid = np.array(settings.dof_grid if residual.heavy_tailed else (), dtype=float)

@@ -103,6 +103,9 @@ class Regression(Likelihood):
         errors = self.noise.row_errors(state, rows, rng)
         return self.scale.restore(self.scale.apply_to_draws(means) + errors)
 
+    def average_outputs(self) -> Floats:
+        return np.asarray(self.observed.mean(axis=0))
+
     def top_log_density(self, state: Floats) -> Floats:
         return self.noise.tree.top_log_density(state)
 

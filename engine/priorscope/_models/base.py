@@ -227,9 +227,18 @@ class Model(ABC):
         return self.draws_exactly
 
     @property
-    def has_mean(self) -> bool:
-        """A prior on numbers can have tails too heavy for one. The median then stands in."""
+    def fits_data(self) -> bool:
+        """False for a prior alone, whose numbers can be far larger than any in the data."""
         return self.settings.data_weight > 0 or self.likelihood.is_categorical
+
+    @property
+    def has_mean(self) -> bool:
+        """Whether the mean of the draws is a sound summary. If not, their median stands in.
+
+        A few draws of a prior, or of an exponential, can carry the mean far outside the band.
+        """
+        is_exponential = self.likelihood.has_log_link or self.settings.transform == "log"
+        return self.fits_data and not is_exponential
 
     def log_likelihoods(self, draws: Floats) -> Floats:
         return np.asarray(draws[..., LOG_LIKELIHOOD] + self.change_of_units)

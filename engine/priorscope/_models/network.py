@@ -36,7 +36,7 @@ class NetworkModel(Model):
         super().__init__(data, settings)
         prior = PRIORS[settings.prior]
         assert issubclass(prior, WeightPrior)
-        self.input_scale = input_scale or data.input_scale
+        self.input_scale = input_scale or data.input_scale_for(settings)
         self.activation = prior.activation_in(settings)
         self.likelihood = self.new_likelihood()
         outputs = self.likelihood.network_outputs(prior.needs_identified_weights)

@@ -30,13 +30,13 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
     summary, bands = summarise(values, context.level, model.has_mean), []
     if fit.is_posterior:
         name, new = f"{context.view.level:g}% band", None
-        if model.has_mean:
+        if model.fits_data:
             new = observation_band(model, draws, rows, values, context.level)
         bands = [(Shape.PALE, "new observations", new), (Shape.BAND, name, summary)]
     shown = min(_SINGLE_DRAWS, len(draws)) if single_draws and fit.is_posterior else 0
     singles = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
     extremes = {}
-    if (run := fit.snapshot) and run.chains_disagree and model.has_mean:
+    if (run := fit.snapshot) and run.chains_disagree and model.fits_data:
         means = chain_means(model, draws.reshape(run.sampler.chains, -1, draws.shape[1]), rows)
         extremes = {"lowest": means.min(axis=0), "highest": means.max(axis=0)}
     for output, own in enumerate(marks):

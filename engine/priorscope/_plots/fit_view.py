@@ -13,6 +13,7 @@ from priorscope._plots.curves import curve_marks, plot_with_data, readable_range
 from priorscope._plots.fit import Fit
 from priorscope._plots.traces import trace_plot
 from priorscope._plots.view import PREDICTIONS, View, in_columns, posteriors
+from priorscope._runs import curve_meaning
 
 _MAP_CELLS, _MOST_MAPPED_ROWS = 48, 600
 _HEIGHT, _LEAST_HEIGHT = 1.41, 0.47  # of all rows together, and of one
@@ -48,6 +49,17 @@ def _with_room_for_bands(chart: Chart, context: PlotContext) -> Chart:
     return replace(chart, plots=[*map(widened, chart.plots)])
 
 
+def _meaning(fits: Sequence[Fit]) -> str:
+    """What the curves estimate. If that differs between runs, each sentence names its runs."""
+    titles: dict[str, list[str]] = {}
+    for fit in fits:
+        if fit.snapshot:
+            titles.setdefault(curve_meaning(fit.snapshot.model), []).append(fit.title)
+    if len(titles) == 1:
+        return next(iter(titles))
+    return " ".join(f"{'; '.join(named)}: {meaning}" for meaning, named in titles.items())
+
+
 def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     if context.layout == "map":
         return _map_chart(fits, context)
@@ -60,9 +72,9 @@ def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
         by_fit = [context.once(_curves, fit) for fit in fits]
         plots = [_plot(context, at, [mark for own in by_fit for mark in own[at]]) for at in outputs]
         chart = Chart("fit", title, plots, min(len(plots), 3), height=_HEIGHT)
-    caption = f"Means with pointwise {context.view.level:g}% credible bands."
+    caption = f"{_meaning(fits)} Bands are pointwise {context.view.level:g}% credible intervals."
     note = f"Before the data. {context.axis.note}" if context.view.before else context.axis.note
-    return _with_room_for_bands(replace(chart, caption=caption, note=note.strip()), context)
+    return _with_room_for_bands(replace(chart, caption=caption.strip(), note=note.strip()), context)
 
 
 def _row_marks(fit: Fit, context: PlotContext, places: list[int]) -> list[Mark]:

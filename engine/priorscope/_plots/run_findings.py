@@ -12,7 +12,7 @@ from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import Fit
 from priorscope._plots.view import View, posteriors
 from priorscope._registry import CATALOG, VIEWS
-from priorscope._runs import Snapshot, describe
+from priorscope._runs import Snapshot, curve_meaning, describe
 from priorscope._studies import Doubt, doubts_about, note_on
 
 _MAIN_VIEWS = ("fit", "checks", "hyperparameters", "diagnostics")
@@ -88,7 +88,8 @@ def report_findings(fits: Sequence[Fit], context: PlotContext, *more_views: str)
         f"{', '.join(data.coding.sources)}, on {len(data.train):,} training rows. "
         f"{bundled.about if bundled else ''}"
     )
-    notes = [about, *data.notes]
+    meanings = {curve_meaning(fit.snapshot.model) for fit in fits if fit.snapshot}
+    notes = [about, *(meanings if len(meanings) == 1 else ()), *data.notes]  # or see the caption
     if data.settings.is_edited:
         left_out, added = len(data.settings.left_out), len(data.settings.added)
         notes.append(f"Rows left out by hand: {left_out}. Points added: {added}.")

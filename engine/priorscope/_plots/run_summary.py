@@ -6,7 +6,7 @@ from priorscope._analysis import RHAT_LIMIT, hyperparameter_records, hyperparame
 from priorscope._models import Model
 from priorscope._plots.findings import Findings, Table
 from priorscope._registry import CATALOG, SAMPLERS
-from priorscope._runs import Snapshot, describe
+from priorscope._runs import Snapshot, curve_meaning, describe
 from priorscope._studies import note_on_run
 
 _DRAWS_FOR_SCORES = 4096
@@ -60,6 +60,7 @@ def _facts(snapshot: Snapshot) -> dict[str, str]:
         "Task": f"{data.task} of {', '.join(data.target)} ({chosen})",
         "Inputs": ", ".join(data.input_names),
         "Model": model.settings.describe(),
+        "Curve": curve_meaning(model),
         "Sampler": f"{SAMPLERS[sampler.method].title}, {sampler.chains} chains of "
         f"{snapshot.iteration:,} iterations, seed {sampler.seed}, "
         f"{snapshot.cpu_seconds:.1f} CPU seconds",

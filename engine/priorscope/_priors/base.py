@@ -33,6 +33,7 @@ class Prior:
     takes_residuals: ClassVar[bool] = True  # other than normal ones
     residual_titles: ClassVar[Mapping[str, str]] = {}  # where it has its own
     draws_exactly: ClassVar[bool] = True  # without the data, it needs no Markov chain
+    ignores_wild_values: ClassVar[bool] = False  # when the columns are standardised for it
     most_hidden: ClassVar[int] = 20  # units in a posterior
     most_drawn: ClassVar[int] = 0  # units in the prior alone, if that may have more
     definition: ClassVar[object] = None  # of a user's own prior

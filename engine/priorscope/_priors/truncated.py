@@ -112,7 +112,21 @@ class TruncatedPrior(WeightPrior):
             )
 
     def require_workable(self) -> None:
+        self._require_reach()
         require_full_rank(self, self.filled_blocks)
+
+    def _require_reach(self) -> None:
+        """Refuse a bound within which no curve comes up to the data, even on average."""
+        if self.layout.hidden:
+            sources = self.layout.hidden * self.activation.ceiling
+        else:
+            sources = float(np.abs(self.inputs.mean(axis=0)).sum())
+        needed = float(np.abs(self.likelihood.average_outputs()).max()) / (1 + sources)
+        if self.settings.data_weight > 0 and needed > self.bound:
+            raise PriorscopeError(
+                f"Within a bound of {self.bound:g}, no curve can reach the target's average. "
+                f"Raise the bound to {math.ceil(2 * needed):,} or more, or use a prior with widths."
+            )
 
     @property
     def start_problem(self) -> str:

@@ -1,6 +1,13 @@
 """Runs: chains advanced in the background, judged at fixed iterations, seen as snapshots."""
 
-from priorscope._runs.advice import describe, explain_error, model_notes, prediction_notes, remedy
+from priorscope._runs.advice import (
+    curve_meaning,
+    describe,
+    explain_error,
+    model_notes,
+    prediction_notes,
+    remedy,
+)
 from priorscope._runs.costs import TooCostly, affordable_model
 from priorscope._runs.draw_buffer import DrawBuffer
 from priorscope._runs.handle import RunHandle, start_run

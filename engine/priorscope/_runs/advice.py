@@ -41,15 +41,30 @@ def describe(snapshot: Snapshot) -> str:
     return opening + _diagnose(snapshot, check)
 
 
+def curve_meaning(model: Model) -> str:
+    """What the fitted curve estimates, in a sentence."""
+    target = " and ".join(model.data.target)
+    if model.likelihood.is_categorical:
+        return f"The curves estimate the probability of each class of {target}."
+    if model.settings.transform == "log":
+        return (
+            f"The curve is fitted to the logarithm of {target}, and carried back. So it estimates "
+            "the median at these inputs, which lies below the mean."
+        )
+    if RESIDUALS[model.settings.residual].heavy_tailed:
+        return (
+            f"The curve estimates the typical {target} at these inputs, and discounts outliers. "
+            "If the scatter is skewed, that is nearer the median than the mean."
+        )
+    return f"The curve estimates the mean {target} at these inputs."
+
+
 def model_notes(model: Model) -> list[str]:
     """On its predictions, however its run went."""
     notes = [model.caution] if model.caution else []
     if model.settings.transform == "log":
-        notes.append(
-            "The curve is the exponential of that fitted to the logarithm. So it is the target's "
-            "median at these inputs, which lies below its mean."
-        )
-    if not model.has_mean:
+        notes.append(curve_meaning(model))
+    if not model.fits_data:
         notes.append(
             "With the data at weight 0, the mean given is the prior's median, since heavy tails "
             "can leave it without a mean."

@@ -104,7 +104,7 @@ class Snapshot:
 
     @cached_property
     def disagreement(self) -> Disagreement | None:
-        if not (self.chains_disagree and self.model.has_mean):
+        if not (self.chains_disagree and self.model.fits_data):
             return None
         return disagreement(self.model, self.thinned(min(_DRAWS_FOR_GAPS, self.model.most_draws)))
 

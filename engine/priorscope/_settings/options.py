@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from priorscope._errors import unknown
@@ -61,10 +62,25 @@ def _options(*owners: type[Settings], without: Collection[str] = ()) -> list[Opt
     ]
 
 
+_IN_DEFAULT_MODEL = {
+    "prior": "the default model's, or flat if a bound is given",
+    "hidden": "8, or 2 with a named prior",
+    "residual": "the default model's, or normal with a named prior",
+    "transform": "the default model's, or none with a named prior",
+}
+
+
+def _as_in_fit(option: Option) -> Option:
+    """Some defaults of a single fit depend on whether a prior is named."""
+    if option.name not in _IN_DEFAULT_MODEL:
+        return option
+    return Option(option.name, replace(option.field, unset=_IN_DEFAULT_MODEL[option.name]), None)
+
+
 FIT_OPTIONS: Options = {
     "Data": _options(DataSettings, without=("source", *FileSettings.fields())),
     "Reading a file": _options(FileSettings),
-    "Model": _options(ModelSettings, PresetSettings),
+    "Model": [_as_in_fit(option) for option in _options(ModelSettings, PresetSettings)],
     "Sampler": _options(SamplerSettings),
 }
 COMPARE_OPTIONS: Options = {

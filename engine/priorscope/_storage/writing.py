@@ -13,7 +13,7 @@ import xarray as xr
 
 from priorscope._arrays import Floats
 from priorscope._errors import PriorscopeError
-from priorscope._registry import CATALOG
+from priorscope._registry import CATALOG, PRIORS
 from priorscope._runs import Snapshot, State, describe
 from priorscope._settings import CLASSIFICATION, REGRESSION, RESIDUALS, DataSettings
 from priorscope._storage.format import OWN_GROUP
@@ -76,6 +76,8 @@ def attributes(run: Snapshot) -> dict[str, Any]:
 def _oldest_format(run: Snapshot) -> int:
     """The oldest that holds the run, so that as many releases as possible can open it."""
     data, model = run.model.data, run.model.settings
+    if PRIORS[model.prior].ignores_wild_values:
+        return 4
     is_as_before = (
         model.prior in _PRIORS_OF_FORMAT_2
         and (model.prior != "gp" or data.task == REGRESSION)
