@@ -111,7 +111,7 @@ def test_each_visitor_and_the_server_have_a_budget(monkeypatch):
 def test_a_run_beyond_the_machines_memory_is_refused(monkeypatch):
     small = psutil.virtual_memory()._replace(total=2**20)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: small)
-    with pytest.raises(priorscope.PriorscopeError, match="the machine has 1 MB"):
+    with pytest.raises(priorscope.PriorscopeError, match="the machine allows 1 MB"):
         priorscope.fit("iris", chains=16)
 
 

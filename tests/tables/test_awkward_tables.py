@@ -48,7 +48,7 @@ def test_the_rows_and_inputs_are_right_and_the_note_says_why(name, settings, row
         ("stata_missing.csv", {}, "line 5 has '.a'.*--missing"),
         ("formulas_zero.xlsx", {"inputs": "x2"}, "'x2' holds formulas that were never calculated"),
         ("formulas_unsaved.xlsx", {"target": "x2"}, "'x2' holds formulas"),
-        ("constant_after_gaps.csv", {"inputs": ["loss", "engine"]}, "'engine' is constant"),
+        ("constant_after_gaps.csv", {"inputs": ["loss", "engine"]}, "Gaps in 'loss' removed every"),
         ("years_header.csv", {}, "could be names or data"),
     ],
 )

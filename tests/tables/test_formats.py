@@ -140,7 +140,7 @@ def test_value_labels_are_labels_unless_only_a_code_has_one(tmp_path):
     stata = written(lambda file: frame.to_stata(file, write_index=False, value_labels=labels))
     for file, code in (content, "refused"), (content, 99), (stata, "refused"), (stata, 99):
         data = prepared(file, missing=code)
-        assert data.train.inputs.tolist() == [[1, 30], [0, 41], [0, 52], [0, 63]]
+        assert data.train.inputs.tolist() == [[0, 30], [1, 41], [1, 52], [1, 63]]
         assert "No cell" not in notes_of(data)
 
 

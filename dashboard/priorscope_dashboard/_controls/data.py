@@ -5,7 +5,15 @@ from priorscope._settings import DataSettings, FileSettings
 from priorscope_dashboard._controls.form import Control, Form
 from priorscope_dashboard._session.draft import Draft
 
-_SET_ELSEWHERE = ("source", "standardize", "replicate", "left_out", "added")
+_SET_ELSEWHERE = (
+    "source",
+    "standardize",
+    "replicate",
+    "left_out",
+    "added",
+    "numeric",
+    "reading_rules",
+)
 
 
 def draft_controls(draft: Draft) -> list[list[Control]]:
@@ -14,11 +22,15 @@ def draft_controls(draft: Draft) -> list[list[Control]]:
     source, own = attempt.source, attempt.own
     columns = list(source.table.columns) if source else []
     inputs = possible_inputs(source, roles.target) if source else []
+    asked = draft.settings.data
+    declared = (*(source.reading.categories if source else ()), *(asked.numeric or ()))
+    coded = [name for name in columns if name in declared]
     by_column = [
         form("target", columns, value=roles.target),
         form("inputs", inputs, value=roles.inputs),
         form("task"),
         form("categorical", columns),
+        *([form("numeric", coded)] if coded else []),
         form("groups", attempt.groupable, value=roles.groups),
         form("test_share"),
         form("split_by", columns),
@@ -27,7 +39,8 @@ def draft_controls(draft: Draft) -> list[list[Control]]:
     reading = [
         form(name, own.sheets if own and name == "sheet" else None)
         for name in FileSettings.fields()
-        if name not in ("missing", "categorical")
+        if name not in ("missing", "categorical", "numeric")
+        and (name != "reading_rules" or asked.has_first_rules)
     ]
     placed = {each.edit.removeprefix("draft ") for each in (*by_column, *reading)}
     is_unscaled = attempt.data is not None and not attempt.data.likelihood.is_standardised

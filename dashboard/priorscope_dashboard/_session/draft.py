@@ -15,7 +15,7 @@ from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.own_data import OwnData
 from priorscope_dashboard._session.settings import PageSettings
 
-_NAMING_COLUMNS = ("target", "inputs", "groups", "split_by", "fold_by", "categorical")
+_NAMING_COLUMNS = ("target", "inputs", "groups", "split_by", "fold_by", "categorical", "numeric")
 _TIED_TO_LAYOUT: dict[str, Any] = dict.fromkeys(_NAMING_COLUMNS) | {"left_out": (), "added": ()}
 _RENAMING_COLUMNS = {"separator", "header", "skip", "encoding", "sheet"}
 

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from priorscope._errors import PriorscopeError, unknown
-from priorscope._settings import Choice, Field, Listed, Number, Text, from_json
+from priorscope._settings import Choice, DataSettings, Field, Listed, Number, Text, from_json
+from priorscope_dashboard._session.own_data import UPLOAD
 from priorscope_dashboard._session.pins import MOST_PINS, Pin
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 
@@ -62,7 +64,20 @@ def with_fields(settings: PageSettings, given: Mapping[str, str]) -> tuple[PageS
             is_started = is_started or settings.view.started
         except PriorscopeError as error:
             problems.append(f"{name}: {error}")
+    if "reading_rules" not in given and "source" in given:
+        settings = _with_first_rules(settings)
     return settings.changed(started=is_started), problems
+
+
+def _with_first_rules(settings: PageSettings) -> PageSettings:
+    """A link that names no reading rules was made when uploads were read by the first."""
+
+    def as_then(data: DataSettings) -> DataSettings:
+        is_upload = data.source.startswith(UPLOAD)
+        return replace(data, reading_rules=data.FIRST_RULES) if is_upload else data
+
+    pins = tuple(replace(pin, data=as_then(pin.data)) for pin in settings.pins)
+    return replace(settings, data=as_then(settings.data), pins=pins)
 
 
 def _parse(text: str, field: Field) -> Any:

@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from priorscope._arrays import Ints
+from priorscope._data.level_order import Orders
 from priorscope._errors import PriorscopeError, listing, quoted
 
 _MOST_LEVELS, _MOST_GROUPS = 10, 30
@@ -30,13 +31,19 @@ def _levels(column: "pd.Series[float]") -> "pd.Series[str]":
     return column.map(lambda value: f"{column.name}" if value else "")
 
 
-def group_rows(table: pd.DataFrame, columns: tuple[str, ...]) -> tuple[tuple[str, ...], Ints]:
+def group_rows(
+    table: pd.DataFrame, columns: tuple[str, ...], orders: Orders
+) -> tuple[tuple[str, ...], Ints]:
     """The name of each combination of levels that occurs, and each row's place among them."""
     if not columns:
         return ("all rows",), np.zeros(len(table), dtype=np.int64)
     levels = zip(*(_levels(table[name]) for name in columns), strict=True)
     labels = pd.Series([" + ".join(filter(None, row)) or "none" for row in levels])
-    codes, names = pd.factorize(labels, sort=True)
+    ordered = [name for name in columns if name in orders]
+    keys = [pd.Index(orders[name]).get_indexer(pd.Index(table[name])) for name in ordered]
+    ranked = pd.DataFrame(dict(enumerate([*keys, labels]))).drop_duplicates()
+    names = pd.Index(ranked.sort_values(list(ranked.columns)).iloc[:, -1].unique())
+    codes = names.get_indexer(pd.Index(labels))
     if len(names) > _MOST_GROUPS:
         raise PriorscopeError(
             f"Columns {listing(columns)} make {len(names)} groups, and the limit is "

@@ -10,6 +10,7 @@ from priorscope._data.catalog import open_source
 from priorscope._data.cautions import input_cautions, target_cautions
 from priorscope._data.dataset import Dataset, Rows
 from priorscope._data.edits import edited
+from priorscope._data.gaps import complete_rows, note_lost_labels, require_variation_left
 from priorscope._data.groups import dealing_order, group_rows
 from priorscope._data.input_coding import (
     InputCoding,
@@ -18,6 +19,7 @@ from priorscope._data.input_coding import (
     is_text,
     numeric_columns,
 )
+from priorscope._data.level_order import with_ordered_classes, with_ordered_levels
 from priorscope._data.roles import (
     Roles,
     column_roles,
@@ -42,24 +44,32 @@ def load_dataset(settings: DataSettings) -> Dataset:
 def prepare(source: Source, settings: DataSettings, roles: Roles | None = None) -> Dataset:
     roles = roles or column_roles(source, settings)
     require_sound(roles, source.table)
-    target, notes = roles.target, [*source.reading.notes, *describe_set_aside(roles)]
+    target = roles.target
+    notes = [*source.reading.notes, *describe_set_aside(roles)]
+    orders = source.reading.orders
     in_use = [*roles.inputs, *target, *roles.groups, *filter(None, [settings.fold_by])]
+    in_use = list(dict.fromkeys(in_use))
     require_calculated(in_use, source.reading)
-    table, dates = _with_dates_read(source, settings, roles)
-    _require_no_slips(table, source, settings, roles)
-    table = _complete_rows(table, list(dict.fromkeys(in_use)), notes)
+    with_gaps, dates = _with_dates_read(source, settings, roles)
+    with_gaps = _with_target_as_asked(with_gaps, source, settings, target)
+    _require_no_slips(with_gaps, source, settings, roles)
+    table = complete_rows(with_gaps, in_use, notes)
     task = settings.task or judged_task(table, target, notes)
+    if len(table) < len(with_gaps):
+        _account_for_gaps(with_gaps[in_use], table, settings, roles, task, notes)
     names, y = LIKELIHOODS[task].read(table, target)
+    if LIKELIHOODS[task].is_categorical:
+        names, y = with_ordered_classes(names, y, orders.get(target[0], ()))
     held_out = _held_out(table, roles, settings, LIKELIHOODS[task].strata(y), notes)
     training = table[~held_out]
     constant = [name for name in roles.inputs if is_constant(training[name])]
     if constant and not settings.inputs and len(constant) < len(roles.inputs):
         return prepare(source, settings, roles.setting_aside(constant, "constant in the rows used"))
-    coding = InputCoding.of(table, roles.inputs, dates)
+    coding = with_ordered_levels(InputCoding.of(table, roles.inputs, dates), orders)
     x = coding.apply(table, "Input")
     _require_variation(training, roles)
     numbers = source.table.index.get_indexer(table.index) + 1
-    group_names, group_codes = group_rows(source.table.iloc[numbers - 1], roles.groups)
+    group_names, group_codes = group_rows(source.table.iloc[numbers - 1], roles.groups, orders)
     clusters = pd.factorize(table[settings.fold_by], sort=True)[0] if settings.fold_by else numbers
     rows = Rows(x, y, group_codes, numbers, clusters)
     truth = source.truth
@@ -97,6 +107,19 @@ def _with_dates_read(
     return table, dates
 
 
+def _with_target_as_asked(
+    table: pd.DataFrame, source: Source, settings: DataSettings, target: tuple[str, ...]
+) -> pd.DataFrame:
+    """A task that needs amounts overrules a file that calls the target's numbers nominal."""
+    needs_amounts = settings.task and not LIKELIHOODS[settings.task].is_categorical
+    for name in target:
+        if (needs_amounts or len(target) > 1) and name in source.reading.categories:
+            numbers = pd.to_numeric(table[name], errors="coerce").astype(float)
+            if numbers.count() == table[name].count():
+                table = table.assign(**{name: numbers})
+    return table
+
+
 def _require_no_slips(
     table: pd.DataFrame, source: Source, settings: DataSettings, roles: Roles
 ) -> None:
@@ -106,29 +129,30 @@ def _require_no_slips(
         declared += roles.target
     for role, names in ("Input", roles.inputs), ("The target", roles.target):
         for name in names:
-            if (
-                name not in declared
-                and is_text(table[name])
-                and holds_mistyped_numbers(table[name])
-            ):
+            if name in declared or not is_text(table[name]):
+                continue
+            if name in (settings.numeric or ()) or holds_mistyped_numbers(table[name]):
                 numeric_columns(table, (name,), role)  # names the cell
 
 
-def _complete_rows(table: pd.DataFrame, columns: list[str], notes: list[str]) -> pd.DataFrame:
-    complete, gaps = table.dropna(subset=columns), table[columns].isna().sum()
-    if len(table) == 0:
-        raise PriorscopeError("The table has no rows. Add data.")
-    if len(complete) == 0:
-        raise PriorscopeError(
-            f"Every row has a missing value. Column {quoted(gaps.idxmax())} has the most, "
-            f"{gaps.max()} of {len(table)}: fill it in or leave it out."
-        )
-    if len(complete) < len(table):
-        notes.append(
-            f"Dropped for a missing value: {len(table) - len(complete):,} of {len(table):,} rows. "
-            f"Column {quoted(gaps.idxmax())} has the most gaps, {gaps.max():,}."
-        )
-    return complete
+def _account_for_gaps(
+    in_use: pd.DataFrame,
+    complete: pd.DataFrame,
+    settings: DataSettings,
+    roles: Roles,
+    task: str,
+    notes: list[str],
+) -> None:
+    """Gaps that take a whole class or label with them are the cause of what follows."""
+    for name in roles.target:
+        require_variation_left(in_use, complete[name], "the target")
+        if LIKELIHOODS[task].is_categorical:
+            note_lost_labels(in_use, complete[name], notes)
+    for name in roles.inputs:
+        if settings.inputs:  # otherwise a constant input is left out, with a note
+            require_variation_left(in_use, complete[name], "the input")
+        if is_text(complete[name]):
+            note_lost_labels(in_use, complete[name], notes)
 
 
 def _held_out(

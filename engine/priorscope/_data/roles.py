@@ -13,7 +13,7 @@ from priorscope._data.input_coding import holds_mistyped_numbers, is_constant, i
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
 from priorscope._settings import DataSettings
-from priorscope._tables import Reading, holds_dates
+from priorscope._tables import Reading, holds_dates, is_leftover_index
 
 _MOST_USUAL_LEVELS = 30
 _CALCULATE = "open the workbook in a spreadsheet program and save it"
@@ -79,25 +79,44 @@ def why_set_aside(column: "pd.Series[float]", is_declared: bool) -> str | None:
 
 def column_roles(source: Source, settings: DataSettings) -> Roles:
     """The target and the inputs: as asked for, else as declared, else the last and the rest."""
-    table, split = source.table, _split_column(source, settings)
-    named = (*(settings.target or ()), *(settings.inputs or ()), *(settings.groups or ()))
+    table = source.table
+    split = _split_column(source, settings)
+    _require_known(table, settings, split)
+    columns = [name for name in table.columns if name != split and not _is_split(name)]
+    leftovers = [name for name in columns if is_leftover_index(table[name])]
+    if settings.has_first_rules:
+        leftovers = []
+    last = [name for name in columns if name not in leftovers][-1:]
+    target = settings.target or source.target or tuple(last)
+    groups = source.groups if settings.groups is None else settings.groups
+    if settings.inputs:
+        return Roles(target, settings.inputs, groups, split, {})
+    declared = source.inputs or [name for name in columns if name not in (source.target or ())]
+    candidates = [name for name in declared if name not in (*target, settings.fold_by)]
+    wanted = settings.categorical or ()
+    if settings.has_first_rules:
+        grouping = [name for name in settings.groups or () if is_text(table[name])]
+        candidates = [name for name in candidates if name not in grouping]
+    else:  # groups that differ in their noise may well differ in their mean
+        wanted += groups
+    reasons = {}
+    for name in candidates:
+        if name in source.reading.uncalculated:
+            reasons[name] = f"formulas that were never calculated ({_CALCULATE})"
+        elif name in leftovers:
+            reasons[name] = "the index of a saved DataFrame"
+        elif reason := why_set_aside(table[name], name in wanted):
+            reasons[name] = reason
+    inputs = tuple(name for name in candidates if name not in reasons)
+    return Roles(target, inputs, groups, split, reasons)
+
+
+def _require_known(table: pd.DataFrame, settings: DataSettings, split: str | None) -> None:
+    lists = settings.target, settings.inputs, settings.groups, settings.numeric
+    named = [name for names in lists for name in names or ()]
     for name in (*named, *filter(None, [settings.fold_by, split])):
         if name not in table.columns:
             raise unknown("column", name, table.columns)
-    columns = [name for name in table.columns if name != split and not _is_split(name)]
-    target = settings.target or source.target or tuple(columns[-1:])
-    declared = source.inputs or [name for name in columns if name not in (source.target or ())]
-    labels = [name for name in settings.groups or () if is_text(table[name])]
-    others = [name for name in declared if name not in (*target, *labels, settings.fold_by)]
-    categorical, reasons = settings.categorical or (), {}
-    for name in () if settings.inputs else others:
-        if name in source.reading.uncalculated:
-            reasons[name] = f"formulas that were never calculated ({_CALCULATE})"
-        elif reason := why_set_aside(table[name], name in categorical):
-            reasons[name] = reason
-    inputs = settings.inputs or tuple(name for name in others if name not in reasons)
-    groups = source.groups if settings.groups is None else settings.groups
-    return Roles(target, inputs, groups, split, reasons)
 
 
 def describe_set_aside(roles: Roles) -> list[str]:

@@ -38,11 +38,12 @@ class Source:
 
     def declared_labels(self, settings: FileSettings) -> tuple[str, ...]:
         """The columns that hold labels whatever their cells look like."""
-        return (*self.reading.categories, *(settings.categorical or ()))
+        declared = (*self.reading.categories, *(settings.categorical or ()))
+        return tuple(name for name in declared if name not in (settings.numeric or ()))
 
     def retyped(self, settings: FileSettings) -> "Source":
         """Apply the overrides that make sense for a table that is no longer a file."""
-        if not (settings.categorical or settings.missing):
+        if not (settings.categorical or settings.numeric or settings.missing):
             return self
         declared = tuple(dict.fromkeys(self.declared_labels(settings)))
         again = read_frame(self.table, replace(settings, categorical=declared))

@@ -2,14 +2,12 @@
 
 import math
 
-import psutil
-
 from priorscope._arrays import array_bytes
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, two_figures
+from priorscope._machine import available_cores, available_memory
 from priorscope._models import Model, new_model
 from priorscope._runs.draw_buffer import DrawBuffer
-from priorscope._runs.scheduler import available_cores
 from priorscope._samplers import STATISTICS
 from priorscope._settings import ModelSettings, SamplerSettings
 
@@ -57,10 +55,10 @@ def affordable_model(data: Dataset, settings: ModelSettings, sampler: SamplerSet
             f"{sampler.max_seconds:,g}. Use fewer rows, inputs, hidden units or chains, or allow "
             "more time."
         )
-    needed, installed = run_bytes(model, sampler, ess=1), psutil.virtual_memory().total
+    needed, installed = run_bytes(model, sampler, ess=1), available_memory()
     if needed > installed:
         raise TooCostly(
-            f"This run needs about {megabytes(needed)} of memory, and the machine has "
+            f"This run needs about {megabytes(needed)} of memory, and the machine allows "
             f"{megabytes(installed)}. Use fewer rows, inputs, hidden units or chains."
         )
     model.require_workable()

@@ -24,7 +24,8 @@ LONGEST_TEXT = 5000
 
 def comma_separated(text: str) -> list[str]:
     """An item that holds a comma goes in double quotes."""
-    cells = next(csv.reader([text.replace("\n", " ")], skipinitialspace=True), [])
+    one_line = text.replace("\n", " ").replace("\r", " ")
+    cells = next(csv.reader([one_line], skipinitialspace=True), [])
     return [item.strip() for item in cells if item.strip()]
 
 

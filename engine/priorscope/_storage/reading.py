@@ -74,7 +74,7 @@ def _snapshot(file: Any, size: int) -> Snapshot:
             f"It has format {found}, from a later Priorscope. Upgrade to open it."
         )
     own, settings = _member(file, OWN_GROUP), json.loads(file.attrs["settings"])
-    data = _dataset(own, size, DataSettings.picked_from(settings["data"]))
+    data = _dataset(own, size, _data_settings(settings["data"]))
     model = new_model(data, ModelSettings.picked_from(settings["model"]))
     sampler, run = SamplerSettings.picked_from(settings["sampler"]), json.loads(own.attrs["run"])
     warmup, sampling = (_array(own, name, size) for name in ("warmup", "sampling"))
@@ -106,6 +106,13 @@ def _check(saved: dict[str, Any]) -> Check:
     figures = int(saved["draws"]), float(saved["rhat"]), float(saved["ess"])
     flags = bool(saved.get("is_stalled")), bool(saved.get("has_missed_mode"))
     return Check(*figures, str(saved["worst"]), (), *flags)
+
+
+def _data_settings(saved: dict[str, Any]) -> DataSettings:
+    """A run that names no reading rules had the first, so its new rows are read by those too."""
+    if saved.get("source") not in CATALOG:  # bundled sets are read alike by all rules
+        saved = {"reading_rules": DataSettings.FIRST_RULES} | saved
+    return DataSettings.picked_from(saved)
 
 
 def _texts(values: Any) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Turn a saved run's data back into a table, so that other models can be fitted to them."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,12 @@ def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
     )
     unused = [column for column in is_used if not is_used[column]]
     table = table.drop(columns=unused).reset_index(drop=True)
-    return Source(data.title, Reading(table, conventions=data.conventions)), settings
+    orders = {name: levels for name, levels in data.coding.columns if levels}
+    orders[groups] = data.group_names
+    if data.likelihood.is_categorical:
+        orders[data.target[0]] = data.output_names
+    reading = Reading(table, conventions=data.conventions, orders=orders)
+    return Source(data.title, reading), settings
 
 
 def renumbered(data: Dataset) -> Dataset:
@@ -50,7 +56,7 @@ def renumbered(data: Dataset) -> Dataset:
 def _frame(data: Dataset, rows: Rows, part: str) -> pd.DataFrame:
     frame = data.coding.restore(rows.inputs).set_axis(rows.numbers)
     frame[list(data.target)] = data.likelihood.as_columns(data, rows.outputs)
-    further = {
+    further: dict[str, Any] = {
         "cluster": rows.clusters.astype(float),
         "group": [data.group_names[group] for group in rows.groups],
         "part": [part] * len(rows),

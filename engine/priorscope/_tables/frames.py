@@ -13,6 +13,7 @@ from priorscope._tables.arrow import ArrowTable, frame_from_arrow
 from priorscope._tables.cells import Context, note_unseen_codes, typed_table, without_coded_numbers
 from priorscope._tables.dates import SECONDS_A_DAY
 from priorscope._tables.limits import require_small
+from priorscope._tables.names import tidy
 from priorscope._tables.numbers import MissingCodes, StoredNumber
 from priorscope._tables.reading import Conventions, NumberStyle, Reading
 
@@ -95,7 +96,8 @@ def read_frame(
         frame[name] = frame[name].dt.total_seconds() / SECONDS_A_DAY
         notes.append(f"The durations in {quoted(name)} are counted in days.")
     # A fitted model knows which of its inputs are labels, whatever type the new rows give them.
-    categories = () if training else tuple(frame.select_dtypes("category").columns)
+    typed_as_labels = () if training else frame.select_dtypes("category").columns
+    categories = tuple(name for name in typed_as_labels if name not in (settings.numeric or ()))
     declared = tuple(dict.fromkeys([*(settings.categorical or ()), *categories]))
     numeric = frame.select_dtypes(["number"], exclude=["complex"])
     numeric = numeric.drop(columns=list(declared), errors="ignore").astype(float)
@@ -113,7 +115,12 @@ def read_frame(
     columns = {name: numbers[name] if name in numbers else typed[name] for name in frame.columns}
     table = pd.DataFrame(columns, frame.index)
     styles |= dict.fromkeys(numbers, NumberStyle(None, ""))
-    return Reading(table, tuple(notes), Conventions(numbers=styles), categories)
+    orders = {
+        name: tuple(dict.fromkeys(tidy(_spell(level)) for level in frame[name].cat.categories))
+        for name in categories
+        if frame[name].cat.ordered and not settings.has_first_rules
+    }
+    return Reading(table, tuple(notes), Conventions(numbers=styles), categories, orders=orders)
 
 
 def _as_cells(column: "pd.Series[Any]") -> list[str]:

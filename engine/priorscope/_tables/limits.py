@@ -5,6 +5,7 @@ from priorscope._errors import PriorscopeError
 MOST_BYTES = 50 * 2**20
 MOST_EXPANDED_BYTES = 200 * 2**20  # of a workbook or a Parquet file, once unpacked
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 500_000, 2000, 10_000_000
+MOST_LEVELS = 100  # of one input
 MOST_INPUTS = 1000  # with each indicator counted
 
 

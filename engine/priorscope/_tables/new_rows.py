@@ -56,7 +56,7 @@ def new_rows_in_file(path: Path, expected: Expected) -> Reading:
     with naming_the_file(path.name):
         content = unpacked(content)
         notes: list[str] = []
-        if (frame := frame_in(content, expected.settings, notes)) is not None:
+        if (frame := frame_in(content, _for_typed_file(expected), notes)) is not None:
             reading = new_rows_in_frame(frame, expected)
             return replace(reading, notes=(*notes, *reading.notes))
         refusals = []
@@ -72,6 +72,13 @@ def new_rows_in_file(path: Path, expected: Expected) -> Reading:
                 return _in_the_same_units(_typed(names, body, grid, expected, notes), expected)
         # A fault in the rows says more than the columns' absence from some other reading.
         raise min(refusals, key=lambda refusal: isinstance(refusal, _NotFound))
+
+
+def _for_typed_file(expected: Expected) -> FileSettings:
+    """An input that was fitted as numbers keeps its codes, whatever these few rows suggest."""
+    labelled = expected.settings.categorical or ()
+    numbers = tuple(name for name in expected.inputs if name not in labelled)
+    return replace(expected.settings, numeric=numbers)
 
 
 class _NotFound(PriorscopeError):

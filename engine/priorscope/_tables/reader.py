@@ -20,6 +20,7 @@ from priorscope._tables.names import distinct_names
 from priorscope._tables.numbers import MissingCodes
 from priorscope._tables.outline import find_table
 from priorscope._tables.reading import Conventions, Grid, Lines, Reading
+from priorscope._tables.row_names import restarts_from_zero
 from priorscope._tables.sheet import UNCALCULATED, filled_across
 from priorscope._tables.typed_files import frame_in
 from priorscope._tables.workbook import Workbook, is_workbook
@@ -95,7 +96,7 @@ def _read_grid(grid: Grid, settings: FileSettings) -> Reading:
     notes, codes = list(grid.notes), MissingCodes(settings.missing)
     outline = find_table(grid.lines, settings, notes)
     cells, uncalculated = cells_of(outline.names, outline.body, grid, notes)
-    cells = cells.iloc[:, _holds_data(outline.names, cells, notes)]
+    cells = cells.iloc[:, _holds_data(outline.names, cells, settings, notes)]
     table, styles = typed_table(cells, settings, Context(grid.separator), codes, notes)
     note_unseen_codes(codes, notes)
     conventions = Conventions(
@@ -134,10 +135,15 @@ def cells_of(
     return cells.mask(is_uncalculated, ""), tuple(cells.columns[is_uncalculated.any()])
 
 
-def _holds_data(names: list[str], cells: pd.DataFrame, notes: list[str]) -> list[bool]:
+def _holds_data(
+    names: list[str], cells: pd.DataFrame, settings: FileSettings, notes: list[str]
+) -> list[bool]:
     """False for unnamed columns that are empty, and for row names as R and pandas write them."""
     keep = [bool(name) or bool(cells.iloc[:, at].any()) for at, name in enumerate(names)]
-    if keep[0] and names[0] in ("", "Unnamed: 0") and cells.iloc[:, 0].is_unique:
+    first = cells.iloc[:, 0]
+    if not (keep[0] and names[0] in ("", "Unnamed: 0")):
+        return keep
+    if first.is_unique or (not settings.has_first_rules and restarts_from_zero(first)):
         keep[0] = False
         notes.append("The first column has no name, and is skipped as row names.")
     return keep

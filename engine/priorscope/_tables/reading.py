@@ -72,3 +72,4 @@ class Reading:
     conventions: Conventions = field(default_factory=Conventions)
     categories: tuple[str, ...] = ()  # columns that the file or frame itself declares as labels
     uncalculated: tuple[str, ...] = ()  # columns of formulas that have no values
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of labels, if declared

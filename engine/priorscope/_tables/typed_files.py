@@ -1,6 +1,7 @@
 """Files that state their columns' names and types: Stata, SPSS, ARFF and Parquet."""
 
 import io
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -19,7 +20,7 @@ from priorscope._tables.limits import (
     require_modest_expansion,
     require_small,
 )
-from priorscope._tables.value_labels import with_value_labels
+from priorscope._tables.value_labels import Codebook, decoded
 
 _OLD_STATA = re.compile(rb"[\x66-\x73][\x00-\x02]\x01\x00")
 _ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
@@ -33,10 +34,16 @@ def _stata(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataF
     with reader:
         frame = next(reader, pd.DataFrame())
         require_small(*frame.shape)
-        # pandas has no public word on which column uses which set of labels.
-        sets, used = reader.value_labels(), zip(frame.columns, reader._lbllist, strict=False)
-    labels = {name: sets[set_name] for name, set_name in used if set_name in sets}
-    return with_value_labels(frame, labels, settings, notes)
+        # pandas has no public word on each column's set of labels, or on its format.
+        label_sets = reader.value_labels()
+        set_names = dict(zip(frame.columns, reader._lbllist, strict=False))
+        formats = dict(zip(frame.columns, reader._fmtlist, strict=False))
+    for name, form in formats.items():
+        if form.startswith("%ty") and not settings.has_first_rules:  # pandas made each a 1 January
+            dates: list[Any] = frame[name].tolist()
+            frame[name] = [math.nan if pd.isna(date) else date.year for date in dates]
+    labels = {name: label_sets[used] for name, used in set_names.items() if used in label_sets}
+    return decoded(frame, Codebook(labels), settings, notes)
 
 
 def _spss(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame:
@@ -56,7 +63,12 @@ def _spss(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFr
             name for name in timed if not seconds[name].dropna().between(0, SECONDS_A_DAY - 1).all()
         ):
             frame[name] = pd.to_timedelta(seconds[name], unit="s")
-    return with_value_labels(frame, about.variable_value_labels, settings, notes)
+    nominal = [
+        name
+        for name in frame.select_dtypes(float).columns
+        if about.variable_measure[name] == "nominal" and not settings.has_first_rules
+    ]
+    return decoded(frame, Codebook(about.variable_value_labels, nominal), settings, notes)
 
 
 def _parquet(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame:
