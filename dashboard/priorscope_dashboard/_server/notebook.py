@@ -14,8 +14,11 @@ from priorscope._settings import FileSettings
 from priorscope._tables import MOST_BYTES, as_frame, read_bytes, read_frame
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.attempts import attempt_with
+from priorscope_dashboard._session.default_model import with_default_model
 from priorscope_dashboard._session.own_data import UPLOAD, OwnData
 from priorscope_dashboard._session.settings import NAMES, PageSettings
+
+_CHOOSING_PRIORS = ("priors", "bound", "independence_limit")
 
 
 class InlinePage:
@@ -39,7 +42,7 @@ class InlinePage:
         return render("frame", url=self._url, height=self._height)
 
 
-def _opening(data: TableLike | None, given: dict[str, Any]) -> tuple[PageSettings, OwnData | None]:
+def _as_given(data: TableLike | None, given: dict[str, Any]) -> tuple[PageSettings, OwnData | None]:
     for name in given:
         if name not in NAMES:
             raise unknown("setting", name, NAMES)
@@ -54,6 +57,20 @@ def _opening(data: TableLike | None, given: dict[str, Any]) -> tuple[PageSetting
     settings = PageSettings().changed(**given | {"source": f"{UPLOAD}data.csv"})
     source = Source("Your data", read_frame(as_frame(data), FileSettings()))
     return settings, OwnData(settings.data, None, source)
+
+
+def opening_for(
+    data: TableLike | None, given: dict[str, Any]
+) -> tuple[PageSettings, OwnData | None]:
+    """The page's first settings and the user's own table, which gets the default model."""
+    settings, own = _as_given(data, given)
+    attempt = attempt_with(settings.data, own)
+    if attempt.problem:
+        raise PriorscopeError(attempt.problem)
+    if own and attempt.data and given.keys().isdisjoint(_CHOOSING_PRIORS):
+        named = {name: value for name, value in given.items() if name != "source"}
+        settings = with_default_model(settings, attempt.data).changed(**named)
+    return settings, own
 
 
 def show(
@@ -71,8 +88,6 @@ def show(
     from priorscope_dashboard._server.page import create_page  # Panel is slow to import
     from priorscope_dashboard._server.serving import serve_in_thread
 
-    opening, own = _opening(data, settings)
-    if problem := attempt_with(opening.data, own).problem:
-        raise PriorscopeError(problem)
+    opening, own = opening_for(data, settings)
     route = f"/{secrets.token_urlsafe(16)}"  # other users of this machine must not see the data
     return InlinePage(*serve_in_thread(route, partial(create_page, opening, own), hub), int(height))

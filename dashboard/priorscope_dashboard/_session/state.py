@@ -15,6 +15,7 @@ from priorscope._runs import Visitor
 from priorscope._settings import LOG_DENSITY, DataSettings, ModelSettings
 from priorscope_dashboard._session.attempts import Attempt, attempt_with, salvaged
 from priorscope_dashboard._session.background import Background
+from priorscope_dashboard._session.default_model import suited_to
 from priorscope_dashboard._session.kept import KeptWork
 from priorscope_dashboard._session.own_data import (
     OwnData,
@@ -39,6 +40,7 @@ class _Request(NamedTuple):
     settings: PageSettings
     awaited: PageSettings | None
     is_edit: bool  # of the roles or the rows, by the visitor, and so to be remembered
+    is_chosen: bool = False  # the visitor picked these data, and no link or lesson did
 
 
 class PageState(param.Parameterized):
@@ -128,25 +130,25 @@ class PageState(param.Parameterized):
             values = vars(setup) | {"standardize": latest.data.standardize}
         try:
             if "source" in values:
-                self.move_to(latest.changed(**values))
+                self.move_to(latest.changed(**values), is_chosen="priors" not in values)
                 return
             awaited = self._request.awaited if self._request else self.awaited
             shared = {k: v for k, v in values.items() if k not in _OF_THE_DATA_IN_SIGHT}
             awaited = awaited.changed(**shared) if awaited and shared else awaited
             settings = latest.changed(**values)
             is_edit = settings.data != latest.data or bool(self._request and self._request.is_edit)
-            self._ask_for(_Request(settings, awaited, is_edit))
+            self._ask_for(_Request(settings, awaited, is_edit, is_chosen=is_edit))
         except PriorscopeError as error:
             self.tell(f"{error} Nothing was changed.")
 
-    def move_to(self, settings: PageSettings) -> None:
+    def move_to(self, settings: PageSettings, is_chosen: bool = False) -> None:
         """If its file is not in this tab, wait for that, and ask the browser for it."""
         source = settings.data.source
         if self.files.lacks(source):
             self.kept.fetch(source, own_file_name(source) or "", again=True)
             self._ask_for(_Request(_while_awaiting(settings, self.settings.data), settings, False))
         else:
-            self._ask_for(_Request(settings, None, False))
+            self._ask_for(_Request(settings, None, False, is_chosen))
 
     def _ask_for(self, request: _Request) -> None:
         """Other data are prepared in the background, and the present picture stays meanwhile."""
@@ -182,11 +184,21 @@ class PageState(param.Parameterized):
         after = settings.data
         if attempt.source and attempt.source.is_blank and after.source != before.source:
             settings = settings.changed(tab="fit", edit="add")
+        if request.is_chosen and attempt.data:
+            settings = self._with_suited_model(settings, attempt.data)
         self._settle(settings, attempt, request.awaited)
         is_own_work = bool(self.own or after.is_edited or before.is_edited)
         if request.is_edit and after != before and is_own_work and not settings.view.lesson:
             self.setups.remember(after, in_browser=may_overwrite)
             self.revision += 1
+
+    def _with_suited_model(self, settings: PageSettings, data: Dataset) -> PageSettings:
+        suited = suited_to(settings, self.data, data)
+        if suited.priors != settings.priors:
+            self.tell(
+                "Your table starts with the default model. Tick priors to compare.", calm=True
+            )
+        return suited
 
     def _take(self, settings: PageSettings, attempt: Attempt) -> None:
         assert attempt.source and attempt.data
@@ -238,6 +250,7 @@ class PageState(param.Parameterized):
         is_awaited = self.awaited is not None and wanted.data.source == name
         if not is_awaited:
             wanted = self.settings.changed(**vars(data.settings), tab="fit", pins=wanted.pins)
+            wanted = self._with_suited_model(wanted, data)
         has_other_edits = name == self.settings.data.source and self.other_kept_edits
         may_overwrite = not (is_awaited or has_other_edits)
         self._settle(wanted, attempt)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._files import HDF5_SIGNATURE
-from priorscope._models import build_model
+from priorscope._models import new_model
 from priorscope._settings import DataSettings
 from priorscope._storage import read_run, renumbered, source_of
 from priorscope_dashboard._session.attempts import Attempt, attempt_with
@@ -29,9 +29,8 @@ def _reopen(source: str, content: bytes) -> OwnData:
     run = read_run(own_file_name(source) or "", content)
     table, settings = source_of(run.model.data, source)
     # Whatever the file says of its origin, these are now the visitor's own data.
-    model = build_model(
-        replace(renumbered(run.model.data), settings=settings).summarised(), run.model.settings
-    )
+    data = replace(renumbered(run.model.data), settings=settings).summarised()
+    model = new_model(data, run.model.settings)
     return OwnData(settings, None, table, run=replace(run, model=model))
 
 

@@ -1,0 +1,39 @@
+"""When the page gives a table the default model, as `priorscope.fit` does."""
+
+from dataclasses import replace
+from typing import Any
+
+from priorscope._data import Dataset, default_model
+from priorscope._settings import ModelSettings
+from priorscope_dashboard._session.own_data import UPLOAD
+from priorscope_dashboard._session.settings import PageSettings
+
+
+def _ticks(data: Dataset) -> dict[str, Any]:
+    """The default model's prior, residual model and transform, as the page's checklists."""
+    model = default_model(data)
+    return {
+        "priors": (model["prior"],),
+        "residuals": (model["residual"],),
+        "transforms": (model["transform"],),
+    }
+
+
+def with_default_model(settings: PageSettings, data: Dataset) -> PageSettings:
+    common = ModelSettings(hidden=default_model(data)["hidden"])
+    return replace(settings, model=common).changed(**_ticks(data))
+
+
+def suited_to(settings: PageSettings, before: Dataset, after: Dataset) -> PageSettings:
+    """The settings once a visitor has turned from some data to others, or to other columns.
+
+    An upload replaces the opening page's priors with the default model. That model then follows
+    the data, until the visitor ticks something else.
+    """
+    source = after.settings.source
+    is_new_upload = source.startswith(UPLOAD) and source != before.settings.source
+    if is_new_upload and settings.priors == PageSettings.priors:
+        return with_default_model(settings, after)
+    if all(settings.get(name) == ticked for name, ticked in _ticks(before).items()):
+        return settings.changed(**_ticks(after))
+    return settings
