@@ -155,13 +155,14 @@ def test_an_upload_gets_it_and_it_follows_the_target_until_something_else_is_tic
     assert session.state.models == [model_for("even")]
     assert "default model" in session.state.notice
     for target in "proportional", "mostly_zero":
+        session.poll()
         session.uploads.draft.change(target=[target])
         eventually(lambda: session.poll() or not session.uploads.is_busy)
         session.act("accept")
         assert session.state.models == [model_for(target)]
-    session.state.change(residuals=["laplace"])
+    session.state.change(residuals=["varying"])
     session.state.change(target=["even"])
-    assert [model.residual for model in session.state.models] == ["laplace"]
+    assert [model.residual for model in session.state.models] == ["varying"]
     session.close()
 
 
