@@ -2,7 +2,6 @@
 
 import csv
 import io
-import runpy
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -11,6 +10,7 @@ import pandas as pd
 import pytest
 
 from priorscope_dashboard._session.settings import PageSettings
+from support.scripts import run_script
 from support.session import exported, opened, settle, uploaded
 
 X, Z, LABEL = '=1+1 <script>"x"</script>', "$\\frac{$ {z} '''", "@<img src=x>"
@@ -57,13 +57,10 @@ def test_every_view_exports_its_plots_with_names_as_text(session, view):
     assert not any(cell.startswith(("=", "@", "+")) for cell in cells)
 
 
-def test_the_script_gives_the_numbers_that_were_exported(session, tmp_path, monkeypatch):
+def test_the_script_gives_the_numbers_that_were_exported(session):
     session.state.change(tab="fit", layout="columns")
     settle(session)
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "it's.csv").write_bytes(CONTENT)
-    (tmp_path / "reproduce.py").write_bytes(exported(session, "script")["reproduce.py"])
-    flat, _ = runpy.run_path("reproduce.py")["results"]
+    flat = run_script(exported(session, "script"))[0]["results"]["Flat"]
     numbers = pd.read_csv(io.BytesIO(exported(session, "csv")["fit.csv"]))
     curve = numbers.query("series == 'Flat' and y_axis == 'P(y = b)'")
     rows = pd.DataFrame({X: curve["x"], Z: TABLE[Z].median()})

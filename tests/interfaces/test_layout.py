@@ -29,7 +29,7 @@ ORDER = [
     *("_properties", "_templates", "_blas", "_machine"),
     *("_settings", "_tables", "_data", "_compiled", "_network", "_hierarchy", "_likelihoods"),
     *("_priors", "_samplers", "_models", "_analysis", "_runs", "_studies", "_plots", "_papers"),
-    *("_storage", "_api"),
+    *("_storage", "_scripts", "_api"),
 ]
 
 

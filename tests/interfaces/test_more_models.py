@@ -10,6 +10,7 @@ from scipy.special import logsumexp
 
 import priorscope
 from priorscope_dashboard._session.link import from_query, to_query
+from support.scripts import run_script
 from support.session import exported, opened, settle
 
 RNG = np.random.default_rng(0)
@@ -45,8 +46,8 @@ def test_a_run_is_saved_reported_and_repeated_by_its_script(tmp_path, monkeypatc
     assert json.loads(json.dumps(reopened.to_dict(), allow_nan=False)) == result.to_dict()
     report = result.report()
     assert np.isfinite(report.tables["fit"]["x"]).all()
-    exec(report._script, names := {})
-    again = next(each for each in names.values() if isinstance(each, priorscope.Result))
+    names, _ = run_script(report._make_script().files())
+    (again,) = names["results"].values()
     assert again._snapshot.model.settings == result._snapshot.model.settings
 
 

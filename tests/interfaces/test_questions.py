@@ -15,6 +15,7 @@ import priorscope
 from priorscope._registry import PRIORS
 from priorscope_dashboard._controls.edits import apply_edit
 from priorscope_dashboard._session.link import from_query
+from support.scripts import run_script
 from support.session import exported, opened, settle
 
 RNG = np.random.default_rng(0)
@@ -165,7 +166,7 @@ def test_the_pages_script_repeats_its_sweep(query):
     settle(session)
     name = "followed-by-noise" if "follow" in query else "sweep-hidden"
     shown = pd.read_csv(io.BytesIO(exported(session, "csv")[f"{name}.csv"]))
-    exec(exported(session, "script")["reproduce.py"], names := {})
+    names, _ = run_script(exported(session, "script"))
     np.testing.assert_allclose(names["comparison"].tables[name]["y"], shown["y"])
     apply_edit(session, "set follow", "time=3")
     assert "Did you mean 'time_ms'" in session.state.notice

@@ -2,7 +2,6 @@
 
 import io
 import re
-import runpy
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
@@ -16,6 +15,7 @@ import priorscope
 from priorscope._plots.chart import Plot
 from priorscope._registry import VIEWS
 from priorscope_dashboard._session.settings import PageSettings
+from support.scripts import run_script
 from support.session import exported, opened, settle
 from support.waiting import eventually
 
@@ -52,10 +52,8 @@ def texts(session, name):
     return [text.strip() for text in figure.itertext() if text.strip()]
 
 
-def script_of(session, folder, monkeypatch):
-    monkeypatch.chdir(folder)
-    (folder / "reproduce.py").write_bytes(exported(session, "script")["reproduce.py"])
-    return runpy.run_path("reproduce.py")
+def script_of(session):
+    return run_script(exported(session, "script"))[0]
 
 
 def test_an_export_has_the_new_observations_the_crosses_and_the_held_values(arm):
@@ -98,23 +96,23 @@ def test_the_data_view_exports_the_data(page):
 
 
 @pytest.mark.parametrize("tab", ["compare", "sweep"])
-def test_a_studys_script_repeats_what_is_shown(page, tab, tmp_path, monkeypatch):
+def test_a_studys_script_repeats_what_is_shown(page, tab):
     session = page(priors=["flat"], bound=2, bounds=[1.5, 3], cv="kfold", folds=2, **FEW)
     session.act("pin flat")
     session.state.change(bound=4, tab=tab)
     settle(session)
     session.act("launch")
     settle(session)
-    repeated, shown = script_of(session, tmp_path, monkeypatch), numbers(session, "ranking")
+    repeated, shown = script_of(session), numbers(session, "ranking")
     assert len(shown) == 2
     ranking = repeated["comparison"].tables["ranking"]
     assert list(ranking["Model"]) == list(shown["Model"])
     np.testing.assert_allclose(ranking["elpd"], shown["elpd"])
 
 
-def test_a_papers_script_repeats_that_paper(page, tmp_path, monkeypatch):
+def test_a_papers_script_repeats_that_paper(page):
     session = page(priors=[], tab="paper", study="figure-1", started=True)
-    repeated = script_of(session, tmp_path, monkeypatch)["report"].tables["figure-1"]
+    repeated = script_of(session)["report"].tables["figure-1"]
     np.testing.assert_allclose(repeated["y"], numbers(session, "figure-1")["y"])
 
 

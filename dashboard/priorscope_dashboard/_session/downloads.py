@@ -5,12 +5,10 @@ import re
 import zipfile
 from collections.abc import Callable
 
-from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._plots import (
     Findings,
     PlotContext,
-    Table,
     figure_files,
     html_report,
     number_files,
@@ -19,9 +17,8 @@ from priorscope._plots import (
 )
 from priorscope._registry import VIEWS
 from priorscope._runs import Snapshot
-from priorscope._storage import run_as_netcdf, source_of
-from priorscope._studies import runs_script
-from priorscope_dashboard._session.own_data import source_code
+from priorscope._scripts import Script, report_script
+from priorscope._storage import DATA_VIEW, rows_in_use, run_as_netcdf
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.studies import Studies
 from priorscope_dashboard._session.view_settings import STUDY_TABS, SWEEP_TABS
@@ -49,11 +46,6 @@ def _bundled(name: str, files: dict[str, bytes]) -> Download:
     return f"{name}.zip", content.getvalue()
 
 
-def _rows_in_use(data: Dataset) -> Findings:
-    """The table has no title, so that its file holds the data and nothing else."""
-    return Findings(data.title, tables=[Table("data", "", source_of(data, "data")[0].table)])
-
-
 def _as_seen(context: PlotContext, tab: str) -> PlotContext:
     """The switch for the prior stays on in views that lack it, and means nothing there."""
     if not context.view.before or (tab in VIEWS and VIEWS[tab].is_before_the_data(context.view)):
@@ -68,24 +60,30 @@ def _run_file(run: Snapshot, key: str) -> Download:
 
 def download_maker(kind: str, state: PageState, studies: Studies) -> Callable[[], Download]:
     """Take what is shown now. The function returned does the slow part, on any thread."""
-    fits, context, tab = state.fits(), state.context, state.settings.view.tab
+    fits = state.fits()
+    tab = state.settings.view.tab
+    context = _as_seen(state.context, tab)
+    views = [tab] if tab in VIEWS else []
     runs = {fit.key: fit.snapshot for fit in fits if fit.snapshot and fit.snapshot.has_draws}
     study = studies.current
     studied = studies.findings
 
     def in_sight() -> Findings:
-        if tab in VIEWS:
-            return view_findings([tab], fits, context)
-        return _rows_in_use(context.data) if tab == "data" else studied or Findings("")
+        if views:
+            return view_findings(views, fits, context)
+        if tab == DATA_VIEW:
+            return Findings(context.data.title, tables=[rows_in_use(context.data)])
+        return studied or Findings("")
 
-    def script() -> str:
+    def script() -> Script:
         if study:
             return study.script()
         if tab in STUDY_TABS:
             raise PriorscopeError("This view has nothing to export yet. Start its study first.")
-        if not runs:
+        has_curves = any(fit.has_curve or fit.before_the_data.has_curve for fit in fits)
+        if not (has_curves or (tab == DATA_VIEW and kind == "script")):
             raise PriorscopeError("There is no run with draws to export. Tick a prior.")
-        return runs_script(list(runs.values()), source_code)
+        return report_script(fits, context, tab)
 
     def make() -> Download:
         if kind in ("svg", "png", "csv"):
@@ -95,15 +93,14 @@ def download_maker(kind: str, state: PageState, studies: Studies) -> Callable[[]
             if (key := kind.removeprefix(RUN)) not in runs:
                 raise PriorscopeError("That run has no draws to export yet.")
             return _run_file(runs[key], key)
-        code = script()
         if kind == "script":
-            return "reproduce.py", code.encode()
-        sections = (
-            []
-            if tab in (*SWEEP_TABS, "paper")
-            else [report_findings(fits, _as_seen(context, tab), *{tab} & set(VIEWS))]
-        )
-        sections += [in_sight()] if study else []
+            return _bundled("reproduce", script().files())
+        code = script().code
+        sections = []
+        if tab not in (*SWEEP_TABS, "paper"):
+            sections.append(report_findings(fits, context, *views))
+        if study:
+            sections.append(in_sight())
         return "report.html", html_report(sections[0].title, sections, code)
 
     return make

@@ -36,13 +36,6 @@ def own_file_name(source: str) -> str | None:
     return name if kind + colon in (UPLOAD, SAVED_RUN) else None
 
 
-def source_code(source: str) -> str:
-    """For a script, which expects a visitor's file beside it."""
-    name = own_file_name(source)
-    literal = repr(source if name is None else f"./{name}")
-    return f"priorscope.load({literal}).data" if source.startswith(SAVED_RUN) else literal
-
-
 def title_of(source: str) -> str:
     known = CATALOG.get(source) or CANVASES.get(source)
     return known.title if known else own_file_name(source) or source

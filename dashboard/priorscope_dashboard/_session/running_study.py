@@ -7,6 +7,7 @@ from priorscope._errors import PriorscopeError
 from priorscope._papers import Plan
 from priorscope._plots import Findings
 from priorscope._runs import Visitor
+from priorscope._scripts import Script
 from priorscope._studies import Batch, BatchResults, OutcomeCache
 from priorscope_dashboard._session.background import Background
 
@@ -22,7 +23,7 @@ class RunningStudy:
         self,
         subject: object,
         make_plan: Callable[[], Plan],
-        script: Callable[[], str],
+        script: Callable[[], Script],
         cache: OutcomeCache,
         visitor: Visitor,
     ) -> None:

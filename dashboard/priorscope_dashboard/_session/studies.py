@@ -15,6 +15,7 @@ from priorscope._plots import (
     sweep_findings,
 )
 from priorscope._registry import REPRODUCTIONS
+from priorscope._scripts import Script, comparison_script, reproduction_script, sweep_script
 from priorscope._settings import (
     LOG_DENSITY,
     NO_TIME_LIMIT,
@@ -28,15 +29,11 @@ from priorscope._studies import (
     Candidate,
     CrossValidation,
     Outcome,
-    comparison_script,
     finished_candidates,
     grid_candidates,
-    reproduction_script,
     still_sampling,
-    sweep_script,
     swept_models,
 )
-from priorscope_dashboard._session.own_data import source_code
 from priorscope_dashboard._session.running_study import RunningStudy
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
@@ -124,7 +121,7 @@ class Studies:
             study.close()
 
     def _begin(
-        self, tab: str, subject: object, plan: Callable[[], Plan], script: Callable[[], str]
+        self, tab: str, subject: object, plan: Callable[[], Plan], script: Callable[[], Script]
     ) -> None:
         self._drop(tab)
         for key in list(self._cache)[:-_MOST_REMEMBERED]:
@@ -132,8 +129,9 @@ class Studies:
         self.by_view[tab] = RunningStudy(subject, plan, script, self._cache, self._state.visitor)
 
     def _launch_paper(self, name: str, seed: int) -> None:
-        plan = partial(REPRODUCTIONS[name].plan, Effort(seed=seed))
-        self._begin("paper", name, plan, partial(reproduction_script, name, seed))
+        effort = Effort(seed=seed)
+        plan = partial(REPRODUCTIONS[name].plan, effort)
+        self._begin("paper", name, plan, partial(reproduction_script, name, effort))
 
     def _follow_finished_fits(self) -> None:
         state, fits = self._state, self.finished_fits()
@@ -149,7 +147,7 @@ class Studies:
             candidates = partial(
                 finished_candidates, [*runs.values()], state.data, axis.rows, [*runs], colours
             )
-            script = partial(comparison_script, runs, source_code, seed=settings.sampler.seed)
+            script = partial(comparison_script, runs, seed=settings.sampler.seed)
             self._begin_validation("compare", subject, candidates, script)
 
     def _sweep_subject(self) -> object:
@@ -173,7 +171,7 @@ class Studies:
         options: dict[str, Any] = (
             swept if view.varied in GridSettings.fields() else {"sweep": swept}
         )
-        script = partial(sweep_script, state.data, models, sampler, source_code, **options)
+        script = partial(sweep_script, state.data, models, sampler, **options)
         self._begin_validation(view.tab, self._sweep_subject(), candidates, script)
 
     def _begin_validation(
@@ -181,7 +179,7 @@ class Studies:
         tab: str,
         subject: object,
         candidates: Callable[[], list[Candidate]],
-        script: Callable[..., str],
+        script: Callable[..., Script],
     ) -> None:
         state = self._state
         launched = self._state.settings
@@ -206,10 +204,16 @@ class Studies:
             validation = CrossValidation(candidates(), settings, seed, *asked)
             return Plan(validation.jobs, partial(report, validation))
 
+        def script_as_shown() -> Script:
+            looks: dict[str, Any] = {"held": launched.view.held, "beyond": launched.view.beyond}
+            compared = [fit.title for fit in self.finished_fits()] if tab == "compare" else []
+            if state.settings.view.against in compared:
+                looks["against"] = state.settings.view.against
+            chosen = {name: value for name, value in looks.items() if value}
+            return script(**method, utility=utility(), across=axis.name, **chosen)
+
         method = _method(launched)
-        self._begin(
-            tab, subject, plan, lambda: script(**method, utility=utility(), across=axis.name)
-        )
+        self._begin(tab, subject, plan, script_as_shown)
 
     def _follow_looks(self, tab: str, study: RunningStudy) -> None:
         """Another utility or baseline needs a new report, but no new job."""

@@ -9,5 +9,6 @@ from priorscope._api.frames import TableLike
 from priorscope._api.own_prior import Prior, load_plugin
 from priorscope._api.reports import Report
 from priorscope._api.result import Result
+from priorscope._api.several_runs import report
 from priorscope._api.studies import Study, compare, reproduce, start_comparison, start_reproduction
 from priorscope._data import NewRows

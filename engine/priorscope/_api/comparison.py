@@ -1,5 +1,6 @@
 """The public view of a comparison."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from priorscope._plots import (
     with_note,
 )
 from priorscope._runs import model_notes
+from priorscope._scripts import Script
 from priorscope._settings import AVERAGE, LEVEL, LOG_DENSITY, SWEPT
 from priorscope._studies import Assessment, Assessments, BatchResults, error_of_sum, verdict
 
@@ -33,9 +35,17 @@ class Comparison(Report):
 
     __module__ = "priorscope"
 
-    def __init__(self, _compared: Assessments, _axis: Axis, _results: BatchResults) -> None:
-        self._compared, self._axis = _compared, _axis
-        found = comparison_findings(_compared, _axis)
+    def __init__(
+        self,
+        _compared: Assessments,
+        _axis: Axis,
+        _results: BatchResults,
+        _against: str,
+        _script: Callable[[], Script],
+    ) -> None:
+        self._compared = _compared
+        self._axis = _axis
+        found = comparison_findings(_compared, _axis, _against)
         for swept in SWEPT:
             charts, notes = sweep_charts(_compared, _axis, swept)
             charts = [with_note(chart, _compared.note) for chart in charts]
@@ -46,7 +56,7 @@ class Comparison(Report):
                 found,
                 charts=sorted(found.charts, key=lambda each: not each.name.startswith(leading)),
             )
-        super().__init__("comparison", found, _results)
+        super().__init__("comparison", found, _results, _script)
 
     @property
     def verdict(self) -> str:

@@ -1,7 +1,7 @@
 """Tables, figures and notes, as the public sees them."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,8 @@ from typing import Any
 import pandas as pd
 
 from priorscope._errors import unknown
-from priorscope._plots import (
-    Findings,
-    as_holoviews,
-    notebook_html,
-    print_findings,
-    write_findings,
-)
+from priorscope._plots import Findings, as_holoviews, notebook_html, print_findings, write_findings
+from priorscope._scripts import Script
 from priorscope._studies import BatchResults
 
 
@@ -29,9 +24,10 @@ class Report:
         _name: str,
         _findings: Findings,
         _results: BatchResults | None = None,
-        _script: str = "",
+        _script: Callable[[], Script] | None = None,
     ) -> None:
-        self._name, self._script = _name, _script
+        self._name = _name
+        self._make_script = _script  # which visits every row, and so waits until it is needed
         self._is_complete = _results is None or len(_results.outcomes) == _results.total
         if _results and _results.done < _results.total:
             _findings = _findings.as_partial(_results.done, _results.total)
@@ -71,16 +67,20 @@ class Report:
     def save(
         self, folder: str | os.PathLike[str], formats: str | Sequence[str] = "png"
     ) -> list[Path]:
-        """Write the figures, their numbers as CSV, and an HTML report. Returns the files.
+        """Write the figures, their numbers as CSV, an HTML report and a script. Returns the files.
+
+        Unless the data are bundled, the script comes with a copy of the columns in use.
 
         Args:
             folder: Where to write. It is made if need be.
             formats: "png", "svg", or a list of both.
         """
         forms = [formats] if isinstance(formats, str) else formats
-        return write_findings(
-            self._findings, self._name, Path(folder).expanduser(), forms, self._script
-        )
+        path = Path(folder).expanduser()
+        if self._make_script is None:
+            return write_findings(self._findings, self._name, path, forms, "", {})
+        script = self._make_script()
+        return write_findings(self._findings, self._name, path, forms, script.code, script.files())
 
     def _repr_html_(self) -> str:
         return notebook_html(replace(self._findings, charts=self._findings.charts[:1]))

@@ -14,8 +14,8 @@ from priorscope._api.answers import ASKED, Answers
 from priorscope._api.frames import TableLike, as_lists, by_output, rows_for, warn
 from priorscope._api.questions import Questions
 from priorscope._api.reports import Report
+from priorscope._api.run_reports import needs_priors, of_runs, plot_context, report_on
 from priorscope._data import NewRows
-from priorscope._errors import PriorscopeError
 from priorscope._files import write_atomically
 from priorscope._plots import (
     Chart,
@@ -23,7 +23,6 @@ from priorscope._plots import (
     PlotContext,
     as_holoviews,
     notebook_html,
-    report_findings,
     run_summary,
     view_findings,
     view_parts,
@@ -41,7 +40,6 @@ from priorscope._settings import (
     documenting,
 )
 from priorscope._storage import prediction_draws, run_as_netcdf, run_for_arviz, source_of
-from priorscope._studies import runs_script
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -248,15 +246,10 @@ class Result(Questions):
         return Answers({name: ASKED[name](self, **options) for name in names})
 
     def _context(self, views: Sequence[str], options: Mapping[str, Any]) -> tuple[Fit, PlotContext]:
-        settings, model = (
-            PlotSettings.picked_from(by_field_name(options, PLOT_OPTIONS)),
-            self._drawn.model,
-        )
-        chosen = [VIEWS[Choice("View", VIEWS).checked(name) or ""] for name in views]
-        context = PlotContext(model.data, settings)
-        for problem in context.unknown_names([*context.output_labels, *model.variables]).values():
-            raise PriorscopeError(problem)
-        return self._fit(any(each.needs_priors(settings) for each in chosen)), context
+        settings = PlotSettings.picked_from(by_field_name(options, PLOT_OPTIONS))
+        with_prior = needs_priors(views, settings)
+        context = plot_context(self._dataset, settings, [self._drawn])
+        return self._fit(with_prior), context
 
     @documenting(PLOT_OPTIONS)
     def report(self, *views: str, **options: Any) -> Report:
@@ -266,9 +259,8 @@ class Result(Questions):
             *views: Further views to include, as for `plot`.
             **options: Any of those below.
         """
-        fit, context = self._context(["fit", *views], options)
-        found = report_findings([fit], context, *views)
-        return Report("report", found, _script=runs_script([self._drawn]))
+        fit, context = self._context(["fit", *of_runs(views)], options)
+        return report_on([fit], context, views)
 
     @documenting(PLOT_OPTIONS)
     def plot(self, view: str = "fit", **options: Any) -> Any:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Executor
-from typing import Any, Generic, TypeAlias, TypeVar
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from priorscope._analysis import Axis
 from priorscope._api.comparison import Comparison
@@ -11,10 +12,13 @@ from priorscope._api.frames import TableLike
 from priorscope._api.progress import wait_for
 from priorscope._api.reports import Report
 from priorscope._api.result import Result
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._models import refusal
 from priorscope._papers import Effort
 from priorscope._registry import PRIORS, REPRODUCTIONS
+from priorscope._runs import Snapshot
+from priorscope._scripts import Script, comparison_script, grid_script, reproduction_script
 from priorscope._settings import (
     COMPARE_OPTIONS,
     NO_PRESET,
@@ -23,6 +27,7 @@ from priorscope._settings import (
     SWEPT,
     Choice,
     ComparisonSettings,
+    DataSettings,
     EvidenceSettings,
     GridSettings,
     ModelSettings,
@@ -39,6 +44,7 @@ from priorscope._studies import (
     CrossValidation,
     Job,
     Journal,
+    distinct_names,
     finished_candidates,
     grid_candidates,
     swept_models,
@@ -46,6 +52,16 @@ from priorscope._studies import (
 
 Found = TypeVar("Found", bound=Report)
 Results: TypeAlias = Sequence[Result] | Mapping[str, Result]
+_FOR_RESULTS = (
+    *ComparisonSettings.fields(),
+    "across",
+    "held",
+    "beyond",
+    "against",
+    "seed",
+    "follow",
+    "effort",
+)
 
 
 class Study(Generic[Found]):
@@ -122,7 +138,30 @@ class Study(Generic[Found]):
             self._journal.discard()
 
 
-def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate], Axis]:
+class _Models(NamedTuple):
+    candidates: list[Candidate]
+    axis: Axis
+    script: Callable[[], Script]
+
+
+def _axis_of(data: Dataset, grid: GridSettings) -> Axis:
+    for name, _ in grid.held:
+        if name not in data.input_names:
+            raise unknown("input", name, data.input_names)
+    return Axis.along(data, grid.across, dict(grid.held), grid.beyond / 100)
+
+
+def _as_keywords(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `compare` as plain values for a script, which describes the data itself."""
+    return {
+        option.keyword: option.field.checked(given[option.name])
+        for group in COMPARE_OPTIONS.values()
+        for option in group
+        if option.name in given and option.name not in DataSettings.fields()
+    }
+
+
+def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     preset = preset_in(given)
     listed = {} if preset is NO_PRESET else {"priors": preset.priors, "residuals": preset.residuals}
     common = {"max_seconds": NO_TIME_LIMIT, **listed, **preset.values(given.get("method")), **given}
@@ -149,7 +188,7 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate],
         if name in given:
             raise PriorscopeError(f"{name} is given both by itself and in the sweep. Give it once.")
         swept[name] = values
-    axis = Axis.along(dataset, grid.across)
+    axis = _axis_of(dataset, grid)
     candidates = grid_candidates(dataset, models, sampler, axis.rows, **swept)
     for name, _ in grid.sweep:
         if not swept_models(dataset, [job.model for job, _ in candidates], name):
@@ -160,7 +199,8 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> tuple[list[Candidate],
         own = [job.model for job, _ in candidates if job.model.title == model.title]
         if all(reasons := [refusal(dataset, each, sampler.method) for each in own]):
             raise PriorscopeError(reasons[0])
-    return candidates, axis
+    options = _as_keywords(given | {"priors": grid.priors, "seed": sampler.seed})
+    return _Models(candidates, axis, partial(grid_script, dataset, **options))
 
 
 def _require_widths_used(widths: Collection[str], priors: Sequence[str]) -> None:
@@ -179,30 +219,34 @@ def _holds_results(data: Any) -> bool:
     return is_listed and all(isinstance(each, Result) for each in values)
 
 
-def _plan_comparison(data: Any, given: dict[str, Any]) -> tuple[CrossValidation, Axis]:
-    if _holds_results(data):
-        if extra := set(given) - {
-            *ComparisonSettings.fields(),
-            "across",
-            "seed",
-            "follow",
-            "effort",
-        }:
-            raise PriorscopeError(f"Results have their own settings. Leave out {min(extra)}.")
-        names = [str(name) for name in data] if isinstance(data, Mapping) else None
-        runs = [each._drawn for each in (data.values() if names else data)]
-        axis = Axis.along(runs[0].model.data, given.get("across"))
-        candidates = finished_candidates(runs, runs[0].model.data, axis.rows, names)
-    else:
-        candidates, axis = _from_data(data, dict(given))
+def named_runs(results: Results) -> dict[str, Snapshot]:
+    """Each result's run under its own name, or else under one that sets it apart."""
+    if not (_holds_results(results) or (isinstance(results, list | dict) and not results)):
+        raise PriorscopeError("Give a list of results, or a dict of them by name.")
+    if isinstance(results, Mapping):
+        return {str(name): result._drawn for name, result in results.items()}
+    runs = [result._drawn for result in results]
+    names = distinct_names([(run.model.data, run.model.settings, run.sampler) for run in runs])
+    return dict(zip(names, runs, strict=True))
+
+
+def _from_results(results: Results, given: dict[str, Any]) -> _Models:
+    if extra := set(given) - set(_FOR_RESULTS):
+        raise PriorscopeError(f"Results have their own settings. Leave out {min(extra)}.")
+    runs = named_runs(results)
+    data = next(iter(runs.values())).model.data
+    axis = _axis_of(data, GridSettings.picked_from(given))
+    candidates = finished_candidates(list(runs.values()), data, axis.rows, list(runs))
+    return _Models(candidates, axis, partial(comparison_script, runs, **_as_keywords(given)))
+
+
+def _validation(candidates: list[Candidate], given: dict[str, Any]) -> CrossValidation:
     usual = "kfold" if candidates[0][0].data.settings.fold_by else "loo"
+    settings = ComparisonSettings.picked_from({"cv": usual} | given)
     seed = SamplerSettings(seed=given.get("seed", SamplerSettings.seed)).seed
-    settings, effort = (
-        ComparisonSettings.picked_from({"cv": usual} | given),
-        EvidenceSettings.picked_from(given).effort,
-    )
     follow = GridSettings(follow=given.get("follow")).follow
-    return CrossValidation(candidates, settings, seed, follow, effort), axis
+    effort = EvidenceSettings.picked_from(given).effort
+    return CrossValidation(candidates, settings, seed, follow, effort)
 
 
 @documenting(COMPARE_OPTIONS)
@@ -223,10 +267,19 @@ def start_comparison(
         resume: Keep finished jobs on disk until `Study.forget`, and take up any that are there.
         **options: Any of those below.
     """
-    validation, axis = _plan_comparison(data, by_field_name(options, COMPARE_OPTIONS))
+    given = by_field_name(options, COMPARE_OPTIONS)
+    plan: Callable[[Any, dict[str, Any]], _Models] = _from_data
+    if _holds_results(data):
+        plan = _from_results
+    candidates, axis, script = plan(data, given)
+    against = GridSettings(against=given.get("against")).against or ""
+    names = [job.name for job, _ in candidates]
+    if against and against not in names:
+        raise unknown("model", against, names)
+    validation = _validation(candidates, given)
 
     def report(results: BatchResults) -> Comparison:
-        return Comparison(validation.assess(results), axis, results)
+        return Comparison(validation.assess(results), axis, results, against, script)
 
     return Study(validation.jobs, report, executor, resume)
 
@@ -261,10 +314,14 @@ def start_reproduction(
         **options: Any of those below.
     """
     Choice("Study", REPRODUCTIONS).checked(name)
-    plan = REPRODUCTIONS[name].plan(Effort(**by_field_name(options, REPRODUCE_OPTIONS)))
-    return Study(
-        plan.jobs, lambda results: Report(name, plan.report(results), results), executor, resume
-    )
+    effort = Effort(**by_field_name(options, REPRODUCE_OPTIONS))
+    plan = REPRODUCTIONS[name].plan(effort)
+    script = partial(reproduction_script, name, effort)
+
+    def report(results: BatchResults) -> Report:
+        return Report(name, plan.report(results), results, script)
+
+    return Study(plan.jobs, report, executor, resume)
 
 
 @documenting(REPRODUCE_OPTIONS)

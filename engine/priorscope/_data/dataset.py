@@ -10,6 +10,7 @@ import pandas as pd
 
 from priorscope._arrays import Flags, Floats, Ints, distinct_rows
 from priorscope._data.input_coding import InputCoding
+from priorscope._data.level_order import Orders
 from priorscope._data.scales import LogScale, Scale
 from priorscope._data.source import Truth
 from priorscope._errors import TooFewRows
@@ -70,6 +71,7 @@ class Dataset:
     unedited: Rows | None = None  # the training rows before any were left out or added
     conventions: Conventions = field(default_factory=Conventions)  # of the table's file
     table: pd.DataFrame | None = None  # the columns in use, as read. A saved run has none.
+    orders: Orders = field(default_factory=dict)  # of that table's labels, where it declares any
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:

@@ -89,6 +89,7 @@ def prepare(source: Source, settings: DataSettings, roles: Roles | None = None) 
         is_blank=source.is_blank,
         conventions=source.reading.conventions,
         table=source.table[[name for name in source.table if name in {*in_use, roles.split}]],
+        orders=orders,
     )
     notes += _describe_coding(coding, table)
     if not source.is_bundled:

@@ -13,7 +13,13 @@ from priorscope._plots.chart import Chart, Facet, Mark, Plot, Shape
 from priorscope._plots.checks_view import figures_of
 from priorscope._plots.comparison import comparison_findings, evidence_findings, sweep_findings
 from priorscope._plots.context import PlotContext
-from priorscope._plots.files import figure_files, number_files, write_findings
+from priorscope._plots.files import (
+    as_csv,
+    figure_files,
+    looks_like_formula,
+    number_files,
+    write_findings,
+)
 from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import MAXIMUM_LIKELIHOOD, Fit
 from priorscope._plots.holoviews_layout import as_holoviews

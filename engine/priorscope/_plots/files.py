@@ -15,10 +15,14 @@ from priorscope._settings import FIGURE_FORMAT
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
+def looks_like_formula(text: str) -> bool:
+    """A spreadsheet runs such text, unless an apostrophe comes first."""
+    return text.lstrip(" ").startswith(_FORMULA_STARTS)
+
+
 def _inert(cell: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
     if isinstance(cell, str):
-        return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+        return f"'{cell}" if looks_like_formula(cell) else cell
     return "" if cell is None or cell != cell else cell
 
 
@@ -50,13 +54,16 @@ def number_files(findings: Findings) -> dict[str, bytes]:
 
 
 def write_findings(
-    findings: Findings, name: str, folder: Path, forms: Sequence[str], script: str
+    findings: Findings,
+    name: str,
+    folder: Path,
+    forms: Sequence[str],
+    script: str,
+    script_files: dict[str, bytes],
 ) -> list[Path]:
-    files = number_files(findings) | {
-        f"{name}.html": html_report(findings.title, [findings], script)
-    }
-    if script:
-        files["reproduce.py"] = script.encode()
+    """`script` is the code for the HTML report, and `script_files` all that running it takes."""
+    files = number_files(findings) | script_files
+    files[f"{name}.html"] = html_report(findings.title, [findings], script)
     for form in forms:
         files |= figure_files(findings, form)
     make_folder(folder)

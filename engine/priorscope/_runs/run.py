@@ -77,6 +77,7 @@ class LiveRun(Task):
         self._integration_error: float | None = None
         self._error: Exception | None = None
         self._cpu_seconds = 0.0
+        self._is_as_started = True  # until the clock stops it, or it is given new limits
         self.scheduler.call(self._prepare, visitor, kind=self)  # which may have to compile
 
     def set_handles(self, handles: list["RunHandle"]) -> None:
@@ -95,6 +96,7 @@ class LiveRun(Task):
             before, self.sampler = self.snapshot(), sampler
             if before.converged and before.check and before.check.passes(sampler.ess):
                 return
+            self._is_as_started = False
             is_exhausted = self._ending and before.is_out_of_iterations and not self._scouting
             if before.converged or is_exhausted:
                 self._schedule_checkpoint()
@@ -105,10 +107,12 @@ class LiveRun(Task):
         """As the run stands, or stood at an earlier iteration, with its draws thinned as now."""
         with self.scheduler.lock:
             iteration, warmup = int(min(iteration, self._iteration)), self._warmup_length
+            state = self._state(iteration, paused)
+            has_ended = state in (State.CONVERGED, State.TIMED_OUT)
             return Snapshot(
                 model=self.model,
                 sampler=self.sampler,
-                state=self._state(iteration, paused),
+                state=state,
                 warmup_length=warmup,
                 iteration=iteration,
                 warmup=Phase(self._warmup.filled(iteration), self._warmup.stride, 0),
@@ -120,6 +124,7 @@ class LiveRun(Task):
                 cpu_seconds=self._cpu_seconds,
                 work_seconds=self._clock.seconds,
                 error=self._error,
+                is_repeatable=has_ended and self._is_as_started,
             )
 
     @property
@@ -269,11 +274,15 @@ class LiveRun(Task):
             self._checks.append((snapshot.iteration, check))
             self._integration_error = integration_error
             if not at_checkpoint:
-                self._ending = State.TIMED_OUT
+                self._run_out_of_time()
             elif scouting:
                 self._scouting = scouting
             else:
                 self._stop_or_go_on(check)
+
+    def _run_out_of_time(self) -> None:
+        self._ending = State.TIMED_OUT
+        self._is_as_started = False
 
     def _stop_or_go_on(self, check: Check | None) -> None:
         """Act on the check of the checkpoint at which the chains stand."""
@@ -310,7 +319,7 @@ class LiveRun(Task):
     def _end_scouting(self, scouting: Scouting) -> None:
         """A scout in a missed mode takes a chain's place, so that later checks see both modes."""
         if not scouting.is_over:
-            self._ending = State.TIMED_OUT
+            self._run_out_of_time()
             return
         self._scouting = None
         self._needs_scouts = False

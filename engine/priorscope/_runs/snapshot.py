@@ -63,6 +63,7 @@ class Snapshot:
     cpu_seconds: float
     work_seconds: float
     error: Exception | None
+    is_repeatable: bool = False  # whether a new run with these settings ends on these very draws
 
     @property
     def converged(self) -> bool:

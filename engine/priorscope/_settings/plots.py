@@ -24,6 +24,10 @@ _POSITION = Number("A position", -1e100, 1e100)
 
 @dataclass(frozen=True)
 class _HeldValue(Field):
+    def parse(self, text: str) -> Any:
+        name, equals, value = text.rpartition("=")
+        return (name.strip(), _POSITION.parse(value)) if equals else text
+
     def checked(self, value: Any) -> tuple[str, Any]:
         if not isinstance(value, list | tuple) or len(value) != 2:
             raise PriorscopeError("A held input is a name and a number.")

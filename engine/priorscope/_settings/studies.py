@@ -90,15 +90,25 @@ class GridSettings(Settings):
     across: str | None = setting(
         None,
         Text("Across", unset="the first numeric input"),
-        "The input along which curves are compared, with the others at their medians.",
+        "The input along which curves are compared.",
+    )
+    held: tuple[tuple[str, float], ...] = setting(
+        (),
+        replace(PlotSettings.fields()["held"], unset="their medians"),
+        "The other inputs' values along those curves, each as NAME=VALUE.",
+    )
+    beyond: float = PlotSettings.same_as("beyond")
+    against: str | None = setting(
+        None,
+        Text("Differences from", unset="the first"),
+        "The model whose curve is subtracted from the others'.",
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in (
-            name for name, values in vars(self).items() if values == () and name != "sweep"
-        ):
-            raise PriorscopeError(f"The list of {name} is empty. Give at least one.")
+        for name, values in vars(self).items():
+            if values == () and name not in ("sweep", "held"):
+                raise PriorscopeError(f"The list of {name} is empty. Give at least one.")
 
 
 def model_grid(

@@ -8,4 +8,4 @@ from priorscope._storage.netcdf import (
     run_as_netcdf,
     run_for_arviz,
 )
-from priorscope._storage.source import renumbered, source_of
+from priorscope._storage.source import DATA_VIEW, renumbered, rows_in_use, source_of

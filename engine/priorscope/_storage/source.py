@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from priorscope._data import Dataset, Rows, Source
+from priorscope._plots import Table
 from priorscope._settings import DataSettings
 from priorscope._tables import Reading
+
+DATA_VIEW = "data"
 
 
 def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
@@ -41,6 +44,11 @@ def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
         orders[data.target[0]] = data.output_names
     reading = Reading(table, conventions=data.conventions, orders=orders)
     return Source(data.title, reading), settings
+
+
+def rows_in_use(data: Dataset) -> Table:
+    """The Data view's table. It has no title, so that its file holds the data and nothing else."""
+    return Table(DATA_VIEW, "", source_of(data, DATA_VIEW)[0].table)
 
 
 def renumbered(data: Dataset) -> Dataset:

@@ -5,6 +5,7 @@ from priorscope._studies.batch import Batch, BatchResults, OutcomeCache
 from priorscope._studies.candidates import (
     distinct_names,
     finished_candidates,
+    graded_colours,
     grid_candidates,
     swept_models,
 )
@@ -13,12 +14,6 @@ from priorscope._studies.job import TEST, TRAINING, Job
 from priorscope._studies.journal import Journal
 from priorscope._studies.outcome import Outcome
 from priorscope._studies.reliability import Doubt, doubts_about, note_on, note_on_run
-from priorscope._studies.scripts import (
-    comparison_script,
-    reproduction_script,
-    runs_script,
-    sweep_script,
-)
 from priorscope._studies.separate_chains import sample_separately
 from priorscope._studies.verdict import NO_VERDICT_YET, Ruling, still_sampling, verdict
 from priorscope._studies.weighing import evidence_from, evidence_jobs

@@ -1,0 +1,118 @@
+"""One report on several runs, side by side as the page shows them."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from priorscope._api.fitting import dataset_of
+from priorscope._api.frames import TableLike
+from priorscope._api.reports import Report
+from priorscope._api.result import Result
+from priorscope._api.run_reports import needs_priors, of_runs, plot_context, report_on
+from priorscope._api.studies import Results, named_runs
+from priorscope._colours import GREY
+from priorscope._data import Dataset
+from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._models import improving_fits
+from priorscope._plots import MAXIMUM_LIKELIHOOD, Fit
+from priorscope._runs import Snapshot
+from priorscope._settings import (
+    FIT_OPTIONS,
+    PLOT_OPTIONS,
+    ModelSettings,
+    PlotSettings,
+    by_field_name,
+    documenting,
+)
+from priorscope._studies import graded_colours
+
+_DATA_OPTIONS = {heading: FIT_OPTIONS[heading] for heading in ("Data", "Reading a file")}
+_NETWORK = ("hidden", "activation")
+
+
+def _estimate(data: Dataset, network: Mapping[str, Any]) -> Fit:
+    if not isinstance(network, Mapping):
+        raise PriorscopeError('maximum_likelihood must be a dict, such as {"hidden": 2}.')
+    for name in network:
+        if name not in _NETWORK:
+            raise unknown("setting of maximum_likelihood", name, _NETWORK)
+    settings = ModelSettings.picked_from(network)
+    (best,) = deque(improving_fits(data, settings.hidden, settings.activation), maxlen=1)
+    return Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY, estimate=best)
+
+
+def _fits(runs: Mapping[str, Snapshot], priors: Mapping[str, Snapshot], data: Dataset) -> list[Fit]:
+    """One for each name. A name that has only a prior's run is empty after the data."""
+    named = {name: runs.get(name) or priors[name] for name in (*runs, *priors)}
+    colours = graded_colours([run.model.settings for run in named.values()])
+    fits = []
+    for place, (name, run) in enumerate(named.items()):
+        key = f"run-{place}"
+        pin = None if run.model.data.digest == data.digest else key
+        settings = run.model.settings if name in runs else None
+        empty = Fit(key, name, colours[place], settings, pin=pin)
+        if not empty.showing(run).shares_axes(data):
+            raise PriorscopeError(
+                f"{quoted(name)} has other inputs or targets. Report on it apart."
+            )
+        fits.append(replace(empty.showing(runs.get(name)), prior=empty.showing(priors.get(name))))
+    return fits
+
+
+def _runs_alone(before_the_data: Mapping[str, Result]) -> dict[str, Snapshot]:
+    if not isinstance(before_the_data, Mapping):
+        raise PriorscopeError("before_the_data must be a dict of results, by name.")
+    priors = named_runs(before_the_data)
+    for name, run in priors.items():
+        if run.model.settings.data_weight:
+            raise PriorscopeError(
+                f"{quoted(name)} in before_the_data has seen the data. Fit it with data_weight=0."
+            )
+    return priors
+
+
+@documenting(PLOT_OPTIONS)
+def report(
+    results: Results,
+    *views: str,
+    data: TableLike | Result | None = None,
+    before_the_data: Mapping[str, Result] | None = None,
+    maximum_likelihood: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Report:
+    """As `Result.report`, with several runs in each figure. Exported scripts call it.
+
+    Args:
+        results: A list of results, or a dict of them by name. All need the same inputs and targets.
+        *views: Further views to include, as for `Result.report`.
+        data: The data that set the axes, as for `fit` and with its options for data. Or a result,
+            for its data. By default, the first result's.
+        before_the_data: The results' own models with `data_weight=0`, by name, for the views that
+            show a prior. By default they are sampled here.
+        maximum_likelihood: Add that fit, for a network such as {"hidden": 2, "activation": "tanh"}.
+        **options: Any of those below.
+    """
+    runs = named_runs(results)
+    priors = {} if before_the_data is None else _runs_alone(before_the_data)
+    edit = options.pop("edit", None)  # of the page, where it adds a tick for each case
+    has_table = not (data is None or isinstance(data, Result))
+    given = by_field_name(options, PLOT_OPTIONS | _DATA_OPTIONS if has_table else PLOT_OPTIONS)
+    if isinstance(data, Result):
+        dataset = data._dataset
+    elif data is not None:
+        dataset = dataset_of(data, given)
+    elif runs:
+        dataset = next(iter(runs.values())).model.data
+    else:
+        raise PriorscopeError("There is nothing to report on. Give at least one result.")
+    settings = PlotSettings.picked_from(given | {"edit": edit})
+    context = plot_context(dataset, settings, [*runs.values(), *priors.values()])
+    if needs_priors(["fit", *of_runs(views)], settings) and before_the_data is None:
+        for name, run in runs.items():
+            if prior := Result(run)._fit(with_prior=True).before_the_data.snapshot:
+                priors[name] = prior
+    fits = _fits(runs, priors, dataset)
+    if maximum_likelihood is not None:
+        fits.insert(0, _estimate(dataset, maximum_likelihood))
+    return report_on(fits, context, views)
