@@ -1,19 +1,33 @@
 """Lessons are Markdown files: a title, and then each step's text and its picture."""
 
+import difflib
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup
 
 from priorscope._errors import PriorscopeError, quoted
 
 MOST_STEPS = 100
+MOST_LESSONS = 200
+_MOST_BYTES = 1_000_000
+_MOST_LINES = 20_000
+_MOST_LINES_IN_PICTURE = 200
+_MOST_LETTERS_IN_STEP = 20_000
+_MOST_LETTERS_IN_TITLE = 1000
 FENCE = "picture"
+_FIELD = re.compile(r"\w+ *=")
+_MISQUOTED_FENCE = re.compile(rf"\s*[`´'’\"~]{{2,}} *{FENCE}\s*", re.IGNORECASE)
+# How like that word a fence's own must be to count as a slip, if it holds fields and if not.
+_LIKENESS_WITH_FIELDS = 0.6
+_LIKENESS_ALONE = 0.8
 # A lesson may be anyone's, and the page requests nothing from another host.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("image")
+_BLOCKS = MarkdownIt("commonmark", {"html": False}).disable("inline")  # which is far quicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +36,7 @@ class Step:
     fields: dict[str, str]  # of a link
     look_at: str  # the chart to bring into sight, and then the run if that matters
     line: int  # where its picture starts
+    lines: dict[str, int]  # of each field, and of look_at
 
     @property
     def html(self) -> Markup:
@@ -35,35 +50,71 @@ class Lesson:
 
 
 def _step(text: str, picture: str, line: int) -> Step:
-    fields: dict[str, str] = {}
-    for place, entry in enumerate(picture.split("\n"), start=line + 1):
-        name, equals, value = (each.strip() for each in entry.partition("="))
-        if entry.strip() and (not equals or name in fields):
-            raise PriorscopeError(f"Line {place} must be NAME = VALUE, with each name given once.")
-        fields |= {name: unquote(value)} if equals else {}
     if not text:
         raise PriorscopeError(f"The picture at line {line} has no text above it. Write some.")
-    return Step(text, fields, fields.pop("look_at", ""), line)
+    if len(text) > _MOST_LETTERS_IN_STEP:
+        raise PriorscopeError(
+            f"The text above line {line} has {len(text):,} characters, and the limit is "
+            f"{_MOST_LETTERS_IN_STEP:,}. Split the step."
+        )
+    entries = picture.removesuffix("\n").split("\n")
+    if len(entries) > _MOST_LINES_IN_PICTURE:
+        raise PriorscopeError(
+            f"The picture at line {line} has {len(entries):,} lines, and the limit is "
+            f"{_MOST_LINES_IN_PICTURE}. End it with ```"
+        )
+    fields: dict[str, str] = {}
+    lines: dict[str, int] = {}
+    for place, entry in enumerate(entries, start=line + 1):
+        if not entry.strip():
+            continue
+        name, equals, value = (part.strip() for part in entry.partition("="))
+        if not equals or name in fields:
+            raise PriorscopeError(f"Line {place} must be NAME = VALUE, with each name given once.")
+        fields[name] = unquote(value)
+        lines[name] = place
+    return Step(text, fields, fields.pop("look_at", ""), line, lines)
+
+
+def _mistyped_fence(token: Token, lines: list[str]) -> int | None:
+    """The line, from 1, at which this block seems to have been meant as a picture."""
+    if not token.map:
+        return None
+    first, end = token.map
+    if token.type in ("inline", "code_block"):
+        slips = (at for at in range(first, end) if _MISQUOTED_FENCE.fullmatch(lines[at]))
+        return next((at + 1 for at in slips), None)
+    if token.type != "fence":
+        return None
+    has_fields = bool(_FIELD.match(token.content))
+    words = token.info.casefold().split()
+    if not words:
+        return first + 1 if has_fields else None
+    least = _LIKENESS_WITH_FIELDS if has_fields else _LIKENESS_ALONE
+    return first + 1 if difflib.get_close_matches(FENCE, words[:1], cutoff=least) else None
 
 
 def parse_lesson(source: str) -> Lesson:
-    lines, tokens, steps = source.split("\n"), _MARKDOWN.parse(source), []
+    lines = source.split("\n")
+    if len(lines) > _MOST_LINES:
+        raise PriorscopeError(f"It has {len(lines):,} lines, and the limit is {_MOST_LINES:,}.")
+    tokens = _BLOCKS.parse(source)
     if not (tokens and tokens[0].tag == "h1" and tokens[0].map and tokens[1].content):
         raise PriorscopeError("It must begin with a title, as in: # My lesson")
+    if len(tokens[1].content) > _MOST_LETTERS_IN_TITLE:
+        raise PriorscopeError(
+            f"Its title is over the limit of {_MOST_LETTERS_IN_TITLE:,} characters. Shorten it."
+        )
     start = tokens[0].map[1]
+    steps = []
     for token in tokens:
         if token.type == "fence" and token.info.strip() == FENCE and token.map:
             text = "\n".join(lines[start : token.map[0]]).strip()
             steps.append(_step(text, token.content, token.map[0] + 1))
             start = token.map[1]
-        elif (
-            token.type == "fence"
-            and token.map
-            and re.match(r"\w+ *=", token.content)
-            and not token.info
-        ):
+        elif line := _mistyped_fence(token, lines):
             raise PriorscopeError(
-                f"Line {token.map[0] + 1} seems to start a picture. Write ```{FENCE}"
+                f"Line {line} seems to start a picture. Write exactly ```{FENCE}, with no indent."
             )
     if not steps or "".join(lines[start:]).strip():
         raise PriorscopeError(
@@ -76,6 +127,10 @@ def parse_lesson(source: str) -> Lesson:
 
 def read_lesson(file: Path) -> Lesson:
     try:
+        if file.stat().st_size > _MOST_BYTES:
+            raise PriorscopeError(f"It is over the limit of {_MOST_BYTES:,} bytes. Split it.")
+        if not file.is_file():  # a pipe or a device has no size, and may never end
+            raise PriorscopeError("It is not an ordinary file.")
         return parse_lesson(file.read_text("utf-8-sig"))
     except UnicodeError:
         raise PriorscopeError("It is not in UTF-8. Save it so.") from None
