@@ -55,11 +55,10 @@ def test_importance_recovers_it_with_the_noise_inputs_last(network):
     found = network.importance()["y"]
     assert found.index[0] == "a" and set(found.index[-2:]) == {"noise", "echo"}
     steps = TABLE["kind"].map(STEPS).to_numpy()
-    pairs = (steps[:, None] - steps)[KIND[:, None] != KIND]
     squares = {
         "a": np.mean((3 / np.cosh(A) ** 2) ** 2) * A.var(),
         "b": 0.64 * B.var(),
-        "kind": np.mean(pairs**2),
+        "kind": steps.var(),
     }
     assert is_within(found.iloc[:3], np.sqrt(found.index[:3].map(squares)))
     assert found["upper"].iloc[3:].max() < 0.1

@@ -42,7 +42,7 @@ from priorscope._analysis.curves import (
     noise_multiple,
 )
 from priorscope._analysis.disagreement import Disagreement, disagreement
-from priorscope._analysis.effects import Effect, importance_of, importance_sentence
+from priorscope._analysis.effects import Effect, effects_in
 from priorscope._analysis.evidence import Evidence, climb, combined, replicates_needed
 from priorscope._analysis.folds import assign_folds, corrected_k_fold
 from priorscope._analysis.following import Answer, Followed, InScenarios, followed_in
@@ -51,16 +51,17 @@ from priorscope._analysis.hyperparameters import (
     hyperparameter_row,
     hyperparameters_of,
 )
+from priorscope._analysis.importance import Importance
 from priorscope._analysis.misfit import COVERAGE_LEVELS, Checks, coverage
 from priorscope._analysis.scoring import Scores, pareto_limit, score_leaving_one_out, score_new_rows
 from priorscope._analysis.sensitivity import (
     NOTABLE_SHIFT,
     POWERS,
-    Diagnosis,
+    Response,
     Sensitivity,
     sensitivities,
-    sensitivity_sentence,
 )
+from priorscope._analysis.sensitivity_words import most_moved, sensitivity_sentence
 from priorscope._analysis.slices import Axis, anchor, grid, held_note
 from priorscope._analysis.what_if import draws_for_effects
-from priorscope._analysis.wording import chance, interval, with_interval
+from priorscope._analysis.wording import chance, hedged, interval, with_interval

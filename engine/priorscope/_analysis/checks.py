@@ -5,22 +5,47 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from priorscope._analysis.bands import mean_prediction
+from priorscope._analysis.effect_points import level_of_each_row
 from priorscope._analysis.scoring import pareto_limit, smoothed_log_weights
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._data import Rows
-from priorscope._models import Model
+from priorscope._data import Dataset, Rows
+from priorscope._models import Forecast, Model
 
-BELOW_ZERO = "share below zero"
 _MOST_CHECKED_ROWS = 2000
-_OUTCOMES_FOR_PIT, _VALUES_AT_ONCE = 1000, 2_000_000
+_SURELY_CHECKED = 30  # rows of each group and level, in up to half of the sample
+_OUTCOMES_FOR_PIT = 1000
+_VALUES_AT_ONCE = 2_000_000
+_DRAWS_FOR_FITTED = 200
+_COARSEST_ROUNDING = 2.5  # median distances of an outcome from its prediction
 
 
-def checked_rows(model: Model) -> slice:
-    return slice(None, None, -(-len(model.data.train) // _MOST_CHECKED_ROWS))
+def checked_rows(data: Dataset) -> Ints:
+    """The places of all the training rows, or of a random sample that leaves no group out."""
+    train = data.train
+    if len(train) <= _MOST_CHECKED_ROWS:
+        return np.arange(len(train))
+    order = np.random.default_rng(0).permutation(len(train))
+    ranks = _ranks_within(train.groups[order])
+    for name in data.coding.labelled:
+        levels = level_of_each_row(train.inputs[:, data.coding.places(name)])
+        ranks = np.minimum(ranks, _ranks_within(levels[order]))
+    first = np.argsort(ranks, kind="stable")[: _MOST_CHECKED_ROWS // 2]
+    is_left_to_chance = np.ones(len(train), dtype=np.bool_)
+    is_left_to_chance[first[ranks[first] < _SURELY_CHECKED]] = False
+    return np.sort(order[np.argsort(is_left_to_chance, kind="stable")[:_MOST_CHECKED_ROWS]])
 
 
-def replicated(model: Model, draws: Floats, chosen: slice, rng: Generator) -> Floats:
+def _ranks_within(groups: Ints) -> Ints:
+    """For each row, how many earlier rows are in its group."""
+    order = np.argsort(groups, kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return ranks
+
+
+def replicated(model: Model, draws: Floats, chosen: slice | Ints, rng: Generator) -> Floats:
     """New outcomes for some training rows, as (rows, outputs, draws)."""
     rows = model.data.train[chosen]
     if model.holds_function:
@@ -39,18 +64,24 @@ class HeldOut:
     means: Floats  # (rows, outputs)
     pit: Floats  # (rows, outputs): the chance of a lower outcome, with ties split at random
     unreliable: int  # rows that sway the fit too much to be left out by reweighting
+    fitted: Floats  # (rows, outputs): the means with no row left out
 
 
-def held_out(model: Model, draws: Floats) -> HeldOut:
+def held_out(model: Model, draws: Floats, places: Ints) -> HeldOut:
     """`draws` is (chains, draws, width). For classes, every column of the PIT is the same."""
-    flat, rng = draws.reshape(-1, draws.shape[-1]), np.random.default_rng(0)
-    train, power = model.data.train, model.settings.data_weight
-    places = range(len(train))[checked_rows(model)]
+    flat = draws.reshape(-1, draws.shape[-1])
+    rng = np.random.default_rng(0)
+    train = model.data.train
+    power = model.settings.data_weight
+    rounding = _rounding(model)
     step = max(1, _VALUES_AT_ONCE // (len(flat) * len(model.data.output_names)))
-    means, pits, unreliable = [], [], 0
-    for part in (places[start : start + step] for start in range(0, len(places), step)):
+    means = []
+    pits = []
+    unreliable = 0
+    for start in range(0, len(places), step):
         stop_if_cancelled()
-        rows = train[chosen := slice(part.start, part.stop, part.step)]
+        chosen = places[start : start + step]
+        rows = train[chosen]
         forecast = model.forecast_own_rows(flat, chosen) if power else model.forecast(flat, rows)
         log_weights, pareto_k = smoothed_log_weights(forecast.log_densities, power, len(draws))
         weights = np.exp(log_weights)[:, None]
@@ -58,51 +89,54 @@ def held_out(model: Model, draws: Floats) -> HeldOut:
         means.append((weights * forecast.means).sum(axis=-1))
         unreliable += int((pareto_k > pareto_limit(len(flat))).sum())
         if model.likelihood.is_categorical:
-            up_to, own = (
-                (each * rows.outputs).sum(axis=1) for each in (means[-1].cumsum(axis=1), means[-1])
-            )
-            pits.append(
-                np.broadcast_to((up_to - rng.random(len(rows)) * own)[:, None], rows.outputs.shape)
-            )
-            continue
-        ties, observed, shares = rng.random((*rows.outputs.shape, 1)), rows.outputs[..., None], []
-        for _ in range(-(-_OUTCOMES_FOR_PIT // len(flat))):
-            outcomes = model.replicate(flat, rows, forecast, rng)
-            shares.append(
-                (weights * ((outcomes < observed) + ties * (outcomes == observed))).sum(axis=-1)
-            )
-        pits.append(np.mean(shares, axis=0))
+            pits.append(_pit_of_classes(rows, means[-1], rng))
+        else:
+            pits.append(_pit_of_numbers(model, flat, rows, forecast, weights, rounding, rng))
+    rows = train[places]
     pit = np.concatenate(pits).clip(0, 1)
-    return HeldOut(train[checked_rows(model)], np.concatenate(means), pit, unreliable)
+    few_draws = flat[:: -(-len(flat) // _DRAWS_FOR_FITTED)]
+    fitted = mean_prediction(model, few_draws, rows.inputs)
+    return HeldOut(rows, np.concatenate(means), pit, unreliable, fitted)
 
 
-@dataclass(frozen=True, eq=False)
-class Statistic:
-    """A figure of the real data, and of each replicated data set."""
-
-    name: str
-    observed: float
-    replicated: Floats
-
-    @property
-    def p_value(self) -> float:
-        """The smaller tail."""
-        below, above = (
-            np.mean(self.replicated <= self.observed),
-            np.mean(self.replicated >= self.observed),
-        )
-        return float(min(below, above))
+def _rounding(model: Model) -> Floats:
+    """For each target with ties, the smallest gap between its values. Counts are exact."""
+    outputs = model.data.train.outputs
+    gaps = np.zeros(outputs.shape[1])
+    if model.likelihood.has_residuals:
+        for output, column in enumerate(outputs.T):
+            values = np.unique(column)
+            if 1 < len(values) < len(column):
+                gaps[output] = np.diff(values).min()
+    return gaps
 
 
-def statistics(observed: Floats, replicates: Floats, is_categorical: bool) -> list[Statistic]:
-    """Of one output, which is (rows,) and (rows, draws)."""
-    both = np.column_stack([observed, replicates])
-    figures = {"share of cases": both.mean(axis=0)}
-    if not is_categorical:
-        figures = {"mean": both.mean(axis=0), "standard deviation": both.std(axis=0)}
-        figures |= {"lowest value": both.min(axis=0), "highest value": both.max(axis=0)}
-        if (replicates % 1 == 0).all():
-            figures["share of zeros"] = np.mean(both == 0, axis=0)
-        elif observed.min() >= 0:
-            figures[BELOW_ZERO] = np.mean(both < 0, axis=0)
-    return [Statistic(name, float(each[0]), each[1:]) for name, each in figures.items()]
+def _pit_of_classes(rows: Rows, probabilities: Floats, rng: Generator) -> Floats:
+    up_to = (probabilities.cumsum(axis=1) * rows.outputs).sum(axis=1)
+    own = (probabilities * rows.outputs).sum(axis=1)
+    return np.broadcast_to((up_to - rng.random(len(rows)) * own)[:, None], rows.outputs.shape)
+
+
+def _pit_of_numbers(
+    model: Model,
+    draws: Floats,
+    rows: Rows,
+    forecast: Forecast,
+    weights: Floats,
+    rounding: Floats,
+    rng: Generator,
+) -> Floats:
+    """A rounded outcome is spread over all that rounds to it, unless that is most of the noise."""
+    chances = rng.random((*rows.outputs.shape, 1))
+    observed = rows.outputs[..., None]
+    if rounding.any():
+        errors = model.replicate(draws, rows, forecast, rng) - forecast.means
+        typical = np.median(np.abs(errors[..., :: -(-len(draws) // 100)]), axis=(0, 2))
+        gaps = np.where(rounding < _COARSEST_ROUNDING * typical, rounding, 0)
+        observed = observed + gaps[:, None] * (chances - 0.5)
+    shares = []
+    for _ in range(-(-_OUTCOMES_FOR_PIT // len(draws))):
+        outcomes = model.replicate(draws, rows, forecast, rng)
+        is_lower = (outcomes < observed) + chances * (outcomes == observed)
+        shares.append((weights * is_lower).sum(axis=-1))
+    return np.asarray(np.mean(shares, axis=0))

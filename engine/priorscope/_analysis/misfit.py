@@ -1,39 +1,36 @@
 """Judge a model's checks, and name each way in which it fails them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, chdtrc, kolmogorov, ndtr
+from scipy.special import betaincinv, kolmogorov, ndtr
 
-from priorscope._analysis.checks import (
+from priorscope._analysis.check_bins import Along, Kind, along_columns, along_prediction, least_even
+from priorscope._analysis.check_figures import (
     BELOW_ZERO,
-    HeldOut,
+    EXTREMES,
+    SIGNIFICANCE,
     Statistic,
-    checked_rows,
-    held_out,
-    replicated,
+    first_missed,
     statistics,
 )
-from priorscope._analysis.wording import figure
-from priorscope._arrays import Floats, Ints
+from priorscope._analysis.checks import HeldOut, checked_rows, held_out, replicated
+from priorscope._analysis.prior_checks import Flag, near_certain_prior, prior_flags
+from priorscope._analysis.wording import figure, hedged
+from priorscope._arrays import Floats
 from priorscope._data import Dataset
 from priorscope._models import Model
+from priorscope._settings import RESIDUALS
 
 COVERAGE_LEVELS = (0.5, 0.8, 0.95)
-_SIGNIFICANCE = 0.002  # of each test, so that together they rarely flag a true model
-_BINS, _FEWEST_IN_BIN = 5, 5
-_REPLICATES, _SHOWN_REPLICATES = 500, 20
-_FEWEST_NEGATIVE, _LEAST_NEGATIVE_SHARE = 3, 0.005  # in a replicated data set
+_REPLICATES = 500
+_SHOWN_REPLICATES = 20
+_FEWEST_NEGATIVE = 3  # in a replicated data set
+_LEAST_NEGATIVE_SHARE = 0.005
+_RARELY_ALL_POSITIVE = 0.02  # of the replicated data sets
 _LEAST_BRIER_EXCESS = 0.02
-_WIDEST_PRIOR = 10  # times the data's range
-
-
-class Flag(NamedTuple):
-    name: str
-    output: int
-    sentence: str
 
 
 class Coverage(NamedTuple):
@@ -52,6 +49,8 @@ def coverage(pit: Floats, level: float) -> Coverage:
 
 @dataclass(frozen=True, eq=False)
 class Checks:
+    """A model's predictions set against its data, and each misfit that this shows."""
+
     is_prior: bool
     held_out: HeldOut
     replicates: Floats  # (rows, outputs, a few)
@@ -61,201 +60,166 @@ class Checks:
     @classmethod
     def of(cls, model: Model, draws: Floats) -> "Checks":
         """`draws` is (chains, draws, width)."""
-        data, held, flat = model.data, held_out(model, draws), draws.reshape(-1, draws.shape[-1])
+        data = model.data
+        places = checked_rows(data)
+        held = held_out(model, draws, places)
+        flat = draws.reshape(-1, draws.shape[-1])
         some = flat[:: -(-len(flat) // _REPLICATES)]
-        replicates = replicated(model, some, checked_rows(model), np.random.default_rng(0))
+        replicates = replicated(model, some, places, np.random.default_rng(0))
         figures = [
-            statistics(observed, replicates[:, output], model.likelihood.is_categorical)
+            statistics(model, observed, replicates[:, output])
             for output, observed in enumerate(held.rows.outputs.T)
         ]
-        is_prior, flags = model.settings.data_weight == 0, []
+        is_prior = model.settings.data_weight == 0
+        columns = [] if is_prior else along_columns(data, held)
+        flags: list[Flag] = []
+        if is_prior and model.likelihood.is_categorical:
+            flags += near_certain_prior(model, some, held.rows)
         for output in data.distinct_outputs:
-            found = [*_impossible_values(data, output, figures[output], len(held.rows))]
+            own = figures[output]
+            flags += _impossible_values(model, output, own, len(held.rows))
             if is_prior:
-                found += _of_the_prior(model, output, held, replicates[:, output], figures[output])
-            elif model.likelihood.is_categorical:
-                found += _of_classes(data, output, held)
+                observed = held.rows.outputs[:, output]
+                flags += prior_flags(model, output, observed, replicates[:, output], own)
+                continue
+            candidates = columns + along_prediction(data, held, output)
+            if model.likelihood.is_categorical:
+                flags += _of_classes(model, output, held, candidates)
             else:
-                found += _of_numbers(model, output, held, figures[output])
-            flags += [Flag(name, output, sentence) for name, sentence in found]
+                flags += _of_numbers(model, output, held, candidates, own)
         shown = replicates[..., :: -(-len(some) // _SHOWN_REPLICATES)].copy()
         return cls(is_prior, held, shown, figures, flags)
 
-    def sentence(self, data: Dataset) -> str:
-        held, rows = self.held_out, len(self.held_out.rows)
-        rough = (
-            f" Leave-one-out is rough for {held.unreliable} of {rows:,} rows."
-            if held.unreliable
-            else ""
-        )
-        if self.flags:
-            return " ".join(dict.fromkeys(each.sentence for each in self.flags)) + rough
+    def sentence(self, data: Dataset, doubts: Sequence[str]) -> str:
+        """The verdict. Any `doubts` about the run go in each finding."""
+        sentences = []
+        for flag in self.flags:
+            sentences += [hedged(flag.sentence, doubts), flag.remedy]
+        if not self.flags:
+            sentences += [hedged(finding, doubts) for finding in self._all_is_well(data)]
+        if unreliable := self.held_out.unreliable:
+            rows = len(self.held_out.rows)
+            sentences.append(f"Leave-one-out is rough for {unreliable} of {rows:,} rows.")
+        return " ".join(dict.fromkeys(filter(None, sentences)))
+
+    def _all_is_well(self, data: Dataset) -> Iterator[str]:
         if self.is_prior:
-            return "The prior expects data like these."
-        if data.likelihood.is_categorical:
-            return f"No misfit was found: held-out rows occur about as often as predicted.{rough}"
-        covered = f"{coverage(held.pit.ravel(), 0.95).share:.0%} of held-out rows"
-        return f"No misfit was found, and the 95% intervals cover {covered}.{rough}"
+            yield "The prior expects data like these."
+        elif data.likelihood.is_categorical:
+            yield "No misfit was found: held-out rows occur about as often as predicted."
+        else:
+            covered = f"{coverage(self.held_out.pit.ravel(), 0.95).share:.0%}"
+            yield f"No misfit was found, and the 95% intervals cover {covered} of held-out rows."
+        for output, figures in enumerate(self.statistics):
+            for extreme in figures:
+                if extreme.name in EXTREMES and extreme.is_missed:
+                    yield (
+                        f"The {extreme.name} of {data.output_label(output)}, "
+                        f"{figure(extreme.observed)}, lies far out, but Student-t residuals "
+                        "absorb such values."
+                    )
 
 
-Found = Iterator[tuple[str, str]]
-
-
-def _impossible_values(data: Dataset, output: int, figures: list[Statistic], rows: int) -> Found:
-    lowest = data.train.outputs[:, output].min()
-    share = max(each.replicated.mean() * (each.name == BELOW_ZERO) for each in figures)
-    if lowest >= 0 and share >= max(_LEAST_NEGATIVE_SHARE, _FEWEST_NEGATIVE / rows):
+def _impossible_values(
+    model: Model, output: int, figures: list[Statistic], rows: int
+) -> Iterator[Flag]:
+    lowest = model.data.train.outputs[:, output].min()
+    negatives = next((figure for figure in figures if figure.name == BELOW_ZERO), None)
+    if lowest < 0 or negatives is None:
+        return
+    share = negatives.replicated.mean()
+    if share < max(_LEAST_NEGATIVE_SHARE, _FEWEST_NEGATIVE / rows):
+        return
+    sentence = (
+        f"{model.data.output_label(output)} is never negative, but {100 * share:.2g}% of its "
+        "simulated outcomes are below zero."
+    )
+    if model.settings.data_weight == 0:
+        yield Flag("below-zero", sentence, "The data may well correct that.")
+    elif negatives.p_value < _RARELY_ALL_POSITIVE:  # or the data could be positive by chance
         remedy = "Try its logarithm." if lowest > 0 else "If it holds counts, fit it as counts."
-        fault = f"{100 * share:.2g}% of its simulated outcomes are below zero"
-        yield "below-zero", f"{data.output_label(output)} is never negative, but {fault}. {remedy}"
+        yield Flag("below-zero", sentence, remedy)
 
 
-def _of_the_prior(
-    model: Model, output: int, held: HeldOut, replicates: Floats, figures: list[Statistic]
-) -> Found:
-    data, is_log = model.data, model.settings.transform == "log"
-    label, observed = data.output_label(output), held.rows.outputs[:, output]
-    low, high = np.quantile(replicates, [0.025, 0.975])
-    expects = f"The prior expects {label} from {figure(low)} to {figure(high)}"
-    if data.likelihood.is_categorical:
-        lopsided = np.mean(np.abs(figures[0].replicated - 0.5) > 0.49)
-        if lopsided > 0.5:
-            yield (
-                "wide-prior",
-                (
-                    f"In {lopsided:.0%} of the prior's data sets, the class "
-                    f"{data.output_names[output]} is all but absent or all but alone."
-                ),
-            )
-    else:
-        expected, seen = (
-            np.ptp(np.log(each) if is_log else each) for each in ([low, high], observed)
-        )
-        if expected > _WIDEST_PRIOR * seen > 0:
-            ratio = f"{figure(expected / seen)} times the data's range{' in logs' * is_log}"
-            yield "wide-prior", f"{expects}, which is {ratio}. A narrower prior may suit."
-    for each in figures:
-        if each.p_value < _SIGNIFICANCE and each.name != BELOW_ZERO:
-            yield (
-                "prior-excludes-data",
-                f"The prior hardly allows the {each.name} of {label}, {figure(each.observed)}.",
-            )
-            return
+def _significance(model: Model) -> float:
+    return SIGNIFICANCE / len(model.data.distinct_outputs)
 
 
-class _Along(NamedTuple):
-    """Rows in bins along one variable."""
-
-    name: str
-    x: Floats
-    bins: Ints
-
-    def means(self, values: Floats) -> Floats:
-        return np.bincount(self.bins, values) / np.bincount(self.bins)
-
-    def place(self, data: Dataset, chosen: np.intp) -> str:
-        own = self.x[self.bins == chosen]
-        ends = dict.fromkeys(data.coding.spell(self.name, each) for each in (own.min(), own.max()))
-        return f"{self.name} is {' to '.join(ends)}"
-
-
-def _binned(data: Dataset, output: int, held: HeldOut) -> list[_Along]:
-    variables = dict(zip(data.input_names, held.rows.inputs.T, strict=True))
-    # A level curve's held-out predictions vary only with the row left out, and so with its error.
-    if held.means[:, output].std() > 0.3 * held.rows.outputs[:, output].std():
-        variables["the prediction"] = held.means[:, output]
-    found = []
-    for name, x in variables.items():
-        edges = np.quantile(x, np.arange(1, _BINS) / _BINS)
-        _, bins, counts = np.unique(
-            np.searchsorted(edges, x), return_inverse=True, return_counts=True
-        )
-        if len(counts) > 1 and np.median(counts) >= _FEWEST_IN_BIN:
-            found.append(_Along(name, x, bins))
-    return found
-
-
-def _uneven(candidates: list[_Along], errors: Floats, variances: Floats) -> _Along | None:
-    """That along which errors with no mean are the least even, if chance cannot explain it."""
-
-    def p_value(along: _Along) -> float:
-        sums, spreads = np.bincount(along.bins, errors), np.bincount(along.bins, variances)
-        return float(chdtrc(len(sums), (sums**2 / spreads.clip(1e-12)).sum()))
-
-    worst = min(candidates, key=p_value, default=None)
-    return worst if worst and p_value(worst) * len(candidates) < _SIGNIFICANCE else None
-
-
-def _missed_pattern(data: Dataset, output: int, along: _Along, errors: Floats) -> tuple[str, str]:
-    worst = np.abs(means := along.means(errors)).argmax()
-    fault = "too low" if means[worst] > 0 else "too high"
-    return "missed-pattern", (
-        f"The prediction of {data.output_label(output)} is {fault} "
-        f"where {along.place(data, worst)}. Try more units, or a wider prior."
+def _missed_pattern(model: Model, output: int, along: Along, errors: Floats) -> Flag:
+    means = along.means(errors)
+    worst = max(along.extremes(errors), key=lambda chosen: abs(means[chosen]))
+    remedy = "Try more hidden units." if model.settings.uses("hidden") else "Try a wider prior."
+    if along.kind is Kind.GROUPS and along.name not in model.data.coding.sources:
+        remedy = f"Try {along.name} as an input."
+    return Flag(
+        "missed-pattern",
+        f"The prediction of {model.data.output_label(output)} is too "
+        f"{'low' if means[worst] > 0 else 'high'} where {along.place(worst)}.",
+        remedy,
     )
 
 
-def _of_classes(data: Dataset, output: int, held: HeldOut) -> Found:
+def _uneven_noise(model: Model, output: int, along: Along, depths: Floats) -> Flag:
+    residual = RESIDUALS[model.settings.residual]
+    remedy = ""
+    if model.likelihood.has_residuals and not residual.varies:
+        by_group = along.kind is not Kind.NUMBER and not residual.grouped
+        remedy = f"Try residuals by group, for {along.name}." if by_group else "Try varying noise."
+    quietest, noisiest = along.extremes(depths)
+    return Flag(
+        "uneven-noise",
+        f"The noise in {model.data.output_label(output)} is not as modelled: it is smaller where "
+        f"{along.place(quietest)} than where {along.place(noisiest)}.",
+        remedy,
+    )
+
+
+def _of_classes(
+    model: Model, output: int, held: HeldOut, candidates: list[Along]
+) -> Iterator[Flag]:
     chances = held.means[:, output]
     errors = held.rows.outputs[:, output] - chances
     # One surprise is no pattern, however sure the model was.
     variances = np.maximum(chances * (1 - chances), errors**2 / 4)
-    if along := _uneven(_binned(data, output, held), errors, variances):
-        yield _missed_pattern(data, output, along, errors)
+    if along := least_even(candidates, errors, variances, _significance(model)):
+        yield _missed_pattern(model, output, along, errors)
     # Spiegelhalter's test: the Brier score, less what these probabilities lead one to expect.
-    excess, spread = errors @ (1 - 2 * chances), np.sqrt(variances @ (1 - 2 * chances) ** 2)
-    if (
-        abs(excess) > _LEAST_BRIER_EXCESS * len(errors)
-        and 2 * ndtr(-abs(excess) / spread) < _SIGNIFICANCE
-    ):
+    excess = errors @ (1 - 2 * chances)
+    spread = np.sqrt(variances @ (1 - 2 * chances) ** 2)
+    is_large = abs(excess) > _LEAST_BRIER_EXCESS * len(errors)
+    if is_large and 2 * ndtr(-abs(excess) / spread) < _significance(model):
         kind = "sure" if excess > 0 else "cautious"
-        yield "miscalibrated", f"{data.output_label(output)} is too {kind} on held-out rows."
+        label = model.data.output_label(output)
+        yield Flag("miscalibrated", f"{label} is too {kind} on held-out rows.")
 
 
-def _of_numbers(model: Model, output: int, held: HeldOut, figures: list[Statistic]) -> Found:
-    data, pit = model.data, held.pit[:, output]
-    label, candidates, depth = (
-        data.output_label(output),
-        _binned(data, output, held),
-        np.abs(pit - 0.5),
-    )
-    if along := _uneven(candidates, depth - depth.mean(), np.full(len(pit), depth.var())):
-        means, can_vary = along.means(depth), model.likelihood.has_residuals
-        remedy = " Try varying noise." if can_vary and model.settings.residual != "varying" else ""
-        yield (
-            "uneven-noise",
-            (
-                f"The noise in {label} is not as modelled: it is smaller where "
-                f"{along.place(data, means.argmin())} than where "
-                f"{along.place(data, means.argmax())}.{remedy}"
-            ),
-        )
-    if along := _uneven(candidates, pit - pit.mean(), np.full(len(pit), pit.var())):
-        yield _missed_pattern(data, output, along, pit - pit.mean())
-    if min(map(_p_of_uniform, (pit, 2 * depth))) < _SIGNIFICANCE / 2:
-        sharing = (
-            " The targets share one σ, so try them apart."
-            if len(data.target) > 1 and model.likelihood.has_residuals
-            else ""
-        )
-        half, most = (coverage(pit, level).share for level in (0.5, 0.95))
-        yield (
+def _of_numbers(
+    model: Model, output: int, held: HeldOut, candidates: list[Along], figures: list[Statistic]
+) -> Iterator[Flag]:
+    data = model.data
+    label = data.output_label(output)
+    pit = held.pit[:, output]
+    depth = np.abs(pit - 0.5)
+    for values, flag in (depth, _uneven_noise), (pit, _missed_pattern):
+        centred = values - values.mean()
+        variances = np.full(len(pit), values.var())
+        if along := least_even(candidates, centred, variances, _significance(model)):
+            yield flag(model, output, along, centred)
+    if min(_p_of_uniform(pit), _p_of_uniform(2 * depth)) < _significance(model) / 2:
+        shares_sigma = len(data.target) > 1 and model.likelihood.has_residuals
+        yield Flag(
             "miscalibrated",
-            (
-                f"The errors of {label} do not have the predicted shape: its 50% intervals cover "
-                f"{half:.0%} of held-out rows, and its 95% intervals {most:.0%}.{sharing}"
-            ),
+            f"The errors of {label} do not have the predicted shape: its 50% intervals cover "
+            f"{coverage(pit, 0.5).share:.0%} of held-out rows, and its 95% intervals "
+            f"{coverage(pit, 0.95).share:.0%}.",
+            "The targets share one σ, so try them apart." if shares_sigma else "",
         )
-    for each in figures:
-        if each.p_value < _SIGNIFICANCE and each.name != BELOW_ZERO:
-            yield (
-                "unmatched-statistic",
-                (
-                    f"The {each.name} of {label} is {figure(each.observed)}, but about "
-                    f"{figure(np.median(each.replicated))} in replicated data."
-                ),
-            )
-            return
+    if missed := first_missed(figures):
+        yield Flag(
+            "unmatched-statistic",
+            f"The {missed.name} of {label} is {figure(missed.observed)}, but about "
+            f"{figure(np.median(missed.replicated))} in replicated data.",
+        )
 
 
 def _p_of_uniform(values: Floats) -> float:

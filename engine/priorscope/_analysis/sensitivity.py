@@ -5,7 +5,7 @@ tried too, by leaving out the draws nearest to it.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
@@ -14,55 +14,88 @@ import numpy as np
 from scipy.special import softmax, stdtrit
 
 from priorscope._analysis.arviz import array_stats
+from priorscope._analysis.effects import effect_draws
 from priorscope._analysis.following import EffectSize, Followed
 from priorscope._analysis.scoring import in_batches, pareto_limit, smoothed_log_weights
-from priorscope._analysis.wording import with_error
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._models import Model
 
 POWERS = (0.8, 1.25)  # of the prior, at which means are given
+NOTABLE_SHIFT = 0.3  # standard deviations for each doubling: about the authors' distance of 0.05
+INTERVAL_REACH = 1.645  # standard deviations, from the mean to either end of a 90% interval
 _NEAR_ONE = (0.99, 1.01)
-_NOTABLE_DISTANCE = 0.05  # the authors' threshold
-NOTABLE_SHIFT = 0.3  # standard deviations for each doubling, which is about the same
-_TIGHTEST_BOUND, _FEWEST_KEPT = 0.8, 0.25
+_TIGHTEST_BOUND = 0.8
+_FEWEST_KEPT = 0.25
 _FALSE_ALARMS = 0.01
+_CONFLICTING_GAP = 3  # standard errors, between the prior's centre and the data's
+_SMALLEST_SHARE = 0.15  # of the precision, that the prior or the data are taken to give
 
 
 class Diagnosis(StrEnum):
     CONFLICT = "prior-data conflict"
     WEAK_DATA = "strong prior, weak data"
-    PRIOR = "sensitive to the prior"  # where the likelihood cannot be scaled
+    PRIOR = "sensitive to the prior"
     BOUND = "sensitive to the bound"
     UNCLEAR = "too few draws to tell"
     NONE = "none found"
 
 
-class Response(NamedTuple):
-    """How a quantity's posterior moves as a power, or the bound, doubles."""
+class Movement(NamedTuple):
+    """A change in posterior standard deviations, as a power or the bound doubles."""
 
-    shift: float  # of its mean, in its standard deviations
-    error: float  # the Monte Carlo error of that
-    widening: float  # of its standard deviation, as a share
-    is_real: bool  # whether either change is beyond Monte Carlo error
-    distance: float = math.nan  # the cumulative Jensen-Shannon distance
+    size: float
+    error: float  # from Monte Carlo
+    is_real: bool  # whether it is beyond that error
 
     @property
-    def size(self) -> float:
-        return max(abs(self.shift), abs(self.widening)) * self.is_real
+    def is_notable(self) -> bool:
+        return self.is_real and abs(self.size) > NOTABLE_SHIFT
 
     @property
     def is_unclear(self) -> bool:
-        """Whether Monte Carlo error could be hiding a notable shift."""
-        return not self.is_real and max(abs(self.shift), self.error) + self.error > NOTABLE_SHIFT
+        """Whether Monte Carlo error could have made a notable change, or could be hiding one."""
+        return not self.is_real and max(abs(self.size), self.error) + self.error > NOTABLE_SHIFT
 
 
-UNKNOWN = Response(math.nan, math.nan, math.nan, False)
+class Response(NamedTuple):
+    """How a quantity's posterior moves as a power, or the bound, doubles."""
+
+    shift: Movement  # of its mean
+    stretch: Movement  # of each end of its 90% interval, away from the mean
+    distance: float = math.nan  # the cumulative Jensen-Shannon distance
+
+    @property
+    def notable_size(self) -> float:
+        """That of its larger notable movement, or zero."""
+        return max(abs(move.size) if move.is_notable else 0 for move in (self.shift, self.stretch))
+
+    @property
+    def gap(self) -> float:
+        """At least how many standard errors apart the prior and the data are, if both are normal.
+
+        If the prior gives a share s of the precision, doubling its power shifts the mean by
+        log(2) √(s (1 − s)) times that gap, and shrinks the standard deviation by log(2) s / 2.
+        """
+        margins = np.array([2, -2]) * self.stretch.error
+        shares = -(self.stretch.size + margins) / (INTERVAL_REACH * math.log(2) / 2)
+        share = np.clip(np.clip(0.5, *shares), _SMALLEST_SHARE, 1 - _SMALLEST_SHARE)
+        shift = abs(self.shift.size) - 2 * self.shift.error
+        return float(shift / (math.log(2) * math.sqrt(share * (1 - share))))
+
+    @property
+    def is_unclear(self) -> bool:
+        return self.shift.is_unclear or self.stretch.is_unclear
+
+
+UNKNOWN = Response(*[Movement(math.nan, math.nan, False)] * 2)
 
 
 @dataclass(frozen=True)
 class Sensitivity:
+    """How one quantity depends on the prior, the likelihood and the bound."""
+
     kind: str  # "prediction", "effect" or "followed"
     label: str
     output: int
@@ -75,15 +108,34 @@ class Sensitivity:
 
     @property
     def diagnosis(self) -> Diagnosis:
-        if self.prior.is_real and self.prior.distance > _NOTABLE_DISTANCE:
-            if self.likelihood is UNKNOWN:
-                return Diagnosis.PRIOR
-            is_informed = self.likelihood.distance > _NOTABLE_DISTANCE
-            return Diagnosis.CONFLICT if is_informed else Diagnosis.WEAK_DATA
-        if self.bound.size > NOTABLE_SHIFT:
+        """It rests on the movements that the view draws, so that words and plot agree."""
+        if self.prior.notable_size:
+            return self._of_the_prior
+        if self.bound.notable_size:
             return Diagnosis.BOUND
         is_unclear = self.prior.is_unclear or self.bound.is_unclear
         return Diagnosis.UNCLEAR if is_unclear else Diagnosis.NONE
+
+    @property
+    def _of_the_prior(self) -> Diagnosis:
+        shift = self.prior.shift
+        stretch = self.prior.stretch
+        is_opposed = shift.size * self.likelihood.shift.size < 0
+        if shift.is_notable and is_opposed and self.prior.gap > _CONFLICTING_GAP:
+            return Diagnosis.CONFLICT
+        # The source that narrows the posterior more is the one that gives it more precision.
+        if stretch.is_notable and stretch.size < min(self.likelihood.stretch.size, 0):
+            return Diagnosis.PRIOR if self.likelihood is UNKNOWN else Diagnosis.WEAK_DATA
+        return Diagnosis.PRIOR
+
+    @property
+    def is_moved(self) -> bool:
+        return self.diagnosis not in (Diagnosis.NONE, Diagnosis.UNCLEAR)
+
+    @property
+    def response(self) -> Response:
+        """The one that its diagnosis speaks of."""
+        return self.bound if self.diagnosis is Diagnosis.BOUND else self.prior
 
 
 class _Scaling:
@@ -91,7 +143,8 @@ class _Scaling:
 
     def __init__(self, model: Model, draws: Floats, agree: bool, quantities: int) -> None:
         batches = in_batches(draws, agree)
-        self.draws, self._batches = batches.reshape(-1, draws.shape[-1]), len(batches)
+        self.draws = batches.reshape(-1, draws.shape[-1])
+        self._batches = len(batches)
         self._multiple = stdtrit(len(batches) - 1, 1 - _FALSE_ALARMS / (2 * quantities))
         self._log_prior = model.log_prior(self.draws)
         self._log_likelihood = model.settings.data_weight * model.log_likelihoods(self.draws)
@@ -105,13 +158,17 @@ class _Scaling:
             is_kept = shares <= tighter
             self._bound_score = is_kept / max(is_kept.mean(), 1e-9) / math.log(tighter)
 
-    def _response(self, z: Floats, score: Floats) -> Response:
+    def _movement(self, values: Floats, score: Floats) -> Movement:
         """The derivative of a mean is its covariance with the score."""
-        terms = math.log(2) * np.array([z, (z**2 - z.var()) / 2]) * (score - score.mean())
-        by_batch = terms.reshape(2, self._batches, -1).mean(axis=2)
-        changes, errors = by_batch.mean(axis=1), by_batch.std(axis=1, ddof=1) / self._batches**0.5
-        is_real = bool((np.abs(changes) > self._multiple * errors).any())
-        return Response(float(changes[0]), float(errors[0]), float(changes[1]), is_real)
+        terms = math.log(2) * values * (score - score.mean())
+        by_batch = terms.reshape(self._batches, -1).mean(axis=1)
+        size = float(by_batch.mean())
+        error = float(by_batch.std(ddof=1) / self._batches**0.5)
+        return Movement(size, error, bool(abs(size) > self._multiple * error))
+
+    def _response(self, z: Floats, score: Floats) -> Response:
+        reach = INTERVAL_REACH * (z**2 - z.var()) / 2
+        return Response(self._movement(z, score), self._movement(reach, score))
 
     def _powered(self, z: Floats, log_density: Floats) -> Response:
         distance = 0.0
@@ -124,7 +181,8 @@ class _Scaling:
     def of(self, kind: str, label: str, output: int, values: Floats, is_joint: bool) -> Sensitivity:
         """`is_joint` if the values belong to the curves whose likelihoods the draws record."""
         stop_if_cancelled()
-        mean, sd = float(values.mean()), float(values.std())
+        mean = float(values.mean())
+        sd = float(values.std())
         z = (values - mean) / (sd or 1)
         return Sensitivity(
             *(kind, label, output, mean, sd),
@@ -135,6 +193,18 @@ class _Scaling:
         )
 
 
+def _effects(
+    model: Model, draws: Floats, followed: Followed | None
+) -> Iterator[tuple[str, str, Floats]]:
+    """The kind, the label and the (outputs, draws) of anything followed, then of each effect."""
+    if followed:
+        yield "followed", followed.label, followed.values(model, draws)
+    for found in effect_draws(model, draws, model.data.coding.sources):
+        for size in EffectSize.all_of(model.data, found.steps.name, found.steps.points):
+            if not (followed and size.label == followed.label):
+                yield "effect", size.label, size.along(found.curve)
+
+
 def sensitivities(
     model: Model, draws: Floats, few_draws: Floats, agree: bool, followed: Followed | None
 ) -> list[Sensitivity]:
@@ -142,26 +212,24 @@ def sensitivities(
 
     Both sets of draws are (chains, draws, width). The few serve where every row is visited.
     """
-    data, outputs = model.data, model.data.distinct_outputs
-    chosen: list[tuple[str, Followed]] = [("followed", followed)] if followed else []
-    effects = (each for name in data.coding.sources for each in EffectSize.all_of(data, name))
-    chosen += [
-        ("effect", each) for each in effects if not (followed and each.label == followed.label)
+    data = model.data
+    outputs = data.distinct_outputs
+    effects = list(
+        _effects(model, in_batches(few_draws, agree).reshape(-1, draws.shape[-1]), followed)
+    )
+    count = (len(effects) + len(data.probes)) * len(outputs)
+    scaling = _Scaling(model, few_draws, agree, count)
+    found = [
+        scaling.of(kind, label, output, values[output], model.holds_function)
+        for kind, label, values in effects
+        for output in outputs
     ]
-    count = (len(chosen) + len(data.probes)) * len(outputs)
-    scaling, found = _Scaling(model, few_draws, agree, count), []
-    for kind, each in chosen:
-        values = each.values(model, scaling.draws)
-        found += [
-            scaling.of(kind, each.label, at, values[at], model.holds_function) for at in outputs
-        ]
     scaling = _Scaling(model, draws, agree, count)
     predictions = model.at_probes(scaling.draws)
     for probe in np.argsort(data.probes[:, 0], kind="stable"):
         label = _probe_label(data, data.probes[probe])
-        found += [
-            scaling.of("prediction", label, at, predictions[probe, at], True) for at in outputs
-        ]
+        for output in outputs:
+            found.append(scaling.of("prediction", label, output, predictions[probe, output], True))
     return found
 
 
@@ -169,46 +237,3 @@ def _probe_label(data: Dataset, point: Floats) -> str:
     if len(data.coding.sources) == 1:
         return data.coding.describe(data.coding.sources[0], point)
     return f"row {data.train.numbers[(data.train.inputs == point).all(axis=1).argmax()]}"
-
-
-_OPENINGS = {
-    Diagnosis.CONFLICT: "There are signs of prior-data conflict: the two pull apart on",
-    Diagnosis.WEAK_DATA: "The prior, more than the data, decides",
-    Diagnosis.PRIOR: "The prior matters to",
-    Diagnosis.BOUND: "The bound matters to",
-}
-
-
-def sensitivity_sentence(data: Dataset, found: Sequence[Sensitivity]) -> str:
-    """On the followed quantity, if there is one."""
-    chosen = [each for each in found if each.kind == "followed"] or found
-    is_followed = chosen is not found
-    moved = [each for each in chosen if each.diagnosis in _OPENINGS]
-    if not moved:
-        levers = "the prior's power" + ("" if found[0].bound is UNKNOWN else " or the bound")
-        subject = f"the answer for {chosen[0].label}"
-        if unclear := sum(each.diagnosis is Diagnosis.UNCLEAR for each in chosen):
-            subject = (
-                subject if is_followed else f"{unclear} of {len(found)} predictions and effects"
-            )
-            doubt = f"These draws are too few to tell whether {levers} moves {subject}."
-            return f"{doubt} A sweep would show it."
-        subject = subject if is_followed else "any prediction or effect"
-        return f"A small change in {levers} hardly moves {subject}."
-
-    def response(each: Sensitivity) -> Response:
-        return each.bound if each.diagnosis is Diagnosis.BOUND else each.prior
-
-    worst = max(moved, key=lambda each: response(each).size * each.sd)
-    alike, change = sum(each.diagnosis is worst.diagnosis for each in moved), response(worst)
-    subject = "this answer" if is_followed else f"{alike} of {len(found)} predictions and effects"
-    lever = "bound" if worst.diagnosis is Diagnosis.BOUND else "prior's power"
-    what = f"{data.output_label(worst.output)} for {worst.label}"
-    if abs(change.shift) < abs(change.widening):
-        verb = "widen" if change.widening > 0 else "narrow"
-        how = f"{verb} the posterior of {what} by {abs(change.widening):.0%}"
-    else:
-        shift = with_error(change.shift * worst.sd, change.error * worst.sd)
-        how = f"move {what} by {shift}, or {abs(change.shift):.1f} standard deviations"
-    opening = f"{_OPENINGS[worst.diagnosis]} {subject}."
-    return f"{opening} At this rate, doubling the {lever} would {how}."

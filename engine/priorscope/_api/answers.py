@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from priorscope._analysis import interval
+from priorscope._analysis import hedged, interval
 from priorscope._api.frames import as_lists, as_records
 from priorscope._api.questions import Questions
 from priorscope._api.reports import Report
@@ -14,10 +14,12 @@ from priorscope._plots import (
     Findings,
     Table,
     answer_to,
+    effects_of,
     remembered,
     sensitivities_of,
     sensitivity_row,
 )
+from priorscope._studies import doubts_about
 
 
 class _Part(NamedTuple):
@@ -37,18 +39,24 @@ def band_table(name: str, title: str, bands: pd.DataFrame) -> Table:
 
 def _effects(result: Questions, level: float, **_: Any) -> _Part:
     importance = result.importance(level=level)
-    effects = {name: result.effect(name, level=level) for name in importance.index}
+    curves = remembered(effects_of, result._drawn, level).curves
+    effects = {name: result._effect_table(name, curves[name], level) for name in importance.index}
     plain = {
-        "importance": {"inputs": list(importance.index), "values": as_lists(importance)},
+        "importance": {
+            "inputs": list(importance.index),
+            "values": as_lists(importance),
+            "told_from_noise": importance.attrs["told_from_noise"],
+        },
         "curves": {
             name: {
-                "x": [at if isinstance(at, float) else str(at) for at in each.index],
-                "values": as_lists(each),
+                "x": [at if isinstance(at, float) else str(at) for at in effect.index],
+                "values": as_lists(effect),
+                "sentence": effect.attrs["sentence"],
             }
-            for name, each in effects.items()
+            for name, effect in effects.items()
         },
     }
-    sentences = pd.DataFrame({"": [each.attrs["sentence"] for each in effects.values()]})
+    sentences = pd.DataFrame({"": [effect.attrs["sentence"] for effect in effects.values()]})
     tables = [
         band_table("importance", f"Importance, with {100 * level:g}% intervals", importance),
         Table("effects", "Effects", sentences),
@@ -57,13 +65,15 @@ def _effects(result: Questions, level: float, **_: Any) -> _Part:
 
 
 def _followed(result: Questions, level: float, follow: str, **_: Any) -> _Part:
-    data, answer = result._dataset, remembered(answer_to, result._drawn, follow, level)
+    data = result._dataset
+    answer = remembered(answer_to, result._drawn, follow, level)
     values = {
-        name: {key: float(each[0, output]) for key, each in vars(answer.summary).items()}
+        name: {key: float(part[0, output]) for key, part in vars(answer.summary).items()}
         | {"probability_positive": float(answer.positive[output])}
         for output, name in enumerate(data.output_names)
     }
-    sentences = [answer.sentence(data, output) for output in data.distinct_outputs]
+    doubts = doubts_about(result._drawn)
+    sentences = [hedged(answer.sentence(data, output), doubts) for output in data.distinct_outputs]
     return _Part(
         " ".join([*sentences, *answer.followed.notes]),
         [],

@@ -19,6 +19,7 @@ from priorscope._plots import (
     view_findings,
 )
 from priorscope._settings import PlotSettings
+from priorscope._studies import doubts_about
 
 
 class Checks(Report):
@@ -32,6 +33,7 @@ class Checks(Report):
             raise PriorscopeError(shown.problem or "The prior gave no draws.")
         self._data = data = shown.snapshot.model.data
         self._checks = remembered(checks_of, shown.snapshot)
+        self._doubts = doubts_about(shown.snapshot)
         rows = [
             {"Of": data.output_names[output]} | row
             for output in data.distinct_outputs
@@ -49,7 +51,7 @@ class Checks(Report):
     @property
     def verdict(self) -> str:
         """Each way in which the model misses the data, in words meant for people."""
-        return self._checks.sentence(self._data)
+        return self._checks.sentence(self._data, self._doubts)
 
     @property
     def flags(self) -> list[str]:

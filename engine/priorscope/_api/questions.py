@@ -15,8 +15,9 @@ from priorscope._analysis import (
     Effect,
     Evidence,
     InScenarios,
-    importance_of,
-    importance_sentence,
+    effects_in,
+    followed_in,
+    hedged,
     sensitivity_sentence,
 )
 from priorscope._api.checks import Checks
@@ -24,14 +25,21 @@ from priorscope._api.frames import along, by_output, warn
 from priorscope._api.progress import wait_for
 from priorscope._data import Dataset, Scenario, read_scenarios, scenarios_in
 from priorscope._errors import PriorscopeError, unknown
-from priorscope._plots import Fit, effect_sample, remembered, sensitivities_of
+from priorscope._plots import (
+    Fit,
+    effect_sample,
+    effects_of,
+    remembered,
+    sensitivities_of,
+)
 from priorscope._runs import Snapshot, prediction_notes, start_run
 from priorscope._settings import LEVEL, EvidenceSettings, PlotSettings
-from priorscope._studies import Batch, evidence_from, evidence_jobs
+from priorscope._studies import Batch, doubts_about, evidence_from, evidence_jobs
 from priorscope._tables import as_frame
 
 Scenarios: TypeAlias = "str | Mapping[str, Any] | pd.Series[Any] | pd.DataFrame"
 _MOST_CONTRASTS = 1000
+_MOST_NOTES = 5
 
 
 def _read(data: Dataset, scenarios: Scenarios) -> list[Scenario]:
@@ -74,16 +82,27 @@ class Questions:
     def _answer(
         self, band: Band, index: Any, level: float, sentences: list[str], notes: Any = ()
     ) -> pd.DataFrame:
+        doubts = doubts_about(self._drawn)
+        words = " ".join(hedged(sentence, doubts) for sentence in sentences)
         notes = [*notes, *prediction_notes(self._drawn)]
-        return by_output(
-            self._dataset, band, index, level=level, sentence=" ".join(sentences), notes=notes
-        )
+        return by_output(self._dataset, band, index, level=level, sentence=words, notes=notes)
+
+    def _effect_table(self, name: str, effect: Effect, level: float) -> pd.DataFrame:
+        data = self._dataset
+        levels = data.coding.levels(name)
+        index = pd.Index(levels, name=name) if levels else along(data, name, effect.x)
+        sentences = [effect.sentences[output] for output in data.distinct_outputs]
+        table = self._answer(effect.curve, index, level, sentences)
+        verdicts = zip(data.output_names, effect.stands_out.tolist(), strict=True)
+        table.attrs["told_from_noise"] = dict(verdicts)
+        return table
 
     def effect(self, name: str, *, level: float = 0.95) -> pd.DataFrame:
         """How the prediction changes along one input: its accumulated local effect.
 
         It is indexed by the input's values or levels, has `predict`'s columns, and is centred over
-        the training rows. `attrs["sentence"]` says it in words.
+        the training rows. `attrs["sentence"]` says it in words, and `attrs["told_from_noise"]`
+        says for each class or target whether the effect is more than noise would give.
 
         Args:
             name: The input's column.
@@ -93,30 +112,39 @@ class Questions:
         data = self._dataset
         if name not in data.coding.sources:
             raise unknown("input", name, data.coding.sources)
-        effect, levels = (
-            Effect.of(*effect_sample(self._drawn), name, level),
-            data.coding.levels(name),
-        )
-        index = pd.Index(levels, name=name) if levels else along(data, name, effect.x)
-        table = self._answer(effect.curve, index, level, effect.sentences)
+        effect = effects_in(*effect_sample(self._drawn), [name], level)[name]
+        table = self._effect_table(name, effect, level)
         warn(table.attrs["notes"])
         return table
 
     def importance(self, *, level: float = 0.95) -> pd.DataFrame:
         """The root mean square slope along each input, times that input's standard deviation.
 
-        For a label, it is the change between its levels. The table is indexed by input, from the
-        most important down, and has `predict`'s columns. `attrs["sentence"]` says it in words.
+        For a label, it is the prediction's standard deviation across the levels. The table is
+        indexed by input, from the most important down, and has `predict`'s columns.
+        `attrs["sentence"]` says it in words, and `attrs["told_from_noise"]` lists for each class
+        or target the inputs whose effects are more than noise would give.
 
         Args:
             level: The probability inside the interval.
         """
         LEVEL.checked(level)
-        data, found = self._dataset, importance_of(*effect_sample(self._drawn), level)
-        sentences = [importance_sentence(data, found, output) for output in data.distinct_outputs]
-        table = self._answer(found, pd.Index(data.coding.sources, name="input"), level, sentences)
+        data = self._dataset
+        names = data.coding.sources
+        found = remembered(effects_of, self._drawn, level).importance
+        sentences = [
+            sentence
+            for output in data.distinct_outputs
+            for sentence in found.sentences(data, output)
+        ]
+        table = self._answer(found.summary, pd.Index(names, name="input"), level, sentences)
+        table.attrs["told_from_noise"] = {
+            name: [names[place] for place in found.ranked(output, True)]
+            for output, name in enumerate(data.output_names)
+        }
         warn(table.attrs["notes"])
-        shares = found.mean / found.mean.sum(axis=0).clip(1e-300)  # since targets' units differ
+        means = found.summary.mean
+        shares = means / means.sum(axis=0).clip(1e-300)  # since targets' units differ
         return table.iloc[np.argsort(-shares.sum(axis=1), kind="stable")]
 
     def contrast(self, a: Scenarios, b: Scenarios, *, level: float = 0.95) -> pd.DataFrame:
@@ -131,8 +159,10 @@ class Questions:
             level: The probability inside the interval.
         """
         LEVEL.checked(level)
-        data, sample = self._dataset, effect_sample(self._drawn)
-        first, second = (_read(data, each) for each in (a, b))
+        data = self._dataset
+        sample = effect_sample(self._drawn)
+        first = _read(data, a)
+        second = _read(data, b)
         count = max(len(first), len(second))
         if {len(first), len(second)} - {1, count} or count > _MOST_CONTRASTS:
             raise PriorscopeError(
@@ -141,10 +171,13 @@ class Questions:
             )
         pairs = ((first[at % len(first)], second[at % len(second)]) for at in range(count))
         answers = [Answer.of(*sample, InScenarios(pair), level) for pair in pairs]
-        band = Band(*np.concatenate([[*vars(each.summary).values()] for each in answers], axis=1))
-        index = pd.Index([each.followed.label for each in answers], name="contrast")
+        band = Band(
+            *np.concatenate([[*vars(answer.summary).values()] for answer in answers], axis=1)
+        )
+        index = pd.Index([answer.followed.label for answer in answers], name="contrast")
         sentences = [answers[0].sentence(data, output) for output in data.distinct_outputs]
-        table = self._answer(band, index, level, sentences, answers[0].followed.notes)
+        notes = dict.fromkeys(note for answer in answers for note in answer.followed.notes)
+        table = self._answer(band, index, level, sentences, list(notes)[:_MOST_NOTES])
         warn(table.attrs["notes"])
         return table
 
@@ -165,24 +198,32 @@ class Questions:
             follow: One more quantity: a prediction such as "a=1, b=2", or a contrast such as
                 "a=1 vs a=0".
         """
-        data, found = self._dataset, remembered(sensitivities_of, self._drawn, follow)
+        data = self._dataset
+        found = remembered(sensitivities_of, self._drawn, follow)
         rows = [
-            {"kind": each.kind, "quantity": each.label, "output": data.output_names[each.output]}
-            | {"mean": each.mean, "sd": each.sd}
+            {
+                "kind": quantity.kind,
+                "quantity": quantity.label,
+                "output": data.output_names[quantity.output],
+            }
+            | {"mean": quantity.mean, "sd": quantity.sd}
             | {
                 f"mean_at_{power:g}": mean
-                for power, mean in zip(POWERS, each.scaled_means, strict=True)
+                for power, mean in zip(POWERS, quantity.scaled_means, strict=True)
             }
-            | {"prior": each.prior.distance, "likelihood": each.likelihood.distance}
-            | {"prior_shift": each.prior.shift, "prior_error": each.prior.error}
-            | {"bound_shift": each.bound.shift, "bound_error": each.bound.error}
-            | {"diagnosis": str(each.diagnosis)}
-            for each in found
+            | {"prior": quantity.prior.distance, "likelihood": quantity.likelihood.distance}
+            | {"prior_shift": quantity.prior.shift.size, "prior_error": quantity.prior.shift.error}
+            | {"bound_shift": quantity.bound.shift.size, "bound_error": quantity.bound.shift.error}
+            | {"diagnosis": str(quantity.diagnosis)}
+            | {"prior_stretch": quantity.prior.stretch.size}
+            | {"bound_stretch": quantity.bound.stretch.size}
+            for quantity in found
         ]
         table = pd.DataFrame(rows).set_index(["kind", "quantity", "output"])
+        notes = followed_in(data, follow).notes if follow else ()
         table.attrs = {
-            "sentence": sensitivity_sentence(data, found),
-            "notes": prediction_notes(self._drawn),
+            "sentence": sensitivity_sentence(data, found, doubts_about(self._drawn)),
+            "notes": [*notes, *prediction_notes(self._drawn)],
         }
         warn(table.attrs["notes"])
         return table

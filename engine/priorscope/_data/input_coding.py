@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from priorscope._arrays import Flags, Floats
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
+from priorscope._properties import cached_property
 from priorscope._tables import (
     MOST_INPUTS,
     Dates,
@@ -92,15 +93,15 @@ class InputCoding:
             raise PriorscopeError("A column has the name of another's indicator. Rename it.")
         return coding
 
-    @property
+    @cached_property
     def sources(self) -> tuple[str, ...]:
         return tuple(name for name, _ in self.columns)
 
-    @property
+    @cached_property
     def labelled(self) -> tuple[str, ...]:
         return tuple(name for name, levels in self.columns if levels)
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(
             each
@@ -108,14 +109,23 @@ class InputCoding:
             for each in ([f"{name}[{level}]" for level in levels[1:]] if levels else [name])
         )
 
+    @cached_property
+    def _by_source(self) -> dict[str, tuple[tuple[str, ...], range]]:
+        """Each column's levels and places, so that finding one does not visit all the others."""
+        found = {}
+        first = 0
+        for name, levels in self.columns:
+            width = len(levels) - 1 if levels else 1
+            found[name] = levels, range(first, first + width)
+            first += width
+        return found
+
     def levels(self, source: str) -> tuple[str, ...]:
-        return self.columns[self.sources.index(source)][1]
+        return self._by_source[source][0]
 
     def places(self, source: str) -> list[int]:
-        """Those among the names that one column becomes."""
-        widths = [len(levels) - 1 if levels else 1 for _, levels in self.columns]
-        first = sum(widths[: (at := self.sources.index(source))])
-        return list(range(first, first + widths[at]))
+        """The places among `names` of the inputs that one column becomes."""
+        return list(self._by_source[source][1])
 
     def describe(self, source: str, point: Floats) -> str:
         """One column's name, and its value at a point."""

@@ -46,10 +46,10 @@ def read_new_rows(data: Dataset, rows: Path | pd.DataFrame) -> NewRows:
     inputs = coding.apply(table, role)
     notes = [f"In the rows to predict for: {note}" for note in notes]
     index = rows.index if isinstance(rows, pd.DataFrame) else None
-    return NewRows(inputs, (*notes, *_extrapolation_notes(data, inputs)), index, coding)
+    return NewRows(inputs, (*notes, *extrapolation_notes(data, inputs)), index, coding)
 
 
-def _extrapolation_notes(data: Dataset, inputs: Floats) -> list[str]:
+def extrapolation_notes(data: Dataset, inputs: Floats) -> list[str]:
     lowest, highest = data.train.inputs.min(axis=0), data.train.inputs.max(axis=0)
     beyond = np.maximum(lowest - inputs, inputs - highest)
     is_far = beyond > _FAR * (highest - lowest)

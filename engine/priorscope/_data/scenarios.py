@@ -2,17 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from priorscope._arrays import Flags, Floats
 from priorscope._data.dataset import Dataset
-from priorscope._data.new_rows import read_new_rows
+from priorscope._data.new_rows import extrapolation_notes, read_new_rows
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._settings import comma_separated
+from priorscope._settings import LONGEST_TEXT, comma_separated
 
-_VERSUS = re.compile(r'\s+vs\.?\s+(?=(?:[^"]*"[^"]*")*[^"]*$)')  # outside quotes
+_VERSUS = re.compile(r'(?<!\s)\s+vs\.?\s+(?=(?:[^"]*"[^"]*")*[^"]*$)')  # outside quotes
+_SWITCHES = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,44 +28,82 @@ class Scenario:
         return np.where(self.is_given, self.point, inputs)
 
 
+def _as_the_data_spell_switches(column: "pd.Series[Any]", levels: tuple[str, ...]) -> Any:
+    """True and 1 are the same value, and so are False and 0, however the data have them."""
+    spellings: dict[bool | None, object] = {True: 1.0, False: 0.0}
+    if levels:
+        spellings = {_SWITCHES.get(level.casefold()): level for level in levels}
+        if None in spellings or len(spellings) < len(levels):
+            return column
+    meanings = [_SWITCHES.get(str(value).casefold()) for value in column]
+    return column if None in meanings else [spellings[meaning] for meaning in meanings]
+
+
+def _outside_notes(data: Dataset, name: str, values: Floats) -> list[str]:
+    """For each value of a number, a note if no training row reaches it, or else an empty one."""
+    column = data.train.inputs[:, data.coding.places(name)[0]]
+    lowest = column.min()
+    highest = column.max()
+    span = f"{data.coding.spell(name, lowest)} to {data.coding.spell(name, highest)}"
+    return [
+        ""
+        if lowest <= value <= highest
+        else f"{name} = {data.coding.spell(name, value)} is outside the data, which run from "
+        f"{span}. The farther out, the more an answer rests on the prior."
+        for value in values
+    ]
+
+
 def read_scenarios(data: Dataset, table: pd.DataFrame) -> list[Scenario]:
     """One for each row. They are read as rows to predict for are."""
-    coding, table = data.coding, table.rename(columns=str).reset_index(drop=True)
-    missing = [name for name in coding.sources if name not in table]
+    coding = data.coding
+    table = table.rename(columns=str).reset_index(drop=True)
+    given = [name for name in coding.sources if name in table]
     # Among a few inputs, a misspelt one would be left as it is without a word.
-    for name in table if missing else ():
-        if name not in coding.sources:
-            raise unknown("input", name, coding.sources)
+    if len(given) < len(coding.sources):
+        for name in table:
+            if name not in coding.sources:
+                raise unknown("input", name, coding.sources)
     if table.empty:
         raise PriorscopeError("A scenario needs a value for at least one input.")
-    filler = coding.restore(data.train.inputs[:1]).iloc[0]
-    switches = [name for name in table.select_dtypes(bool) if name not in coding.labelled]
-    whole = table.astype(dict.fromkeys(switches, float)).assign(
-        **{name: filler[name] for name in missing}
-    )
+    if table.columns.has_duplicates:
+        raise PriorscopeError("A scenario names an input twice. Give each input once.")
+    columns = coding.restore(data.train.inputs[:1]).iloc[0].to_dict()
+    for name in given:
+        columns[name] = _as_the_data_spell_switches(table[name], coding.levels(name))
     try:
-        rows = read_new_rows(data, whole)
+        rows = read_new_rows(data, pd.DataFrame(columns))
     except PriorscopeError as error:  # whose remedy is meant for a file
         cause = str(error).partition(" Correct it")[0]
         raise PriorscopeError(f"The scenario cannot be read. {cause}") from None
-    given = [name for name in coding.sources if name not in missing]
-    is_given = np.isin(
-        np.arange(len(coding.names)), [*(at for name in given for at in coding.places(name))]
-    )
-    labels = [", ".join(coding.describe(name, point) for name in given) for point in rows.inputs]
-    return [
-        Scenario(point, is_given, label, rows.notes)
-        for point, label in zip(rows.inputs, labels, strict=True)
-    ]
+    is_given = np.zeros(len(coding.names), dtype=np.bool_)
+    outside = []
+    for name in given:
+        is_given[coding.places(name)] = True
+        if not coding.levels(name):
+            outside.append(_outside_notes(data, name, rows.inputs[:, coding.places(name)[0]]))
+    far = extrapolation_notes(data, rows.inputs)  # each scenario gets a note of its own instead
+    on_reading = [note for note in rows.notes if note not in far]
+    scenarios = []
+    for row, point in enumerate(rows.inputs):
+        label = ", ".join(coding.describe(name, point) for name in given)
+        own_notes = [notes[row] for notes in outside if notes[row]]
+        scenarios.append(Scenario(point, is_given, label, (*on_reading, *own_notes)))
+    return scenarios
 
 
 def scenarios_in(data: Dataset, text: str) -> list[Scenario]:
     """From "age=28, water=180", or two such with "vs" between them."""
+    if len(text) > LONGEST_TEXT:
+        raise PriorscopeError(
+            f"A scenario's text may have at most {LONGEST_TEXT:,} characters, and this has "
+            f"{len(text):,}. Give it as a dict or a table."
+        )
     scenarios = []
     for part in _VERSUS.split(text, maxsplit=1):
         values: dict[str, list[str]] = {}
         for pair in comma_separated(part):
-            name, equals, value = (each.strip() for each in pair.partition("="))
+            name, equals, value = (piece.strip() for piece in pair.partition("="))
             if not equals or name in values:
                 raise PriorscopeError(
                     f"{quoted(pair)} cannot be read. Give each input once, as in a=1.5, b=2, and "

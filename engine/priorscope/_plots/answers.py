@@ -10,13 +10,13 @@ import pandas as pd
 from priorscope._analysis import (
     FEWEST_DRAWS,
     Answer,
-    Band,
     Checks,
     Effect,
+    Importance,
     Sensitivity,
     draws_for_effects,
+    effects_in,
     followed_in,
-    importance_of,
     sensitivities,
 )
 from priorscope._arrays import Floats
@@ -25,6 +25,7 @@ from priorscope._models import Model
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
 from priorscope._runs import Snapshot, State
+from priorscope._studies import doubts_about
 
 Found = TypeVar("Found")
 
@@ -50,6 +51,10 @@ def remembered(make: Callable[..., Found], run: Snapshot, *arguments: Hashable) 
 
 
 def _draws(run: Snapshot, most: int) -> Floats:
+    """Every finding takes its draws from here, so that none rests on the warm-up."""
+    if run.is_provisional or run.draws.shape[1] < FEWEST_DRAWS:
+        remedy = "Let the run go on." if run.state.is_final else "Wait for them."
+        raise PriorscopeError(f"A finding needs draws from after the warm-up. {remedy}")
     return run.thinned(max(int(most * _LIVE_SHARE), _FEWEST_DRAWS) if _is_live(run) else most)
 
 
@@ -61,14 +66,13 @@ def effect_sample(run: Snapshot) -> tuple[Model, Floats]:
 @dataclass(frozen=True, eq=False)
 class Effects:
     curves: dict[str, Effect]
-    importance: Band
+    importance: Importance
 
 
 def effects_of(run: Snapshot, level: float) -> Effects:
-    sample, names = effect_sample(run), run.model.data.coding.sources
-    return Effects(
-        {name: Effect.of(*sample, name, level) for name in names}, importance_of(*sample, level)
-    )
+    model, draws = effect_sample(run)
+    curves = effects_in(model, draws, model.data.coding.sources, level)
+    return Effects(curves, Importance.of(model, draws, curves, level))
 
 
 def answer_to(run: Snapshot, follow: str, level: float) -> Answer:
@@ -84,8 +88,6 @@ def sensitivities_of(run: Snapshot, follow: str | None) -> list[Sensitivity]:
     model = run.model
     if not model.settings.data_weight:
         raise PriorscopeError("Sensitivity needs the data at a weight above 0.")
-    if run.is_provisional or run.draws.shape[1] < FEWEST_DRAWS:
-        raise PriorscopeError("This needs draws from after the warm-up.")
     draws = _draws(run, _MOST_DRAWS), _draws(run, draws_for_effects(model))
     followed = followed_in(model.data, follow) if follow else None
     return sensitivities(model, *draws, not run.chains_disagree, followed)
@@ -101,6 +103,10 @@ def asked(make: Callable[..., Found], fit: Fit, *arguments: Hashable) -> Found |
         return remembered(make, fit.snapshot, *arguments)
     except PriorscopeError as error:
         return str(error)
+
+
+def doubts_of(fit: Fit) -> list[str]:
+    return doubts_about(fit.snapshot) if fit.snapshot else []
 
 
 def in_words(name: str, sentences: Sequence[tuple[Fit, str]]) -> Table:

@@ -10,7 +10,7 @@ from priorscope._analysis import COVERAGE_LEVELS, Checks, calibration, coverage
 from priorscope._arrays import Floats
 from priorscope._colours import GREY, INK
 from priorscope._data import Dataset
-from priorscope._plots.answers import asked, checks_of, in_words
+from priorscope._plots.answers import asked, checks_of, doubts_of, in_words
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, bars
 from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Table
@@ -148,11 +148,11 @@ def checks_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 
 def checks_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
-    found = {fit: asked(checks_of, fit) for fit in posteriors(fits)}
-    sentences = [
-        (fit, each if isinstance(each, str) else each.sentence(context.data))
-        for fit, each in found.items()
-    ]
+    sentences = []
+    for fit in posteriors(fits):
+        found = asked(checks_of, fit)
+        words = found if isinstance(found, str) else found.sentence(context.data, doubts_of(fit))
+        sentences.append((fit, words))
     return in_words("checks", sentences)
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from priorscope._analysis import importance_sentence
+from priorscope._analysis import hedged
 from priorscope._colours import GREY
-from priorscope._plots.answers import Effects, answer_to, asked, effects_of, in_words
+from priorscope._plots.answers import Effects, answer_to, asked, doubts_of, effects_of, in_words
 from priorscope._plots.chart import (
     Chart,
     Mark,
@@ -34,50 +34,69 @@ def _ranked(found: dict[Fit, Effects], context: PlotContext) -> tuple[list[int],
     """The places of the inputs to show, and a note if those are not all."""
     count = len(context.data.coding.sources)
     total = sum(
-        (each.importance.mean[:, context.output] for each in found.values()), np.zeros(count)
+        (each.importance.summary.mean[:, context.output] for each in found.values()),
+        np.zeros(count),
     )
     note = f"The {_MOST_INPUTS} most important of {count} inputs." if count > _MOST_INPUTS else ""
     return np.argsort(-total, kind="stable")[:_MOST_INPUTS].tolist(), note
 
 
+def _findings(fit: Fit, context: PlotContext) -> list[str]:
+    """One run's words: on the inputs' importance, then on anything followed."""
+    found = asked(effects_of, fit, context.level)
+    if isinstance(found, str):
+        return [found]
+    doubts = doubts_of(fit)
+    sentences = found.importance.sentences(context.data, context.output)
+    findings = [" ".join(hedged(sentence, doubts) for sentence in sentences)]
+    if context.view.follow:
+        answer = asked(answer_to, fit, context.view.follow, context.level)
+        if isinstance(answer, str):
+            return [*findings, answer]
+        sentence = hedged(answer.sentence(context.data, context.output), doubts)
+        findings.append(" ".join([sentence, *answer.followed.notes]))
+    return findings
+
+
 def effects_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
-    data, output, follow, sentences = context.data, context.output, context.view.follow, []
-    for fit in posteriors(fits):
-        if isinstance(found := asked(effects_of, fit, context.level), str):
-            sentences.append((fit, found))
-            continue
-        sentences.append((fit, importance_sentence(data, found.importance, output)))
-        if follow and (answer := asked(answer_to, fit, follow, context.level)):
-            sentences.append(
-                (fit, answer if isinstance(answer, str) else answer.sentence(data, output))
-            )
+    sentences = [(fit, words) for fit in posteriors(fits) for words in _findings(fit, context)]
     return in_words("effects", sentences)
 
 
 def importance_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
-    found, marks = _found(fits, context), []
+    found = _found(fits, context)
     order, note = _ranked(found, context)
-    for (fit, each), offset in zip(found.items(), side_by_side(len(found)), strict=True):
-        y, size = -np.arange(len(order)) - offset, each.importance
-        lower, upper, x = (
-            part[order, context.output] for part in (size.lower, size.upper, size.mean)
-        )
+    chosen = order, context.output
+    interval = f"{context.view.level:g}% interval"
+    marks = []
+    top = 0.0
+    for (fit, effects), offset in zip(found.items(), side_by_side(len(found)), strict=True):
+        size = effects.importance.summary
+        x = size.mean[chosen]
+        y = -np.arange(len(order)) - offset
+        is_noise = ~effects.importance.stands_out[chosen]
+        top = max(top, float(size.upper[chosen].max()))
         marks.append(
-            fit.mark(
-                Shape.SPANS, f"{context.view.level:g}% interval", y=y, lower=lower, upper=upper
-            )
+            fit.mark(Shape.SPANS, interval, y=y, lower=size.lower[chosen], upper=size.upper[chosen])
         )
-        marks.append(fit.mark(Shape.DOTS, keyed=fit.title, x=x, y=y))
-    top = max((float(mark["upper"].max()) for mark in marks[::2]), default=0.0)
+        if not is_noise.all():
+            marks.append(fit.mark(Shape.DOTS, keyed=fit.title, x=x[~is_noise], y=y[~is_noise]))
+        if is_noise.any():
+            key = fit.title if is_noise.all() else ""
+            what = "cannot be told from noise"
+            marks.append(fit.mark(Shape.RINGS, what, key, x=x[is_noise], y=y[is_noise]))
     plot = Plot(
-        x_label=f"Size of the slope of {context.output_labels[context.output]}, per sd",
+        x_label=f"Change in {context.output_labels[context.output]}, per sd of the input",
         marks=marks,
         x_range=(0, 1.04 * top or 1),
         y_range=(0.4 - len(order), 0.6),
         y_ticks={-float(row): context.data.coding.sources[at] for row, at in enumerate(order)},
         height=rows_height(len(order), len(found)),
     )
-    caption = "For a label, it is the size of the differences between its levels."
+    caption = (
+        "A hollow dot marks an input that cannot be told from noise. For a label, the size is the "
+        "prediction's standard deviation across its levels."
+    )
     return Chart("importance", "Which inputs matter", [plot], 1, caption, note=note)
 
 
@@ -134,7 +153,9 @@ EFFECTS = View(
         "such values. It stays with the data where inputs are correlated, as a slice does not. It "
         "is a pattern in the data, and need not be a cause.",
         "Importance": "is the root mean square slope along an input, times its standard "
-        "deviation. It is never negative, so even an input of pure noise has a little.",
+        "deviation. It is never negative, so even an input of pure noise has a little. An input "
+        "is told from noise only if its effect keeps clear of zero, by more than chance would give "
+        "among this many inputs.",
         "A contrast.": "Under Follow, type two scenarios, as in age=28 vs age=7. Inputs that you "
         "do not name stay as each row has them.",
     },

@@ -2,11 +2,12 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from priorscope._analysis import Axis, followed_in, with_interval
+from priorscope._analysis import Axis, followed_in, hedged, with_interval
 from priorscope._colours import GREY, run_colour
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, dotted_line
 from priorscope._plots.differences import describe_difference
@@ -85,40 +86,52 @@ def sweep_charts(compared: Assessments, axis: Axis, name: str) -> tuple[list[Cha
     return charts, _movements(families)
 
 
+def _doubts(models: Iterable[Assessment]) -> list[str]:
+    return [doubt for model in models for doubt in model.doubts]
+
+
 def _followed(
     compared: Assessments, lines: list[Line], frame: Plot, follow: str
 ) -> tuple[Chart, list[str]]:
-    data, plots, sentences = compared.data, [], []
+    data = compared.data
     followed = followed_in(data, follow)
+    plots = []
+    sentences = []
     for output in data.distinct_outputs:
-        label, marks = data.output_label(output), []
+        label = data.output_label(output)
         subject = f"the difference in {label}" if followed.is_difference else label
-        label = f"Difference in {label}" if followed.is_difference else label
+        marks = []
         for name, colour, members in lines:
-            found = {
-                x: (each, band)
-                for x, each in members.items()
-                if (band := each.outcome and each.outcome.followed)
+            bands = {
+                x: model.outcome.followed
+                for x, model in members.items()
+                if model.outcome and model.outcome.followed
             }
-            if not found:
+            if not bands:
                 continue
-            x, bands = np.array([*found]), [band for _, band in found.values()]
-            y, lower, upper = np.array([[*vars(each).values()] for each in bands])[..., 0, output].T
+            x = np.array(list(bands))
+            values = np.array([[band.mean, band.lower, band.upper] for band in bands.values()])
+            y, lower, upper = values[..., 0, output].T
+            models = [members[at] for at in bands]
             marks.append(Mark(Shape.BAND, name, colour, x=x, lower=lower, upper=upper))
             marks += dotted_line(
-                name, colour, x, y, np.array([each.converged for each, _ in found.values()])
+                name, colour, x, y, np.array([model.converged for model in models])
             )
-            ends = (with_interval(bands[at], 0, output) for at in (y.argmin(), y.argmax()))
-            sentence = f"Under {name}, {subject} runs from {' to '.join(ends)}."
+            ends = (with_interval(bands[x[at]], 0, output) for at in (y.argmin(), y.argmax()))
+            findings = [f"Under {name}, {subject} runs from {' to '.join(ends)}."]
             if followed.is_difference:
                 is_clear = lower.min() > 0 or upper.max() < 0
-                sentence += " Its sign holds throughout." if is_clear else " Its sign is in doubt."
-            sentences.append(sentence)
-        plots.append(replace(frame, y_label=label, marks=marks))
-    caption = "Posterior means with 95% intervals."
-    return Chart(
-        "", f"Following {followed.label}", plots, min(max(len(plots), 2), 3), caption
-    ), sentences
+                findings.append(
+                    "Its sign holds throughout." if is_clear else "Its sign is in doubt."
+                )
+            sentences.append(" ".join(hedged(finding, _doubts(models)) for finding in findings))
+        y_label = f"Difference in {label}" if followed.is_difference else label
+        plots.append(replace(frame, y_label=y_label, marks=marks))
+    columns = min(max(len(plots), 2), 3)
+    chart = Chart(
+        "", f"Following {followed.label}", plots, columns, "Posterior means with 95% intervals."
+    )
+    return chart, [*sentences, *followed.notes] if sentences else []
 
 
 def _utility_plot(compared: Assessments, lines: list[Line], frame: Plot) -> Plot:
@@ -190,8 +203,9 @@ def _curves(compared: Assessments, families: Families, axis: Axis, swept: Swept)
 def _movements(families: Families) -> list[str]:
     sentences = []
     for members in families.values():
-        done = [each for each in members if each.outcome]
+        done = [model for model in members if model.outcome]
         if len(done) > 1:
             moved = describe_difference(done[-1], done[0])
-            sentences.append(f"From {done[0].name} to {done[-1].name}, the curve moves {moved}.")
+            sentence = f"From {done[0].name} to {done[-1].name}, the curve moves {moved}."
+            sentences.append(hedged(sentence, _doubts([done[0], done[-1]])))
     return sentences

@@ -2,6 +2,7 @@
 
 from priorscope._settings.data import CLASSIFICATION, REGRESSION, DataSettings
 from priorscope._settings.fields import (
+    LONGEST_TEXT,
     Choice,
     Columns,
     Field,
