@@ -180,11 +180,12 @@ def test_axes_follow_new_runs_after_a_visit_to_another_view(visit):
     tab.until(lambda: np.abs(units()["y"]["range"]).max() < 5 and fills_its_axes(units()), 20)
 
     whole, lines, inside = np.ptp(units()["y"]["range"]), units()["marks"], tab.zoom(units())
-    zoomed = tab.until(lambda: np.ptp(now := units()["y"]["range"]) < whole / 2 and now)
+    tab.until(lambda: np.ptp(units()["y"]["range"]) < whole / 2)
+    tab.page.mouse.dblclick(*inside)
+    tab.until(lambda: fills_its_axes(units()), 20)
+    tab.zoom(units())
     tab.type("bound", 9)
     tab.until(lambda: "Converged" in tab.card("flat") and units()["marks"] != lines)
-    assert units()["y"]["range"] == pytest.approx(zoomed)
-    tab.page.mouse.dblclick(*inside)
     tab.until(lambda: fills_its_axes(units()), 20)
 
 

@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from priorscope_dashboard._session.own_data import UPLOAD, source_for
-from support.browser import SERVE, Tab, free_port, serving
+from support.browser import LAPTOP, SERVE, Tab, free_port, serving
 from support.tables import INPUTS
 
 
@@ -117,3 +117,57 @@ def test_the_page_works_at_other_addresses(browser, given, host):
         tab = Tab(browser, f"http://{host}:{port}/?priors=")
         tab.until(lambda: tab.curve("maximum-likelihood"))
         tab.page.close()
+
+
+ALL_THAT_IS_STORED = """async () => {
+  const done = (asked) => new Promise((end) => (asked.onsuccess = () => end(asked.result)))
+  const texts = [JSON.stringify({ ...localStorage })]
+  for (const { name } of await indexedDB.databases()) {
+    const database = await done(indexedDB.open(name))
+    for (const store of database.objectStoreNames) {
+      const read = (ask) => done(database.transaction(store).objectStore(store)[ask]())
+      for (const value of [...await read("getAllKeys"), ...await read("getAll")])
+        texts.push(value instanceof Blob ? await value.text() : String(value))
+    }
+  }
+  return texts.join()
+}"""
+PRIVATE = b"salary,y\n" + b"".join(b"%d,%d.5\n" % (50_000 + row, row % 7) for row in range(12))
+
+
+@pytest.mark.parametrize("can_encrypt", [True, False])
+def test_an_upload_outlives_a_reload_but_its_tab_only_by_consent(browser, address, can_encrypt):
+    computer = browser.new_context(**LAPTOP)
+    if not can_encrypt:  # as on a page without HTTPS
+        computer.add_init_script("delete Crypto.prototype.subtle")
+
+    def uploading():
+        tab = Tab(computer, address + "?tab=data&priors=")
+        tab.upload("private.csv", PRIVATE)
+        tab.until(lambda: "forgets 'private.csv' when the tab closes" in tab.text(".consent"))
+        return tab
+
+    tab = uploading()
+    tab.type("test_share", 0.25)
+    tab.until(lambda: "9 to train" in tab.text(".data-status .strip"))
+    tab.page.wait_for_timeout(500)
+    tab.page.reload()
+    tab.until(lambda: "9 to train" in tab.text(".data-status .strip"))
+    tab.act("accept")
+    tab.until(lambda: "private.csv" in tab.page.url)
+    link = tab.page.url
+    tab.page.close()
+
+    stranger = Tab(computer, link)
+    stranger.until(lambda: "needs the file" in stranger.text(".awaiting"))
+    stored = stranger.page.evaluate(ALL_THAT_IS_STORED)
+    assert "private" not in stored and "salary" not in stored
+
+    tab = uploading()
+    tab.press("Keep it on this computer")
+    tab.until(lambda: "salary" in tab.page.evaluate(ALL_THAT_IS_STORED))
+    tab.page.close()
+    owner = Tab(computer, link)
+    owner.until(lambda: owner.curve("maximum-likelihood") and not owner.text(".awaiting"))
+    assert tab.errors + stranger.errors + owner.errors == []
+    computer.close()

@@ -102,6 +102,7 @@ def test_one_wild_value_in_any_column_moves_the_curve_by_less_than_its_band(colu
 def test_the_output_says_what_the_curve_estimates(target, words):
     result = priorscope.fit(TABLE, target=target, inputs="x", **FEW)
     assert words in result.summary().tables["facts"].to_string()
+    assert words in result.to_dict()["curve"]
 
 
 def test_the_line_of_a_logarithmic_fit_lies_inside_its_band():

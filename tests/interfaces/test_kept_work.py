@@ -56,8 +56,8 @@ def test_a_reload_brings_back_two_uploads_with_their_roles_edits_and_pins(browse
 
 
 def test_a_new_tab_lists_the_files_but_fetches_one_only_when_it_is_chosen(browser, session):
-    browser.upload(session, "unfitted.csv", table(12), accept=False)
-    browser.upload(session, "other.csv", table(13), accept=False)
+    browser.upload(session, "unfitted.csv", table(12), accept=False, keep=True)
+    browser.upload(session, "other.csv", table(13), accept=False, keep=True)
     fresh = browser.open("priors=")
     assert (fresh.state.kept.sources, list(fresh.state.files)) == (
         [source("unfitted.csv", 12), source("other.csv", 13)],
@@ -73,7 +73,7 @@ def test_another_file_of_the_same_name_is_kept_beside_the_first(browser, session
     for rows in 10, 11, 10:  # the first of these replaces a version that was never used
         browser.upload(session, "pasted.txt", table(rows))
     browser.obey(session)
-    assert list(browser.files.values()) == [table(10), table(11)]
+    assert list(session.tab_files.values()) == [table(10), table(11)]
     assert list(titles_of(session.state.kept.sources).values()) == ["pasted.txt", "pasted.txt (2)"]
 
 
@@ -86,13 +86,14 @@ def test_two_tabs_with_files_of_one_name_each_get_their_own_back(browser, sessio
 
 
 def test_a_link_is_not_applied_unasked_to_another_file_of_its_name(browser, session):
-    browser.upload(session, "data.csv", table(30))
+    browser.upload(session, "data.csv", table(30), keep=True)
     browser.obey(session)
     follower = browser.open(f"priors=&source={source('data.csv', 12)}&left_out=1,2")
     assert "needs the file" in banners(follower)
     browser.upload(follower, "data.csv", table(13), accept=False)
     assert "not the very file" in follower.state.notice
-    browser.upload(follower, "data.csv", table(12))
+    browser.upload(follower, "data.csv", table(12), keep=True)
+    browser.obey(follower)
     assert (len(follower.state.data.train), len(browser.files)) == (10, 2)
 
 
@@ -156,23 +157,82 @@ def test_a_plain_visit_is_offered_the_last_picture(browser, session):
     assert fresh.state.settings == session.state.settings
 
 
-def test_my_settings_are_those_from_before_the_latest_lesson(browser):
-    session = browser.open("priors=&hidden=5")
-    for action in "lesson weights 1", "close-lesson", "lesson weights 2", "leave-lesson":
+def test_an_upload_ends_with_its_tab_unless_the_visitor_agrees(browser, session):
+    browser.upload(session, "private.csv", table(12), accept=False)
+    assert "Keep it on this computer" in banners(session)
+    session.act("accept")
+    session.state.change(left_out=[3])
+    settle(session)
+    session.act("pin flat")
+    for action in "lesson weights 1", "leave-lesson":
         session.act(action)
-    assert session.state.settings.model.hidden == 5  # nothing was changed between the lessons
-    for action in "lesson weights 1", "close-lesson":
-        session.act(action)
-    session.state.change(hidden=7, priors=())
-    session.act("lesson weights 1")
     session = browser.reload(session)
-    session.act("leave-lesson")
-    assert (session.state.settings.model.hidden, session.player.can_go_back) == (7, False)
+    assert len(session.state.data.train) == 11 and "this computer" not in banners(session)
+    assert (browser.entries, browser.files) == ({}, {})
+    stranger = browser.open()
+    assert (stranger.recovery.offer, stranger.state.kept.sources) == (None, [])
+
+    session.act(f"keep-file {source('private.csv', 12)}")
+    browser.obey(session)
+    later = browser.open()
+    later.act("resume")
+    browser.obey(later)
+    assert later.state.settings == session.state.settings
+
+
+@pytest.mark.parametrize("is_in_use", [False, True])
+def test_roles_that_are_not_fitted_yet_outlive_a_reload(browser, session, is_in_use):
+    browser.upload(session, "mine.csv", table(12), accept=is_in_use)
+    browser.obey(session)
+    session.uploads.draft.change(target=["b"], inputs=["a"])
+    in_use = session.state.settings.data
+    session = browser.reload(browser.reload(session))
+    assert session.state.settings.data == in_use
+    session.act("accept")
+    assert (session.state.data.target, session.state.data.input_names) == (("b",), ("a",))
+    assert browser.reload(session).uploads.draft.settings.data == session.state.settings.data
+
+
+def test_undo_outlives_a_reload_but_not_another_link(browser):
+    session = browser.open("source=canvas-curve&priors=")
+    states = []
+    for mode, x in ("add", 2), ("add", 4), ("add", 6), ("remove", 4), ("restore", 0):
+        states.append(session.state.settings.data)
+        session.state.change(edit="remove" if mode == "remove" else "add")
+        session.act("restore") if mode == "restore" else session.editor.click(0, x, 3)
+    assert len(set(states)) == 5
+    for expected in reversed(states):
+        session = browser.reload(session)
+        assert session.editor.can_undo
+        session.act("undo")
+        assert session.state.settings.data == expected
+    assert not session.editor.can_undo
+    session.editor.click(0, 1, 1)
+    assert not browser.open(to_query(session.state.settings), session).editor.can_undo
+
+
+def test_a_finished_sweep_outlives_other_views_and_a_reload_with_no_new_fit(
+    browser, session, monkeypatch
+):
+    browser.upload(session, "mine.csv", table(12))
+    session.state.change(tab="sweep", bounds=[1.5, 3], max_iterations=32)
+    session.act("launch")
+    settle(session)
+    before = session.studies.findings.tables[0].frame
+    session.state.change(tab="fit", hidden=2)
+    monkeypatch.setattr("priorscope._studies.batch._perform", None)
+    session = browser.reload(session)
+    session.state.change(tab="sweep")
+    settle(session)
+    assert session.studies.findings.tables[0].frame.equals(before)
+    assert session.studies.sweep_is_outdated
+    elsewhere = browser.open(to_query(session.state.settings), session)
+    assert elsewhere.studies.current is None
 
 
 def test_forgetting_needs_a_yes_and_leaves_nothing(browser, session):
     for name in "first.csv", "second.csv":
-        browser.upload(session, name, table(len(name)))
+        browser.upload(session, name, table(len(name)), keep=True)
         settle(session)
         session.act("pin flat")
     for action in (
@@ -185,12 +245,13 @@ def test_forgetting_needs_a_yes_and_leaves_nothing(browser, session):
         session.act(action)
     browser.obey(session)
     assert list(browser.files) == ["file " + source("second.csv", 10)]
-    assert "first.csv" not in repr(browser.entries)
+    assert "first.csv" not in repr([browser.entries, session.tab_entries])
     browser.upload(session, "unfitted.csv", table(8), accept=False)
     session.act("forget *")
     session.act("confirm-forget")
     browser.obey(session)
     assert (browser.entries, browser.files, list(session.state.files)) == ({}, {}, [])
+    assert not session.tab_files and ".csv" not in repr(session.tab_entries)
     assert (session.uploads.draft.attempt.data.title, session.state.settings.pins) == ("Iris", ())
 
 
@@ -202,7 +263,7 @@ def test_a_refused_file_can_be_dismissed_and_a_workbook_lists_its_sheets(browser
     assert (bool(attempt.problem), attempt.own.sheets) == (True, ("Read me", "Patients"))
     session.act("discard")
     browser.obey(session)
-    assert (session.uploads.draft.attempt.data, browser.files) == (session.state.data, {})
+    assert (session.uploads.draft.attempt.data, session.tab_files) == (session.state.data, {})
 
 
 def test_runs_and_uploads_beyond_a_visitors_memory_are_refused_and_retried(

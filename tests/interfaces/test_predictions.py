@@ -84,7 +84,7 @@ def test_each_hyperparameter_has_its_own_rhat_and_ess(tmp_path, fitted):
     reported = pd.read_csv(tmp_path / "hyperparameter-summary.csv")["R-hat"]
     assert reported.tolist() == [round(each["rhat"], 3) for each in records]
     table = priorscope.load(tmp_path / "run.nc").hyperparameters()
-    assert list(table) == ["median", "lower", "upper", "rhat", "ess"]
+    assert list(table) == ["median", "lower", "upper", "rhat", "ess", "reliable"]
     assert [each["rhat"] for each in records] == table["rhat"].tolist()
     widths = np.log10(arviz.from_netcdf(tmp_path / "run.nc").posterior["width"].to_numpy())
     np.testing.assert_allclose(table.loc["Widths", "ess"], array_stats.ess(widths, 0, 1))

@@ -67,7 +67,9 @@ def test_an_export_has_the_new_observations_the_crosses_and_the_held_values(arm)
 
 def test_sigma_has_its_own_axis_and_every_log_axis_has_ticks(arm):
     arm.state.change(tab="hyperparameters")
-    series = numbers(arm, "hyperparameters").groupby("plot")["series"].agg(set)
+    series = (
+        numbers(arm, "hyperparameters").query("mark == 'spans'").groupby("plot")["series"].agg(set)
+    )
     assert series["ARD: Input relevance"] == {"x1", "x2"}
     assert series["ARD: Noise σ"] == {"y1", "y2"}
     for low, high in (0.0501, 0.0502), (0.11, 0.19), (2, 9), (1e-30, 1e30):
@@ -141,7 +143,7 @@ def test_holoviews_has_the_numbers_that_predict_gives():
     expected = result.predict(pd.DataFrame({"x": 0.2, "z": curve["x"]}), level=0.8)["y"]
     np.testing.assert_allclose([curve["y"], band["lower"], band["upper"]], expected.T)
     assert hv.render(result.plot(layout="map")) and hv.render(priorscope.compare([result]).plot())
-    plain = priorscope.fit("iris", **FEW).plot("hyperparameters")
+    plain = priorscope.fit("iris", prior="flat", **FEW).plot("hyperparameters")
     assert hv.render(plain) and "no hyperparameters" in plain[0].text
     with pytest.raises(priorscope.PriorscopeError, match="no input 'w'"):
         result.plot(x_input="w")

@@ -63,6 +63,16 @@ def test_a_step_makes_one_more_iteration(join):
         assert (handle.wait().state, handle.wait().iteration) == (State.PAUSED, before + 1)
 
 
+def test_a_step_comes_to_rest_while_another_visitor_is_catching_up(join):
+    stepping = join()
+    join(speed=0.01)
+    ending(stepping)
+    stepping.pause()
+    stepping.extend()
+    stepping.step()
+    eventually(stepping._run.is_dormant, 20)
+
+
 def test_a_visitor_who_lags_behind_still_ends_where_the_run_timed_out(join):
     keen = join()
     lagging = join(paused=True)

@@ -5,7 +5,8 @@ import os
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
 
 import pandas as pd
 import pytest
@@ -109,3 +110,28 @@ def test_a_study_shows_partial_results_and_can_be_cancelled():
     found = study.wait()
     assert (found.complete, found.ruling) == (False, "incomplete")
     assert found.models["elpd"].notna().tolist() == [True, False, False, False]
+
+
+def test_a_scheduler_that_is_lost_midway_costs_only_the_unfinished_jobs():
+    settings = {"processes": False, "n_workers": 1, "threads_per_worker": 1, "host": "127.0.0.1"}
+    cluster = LocalCluster(**settings, protocol="tcp", dashboard_address=None)
+    with cluster, Client(cluster.scheduler_address, timeout=2) as client:
+        executor = client.get_executor(pure=False)
+        study = priorscope.start_comparison("iris", executor=executor, **OPTIONS | {"folds": 12})
+        eventually(lambda: study.progress[0] > 0)
+        cluster.sync(cluster.scheduler.close)
+        assert not study.wait(300).complete
+    failures = [line for line in study.ended if "failed" in line]
+    assert 0 < len(failures) < len(study.ended)
+    assert all("Dask scheduler was lost" in line for line in failures)
+
+
+@pytest.mark.parametrize("call", [priorscope.fit, priorscope.compare])
+def test_an_executor_that_is_shut_down_or_broken_is_named(call):
+    closed = ThreadPoolExecutor(1)
+    closed.shutdown()
+    with pytest.raises(priorscope.PriorscopeError, match="executor was shut down"):
+        call("iris", executor=closed)
+    dying = ProcessPoolExecutor(1, get_context("spawn"), initializer=os._exit, initargs=(1,))
+    with dying, pytest.raises(priorscope.PriorscopeError, match="worker that had this job died"):
+        call("iris", executor=dying)

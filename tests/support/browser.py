@@ -85,7 +85,9 @@ def serving(command=SERVE, port=None, host="127.0.0.1", **options):
 
 class Tab:
     def __init__(self, browser, address, **window):
-        self.page = browser.new_page(**LAPTOP | window)
+        """`browser` may be one of its contexts, whose tabs share their storage and window."""
+        is_context = hasattr(browser, "pages")
+        self.page = browser.new_page() if is_context else browser.new_page(**LAPTOP | window)
         self.page.set_default_timeout(60_000)
         self.errors, self.requests = [], []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))

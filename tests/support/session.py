@@ -28,7 +28,7 @@ class PatientState(PageState):
 def opened(*arguments):
     session = Session(PatientState(*arguments))
     session.state.start()
-    session.recovery.recall({})
+    session.recovery.recall({}, {}, False)
     session.poll()
     return session
 
@@ -56,40 +56,61 @@ def uploaded(session, name, content, **choices):
 
 
 class Browser:
-    """Stands in for a browser's storage, which outlives the tabs that are opened in it."""
+    """Stands in for a browser's storage: one that lasts, and one for each tab."""
 
     def __init__(self):
-        self.entries, self.files, self.sessions, self._uploads = {}, {}, [], []
+        self.entries = {}
+        self.files = {}
+        self.sessions = []
+        self._uploads = []
 
-    def open(self, query=""):
-        self.sessions.append(session := Session(PatientState(*from_query(query))))
+    def open(self, query="", in_tab_of=None, is_reload=False):
+        """In a new tab, or in place of a session in its tab."""
+        if in_tab_of:
+            self.obey(in_tab_of)
+            in_tab_of.close()
+        session = Session(PatientState(*from_query(query)))
+        session.tab_entries = in_tab_of.tab_entries if in_tab_of else {}
+        session.tab_files = in_tab_of.tab_files if in_tab_of else {}
+        self.sessions.append(session)
         session.state.start()
-        session.recovery.recall(dict(self.entries))
+        session.recovery.recall(dict(self.entries), dict(session.tab_entries), is_reload)
         self.obey(session)
         return session
 
     def reload(self, session):
-        self.obey(session)
-        session.close()
-        return self.open(to_query(for_address_bar(session.state.wanted)))
+        return self.open(to_query(for_address_bar(session.state.wanted)), session, is_reload=True)
 
-    def upload(self, session, name, content, accept=True):
+    def upload(self, session, name, content, accept=True, keep=False):
         self._uploads.append(content)
         session.uploads.receive(name, content, len(self._uploads))
         self.obey(session)
+        if keep and session.uploads.to_ask_about:
+            session.act(f"keep-file {session.uploads.to_ask_about}")
         if accept:
             session.act("accept")
 
     def obey(self, session):
         eventually(lambda: session.poll() or not session.uploads.is_busy)
-        for each in session.state.kept.take_commands():
-            command, key = each["command"], each.get("key")
-            if command in ("put", "keep"):
-                self.entries[key] = each["text"]
-            if command == "keep":
-                self.files[key] = self._uploads[each["ticket"] - 1]
-            for stored in (self.entries, self.files) if command in ("remove", "clear") else ():
-                stored.pop(key, None) if key else stored.clear()
-            if command == "fetch":
-                session.uploads.receive_kept(key, self.files[key])
-                self.obey(session)
+        for order in session.state.kept.take_commands():
+            self._carry_out(session, **order)
+
+    def _carry_out(self, session, command, key=None, text=None, lasts=False, ticket=0, name=None):
+        entries = self.entries if lasts else session.tab_entries
+        files = self.files if lasts else session.tab_files
+        if command in ("put", "hold"):
+            entries[key] = text
+        if command == "hold":
+            files[key] = self._uploads[ticket - 1]
+        elif command == "keep":
+            self.entries[key] = session.tab_entries.pop(key)
+            self.files[key] = session.tab_files.pop(key)
+        elif command == "remove":
+            entries.pop(key, None)
+            files.pop(key, None)
+        elif command == "clear":
+            for stored in self.entries, self.files, session.tab_entries, session.tab_files:
+                stored.clear()
+        elif command == "fetch":
+            session.uploads.receive_kept(key, files[key])
+            self.obey(session)

@@ -3,7 +3,6 @@
 const USUAL_HEIGHT = 190, LINE = 15, MOST_LINES = 4, DAY = 864e5
 const FONT = '"Segoe UI", Roboto, Helvetica, Arial, sans-serif'
 const models = Bokeh.Models
-const zooms = new Map() // the limits that the user has chosen, by an axis's `zoom`
 const ruler = document.createElement("canvas").getContext("2d")
 const tickers = { numbers: new models.BasicTicker(), dates: new models.DatetimeTicker() }
 
@@ -31,7 +30,6 @@ function wrapped(text, room, size = 12) {
   return lines.map((line) => line.trim())
 }
 
-const limitsOf = (axis) => zooms.get(axis.zoom) ?? axis.limits
 const isoOf = (day) => new Date(Math.round(day * DAY)).toISOString()
 
 function spell(value, axis, figures = 4) {

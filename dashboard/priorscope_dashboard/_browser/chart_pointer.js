@@ -78,12 +78,11 @@ function followPointer(surface, view, report) {
   }
   surface.onpointerup = (event) => {
     if (!start) return
-    const { facet: { x, y, output }, place } = start, [across, up] = dragged(event)
+    const { facet, place } = start, { x, y, output } = facet, [across, up] = dragged(event)
     const lengths = [across, up].map(([low, high]) => high - low)
     surface.onpointerleave()
     if (Math.min(...lengths) > LEAST_DRAG) {
-      zooms.set(x.zoom, across.map(x.scale.invert))
-      zooms.set(y.zoom, up.map(y.scale.invert).reverse())
+      zoomInto(facet, across.map(x.scale.invert), up.map(y.scale.invert).reverse())
       view.draw()
     } else if (Math.max(...lengths) <= LEAST_DRAG && output !== null) {
       // The first click of a double click must not count, so each waits for a second.
@@ -94,7 +93,7 @@ function followPointer(surface, view, report) {
     }
   }
   surface.ondblclick = () => {
-    for (const { x, y } of view.chart.facets) [x, y].forEach((axis) => zooms.delete(axis.zoom))
+    view.chart.facets.forEach(zoomOut)
     view.draw()
   }
 }

@@ -46,6 +46,7 @@ class PartView {
   draw() {
     const { chart } = this, width = this.element.clientWidth
     if (!chart || !width) return
+    chart.facets.filter(hasLeftItsZoom).forEach(zoomOut)
     const height = layOut(chart, width), plot = (this.plot ??= this.newPlot())
     this.canvas.style.height = `${height}px`
     this.canvas.ariaLabel = chart.title

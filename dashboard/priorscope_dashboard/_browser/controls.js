@@ -12,14 +12,31 @@ function valueOf(control) {
   return ticked.filter((each) => each.dataset.edit === edit).map((each) => each.dataset.item)
 }
 
-// Once the server has heard every edit, its values are the truth, also where it refused one.
+// Text that the server refused stays in its box, to be mended. A slider's box follows the slider.
+const refusals = new Map() // by the box's `edit`
+const BOXES = ".control:not(.slider) input[type=text]"
+
+function noteRefusal([edit, text, reason]) {
+  const box = [...document.querySelectorAll(BOXES)].find(({ dataset }) => dataset.edit === edit)
+  if (box) refusals.set(edit, { text, reason, inPlaceOf: box.defaultValue })
+}
+
+function showText(control) {
+  const { edit } = control.dataset, isBox = control.matches(BOXES)
+  if (isBox && refusals.get(edit)?.inPlaceOf !== control.defaultValue) refusals.delete(edit)
+  const { text = control.defaultValue, reason = "" } = (isBox && refusals.get(edit)) || {}
+  if (control.value !== text) control.value = text
+  control.setCustomValidity(reason)
+}
+
+// Once the server has heard every edit, its values are the truth.
 function showServersValues() {
   if (edits.heard !== edits.count) return
   for (const control of document.querySelectorAll("input[data-edit], select[data-edit]")) {
     if (control === edits.held) continue
     if (control.type === "checkbox") control.checked = control.defaultChecked
     else if (control.options) control.value = control.querySelector("[selected]")?.value ?? ""
-    else if (control.value !== control.defaultValue) control.value = control.defaultValue
+    else showText(control)
   }
 }
 
@@ -40,7 +57,13 @@ function followEdits(send) {
     if (!target.dataset.edit) return
     waiting = clearTimeout(waiting)
     edits.held = null
+    refusals.delete(target.dataset.edit)
     edit(target)
+  })
+  addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Escape" || !target.matches?.(BOXES)) return
+    refusals.delete(target.dataset.edit)
+    showText(target)
   })
   for (const ending of ["focusout", "pointerup"])
     addEventListener(ending, () => edits.held?.type === (ending === "focusout" ? "text" : "range") && (edits.held = null))
@@ -109,7 +132,7 @@ function followMenus() {
 function followHelp() {
   const line = document.getElementById("help")
   for (const kind of ["pointerover", "focusin"])
-    addEventListener(kind, ({ target }) => (line.textContent = target.closest?.("[data-help]")?.dataset.help ?? ""))
+    addEventListener(kind, ({ target }) => (line.textContent = target.validationMessage || (target.closest?.("[data-help]")?.dataset.help ?? "")))
 }
 
 function followFiles(upload) {

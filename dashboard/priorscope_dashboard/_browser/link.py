@@ -18,8 +18,8 @@ from panel.custom import JSComponent
 from priorscope_dashboard._html import template
 
 _SCRIPTS = (
-    *("morph", "chart_axes", "chart_layers", "chart_pointer", "charts"),
-    *("controls", "address", "storage", "connection", "page"),
+    *("morph", "chart_zooms", "chart_axes", "chart_layers", "chart_pointer", "charts"),
+    *("controls", "address", "stores", "storage", "connection", "page"),
 )
 Receiver = Callable[[dict[str, Any]], None]
 _PART_BYTES = 2**20

@@ -6,8 +6,14 @@ const byId = (id) => document.getElementById(id)
 window.connectPriorscope = (model) => {
   const send = (message) => model.send_msg(message)
   const view = byId("view"), address = new Address(send), charts = new Charts(byId("parts"), send)
-  let storage, hear, told = "", lookingAt = null
+  let storage, hear, told = "", lookingAt = null, subjects = {}
 
+  const followSubjects = ({ data, runs }) => {
+    const hasOtherData = data !== subjects.data
+    if (hasOtherData) refusals.clear()
+    if (hasOtherData || runs !== subjects.runs) dropZooms(hasOtherData)
+    subjects = { data, runs }
+  }
   const reportWindow = (more) => {
     const room = { columns: Math.max(1, Math.floor(view.clientWidth / LEAST_COLUMN)), is_hidden: document.hidden }
     if (told !== (told = JSON.stringify(room))) send({ ...room, ...more })
@@ -25,10 +31,14 @@ window.connectPriorscope = (model) => {
     if (message.copy_step) copyStep(message.copy_step)
     if (message.download) takeDownload(message.download, content)
     message.storage?.forEach(storage.obey)
+    const zoomed = zooms.size
+    if (message.subjects) followSubjects(message.subjects)
     if (picture) charts.show(JSON.parse(picture), new Float64Array(content))
+    else if (zooms.size < zoomed) charts.redraw()
     if ("look_at" in message) [view.scrollTop, lookingAt] = [0, message.look_at]
     if (lookingAt && message.frame) charts.bringIntoSight(...lookingAt.split(" "))
     edits.heard = message.heard ?? edits.heard
+    message.refused?.forEach(noteRefusal)
     showServersValues()
     document.querySelectorAll(".menu:popover-open").forEach(search)
     // The timeout runs once the frame that asked for it has been painted.

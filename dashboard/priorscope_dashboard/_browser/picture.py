@@ -62,6 +62,12 @@ def _axis(chart: Chart, facet: Facet, which: int) -> dict[str, Any]:
     }
 
 
+def _has_axes_of_data(facet: Facet) -> bool:
+    """Whether its axes are the data's columns, which stay as they are from one run to the next."""
+    plot = facet.plot
+    return plot.output is not None or any(mark.style.kind == "image" for mark in plot.marks)
+
+
 def _facet(chart: Chart, facet: Facet, numbers: _Numbers) -> dict[str, Any]:
     plot, axes = facet.plot, {"x": _axis(chart, facet, 0), "y": _axis(chart, facet, 1)}
     own: dict[str, Any] = {
@@ -69,6 +75,7 @@ def _facet(chart: Chart, facet: Facet, numbers: _Numbers) -> dict[str, Any]:
         "note": plot.note,
         "output": plot.output,
         "is_blank": plot.is_blank,
+        "has_axes_of_data": _has_axes_of_data(facet),
     }
     own["has_axes"] = plot.has_axes
     return facet._asdict() | own | axes | {"marks": [_mark(each, numbers) for each in plot.marks]}

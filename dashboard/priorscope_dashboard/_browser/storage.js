@@ -1,42 +1,18 @@
-// Sends files as their exact bytes, and keeps a visitor's work in the browser's own database.
+// Sends files as their exact bytes, and keeps a visitor's work as the server orders.
 
 const CHUNK = 3 << 17  // well under the websocket's limit for one message
 const MOST_OFFERED = 8
 const mostBytes = {} // of a table and of a run, which the server tells
 
-const done = (request) => new Promise((resolve, reject) => {
-  request.onsuccess = request.oncomplete = () => resolve(request.result)
-  request.onerror = request.onabort = () => reject(request.error)
-})
-
-function openDatabase() {
-  const request = indexedDB.open("priorscope", 1)
-  request.onupgradeneeded = () => ["entries", "files"].map((name) => request.result.createObjectStore(name))
-  return done(request)
-}
-
-function base64(blob) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader()
-    reader.onload = () => resolve(reader.result.split(";base64,")[1] ?? "")
-    reader.onerror = reject
-    reader.readAsDataURL(blob)
-  })
-}
-
 function openStorage(tell) {
-  const offered = new Map()  // uploads by ticket, until the server says which to keep
-  let database, tickets = 0, queue = Promise.resolve()
+  const offered = new Map()  // uploads by ticket, until the server says which to hold
+  const unstored = new Map()  // files by key, for which the tab's store had no room
+  let lasting, ofTab, tickets = 0, queue = Promise.resolve()
   // One thing at a time and in order, so that two files' parts cannot mix.
   const inTurn = (work, failure) => {
     queue = queue.then(work).catch(() => tell(failure))
   }
-  const stored = (name) => database.transaction(name).objectStore(name)
-  const write = (change) => {
-    const transaction = database.transaction(["entries", "files"], "readwrite")
-    change(transaction.objectStore("entries"), transaction.objectStore("files"))
-    return done(transaction)
-  }
+  const store = (lasts) => (lasts ? lasting : ofTab)
   const send = async (about, blob) => {
     for (let start = 0; start === 0 || start < blob.size; start += CHUNK)
       tell({ ...about, size: blob.size, start, content: await base64(blob.slice(start, start + CHUNK)) })
@@ -51,24 +27,35 @@ function openStorage(tell) {
     await send({ name, ticket: tickets }, copy)
   }
   const commands = {
-    put: ({ key, text }) => write((entries) => entries.put(text, key)),
-    keep: ({ key, text, ticket }) => write((entries, files) => {
+    put: ({ key, text, lasts }) => store(lasts).put(key, text),
+    hold: async ({ key, text, ticket }) => {
       if (!offered.has(ticket)) throw new Error("The upload is gone")
-      entries.put(text, key)
-      files.put(offered.get(ticket), key)
-    }),
-    remove: ({ key }) => write((...stores) => stores.map((store) => store.delete(key))),
-    clear: () => { offered.clear(); return write((...stores) => stores.map((store) => store.clear())) },
-    fetch: async ({ key, name }) => send({ name, key }, await done(stored("files").get(key))),
+      unstored.set(key, offered.get(ticket))
+      await ofTab.put(key, text, offered.get(ticket))
+      unstored.delete(key)
+    },
+    keep: async ({ key, text }) => {
+      await lasting.put(key, text, unstored.get(key) ?? await ofTab.file(key))
+      await commands.remove({ key, lasts: false })
+    },
+    remove: ({ key, lasts }) => {
+      unstored.delete(key)
+      return store(lasts).remove(key)
+    },
+    clear: () => {
+      for (const files of [offered, unstored]) files.clear()
+      return Promise.all([ofTab.clear(), lasting.clear()])
+    },
+    fetch: async ({ key, name, lasts }) => send({ name, key }, await store(lasts).file(key)),
   }
   const list = async () => {
-    database = await openDatabase()
-    const entries = stored("entries")
-    const [keys, texts] = await Promise.all([done(entries.getAllKeys()), done(entries.getAll())])
-    tell({ entries: Object.fromEntries(keys.map((key, at) => [key, texts[at]])) })
+    ofTab = openTabStore()
+    lasting = await openLastingStore()
+    const is_reload = performance.getEntriesByType("navigation")[0]?.type !== "navigate"
+    tell({ entries: await lasting.list(), in_tab: ofTab.list(), is_reload })
   }
 
-  inTurn(list, { entries: {} })
+  inTurn(list, { entries: {}, in_tab: {} })
   return {
     upload: (name, blob) => inTurn(() => upload({ name, blob }), { failed: "read" }),
     obey: (order) => inTurn(() => commands[order.command](order), { failed: order.command, key: order.key }),

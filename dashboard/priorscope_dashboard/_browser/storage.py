@@ -12,6 +12,10 @@ MOST_RUN_BYTES = 300 * 2**20
 _LONGEST_NAME = 120
 
 
+def _as_entries(listed: dict[str, Any]) -> dict[str, str]:
+    return {str(key): str(text) for key, text in listed.items()}
+
+
 class BrowserStorage:
     """Panel's own inputs decode text, or hold a whole file before the server may refuse it."""
 
@@ -21,8 +25,9 @@ class BrowserStorage:
 
     def receive(self, message: dict[str, Any]) -> None:
         if "entries" in message:
-            entries = message["entries"].items()
-            self._session.recovery.recall({str(key): str(text) for key, text in entries})
+            lasting = _as_entries(message["entries"])
+            in_tab = _as_entries(message["in_tab"])
+            self._session.recovery.recall(lasting, in_tab, bool(message.get("is_reload")))
         elif "failed" in message:
             self._session.note_storage_failure(str(message["failed"]), str(message.get("key")))
         else:

@@ -7,6 +7,7 @@ import sys
 import priorscope
 from priorscope import PriorscopeError, __version__
 from priorscope._blas import single_threaded_blas
+from priorscope._consoles import SPELLING_OUT
 from priorscope_dashboard._cli import compare, compile, fit, reproduce, serve
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -38,8 +39,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(argv: list[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal can show σ or an accent
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELLING_OUT)
     try:
         arguments = _parser().parse_args(argv)
         for plugin in getattr(arguments, "plugin", ()):

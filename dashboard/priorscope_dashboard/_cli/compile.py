@@ -4,8 +4,8 @@ import argparse
 import contextlib
 import itertools
 import os
-import sys
 import threading
+import time
 from typing import Any
 
 import psutil
@@ -16,6 +16,7 @@ from priorscope._registry import LIKELIHOODS, PRIORS, SAMPLERS
 from priorscope._settings import SamplerSettings
 from priorscope_dashboard._cli.output import tell
 
+_SECONDS_BETWEEN_LOOKS = 0.5
 _ROWS = 24
 # Whole numbers serve as classes, as amounts and as counts.
 _TABLE = {"x": list(range(_ROWS)), "y": [(row * row + row // 5) % 3 for row in range(_ROWS)]}
@@ -28,8 +29,8 @@ _OTHER_KERNELS: list[dict[str, Any]] = [
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    # `serve` holds the other end of the input, so this ends with it however it is stopped.
-    parser.add_argument("--in-background", action="store_true", help=argparse.SUPPRESS)
+    # `serve` gives its process id, so that this ends with it however it is stopped.
+    parser.add_argument("--for-server", type=int, metavar="PID", help=argparse.SUPPRESS)
 
 
 def _try_out(**options: Any) -> None:
@@ -62,20 +63,29 @@ def _own_priors() -> list["priorscope.Prior"]:
     ]
 
 
-def _yield_to_the_server() -> None:
-    def end_with_it() -> None:
-        sys.stdin.read()
-        os._exit(0)
+def _end_with(process_id: int) -> None:
+    """Exit this process once that one has ended.
 
+    Waiting for the end of a pipe would be simpler. But on Windows, loading NumPy's or SciPy's
+    libraries hangs while another thread is reading standard input.
+    """
+    with contextlib.suppress(psutil.NoSuchProcess):
+        process = psutil.Process(process_id)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+    os._exit(0)
+
+
+def _yield_to_the_server(process_id: int) -> None:
     psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))
-    threading.Thread(target=end_with_it, daemon=True).start()
+    threading.Thread(target=_end_with, args=[process_id], daemon=True).start()
 
 
 def run(arguments: argparse.Namespace) -> None:
     from priorscope._compiled import completion_mark
 
-    if arguments.in_background:
-        _yield_to_the_server()
+    if arguments.for_server:
+        _yield_to_the_server(arguments.for_server)
     # The usual sampler goes first, and the priors that take longest go last.
     priors = sorted(PRIORS, key=lambda name: getattr(PRIORS[name], "is_costly", True))
     for sampler, prior in itertools.product(SAMPLERS, priors):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import priorscope
 from priorscope._errors import PriorscopeError, PriorscopeWarning, TooManyPredictions
-from priorscope._files import require_writable
+from priorscope._files import require_no_input, require_writable
 from priorscope._settings import FIT_OPTIONS
 from priorscope_dashboard._cli.options import (
     add_data_argument,
@@ -105,9 +105,7 @@ def _checked_rows(
     prepare_folder(arguments)
     if arguments.out:
         require_writable(arguments.out)
-        read = filter(None, [Path(arguments.data), arguments.predict])
-        if any(each.resolve() == arguments.out.resolve() for each in read):
-            raise PriorscopeError("--out would overwrite the data. Give another name.")
+        require_no_input(arguments.out, [arguments.data, arguments.predict, *arguments.plugin])
     tell(*result.notes, *(rows.notes if rows else ()))
     return rows
 

@@ -96,9 +96,8 @@ def _warm_up() -> None:
     gc.enable()
     opening.compute_opening_view()
     if not completion_mark().exists():
-        command = [sys.executable, "-m", __package__, "compile", "--in-background"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-            child.wait()
+        command = [sys.executable, "-m", __package__, "compile", "--for-server", str(os.getpid())]
+        subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
     for prior in PRIORS if completion_mark().exists() else ():
         try_out_prior(prior)  # so that not even the first to tick it waits for it to load
 

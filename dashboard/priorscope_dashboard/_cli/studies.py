@@ -2,6 +2,8 @@
 
 import argparse
 import contextlib
+import gc
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -27,24 +29,35 @@ def add_study_options(parser: argparse.ArgumentParser, needs_folder: bool) -> No
     group.add_argument("--scheduler", metavar="ADDRESS", help=about)
 
 
-@contextlib.contextmanager
-def executor_at(address: str | None) -> Iterator[Executor | None]:
-    if address is None:
-        yield None
-        return
+def _client_at(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
         raise PriorscopeError(
             '--scheduler needs Dask. In Priorscope\'s folder, run: pip install ".[dask]"'
         ) from None
+    # It would log a traceback of its own for a lost scheduler, which the jobs' failures explain.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise PriorscopeError(
-            f"Cannot reach a Dask scheduler at {quoted(address)}: {error}. Check the address."
-        ) from None
-    with client:
+        return Client(address, timeout=10, set_as_default=False)
+    # Dask raises the last two for an address that its settings for TLS do not suit.
+    except (OSError, ValueError, RuntimeError, TypeError) as error:
+        cause = str(error).rstrip(".")
+    gc.collect()  # closes the half-made client, which at exit would hang and print a traceback
+    raise PriorscopeError(
+        f"Cannot reach a Dask scheduler at {quoted(address)}: {cause}. Check the address, and "
+        "that DASK_CONFIG names the cluster's settings."
+    )
+
+
+@contextlib.contextmanager
+def executor_at(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    with _client_at(address) as client:
+        if not client.nthreads():
+            tell("The Dask scheduler has no workers yet. The jobs will wait for one.")
         yield client.get_executor(pure=False)
 
 

@@ -10,9 +10,13 @@ from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 
 
-def apply_edit(session: Session, edit: str, value: Any) -> None:
-    """`edit` is a word, then the setting or the part of one that the control stands for."""
+def apply_edit(session: Session, edit: str, value: Any) -> str:
+    """`edit` is a word, then the setting or the part of one that the control stands for.
+
+    Returns why the value was refused, if it was.
+    """
     state, (verb, _, subject) = session.state, edit.partition(" ")
+    revision = state.revision
     settings, (prior, _, slot) = state.latest, subject.partition(" ")
     try:
         if verb == "set" and subject == "follow":
@@ -37,6 +41,7 @@ def apply_edit(session: Session, edit: str, value: Any) -> None:
             state.change(**settings.width_change(prior, slot, text))
     except PriorscopeError as error:
         state.tell(f"{error} Nothing was changed.")
+    return state.notice if state.revision != revision and not state.notice_is_calm else ""
 
 
 def _parsed(name: str, value: Any) -> Any:

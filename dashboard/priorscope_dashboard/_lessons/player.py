@@ -1,61 +1,76 @@
-"""Move a tab through a lesson, and back to where it was."""
+"""Move a tab through a lesson, while the visitor's own settings and pins wait apart from it."""
 
 from dataclasses import replace
 
-from priorscope._errors import PriorscopeError
 from priorscope_dashboard._lessons.catalog import LESSONS, Step
 from priorscope_dashboard._lessons.steps import KEPT_THROUGH_STEPS, lesson_settings
-from priorscope_dashboard._session.kept import BEFORE_LESSON
-from priorscope_dashboard._session.pins import Pin
+from priorscope_dashboard._session.kept import BEFORE_LESSON, LAST_PICTURE, TAB_PICTURE
+from priorscope_dashboard._session.pins import Pin, joined
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 
 
-def _is_left_by_a_lesson(settings: PageSettings) -> bool:
-    """Whether the runs are just as some lesson's step has them."""
-    steps = (
-        lesson_settings(name, step + 1)
-        for name in LESSONS
-        for step in range(len(LESSONS[name].steps))
-    )
-    return any(replace(each, view=settings.view, pins=settings.pins) == settings for each in steps)
+def _have_the_same_runs(first: PageSettings, second: PageSettings) -> bool:
+    return replace(first, view=second.view, pins=second.pins) == second
 
 
 class LessonPlayer:
     def __init__(self, state: PageState) -> None:
         self._state = state
+        self._followed: object = None
+        self._source_at_close: str | None = None
+        state.param.watch(lambda _: self._follow(), "revision")
 
     @property
     def can_go_back(self) -> bool:
-        """This outlasts the lesson, or closing it would strand the user's edits."""
+        """This outlasts the lesson, until the visitor stays or turns to other data."""
         return BEFORE_LESSON in self._state.kept
 
-    def _note_own_settings(self) -> None:
-        """Settings that the last lesson left behind are not the visitor's own."""
-        settings = self._state.awaited or self._state.latest
-        if settings.view.lesson or (self.can_go_back and _is_left_by_a_lesson(settings)):
+    def _follow(self) -> None:
+        """Keep note of the visitor's own settings, however a lesson is entered or left."""
+        kept = self._state.kept
+        settings = self._state.heading_for
+        if not kept.is_listed or (settings, self.can_go_back) == self._followed:
             return
-        if replace(settings, pins=()) == PageSettings():
-            self._state.kept.remove(BEFORE_LESSON)
-        else:
-            self._state.kept.put(BEFORE_LESSON, settings)
+        before = kept.settings(BEFORE_LESSON)
+        if settings.view.lesson:
+            self._source_at_close = None
+            before = before or kept.settings(TAB_PICTURE) or kept.settings(LAST_PICTURE)
+            kept.put(BEFORE_LESSON, before or PageSettings())
+        elif before:
+            self._source_at_close = self._source_at_close or settings.data.source
+            has_moved_on = settings.data.source != self._source_at_close
+            if has_moved_on or replace(before, view=settings.view) == settings:
+                kept.remove(BEFORE_LESSON)
+        if not self.can_go_back:
+            kept.put(TAB_PICTURE, settings)
+        self._state.runs.pinned.set_aside = (kept.settings(BEFORE_LESSON) or settings).pins
+        self._followed = settings, self.can_go_back
+
+    def _made_pins(self) -> tuple[Pin, ...]:
+        """Those in sight that the visitor made, and the lesson did not bring."""
+        settings = self._state.heading_for
+        view = settings.view
+        taught = lesson_settings(view.lesson, view.lesson_step).pins if view.lesson else ()
+        return tuple(pin for pin in settings.pins if all(pin.run != own.run for own in taught))
+
+    def _own_settings(self) -> PageSettings:
+        """Those from before any lesson, with every pin that the visitor has made since."""
+        before = self._state.kept.settings(BEFORE_LESSON) or self._state.heading_for
+        if before.view.lesson:  # of a link, and the browser has not yet said what it keeps
+            before = PageSettings()
+        return replace(before, pins=joined(before.pins, self._made_pins()))
 
     def show(self, name: str, step: int) -> None:
         state = self._state
-        self._note_own_settings()
-        try:
-            settings = lesson_settings(name, max(step, 1), self._own_pins())
-        except PriorscopeError as error:
-            state.tell(str(error))
-            return
-        shown = {each: state.settings.get(each) for each in KEPT_THROUGH_STEPS}
+        is_same_lesson = state.heading_for.view.lesson == name
+        settings = lesson_settings(name, max(step, 1), self._made_pins() if is_same_lesson else ())
+        if not is_same_lesson:
+            own = self._own_settings()
+            state.kept.put(BEFORE_LESSON, own)
+            state.runs.pinned.set_aside = own.pins
+        shown = {name: state.settings.get(name) for name in KEPT_THROUGH_STEPS}
         state.move_to(replace(settings, view=settings.view.with_values(shown)))
-
-    def _own_pins(self) -> tuple[Pin, ...]:
-        settings = self._state.latest
-        name, step = settings.view.lesson, settings.view.lesson_step
-        taught = [replace(pin, slot=1) for pin in lesson_settings(name, step).pins] if name else []
-        return tuple(pin for pin in settings.pins if replace(pin, slot=1) not in taught)
 
     @property
     def step(self) -> Step | None:
@@ -63,13 +78,16 @@ class LessonPlayer:
         return LESSONS[view.lesson].steps[: view.lesson_step][-1] if view.lesson else None
 
     def close(self) -> None:
-        self._state.change(lesson=None, lesson_step=1)
+        """The last step's picture stays, with the visitor's pins in place of the lesson's."""
+        own = self._own_settings()
+        self._state.change(lesson=None, lesson_step=1, pins=own.pins)
+        if _have_the_same_runs(own, PageSettings()):  # there is nothing to go back to
+            self.forget()
 
     def forget(self) -> None:
         self._state.kept.remove(BEFORE_LESSON)
         self._state.tell("")
 
     def go_back(self) -> None:
-        before = self._state.kept.settings(BEFORE_LESSON) or PageSettings()
-        self._state.move_to(replace(before, pins=self._own_pins()))
+        self._state.move_to(self._own_settings())
         self.forget()

@@ -22,6 +22,7 @@ from priorscope_dashboard._controls.sidebar import sidebar
 from priorscope_dashboard._controls.toolbars import navigation, toolbar
 from priorscope_dashboard._lessons.steps import as_step
 from priorscope_dashboard._server.frames import Frames
+from priorscope_dashboard._server.subjects import Subjects
 from priorscope_dashboard._session.background import explained
 from priorscope_dashboard._session.link import MOST_CHARACTERS, for_address_bar, to_query
 from priorscope_dashboard._session.own_data import own_file_name
@@ -56,6 +57,8 @@ class Tab:
         self._sent_at = self._edited_at = self._woken_at = 0.0
         self._offer = self._drawn_offer = "pause"  # on the header's button, and in the next frame
         self._place = self._drawn_place = ""  # likewise the view and the lesson's step
+        self._subjects = Subjects(session)
+        self._drawn_subjects: dict[str, int] = {}
         self._is_connected = self._is_woken = self._is_hidden = self._is_dropped = False
         self._is_dragging = False
         self._is_outdated = True  # whether the controls are
@@ -96,7 +99,9 @@ class Tab:
         if "edit" in message:
             self._outbox["heard"], self._edited_at = message["count"], time.monotonic()
             self._is_dragging = bool(message.get("is_dragged"))
-            apply_edit(self.session, str(message["edit"]), message.get("value"))
+            edit = str(message["edit"])
+            if refusal := apply_edit(self.session, edit, message.get("value")):
+                self._outbox.setdefault("refused", []).append([edit, message.get("value"), refusal])
         elif "output" in message:
             self.session.editor.click(int(message["output"]), message["x"], message["y"])
         elif message["action"] == "link":
@@ -199,6 +204,7 @@ class Tab:
         picture = Picture("", b"")
         if shown:
             message["frame"], regions["lead"] = self.frames.sent, shown.lead
+            message["subjects"] = self._drawn_subjects
             # With the frame, or the button would be ahead of the picture.
             if self._drawn_offer != self._offer:
                 self._offer = self._drawn_offer
@@ -228,6 +234,7 @@ class Tab:
             self._views[view.tab] = DataView(state, session.uploads)
         self._drawn_offer = running_offer(state.runs)
         self._drawn_place = view.place
+        self._drawn_subjects = self._subjects.counts()
         return self._views[view.tab].prepare(self._columns)
 
     def _follow_connection(self) -> bool:

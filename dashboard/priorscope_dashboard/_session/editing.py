@@ -1,25 +1,60 @@
 """Turn clicks on a plot into edits of the data, and take them back."""
 
+import functools
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from priorscope._data import nearest_row, point_at
 from priorscope._settings import DataSettings
+from priorscope_dashboard._session.kept import UNDO
+from priorscope_dashboard._session.link import to_query
+from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
+
+_MOST_STEPS = 1000
+_EDITS = ("left_out", "added")
+
+
+@functools.lru_cache(8)  # every frame asks whether there is a step to undo
+def _fingerprint(data: DataSettings) -> str:
+    return hashlib.sha256(to_query(PageSettings(data=data)).encode()).hexdigest()[:12]
+
+
+def _shared_start(first: Sequence[Any], second: Sequence[Any]) -> int:
+    differing = (
+        at for at, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]
+    )
+    return next(differing, min(len(first), len(second)))
+
+
+def _splice(now: Sequence[Any], earlier: Sequence[Any]) -> tuple[int, int, Sequence[Any]]:
+    """A slice of `now`, and what to put in its place to get `earlier`."""
+    start = _shared_start(now, earlier)
+    ending = _shared_start(now[start:][::-1], earlier[start:][::-1])
+    return start, len(now) - ending, earlier[start : len(earlier) - ending]
 
 
 class Editor:
+    """The browser keeps the steps. Each has the data that it led to, and the way back from them."""
+
     def __init__(self, state: PageState) -> None:
         self._state = state
-        self._history: list[DataSettings] = []
-        self._subject: object = None
+
+    def _steps(self) -> list[dict[str, Any]]:
+        """Up to the last one that led to the data in sight."""
+        steps = json.loads(self._state.kept.text(UNDO) or "[]")
+        now = _fingerprint(self._now)
+        while steps and steps[-1]["led_to"] != now:
+            steps.pop()
+        return list(steps)
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._history) and self._subject == self._present_subject()
-
-    def _present_subject(self) -> object:
-        """Two uploads can share a name, so the rows themselves are part of it."""
-        return self._now.unedited(), self._state.data.outline_digest
+        return _fingerprint(self._now) in (self._state.kept.text(UNDO) or "")
 
     @property
     def _now(self) -> DataSettings:
@@ -28,6 +63,9 @@ class Editor:
     def click(self, output: int, x: float, y: float) -> None:
         state, now = self._state, self._now
         context, data = state.context, state.data
+        if data.is_blank and not now.added and state.settings.view.tab == "fit":
+            state.change(edit="add")  # an empty canvas asks for a click, whether editing or not
+            context = state.context
         if context.view.edit == "add" and len(data.target) > 1:
             state.tell("A click gives one outcome, and these data have several targets.")
         elif context.view.edit == "add":
@@ -51,13 +89,23 @@ class Editor:
         self._apply((), ())
 
     def undo(self) -> None:
-        if self.can_undo:
-            last = self._history.pop()
-            self._state.change(left_out=last.left_out, added=last.added)
+        if not (steps := self._steps()):
+            return
+        last = steps.pop()
+        edits = {name: list(getattr(self._now, name)) for name in _EDITS}
+        for name, values in edits.items():
+            start, end, earlier = last[name]
+            values[start:end] = earlier
+        self._state.kept.put_text(UNDO, json.dumps(steps))
+        self._state.change(**edits)
 
     def _apply(self, left_out: tuple[int, ...], added: tuple[tuple[float, ...], ...]) -> None:
         before = self._now
+        steps = self._steps()
         self._state.change(left_out=left_out, added=added)
         if self._now != before:
-            self._history = [*(self._history if self.can_undo else ()), before]
-            self._subject = self._present_subject()
+            step = {
+                name: _splice(getattr(self._now, name), getattr(before, name)) for name in _EDITS
+            }
+            steps.append({"led_to": _fingerprint(self._now), **step})
+            self._state.kept.put_text(UNDO, json.dumps(steps[-_MOST_STEPS:]))

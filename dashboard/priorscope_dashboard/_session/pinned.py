@@ -30,6 +30,9 @@ class PinnedRuns:
     def __init__(self, files: OwnFiles, visitor: Visitor) -> None:
         self._files, self._visitor = files, visitor
         self._pins: tuple[Pin, ...] = ()
+        self.set_aside: tuple[
+            Pin, ...
+        ] = ()  # out of sight, as in a lesson, but keeping their draws
         self._runs: dict[Pin, Snapshot | StartingRun] = {}  # of the pins, and of their priors
 
     @property
@@ -38,16 +41,15 @@ class PinnedRuns:
 
     def keep(self, pin: Pin, run: Snapshot) -> None:
         size = array_bytes(run.warmup.draws, run.sampling.draws, run.model.data.train.inputs)
-        memory_budget.reserve((self, pin), self._visitor, size, "A pin")
-        self._runs[pin] = run
+        memory_budget.reserve((self, pin.run), self._visitor, size, "A pin")
+        self._runs[pin.run] = run
 
     def follow(self, pins: tuple[Pin, ...], with_priors: bool = False) -> None:
         """A pin that came from a link or a lesson has no draws yet, and is computed."""
         self._pins = pins
-        wanted = [
-            *pins,
-            *(each for each in map(_prior_of, pins) if with_priors or each in self._runs),
-        ]
+        wanted = [pin.run for pin in pins]
+        wanted += [prior for prior in map(_prior_of, wanted) if with_priors or prior in self._runs]
+        wanted += [pin.run for pin in self.set_aside if pin.run in self._runs]
         for pin, run in list(self._runs.items()):
             # One that failed is tried again, since its file may have been uploaded meanwhile.
             if pin not in wanted or (isinstance(run, StartingRun) and run.problem):
@@ -61,9 +63,13 @@ class PinnedRuns:
                 start = partial(_start, pin, self._files.get(pin.data.source), self._visitor)
                 self._runs[pin] = StartingRun(start, self._visitor)
 
+    def close(self) -> None:
+        self.set_aside = ()
+        self.follow(())
+
     def _fit(self, pin: Pin) -> Fit:
         fit = Fit(pin.key, pin.model.title, pin.colour, pin.model, pin=pin.key)
-        run = self._runs.get(pin)
+        run = self._runs.get(pin.run)
         return run.shown_by(fit) if isinstance(run, StartingRun) else fit.showing(run)
 
     def beside(self, live: list[Fit], data: Dataset | None) -> list[Fit]:
@@ -76,8 +82,8 @@ class PinnedRuns:
                 fits.append(fit)
                 continue
             twin = fits[place] = replace(live[place], pin=pin.key)
-            if twin.snapshot and twin.is_settled and isinstance(self._runs[pin], Snapshot):
-                self._runs[pin] = twin.snapshot  # it may have been continued since
+            if twin.snapshot and twin.is_settled and isinstance(self._runs[pin.run], Snapshot):
+                self._runs[pin.run] = twin.snapshot  # it may have been continued since
         return fits if len(fits) == len(live) else _told_apart(fits, len(live), data)
 
 

@@ -24,6 +24,11 @@ class Pin:
         return f"pin-{self.slot}"
 
     @property
+    def run(self) -> "Pin":
+        """The same for every pin of this run, whichever slot it has."""
+        return replace(self, slot=1)
+
+    @property
     def colour(self) -> str:
         return PIN_COLOURS[self.slot - 1]
 
@@ -33,6 +38,15 @@ def free_slot(pins: tuple[Pin, ...]) -> int:
         if all(pin.slot != slot for pin in pins):
             return slot
     raise PriorscopeError(f"At most {MOST_PINS} runs can be pinned. Unpin one first.")
+
+
+def joined(pins: tuple[Pin, ...], more: tuple[Pin, ...]) -> tuple[Pin, ...]:
+    """The pins, and then those of `more` that are of other runs, each in a free slot."""
+    for pin in more:
+        if all(pin.run != other.run for other in pins):
+            is_taken = any(pin.slot == other.slot for other in pins)
+            pins = (*pins, replace(pin, slot=free_slot(pins)) if is_taken else pin)
+    return pins
 
 
 def same_chains(first: SamplerSettings, second: SamplerSettings) -> bool:

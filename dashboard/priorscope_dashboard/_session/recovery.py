@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import replace
 
-from priorscope_dashboard._session.kept import LAST_PICTURE
+from priorscope_dashboard._session.kept import BEFORE_LESSON, LAST_PICTURE, UNDO
 from priorscope_dashboard._session.link import for_address_bar, to_query
 from priorscope_dashboard._session.own_data import own_file_name
 from priorscope_dashboard._session.settings import PageSettings
@@ -41,9 +41,12 @@ class Recovery:
         self._overflow: str | None = None
         state.param.watch(lambda _: self._follow(), "revision")
 
-    def recall(self, entries: dict[str, str]) -> None:
+    def recall(self, lasting: dict[str, str], in_tab: dict[str, str], is_reload: bool) -> None:
         state = self._state
-        state.kept.recall(entries)
+        state.kept.recall(lasting, in_tab, is_reload)
+        # An earlier release made this entry last. It has no bearing on a link to something else.
+        if not (state.wanted.view.lesson or state.wanted == PageSettings()):
+            state.kept.overlook(BEFORE_LESSON)
         last = state.kept.settings(LAST_PICTURE)
         self._keeps_last_picture = last == state.wanted
         if whole := state.kept.settings(_overflow_key(state.wanted)):
@@ -60,7 +63,8 @@ class Recovery:
         self._followed = wanted
         self._keep_what_the_address_cannot(wanted)
         is_notebooks = state.own is not None and not state.kept.has_file(state.own.settings.source)
-        if wanted.view.lesson or is_notebooks:
+        before = state.kept.settings(BEFORE_LESSON)
+        if wanted.view.lesson or is_notebooks or (before and before.pins == wanted.pins):
             return
         if _holds_own_work(wanted):
             state.kept.put(LAST_PICTURE, wanted)
@@ -112,6 +116,7 @@ class Recovery:
                 state.kept.put(key, rest)
                 if key == LAST_PICTURE and not _holds_own_work(rest):
                     state.kept.remove(key)
+        state.kept.remove(UNDO)
         if asked == EVERYTHING:
             state.kept.forget_all()
         self.offer = None

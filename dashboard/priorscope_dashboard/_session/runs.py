@@ -175,7 +175,7 @@ class SessionRuns:
     def close(self) -> None:
         self._stop(list(self._entries))
         self._end_search()
-        self.pinned.follow(())
+        self.pinned.close()
 
     def fits(self, models: list[ModelSettings]) -> list[Fit]:
         fits = [Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY)]

@@ -5,7 +5,6 @@ from typing import Any
 
 from priorscope._errors import PriorscopeError
 from priorscope._papers import FIGURE_4_BOUND
-from priorscope._settings import MANY_CHAINS
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.player import LessonPlayer
 from priorscope_dashboard._session.background import Background
@@ -57,16 +56,18 @@ class Session:
             "reset": state.runs.reset,
             "present": lambda: state.change(presenting=not state.settings.view.presenting),
             "diagnose": lambda: state.change(tab="diagnostics", traced=None, trace_at=None),
-            "many-chains": lambda: state.change(chains=MANY_CHAINS, warmup=None),
+            "many-chains": lambda: state.change(**state.latest.many_chains_change()),
             "undo": self.editor.undo,
             "restore": self.editor.restore,
             "close-lesson": self.player.close,
             "stay": self.player.forget,
-            "leave-lesson": self.player.go_back,
+            "leave-lesson": self._leave_lesson,
+            "tab-only": self.uploads.stop_asking,
         }
         with_argument: dict[str, Callable[[str], None]] = {
             "open": lambda source: state.change(source=source),
             "forget": self.recovery.ask_to_forget,
+            "keep-file": state.kept.make_lasting,
             "pin": state.pin,
             "unpin": state.unpin,
             "edit": lambda mode: state.change(edit=mode or None),
@@ -92,6 +93,11 @@ class Session:
         elif command == "fetch":
             state.kept.remove(key)
             state.start()
+        elif command == "hold":
+            state.tell(
+                "This tab has no room to hold that file, so a reload would lose it. To prevent "
+                "that, keep it on this computer."
+            )
         elif not self._has_warned_of_storage:
             self._has_warned_of_storage = True
             state.tell(
@@ -110,8 +116,7 @@ class Session:
         self.state.change(started=self.state.settings.view.tab != "compare")
 
     def _cancel(self) -> None:
-        if study := self.studies.current:
-            study.cancel()
+        self.studies.cancel()
         self.state.change(started=False)
 
     def _open_figure_4(self) -> None:
@@ -126,6 +131,10 @@ class Session:
         name, _, step = place.partition(" ")
         if name in LESSONS and step.isdecimal():
             self.player.show(name, int(step))
+
+    def _leave_lesson(self) -> None:
+        self.player.go_back()
+        self.studies.drop_those_of_lessons()
 
     def _return_to(self, query: str) -> None:
         """Back and Forward move between views and steps, and undo no setting."""

@@ -7,6 +7,7 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._registry import PRIORS
 from priorscope._settings import (
+    MANY_CHAINS,
     MOST_MODELS,
     PRESETS,
     RESIDUALS,
@@ -22,6 +23,7 @@ from priorscope._settings import (
     Text,
     model_grid,
 )
+from priorscope_dashboard._session.canvases import OPENING_PRIORS, canvas_changes
 from priorscope_dashboard._session.pins import Pin
 from priorscope_dashboard._session.view_settings import TIED_TO_DATA, ViewSettings
 
@@ -69,6 +71,7 @@ NAMES = tuple(
 _TIED_TO_SOURCE = [
     name for name in DataSettings.fields() if name not in ("standardize", "replicate")
 ]
+_BEFORE_MANY_CHAINS = ("chains_before", "warmup_before")
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class PageSettings:
     """The defaults are Lee's Figure 4. `model` holds what all the models have in common."""
 
     data: DataSettings = field(default_factory=lambda: DataSettings(inputs=("sepal_length",)))
-    priors: tuple[str, ...] = ("flat", "jeffreys")
+    priors: tuple[str, ...] = OPENING_PRIORS
     residuals: tuple[str, ...] = ("normal",)
     transforms: tuple[str, ...] = ("none",)
     prior_widths: tuple[tuple[str, str, str], ...] = ()  # prior, slot, width
@@ -130,7 +133,15 @@ class PageSettings:
             )
 
         lapsed = ["started"]
+        if changes_any("chains"):
+            lapsed += _BEFORE_MANY_CHAINS
+        elif self.view.chains_before and changes_any("source", "target"):
+            lapsed += _BEFORE_MANY_CHAINS
+            warmup = self.view.warmup_before if self.sampler.warmup is None else self.sampler.warmup
+            values = {"chains": self.view.chains_before, "warmup": warmup} | values
         if changes_any("source"):
+            sources = self.data.source, values["source"]
+            values = canvas_changes(*sources, self.priors, self.model) | values
             lapsed += [*_TIED_TO_SOURCE, *TIED_TO_DATA, "utility"]
             lapsed += ["cv"] if self.comparison.cv == "test" else []
         elif changes_any("x_input"):
@@ -171,6 +182,13 @@ class PageSettings:
         return {
             "prior_widths": sorted(others + ([] if is_default else [(prior, slot, text.strip())]))
         }
+
+    def many_chains_change(self) -> dict[str, Any]:
+        """The change that a card offers. It lasts until the data set or the target changes."""
+        if self.sampler.chains == MANY_CHAINS:
+            return {}
+        before = {"chains_before": self.sampler.chains, "warmup_before": self.sampler.warmup}
+        return {"chains": MANY_CHAINS, "warmup": None, **before}
 
     def preset_change(self, name: str) -> dict[str, Any]:
         preset = PRESETS[name]

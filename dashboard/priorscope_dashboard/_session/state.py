@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import param
 
-from priorscope._data import Dataset, Source
+from priorscope._data import CANVASES, Dataset, Source
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._models import refusal
 from priorscope._plots import Fit, PlotContext
@@ -90,6 +90,11 @@ class PageState(param.Parameterized):
     def latest(self) -> PageSettings:
         """The settings in sight, or those that will be once their data are prepared."""
         return self._request.settings if self._request else self.settings
+
+    @property
+    def heading_for(self) -> PageSettings:
+        """What the visitor has asked for, even if its data are to come or to be prepared."""
+        return (self._request.awaited or self._request.settings) if self._request else self.wanted
 
     def is_awaiting(self, source: str) -> bool:
         return self.awaited is not None and self.awaited.data.source == source
@@ -182,8 +187,8 @@ class PageState(param.Parameterized):
         settings = request.settings
         may_overwrite = not self.other_kept_edits
         after = settings.data
-        if attempt.source and attempt.source.is_blank and after.source != before.source:
-            settings = settings.changed(tab="fit", edit="add")
+        if request.is_chosen and after.source in CANVASES and after.source != before.source:
+            settings = settings.changed(tab="fit")
         if request.is_chosen and attempt.data:
             settings = self._with_suited_model(settings, attempt.data)
         self._settle(settings, attempt, request.awaited)

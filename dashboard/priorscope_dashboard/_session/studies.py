@@ -9,6 +9,7 @@ from priorscope._papers import Effort, Plan
 from priorscope._plots import (
     Findings,
     Fit,
+    PlotContext,
     comparison_findings,
     evidence_findings,
     posteriors,
@@ -28,18 +29,19 @@ from priorscope._studies import (
     BatchResults,
     Candidate,
     CrossValidation,
-    Outcome,
     finished_candidates,
     grid_candidates,
     still_sampling,
     swept_models,
 )
+from priorscope_dashboard._session.kept import STUDY
+from priorscope_dashboard._session.outcomes import TabOutcomes
 from priorscope_dashboard._session.running_study import RunningStudy
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.view_settings import SWEEP_TABS
 
-_MOST_REMEMBERED = 200
+_STARTED_BY_HAND = (*SWEEP_TABS, "paper")
 
 
 def _method(settings: PageSettings) -> dict[str, Any]:
@@ -51,11 +53,21 @@ def _method(settings: PageSettings) -> dict[str, Any]:
     return method | ({"follow": view.follow} if view.follow and view.tab == "sweep" else {})
 
 
+def _sweep_subject(settings: PageSettings, context: PlotContext) -> object:
+    """All that a sweep's results depend on."""
+    view = settings.view
+    models = [SWEPT[view.varied].levelled(model) for model in settings.models(context.data)]
+    values = view.varied, view.varied_values
+    line = context.axis.rows.tobytes()
+    return context.data.digest, models, settings.sampler, values, _method(settings), line
+
+
 class Studies:
     def __init__(self, state: PageState) -> None:
         self.by_view: dict[str, RunningStudy] = {}
         self._state = state
-        self._cache: dict[str, Outcome] = {}
+        self._cache = TabOutcomes()
+        self._of_lessons: set[str] = set()  # the views whose study a lesson started
         self._looks: dict[str, object] = {}
         self._launched_for: object = None
 
@@ -69,7 +81,8 @@ class Studies:
     @property
     def sweep_is_outdated(self) -> bool:
         sweep = self.current if self._state.settings.view.tab in SWEEP_TABS else None
-        return bool(sweep and sweep.subject != self._sweep_subject())
+        state = self._state
+        return bool(sweep and sweep.subject != _sweep_subject(state.settings, state.context))
 
     @property
     def findings(self) -> Findings | None:
@@ -96,6 +109,8 @@ class Studies:
         elif settings.view.started and self._launched_for is not settings:
             self._launched_for = settings
             self.launch()
+        if not (settings.view.lesson or self._state.awaited):
+            self._take_up_kept_studies()
         if study := self.current:
             self._follow_looks(settings.view.tab, study)
         for study in self.by_view.values():
@@ -104,13 +119,43 @@ class Studies:
 
     def launch(self) -> None:
         """Start the sweep or the study in sight, or take up a cancelled comparison again."""
-        view = self._state.settings.view
-        if view.tab == "compare":
+        state = self._state
+        tab = state.settings.view.tab
+        if tab == "compare":
             self._drop("compare")
-        elif view.tab in SWEEP_TABS:
-            self._launch_sweep()
-        elif view.tab == "paper":
-            self._launch_paper(view.study, self._state.settings.sampler.seed)
+        elif tab in _STARTED_BY_HAND and self._launch(state.settings, state.context):
+            if state.settings.view.lesson:
+                self._of_lessons.add(tab)
+            else:
+                self._of_lessons.discard(tab)
+                state.kept.put(STUDY + tab, state.settings)
+
+    def _launch(self, settings: PageSettings, context: PlotContext) -> bool:
+        """Whether the settings gave a study."""
+        if settings.view.tab in SWEEP_TABS:
+            return self._launch_sweep(settings, context)
+        self._launch_paper(settings.view.study, settings.sampler.seed)
+        return True
+
+    def _take_up_kept_studies(self) -> None:
+        """After a reload or a lesson, a study comes back as soon as its data are in sight."""
+        state = self._state
+        for tab in _STARTED_BY_HAND:
+            kept = None if tab in self.by_view else state.kept.settings(STUDY + tab)
+            if kept and (tab == "paper" or kept.data == state.settings.data):
+                if not self._launch(kept, PlotContext(state.data, kept.view)):
+                    state.kept.remove(STUDY + tab)
+                state.revision += 1
+
+    def cancel(self) -> None:
+        """Stop the study in sight, which a reload will then not start again."""
+        if study := self.current:
+            study.cancel()
+            self._state.kept.remove(STUDY + self._state.settings.view.tab)
+
+    def drop_those_of_lessons(self) -> None:
+        while self._of_lessons:
+            self._drop(self._of_lessons.pop())
 
     def close(self) -> None:
         for tab in list(self.by_view):
@@ -124,8 +169,7 @@ class Studies:
         self, tab: str, subject: object, plan: Callable[[], Plan], script: Callable[[], Script]
     ) -> None:
         self._drop(tab)
-        for key in list(self._cache)[:-_MOST_REMEMBERED]:
-            del self._cache[key]
+        self._cache.drop_the_oldest()
         self.by_view[tab] = RunningStudy(subject, plan, script, self._cache, self._state.visitor)
 
     def _launch_paper(self, name: str, seed: int) -> None:
@@ -148,43 +192,38 @@ class Studies:
                 finished_candidates, [*runs.values()], state.data, axis.rows, [*runs], colours
             )
             script = partial(comparison_script, runs, seed=settings.sampler.seed)
-            self._begin_validation("compare", subject, candidates, script)
+            self._begin_validation(settings, state.context, subject, candidates, script)
 
-    def _sweep_subject(self) -> object:
-        state = self._state
-        settings, view = state.settings, state.settings.view
-        models = [SWEPT[view.varied].levelled(each) for each in settings.models(state.data)]
-        line, values = state.context.axis.rows.tobytes(), (view.varied, view.varied_values)
-        return state.data.digest, models, settings.sampler, values, _method(settings), line
-
-    def _launch_sweep(self) -> None:
-        state, view = self._state, self._state.settings.view
-        models = swept_models(state.data, state.settings.models(state.data), view.varied)
+    def _launch_sweep(self, settings: PageSettings, context: PlotContext) -> bool:
+        data = context.data
+        view = settings.view
+        models = swept_models(data, settings.models(data), view.varied)
         if not models or len(view.varied_values) < 2:
-            state.tell("A sweep needs two values, and a ticked prior that has this setting.")
-            return
-        sampler = replace(state.settings.sampler, max_seconds=NO_TIME_LIMIT)
+            self._state.tell("A sweep needs two values, and a ticked prior that has this setting.")
+            return False
+        sampler = replace(settings.sampler, max_seconds=NO_TIME_LIMIT)
         swept = {view.varied: view.varied_values}
-        candidates = partial(
-            grid_candidates, state.data, models, sampler, state.context.axis.rows, **swept
-        )
+        candidates = partial(grid_candidates, data, models, sampler, context.axis.rows, **swept)
         options: dict[str, Any] = (
             swept if view.varied in GridSettings.fields() else {"sweep": swept}
         )
-        script = partial(sweep_script, state.data, models, sampler, **options)
-        self._begin_validation(view.tab, self._sweep_subject(), candidates, script)
+        script = partial(sweep_script, data, models, sampler, **options)
+        subject = _sweep_subject(settings, context)
+        self._begin_validation(settings, context, subject, candidates, script)
+        return True
 
     def _begin_validation(
         self,
-        tab: str,
+        launched: PageSettings,
+        context: PlotContext,
         subject: object,
         candidates: Callable[[], list[Candidate]],
         script: Callable[..., Script],
     ) -> None:
         state = self._state
-        launched = self._state.settings
-        axis = self._state.context.axis
-        data = self._state.data
+        tab = launched.view.tab
+        axis = context.axis
+        data = context.data
 
         def utility() -> str:
             """The present one, since a change of it needs no new job."""

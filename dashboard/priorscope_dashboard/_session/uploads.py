@@ -13,7 +13,7 @@ from priorscope._storage import read_run, renumbered, source_of
 from priorscope_dashboard._session.attempts import Attempt, attempt_with
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.draft import Draft
-from priorscope_dashboard._session.kept import FILE
+from priorscope_dashboard._session.kept import DRAFT, FILE
 from priorscope_dashboard._session.own_data import (
     SAVED_RUN,
     UPLOAD,
@@ -22,6 +22,7 @@ from priorscope_dashboard._session.own_data import (
     source_for,
     without_fingerprint,
 )
+from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 
 
@@ -58,6 +59,19 @@ class Uploads:
         self._ticket = 0
         self._never_used: str | None = None  # the draft's source, which its next version replaces
         self._namesake: str | None = None  # the file of a link, which the draft's stands in for
+        self._newest: str | None = None  # a file about which the visitor is still to be asked
+        self._noted: DataSettings | None = None  # the draft's settings, as the browser has them
+        self._is_resumed = False  # whether any draft from before a reload is back
+
+    @property
+    def to_ask_about(self) -> str | None:
+        """A file that has just come, and that will end with the tab unless the visitor objects."""
+        kept = self._state.kept
+        source = self._newest
+        return source if source and kept.has_file(source) and not kept.lasts(source) else None
+
+    def stop_asking(self) -> None:
+        self._newest = None
 
     @property
     def is_busy(self) -> bool:
@@ -73,6 +87,8 @@ class Uploads:
         is_run = content.startswith(HDF5_SIGNATURE) or name.lower().endswith(".nc")
         source = source_for(SAVED_RUN if is_run else UPLOAD, name, content)
         state.tell("")
+        self._newest = source
+        self._is_resumed = True
         namesake = state.missing_namesake(source)
         if is_run:
             if namesake == without_fingerprint(source):
@@ -118,6 +134,7 @@ class Uploads:
                 self._state.files.add(attempt.own)
             namesake = self._namesake if self.is_pending else None
             self.is_pending, self._never_used = False, None
+            self.stop_asking()
             self._state.adopt(attempt, namesake)
 
     def _drop(self, source: str) -> None:
@@ -156,6 +173,38 @@ class Uploads:
                 state.tell(f"{error} Nothing was changed.")
             if not background.is_pending:
                 del self._opening[source]
+        if self._is_resumed:
+            self._note_draft()
+        elif state.kept.is_listed:
+            self._resume_draft()
+
+    def _note_draft(self) -> None:
+        drafted = self.draft.settings.data
+        unfitted = None if drafted == self._state.settings.data else drafted
+        if unfitted is None:
+            self._state.kept.remove(DRAFT)
+        elif unfitted != self._noted:
+            self._state.kept.put(DRAFT, PageSettings(data=unfitted))
+        self._noted = unfitted
+
+    def _resume_draft(self) -> None:
+        """Once the data in use are back, and the draft's own file too."""
+        state = self._state
+        kept = state.kept.settings(DRAFT)
+        source = kept.data.source if kept else ""
+        is_missing = state.files.lacks(source)
+        if kept is None or (is_missing and not state.kept.has_file(source)):
+            self._is_resumed = True
+        elif is_missing:
+            state.kept.fetch(source, own_file_name(source) or "")
+        elif not (state.awaited or state.preparing.is_pending):
+            self._is_resumed = True
+            self._mirror()
+            if own_file_name(source) and source != state.settings.data.source:
+                self.is_pending = True
+                self._newest = source
+            if self.is_pending or source == state.settings.data.source:
+                self.draft.begin(kept.data, state.files.get(source))
 
     def _keep(self, own: OwnData, ticket: int | None) -> None:
         self._state.files.add(own)

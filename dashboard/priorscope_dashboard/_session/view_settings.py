@@ -1,6 +1,7 @@
 """What a tab is looking at. None of it affects a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from priorscope._registry import REPRODUCTIONS, VIEWS
 from priorscope._settings import (
@@ -12,6 +13,7 @@ from priorscope._settings import (
     Number,
     Numbers,
     PlotSettings,
+    SamplerSettings,
     Switch,
     Text,
     setting,
@@ -46,6 +48,7 @@ SPEEDS: dict[str, float | None] = {
     "30 a second": 30,
     "3 a second": 3,
 }
+_CHAINS: Any = SamplerSettings.fields()["chains"]
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,16 @@ class ViewSettings(PlotSettings):
     )
     started: bool = setting(
         False, Switch("Started"), "Whether the sweep or study was just started."
+    )
+    chains_before: int | None = setting(
+        None,
+        replace(_CHAINS, label="Chains before", optional=True),
+        "The number of chains for other data, while these have the many that a card offered.",
+    )
+    warmup_before: int | None = setting(
+        None,
+        replace(SamplerSettings.fields()["warmup"], label="Warm-up before"),
+        "The warm-up that goes with that number.",
     )
     lesson: str | None = setting(None, Choice("Lesson", LESSONS, optional=True), "A guided tour.")
     lesson_step: int = setting(

@@ -4,33 +4,54 @@ from typing import Any
 
 import numpy as np
 
-from priorscope._analysis.convergence import FEWEST_DRAWS, rhat_and_ess
+from priorscope._analysis.convergence import (
+    FEWEST_DRAWS,
+    FEWEST_TRUSTED_DRAWS,
+    RHAT_LIMIT,
+    rhat_and_ess,
+)
 from priorscope._arrays import Floats
 from priorscope._hierarchy import Kind, Variable
 from priorscope._models import Model
 
 _KINDS = (Kind.RELEVANCE, Kind.NOISE, Kind.DISPERSION, Kind.DOF, Kind.WIDTH, Kind.MEAN)
+_LEAST_ESS = 100  # which fixes a median to an eighth of a standard deviation
+_NOT_JUDGED: dict[str, Any] = {"rhat": None, "ess": None, "reliable": None}
+_RELIABILITY = {True: "yes", False: "no", None: "not judged yet"}
 
 
 def hyperparameters_of(model: Model) -> list[Variable]:
-    return [each for kind in _KINDS for each in model.variables.values() if each.kind is kind]
+    variables = model.variables.values()
+    return [variable for kind in _KINDS for variable in variables if variable.kind is kind]
 
 
 def hyperparameter_records(
     model: Model, draws: Floats, level: float, with_mixing: bool = True
 ) -> list[dict[str, Any]]:
-    """Medians, because with heavy tails there may be no mean. An unknown R-hat or ESS is None."""
-    records, probabilities = [], [0.5, (1 - level) / 2, (1 + level) / 2]
-    for each in hyperparameters_of(model):
-        quantiles = np.quantile(each.values(draws), probabilities, method="inverted_cdf")
-        record = {"kind": str(each.kind), "label": each.label}
+    """Each hyperparameter's median and interval, and whether its own chains have mixed.
+
+    The median is given because heavy tails can leave no mean.
+    """
+    probabilities = [0.5, (1 - level) / 2, (1 + level) / 2]
+    is_judged = with_mixing and draws.shape[1] >= FEWEST_DRAWS
+    records = []
+    for variable in hyperparameters_of(model):
+        quantiles = np.quantile(variable.values(draws), probabilities, method="inverted_cdf")
+        record = {"kind": str(variable.kind), "label": variable.label}
         record |= zip(("median", "lower", "upper"), quantiles.tolist(), strict=True)
-        mixing: dict[str, float | None] = {"rhat": None, "ess": None}
-        if with_mixing and draws.shape[1] >= FEWEST_DRAWS:
-            (rhat,), (ess,) = rhat_and_ess(each.traced(draws)[None])
-            mixing = {"rhat": float(rhat) if np.isfinite(rhat) else None, "ess": float(ess)}
-        records.append(record | mixing)
+        records.append(record | (_mixing(variable.traced(draws)) if is_judged else _NOT_JUDGED))
     return records
+
+
+def _mixing(trace: Floats) -> dict[str, Any]:
+    """Judge one quantity's (chains, draws). A chain that never moved gives an R-hat of None."""
+    (rhat,), (ess,) = rhat_and_ess(trace[None])
+    has_enough = trace.shape[1] >= FEWEST_TRUSTED_DRAWS and ess >= _LEAST_ESS
+    return {
+        "rhat": float(rhat) if np.isfinite(rhat) else None,
+        "ess": float(ess),
+        "reliable": bool(has_enough and rhat <= RHAT_LIMIT),
+    }
 
 
 def hyperparameter_row(record: dict[str, Any]) -> dict[str, Any]:
@@ -42,4 +63,5 @@ def hyperparameter_row(record: dict[str, Any]) -> dict[str, Any]:
         "To": record["upper"],
         "R-hat": None if record["rhat"] is None else f"{record['rhat']:.3f}",
         "ESS": None if record["ess"] is None else float(round(record["ess"])),
+        "Reliable": _RELIABILITY[record["reliable"]],
     }

@@ -56,7 +56,7 @@ class Comparison(Report):
                 found,
                 charts=sorted(found.charts, key=lambda each: not each.name.startswith(leading)),
             )
-        super().__init__("comparison", found, _results, _script)
+        super().__init__("comparison", found, _results, _script, _compared.data.settings.source)
 
     @property
     def verdict(self) -> str:

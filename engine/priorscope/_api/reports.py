@@ -9,7 +9,14 @@ from typing import Any
 import pandas as pd
 
 from priorscope._errors import unknown
-from priorscope._plots import Findings, as_holoviews, notebook_html, print_findings, write_findings
+from priorscope._plots import (
+    Findings,
+    as_holoviews,
+    export_files,
+    notebook_html,
+    print_findings,
+    save_export,
+)
 from priorscope._scripts import Script
 from priorscope._studies import BatchResults
 
@@ -25,8 +32,10 @@ class Report:
         _findings: Findings,
         _results: BatchResults | None = None,
         _script: Callable[[], Script] | None = None,
+        _source: str | None = None,
     ) -> None:
         self._name = _name
+        self._source = _source  # of the data, which no export may overwrite
         self._make_script = _script  # which visits every row, and so waits until it is needed
         self._is_complete = _results is None or len(_results.outcomes) == _results.total
         if _results and _results.done < _results.total:
@@ -69,18 +78,19 @@ class Report:
     ) -> list[Path]:
         """Write the figures, their numbers as CSV, an HTML report and a script. Returns the files.
 
-        Unless the data are bundled, the script comes with a copy of the columns in use.
+        Unless the data are bundled, the script comes with a copy of the columns in use. The files
+        are written all or not at all. They replace an earlier export's, but never one of your own.
 
         Args:
             folder: Where to write. It is made if need be.
             formats: "png", "svg", or a list of both.
         """
         forms = [formats] if isinstance(formats, str) else formats
-        path = Path(folder).expanduser()
-        if self._make_script is None:
-            return write_findings(self._findings, self._name, path, forms, "", {})
-        script = self._make_script()
-        return write_findings(self._findings, self._name, path, forms, script.code, script.files())
+        report = f"{self._name}.html"
+        script = self._make_script() if self._make_script else None
+        files = export_files(self._findings, report, forms, script.code if script else "")
+        files |= script.files() if script else {}
+        return save_export(Path(folder).expanduser(), report, files, [self._source])
 
     def _repr_html_(self) -> str:
         return notebook_html(replace(self._findings, charts=self._findings.charts[:1]))

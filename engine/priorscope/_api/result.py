@@ -16,7 +16,7 @@ from priorscope._api.questions import Questions
 from priorscope._api.reports import Report
 from priorscope._api.run_reports import needs_priors, of_runs, plot_context, report_on
 from priorscope._data import NewRows
-from priorscope._files import write_atomically
+from priorscope._files import require_no_input, write_atomically
 from priorscope._plots import (
     Chart,
     Fit,
@@ -28,7 +28,7 @@ from priorscope._plots import (
     view_parts,
 )
 from priorscope._registry import VIEWS
-from priorscope._runs import Snapshot, describe, prediction_notes
+from priorscope._runs import Snapshot, curve_meaning, describe, prediction_notes
 from priorscope._settings import (
     LEVEL,
     PLOT_OPTIONS,
@@ -61,7 +61,7 @@ class Result(Questions):
 
     @property
     def converged(self) -> bool:
-        """Whether a scheduled check found R-hat ≤ 1.01 and the ESS target met."""
+        """Whether R-hat ≤ 1.01, the ESS target is met, and further starts found no other mode."""
         return self._snapshot.converged
 
     @property
@@ -155,7 +155,8 @@ class Result(Questions):
         """The posterior mean and equal-tailed band at each row.
 
         Columns of the result are (class or target, statistic), with statistics mean, lower and
-        upper. Each note on them is a PriorscopeWarning, and is also in its `attrs["notes"]`.
+        upper. For counts and logarithmic targets, "mean" holds the median of the draws. Each note
+        on them is a PriorscopeWarning, and is also in its `attrs["notes"]`.
 
         Args:
             rows: As for `read`.
@@ -201,7 +202,8 @@ class Result(Questions):
     def hyperparameters(self, *, level: float = 0.95) -> pd.DataFrame:
         """The median, band, R-hat and ESS of each sampled width, relevance, σ and ν.
 
-        It is indexed by kind and label. `converged` does not cover these, so check R-hat.
+        It is indexed by kind and label. `converged` does not cover these, so each has a verdict of
+        its own in the column `reliable`: R-hat ≤ 1.01 and an ESS of at least 100.
 
         Args:
             level: The probability inside the band.
@@ -209,8 +211,10 @@ class Result(Questions):
         records = hyperparameter_records(
             self._drawn.model, self._drawn.draws, LEVEL.checked(level) or 0
         )
-        columns = ["kind", "label", "median", "lower", "upper", "rhat", "ess"]
-        return pd.DataFrame(records, columns=columns).set_index(columns[:2]).astype(float)
+        kinds = dict.fromkeys(("median", "lower", "upper", "rhat", "ess"), "float")
+        kinds["reliable"] = "bool"
+        table = pd.DataFrame(records, columns=["kind", "label", *kinds])
+        return table.set_index(["kind", "label"]).astype(kinds)
 
     def summary(self, predictions: pd.DataFrame | None = None, *, level: float = 0.95) -> Report:
         """The tables that `priorscope fit` prints. Show them with `.print()`.
@@ -300,6 +304,7 @@ class Result(Questions):
             "converged": self.converged,
             "approximate": bool(run.model.caution),
             "message": self.message,
+            "curve": curve_meaning(run.model),
             "rhat": self.rhat if self.rhat != math.inf else None,
             "ess": self.ess,
             "stalled": self.stalled,
@@ -322,10 +327,12 @@ class Result(Questions):
             predict: Rows, as for `read`, at which to store each draw's prediction too. They may
                 take up to half the machine's memory.
         """
+        path = Path(path).expanduser()
+        require_no_input(path, [self._dataset.settings.source, predict])
         new_rows = None if predict is None else self.read(predict)
         warn(new_rows.notes if new_rows else ())
         content = run_as_netcdf(self._drawn, new_rows.inputs if new_rows else None)
-        write_atomically(Path(path).expanduser(), content)
+        write_atomically(path, content)
 
     def _repr_html_(self) -> str | None:
         if not self._snapshot.has_draws:

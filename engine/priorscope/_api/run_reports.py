@@ -41,4 +41,5 @@ def report_on(fits: Sequence[Fit], context: PlotContext, views: Sequence[str]) -
     if DATA_VIEW in views:
         found = replace(found, tables=[*found.tables, rows_in_use(context.data)])
     unused = PlotContext(context.data, context.view)  # which holds no plots, and so pickles
-    return Report("report", found, _script=partial(report_script, fits, unused, *views))
+    script = partial(report_script, fits, unused, *views)
+    return Report("report", found, _script=script, _source=context.data.settings.source)

@@ -15,13 +15,14 @@ from priorscope._plots.comparison import comparison_findings, evidence_findings,
 from priorscope._plots.context import PlotContext
 from priorscope._plots.files import (
     as_csv,
+    export_files,
     figure_files,
     looks_like_formula,
     number_files,
-    write_findings,
 )
 from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import MAXIMUM_LIKELIHOOD, Fit
+from priorscope._plots.folders import save_export
 from priorscope._plots.holoviews_layout import as_holoviews
 from priorscope._plots.html import html_report, notebook_html
 from priorscope._plots.run_findings import report_findings, view_findings, view_parts

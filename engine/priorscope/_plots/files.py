@@ -3,11 +3,9 @@
 import csv
 import io
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
-from priorscope._files import make_folder, write_atomically
 from priorscope._plots.findings import Findings
 from priorscope._plots.html import html_report
 from priorscope._settings import FIGURE_FORMAT
@@ -53,20 +51,12 @@ def number_files(findings: Findings) -> dict[str, bytes]:
     return files
 
 
-def write_findings(
-    findings: Findings,
-    name: str,
-    folder: Path,
-    forms: Sequence[str],
-    script: str,
-    script_files: dict[str, bytes],
-) -> list[Path]:
-    """`script` is the code for the HTML report, and `script_files` all that running it takes."""
-    files = number_files(findings) | script_files
-    files[f"{name}.html"] = html_report(findings.title, [findings], script)
+def export_files(
+    findings: Findings, report: str, forms: Sequence[str], script: str
+) -> dict[str, bytes]:
+    """The numbers, the figures in each form, and a report of that name which shows the script."""
+    files = number_files(findings)
+    files[report] = html_report(findings.title, [findings], script)
     for form in forms:
         files |= figure_files(findings, form)
-    make_folder(folder)
-    for file, content in files.items():
-        write_atomically(folder / file, content)
-    return [folder / file for file in sorted(files)]
+    return files

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from priorscope._analysis import (
-    RHAT_LIMIT,
     Parameter,
     hyperparameter_records,
     hyperparameter_row,
@@ -26,6 +25,7 @@ from priorscope._runs import State
 
 _MOST_TRACES = 24  # of one run
 _ROW_HEIGHT = 0.12
+_DOUBTS = {True: "", False: ", not reliable", None: ", not judged yet"}  # by a record's "reliable"
 
 
 def _records(fit: Fit, context: PlotContext) -> list[dict[str, Any]]:
@@ -37,35 +37,42 @@ def _records(fit: Fit, context: PlotContext) -> list[dict[str, Any]]:
 
 
 def _interval_plot(fit: Fit, kind: str, records: list[dict[str, Any]]) -> Plot:
-    marks, ticks = [], {}
-    for place, each in enumerate(records):
-        label, y, is_doubtful = each["label"], -float(place), (each["rhat"] or 1) > RHAT_LIMIT
-        shape, key = (
-            (Shape.RINGS, f"R-hat above {RHAT_LIMIT}") if is_doubtful else (Shape.DOTS, "Median")
-        )
-        span = {"y": y, "lower": each["lower"], "upper": each["upper"]}
+    marks = []
+    ticks = {}
+    for place, record in enumerate(records):
+        label = record["label"]
+        y = -float(place)
+        shape = Shape.DOTS if record["reliable"] else Shape.RINGS
+        doubt = _DOUBTS[record["reliable"]]
+        span = {"y": y, "lower": record["lower"], "upper": record["upper"]}
         marks.append(Mark(Shape.SPANS, label, fit.colour, keyed="Interval", **span))
-        marks.append(Mark(shape, label, fit.colour, keyed=key, x=each["median"], y=y))
+        median = {"x": record["median"], "y": y}
+        marks.append(Mark(shape, label + doubt, fit.colour, keyed=f"Median{doubt}", **median))
         ticks[y] = label
-    y_range, height = (0.4 - len(records), 0.6), _ROW_HEIGHT * (len(records) + 0.2)
+    y_range = (0.4 - len(records), 0.6)
+    height = _ROW_HEIGHT * (len(records) + 0.2)
     return Plot(
         kind, "", "", marks, y_range=y_range, y_ticks=ticks, log_x=kind != Kind.MEAN, height=height
     )
 
 
-def _dof_plot(fit: Fit, variable: Variable, draws: Floats) -> Plot:
+def _dof_plot(fit: Fit, variable: Variable, draws: Floats, record: dict[str, Any]) -> Plot:
     shares = np.mean(variable.values(draws)[..., None] == np.array(variable.grid), axis=(0, 1))
     mark = fit.mark(Shape.WHISKERS, x=variable.grid, lower=0 * shares, upper=shares)
-    return Plot(f"Probability of {variable.name}", "", "", [mark], log_x=True, height=0.3)
+    title = f"Probability of {variable.name}{_DOUBTS[record['reliable']]}"
+    return Plot(title, "", "", [mark], log_x=True, height=0.3)
 
 
 def _interval_column(fit: Fit, context: PlotContext) -> list[Plot]:
     if not ((run := fit.snapshot) and run.has_draws):
         return []
-    by_kind = itertools.groupby(context.once(_records, fit), lambda each: each["kind"])
-    plots = [_interval_plot(fit, kind, list(each)) for kind, each in by_kind if kind != Kind.DOF]
+    records = context.once(_records, fit)
+    by_kind = itertools.groupby(records, lambda record: record["kind"])
+    plots = [_interval_plot(fit, kind, list(group)) for kind, group in by_kind if kind != Kind.DOF]
     plots += [
-        _dof_plot(fit, each, run.draws) for each in hyperparameters_of(run.model) if each.grid
+        _dof_plot(fit, variable, run.draws, record)
+        for variable, record in zip(hyperparameters_of(run.model), records, strict=True)
+        if variable.grid
     ]
     return plots or [Plot(note="This model samples no hyperparameters.", height=0.3)]
 
@@ -106,7 +113,7 @@ HYPERPARAMETERS = View(
     {
         "Intervals": "of scales are on logarithmic axes. Each can be traced in the Fit view.",
         "R-hat and ESS": "are each quantity's own, given once the run rests. A network can "
-        "converge while these are still poor, and that figure is then not to be trusted.",
+        "converge while these are still poor. A ring marks a median that is not yet reliable.",
         "Input relevance": "is the width of an input's weights, or its ρ in the Gaussian process. "
         "Inputs that do not help shrink towards zero.",
         "Noise σ": "is in the target's own units.",

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from priorscope._analysis import RHAT_LIMIT, hyperparameter_records, hyperparameter_row, scores
+from priorscope._analysis import hyperparameter_records, hyperparameter_row, scores
 from priorscope._models import Model
 from priorscope._plots.findings import Findings, Table
 from priorscope._registry import CATALOG, SAMPLERS
@@ -36,9 +36,10 @@ def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -
         rows = [hyperparameter_row(record) for record in records]
         title = f"Hyperparameters, with {100 * level:g}% intervals"
         tables.append(Table("hyperparameter-summary", title, pd.DataFrame(rows)))
-        if any(record["rhat"] is None or record["rhat"] > RHAT_LIMIT for record in records):
+        if run.converged and not all(record["reliable"] for record in records):
             warnings.append(
-                f"Where R-hat is above {RHAT_LIMIT}, the chains do not yet agree on that figure."
+                "The predictions have converged, but the hyperparameters marked as not reliable "
+                "have not. If you need those, raise the ESS target."
             )
     if predictions is not None:
         tables.append(_prediction_table(model, predictions))

@@ -8,6 +8,7 @@ from priorscope._errors import PriorscopeError, two_figures
 from priorscope._machine import available_cores, available_memory
 from priorscope._models import Model, new_model
 from priorscope._runs.draw_buffer import DrawBuffer
+from priorscope._runs.scouts import scout_numbers
 from priorscope._samplers import STATISTICS
 from priorscope._settings import ModelSettings, SamplerSettings
 
@@ -36,12 +37,12 @@ def seconds_to_first_draw(model: Model, sampler: SamplerSettings) -> float:
 
 
 def run_bytes(model: Model, sampler: SamplerSettings, ess: int) -> int:
-    """The chains' workspaces, the draws that an ESS target may need, and the model's own rows."""
+    """The workspaces of chains and scouts, the draws that an ESS target may need, and the rows."""
     draws = DrawBuffer.most_draws(sampler.chains, model.warmup_length(sampler), ess)
     rows = array_bytes(list(vars(model.data.train).values()))
-    return (
-        sampler.chains * model.workspace_bytes + 8 * draws * (model.draw_size + STATISTICS) + rows
-    )
+    scouts_at_once = min(len(scout_numbers(model, sampler)), sampler.chains, available_cores())
+    workspaces = (sampler.chains + scouts_at_once) * model.workspace_bytes
+    return workspaces + 8 * draws * (model.draw_size + STATISTICS) + rows
 
 
 def affordable_model(data: Dataset, settings: ModelSettings, sampler: SamplerSettings) -> Model:

@@ -116,6 +116,11 @@ class RunHandle:
         return self._allowance.paused or self._is_at_its_ending
 
     @property
+    def drives_the_run(self) -> bool:
+        """One that is only catching up with its own ending asks for no more work."""
+        return not self._allowance.paused and self._ending is None
+
+    @property
     def _is_at_its_ending(self) -> bool:
         return self._ending is not None and self.limit >= self._ending.iteration
 

@@ -155,7 +155,7 @@ class LiveRun(Task):
     def is_dormant(self) -> bool:
         if self._ending:
             return True
-        is_paused = all(each.is_paused for each in self.handles)
+        is_paused = not any(handle.drives_the_run for handle in self.handles)
         at_rest = is_paused and bool(self._runners) and self._clock.steps == 0
         return at_rest and self._limit == self._iteration < self._checkpoint
 

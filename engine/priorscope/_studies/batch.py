@@ -3,7 +3,7 @@
 import secrets
 import threading
 from collections.abc import Sequence
-from concurrent.futures import CancelledError, Executor, Future
+from concurrent.futures import Executor, Future
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from priorscope._cancelling import cancelled_by
 from priorscope._compiled import single_threaded_blas
 from priorscope._runs import Visitor, available_cores, explain_error, shared_scheduler
+from priorscope._studies.executors import result_of, submit_to
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
 
@@ -82,20 +83,22 @@ class Batch:
             "kind": "jobs",
             "at_once": available_cores(),
         }
-        submit: Any = executor.submit if executor else partial(shared_scheduler().call, **queue)
+        submit: Any = (
+            partial(submit_to, executor) if executor else partial(shared_scheduler().call, **queue)
+        )
         if jobs:
             _under_way[self._token] = self
         futures = {job.key: submit(partial(_perform, job, self._token)) for job in jobs}
         self._futures = dict(futures)
         for key, future in futures.items():
-            future.add_done_callback(partial(self._record, key))
+            future.add_done_callback(partial(self._record, key, executor))
 
-    def _record(self, key: str, future: Future[Outcome]) -> None:
-        outcome, failure = None, "It was cancelled."
+    def _record(self, key: str, executor: Executor | None, future: Future[Outcome]) -> None:
+        outcome = None
+        failure = ""
         try:
-            self._cache[key] = outcome = future.result()
-        except CancelledError:
-            pass
+            outcome = result_of(future, executor)
+            self._cache[key] = outcome
         except Exception as error:
             failure = explain_error(error)
         with self._changed:

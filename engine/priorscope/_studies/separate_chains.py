@@ -25,6 +25,7 @@ from priorscope._runs import (
 )
 from priorscope._samplers import STATISTICS, Stretch
 from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._studies.executors import results_on
 from priorscope._studies.job import affordable_iterations
 
 
@@ -69,9 +70,9 @@ def _confirmed(run: Snapshot, executor: Executor) -> Snapshot:
     model = run.model
     job = partial(_send_scout, model.data, model.settings, run.sampler, Territory.of(run))
     usual = scout_numbers(model, run.sampler)
-    findings = list(executor.map(job, usual))
+    findings = results_on(executor, job, usual)
     if any(has_lingered for has_lingered, _ in findings):
-        findings += executor.map(job, range(usual.stop, STARTS_IN_DOUBT))
+        findings += results_on(executor, job, range(usual.stop, STARTS_IN_DOUBT))
     if not any(has_stayed for _, has_stayed in findings):
         return run
     return replace(run, state=State.TIMED_OUT, check=replace(run.check, has_missed_mode=True))
@@ -91,7 +92,7 @@ def sample_separately(
     )
     job = partial(_sample_chain, data, settings, sampler, (first, second))
     warmups, draws, seconds = map(
-        np.array, zip(*executor.map(job, range(sampler.chains)), strict=True)
+        np.array, zip(*results_on(executor, job, range(sampler.chains)), strict=True)
     )
     check = judge(model, draws, sampler.ess) if draws.shape[1] >= FEWEST_DRAWS else None
     run = Snapshot(
