@@ -4,7 +4,7 @@ import pytest
 from priorscope import PriorscopeError
 from priorscope._analysis.folds import assign_folds, corrected_k_fold
 from priorscope._analysis.scoring import Scores
-from priorscope._api.studies import _plan_comparison
+from priorscope._api.studies import _from_data, _validation
 from priorscope._data.prepare import load_dataset
 from priorscope._models.building import build_model
 from priorscope._settings.data import DataSettings
@@ -30,7 +30,7 @@ def test_grouped_folds_keep_a_group_together():
 
 def test_models_share_folds_and_held_out_rows_never_set_the_scale():
     options = {"priors": ["flat", "ard"], "cv": "kfold", "folds": 3}
-    jobs = _plan_comparison("motorcycle", options)[0].jobs
+    jobs = _validation(_from_data("motorcycle", options).candidates, options).jobs
     whole, flat, ard = jobs[0].data.train, jobs[2:5], jobs[5:]
     assert sorted(np.concatenate([job.data.test.numbers for job in flat])) == list(range(1, 134))
     for first, second in zip(flat, ard, strict=True):

@@ -155,7 +155,13 @@ def wide():
 def test_a_wide_table_gets_the_same_answers_without_a_whole_pass_for_each_input(wide, monkeypatch):
     passes = []
     predict = NetworkModel.predict
-    monkeypatch.setattr(NetworkModel, "predict", lambda *given: passes.append(1) or predict(*given))
+
+    def counted(model, *arguments):
+        if model is wide._snapshot.model:  # other tests' runs may still be winding down
+            passes.append(arguments)
+        return predict(model, *arguments)
+
+    monkeypatch.setattr(NetworkModel, "predict", counted)
     quick = wide.importance(level=0.9)
     wide.sensitivity()
     assert len(passes) == 1  # at the probes

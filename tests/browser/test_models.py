@@ -101,7 +101,7 @@ def test_counts_under_the_laplace_prior_are_fitted_compared_and_saved(visit, tmp
 
 def test_chains_that_cannot_agree_are_drawn_apart_and_offer_many_more(visit):
     tab = visit("?v=1&source=concrete&priors=ard&hidden=8&warmup=50&max_iterations=256")
-    tab.until_card_has("ard", "Chains disagree", "differ by up to", "will not help", "ran out")
+    tab.until_card_has("ard", "Chains disagree", "differ by up to", "different modes", "ran out")
     lowest, highest = (f"{each} mean of any chain" for each in ("lowest", "highest"))
     tab.until(lambda: tab.series("ard", 0, lowest)["y"])
     ordered = [tab.series("ard", 0, what)["y"] for what in (lowest, "", highest)]

@@ -102,7 +102,7 @@ def test_regression_with_two_targets_is_keyed_by_target(command, tmp_path):
 
 
 def test_the_task_can_be_overridden(command):
-    _, out, _ = command("fit", "liver", "--task", "regression", "--max-seconds", 0.2)
+    _, out, _ = command("fit", "liver", "--task", "regression", "--max-iterations", 16)
     assert "regression of selector (as asked)" in out
     assert "squared error" in out
 

@@ -190,7 +190,8 @@ def test_roles_that_are_not_fitted_yet_outlive_a_reload(browser, session, is_in_
     assert session.state.settings.data == in_use
     session.act("accept")
     assert (session.state.data.target, session.state.data.input_names) == (("b",), ("a",))
-    assert browser.reload(session).uploads.draft.settings.data == session.state.settings.data
+    browser.obey(fitted := browser.reload(session))
+    assert fitted.uploads.draft.settings.data == session.state.settings.data
 
 
 def test_undo_outlives_a_reload_but_not_another_link(browser):

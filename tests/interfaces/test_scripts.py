@@ -10,7 +10,7 @@ import pytest
 
 import priorscope
 from priorscope._data import default_model
-from priorscope_dashboard._server.notebook import _opening
+from priorscope_dashboard._server.notebook import opening_for
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.view_settings import SWEEP_TABS, TABS
 from support.scripts import (
@@ -179,7 +179,7 @@ def test_a_pasted_table_repeats(page):
 
 
 def test_a_notebooks_frame_repeats():
-    settings, own = _opening(COSTS, {"priors": ["gaussian"], "hidden": 0, "inputs": None, **FEW})
+    settings, own = opening_for(COSTS, {"priors": ["gaussian"], "hidden": 0, "inputs": None, **FEW})
     session = opened(settings, (), own)
     look_at(session, "checks")
     assert_view_repeats(session)

@@ -127,7 +127,8 @@ def test_a_cancelled_study_says_in_every_file_that_it_is_partial(tmp_path):
         eventually(lambda: study.progress[0])
         study.cancel()
     for file in study.snapshot().save(tmp_path, "svg"):
-        assert re.search(r"Partial: \d+ of 21 jobs", file.read_text("utf-8")), file.name
+        if file.name != "reproduce.py":  # which carries out the whole study
+            assert re.search(r"Partial: \d+ of 21 jobs", file.read_text("utf-8")), file.name
 
 
 @pytest.mark.parametrize("view", VIEWS)

@@ -1,6 +1,7 @@
 """Runs whose chains cannot agree: what is said of them, and what can be done."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,8 +10,12 @@ from scipy.stats import f
 
 import priorscope
 from priorscope._analysis.convergence import judge
+from priorscope._runs import State, describe
 from priorscope._samplers.chain import LOG_LIKELIHOOD
+from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._views.cards import status_of
 from support.build import regression_of
+from support.session import opened, settle
 
 # Five units cannot follow so many waves, and each chain settles for different ones.
 X = np.linspace(0, 40, 160)
@@ -46,10 +51,48 @@ def test_it_is_drawn_on_the_curves(stuck):
     np.testing.assert_allclose(extremes["y"], expected)
 
 
-def test_stalled_chains_get_advice_that_can_work(stuck):
+def test_stalled_chains_get_one_piece_of_advice(stuck):
     assert (stuck.stalled, stuck.converged) == (True, False)
-    for words in "More iterations will not help", "64 chains", "Student-t", "fewer units":
-        assert words in stuck.message
+    assert stuck.message.endswith("with 8 units, whose chains agree more easily.")
+    assert " or " not in stuck.message and "will not help" not in stuck.message
+
+
+@pytest.mark.parametrize(
+    ("state", "rhat", "iterations", "is_stalled", "words"),
+    [
+        (State.SAMPLING, 1.12, 640, False, "Let it run."),  # as the reference prior is on iris
+        (State.SAMPLING, 1.4, 256, False, "Let it run."),
+        (State.SAMPLING, 1.4, 1024, True, "default model"),
+        (State.TIMED_OUT, 1.4, 256, False, "Allow more time."),
+        (State.TIMED_OUT, 1.06, 5000, False, "Allow more time."),
+        (State.TIMED_OUT, 1.2, 5000, False, "default model"),
+    ],
+)
+def test_waiting_is_advised_while_it_may_help(stuck, state, rhat, iterations, is_stalled, words):
+    run = stuck._snapshot
+    run = replace(
+        run,
+        state=state,
+        sampler=replace(run.sampler, max_iterations=None),
+        iteration=run.warmup_length + iterations,
+        check=replace(run.check, rhat=rhat),
+    )
+    assert (run.is_stalled, words in describe(run)) == (is_stalled, True)
+
+
+def test_the_default_model_is_not_advised_to_itself():
+    options = STUCK | {"prior": "moderate-ard", "max_iterations": 512}
+    assert "Use 64 chains" in priorscope.fit(WAVES, **options).message
+
+
+def test_a_card_makes_the_change_that_it_advises():
+    fields = {"source": "robot-arm", "priors": ["flat"], "hidden": 4, "max_iterations": 1024}
+    session = opened(PageSettings().changed(**fields))
+    label, action = status_of(settle(session)["flat"]).offer
+    session.act(action)
+    (model,) = session.state.models
+    session.close()
+    assert (label, model.prior, model.hidden) == ("Use the default model", "moderate-ard", 8)
 
 
 def test_a_converged_run_has_no_disagreement():

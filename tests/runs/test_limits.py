@@ -179,7 +179,7 @@ def test_an_unhurried_start_spreads_its_iterations_over_two_or_three_seconds(mon
 
 def test_only_untruncated_priors_take_a_hundred_units():
     with pytest.raises(priorscope.PriorscopeError, match="at most 20 hidden units"):
-        priorscope.start("iris", hidden=21)
+        priorscope.start("iris", prior="flat", hidden=21)
     options = {"prior": "ard", "hidden": 100, "warmup": 8, "max_iterations": 16, "chains": 2}
     result = priorscope.fit("iris", **options)
     assert result.predict(result.data[:1])["setosa", "mean"].item() > 0.8

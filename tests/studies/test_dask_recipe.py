@@ -113,7 +113,6 @@ def test_the_recipes_scheduler_admits_nobody_without_its_key(cluster, tmp_path):
         printed, errors = process.communicate(timeout=300)
         assert (process.returncode, printed) == (2, "")
         assert "Cannot reach a Dask scheduler" in errors
-        print(errors)
         assert "Traceback" not in errors
 
 

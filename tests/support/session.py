@@ -87,6 +87,7 @@ class Browser:
         self.obey(session)
         if keep and session.uploads.to_ask_about:
             session.act(f"keep-file {session.uploads.to_ask_about}")
+            self.obey(session)
         if accept:
             session.act("accept")
 

@@ -8,6 +8,7 @@ from priorscope._papers import FIGURE_4_BOUND
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.player import LessonPlayer
 from priorscope_dashboard._session.background import Background
+from priorscope_dashboard._session.default_model import with_default_model
 from priorscope_dashboard._session.downloads import Download, download_maker
 from priorscope_dashboard._session.editing import Editor
 from priorscope_dashboard._session.link import from_query
@@ -57,6 +58,7 @@ class Session:
             "present": lambda: state.change(presenting=not state.settings.view.presenting),
             "diagnose": lambda: state.change(tab="diagnostics", traced=None, trace_at=None),
             "many-chains": lambda: state.change(**state.latest.many_chains_change()),
+            "default-model": lambda: state.move_to(with_default_model(state.latest, state.data)),
             "undo": self.editor.undo,
             "restore": self.editor.restore,
             "close-lesson": self.player.close,

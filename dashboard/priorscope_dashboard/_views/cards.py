@@ -10,13 +10,17 @@ from priorscope._likelihoods import Score
 from priorscope._models import STARTS
 from priorscope._plots import Fit, PlotContext
 from priorscope._registry import PRIORS
-from priorscope._runs import Snapshot, State, describe, remedy
+from priorscope._runs import Change, Snapshot, State, describe, remedy
 from priorscope._settings import MANY_CHAINS
 from priorscope._studies import doubts_about
 from priorscope_dashboard._html import render
 
 _ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are scored
 _PLAIN_STATES = {State.CONVERGED: "Ready", State.TIMED_OUT: "Not reliable yet"}
+_OFFERS = {
+    Change.DEFAULT_MODEL: ("Use the default model", "default-model"),
+    Change.MANY_CHAINS: (f"Use {MANY_CHAINS} chains", "many-chains"),
+}
 _HELP = {
     "R-hat": "Compares the chains with each other. At most 1.01 counts as agreement.",
     "ESS": "Effective sample size: how many independent draws the chains are worth.",
@@ -46,7 +50,7 @@ class Status(NamedTuple):
     is_troubled: bool = False
     lead: str = ""  # what the user must know without asking for the figures
     disagrees: bool = False
-    needs_chains: bool = False  # more of them, and not more iterations
+    offer: tuple[str, str] | None = None  # the label and the action of a button that may help
 
 
 def _run_figures(run: Snapshot) -> list[Figure]:
@@ -87,11 +91,12 @@ def status_of(fit: Fit) -> Status:
     if run.sampler.method != "tuned":  # whose advice is to change the sampler first
         return status._replace(disagrees=True)
     has_many = run.has_many_chains
+    advice = remedy(run, run.check)
     return status._replace(
         state="Ensemble" if has_many else "Chains disagree" if run.is_stalled else state,
-        lead=remedy(run, run.check) if run.is_stalled or has_many else status.lead,
+        lead=advice.sentence if advice.change or has_many else status.lead,
         disagrees=True,
-        needs_chains=run.is_stalled and not has_many and not fit.pin,
+        offer=_OFFERS[advice.change] if advice.change and not fit.pin else None,
     )
 
 
@@ -134,7 +139,7 @@ def run_cards(fits: Sequence[Fit], context: PlotContext, is_prior: bool) -> str:
         score = "" if is_prior else _headline(fit, context)
         gap = context.once(_gap_of, fit, is_rough=True) if status.disagrees else ""
         cards.append((fit, status, score, gap))
-    return render("cards", cards=cards, many=MANY_CHAINS, priors=PRIORS, can_pin=not is_prior)
+    return render("cards", cards=cards, priors=PRIORS, can_pin=not is_prior)
 
 
 def prior_cards(fits: Sequence[Fit]) -> str:

@@ -89,7 +89,8 @@ class Response(NamedTuple):
         return self.shift.is_unclear or self.stretch.is_unclear
 
 
-UNKNOWN = Response(*[Movement(math.nan, math.nan, False)] * 2)
+_UNMEASURED = Movement(math.nan, math.nan, False)
+UNKNOWN = Response(_UNMEASURED, _UNMEASURED)
 
 
 @dataclass(frozen=True)

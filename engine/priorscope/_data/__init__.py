@@ -2,7 +2,7 @@
 
 from priorscope._data.catalog import CANVASES, is_public, open_source
 from priorscope._data.dataset import Dataset, Rows
-from priorscope._data.default_model import DEFAULT_PRIOR, default_model
+from priorscope._data.default_model import DEFAULT_HIDDEN, DEFAULT_PRIOR, default_model
 from priorscope._data.generators import equation_8_truth
 from priorscope._data.groups import dealing_order
 from priorscope._data.input_coding import InputCoding, in_order, is_text, numeric_columns

@@ -49,11 +49,11 @@ def _code_note(column: "pd.Series[float]") -> str | None:
 
 def _wild_note(column: "pd.Series[float]", remedy: str) -> str | None:
     """Name the wildest row, if a few make the standard deviation many times larger."""
-    values = column.to_numpy(dtype=float)
+    values = column.to_numpy(dtype=np.float64)
     is_wild = wild_values(values)
     if not is_wild.any() or values.std() <= _INFLATION * values[~is_wild].std():
         return None
-    wildest = np.abs(values - np.median(values)).argmax()
+    wildest = int(np.abs(values - np.median(values)).argmax())
     rows = "One row lies" if is_wild.sum() == 1 else f"{is_wild.sum():,} rows lie"
     return (
         f"{rows} far from the rest of {quoted(column.name)}: {column.index.name or 'row'} "

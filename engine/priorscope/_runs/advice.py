@@ -6,9 +6,9 @@ from priorscope._analysis import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check
 from priorscope._compiled import compile_progress
 from priorscope._errors import PriorscopeError
 from priorscope._models import Model
-from priorscope._registry import PRIORS
+from priorscope._runs.remedies import going_on, remedy
 from priorscope._runs.snapshot import Snapshot, State
-from priorscope._settings import MANY_CHAINS, RESIDUALS, ModelSettings
+from priorscope._settings import RESIDUALS
 
 
 def explain_error(error: BaseException) -> str:
@@ -36,7 +36,7 @@ def describe(snapshot: Snapshot) -> str:
     }.get(state, "")
     if snapshot.is_provisional or check is None:
         if state is State.TIMED_OUT:
-            return f"{opening}Sampling had hardly begun. Allow more time, or shorten the warm-up."
+            return f"{opening}Sampling had hardly begun. {going_on(snapshot)}"
         return f"{opening}The curves are provisional until warm-up ends."
     return opening + _diagnose(snapshot, check)
 
@@ -85,58 +85,20 @@ def prediction_notes(snapshot: Snapshot) -> list[str]:
 
 
 def _diagnose(snapshot: Snapshot, check: Check) -> str:
-    sampler, acceptance = snapshot.sampler, snapshot.acceptance or 0.0
-    if acceptance < 0.02 or math.isinf(check.rhat):
-        advice = "Lower the step size, or leave it to be tuned" if sampler.step_size else ""
-        return f"A chain is stuck, rejecting nearly every move. {advice or 'Lengthen the warm-up'}."
+    sampler = snapshot.sampler
+    more = going_on(snapshot)
+    if (snapshot.acceptance or 0.0) < 0.02 or math.isinf(check.rhat):
+        advice = "Lower the step size" if sampler.step_size else "Lengthen the warm-up"
+        return f"A chain is stuck, rejecting nearly every move. {advice}."
     if check.draws < FEWEST_TRUSTED_DRAWS:
-        return "There are too few draws to judge yet. Let it run."
+        return f"There are too few draws to judge yet. {more}"
     if check.rhat > RHAT_LIMIT:
-        return f"The chains disagree about {check.worst}. {remedy(snapshot, check)}"
+        return f"The chains disagree about {check.worst}. {remedy(snapshot, check).sentence}"
     if check.has_missed_mode:
-        return "The chains agreed, but a further start found another mode. Run for longer."
+        return f"The chains agreed, but a further start found another mode. {more}"
     if check.ess < sampler.ess:
         return (
             f"The chains agree, but are worth only {check.ess:,.0f} of the {sampler.ess:,} "
-            "independent draws wanted. Run for longer."
+            f"independent draws wanted. {more}"
         )
-    return "The chains seem to agree, but that has yet to be confirmed. Run a little longer."
-
-
-def remedy(snapshot: Snapshot, check: Check) -> str:
-    sampler = snapshot.sampler
-    if check.rhat < 1.05:
-        return "They are close, so run for longer."
-    if sampler.step_size and (snapshot.acceptance or 0.0) > 0.9:
-        return "The steps are so small that nearly all are accepted. Raise the step size."
-    if sampler.method != "tuned":
-        return "Try the tuned sampler, which can jump between modes."
-    if snapshot.is_stalled or snapshot.has_many_chains:
-        return _without_more_iterations(snapshot)
-    if snapshot.leans_on_the_wall:
-        return "They are on ridges that run out to the wall. Try a lower bound, or run for longer."
-    return "They may be in different modes. Try fewer hidden units, or run for longer."
-
-
-def _without_more_iterations(snapshot: Snapshot) -> str:
-    model, settings = snapshot.model, snapshot.model.settings
-    changes = ["fewer units"] if settings.uses("hidden") and 1 < settings.hidden < math.inf else []
-    if settings.uses("bound"):
-        changes += ["a lower bound"] if snapshot.leans_on_the_wall else []
-        changes.append("the ARD prior")
-    elif model.data.likelihood.has_residuals and settings.uses("hidden"):
-        if not RESIDUALS[settings.residual].heavy_tailed:
-            changes.append("Student-t residuals")
-        changes += (
-            []
-            if PRIORS["gp"].refusal(model.data, ModelSettings("gp"))
-            else ["the Gaussian process"]
-        )
-    easier = f" The chains may agree with {', or '.join(changes)}." if changes else ""
-    if snapshot.has_many_chains:
-        return f"Together they are an ensemble, and not the posterior.{easier}"
-    wider = ", or more units" if settings.uses("hidden") and not settings.uses("bound") else ""
-    return (
-        f"More iterations will not help. For better predictions, use {MANY_CHAINS} chains{wider}."
-        f"{easier}"
-    )
+    return f"The chains seem to agree, but that has yet to be confirmed. {more}"

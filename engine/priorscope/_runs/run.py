@@ -256,7 +256,8 @@ class LiveRun(Task):
         import_seconds, started = time.monotonic() - before_import, time.thread_time()
         check = None
         if snapshot.draws.shape[1] >= FEWEST_DRAWS:
-            last = (snapshot.check or NOT_YET_CHECKED) if at_checkpoint else None
+            is_last = not at_checkpoint or snapshot.is_out_of_iterations  # and so a full check
+            last = None if is_last else snapshot.check or NOT_YET_CHECKED
             check = judge(self.model, snapshot.draws, snapshot.sampler.ess, last)
         integration_error = snapshot.integration_error
         if check and (check.draws.bit_count() == 1 or not at_checkpoint):  # at each doubling

@@ -13,11 +13,13 @@ from priorscope._samplers import ACCEPTANCE
 from priorscope._settings import FEW_CHAINS, SamplerSettings
 
 _WARMUP_SHARE_OF_PROGRESS = 0.2
-_NOTABLE_WALL_SHARE = 0.3
 _MOST_TRACED, _DRAWS_FOR_GAPS = 240, 2048
 # Iterations after warm-up. Stalled chains are tempered, if they can be, before they are given up.
 TEMPERING_START = 4096
-_PATIENCE, _PATIENCE_WITH_TEMPERING = 256, 8 * TEMPERING_START
+_PATIENCE_WITH_TEMPERING = 8 * TEMPERING_START
+FAIR_TRIAL = 1024
+# Chains have stalled if their R-hat is above the first of a pair, after the second's iterations.
+_STALLED_AT = ((1.3, FAIR_TRIAL), (1.5, 256))
 
 
 class State(StrEnum):
@@ -70,9 +72,14 @@ class Snapshot:
         return self.state is State.CONVERGED
 
     @property
+    def sampled_iterations(self) -> int:
+        """Of each chain, after the warm-up."""
+        return max(self.iteration - self.warmup_length, 0)
+
+    @property
     def is_out_of_iterations(self) -> bool:
         limit = self.sampler.max_iterations
-        return limit is not None and self.iteration - self.warmup_length >= limit
+        return limit is not None and self.sampled_iterations >= limit
 
     @property
     def is_provisional(self) -> bool:
@@ -88,20 +95,18 @@ class Snapshot:
 
     @property
     def is_stalled(self) -> bool:
-        """Whether more iterations seem to be of no use."""
+        """Whether the chains are so far apart, after so long, that waiting is of no use."""
         if not (self.check and self.check.is_stalled):
             return False
-        patience = _PATIENCE_WITH_TEMPERING if self.model.can_temper(self.sampler) else _PATIENCE
-        return self.check.draws * self.sampling.stride >= patience
+        iterations = self.sampled_iterations
+        if self.model.can_temper(self.sampler) and iterations < _PATIENCE_WITH_TEMPERING:
+            return False
+        return any(self.check.rhat > rhat and iterations >= least for rhat, least in _STALLED_AT)
 
     @property
     def has_many_chains(self) -> bool:
         """So many that they are meant as an ensemble, and are too short to come to agree."""
         return self.sampler.chains > FEW_CHAINS
-
-    @property
-    def leans_on_the_wall(self) -> bool:
-        return (self.wall_share or 0.0) > _NOTABLE_WALL_SHARE
 
     @cached_property
     def disagreement(self) -> Disagreement | None:

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
@@ -78,6 +78,7 @@ class Draft:
 
     def _own_table(self, data: Dataset) -> list[str]:
         """Add a user's table as a file, and give the keywords under which it is these data."""
+        orders: Mapping[str, Sequence[str]]
         if data.table is None:
             source, settings = source_of(data, "data")
             table = source.table

@@ -1,0 +1,68 @@
+"""The one change most likely to help chains that disagree. benchmarks/advice.py measures it."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from priorscope._analysis import Check
+from priorscope._data import DEFAULT_HIDDEN, DEFAULT_PRIOR
+from priorscope._registry import PRIORS
+from priorscope._runs.snapshot import FAIR_TRIAL, Snapshot
+from priorscope._settings import MANY_CHAINS
+
+_CLOSE_RHAT = 1.1
+_MOST_EASY_ROWS = 500  # up to which the default model's chains usually agree
+
+
+class Change(Enum):
+    """One that the page can make at the press of a button."""
+
+    DEFAULT_MODEL = auto()
+    MANY_CHAINS = auto()
+
+
+class Remedy(NamedTuple):
+    sentence: str
+    change: Change | None = None
+
+
+def going_on(run: Snapshot) -> str:
+    """How to give the run what more it needs, in a sentence."""
+    if not run.state.is_final:
+        return "Let it run."
+    return "Allow more iterations." if run.is_out_of_iterations else "Allow more time."
+
+
+def remedy(run: Snapshot, check: Check) -> Remedy:
+    sampler = run.sampler
+    if check.rhat < _CLOSE_RHAT:
+        return Remedy(f"They are close. {going_on(run)}")
+    if sampler.step_size and (run.acceptance or 0.0) > 0.9:
+        return Remedy("The steps are so small that nearly all are accepted. Raise the step size.")
+    if sampler.method != "tuned":
+        return Remedy("Try the tuned sampler, which can jump between modes.")
+    if run.has_many_chains:
+        return Remedy("Together they are an ensemble, and not the posterior.")
+    has_had_its_chance = run.state.is_final and run.sampled_iterations >= FAIR_TRIAL
+    if run.is_stalled or has_had_its_chance:
+        return _other_than_waiting(run)
+    return Remedy(f"They may yet come together. {going_on(run)}")
+
+
+def _other_than_waiting(run: Snapshot) -> Remedy:
+    settings = run.model.settings
+    is_small = len(run.model.data.train) <= _MOST_EASY_ROWS
+    if settings.prior != DEFAULT_PRIOR and is_small:
+        model = f"the {PRIORS[DEFAULT_PRIOR].title} prior with {DEFAULT_HIDDEN} units"
+        return Remedy(
+            f"Try the default model, {model}, whose chains agree more easily.", Change.DEFAULT_MODEL
+        )
+    if settings.uses("bound"):
+        return Remedy(
+            "Try the default model, which usually predicts a table of this size better.",
+            Change.DEFAULT_MODEL,
+        )
+    return Remedy(
+        f"They seem to be in different modes. Use {MANY_CHAINS} chains, whose average usually "
+        "predicts better.",
+        Change.MANY_CHAINS,
+    )
