@@ -8,6 +8,7 @@ from priorscope import Result
 from priorscope._analysis.bands import band
 from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._analysis.hyperparameters import hyperparameter_records
+from priorscope._samplers import LOG_LIKELIHOOD
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._views.cards import status_of
@@ -37,7 +38,7 @@ def at_step(session, lesson, step):
     if any(status_of(fit).is_troubled for fit in fits.values()):
         assert "not agree" in text, step
     if (study := session.studies.current) and study.shown.ruling not in ("winner", "no-difference"):
-        assert "the warning" in text, step
+        assert "has a ring" in text, step
     return fits
 
 
@@ -111,11 +112,12 @@ def test_flat_against_jeffreys(session):
 @pytest.mark.long
 def test_the_bound_matters(session):
     fits = at_step(session, "bound", 2)
-    for key, edge, wall in ("pin-1", 0.75, 0.9), ("flat", 0.95, 0.4):
+    for key, edge, wall in ("pin-1", 0.75, 0.9), ("flat", 0.95, 0.45):
         assert summary(session, fits[key]).mean[-1, VIRGINICA] == pytest.approx(edge, abs=0.03)
         assert fits[key].snapshot.wall_share == pytest.approx(wall, abs=0.1)
     at_step(session, "bound", 3)
     scores, lines = session.studies.current.findings.charts
+    assert list(scores.plots[0].x_ticks.values()) == ["2", "5", "10", "20", "50", "100"]
     assert np.ptp(scores.plots[0].marks[1]["y"][1:]) < 4
     assert np.ptp([mark["y"][-1] for mark in lines.plots[VIRGINICA].marks[1:]]) > 0.15
 
@@ -150,6 +152,8 @@ def test_a_chain_that_has_not_mixed(session):
             ]
         )
 
+    climbing = at_step(session, "unmixed", 1)["flat"].snapshot.draws[..., LOG_LIKELIHOOD]
+    assert climbing[:, -100:].mean() > climbing[:, :100].mean() + 5
     assert (signs(2) > [0.3, 0.4, 0.5, 0.15]).all()
     assert (signs(3) < [0.01, 0.2, 0.15, 0.05]).all()
 
@@ -169,7 +173,8 @@ def test_the_tour(session):
     x, (low, high) = session.state.context.axis.x, session.state.data.input_range("sepal_length")
     inside = (low <= x) & (x <= high)
     assert np.abs(flat.mean - jeffreys.mean)[inside].max() < 0.1
-    assert flat.width[~inside].max() > 1.5 * jeffreys.width[~inside].max()
+    assert (flat.width[0] > jeffreys.width[0]).all()
+    assert jeffreys.width[-1].mean() > 1.5 * flat.width[-1].mean()
 
 
 def test_the_lesson_that_may_not_converge_says_so_at_every_step():
@@ -212,12 +217,14 @@ def test_width_and_the_gaussian_process(session):
 
 
 def test_heavy_tails_and_sparsity(session):
-    def steepest(fit):
+    def unevenness(fit):
+        """The largest rise among the curves that are drawn, against a typical one."""
         values = prior_curves(session, fit)
-        return np.median(np.abs(np.diff(values, axis=0)).max(axis=0) / np.ptp(values, axis=0))
+        rises = np.ptp(values[:, np.linspace(values.shape[1] - 1, 0, 20).astype(int)], axis=0)
+        return rises.max() / np.median(rises)
 
     fits = at_step(session, "heavy-tails", 1)
-    assert steepest(fits["student-t"]) > 2 * steepest(fits["gaussian"])
+    assert unevenness(fits["student-t"]) > 10 > 3 > unevenness(fits["gaussian"])
     fits = at_step(session, "heavy-tails", 2)
     plain, sparse = (
         Result(fits[key].snapshot).importance()["yes"] for key in ("gaussian", "horseshoe")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar, cast
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -43,7 +43,7 @@ Part = TypeVar("Part", bound=Chart | Table)
 
 def with_note(part: Part, note: str) -> Part:
     """The note comes before any that the part has."""
-    return cast(Part, replace(part, note=f"{note} {part.note}".strip()))
+    return replace(part, note=f"{note} {part.note}".strip())
 
 
 def _spell(cell: object) -> str:

@@ -43,11 +43,13 @@ def _families(compared: Assessments, swept: Swept) -> Families:
 
 def _placed(families: Families, swept: Swept) -> tuple[list[Line], Plot]:
     """Each family along the setting's axis, and an empty plot with that axis."""
-    values = {swept.value_in(each.job.model) for members in families.values() for each in members}
-    most, is_log = max(values - {math.inf}), swept.name != "hidden" and min(values) > 0
+    models = [member.job.model for members in families.values() for member in members]
+    values = sorted({swept.value_in(model) for model in models})  # as the ticks must be
+    most = max(value for value in values if value < math.inf)
+    is_log = swept.name != "hidden" and min(values) > 0
     places = {value: min(value, max(1.25 * most, most + 1)) for value in values}  # ∞ comes last
     if swept.name != "hidden" and not is_log:  # values that span powers of ten, and zero
-        places = {value: float(at) for at, value in enumerate(sorted(values))}
+        places = {value: float(at) for at, value in enumerate(values)}
     ticks = {at: "∞" if value == math.inf else f"{value:g}" for value, at in places.items()}
     span = (min(ticks) / 1.3, max(ticks) * 1.3) if is_log else (min(ticks) - 0.4, max(ticks) + 0.4)
     lines = []

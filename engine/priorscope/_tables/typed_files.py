@@ -40,7 +40,7 @@ def _stata(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataF
         formats = dict(zip(frame.columns, reader._fmtlist, strict=False))
     for name, form in formats.items():
         if form.startswith("%ty") and not settings.has_first_rules:  # pandas made each a 1 January
-            dates: list[Any] = frame[name].tolist()
+            dates: list[Any] = list(frame[name])
             frame[name] = [math.nan if pd.isna(date) else date.year for date in dates]
     labels = {name: label_sets[used] for name, used in set_names.items() if used in label_sets}
     return decoded(frame, Codebook(labels), settings, notes)
