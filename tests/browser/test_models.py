@@ -31,7 +31,7 @@ def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
     tab.press("Hyperparameters")
     tab.until(lambda: "Degrees of freedom" in tab.text(".table-hyperparameter-summary"))
     tab.press("Network")
-    tab.until(lambda: len(tab.facet("units", 1, 0)["marks"]) == 2)
+    tab.until(lambda: len(tab.facet("units", 1, 0)["marks"]) == 4)  # with the bias and the sum
 
 
 def test_a_gaussian_process_from_a_preset_with_its_relevances(tab):

@@ -83,7 +83,7 @@ def test_zoom_survives_updates(tab):
     zoomed = tab.until(lambda: (now := spans())[0] != whole[0] and now[1] != whole[1] and now)
     assert tab.facet("fit", 2, 2)["x"]["range"] == pytest.approx(zoomed[0])
     before = tab.curve("flat")
-    tab.type("bound", 7)
+    tab.press("Continue")
     tab.until(lambda: tab.curve("flat") != before and "Converged" in tab.card("flat"))
     np.testing.assert_allclose(spans(), zoomed)
     tab.page.mouse.dblclick(*inside)

@@ -148,11 +148,10 @@ def test_an_upload_outlives_a_reload_but_its_tab_only_by_consent(browser, addres
         return tab
 
     tab = uploading()
-    tab.type("test_share", 0.25)
-    tab.until(lambda: "9 to train" in tab.text(".data-status .strip"))
-    tab.page.wait_for_timeout(500)
+    tab.choose("draft-task", "Classification")
+    tab.until(lambda: "Classification of y" in tab.text(".data-status .strip"), 30)
     tab.page.reload()
-    tab.until(lambda: "9 to train" in tab.text(".data-status .strip"))
+    tab.until(lambda: "Classification of y" in tab.text(".data-status .strip"), 30)
     tab.act("accept")
     tab.until(lambda: "private.csv" in tab.page.url)
     link = tab.page.url

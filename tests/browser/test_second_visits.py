@@ -30,7 +30,7 @@ def test_a_zoom_ends_with_its_run_unless_its_axes_are_the_datas(visit):
     assert tab.facet("fit", 0, 1)["x"]["range"] == pytest.approx(region)
 
     tab.choose("source", "Ripley")
-    tab.until(lambda: "250" in tab.card("flat"))
+    tab.until(lambda: tab.facet("fit", 1, 1).get("x", {}).get("label") == "x1")
     tab.choose("source", "Iris")
     tab.until(lambda: "of 150" in tab.card("flat") and tab.curve("flat"))
     assert not is_zoomed(tab, "fit", 0, 1)

@@ -22,7 +22,7 @@ def test_it_predicts_what_fit_does_and_passes_over_a_constant_input():
     x = pd.DataFrame({"y": rng.normal(size=60), "level": 1.0})
     target = np.sin(x["y"]) + rng.normal(0, 0.1, 60)
     model = PriorscopeRegressor(hidden=2).fit(x, target)
-    expected = priorscope.fit({"y": x["y"], "t": target}, prior="ard", max_iterations=1000).predict(
+    expected = priorscope.fit({"y": x["y"], "t": target}, hidden=2, max_iterations=1000).predict(
         x, noise=True
     )["t"]
     np.testing.assert_allclose(model.predict(x), expected["mean"])

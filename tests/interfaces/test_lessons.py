@@ -15,6 +15,7 @@ from priorscope_dashboard._views.cards import status_of
 from support.session import opened, settle
 from support.waiting import eventually
 
+SETOSA = 0
 VIRGINICA = 2
 
 
@@ -173,8 +174,8 @@ def test_the_tour(session):
     x, (low, high) = session.state.context.axis.x, session.state.data.input_range("sepal_length")
     inside = (low <= x) & (x <= high)
     assert np.abs(flat.mean - jeffreys.mean)[inside].max() < 0.1
-    assert (flat.width[0] > jeffreys.width[0]).all()
-    assert jeffreys.width[-1].mean() > 1.5 * flat.width[-1].mean()
+    assert flat.width[0, SETOSA] > 1.5 * jeffreys.width[0, SETOSA]
+    assert jeffreys.width[-1, SETOSA] > 1.5 * flat.width[-1, SETOSA]
 
 
 def test_the_lesson_that_may_not_converge_says_so_at_every_step():

@@ -125,7 +125,7 @@ def test_replicates_that_disagree_say_so():
 
 def test_what_has_no_evidence_says_why_and_mackays_is_labelled():
     with pytest.raises(priorscope.PriorscopeError, match="σ's lower limit"):
-        evidence_of("regression", LINE_X, LINE_Y, prior="jeffreys")
+        evidence_of("regression", LINE_X, LINE_Y, prior="jeffreys", bound=200)
     with pytest.raises(priorscope.PriorscopeError, match="CPU hours"):
         evidence_of("regression", LINE_X, LINE_Y, 1000, prior="ard", hidden=100)
     found = evidence_of("regression", LINE_X, LINE_Y, prior="mackay", hidden=0, standardize=True)
