@@ -90,8 +90,37 @@ def test_twin_inputs_are_not_written_off():
     table, rng = numbers(100, "a")
     table["twin"] = table["a"] + rng.normal(0, 0.001, 100)
     result = priorscope.fit(table.assign(y=table["a"] + rng.normal(size=100)), **LINE)
-    assert "may still matter" in result.importance().attrs["sentence"]
+    assert "together clearly matter" in result.importance().attrs["sentence"]
     assert "or from that of 'twin'" in result.effect("a").attrs["sentence"]
+
+
+def test_inputs_that_stand_in_for_each_other_matter_together_and_noise_does_not():
+    table, rng = numbers(100, "a", "noise")
+    for name in "b", "c":
+        table[name] = table["a"] + rng.normal(0, 0.001, 100)
+    noise = table.pop("noise")
+
+    def sentence(target):
+        return priorscope.fit(table.assign(y=target), **LINE).importance().attrs["sentence"]
+
+    assert "together clearly matter" in sentence(table["a"] + noise)
+    assert "together clearly" not in sentence(noise)
+
+
+def test_one_mistyped_input_is_named_and_sways_no_finding():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"area": rng.uniform(30, 150, 250), "age": rng.uniform(0, 80, 250)})
+    table["rent"] = table["area"] + 2 * table["age"] + rng.normal(0, 5, 250)
+    slipped = table.copy()
+    slipped.loc[17, "area"] = 1078
+    result = priorscope.fit(slipped, prior="moderate-ard", hidden=0, residual="t")
+    assert any("has 1078" in note and "leave out" in note for note in result.notes)
+    importance = result.importance()["rent"]
+    assert importance.index.tolist() == ["age", "area"]
+    assert importance["lower"]["area"] - 1 < table["area"].std() < importance["upper"]["area"] + 1
+    assert result.effect("area").index.max() < 150
+    findings = result.report().tables["each-effect"].set_index("Input")["Finding"]
+    assert findings["age"] == result.effect("age").attrs["sentence"]
 
 
 @pytest.mark.long
@@ -195,6 +224,8 @@ def test_one_and_zero_stand_for_true_and_false(members):
     assert in_words.equals(members.contrast("coded=1", "coded=0"))
     with pytest.raises(PriorscopeError, match="must be one of"):
         members.contrast("member=2", "member=0")
+    with pytest.raises(PriorscopeError, match=r'the scenario has .* "vs" between'):
+        members.sensitivity("x=1 v x=0")
 
 
 def test_a_value_outside_the_data_gets_a_note(members):

@@ -9,7 +9,7 @@ from priorscope_dashboard._session.downloads import download_maker
 from priorscope_dashboard._session.link import MOST_CHARACTERS, to_query
 from priorscope_dashboard._session.own_data import UPLOAD, source_for, titles_of
 from priorscope_dashboard._views.banners import banners
-from support.session import Browser, settle
+from support.session import settle
 from support.tables import INPUTS
 
 
@@ -21,14 +21,6 @@ def table(rows):
 
 def source(name, rows):
     return source_for(UPLOAD, name, table(rows))
-
-
-@pytest.fixture
-def browser():
-    browser = Browser()
-    yield browser
-    for session in browser.sessions:
-        session.close()
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from priorscope_dashboard._lessons.catalog import LESSONS, parse_lesson
 from priorscope_dashboard._session.link import to_query
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._views.banners import banners
-from support.session import Browser, settle
+from support.session import settle
 
 QUICK = "priors = gaussian\nhidden = 0\nmax_iterations = 16"
 PINNING = f'{QUICK}\npins = [{{"slot": 1, "prior": "gaussian", "seed": 7}}]'
@@ -14,15 +14,11 @@ SWEEPING = f"{QUICK}\ntab = sweep\nswept = data_weight\nsweep_values = 0.5,1\nst
 OFFER = "Return to where you were before the lesson?"
 
 
-@pytest.fixture
-def browser(monkeypatch):
+@pytest.fixture(autouse=True)
+def two_lessons(monkeypatch):
     for name, pictures in ("pins", [QUICK, PINNING]), ("other", [QUICK, SWEEPING]):
         steps = "".join(f"Look.\n```picture\n{picture}\n```\n" for picture in pictures)
         monkeypatch.setitem(LESSONS, name, parse_lesson(f"# {name}\n{steps}"))
-    browser = Browser()
-    yield browser
-    for session in browser.sessions:
-        session.close()
 
 
 @pytest.fixture

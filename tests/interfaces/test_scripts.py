@@ -1,6 +1,5 @@
 """Each view's script, run in an empty folder with its own files, gives that view's numbers."""
 
-import os
 import subprocess
 import sys
 
@@ -95,9 +94,10 @@ def test_a_script_runs_in_a_process_of_its_own(upload, tmp_path):
     look_at(upload, "effects")
     for name, content in exported(upload, "script").items():
         (tmp_path / name).write_bytes(content)
-    environment = os.environ | {"PYTHONIOENCODING": "utf-8"}
-    subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path, env=environment, check=True)
+    subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path, check=True)
     written = {file.name: file.read_bytes() for file in (tmp_path / "reproduced").iterdir()}
+    assert_same_numbers(exported(upload, "csv"), written)
+    look_at(upload, "fit")  # with maximum likelihood, which any change of rounding would move
     assert_same_numbers(exported(upload, "csv"), written)
     assert written["effects.png"].startswith(b"\x89PNG")
 

@@ -82,9 +82,11 @@ def _study_controls(state: PageState, form: Form) -> list[Control]:
 def _example_to_follow(state: PageState) -> str:
     coding = state.data.coding
     name = coding.sources[0]
-    ends = coding.levels(name) or [
-        coding.spell(name, each) for each in state.data.input_range(name)
-    ]
+    median = float(state.data.medians[coding.places(name)[0]])
+    lowest, highest = state.data.input_range(name)
+    # The highest value may be a slip, so the median stands in for it if it can.
+    values = lowest, median if median > lowest else highest
+    ends = coding.levels(name) or [coding.spell(name, value) for value in values]
     return f"{name}={ends[1]} vs {name}={ends[0]}"
 
 

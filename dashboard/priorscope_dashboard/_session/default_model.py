@@ -20,8 +20,11 @@ def _ticks(data: Dataset) -> dict[str, Any]:
 
 
 def with_default_model(settings: PageSettings, data: Dataset) -> PageSettings:
-    common = ModelSettings(hidden=default_model(data)["hidden"])
-    return replace(settings, model=common).changed(**_ticks(data))
+    hidden = default_model(data)["hidden"]
+    changes = _ticks(data)
+    if settings.view.swept == "bound":  # which this model does not have
+        changes |= {"swept": "hidden", "sizes": (0, 2, hidden // 2, hidden)}
+    return replace(settings, model=ModelSettings(hidden=hidden)).changed(**changes)
 
 
 def suited_to(settings: PageSettings, before: Dataset, after: Dataset) -> PageSettings:

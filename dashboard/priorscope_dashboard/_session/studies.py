@@ -198,8 +198,12 @@ class Studies:
         data = context.data
         view = settings.view
         models = swept_models(data, settings.models(data), view.varied)
-        if not models or len(view.varied_values) < 2:
-            self._state.tell("A sweep needs two values, and a ticked prior that has this setting.")
+        if not models:
+            title = SWEPT[view.varied].title
+            self._state.tell(f"No ticked prior has the setting {title}. Sweep over another.")
+            return False
+        if len(view.varied_values) < 2:
+            self._state.tell("A sweep needs at least two values.")
             return False
         sampler = replace(settings.sampler, max_seconds=NO_TIME_LIMIT)
         swept = {view.varied: view.varied_values}

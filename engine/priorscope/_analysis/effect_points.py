@@ -31,7 +31,7 @@ def _bin_edges(x: Floats) -> Floats:
 
 
 def _column(data: Dataset, name: str) -> Floats:
-    return data.train.inputs[:, data.coding.places(name)[0]]
+    return data.usual_inputs[:, data.coding.places(name)[0]]
 
 
 def level_of_each_row(indicators: Floats) -> Ints:
@@ -59,7 +59,7 @@ def telling_ends(data: Dataset, name: str, points: Floats) -> list[tuple[int, in
     next few, since one pair could miss its effect.
     """
     if data.coding.levels(name):
-        levels = level_of_each_row(data.train.inputs[:, data.coding.places(name)])
+        levels = level_of_each_row(data.usual_inputs[:, data.coding.places(name)])
         counts = np.bincount(levels, minlength=len(points))
         first, *others = np.argsort(-counts, kind="stable")[:FEW_LEVELS].tolist()
         return [(min(first, other), max(first, other)) for other in others]

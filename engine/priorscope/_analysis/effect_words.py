@@ -56,7 +56,8 @@ def no_effect_sentence(curve: Curve, partner: str | None) -> str:
     """For an input that cannot be told from noise. `partner` is any that goes closely with it."""
     data = curve.model.data
     name = curve.steps.name
-    verdict = f"The effect of {quoted(name)} on {curve.subject} cannot be told from noise"
+    opening = "Given the other inputs, the" if len(data.coding.sources) > 1 else "The"
+    verdict = f"{opening} effect of {quoted(name)} on {curve.subject} cannot be told from noise"
     if partner:
         verdict += f", or from that of {quoted(partner)}, which goes closely with {quoted(name)}"
     if (levels := len(data.coding.levels(name))) > 2:

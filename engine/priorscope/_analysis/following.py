@@ -41,7 +41,7 @@ class InScenarios:
         rng = np.random.default_rng(0)
         parts = []
         for part in in_parts(model, draws):
-            rows = model.data.train.inputs[sampled_rows(model, most, rng)]
+            rows = model.data.usual_inputs[sampled_rows(model, most, rng)]
             copies = [scenario.applied(rows) for scenario in self.scenarios]
             means = on_one_curve(model, part, copies).mean(axis=1)
             parts.append(means[0] - means[1:].sum(axis=0))

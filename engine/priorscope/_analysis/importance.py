@@ -7,6 +7,7 @@ import numpy as np
 
 from priorscope._analysis.bands import Band, summarise
 from priorscope._analysis.effects import Effect
+from priorscope._analysis.signal import varies_between_rows
 from priorscope._analysis.what_if import (
     Change,
     affordable_rows,
@@ -26,7 +27,7 @@ _SURE_OF_ORDER = 0.975
 
 def _slope_sizes(model: Model, draws: Floats, names: Sequence[str]) -> Floats:
     """The root mean square slope along each input, per sd, as (inputs, outputs, draws)."""
-    inputs = model.data.train.inputs
+    inputs = model.data.usual_inputs
     all_places = [model.data.coding.places(name) for name in names]
     half_steps = _HALF_STEP * inputs.std(axis=0)
     rng = np.random.default_rng(0)
@@ -48,6 +49,7 @@ class Importance:
     stands_out: Flags  # whether the input can be told from noise
     values: Floats  # in each draw
     entangled: frozenset[str]  # the inputs that go closely with others
+    together: list[bool]  # for each output: whether all the inputs together can be told from noise
 
     @classmethod
     def of(
@@ -60,7 +62,10 @@ class Importance:
         values = np.array(list(sizes.values()))
         stands_out = np.array([effect.stands_out for effect in effects.values()])
         entangled = frozenset(name for name, effect in effects.items() if effect.partner)
-        return cls(summarise(values, level, model.has_mean), stands_out, values, entangled)
+        by_output = np.moveaxis(model.at_probes(draws), 1, 0)
+        together = [varies_between_rows(model.data, predictions) for predictions in by_output]
+        summary = summarise(values, level, model.has_mean)
+        return cls(summary, stands_out, values, entangled, together)
 
     def ranked(self, output: int, stands_out: bool) -> list[int]:
         """The places of the inputs that can be told from noise, or that cannot, largest first."""
@@ -82,6 +87,12 @@ class Importance:
         if len(names) == 1:
             verdict = "can" if clear else "cannot"
             sentences = [f"For {subject}, {quoted(names[0])} {verdict} be told from noise."]
+        elif not clear and self.together[output]:
+            return [
+                f"For {subject}, the inputs together clearly matter, but they can stand in for "
+                "each other, so none by itself can be told from noise.",
+                f"The estimate is largest for {quoted(unclear[0])}.",
+            ]
         elif not clear:
             sentences = [f"For {subject}, no input by itself can be told from noise."]
         elif unclear:

@@ -31,6 +31,7 @@ _FEWEST_NEGATIVE = 3  # in a replicated data set
 _LEAST_NEGATIVE_SHARE = 0.005
 _RARELY_ALL_POSITIVE = 0.02  # of the replicated data sets
 _LEAST_BRIER_EXCESS = 0.02
+_MOST_ROUGH_SHARE = 0.1
 
 
 class Coverage(NamedTuple):
@@ -99,7 +100,11 @@ class Checks:
             sentences += [hedged(finding, doubts) for finding in self._all_is_well(data)]
         if unreliable := self.held_out.unreliable:
             rows = len(self.held_out.rows)
-            sentences.append(f"Leave-one-out is rough for {unreliable} of {rows:,} rows.")
+            is_weak = unreliable > _MOST_ROUGH_SHARE * rows
+            sentences.append(
+                f"Leave-one-out is rough for {unreliable} of {rows:,} rows"
+                f"{', so these checks are weak: hold out test rows too' if is_weak else ''}."
+            )
         return " ".join(dict.fromkeys(filter(None, sentences)))
 
     def _all_is_well(self, data: Dataset) -> Iterator[str]:

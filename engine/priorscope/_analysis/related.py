@@ -37,8 +37,8 @@ def standardised(inputs: Floats) -> Floats:
 
 def close_partners(data: Dataset, names: Sequence[str]) -> dict[str, str]:
     """Those of the named columns that other inputs mostly explain, each with the closest other."""
-    chosen = np.random.default_rng(0).permutation(len(data.train))[:_MOST_ROWS]
-    inputs = standardised(data.train.inputs[chosen])
+    chosen = np.random.default_rng(0).permutation(len(data.usual_inputs))[:_MOST_ROWS]
+    inputs = standardised(data.usual_inputs[chosen])
     owners = [name for name in data.coding.sources for _ in data.coding.places(name)]
     columns = [data.coding.places(name) for name in names]
     partners = {}

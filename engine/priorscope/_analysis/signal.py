@@ -59,3 +59,9 @@ def stands_out(data: Dataset, steps: Steps, curve: Floats, witnesses: Floats) ->
         or _tail_of_the_squares(curve) < allowance / 4
         or _tail_of_the_squares(witnesses) < allowance / 4
     )
+
+
+def varies_between_rows(data: Dataset, predictions: Floats) -> bool:
+    """Whether the inputs together matter to one output, from its (rows, draws) at some rows."""
+    allowance = _FALSE_FINDINGS / 5 / len(data.distinct_outputs)
+    return _tail_of_the_squares(predictions - predictions.mean(axis=0)) < allowance

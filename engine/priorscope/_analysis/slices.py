@@ -18,8 +18,14 @@ def anchor(data: Dataset, held: Mapping[str, float]) -> Floats:
 
 
 def held_note(data: Dataset, axes: Collection[str], point: Floats) -> str:
-    pairs = zip(data.input_names, point.tolist(), strict=True)
-    held = [data.value_label(name, value) for name, value in pairs if name not in axes]
+    held = []
+    for source in data.coding.sources:
+        values = {data.input_names[at]: float(point[at]) for at in data.coding.places(source)}
+        is_one_level = {*values.values()} <= {0, 1} and sum(values.values()) <= 1
+        if data.coding.levels(source) and is_one_level and values.keys().isdisjoint(axes):
+            held.append(data.coding.describe(source, point))
+        else:
+            held += [data.value_label(name, values[name]) for name in values if name not in axes]
     return f"Held: {', '.join(held)}." if held else ""
 
 

@@ -59,7 +59,7 @@ def steps_of(data: Dataset, names: Sequence[str]) -> list[Steps]:
     """The steps of some of the user's input columns."""
     points = {name: effect_points(data, name) for name in names}
     stepwise = [name for name in names if data.coding.levels(name) or len(points[name]) == 2]
-    inputs = standardised(data.train.inputs) if stepwise else data.train.inputs
+    inputs = standardised(data.usual_inputs) if stepwise else data.usual_inputs
     related = related_inputs(inputs, [data.coding.places(name) for name in stepwise])
     related_to = dict(zip(stepwise, related, strict=True))
     found = []
@@ -75,7 +75,7 @@ def steps_of(data: Dataset, names: Sequence[str]) -> list[Steps]:
 
 def _across_bins(data: Dataset, name: str, edges: Floats) -> Steps:
     places = data.coding.places(name)
-    x = data.train.inputs[:, places[0]]
+    x = data.usual_inputs[:, places[0]]
     bins = (np.searchsorted(edges, x) - 1).clip(0)
     order = np.random.default_rng(0).permutation(len(x))
     members = order[np.argsort(bins[order], kind="stable")]
@@ -93,10 +93,10 @@ def _between_levels(data: Dataset, name: str, points: Floats, others: Floats) ->
     """A number with two values counts as a label, so that 0 and 1 give what "no" and "yes" do."""
     places = data.coding.places(name)
     if data.coding.levels(name):
-        levels = level_of_each_row(data.train.inputs[:, places])
+        levels = level_of_each_row(data.usual_inputs[:, places])
         coded = np.eye(len(points))[:, 1:]
     else:
-        levels = np.searchsorted(points, data.train.inputs[:, places[0]])
+        levels = np.searchsorted(points, data.usual_inputs[:, places[0]])
         coded = points[:, None]
     sizes = np.bincount(levels, minlength=len(points))
     by_level = np.split(np.argsort(levels, kind="stable"), sizes.cumsum()[:-1])

@@ -39,7 +39,7 @@ def affordable_rows(model: Model) -> int:
 
 
 def draws_for_effects(model: Model) -> int:
-    rows = min(len(model.data.train), affordable_rows(model))
+    rows = min(len(model.data.usual_inputs), affordable_rows(model))
     return min(int(np.clip(_WORK / (rows * _work_for_a_row(model)), *_DRAWS)), model.most_draws)
 
 
@@ -54,7 +54,7 @@ def in_parts(model: Model, draws: Floats) -> Iterator[Floats]:
 
 def sampled_rows(model: Model, most: int, rng: Generator) -> Ints:
     """The places of all the training rows, or of a random `most` of them."""
-    count = len(model.data.train)
+    count = len(model.data.usual_inputs)
     return np.arange(count) if count <= most else rng.choice(count, most, replace=False)
 
 
@@ -72,7 +72,7 @@ def on_one_curve(model: Model, draws: Floats, copies: Sequence[Floats]) -> Float
 
 def differences(model: Model, draws: Floats, changes: Sequence[Change]) -> Iterator[Floats]:
     """For each change, the predictions after it less those before, as (rows, outputs, draws)."""
-    inputs = model.data.train.inputs
+    inputs = model.data.usual_inputs
     layer = model.first_layer(draws) if inputs.shape[1] > _FEW_INPUTS else None
     if layer is not None and changes:
         yield from _by_shifting_sums(layer, inputs, changes)

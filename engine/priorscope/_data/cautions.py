@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from priorscope._data.scales import wild_values
+from priorscope._data.scales import stray_values, wild_values
 from priorscope._errors import quoted
 
 _USUAL_CODE = re.compile(r"-?(9+(\.9+)?|9+[678]|88+|77+)|-1")
@@ -48,10 +48,11 @@ def _code_note(column: "pd.Series[float]") -> str | None:
 
 
 def _wild_note(column: "pd.Series[float]", remedy: str) -> str | None:
-    """Name the wildest row, if a few make the standard deviation many times larger."""
-    values = column.to_numpy(dtype=np.float64)
+    """Name the wildest row, if a few make the standard deviation much larger."""
+    values = np.asarray(column, dtype=np.float64)
     is_wild = wild_values(values)
-    if not is_wild.any() or values.std() <= _INFLATION * values[~is_wild].std():
+    is_inflated = is_wild.any() and values.std() > _INFLATION * values[~is_wild].std()
+    if not (is_inflated or stray_values(values).any()):
         return None
     wildest = int(np.abs(values - np.median(values)).argmax())
     rows = "One row lies" if is_wild.sum() == 1 else f"{is_wild.sum():,} rows lie"
@@ -65,6 +66,8 @@ def _wild_note(column: "pd.Series[float]", remedy: str) -> str | None:
 
 def input_cautions(column: "pd.Series[float]") -> list[str]:
     note = _code_note(column) or _wild_note(column, "consider the input's logarithm")
+    if note and stray_values(np.asarray(column, dtype=np.float64)).any():
+        note += " Effects, importance and contrasts leave out such rows."
     return [note] if note else []
 
 

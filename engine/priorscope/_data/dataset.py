@@ -11,7 +11,7 @@ import pandas as pd
 from priorscope._arrays import Flags, Floats, Ints, distinct_rows
 from priorscope._data.input_coding import InputCoding
 from priorscope._data.level_order import Orders
-from priorscope._data.scales import LogScale, Scale
+from priorscope._data.scales import LogScale, Scale, stray_values
 from priorscope._data.source import Truth
 from priorscope._errors import TooFewRows
 from priorscope._properties import cached_property
@@ -87,6 +87,17 @@ class Dataset:
     def outline(self) -> Rows:
         """The rows that set the axes, which must hold still while points are edited."""
         return self.train if self.unedited is None else self.unedited
+
+    @cached_property
+    def usual_inputs(self) -> Floats:
+        """The training rows' inputs, less any row with a stray value. Effects average over these."""
+        inputs = self.train.inputs
+        is_stray = np.zeros(len(inputs), dtype=np.bool_)
+        for name, levels in self.coding.columns:
+            if not levels:
+                is_stray |= stray_values(inputs[:, self.coding.places(name)[0]])
+        # Among many inputs with long tails, most rows would have one.
+        return inputs[~is_stray] if 0 < is_stray.sum() <= len(inputs) // 4 else inputs
 
     def require_rows(self) -> None:
         """Edits may have left too few to set a scale by, or to fit without a proper prior."""

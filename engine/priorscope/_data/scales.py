@@ -11,6 +11,8 @@ _MAD_OF_NORMAL = 0.6744897501960817
 _LARGEST_LOG = 240.0  # in size, so that even squares of the prior's wildest curves are finite
 WILD_SDS = 8.0
 _MOST_WILD_SHARE = 0.03
+_MOST_STRAY_SHARE = 0.01
+_STRAY_INFLATION = 1.2  # of the standard deviation
 _FEWEST_ROWS = 8  # among which one can be called wild
 
 
@@ -26,6 +28,15 @@ def wild_values(column: Floats) -> Flags:
     if differ_only_by_rounding(bulk[0], bulk[-1]):  # as in a rare indicator
         return is_wild
     return np.asarray(is_far & (np.abs(column - bulk.mean()) > WILD_SDS * bulk.std()))
+
+
+def stray_values(column: Floats) -> Flags:
+    """Wild values that are so few, and widen the column so much, that they look like slips."""
+    is_wild = wild_values(column)
+    is_few = is_wild.sum() <= max(1, _MOST_STRAY_SHARE * len(column))
+    if is_wild.any() and is_few and column.std() > _STRAY_INFLATION * column[~is_wild].std():
+        return is_wild
+    return np.zeros_like(is_wild)
 
 
 @dataclass(frozen=True, eq=False)

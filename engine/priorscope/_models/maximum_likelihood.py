@@ -75,15 +75,15 @@ def improving_fits(
 
     best, lowest = np.zeros(model.layout.size), math.inf
     for done in range(1, STARTS + 1):
-        with single_threaded_blas():
+        with single_threaded_blas():  # threads would change the rounding, and so the mode found
             start = scattered_weights(model.layout, model.inputs, model.spread, math.inf, rng)
-        result = minimize(
-            loss,
-            start,
-            jac=True,
-            method="L-BFGS-B",
-            options={"ftol": RELATIVE_TOLERANCE, "maxiter": MOST_ITERATIONS, "maxcor": 20},
-        )
+            result = minimize(
+                loss,
+                start,
+                jac=True,
+                method="L-BFGS-B",
+                options={"ftol": RELATIVE_TOLERANCE, "maxiter": MOST_ITERATIONS, "maxcor": 20},
+            )
         if result.fun < lowest:
             best, lowest = result.x, float(result.fun)
         fitted = model.mean(best[None], data.train.inputs)

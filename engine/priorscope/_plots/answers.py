@@ -111,4 +111,4 @@ def doubts_of(fit: Fit) -> list[str]:
 
 def in_words(name: str, sentences: Sequence[tuple[Fit, str]]) -> Table:
     rows = [{"Model": fit.title, "Finding": sentence} for fit, sentence in sentences if sentence]
-    return Table(f"{name}-in-words", "In words", pd.DataFrame(rows))
+    return Table(f"{name}-in-words", f"{name.capitalize()}, in words", pd.DataFrame(rows))

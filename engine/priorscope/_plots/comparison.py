@@ -133,7 +133,7 @@ def ranking_table(compared: Assessments) -> Table:
             row["High Pareto k"] = len(model.unreliable_rows)
         rows.append(row | {"Converged": model.converged})
     measure = f"log predictive density (elpd), summed over {len(compared.rows):,} rows"
-    title = f"{compared.method_title}: {measure}"
+    title = f"{compared.method_title}: {measure}, and mean errors"
     return Table("ranking", title, pd.DataFrame(rows))
 
 

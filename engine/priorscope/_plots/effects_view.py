@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from priorscope._analysis import hedged
 from priorscope._colours import GREY
@@ -73,18 +74,13 @@ def importance_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     for (fit, effects), offset in zip(found.items(), side_by_side(len(found)), strict=True):
         size = effects.importance.summary
         x = size.mean[chosen]
-        y = -np.arange(len(order)) - offset
+        y = np.asarray(-np.arange(len(order)) - offset, dtype=np.float64)
         is_noise = ~effects.importance.stands_out[chosen]
         top = max(top, float(size.upper[chosen].max()))
         marks.append(
             fit.mark(Shape.SPANS, interval, y=y, lower=size.lower[chosen], upper=size.upper[chosen])
         )
-        if not is_noise.all():
-            marks.append(fit.mark(Shape.DOTS, keyed=fit.title, x=x[~is_noise], y=y[~is_noise]))
-        if is_noise.any():
-            key = fit.title if is_noise.all() else ""
-            what = "cannot be told from noise"
-            marks.append(fit.mark(Shape.RINGS, what, key, x=x[is_noise], y=y[is_noise]))
+        marks += fit.dots(x, y, is_noise, "cannot be told from noise")
     plot = Plot(
         x_label=f"Change in {context.output_labels[context.output]}, per sd of the input",
         marks=marks,
@@ -114,7 +110,9 @@ def _effect_plot(name: str, found: dict[Fit, Effects], context: PlotContext) -> 
         ticks = {float(at): level for at, level in enumerate(levels)}
         ticks = dict([*ticks.items()][:: -(-len(levels) // _MOST_NAMED_LEVELS)])
         return Plot("", name, "Effect", marks, (-0.6, len(levels) - 0.4), x_ticks=ticks)
-    return Plot("", name, "Effect", marks, padded_limits(*context.data.input_range(name), 0.03))
+    x = context.data.usual_inputs[:, context.data.coding.places(name)[0]]
+    low, high = (x.min(), x.max()) if len(x) else context.data.input_range(name)
+    return Plot("", name, "Effect", marks, padded_limits(low, high, 0.03))
 
 
 def effects_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
@@ -144,10 +142,24 @@ def effects_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     return Chart("effects", title, [*map(on_one_scale, plots)], columns, caption, 0.8, note=note)
 
 
+def effect_sentences(fits: Sequence[Fit], context: PlotContext) -> Table:
+    """One for each input that is drawn."""
+    found = _found(fits, context)
+    names = [context.data.coding.sources[place] for place in _ranked(found, context)[0]]
+    rows = [
+        {"Input": name}
+        | ({"Model": fit.title} if len(found) > 1 else {})
+        | {"Finding": hedged(effects.curves[name].sentences[context.output], doubts_of(fit))}
+        for name in names
+        for fit, effects in found.items()
+    ]
+    return Table("each-effect", "What each input does", pd.DataFrame(rows))
+
+
 EFFECTS = View(
     "Effects",
     PREDICTIONS,
-    (importance_chart, effects_chart),
+    (importance_chart, effects_chart, effect_sentences),
     {
         "An effect": "is how the prediction changes along one input, among rows that really have "
         "such values. It stays with the data where inputs are correlated, as a slice does not. It "

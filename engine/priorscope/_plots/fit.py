@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Flags, Floats
 from priorscope._colours import run_colour
 from priorscope._data import Dataset
 from priorscope._errors import NothingToShow
@@ -43,6 +43,16 @@ class Fit:
         problem = explain_error(error) if error else None
         calm_state = error.state if isinstance(error, NothingToShow) else ""
         return replace(self, snapshot=snapshot, problem=problem, calm_state=calm_state)
+
+    def dots(self, x: Floats, y: Floats, is_hollow: Flags, doubt: str) -> list[Mark]:
+        """Points in the fit's colour. `doubt` says what the hollow ones mean."""
+        marks = []
+        if not is_hollow.all():
+            marks.append(self.mark(Shape.DOTS, keyed=self.title, x=x[~is_hollow], y=y[~is_hollow]))
+        if is_hollow.any():
+            key = self.title if is_hollow.all() else ""
+            marks.append(self.mark(Shape.RINGS, doubt, key, x=x[is_hollow], y=y[is_hollow]))
+        return marks
 
     def mark(self, shape: Shape, what: str = "", keyed: str = "", **columns: Any) -> Mark:
         """In this fit's colour and under its name. `keyed` is its entry in the legend, if any."""

@@ -115,8 +115,9 @@ HYPERPARAMETERS = View(
         "R-hat and ESS": "are each quantity's own, given once the run rests. A network can "
         "converge while these are still poor. A ring marks a median that is not yet reliable.",
         "Input relevance": "is the width of an input's weights, or its ρ in the Gaussian process. "
-        "Inputs that do not help shrink towards zero.",
-        "Noise σ": "is in the target's own units.",
+        "Under ARD, that of an input which does not help shrinks towards zero. Moderate ARD keeps "
+        "them closer together, so there the Effects view is the better guide.",
+        "Noise σ": "is in the target's own units, or in those of its logarithm if that is fitted.",
         "Overdispersion": "is how much the rate varies between like cases, as a share of itself.",
         "Degrees of freedom ν": "that are low mean outliers, and high ones nearly normal noise.",
     },

@@ -60,12 +60,7 @@ def _marks(fit: Fit, responses: dict[float, Response]) -> list[Mark]:
     x, error, _ = np.array([response.shift for response in responses.values()]).T
     is_doubtful = np.array([response.shift.is_unclear for response in responses.values()])
     marks = [fit.mark(Shape.SPANS, "two errors", y=y, lower=x - 2 * error, upper=x + 2 * error)]
-    if not is_doubtful.all():
-        marks.append(fit.mark(Shape.DOTS, keyed=fit.title, x=x[~is_doubtful], y=y[~is_doubtful]))
-    if is_doubtful.any():
-        key = fit.title if is_doubtful.all() else ""
-        what = "too few draws to tell"
-        marks.append(fit.mark(Shape.RINGS, what, key, x=x[is_doubtful], y=y[is_doubtful]))
+    marks += fit.dots(x, y, is_doubtful, "too few draws to tell")
     stretches = {
         height: response.stretch.size
         for height, response in responses.items()
