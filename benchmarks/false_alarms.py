@@ -40,6 +40,8 @@ def _of_effects(result: priorscope.Result, case: Case) -> dict[str, bool]:
     said = {}
     if any(name.startswith("useless") for name in inputs):
         said["a useless input named"] = any(name.startswith("useless") for name in told)
+    if all(name.startswith("useless") for name in inputs):
+        said["noise matters together"] = "together clearly matter" in answers["sentence"]
     if "a" in inputs:
         said["rises, then falls"] = "from there to" in answers["curves"]["a"]["sentence"]
     if case.finding:

@@ -90,7 +90,7 @@ class Dataset:
 
     @cached_property
     def usual_inputs(self) -> Floats:
-        """The training rows' inputs, less any row with a stray value. Effects average over these."""
+        """The inputs of the training rows that have no stray value. Effects average over these."""
         inputs = self.train.inputs
         is_stray = np.zeros(len(inputs), dtype=np.bool_)
         for name, levels in self.coding.columns:
