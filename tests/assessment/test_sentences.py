@@ -193,7 +193,7 @@ def test_a_wide_table_gets_the_same_answers_without_a_whole_pass_for_each_input(
     monkeypatch.setattr(NetworkModel, "predict", counted)
     quick = wide.importance(level=0.9)
     wide.sensitivity()
-    assert len(passes) == 1  # at the probes
+    assert len(passes) == 2  # each at the probes
     monkeypatch.setattr(what_if, "_FEW_INPUTS", 1000)
     plain = wide.importance(level=0.8)
     assert len(passes) > 60

@@ -25,7 +25,7 @@ STUCK = {"prior": "ard", "hidden": 5, "widths": {"input_weights": "x30:20:20"}, 
 
 @pytest.fixture(scope="module")
 def stuck():
-    return priorscope.fit(WAVES, **STUCK, max_iterations=512)
+    return priorscope.fit(WAVES, **STUCK, max_iterations=1024)
 
 
 def test_the_disagreement_is_the_gap_between_the_chains_own_curves(stuck):
@@ -80,9 +80,19 @@ def test_waiting_is_advised_while_it_may_help(stuck, state, rhat, iterations, is
     assert (run.is_stalled, words in describe(run)) == (is_stalled, True)
 
 
-def test_the_default_model_is_not_advised_to_itself():
-    options = STUCK | {"prior": "moderate-ard", "max_iterations": 512}
-    assert "Use 64 chains" in priorscope.fit(WAVES, **options).message
+@pytest.mark.parametrize(
+    ("data", "prior", "words"),
+    [
+        ("motorcycle", "moderate-ard", "Use 64 chains"),
+        ("motorcycle", "flat", "whose chains agree more easily"),
+        ("concrete", "flat", "predicts a table of this size better"),
+        ("concrete", "ard", "Use 64 chains"),
+    ],
+)
+def test_the_advice_suits_the_prior_and_the_size_of_the_table(stuck, data, prior, words):
+    run = priorscope.start(data, prior=prior, paused=True)
+    run.cancel()
+    assert words in describe(replace(stuck._snapshot, model=run.snapshot()._snapshot.model))
 
 
 def test_a_card_makes_the_change_that_it_advises():

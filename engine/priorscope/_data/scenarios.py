@@ -77,7 +77,7 @@ def read_scenarios(data: Dataset, table: pd.DataFrame) -> list[Scenario]:
         cause = str(error).partition(" Correct it")[0]
         if len(table) == 1:
             cause = cause.replace("row 1 has", "the scenario has")
-        if table.astype(str).map(lambda value: "=" in value).any(axis=None):
+        if table.map(lambda value: "=" in str(value)).any(axis=None):
             cause += ' Put commas between inputs, and "vs" between two scenarios.'
         raise PriorscopeError(f"The scenario cannot be read. {cause}") from None
     is_given = np.zeros(len(coding.names), dtype=np.bool_)
