@@ -20,7 +20,8 @@ LONG_FILES = {
     *("test_executors", "test_moves", "test_reference_prior", "test_lessons", "test_priors_alone"),
     *("test_counts_and_laplace", "test_importance_sampling", "test_limiting_models"),
     *("test_own_prior", "test_more_models", "test_evidence", "test_estimators", "test_tutorial"),
-    *("test_checks", "test_sensitivity", "test_questions"),
+    *("test_checks", "test_sensitivity", "test_questions", "test_scripts"),
+    *("test_unreliable_exports", "test_own_state_in_lessons", "test_check_cases", "test_paper"),
 }
 
 

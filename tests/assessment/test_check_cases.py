@@ -38,7 +38,6 @@ def test_noise_is_checked_beside_an_input_that_is_mostly_at_its_highest():
     assert "uneven-noise" in priorscope.fit(table, **LINE).checks().flags
 
 
-@pytest.mark.long
 def test_both_of_two_alternating_groups_are_checked():
     rng = np.random.default_rng(0)
     is_odd = np.arange(4000) % 2
@@ -58,7 +57,6 @@ def test_a_small_level_of_a_large_table_is_checked_whole():
     assert len(set(places)) == 2000 and (site[places] == "rare").sum() == 20
 
 
-@pytest.mark.long
 def test_a_prior_that_is_sure_of_every_class_is_flagged():
     def before(**options):
         return priorscope.fit("pima", max_iterations=256, **options).checks(before=True)

@@ -161,6 +161,7 @@ def test_a_lesson_of_the_first_release_opens(tmp_path):
     assert [pin.model.hidden for pin in lesson_settings("lesson-1", 1).pins] == [0]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("tab", [*VIEWS, "compare", "sweep"])
 def test_look_at_may_name_every_chart_that_a_view_exports(tab):
     given = {"source": "motorcycle", "inputs": None, "hidden": 1, "follow": "time_ms=20"}

@@ -43,7 +43,6 @@ STUDIES = {
     "evidence": {"sizes": [0, 1], "effort": 0.1},
     "paper": {"study": "figure-1"},
 }
-long = pytest.mark.long
 
 
 @pytest.fixture
@@ -80,16 +79,13 @@ def look_at(session, tab, **view):
         settle(session)
 
 
-@pytest.mark.parametrize(
-    "tab", [pytest.param(tab, marks=long) if tab in STUDIES else tab for tab in TABS]
-)
+@pytest.mark.parametrize("tab", TABS)
 def test_every_view_of_an_upload_repeats(upload, tab):
     look_at(upload, tab, **STUDIES.get(tab, {}))
     files = assert_view_repeats(upload)
     assert set(files) <= {"reproduce.py", "reproduce-data.csv"}  # so its runs were sampled anew
 
 
-@long
 def test_a_script_runs_in_a_process_of_its_own(upload, tmp_path):
     look_at(upload, "effects")
     for name, content in exported(upload, "script").items():
@@ -109,7 +105,6 @@ def test_a_script_carries_only_the_columns_in_use_and_no_formula(upload):
     assert not table["ward"].str.startswith("=").any()
 
 
-@long
 @pytest.mark.parametrize(
     "view",
     [
@@ -138,7 +133,6 @@ def test_a_script_has_the_views_settings_every_run_and_the_edits(page, view):
     assert_view_repeats(session)
 
 
-@long
 @pytest.mark.parametrize(
     "settings",
     [
@@ -237,7 +231,6 @@ def test_a_script_reads_its_table_as_the_first_reading_did(table, options):
     assert_report_repeats(result.report("data"))
 
 
-@long
 @pytest.mark.parametrize("file", sorted(INPUTS.parent.glob("run-*.nc")), ids=lambda file: file.stem)
 def test_a_released_runs_report_repeats(file):
     assert_report_repeats(priorscope.load(file).report())
@@ -247,7 +240,7 @@ def test_a_released_runs_report_repeats(file):
     "options",
     [
         {"priors": ["gaussian", "ard"], "hidden": [0, 1], "fold_by": "ward", "folds": 2},
-        pytest.param({"cv": "test", "test_share": 0.3, "held": {"dose": 1}}, marks=long),
+        {"cv": "test", "test_share": 0.3, "held": {"dose": 1}},
     ],
     ids=["grid", "defaults"],
 )

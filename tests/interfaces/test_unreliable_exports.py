@@ -54,7 +54,6 @@ RUNS = {
 }
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("words", RUNS)
 def test_every_figure_and_table_of_a_run_says_so(words):
     result = RUNS[words]()
@@ -102,13 +101,11 @@ def test_each_figure_of_a_sweep_names_its_unreliable_runs():
     assert all(note.startswith(named) for notes in notes_in(comparison) for note in notes)
 
 
-@pytest.mark.long
 def test_each_figure_of_a_paper_counts_its_unreliable_runs():
     report = priorscope.reproduce("figure-4", max_iterations=16)
     assert notes_in(report) == [{"Not reliable: 3 of 3 runs did not converge."}] * 2
 
 
-@pytest.mark.long
 def test_the_pages_report_waits_for_a_run_that_is_sampling(no_drawing):
     session = opened(PageSettings().changed(source="motorcycle", priors=["gaussian"], hidden=0))
     settle(session)

@@ -30,7 +30,8 @@ def stuck():
 
 def test_the_disagreement_is_the_gap_between_the_chains_own_curves(stuck):
     run = stuck._snapshot
-    curves = np.array([run.model.predict(chain, X[:, None])[:, 0] for chain in run.draws])
+    draws = run.thinned(2048)
+    curves = np.array([run.model.predict(chain, X[:, None])[:, 0] for chain in draws])
     gaps = np.ptp(curves.mean(axis=2), axis=0)
     band = np.ptp(np.quantile(np.hstack(curves), [0.025, 0.975], axis=1), axis=0)
     found = stuck.to_dict()["disagreement"]

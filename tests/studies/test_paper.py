@@ -22,7 +22,6 @@ def test_the_motorcycle_fit_reaches_the_least_squares_infimum(command, tmp_path)
     assert "Weighted unit 2" in (tmp_path / "new" / "figure-2.svg").read_text()
 
 
-@pytest.mark.long
 def test_figure_3_tracks_the_truth():
     report = priorscope.reproduce("figure-3", repeats=4, max_iterations=128)
     summary = report.tables["figure-3-summary"]
@@ -52,12 +51,10 @@ def partial_report(name, chosen, **effort):
     return plan.report(Batch([plan.jobs[place] for place in chosen]).wait())
 
 
-@pytest.mark.long
 def test_four_inputs_make_lees_one_mistake_unless_the_bound_is_tight():
     assert partial_report("iris-four-inputs", [1, 4]).tables[0].frame["Wrong"].tolist() == [1, 3]
 
 
-@pytest.mark.long
 def test_table_1_sets_lees_cells_beside_ours():
     (row,) = partial_report("table-1", [4]).tables[0].frame.to_dict("records")
     assert (row["Units"], row["Method"], row["Lee's, %"], row["Lee's"]) == (
@@ -73,7 +70,6 @@ def test_table_1_sets_lees_cells_beside_ours():
     assert 25 <= row["Error, %"] <= 35
 
 
-@pytest.mark.long
 def test_the_robot_arm_study_scores_the_test_rows():
     found = partial_report("robot-arm", [1], max_iterations=16)
     assert 0.0046 < found.tables[0].frame["Squared error"].item() < 0.0059  # noise makes 0.005
