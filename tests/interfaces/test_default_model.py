@@ -119,11 +119,12 @@ def test_a_rate_lies_inside_its_band_far_from_the_data():
     assert ((band["lower"] <= band["mean"]) & (band["mean"] <= band["upper"])).all()
 
 
-def test_counts_beyond_the_bound_are_refused_with_a_bound_that_reaches_them():
+def test_counts_beyond_the_bound_are_refused_and_the_default_model_reaches_them():
     options = {"task": "counts", "prior": "flat", "hidden": 0}
     with pytest.raises(priorscope.PriorscopeError, match="Raise the bound to 44 or more"):
         priorscope.fit(INPUTS / "large_counts.csv", **options)
-    result = priorscope.fit(INPUTS / "large_counts.csv", **options, bound=44)
+    priorscope.start(INPUTS / "large_counts.csv", **options, bound=44, paused=True).cancel()
+    result = priorscope.fit(INPUTS / "large_counts.csv", task="counts")
     assert result.predict({"x": [0]})["reads"]["mean"][0] == pytest.approx(3e9, rel=0.01)
 
 

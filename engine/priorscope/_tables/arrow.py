@@ -23,6 +23,11 @@ def frame_from_arrow(given: ArrowTable) -> pd.DataFrame:
     try:
         table = pyarrow.table(given)
         require_small(table.num_rows, table.num_columns)
+        # polars numbers its labels without a sign, which pyarrow before 23 cannot give to pandas.
+        for place, field in enumerate(table.schema):
+            if pyarrow.types.is_dictionary(field.type):
+                signed = pyarrow.dictionary("int32", field.type.value_type, field.type.ordered)
+                table = table.set_column(place, field.name, table.column(place).cast(signed))
         frame: pd.DataFrame = table.to_pandas()
     except pyarrow.ArrowException as error:
         raise PriorscopeError(
