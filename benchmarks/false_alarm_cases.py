@@ -173,7 +173,7 @@ TRUE_MODELS = [
     Case("Three doses", doses, LINE, slope=4),
     Case("Rare levels", rare_levels, LINE, slope=1),
     Case("Groups", groups, LINE | {"residual": "group-normal", "groups": "useless"}, slope=1),
-    Case("A rounded target, tied inputs", rounded, LINE, slope=2),
+    Case("A rounded target, tied inputs", rounded, LINE | {"task": "regression"}, slope=2),
     Case("A wild value, t residuals", wild_value, LINE | ROBUST, slope=1),
     Case("A target just above zero", near_zero, LINE, slope=1),
     Case("Classes, rare levels", classes, LINE),

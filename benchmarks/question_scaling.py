@@ -17,7 +17,7 @@ SHAPES = [(300, 8), (300, 80), (300, 800), (3000, 8), (30_000, 8)]
 
 
 def fitted(rows: int, inputs: int) -> priorscope.Result:
-    """A short run of eight units. One input in four is a label."""
+    """A short run of four units. One input in four is a label."""
     rng = np.random.default_rng(0)
     values = rng.normal(size=(rows, inputs))
     columns = {
@@ -25,7 +25,7 @@ def fitted(rows: int, inputs: int) -> priorscope.Result:
         for place, column in enumerate(values.T)
     }
     table = pd.DataFrame(columns | {"y": np.tanh(values[:, 0]) + rng.normal(0, 0.3, rows)})
-    return priorscope.fit(table, prior="gaussian", hidden=8, warmup=8, max_iterations=32)
+    return priorscope.fit(table, prior="gaussian", hidden=4, warmup=8, max_iterations=32)
 
 
 def cpu_seconds(result: priorscope.Result, question: str) -> float:
