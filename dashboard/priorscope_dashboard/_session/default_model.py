@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from priorscope._data import Dataset, default_model
+from priorscope._data import DEFAULT_HIDDEN, Dataset, default_model
 from priorscope._settings import ModelSettings
 from priorscope_dashboard._session.own_data import UPLOAD
 from priorscope_dashboard._session.settings import PageSettings
@@ -20,11 +20,10 @@ def _ticks(data: Dataset) -> dict[str, Any]:
 
 
 def with_default_model(settings: PageSettings, data: Dataset) -> PageSettings:
-    hidden = default_model(data)["hidden"]
     changes = _ticks(data)
     if settings.view.swept == "bound":  # which this model does not have
-        changes |= {"swept": "hidden", "sizes": (0, 2, hidden // 2, hidden)}
-    return replace(settings, model=ModelSettings(hidden=hidden)).changed(**changes)
+        changes |= {"swept": "hidden", "sizes": (0, 2, DEFAULT_HIDDEN // 2, DEFAULT_HIDDEN)}
+    return replace(settings, model=ModelSettings(hidden=DEFAULT_HIDDEN)).changed(**changes)
 
 
 def suited_to(settings: PageSettings, before: Dataset, after: Dataset) -> PageSettings:

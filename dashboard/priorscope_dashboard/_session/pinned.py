@@ -30,9 +30,7 @@ class PinnedRuns:
     def __init__(self, files: OwnFiles, visitor: Visitor) -> None:
         self._files, self._visitor = files, visitor
         self._pins: tuple[Pin, ...] = ()
-        self.set_aside: tuple[
-            Pin, ...
-        ] = ()  # out of sight, as in a lesson, but keeping their draws
+        self.set_aside: tuple[Pin, ...] = ()  # out of sight in a lesson, but keeping their draws
         self._runs: dict[Pin, Snapshot | StartingRun] = {}  # of the pins, and of their priors
 
     @property

@@ -51,7 +51,9 @@ def _wild_note(column: "pd.Series[float]", remedy: str) -> str | None:
     """Name the wildest row, if a few make the standard deviation much larger."""
     values = np.asarray(column, dtype=np.float64)
     is_wild = wild_values(values)
-    is_inflated = is_wild.any() and values.std() > _INFLATION * values[~is_wild].std()
+    if not is_wild.any():
+        return None
+    is_inflated = values.std() > _INFLATION * values[~is_wild].std()
     if not (is_inflated or stray_values(values).any()):
         return None
     wildest = int(np.abs(values - np.median(values)).argmax())

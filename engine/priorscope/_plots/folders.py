@@ -42,9 +42,10 @@ def _unchanged(folder: Path, digests: Mapping[str, str]) -> set[str]:
     return names
 
 
-def _require_replaceable(folder: Path, report: str, names: Iterable[str]) -> None:
+def _require_replaceable(
+    folder: Path, report: str, earlier: Mapping[str, str] | None, names: Iterable[str]
+) -> None:
     """Only what an export wrote may be replaced, and only if nobody has changed it since."""
-    earlier = _listed_in(folder / report)
     if earlier == {}:  # a report of an earlier release, which lists nothing
         return
     in_the_way = {name for name in names if (folder / name).is_file()}
@@ -70,9 +71,10 @@ def save_export(
     inputs = list(inputs)
     for name in files:
         require_no_input(folder / name, inputs)
-    _require_replaceable(folder, report, files)
+    in_report = _listed_in(folder / report)
+    _require_replaceable(folder, report, in_report, files)
     digests = {name: _digest(content) for name, content in files.items() if name != report}
-    earlier = _listed_in(folder / report) or {}
+    earlier = in_report or {}
     left_over = _unchanged(folder, {name: earlier[name] for name in earlier.keys() - digests})
     numbers = [name for name in digests if name.endswith(".csv") and name in earlier]
     if all(digests[name] == earlier[name] for name in numbers):

@@ -53,7 +53,7 @@ def _continued(run: Snapshot, ess: int | None, max_seconds: float | None) -> Sam
     if run.converged and run.check:
         sampler = replace(sampler, ess=min(2 * math.ceil(run.check.ess), 100_000))
     if run.state.is_final and run.is_out_of_iterations:
-        sampler = replace(sampler, max_iterations=2 * (run.iteration - run.warmup_length))
+        sampler = replace(sampler, max_iterations=2 * run.sampled_iterations)
     given = {"ess": ess, "max_seconds": max_seconds}
     return sampler.with_values({name: value for name, value in given.items() if value is not None})
 
