@@ -11,7 +11,7 @@ from scipy import stats
 import priorscope
 from priorscope import PriorscopeError, PriorscopeWarning
 from priorscope._analysis import what_if
-from priorscope._analysis.signal import _tail_of_the_squares
+from priorscope._analysis.signal import _tail_of_the_largest, _tail_of_the_squares
 from priorscope._analysis.steps import steps_of
 from priorscope._models import NetworkModel
 
@@ -250,3 +250,9 @@ def test_long_scenario_text_is_refused(members):
     ):
         with pytest.raises(PriorscopeError, match="at most 5,000 characters"):
             ask()
+
+
+def test_a_skewed_posterior_is_not_taken_to_keep_clear_of_zero():
+    """Its mean is three standard deviations from zero, which for a normal one would leave 0.1%."""
+    effect = 4 - stats.expon.ppf(np.linspace(0.0001, 0.9999, 5000))
+    assert _tail_of_the_largest(effect[None]) == pytest.approx(2 * stats.expon.sf(4), rel=0.02)

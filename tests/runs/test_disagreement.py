@@ -64,7 +64,8 @@ def test_stalled_chains_get_one_piece_of_advice(stuck):
         (State.SAMPLING, 1.12, 640, False, "Let it run."),  # as the reference prior is on iris
         (State.SAMPLING, 1.4, 256, False, "Let it run."),
         (State.SAMPLING, 1.4, 1024, True, "default model"),
-        (State.TIMED_OUT, 1.4, 256, False, "Allow more time."),
+        (State.TIMED_OUT, 1.2, 256, False, "Allow more time."),
+        (State.TIMED_OUT, 1.4, 256, False, "default model"),
         (State.TIMED_OUT, 1.06, 5000, False, "Allow more time."),
         (State.TIMED_OUT, 1.2, 5000, False, "default model"),
     ],

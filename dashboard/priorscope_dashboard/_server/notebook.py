@@ -69,7 +69,7 @@ def opening_for(
         raise PriorscopeError(attempt.problem)
     if own and attempt.data and given.keys().isdisjoint(_CHOOSING_PRIORS):
         named = {name: value for name, value in given.items() if name != "source"}
-        settings = with_default_model(settings, attempt.data).changed(**named)
+        settings = with_default_model(settings, attempt).changed(**named)
     return settings, own
 
 

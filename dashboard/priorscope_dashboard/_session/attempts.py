@@ -3,12 +3,14 @@
 import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from priorscope._data import (
     Dataset,
     Roles,
     Source,
     column_roles,
+    default_model,
     is_public,
     is_text,
     possible_groups,
@@ -33,6 +35,7 @@ class Attempt:
     groupable: tuple[str, ...] = ()  # the columns that could define groups
     tallies: Mapping[str, tuple[int, int]] = field(default_factory=dict)  # of labels and gaps
     data: Dataset | None = None
+    default_model: Mapping[str, Any] = field(default_factory=dict)  # its settings, for the data
     problem: str = ""
 
 
@@ -66,7 +69,8 @@ def _attempt(settings: DataSettings, own: OwnData | None) -> Attempt:
     except PriorscopeError as error:
         return replace(attempt, problem=str(error))
     unused = [name for name in roles.inputs if name not in data.coding.sources]
-    return replace(attempt, data=data, roles=roles.setting_aside(unused, "constant"))
+    roles = roles.setting_aside(unused, "constant")
+    return replace(attempt, data=data, roles=roles, default_model=default_model(data))
 
 
 def salvaged(settings: DataSettings, own: OwnData | None) -> tuple[Attempt, list[str]]:

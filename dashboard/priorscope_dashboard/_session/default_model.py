@@ -3,15 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-from priorscope._data import DEFAULT_HIDDEN, Dataset, default_model
+from priorscope._data import DEFAULT_HIDDEN
 from priorscope._settings import ModelSettings
+from priorscope_dashboard._session.attempts import Attempt
 from priorscope_dashboard._session.own_data import UPLOAD
 from priorscope_dashboard._session.settings import PageSettings
 
 
-def _ticks(data: Dataset) -> dict[str, Any]:
+def _ticks(table: Attempt) -> dict[str, Any]:
     """The default model's prior, residual model and transform, as the page's checklists."""
-    model = default_model(data)
+    model = table.default_model
     return {
         "priors": (model["prior"],),
         "residuals": (model["residual"],),
@@ -19,21 +20,22 @@ def _ticks(data: Dataset) -> dict[str, Any]:
     }
 
 
-def with_default_model(settings: PageSettings, data: Dataset) -> PageSettings:
-    changes = _ticks(data)
+def with_default_model(settings: PageSettings, table: Attempt) -> PageSettings:
+    changes = _ticks(table)
     if settings.view.swept == "bound":  # which this model does not have
         changes |= {"swept": "hidden", "sizes": (0, 2, DEFAULT_HIDDEN // 2, DEFAULT_HIDDEN)}
     return replace(settings, model=ModelSettings(hidden=DEFAULT_HIDDEN)).changed(**changes)
 
 
-def suited_to(settings: PageSettings, before: Dataset, after: Dataset) -> PageSettings:
+def suited_to(settings: PageSettings, before: Attempt, after: Attempt) -> PageSettings:
     """The settings once a visitor has turned from some data to others, or to other columns.
 
     An upload replaces the opening page's priors with the default model. That model then follows
     the data, until the visitor ticks something else.
     """
-    source = after.settings.source
-    is_new_upload = source.startswith(UPLOAD) and source != before.settings.source
+    assert before.data and after.data
+    source = after.data.settings.source
+    is_new_upload = source.startswith(UPLOAD) and source != before.data.settings.source
     if is_new_upload and settings.priors == PageSettings.priors:
         return with_default_model(settings, after)
     if all(settings.get(name) == ticked for name, ticked in _ticks(before).items()):

@@ -58,7 +58,7 @@ class Session:
             "present": lambda: state.change(presenting=not state.settings.view.presenting),
             "diagnose": lambda: state.change(tab="diagnostics", traced=None, trace_at=None),
             "many-chains": lambda: state.change(**state.latest.many_chains_change()),
-            "default-model": lambda: state.move_to(with_default_model(state.latest, state.data)),
+            "default-model": lambda: state.move_to(with_default_model(state.latest, state.attempt)),
             "undo": self.editor.undo,
             "restore": self.editor.restore,
             "close-lesson": self.player.close,

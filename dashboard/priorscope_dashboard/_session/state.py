@@ -190,15 +190,15 @@ class PageState(param.Parameterized):
         if request.is_chosen and after.source in CANVASES and after.source != before.source:
             settings = settings.changed(tab="fit")
         if request.is_chosen and attempt.data:
-            settings = self._with_suited_model(settings, attempt.data)
+            settings = self._with_suited_model(settings, attempt)
         self._settle(settings, attempt, request.awaited)
         is_own_work = bool(self.own or after.is_edited or before.is_edited)
         if request.is_edit and after != before and is_own_work and not settings.view.lesson:
             self.setups.remember(after, in_browser=may_overwrite)
             self.revision += 1
 
-    def _with_suited_model(self, settings: PageSettings, data: Dataset) -> PageSettings:
-        suited = suited_to(settings, self.data, data)
+    def _with_suited_model(self, settings: PageSettings, attempt: Attempt) -> PageSettings:
+        suited = suited_to(settings, self.attempt, attempt)
         if suited.priors != settings.priors:
             self.tell(
                 "Your table starts with the default model. Tick priors to compare.", calm=True
@@ -255,7 +255,7 @@ class PageState(param.Parameterized):
         is_awaited = self.awaited is not None and wanted.data.source == name
         if not is_awaited:
             wanted = self.settings.changed(**vars(data.settings), tab="fit", pins=wanted.pins)
-            wanted = self._with_suited_model(wanted, data)
+            wanted = self._with_suited_model(wanted, attempt)
         has_other_edits = name == self.settings.data.source and self.other_kept_edits
         may_overwrite = not (is_awaited or has_other_edits)
         self._settle(wanted, attempt)

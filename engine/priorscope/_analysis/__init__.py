@@ -23,6 +23,7 @@ from priorscope._analysis.chains import (
 )
 from priorscope._analysis.checks import replicated
 from priorscope._analysis.convergence import (
+    FAR_APART_RHAT,
     FEWEST_DRAWS,
     FEWEST_TRUSTED_DRAWS,
     NOT_YET_CHECKED,

@@ -18,7 +18,7 @@ FEWEST_TRUSTED_DRAWS = 128  # for each chain, to believe it
 _SUSPECTS, _BATCHES = 2, 4
 # In chains that mix, R-hat − 1 falls to about a quarter as the run grows fourfold.
 _STALLED_RHAT, _STALLED_FALL = 1.1, 0.5
-_HOPELESS_RHAT = 1.3  # even at that rate, the run would have to grow thirtyfold
+FAR_APART_RHAT = 1.3  # even at that rate, the run would have to grow thirtyfold
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def _has_stalled(values: Floats, rhat: float) -> bool:
     if rhat < _STALLED_RHAT or values.shape[2] < FEWEST_TRUSTED_DRAWS:
         return False
     earlier = rhat_and_ess(values[..., : values.shape[2] // 4])[0].item()
-    return bool(rhat > _HOPELESS_RHAT or rhat - 1 > _STALLED_FALL * (earlier - 1))
+    return bool(rhat > FAR_APART_RHAT or rhat - 1 > _STALLED_FALL * (earlier - 1))
 
 
 def judge(model: Model, draws: Floats, ess_target: int, last: Check | None = None) -> Check:

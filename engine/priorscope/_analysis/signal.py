@@ -1,7 +1,7 @@
 """Whether an input can be told from noise: does the posterior of its effect keep clear of zero?
 
-Each tail probability here treats the posterior as normal, since the draws are too few to count
-chances as small as those that many inputs call for.
+The draws are too few to count chances as small as those that many inputs call for, so each tail
+probability treats the posterior as normal.
 """
 
 import numpy as np
@@ -21,8 +21,13 @@ def z_scores(values: Floats) -> Floats:
 
 
 def _tail_of_the_largest(values: Floats) -> float:
-    """For quantities of shape (quantities, draws), by Bonferroni's bound."""
-    return float(2 * len(values) * ndtr(-np.abs(z_scores(values)).max()))
+    """For quantities of shape (quantities, draws), by Bonferroni's bound.
+
+    Where few rows decide, a posterior is skewed. So the draws beyond zero are counted too.
+    """
+    scores = z_scores(values)
+    beyond_zero = np.mean(values * scores[:, None] < 0, axis=1)
+    return float(2 * len(values) * np.maximum(ndtr(-np.abs(scores)), beyond_zero).min())
 
 
 def _tail_of_the_squares(values: Floats) -> float:

@@ -1,6 +1,5 @@
 """One report on several runs, side by side as the page shows them."""
 
-from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -16,7 +15,7 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._models import improving_fits
 from priorscope._plots import MAXIMUM_LIKELIHOOD, Fit
-from priorscope._runs import Snapshot
+from priorscope._runs import Snapshot, last_of
 from priorscope._settings import (
     FIT_OPTIONS,
     PLOT_OPTIONS,
@@ -38,7 +37,7 @@ def _estimate(data: Dataset, network: Mapping[str, Any]) -> Fit:
         if name not in _NETWORK:
             raise unknown("setting of maximum_likelihood", name, _NETWORK)
     settings = ModelSettings.picked_from(network)
-    (best,) = deque(improving_fits(data, settings.hidden, settings.activation), maxlen=1)
+    best = last_of(improving_fits(data, settings.hidden, settings.activation), visitor=None)
     return Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY, estimate=best)
 
 

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from priorscope._analysis import Check
+from priorscope._analysis import FAR_APART_RHAT, Check
 from priorscope._data import DEFAULT_HIDDEN, DEFAULT_PRIOR
 from priorscope._registry import PRIORS
 from priorscope._runs.snapshot import FAIR_TRIAL, Snapshot
@@ -42,8 +42,8 @@ def remedy(run: Snapshot, check: Check) -> Remedy:
         return Remedy("Try the tuned sampler, which can jump between modes.")
     if run.has_many_chains:
         return Remedy("Together they are an ensemble, and not the posterior.")
-    has_had_its_chance = run.state.is_final and run.sampled_iterations >= FAIR_TRIAL
-    if run.is_stalled or has_had_its_chance:
+    is_unpromising = check.rhat > FAR_APART_RHAT or run.sampled_iterations >= FAIR_TRIAL
+    if run.is_stalled or (run.state.is_final and is_unpromising):
         return _other_than_waiting(run)
     return Remedy(f"They may yet come together. {going_on(run)}")
 

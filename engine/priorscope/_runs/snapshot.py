@@ -5,7 +5,14 @@ from enum import StrEnum
 
 import numpy as np
 
-from priorscope._analysis import FEWEST_TRUSTED_DRAWS, RHAT_LIMIT, Check, Disagreement, disagreement
+from priorscope._analysis import (
+    FAR_APART_RHAT,
+    FEWEST_TRUSTED_DRAWS,
+    RHAT_LIMIT,
+    Check,
+    Disagreement,
+    disagreement,
+)
 from priorscope._arrays import Floats, Ints
 from priorscope._models import Model
 from priorscope._properties import cached_property
@@ -19,7 +26,7 @@ TEMPERING_START = 4096
 _PATIENCE_WITH_TEMPERING = 8 * TEMPERING_START
 FAIR_TRIAL = 1024
 # Chains have stalled if their R-hat is above the first of a pair, after the second's iterations.
-_STALLED_AT = ((1.3, FAIR_TRIAL), (1.5, 256))
+_STALLED_AT = ((FAR_APART_RHAT, FAIR_TRIAL), (1.5, 256))
 
 
 class State(StrEnum):
