@@ -1,17 +1,17 @@
 """Names for the array types that the engine passes around, and two helpers for arrays."""
 
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-Flags: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.int64]
+type Flags = NDArray[np.bool_]
 # Where a kernel's signature has to say how many axes there are.
-Vector: TypeAlias = Annotated[Floats, 1]
-Matrix: TypeAlias = Annotated[Floats, 2]
-Tile: TypeAlias = Annotated[Floats, 2, "sliced"]  # some of a matrix's columns
+type Vector = Annotated[Floats, 1]
+type Matrix = Annotated[Floats, 2]
+type Tile = Annotated[Floats, 2, "sliced"]  # some of a matrix's columns
 
 
 def array_bytes(*parts: object) -> int:

@@ -17,7 +17,7 @@ class _Lock(Protocol):
 Lock = TypeVar("Lock", bound=_Lock)
 
 
-def free_at_fork(lock: Lock) -> Lock:
+def free_at_fork[Lock: _Lock](lock: Lock) -> Lock:
     """Make a fork wait until no other thread holds the lock."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(

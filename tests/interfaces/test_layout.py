@@ -26,7 +26,7 @@ SOURCES = [*ENGINE.rglob("*.py"), *(ROOT / "dashboard").rglob("*.py")]
 # Each imports only from those before it.
 ORDER = [
     *("_errors", "_arrays", "_cancelling", "_files", "_forking", "_registry", "_colours"),
-    *("_properties", "_templates", "_blas", "_machine", "_consoles"),
+    *("_templates", "_blas", "_machine", "_consoles"),
     *("_settings", "_tables", "_data", "_compiled", "_network", "_hierarchy", "_likelihoods"),
     *("_priors", "_samplers", "_models", "_analysis", "_runs", "_studies", "_plots", "_papers"),
     *("_storage", "_scripts", "_api"),

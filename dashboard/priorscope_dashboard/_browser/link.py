@@ -8,6 +8,7 @@ import functools
 import json
 import re
 from collections.abc import Callable
+from contextvars import Context
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -59,8 +60,13 @@ class PageLink(JSComponent):
         self._receive: Receiver | None = None
 
     def _server_event(self, document: Document, event: Any) -> None:
-        """Panel's own way to `_handle_msg` keeps a busy indicator, at a millisecond a message."""
-        self._handle_msg(event.data)
+        """Bokeh calls this on a worker thread, and a tab's state belongs to the event loop.
+
+        Panel's own way there keeps a busy indicator, at a millisecond a message.
+        """
+        loop = document.session_context.server_context.application_context.io_loop
+        # The fresh context keeps Panel from taking the document for locked.
+        loop.asyncio_loop.call_soon_threadsafe(self._handle_msg, event.data, context=Context())
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         if self._receive is None:

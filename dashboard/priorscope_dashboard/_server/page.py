@@ -3,6 +3,7 @@
 import importlib
 import logging
 import threading
+from traceback import extract_tb
 from types import ModuleType
 from typing import Any
 
@@ -16,8 +17,13 @@ _importing = threading.Lock()
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """Closing a tab while a frame is on its way is normal, and needs no traceback."""
-    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+    """Closing a tab while a frame or a message is on its way is normal, and needs no traceback."""
+    if not record.exc_info:
+        return True
+    _, error, trace = record.exc_info
+    # Bokeh asserts that a message's connection still has its session.
+    is_late_message = isinstance(error, AssertionError) and extract_tb(trace)[-1].name == "session"
+    return not (is_late_message or isinstance(error, WebSocketClosedError))
 
 
 def _requested_query(context: Any) -> str:
@@ -33,7 +39,8 @@ def engine_side() -> ModuleType:
 
 def create_page(usual: Any = None, own: Any = None) -> pn.viewable.Viewable:
     """`usual` and `own` are a notebook's settings and data, as `open_tab` takes them."""
-    logging.getLogger("asyncio").addFilter(_is_worth_logging)
+    for name in "asyncio", "bokeh.server.protocol_handler":
+        logging.getLogger(name).addFilter(_is_worth_logging)
     patch_panel()
     document = pn.state.curdoc
     context = getattr(document, "session_context", None)

@@ -27,10 +27,8 @@ class Password(AuthProvider):
         return "visitor" if hmac.compare_digest(given.encode(), self.token.encode()) else None
 
     def get_login_url(self, handler: RequestHandler) -> str:
-        """Panel puts a dot before it. Only the query is carried, so it leads to no other site."""
-        request = handler.request
-        folder = request.path.rpartition("/")[2]  # if the prefix was typed without its last slash
-        return f"/{folder}".rstrip("/") + f"/password?{request.query}"
+        """Panel adds the prefix. Only the query is carried, so it leads to no other site."""
+        return f"/password?{handler.request.query}"
 
     @property
     def endpoints(self) -> list[tuple[str, type[RequestHandler]]]:

@@ -24,7 +24,7 @@ from priorscope_dashboard._server.static_files import CompressedScripts
 # With either of these, a link leads into a tab that its maker can watch, uploads and all.
 _SESSION_FIELD, _TOKEN_FIELD = "bokeh-session-id", "bokeh-token"
 _SESSION_HEADER = "Bokeh-Session-Id"
-_TESTED_BOKEH = "3.9."
+_TESTED_BOKEH = "3.10."
 
 
 @functools.cache

@@ -47,7 +47,7 @@ class _Threaded:
                 for callback in session.document.session_destroyed_callbacks:
                     callback(session.document.session_context)
             self._server.stop(wait=False)
-            self._server.io_loop.stop()
+            self._server.io_loop.add_callback(self._server.io_loop.stop)  # after the tabs close
 
         self._server.io_loop.add_callback(finish)
 

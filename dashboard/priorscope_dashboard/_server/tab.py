@@ -64,7 +64,7 @@ class Tab:
         self._is_outdated = True  # whether the controls are
         for each in self.state, session.uploads.draft:
             each.param.watch(lambda _: self._note_change(), "revision")
-        document.on_session_destroyed(lambda _: self._close())
+        document.on_session_destroyed(lambda _: self._loop.call_soon_threadsafe(self._close))
 
     def _close(self) -> None:
         self._is_connected = False

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from priorscope._errors import PriorscopeError
 from priorscope._plots import Fit
@@ -13,7 +13,7 @@ from priorscope._runs import Call, RunHandle, Visitor, explain_error, shared_sch
 Value = TypeVar("Value")
 
 
-class Background(Generic[Value]):
+class Background[Value]:
     """One call at a time, in the visitor's own queue of this kind. Starting another cancels it."""
 
     def __init__(self, visitor: Visitor, kind: str, **queue: Any) -> None:

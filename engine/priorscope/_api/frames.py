@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from priorscope._data import Dataset, NewRows, read_new_rows
 from priorscope._errors import PriorscopeError, PriorscopeWarning
 from priorscope._tables import ArrowTable, TimeKind, as_frame, as_moments
 
-TableLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame | ArrowTable | Mapping[str, Any]
+type TableLike = str | os.PathLike[str] | pd.DataFrame | ArrowTable | Mapping[str, Any]
 
 
 def rows_for(data: Dataset, rows: TableLike | NewRows) -> NewRows:

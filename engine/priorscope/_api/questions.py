@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ from priorscope._settings import LEVEL, EvidenceSettings, PlotSettings
 from priorscope._studies import Batch, doubts_about, evidence_from, evidence_jobs
 from priorscope._tables import as_frame
 
-Scenarios: TypeAlias = "str | Mapping[str, Any] | pd.Series[Any] | pd.DataFrame"
+type Scenarios = "str | Mapping[str, Any] | pd.Series[Any] | pd.DataFrame"
 _MOST_CONTRASTS = 1000
 _MOST_NOTES = 5
 

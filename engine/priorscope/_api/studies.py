@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from priorscope._analysis import Axis
 from priorscope._api.comparison import Comparison
@@ -51,7 +51,7 @@ from priorscope._studies import (
 )
 
 Found = TypeVar("Found", bound=Report)
-Results: TypeAlias = Sequence[Result] | Mapping[str, Result]
+type Results = Sequence[Result] | Mapping[str, Result]
 _FOR_RESULTS = (
     *ComparisonSettings.fields(),
     "across",
@@ -64,7 +64,7 @@ _FOR_RESULTS = (
 )
 
 
-class Study(Generic[Found]):
+class Study[Found: Report]:
     """A handle on jobs under way. `start_comparison` and `start_reproduction` make one."""
 
     __module__ = "priorscope"

@@ -29,23 +29,23 @@ ENTRY_OPTIONS = {**_OPTIONS, "nogil": True, "pipeline_class": EntryCompiler}
 free_at_fork(global_compiler_lock)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only other kernels call."""
     return cast(Function, numba.njit(**INNER_OPTIONS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that is always merged into its callers, so that its lanes stay in registers."""
     return cast(Function, numba.njit(**INNER_OPTIONS, forceinline=True)(function))
 
 
-def outlined(function: Function) -> Function:
+def outlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that is never merged into its callers, since one huge function compiles slowly."""
     options = INNER_OPTIONS | {"pipeline_class": OutlinedCompiler}
     return cast(Function, numba.njit(**options)(function))
 
 
-def tile_kernel(function: Function) -> Function:
+def tile_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A large kernel that is compiled once, for whole matrices and slices of them alike."""
     dispatcher = numba.njit(**INNER_OPTIONS)(function)
     specialise = dispatcher.get_call_template
@@ -57,7 +57,7 @@ def tile_kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def entry_point(function: Function) -> Function:
+def entry_point[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls, and cache it with all that it calls."""
     dispatcher = numba.njit(**ENTRY_OPTIONS)(function)
     enable_caching(dispatcher)
@@ -67,7 +67,7 @@ def entry_point(function: Function) -> Function:
 IMPLEMENTATIONS: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
 
 
-def method(declaration: Function) -> Function:
+def method[Function: Callable[..., Any]](declaration: Function) -> Function:
     """Declare a kernel chosen at compile time by the NamedTuple class of its first argument.
 
     Its own body is the default. Its callers are compiled anew for each class.

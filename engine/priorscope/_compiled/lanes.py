@@ -7,7 +7,7 @@ The functions below exist only inside kernels; each Python body says what the in
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -19,7 +19,7 @@ from priorscope._arrays import Floats
 from priorscope._compiled.jit import Function
 
 LANES = 8
-Lanes: TypeAlias = Floats
+type Lanes = Floats
 
 _DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _WORDS = ir.VectorType(ir.IntType(64), LANES)

@@ -3,7 +3,7 @@
 One sum at a time would wait on its own last addition, and load two values for each product.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from priorscope._arrays import Floats
 from priorscope._compiled.jit import inlined, tile_kernel
@@ -12,7 +12,7 @@ from priorscope._compiled.lanes import LANES, Lanes, fill, load, store, total
 # Rows handled together, so that a long table's slice stays in cache while it is needed.
 TILE = 512
 
-_Four: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
+type _Four = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 @inlined

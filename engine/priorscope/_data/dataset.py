@@ -3,6 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,6 @@ from priorscope._data.level_order import Orders
 from priorscope._data.scales import LogScale, Scale, stray_values
 from priorscope._data.source import Truth
 from priorscope._errors import TooFewRows
-from priorscope._properties import cached_property
 from priorscope._registry import LIKELIHOODS, PRIORS
 from priorscope._settings import DataSettings, ModelSettings
 from priorscope._tables import Conventions

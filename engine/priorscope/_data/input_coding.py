@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from priorscope._arrays import Flags, Floats
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._properties import cached_property
 from priorscope._tables import (
     MOST_INPUTS,
     Dates,

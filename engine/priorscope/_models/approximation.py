@@ -1,6 +1,7 @@
 """Laplace's approximation: Gaussian weights about a mode, in the network linearised there."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -16,7 +17,6 @@ from priorscope._models.first_layer import FirstLayer
 from priorscope._models.network import NetworkModel
 from priorscope._network import basis_at, output_jacobian
 from priorscope._priors import Gaussian
-from priorscope._properties import cached_property
 from priorscope._settings import ModelSettings, SamplerSettings
 
 _MOST_WORK = 200_000_000  # rows × outputs × weights²

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,7 +15,6 @@ from priorscope._data import Dataset, Rows
 from priorscope._hierarchy import Variable
 from priorscope._likelihoods import Likelihood
 from priorscope._models.first_layer import FirstLayer
-from priorscope._properties import cached_property
 from priorscope._registry import PRIORS
 from priorscope._samplers import ACCEPTANCE, LIKELIHOOD, LOG_LIKELIHOOD, Stretch, advance
 from priorscope._settings import FEW_CHAINS, ModelSettings, SamplerSettings

@@ -1,7 +1,7 @@
 """The Gaussian process for classes: one latent function for two of them, and otherwise one each."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.random import Generator
@@ -23,7 +23,6 @@ from priorscope._models.process import (
     starting_log_widths,
 )
 from priorscope._models.process_kernel import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE
-from priorscope._properties import cached_property
 from priorscope._samplers import latent_transition, new_walker
 from priorscope._settings import ModelSettings, SamplerSettings
 

@@ -6,6 +6,7 @@ rows it is a linear model in that matrix's eigenvectors, which any likelihood an
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,6 @@ from priorscope._hierarchy import Variable
 from priorscope._models.base import Advancing
 from priorscope._models.latent import LatentProcess, Process
 from priorscope._models.network import NetworkModel
-from priorscope._properties import cached_property
 from priorscope._samplers import STATISTICS, Stretch
 from priorscope._settings import ModelSettings, SamplerSettings
 

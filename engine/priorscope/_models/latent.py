@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
@@ -12,7 +13,6 @@ from priorscope._cancelling import stop_if_cancelled
 from priorscope._compiled import single_threaded_blas
 from priorscope._data import Dataset, Rows
 from priorscope._models.base import Forecast, Model
-from priorscope._properties import cached_property
 from priorscope._settings import ModelSettings
 
 JOINT_ROWS = 240  # a curve costs their cube

@@ -1,6 +1,7 @@
 """A network with one hidden layer, composed of any prior on its weights and any likelihood."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,6 @@ from priorscope._models.network_kernel import NetworkTarget, link_target
 from priorscope._models.tempering import TemperedChain, ladder
 from priorscope._network import Layout, Network, basis_at, extents, new_network, scattered_weights
 from priorscope._priors import WeightPrior
-from priorscope._properties import cached_property
 from priorscope._registry import PRIORS, SAMPLERS
 from priorscope._samplers import Walker, evaluate, network_transition, new_walker
 from priorscope._settings import RESIDUALS, ModelSettings, SamplerSettings

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,6 @@ from priorscope._compiled import (
     method,
     store,
 )
-from priorscope._properties import cached_property
 
 
 @method

@@ -40,7 +40,7 @@ def _is_live(run: Snapshot) -> bool:
     return run.state in (State.WARMING_UP, State.SAMPLING)
 
 
-def remembered(make: Callable[..., Found], run: Snapshot, *arguments: Hashable) -> Found:
+def remembered[Found](make: Callable[..., Found], run: Snapshot, *arguments: Hashable) -> Found:
     """While the run goes on, it is worked out again only once its iterations have doubled."""
     own, is_live = _kept.setdefault(run.model, {}), _is_live(run)
     stamp = run.sampler, run.iteration.bit_length() if is_live else run.iteration, arguments
@@ -93,7 +93,7 @@ def sensitivities_of(run: Snapshot, follow: str | None) -> list[Sensitivity]:
     return sensitivities(model, *draws, not run.chains_disagree, followed)
 
 
-def asked(make: Callable[..., Found], fit: Fit, *arguments: Hashable) -> Found | str:
+def asked[Found](make: Callable[..., Found], fit: Fit, *arguments: Hashable) -> Found | str:
     """The answer, or else any reason why there is none."""
     if not (fit.snapshot and fit.snapshot.has_draws):
         return ""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ from numpy.typing import ArrayLike
 from priorscope._arrays import Flags, Floats
 from priorscope._colours import GREY
 from priorscope._data import InputCoding
-from priorscope._properties import cached_property
 from priorscope._tables import TimeKind, spell_dates, to_whole_seconds
 
 Limits = tuple[float, float]

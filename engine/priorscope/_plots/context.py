@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from priorscope._analysis import Axis, Parameter, Prediction, anchor, followed_in
@@ -9,7 +10,6 @@ from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._plots.fit import Fit
-from priorscope._properties import cached_property
 from priorscope._settings import PlotSettings
 
 Made = TypeVar("Made")

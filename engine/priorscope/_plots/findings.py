@@ -41,7 +41,7 @@ class Table:
 Part = TypeVar("Part", bound=Chart | Table)
 
 
-def with_note(part: Part, note: str) -> Part:
+def with_note[Part: Chart | Table](part: Part, note: str) -> Part:
     """The note comes before any that the part has."""
     return replace(part, note=f"{note} {part.note}".strip())
 

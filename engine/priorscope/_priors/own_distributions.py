@@ -5,6 +5,7 @@ Kernels cannot call SciPy, so each log density is tabulated, and is linear betwe
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -18,7 +19,6 @@ from priorscope._network import Network
 from priorscope._priors import interface
 from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
-from priorscope._properties import cached_property
 from priorscope._settings import Width
 
 # Half the knots are quantiles, which crowd at any edge of the support. The others reach far into

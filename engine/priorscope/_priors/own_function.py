@@ -7,6 +7,7 @@ For the same reason a density that is a sum over the weights can have its slopes
 import math
 import re
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -21,7 +22,6 @@ from priorscope._network import Layout, Network
 from priorscope._priors import interface
 from priorscope._priors.bounds_checking import checked_copy, checking_all_bounds
 from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
-from priorscope._properties import cached_property
 
 _SCALES, _PATTERNS = np.geomspace(1e-4, 1e4, 41), 4
 _STEP = 1e-7

@@ -1,7 +1,7 @@
 """Step through an iterator in the background, keeping its latest result."""
 
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._runs.scheduler import HEAD_START, Scheduler, Step, Task, Visitor
@@ -9,7 +9,7 @@ from priorscope._runs.scheduler import HEAD_START, Scheduler, Step, Task, Visito
 Result = TypeVar("Result")
 
 
-class Series(Task, Generic[Result]):
+class Series[Result](Task):
     def __init__(
         self,
         results: Iterator[Result],
@@ -48,7 +48,7 @@ class Series(Task, Generic[Result]):
         self.error, self.finished = error, True
 
 
-def last_of(values: Iterator[Result], visitor: Visitor | None) -> Result | None:
+def last_of[Result](values: Iterator[Result], visitor: Visitor | None) -> Result | None:
     """Block while they are worked out, in turn with everyone else's steps."""
     series = Series(values, visitor=visitor)
     try:

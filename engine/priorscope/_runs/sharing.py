@@ -3,14 +3,14 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from priorscope._runs.scheduler import Task
 
 Shared = TypeVar("Shared", bound=Task)
 
 
-class SharedTasks(Generic[Shared]):
+class SharedTasks[Shared: Task]:
     """A task that nobody holds is cancelled, unless it is among the last few worth keeping."""
 
     def __init__(self, is_worth_keeping: Callable[[Shared], bool], most_kept: int) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from priorscope._analysis import (
 )
 from priorscope._arrays import Floats, Ints
 from priorscope._models import Model
-from priorscope._properties import cached_property
 from priorscope._samplers import ACCEPTANCE
 from priorscope._settings import FEW_CHAINS, SamplerSettings
 

@@ -259,7 +259,7 @@ class Texts(Field):
         )
 
 
-def setting(default: Value, field: Field, meaning: str) -> Value:
+def setting[Value](default: Value, field: Field, meaning: str) -> Value:
     return dataclasses.field(default=default, metadata={"field": replace(field, help=meaning)})
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import softmax
@@ -18,7 +19,6 @@ from priorscope._analysis import (
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data import Dataset, Rows
 from priorscope._models import new_model
-from priorscope._properties import cached_property
 from priorscope._registry import UTILITIES
 from priorscope._settings import LOG_DENSITY, METHODS
 from priorscope._studies.job import Job

@@ -28,7 +28,7 @@ def _gone(executor: Executor | None) -> PriorscopeError:
     return PriorscopeError(_LOST_SCHEDULER if _is_from_dask(executor) else _SHUT_DOWN)
 
 
-def submit_to(executor: Executor, work: Callable[[], Value]) -> Future[Value]:
+def submit_to[Value](executor: Executor, work: Callable[[], Value]) -> Future[Value]:
     """An executor that has gone gives a failed future, so that the jobs before it are kept."""
     try:
         return executor.submit(work)
@@ -40,7 +40,7 @@ def submit_to(executor: Executor, work: Callable[[], Value]) -> Future[Value]:
         return refused
 
 
-def result_of(future: Future[Value], executor: Executor | None) -> Value:
+def result_of[Value](future: Future[Value], executor: Executor | None) -> Value:
     """The future's result. Raises PriorscopeError if the executor lost the job."""
     try:
         return future.result()
@@ -52,7 +52,7 @@ def result_of(future: Future[Value], executor: Executor | None) -> Value:
         raise
 
 
-def results_on(
+def results_on[Value](
     executor: Executor, work: Callable[[int], Value], numbers: Iterable[int]
 ) -> list[Value]:
     """The result of the work for each number. The first failure drops the jobs that still wait."""

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,6 @@ from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._models import Model, improving_fits, new_model
-from priorscope._properties import cached_property
 from priorscope._runs import Snapshot, Visitor, describe, last_of, start_run
 from priorscope._settings import FEW_CHAINS, NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.outcome import Outcome
