@@ -17,7 +17,8 @@ from typing import Any
 import priorscope
 from advice_cases import HARD_RUNS
 from budget import fit_within, watched
-from priorscope._runs import Change, State, remedy
+from priorscope._inference.mcmc.remedies import Change, remedy
+from priorscope._inference.snapshot import State
 from priorscope._settings import MANY_CHAINS
 
 CPU_SECONDS = 6

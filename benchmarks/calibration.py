@@ -8,7 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from priorscope._runs.scheduler import available_cores
+from priorscope._machine import available_cores
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.calibration import CASES, QUANTITIES, p_values, ranks

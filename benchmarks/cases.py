@@ -5,8 +5,8 @@ from dataclasses import replace
 from priorscope._data.catalog import open_source
 from priorscope._data.dataset import Dataset
 from priorscope._data.prepare import load_dataset, prepare
-from priorscope._models.base import Model
-from priorscope._models.building import build_model
+from priorscope._inference.building import build_model
+from priorscope._posterior.base import Model
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
 from priorscope._tables.reading import Reading

@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_limits
 
 from priorscope._arrays import Floats
 from priorscope._data.prepare import load_dataset
-from priorscope._models.network import NetworkModel
+from priorscope._posterior.network import NetworkModel
+from priorscope._posterior.target import evaluate
 from priorscope._runs.handle import RunHandle
-from priorscope._samplers.target import evaluate
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings

@@ -21,11 +21,12 @@ from priorscope._compiled import LANES, fill, total
 from priorscope._data.generators import equation_8
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.source import Source
-from priorscope._models.network import NetworkModel
+from priorscope._inference import new_chain
+from priorscope._inference.base import Stretch
+from priorscope._posterior.network import NetworkModel
+from priorscope._posterior.target import evaluate
 from priorscope._runs.handle import RunHandle
 from priorscope._runs.scheduler import Scheduler
-from priorscope._samplers.chain import STATISTICS, Stretch
-from priorscope._samplers.target import evaluate
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings
@@ -78,10 +79,10 @@ def rows() -> None:
         for count in 1000, 10_000, 100_000:
             data = prepare(Source("", Reading(equation_8(1, count))), DataSettings())
             model = NetworkModel(data, ModelSettings(prior, hidden=3))
-            draws, never = np.zeros((1, model.draw_size + STATISTICS)), np.zeros(1, dtype=np.bool_)
-            model.new_chain(SamplerSettings(), np.random.default_rng(0))  # loads the kernels
+            draws, never = np.zeros((1, model.blocks.width)), np.zeros(1, dtype=np.bool_)
+            new_chain(model, SamplerSettings(), np.random.default_rng(0))  # loads the kernels
             tracemalloc.start()
-            chain = model.new_chain(SamplerSettings(), np.random.default_rng(0))
+            chain = new_chain(model, SamplerSettings(), np.random.default_rng(0))
             memory = tracemalloc.get_traced_memory()[1]
             tracemalloc.stop()
             chain.advance(Stretch(0, 30, 30, True), draws, never)

@@ -64,7 +64,9 @@ def cost(seeds: range) -> None:
         without = []
         scouted = []
         for seed in seeds:
-            with mock.patch("priorscope._runs.run.scout_numbers", return_value=range(0)):
+            with mock.patch(
+                "priorscope._inference.mcmc.method.scout_numbers", return_value=range(0)
+            ):
                 without.append(seconds(data, options, seed))
             scouted.append(seconds(data, options, seed))
         ratio = np.median(np.divide(scouted, without))

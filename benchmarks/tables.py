@@ -9,8 +9,9 @@ import argparse
 from statistics import median
 
 from priorscope._data import Dataset, load_dataset
+from priorscope._inference.snapshot import Snapshot
 from priorscope._papers.liver import split
-from priorscope._runs import Snapshot, start_run
+from priorscope._runs import start_run
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 
 ARD = ModelSettings("ard", 8)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from threadpoolctl import threadpool_limits
 
-from priorscope._registry import PRIORS
+from priorscope._priors.base import PRIORS
 
 settings.register_profile(
     "seeded",

@@ -1,16 +1,23 @@
 """Let slow work notice, between its parts, that nobody wants its result any more."""
 
-import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Protocol
 
-_cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
+
+class Signal(Protocol):
+    """Such as a `threading.Event`."""
+
+    def is_set(self) -> bool: ...
+
+
+_cancelled: ContextVar[Signal | None] = ContextVar("cancelled", default=None)
 
 
 @contextmanager
-def cancelled_by(event: threading.Event) -> Iterator[None]:
+def cancelled_by(event: Signal) -> Iterator[None]:
     token = _cancelled.set(event)
     try:
         yield

@@ -1,6 +1,6 @@
 """One colour for each run, used wherever that run appears."""
 
-from priorscope._registry import PRIORS
+from priorscope._settings import PRIOR_CARDS, ModelSettings
 
 # Pinned runs often share a prior with a live one, so they have hues of their own.
 PIN_COLOURS = ("#AA3377", "#B8860B", "#44AA99", "#8C6D5A", "#6B5FD0", "#5F8F2F")
@@ -26,8 +26,14 @@ def _shade(colour: str, amount: float) -> str:
 
 
 def run_colour(prior: str, residual: str = "normal", transform: str = "none") -> str:
-    colour = _shade(PRIORS[prior].colour, _RESIDUAL_SHADES[residual])
+    colour = _shade(PRIOR_CARDS[prior].colour, _RESIDUAL_SHADES[residual])
     return colour if transform == "none" else _shade(colour, _TRANSFORM_SHADE)
+
+
+def model_colour(model: ModelSettings) -> str:
+    if not model.method.uses_prior:
+        return GREY
+    return run_colour(model.prior, model.residual, model.transform)
 
 
 def chain_shades(colour: str, chains: int) -> list[str]:

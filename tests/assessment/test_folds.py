@@ -6,7 +6,7 @@ from priorscope._analysis.folds import assign_folds, corrected_k_fold
 from priorscope._analysis.scoring import Scores
 from priorscope._api.studies import _from_data, _validation
 from priorscope._data.prepare import load_dataset
-from priorscope._models.building import build_model
+from priorscope._inference.building import build_model
 from priorscope._settings.data import DataSettings
 
 

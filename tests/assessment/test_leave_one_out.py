@@ -8,7 +8,7 @@ from scipy import integrate, stats
 
 import priorscope
 from priorscope._analysis.scoring import score_leaving_one_out, score_new_rows
-from priorscope._models.building import build_model
+from priorscope._inference.building import build_model
 from priorscope._runs.handle import RunHandle
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings

@@ -13,7 +13,7 @@ from priorscope import PriorscopeError, PriorscopeWarning
 from priorscope._analysis import what_if
 from priorscope._analysis.signal import _tail_of_the_largest, _tail_of_the_squares
 from priorscope._analysis.steps import steps_of
-from priorscope._models import NetworkModel
+from priorscope._posterior.network import NetworkModel
 
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
 LINE = {"prior": "gaussian", "hidden": 0}

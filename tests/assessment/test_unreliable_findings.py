@@ -10,9 +10,10 @@ import pytest
 
 import priorscope
 from priorscope import PriorscopeError
+from priorscope._inference import standing_from
+from priorscope._inference.snapshot import State
 from priorscope._plots import Fit, PlotContext
-from priorscope._registry import VIEWS
-from priorscope._runs import State
+from priorscope._plots.view import VIEWS
 from priorscope._settings import PlotSettings
 
 RNG = np.random.default_rng(0)
@@ -69,7 +70,7 @@ def test_every_sentence_of_a_run_that_stopped_short_says_so(command, tmp_path):
 )
 def test_the_views_give_the_reason_for_doubt(state, rhat, reason):
     run = priorscope.fit(TABLE, **LINE)._snapshot
-    doubted = replace(run, state=state, check=replace(run.check, rhat=rhat))
+    doubted = replace(run, state=state, standing=standing_from(replace(run.check, rhat=rhat), run))
     for text in in_the_views(doubted):
         assert all(reason in sentence for sentence in findings_in(text))
 

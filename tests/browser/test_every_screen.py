@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from priorscope._registry import VIEWS
+from priorscope._plots.view import VIEWS
 from priorscope_dashboard._session.view_settings import TABS
 from support.browser import PHONE
 

@@ -5,7 +5,7 @@ from functools import partial
 import panel as pn
 import pytest
 
-from priorscope._runs.snapshot import State
+from priorscope._inference.snapshot import State
 from priorscope_dashboard._browser.link import PageLink, use_own_template
 from priorscope_dashboard._server import opening
 from support.browser import Tab, free_port, is_listening

@@ -5,7 +5,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 
-from priorscope._registry import VIEWS
+from priorscope._plots.view import VIEWS
 from priorscope_dashboard._session.view_settings import TABS
 from support.browser import pixel_of
 

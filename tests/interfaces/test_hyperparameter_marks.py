@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import priorscope
-from priorscope._runs import State
+from priorscope._inference.snapshot import State
 
 X = np.linspace(0, 4, 40)
 TABLE = {"x": X, "y": X + np.random.default_rng(0).standard_t(4, len(X))}

@@ -18,17 +18,18 @@ import priorscope_dashboard
 from priorscope._compiled.cache import KERNEL_PACKAGES
 from priorscope._settings.options import FIT_OPTIONS
 from priorscope_dashboard._cli import main
-from priorscope_dashboard._session.settings import NAMES
+from priorscope_dashboard._session.settings import NAMES, SET_FOR_EACH_MODEL
 
 ROOT = Path(__file__).parents[2]
 ENGINE = ROOT / "engine" / "priorscope"
 SOURCES = [*ENGINE.rglob("*.py"), *(ROOT / "dashboard").rglob("*.py")]
 # Each imports only from those before it.
 ORDER = [
-    *("_errors", "_arrays", "_cancelling", "_files", "_forking", "_registry", "_colours"),
+    *("_errors", "_arrays", "_cancelling", "_files", "_forking", "_registry"),
     *("_templates", "_blas", "_machine", "_consoles"),
-    *("_settings", "_tables", "_data", "_compiled", "_network", "_hierarchy", "_likelihoods"),
-    *("_priors", "_samplers", "_models", "_analysis", "_runs", "_studies", "_plots", "_papers"),
+    *("_settings", "_colours", "_tables", "_data", "_compiled", "_hierarchy", "_functions"),
+    *("_likelihoods", "_priors", "_posterior", "_analysis", "_inference", "_runs", "_studies"),
+    *("_plots", "_papers"),
     *("_storage", "_scripts", "_api"),
 ]
 
@@ -46,10 +47,11 @@ def output_of(script, **options):
 def test_packages_are_imported_one_way_and_only_by_what_they_offer():
     for source in SOURCES:
         own = package_of(source)
-        for line in ast.parse(source.read_text("utf-8")).body:
+        for line in ast.walk(ast.parse(source.read_text("utf-8"))):
             if isinstance(line, ast.ImportFrom) and line.module.startswith("priorscope._"):
                 _, package, *inside = line.module.split(".")
-                assert package == own or not inside, (source, line.module)
+                depth = 1 if package == "_functions" else 0  # which has a package for each kind
+                assert package == own or len(inside) == depth, (source, line.module)
                 assert own not in ORDER or ORDER.index(package) <= ORDER.index(own), source
 
 
@@ -96,7 +98,7 @@ def test_a_setting_is_a_keyword_an_option_and_a_field_of_links(capsys):
     for option in (each for group in FIT_OPTIONS.values() for each in group):
         assert f"{option.keyword}: {option.field.help}" in priorscope.fit.__doc__
         assert option.field.help and option.flag in flags
-        assert option.name in (*NAMES, "prior", "residual", "transform", "widths", "preset")
+        assert option.name in (*NAMES, *SET_FOR_EACH_MODEL, "preset")
 
 
 def test_the_manual_lists_the_options_as_they_are():
@@ -126,13 +128,13 @@ print(before == [dict(vars(each)) for each in classes], named.split('"token":')[
 @pytest.mark.long
 def test_the_guides_work_as_written(tmp_path):
     engine = shutil.copytree(ENGINE, tmp_path / "engine" / "priorscope")
-    registry = (engine / "_registry.py").read_text("utf-8")
     guides = (ROOT / "docs" / "extending.md").read_text("utf-8")
     for path, code in re.findall(r"```python\n# (engine/\S+)\n(.*?)```", guides, re.S):
         (tmp_path / path).write_text(code, "utf-8")
-    for line, name in re.findall(r'`("[\w-]+": "[\w:]+",)` to `(\w+)`', guides):
-        registry = re.sub(rf"(^{name}\b.*?{{)", rf"\1{line}", registry, count=1, flags=re.S | re.M)
-    (engine / "_registry.py").write_text(registry, "utf-8")
+    additions = re.findall(r'`([\w-]+ = "[\w:]+")` under\s+`(\[\w+\])` in\s+`(\S+)`', guides)
+    for line, heading, file in additions:
+        listing = (engine / file).read_text("utf-8")
+        (engine / file).write_text(listing.replace(heading, f"{heading}\n{line}"), "utf-8")
     script = """
 import numpy as np, priorscope
 x = np.linspace(0, 2, 400)

@@ -9,7 +9,8 @@ import pytest
 
 from priorscope import PriorscopeError
 from priorscope._data import CANVASES
-from priorscope._registry import CATALOG, VIEWS
+from priorscope._data.catalog import CATALOG
+from priorscope._plots.view import VIEWS
 from priorscope._settings import ModelSettings
 from priorscope_dashboard._lessons import catalog
 from priorscope_dashboard._lessons.catalog import LESSONS, parse_lesson

@@ -8,7 +8,7 @@ from priorscope import Result
 from priorscope._analysis.bands import band
 from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._analysis.hyperparameters import hyperparameter_records
-from priorscope._samplers import LOG_LIKELIHOOD
+from priorscope._posterior.blocks import LOG_LIKELIHOOD
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._views.cards import status_of
@@ -61,9 +61,8 @@ def traced(session, fit):
 def test_weights_cannot_be_read(session):
     fit = at_step(session, "weights", 2)["maximum-likelihood"]
     curve = curves(session, fit)[:, 0, 0]
-    units = fit.estimate.model.unit_contributions(
-        fit.estimate.weights, session.state.context.axis.rows, 0
-    )
+    model, draws = fit.sample()
+    units = model.unit_contributions(draws[0], session.state.context.axis.rows, 0)
     assert np.count_nonzero(np.diff(np.diff(curve, 2) > 0)) == 3
     assert (np.ptp(units, axis=0) > 100 * np.ptp(curve)).all()
     flat = at_step(session, "weights", 3)["flat"]

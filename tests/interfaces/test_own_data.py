@@ -9,7 +9,7 @@ import pytest
 import priorscope
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._errors import TooFewRows
-from priorscope._registry import PRIORS
+from priorscope._priors.base import PRIORS
 from priorscope._settings.data import DataSettings
 from priorscope_dashboard._browser.storage import BrowserStorage
 from priorscope_dashboard._session.downloads import download_maker

@@ -8,7 +8,7 @@ import pytest
 from bokeh.document import Document
 from panel.io.state import set_curdoc
 
-from priorscope._runs.snapshot import State
+from priorscope._inference.snapshot import State
 from priorscope_dashboard._server.patches import patch_panel
 from priorscope_dashboard._session.link import from_query, to_query
 from priorscope_dashboard._session.settings import PageSettings
@@ -64,9 +64,9 @@ def test_other_changes_restart_every_run(state, change):
 
 
 def test_the_bound_does_not_restart_maximum_likelihood(state):
-    optimiser = state.runs._optimiser
+    maximum = state.runs._maximum
     state.change(bound=5, seed=3)
-    assert state.runs._optimiser is optimiser
+    assert state.runs._maximum is maximum
 
 
 @pytest.mark.parametrize("change", [{"bound": "abc"}, {"inputs": []}, {"inputs": ["species"]}])

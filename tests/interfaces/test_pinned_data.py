@@ -2,7 +2,7 @@
 
 import pytest
 
-from priorscope._registry import VIEWS
+from priorscope._plots.view import VIEWS
 from priorscope_dashboard._session.link import from_query
 from support.session import opened, settle
 

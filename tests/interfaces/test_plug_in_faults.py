@@ -14,8 +14,8 @@ from scipy import stats
 
 import priorscope
 from priorscope import Prior, PriorscopeError
+from priorscope._priors.base import PRIORS
 from priorscope._priors.bounds_checking import checked_copy
-from priorscope._registry import PRIORS
 from priorscope.estimators import PriorscopeRegressor
 from priorscope_dashboard._cli.compile import try_out_prior
 

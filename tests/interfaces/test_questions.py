@@ -12,7 +12,7 @@ import pytest
 from scipy import stats
 
 import priorscope
-from priorscope._registry import PRIORS
+from priorscope._priors.base import PRIORS
 from priorscope_dashboard._controls.edits import apply_edit
 from priorscope_dashboard._session.link import from_query
 from support.scripts import run_script

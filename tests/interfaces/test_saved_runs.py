@@ -30,7 +30,7 @@ def test_arviz_opens_a_run_and_agrees_about_it(command, tmp_path):
     totals = opened.sample_stats["total_log_likelihood"]
     np.testing.assert_allclose(opened.log_likelihood["y"].sum("row"), totals)
     assert (opened.observed_data["y"].size, opened.constant_data["x"].max()) == (150, 7.9)
-    assert opened.posterior.attrs["priorscope_format"] == 1
+    assert opened.posterior.attrs["priorscope_format"] == 4
     assert json.loads(opened.posterior.attrs["settings"])["model"]["bound"] == 5
 
     pointwise = priorscope.compare([priorscope.load(path)]).pointwise("Flat")

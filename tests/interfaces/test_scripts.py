@@ -251,10 +251,12 @@ def test_a_comparison_of_a_frame_repeats(options):
 def test_results_side_by_side_repeat():
     results = [priorscope.fit(COSTS, **LINE | {"hidden": hidden}) for hidden in (0, 1)]
     assert_report_repeats(priorscope.compare(results))
-    report = priorscope.report(results, "prior", maximum_likelihood={"hidden": 0})
+    maximum = priorscope.fit(COSTS, inference="maximum-likelihood", hidden=0)
+    names = "Maximum likelihood", "Gaussian, linear", "Gaussian, 1 unit"
+    report = priorscope.report(dict(zip(names, [maximum, *results], strict=True)), "prior")
     assert_report_repeats(report)
     curves = report.tables["fit"].query("mark == 'line'").groupby("series", sort=False)
-    assert list(curves.groups) == ["Maximum likelihood", "Gaussian, linear", "Gaussian, 1 unit"]
+    assert list(curves.groups) == list(names)
     alone = results[1].report().tables["fit"].query("mark == 'line'")
     np.testing.assert_array_equal(curves.get_group("Gaussian, 1 unit")["y"], alone["y"])
 
@@ -266,7 +268,6 @@ def test_a_report_on_several_runs_names_what_is_wrong():
         ([], {}, "nothing to report"),
         (result, {}, "Give a list of results"),
         ({"a": result, "b": other}, {}, "'b' has other inputs"),
-        ([result], {"maximum_likelihood": {"hiden": 2}}, "Did you mean 'hidden'"),
         ([result], {"before_the_data": {"Gaussian": result}}, "data_weight=0"),
     ]:
         with pytest.raises(priorscope.PriorscopeError, match=message):

@@ -9,7 +9,7 @@ import pytest
 
 import priorscope
 from priorscope._plots import drawing, number_files
-from priorscope._registry import VIEWS
+from priorscope._plots.view import VIEWS
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._views.cards import confusion_tables, run_cards
 from support.session import exported, opened, settle

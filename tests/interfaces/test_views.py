@@ -13,7 +13,7 @@ from bokeh.models import GlyphRenderer
 
 import priorscope
 from priorscope._plots.chart import Plot
-from priorscope._registry import VIEWS
+from priorscope._plots.view import VIEWS
 from priorscope_dashboard._session.settings import PageSettings
 from support.scripts import run_script
 from support.session import exported, opened, settle

@@ -8,9 +8,10 @@ from scipy import stats
 from priorscope._compiled.jit import ENTRY_OPTIONS
 from priorscope._compiled.lanes import to_lanes
 from priorscope._compiled.products import TILE, add_products, combine, solve_columns
-from priorscope._samplers.chain import STATISTICS, Stretch
-from priorscope._samplers.hmc import update_gradient
-from priorscope._samplers.whitened import Whitened, enter
+from priorscope._inference import new_chain
+from priorscope._inference.base import Stretch
+from priorscope._inference.mcmc.hmc import update_gradient
+from priorscope._inference.mcmc.whitened import Whitened, enter
 from priorscope._settings.sampler import SamplerSettings
 from support import plain
 from support.build import evaluated, model_of, regression_of
@@ -30,8 +31,8 @@ def whitened_density(cycle, target, phi):
 
 
 def warmed_up(model):
-    chain = model.new_chain(SamplerSettings(), np.random.default_rng(0))
-    draw = np.zeros((1, model.draw_size + STATISTICS))
+    chain = new_chain(model, SamplerSettings(), np.random.default_rng(0))
+    draw = np.zeros((1, model.blocks.width))
     chain.advance(Stretch(0, 30, 30, True), draw, np.zeros(1, dtype=bool))
     return chain.transition, chain.target
 

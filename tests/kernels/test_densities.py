@@ -5,8 +5,8 @@ import mpmath
 import numpy as np
 import pytest
 
-from priorscope._network.region import extents
-from priorscope._registry import PRIORS
+from priorscope._functions.network.region import extents
+from priorscope._priors.base import PRIORS
 from support import plain
 from support.build import evaluated, model_of, sepal_model, target_of
 

@@ -8,9 +8,12 @@ import functools
 import numpy as np
 import pytest
 
-from priorscope._models.base import Chain
-from priorscope._samplers.chain import ACCEPTANCE, STATISTICS, Stretch
-from priorscope._samplers.moves import REFITS, Move
+from priorscope._inference import new_chain
+from priorscope._inference.base import Stretch
+from priorscope._inference.mcmc.chain import Chain
+from priorscope._inference.mcmc.moves import REFITS, Move
+from priorscope._inference.mcmc.tempering import tempered
+from priorscope._posterior.blocks import ACCEPTANCE
 from priorscope._settings.sampler import SamplerSettings
 from support.build import evaluated, model_of, target_of
 
@@ -41,8 +44,8 @@ def exact_draws(prior):
 
 
 def shifts_in_standard_errors(model, starts, move):
-    chain = model.new_chain(SamplerSettings(path_length=8), np.random.default_rng(move))
-    draw, keep_going = np.zeros((1, model.layout.size + STATISTICS)), np.zeros(1, dtype=bool)
+    chain = new_chain(model, SamplerSettings(path_length=8), np.random.default_rng(move))
+    draw, keep_going = np.zeros((1, model.blocks.width)), np.zeros(1, dtype=bool)
     chain.advance(Stretch(0, 200, 200, True), draw, keep_going)
     cycle = chain.transition._replace(plan=np.full(25, move, dtype=np.int64))
     cycle = cycle._replace(trajectories=cycle.trajectories._replace(refits=move in REFITS))
@@ -52,7 +55,7 @@ def shifts_in_standard_errors(model, starts, move):
     for start, terms in zip(starts, before, strict=True):
         cycle.walker.position[:], cycle.walker.terms[:] = start, terms
         chain.advance(Stretch(0, 1, 1, False), draw, keep_going)
-        ends.append(draw[0, :-STATISTICS].copy())
+        ends.append(draw[0, : model.blocks.size].copy())
         acceptance.append(draw[0, ACCEPTANCE])
     ends = np.array(ends)
     after = np.column_stack(evaluated(target_of(model), ends)[:2])
@@ -83,14 +86,14 @@ def test_a_tempered_chain_samples_the_posterior(is_planted):
     """The planted error accepts every swap. Tuned moves would repair a bad swap at once."""
     model, exact = small_model("flat"), exact_draws("flat")
     sluggish = SamplerSettings(method="metropolis", step_size=0.6)
-    chain = model.tempered(model.new_chain(sluggish, np.random.default_rng(0)), sluggish)
+    chain = tempered(new_chain(model, sluggish, np.random.default_rng(0)), model, sluggish)
     if is_planted:
         chain._accepts = lambda first, second: True
-    draws = np.zeros((3000, model.layout.size + STATISTICS))
+    draws = np.zeros((3000, model.blocks.width))
     chain.advance(Stretch(0, 60_000, 20, False), draws, np.zeros(1, dtype=bool))
     found, expected = (
         np.column_stack([evaluated(target_of(model), each)[0], abs(each)])
-        for each in (draws[200:, :-STATISTICS], exact)
+        for each in (draws[200:, : model.blocks.size], exact)
     )
     batches = found.reshape(70, 40, -1).mean(axis=1)
     errors = np.sqrt(batches.var(axis=0, ddof=1) / 70 + expected.var(axis=0) / STARTS)

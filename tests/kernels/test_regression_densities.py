@@ -136,7 +136,7 @@ def test_the_gaussian_process(weight):
 
 def test_gaussian_process_predictions_are_the_textbook_ones():
     model = regression_of(X, Y, prior="gp")
-    draws = np.random.default_rng(3).normal(size=(3000, model.draw_size))
+    draws = np.random.default_rng(3).normal(size=(3000, model.blocks.width))
     draws[:, :5] = -2 * np.log([1.5, 1, 0.8, 0.4, 0.3])
     new = np.array([[0.0, 0.0], [0.3, 0.1], [5.0, 1.0]])
     kernel = lambda a, b: plain.process_covariance(a, b, 1.5, [0.8, 0.4])  # noqa: E731

@@ -6,7 +6,7 @@ from scipy import integrate, stats
 from scipy.special import expit, logsumexp
 
 import priorscope
-from priorscope._analysis.evidence import combined
+from priorscope._inference.evidence import combined
 from support import plain, prior_draws
 from support.prior_draws import gaussian_layer, horseshoe_layer, network, student_layer
 

@@ -12,12 +12,15 @@ from scipy.special import softmax
 
 from priorscope import Prior
 from priorscope._compiled.indirect import indirect
+from priorscope._inference import new_chain
+from priorscope._inference.base import Stretch
+from priorscope._inference.mcmc.chain import Chain
+from priorscope._inference.mcmc.moves import Move
+from priorscope._inference.mcmc.tempering import tempered
 from priorscope._likelihoods.regression import follow_noise
-from priorscope._models.base import Chain
-from priorscope._models.class_process_kernel import prepare
-from priorscope._samplers.chain import LOG_LIKELIHOOD, STATISTICS, Stretch
-from priorscope._samplers.moves import Move
-from priorscope._samplers.target import draw_exactly, evaluate
+from priorscope._posterior.blocks import LOG_LIKELIHOOD
+from priorscope._posterior.class_process_kernel import prepare
+from priorscope._posterior.target import draw_exactly, evaluate
 from priorscope._settings.residuals import DOF_GRID
 from priorscope._settings.sampler import SamplerSettings
 from support import plain
@@ -248,8 +251,8 @@ class VaryingSimulator(Simulator):
 
 def largest_shift(model, sampler="tuned", plan=None, plant=None, kind=None, **options):
     settings = SamplerSettings(method=sampler, **options)
-    chain = model.new_chain(settings, np.random.default_rng(1))
-    draw, keep_going = np.zeros((1, model.draw_size + STATISTICS)), np.zeros(1, dtype=bool)
+    chain = new_chain(model, settings, np.random.default_rng(1))
+    draw, keep_going = np.zeros((1, model.blocks.width)), np.zeros(1, dtype=bool)
     chain.advance(Stretch(0, 60, 60, True), draw, keep_going)
     if plan:
         chain = Chain(
@@ -339,11 +342,11 @@ def test_a_tempered_regression_swaps_its_noise_with_its_weights():
     model = regression_of(X[:, :1], X, prior="flat", hidden=1, bound=3)
     noise_of(model).tree.limits = (-2.0, 2.0)
     settings, means = SamplerSettings(), []
-    for wrap in model.tempered, lambda chain, _: chain:
-        chain = wrap(model.new_chain(settings, np.random.default_rng(len(means))), settings)
-        draws = np.zeros((3000, model.draw_size + STATISTICS))
+    for wrap in tempered, lambda chain, *_: chain:
+        chain = wrap(new_chain(model, settings, np.random.default_rng(len(means))), model, settings)
+        draws = np.zeros((3000, model.blocks.width))
         chain.advance(Stretch(0, 48_000, 16, False), draws, np.zeros(1, dtype=bool))
-        noise, fit = draws[200:, model.likelihood_start], draws[200:, LOG_LIKELIHOOD]
+        noise, fit = draws[200:, model.blocks.starts["likelihood"]], draws[200:, LOG_LIKELIHOOD]
         means.append(np.column_stack([noise, fit, noise * fit]).reshape(70, 40, 3).mean(axis=1))
     assert abs(stats.ttest_ind(*means, equal_var=False).statistic).max() < LIMIT
 

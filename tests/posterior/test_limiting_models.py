@@ -6,6 +6,7 @@ from scipy import optimize, stats
 from scipy.special import expit
 
 import priorscope
+from priorscope._inference.evidence_search import improving_modes
 from support.build import model_of, regression_of
 from support.prior_draws import limiting_covariance
 
@@ -53,7 +54,7 @@ def test_mackay_finds_the_exact_evidence_optimum_of_a_linear_model():
     found = result.hyperparameters()["median"].droplevel(0)
     in_order = found[["output biases", "input weights", "all rows"]]
     np.testing.assert_allclose(in_order, np.exp(best.x), rtol=2e-3)
-    assert result._snapshot.model.mode.log_evidence == pytest.approx(-best.fun, abs=1e-4)
+    assert result.evidence().log == pytest.approx(-best.fun, abs=1e-4)
 
     precision = np.exp(-2 * best.x[2])
     spread = np.linalg.inv(precision * DESIGN.T @ DESIGN + np.linalg.inv(covariance(best.x)))
@@ -67,7 +68,8 @@ def test_mackays_network_rests_at_a_mode_and_is_linearised_there():
     x = np.linspace(-2, 2, 40)[:, None]
     labels = np.random.default_rng(1).random(40) < expit(4 * np.cos(2 * x[:, 0]))
     model = model_of(x, labels, prior="mackay", hidden=3)
-    mode, steps = model.mode, 1e-5 * np.eye(10)
+    *_, mode = improving_modes(model, model.prior.nodes, 1.0)
+    steps = 1e-5 * np.eye(10)
     alpha = mode.precisions[model.prior.nodes]
 
     def logits(theta):

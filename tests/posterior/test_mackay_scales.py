@@ -21,7 +21,7 @@ def fitted(hidden, inputs, unit=1.0, level=0.0):
     result = priorscope.fit(
         inputs | {"y": target}, task="regression", prior="mackay", hidden=hidden, standardize=False
     )
-    evidence = result._snapshot.model.approximate_evidence + ROWS * np.log(unit)
+    evidence = result.evidence().log + ROWS * np.log(unit)
     return result.predict(inputs)["y", "mean"] / unit - level, evidence
 
 

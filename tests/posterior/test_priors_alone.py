@@ -9,7 +9,7 @@ import priorscope
 from priorscope._analysis.bands import band
 from priorscope._plots.chart import Mark, Shape
 from priorscope._plots.curves import readable_range
-from priorscope._registry import PRIORS
+from priorscope._priors.base import PRIORS
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.widths import Width
 from support import plain

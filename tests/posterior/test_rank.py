@@ -3,7 +3,7 @@ import pytest
 
 from priorscope import PriorscopeError
 from priorscope._data.prepare import load_dataset
-from priorscope._models.building import build_model
+from priorscope._inference.building import build_model
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
 from support.build import model_of

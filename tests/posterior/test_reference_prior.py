@@ -118,7 +118,7 @@ def test_four_times_the_points_barely_move_a_posterior_with_a_spare_unit():
         curves_and_errors(m, X, 800) for m in models
     )
     assert (abs(usual - finer) < 4 * np.hypot(error, finer_error)).all()
-    assert 0 < fine.integration_error < rough.integration_error < 0.5
+    assert 0 < fine.standing.integration_error < rough.standing.integration_error < 0.5
 
 
 def test_the_size_limit_and_regression_are_refused_with_reasons():

@@ -7,9 +7,10 @@ from arviz_stats.base import array_stats
 from scipy import stats
 
 import priorscope
-from priorscope._models.base import Chain
-from priorscope._samplers.chain import STATISTICS, Stretch
-from priorscope._samplers.moves import Move
+from priorscope._inference import new_chain
+from priorscope._inference.base import Stretch
+from priorscope._inference.mcmc.chain import Chain
+from priorscope._inference.mcmc.moves import Move
 from priorscope._settings.sampler import SamplerSettings
 from support import plain
 from support.build import regression_of
@@ -83,11 +84,11 @@ def test_sigma_under_lees_priors_has_its_chi_square_conditional(prior, extra, we
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(15, 1)), rng.normal(size=(15, 1))
     model = regression_of(x, y, prior=prior, hidden=1, data_weight=weight)
-    chain = model.new_chain(SamplerSettings(), rng)
+    chain = new_chain(model, SamplerSettings(), rng)
     chain = Chain(
         chain.transition._replace(plan=np.full(8, Move.GIBBS, dtype=np.int64)), chain.target, rng
     )
-    draws = np.zeros((4000, model.draw_size + STATISTICS))
+    draws = np.zeros((4000, model.blocks.width))
     chain.advance(Stretch(0, 4000, 1, False), draws, np.zeros(1, dtype=bool))
     squares = ((y - plain.outputs(draws[0, :4], x, 1)) ** 2).sum()
     scaled = weight * squares * np.exp(draws[:, 4])

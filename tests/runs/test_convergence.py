@@ -6,9 +6,9 @@ import pytest
 from priorscope._analysis.bands import summarise
 from priorscope._analysis.chains import autocorrelations, rank_histograms
 from priorscope._analysis.convergence import judge
-from priorscope._runs.advice import describe
+from priorscope._inference.advice import describe
+from priorscope._posterior.blocks import LOG_LIKELIHOOD
 from priorscope._runs.handle import RunHandle
-from priorscope._samplers.chain import LOG_LIKELIHOOD
 from priorscope._settings.sampler import SamplerSettings
 from support.build import sepal_model
 

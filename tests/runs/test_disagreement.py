@@ -10,8 +10,10 @@ from scipy.stats import f
 
 import priorscope
 from priorscope._analysis.convergence import judge
-from priorscope._runs import State, describe
-from priorscope._samplers.chain import LOG_LIKELIHOOD
+from priorscope._inference import standing_from
+from priorscope._inference.advice import describe
+from priorscope._inference.snapshot import State
+from priorscope._posterior.blocks import LOG_LIKELIHOOD
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._views.cards import status_of
 from support.build import regression_of
@@ -77,8 +79,8 @@ def test_waiting_is_advised_while_it_may_help(stuck, state, rhat, iterations, is
         state=state,
         sampler=replace(run.sampler, max_iterations=None),
         iteration=run.warmup_length + iterations,
-        check=replace(run.check, rhat=rhat),
     )
+    run = replace(run, standing=standing_from(replace(run.check, rhat=rhat), run))
     assert (run.is_stalled, words in describe(run)) == (is_stalled, True)
 
 
@@ -120,7 +122,7 @@ def test_slow_chains_are_seldom_taken_for_stalled_ones(persistence, offsets, sta
     for _ in range(40):
         noise = rng.normal(size=(4, 3024))
         paths = lfilter([np.sqrt(1 - persistence**2)], [1, -persistence], noise)[:, -2048:]
-        draws = np.zeros((4, 2048, model.draw_size + 2))
+        draws = np.zeros((4, 2048, model.blocks.width))
         draws[..., LOG_LIKELIHOOD] = paths + offsets * np.arange(4)[:, None]
         verdicts.append(judge(model, draws, 400).is_stalled)
     assert all(verdicts) if stalled else np.mean(verdicts) < 0.1

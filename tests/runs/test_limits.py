@@ -15,12 +15,13 @@ import psutil
 import pytest
 
 import priorscope
+from priorscope._inference import new_chain
+from priorscope._inference.snapshot import State
 from priorscope._runs import clocks, run, scheduler
 from priorscope._runs.clocks import next_chunk
 from priorscope._runs.costs import TooCostly, run_bytes
 from priorscope._runs.handle import RunHandle, start_run
 from priorscope._runs.series import Series
-from priorscope._runs.snapshot import State
 from priorscope._settings.memory import SERVER_VARIABLE, VISITOR_VARIABLE
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings
@@ -40,18 +41,22 @@ def test_a_run_that_could_give_no_draw_in_time_is_refused_with_its_cost():
         priorscope.start(table, prior="jeffreys", hidden=20, chains=16, max_seconds=2)
 
 
-def slow_to_start(seconds):
-    model = sepal_model()
-    usual = model.new_chain
-    model.new_chain = lambda *arguments: time.sleep(seconds) or usual(*arguments)
-    return model
+def slow_to_start(monkeypatch, seconds):
+    def start(*arguments):
+        time.sleep(seconds)
+        return new_chain(*arguments)
+
+    monkeypatch.setattr("priorscope._inference.mcmc.method.new_chain", start)
+    return sepal_model()
 
 
 def test_the_time_limit_covers_starting_the_chains(monkeypatch):
-    ended = RunHandle(slow_to_start(0.1), SamplerSettings(max_seconds=0.3)).wait()
+    ended = RunHandle(slow_to_start(monkeypatch, 0.1), SamplerSettings(max_seconds=0.3)).wait()
     assert (ended.state, ended.iteration, ended.work_seconds >= 0.4) == (State.TIMED_OUT, 1, True)
     monkeypatch.setattr(run, "GRACE_SECONDS", 0)
-    ended = RunHandle(slow_to_start(0.1), SamplerSettings(max_seconds=0.1, chains=16)).wait()
+    ended = RunHandle(
+        slow_to_start(monkeypatch, 0.1), SamplerSettings(max_seconds=0.1, chains=16)
+    ).wait()
     assert "Time ran out before the first draw" in str(ended.error)
 
 
@@ -67,7 +72,7 @@ def watching(visitor, seed=1, chains=4):
 def test_the_estimate_of_memory_is_near_what_a_run_takes():
     script = """
 import numpy as np, psutil
-from priorscope._models.building import build_model
+from priorscope._inference.building import build_model
 from priorscope._runs.costs import run_bytes
 from priorscope._runs.handle import RunHandle
 from priorscope._settings.model import ModelSettings

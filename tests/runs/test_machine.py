@@ -13,7 +13,8 @@ import threadpoolctl
 
 from priorscope import _blas, _machine
 from priorscope._blas import single_threaded_blas
-from priorscope._runs import Visitor, available_cores, shared_scheduler
+from priorscope._machine import available_cores
+from priorscope._runs import Visitor, shared_scheduler
 from priorscope._settings import server_limit
 
 MEGABYTE = 2**20

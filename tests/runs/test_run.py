@@ -8,10 +8,10 @@ from threadpoolctl import threadpool_limits
 
 import priorscope
 from priorscope import PriorscopeError
-from priorscope._runs.advice import describe
+from priorscope._inference.advice import describe
+from priorscope._inference.snapshot import State
 from priorscope._runs.handle import RunHandle
 from priorscope._runs.scheduler import Scheduler
-from priorscope._runs.snapshot import State
 from priorscope._settings.sampler import SamplerSettings
 from support.build import sepal_model
 from support.tables import INPUTS
@@ -127,7 +127,7 @@ def test_memory_is_bounded_and_thinning_keeps_every_nth_draw():
 @pytest.mark.parametrize("prior", ["jeffreys", "ard"])
 def test_nothing_adapts_after_warm_up(prior):
     def tuning(run):
-        cycle = run._run._runners[0].chain.transition
+        cycle = run._run._streams[0].transition
         paths, quadratic = cycle.trajectories, cycle.whitening.quadratic
         parts = [cycle.steps.log_size, cycle.stretch_steps.log_size, cycle.archive.units]
         parts += [paths.log_leaps, paths.metric.curvatures, paths.unit_curvature]
@@ -147,7 +147,7 @@ def test_nothing_adapts_after_warm_up(prior):
 def test_chains_start_apart():
     run = run_of(paused=True, sampler={"chains": 8})
     run.wait()
-    starts = np.array([runner.chain.transition.walker.position for runner in run._run._runners])
+    starts = np.array([chain.transition.walker.position for chain in run._run._streams])
     assert run.model.predict(starts, np.array([[6.0]]))[0, 0].std() > 0.1
 
 

@@ -8,9 +8,10 @@ import pytest
 
 import priorscope
 from priorscope._analysis.convergence import judge
+from priorscope._inference.mcmc.scouts import Scouting
+from priorscope._inference.snapshot import State
+from priorscope._posterior import LOG_LIKELIHOOD
 from priorscope._runs.handle import RunHandle
-from priorscope._runs.scouts import Scouting
-from priorscope._runs.snapshot import State
 from priorscope._settings.sampler import SamplerSettings
 from support.build import sepal_model
 
@@ -22,10 +23,10 @@ COMMON_MODE = (-75.6, -73.6)
 
 def scouted(run):
     scouting = Scouting(run)
-    while scout := scouting.next_scout():
-        scout.advance(1000, NEVER)
+    while step := scouting.claim():
+        step(1000, NEVER)
     assert scouting.is_over
-    return scouting
+    return scouting.conclude([None]).check
 
 
 @pytest.fixture(scope="module")
@@ -33,9 +34,9 @@ def in_one_mode():
     """The first run on ripley whose chains pass by all falling into the common, light mode."""
     for seed in range(200):
         result = priorscope.fit("ripley", **RIPLEY, seed=seed)
-        means = result._snapshot.draws[..., -2].mean(axis=1)
+        means = result._snapshot.draws[..., LOG_LIKELIHOOD].mean(axis=1)
         is_in_common_mode = COMMON_MODE[0] < means.min() and means.max() < COMMON_MODE[1]
-        if is_in_common_mode and result.rhat <= 1.01 and result.ess >= 400:
+        if is_in_common_mode and result.rhat <= 1.01 and result._snapshot.check.worth >= 400:
             return result
     pytest.fail("No four chains agreed in one mode.")
 
@@ -66,7 +67,7 @@ def test_a_run_that_goes_on_holds_the_missed_mode_too(in_one_mode):
 def test_scouts_change_nothing_where_there_is_one_mode(seed):
     run = RunHandle(sepal_model(prior="gaussian"), SamplerSettings(seed=seed)).wait()
     assert run.converged
-    assert scouted(run).in_missed_mode is None
+    assert not scouted(run).has_missed_mode
 
 
 def test_scouts_expose_draws_from_another_distribution():
@@ -75,7 +76,7 @@ def test_scouts_expose_draws_from_another_distribution():
     run = RunHandle(narrow, SamplerSettings()).wait()
     impostor = replace(run, model=sepal_model(prior="gaussian"))
     assert judge(impostor.model, impostor.draws, 400).passes(400)
-    assert scouted(impostor).in_missed_mode is not None
+    assert scouted(impostor).has_missed_mode
 
 
 def test_a_run_whose_time_ends_among_its_scouts_can_go_on(monkeypatch):
@@ -85,7 +86,7 @@ def test_a_run_whose_time_ends_among_its_scouts_can_go_on(monkeypatch):
         handle._run._deadline = 0.0
         return Scouting(run)
 
-    monkeypatch.setattr("priorscope._runs.run.Scouting", use_up_the_time)
+    monkeypatch.setattr("priorscope._inference.mcmc.method.Scouting", use_up_the_time)
     handle.resume()
     stopped = handle.wait()
     assert stopped.state is State.TIMED_OUT and stopped.check.passes(400)

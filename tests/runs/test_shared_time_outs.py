@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from priorscope._data.prepare import load_dataset
+from priorscope._inference.snapshot import State
 from priorscope._runs.handle import start_run
 from priorscope._runs.scheduler import Visitor
-from priorscope._runs.snapshot import State
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings

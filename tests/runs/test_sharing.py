@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from priorscope._data.prepare import load_dataset
-from priorscope._models.building import build_model
+from priorscope._inference.building import build_model
+from priorscope._inference.snapshot import State
 from priorscope._runs.handle import RunHandle, start_run
 from priorscope._runs.scheduler import Scheduler, Task, Visitor
 from priorscope._runs.series import Series
-from priorscope._runs.snapshot import State
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings

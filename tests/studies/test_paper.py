@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 import priorscope
-from priorscope._papers.base import Effort
-from priorscope._registry import REPRODUCTIONS
+from priorscope._papers.base import REPRODUCTIONS, Effort
 from priorscope._studies.batch import Batch, BatchResults
 
 

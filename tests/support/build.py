@@ -5,8 +5,8 @@ import pandas as pd
 
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.source import Source
-from priorscope._models.building import build_model
-from priorscope._samplers.target import evaluate
+from priorscope._inference.building import build_model
+from priorscope._posterior.target import evaluate
 from priorscope._settings.data import DataSettings
 from priorscope._settings.model import ModelSettings
 from priorscope._tables.reading import Reading

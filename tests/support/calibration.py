@@ -10,8 +10,9 @@ import numpy as np
 from scipy import stats
 
 from priorscope import Prior
-from priorscope._models.building import build_model
-from priorscope._samplers.chain import STATISTICS, Stretch
+from priorscope._inference import new_chain
+from priorscope._inference.base import Stretch
+from priorscope._inference.building import build_model
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.sampler import SamplerSettings
 from support.build import dataset, noise_of
@@ -93,8 +94,8 @@ def _build(data, settings):
 
 
 def _sample(model, rng, count, thinning):
-    chain = model.new_chain(SamplerSettings(), rng)
-    draws, keep_going = np.zeros((count, model.draw_size + STATISTICS)), np.zeros(1, dtype=bool)
+    chain = new_chain(model, SamplerSettings(), rng)
+    draws, keep_going = np.zeros((count, model.blocks.width)), np.zeros(1, dtype=bool)
     chain.advance(Stretch(0, WARMUP, WARMUP, True), draws, keep_going)
     chain.advance(Stretch(0, count * thinning, thinning, False), draws, keep_going)
     return draws

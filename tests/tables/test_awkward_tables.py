@@ -6,8 +6,8 @@ import pytest
 
 from priorscope import PriorscopeError
 from priorscope._api.fitting import dataset_of
+from priorscope._data.catalog import CATALOG
 from priorscope._data.prepare import load_dataset
-from priorscope._registry import CATALOG
 from priorscope._settings.data import DataSettings
 from support.tables import INPUTS, notes_of, prepared, sample
 

@@ -5,10 +5,10 @@ import pytest
 from priorscope import PriorscopeError
 from priorscope._analysis.slices import grid
 from priorscope._arrays import distinct_rows
+from priorscope._data.catalog import CATALOG
 from priorscope._data.generators import equation_8, equation_8_truth
 from priorscope._data.new_rows import read_new_rows
 from priorscope._data.prepare import load_dataset
-from priorscope._registry import CATALOG
 from priorscope._settings.data import DataSettings
 from support.tables import prepared
 

@@ -12,8 +12,8 @@ import psutil
 
 import priorscope
 from priorscope._errors import PriorscopeError
-from priorscope._registry import LIKELIHOODS, PRIORS, SAMPLERS
-from priorscope._settings import SamplerSettings
+from priorscope._registry import listed_in
+from priorscope._settings import PRIOR_CARDS, SamplerSettings
 from priorscope_dashboard._cli.output import tell
 
 _SECONDS_BETWEEN_LOOKS = 0.5
@@ -47,7 +47,7 @@ def _try_out(**options: Any) -> None:
 
 def try_out_prior(prior: str, sampler: str = SamplerSettings.method) -> None:
     """This compiles its kernels, or loads them if they are in the cache."""
-    for task, weight in itertools.product(LIKELIHOODS, (1, 0)):
+    for task, weight in itertools.product(listed_in("_likelihoods", "likelihoods"), (1, 0)):
         _try_out(prior=prior, task=task, sampler=sampler, data_weight=weight)
 
 
@@ -87,10 +87,10 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.for_server:
         _yield_to_the_server(arguments.for_server)
     # The usual sampler goes first, and the priors that take longest go last.
-    priors = sorted(PRIORS, key=lambda name: getattr(PRIORS[name], "is_costly", True))
-    for sampler, prior in itertools.product(SAMPLERS, priors):
+    priors = sorted(PRIOR_CARDS, key=lambda name: getattr(PRIOR_CARDS[name], "is_costly", True))
+    for sampler, prior in itertools.product(listed_in("_inference", "samplers"), priors):
         if sampler == SamplerSettings.method:
-            tell(f"Compiling: {PRIORS[prior].title}")
+            tell(f"Compiling: {PRIOR_CARDS[prior].title}")
         try_out_prior(prior, sampler)
     for options, weight in itertools.product(_OTHER_KERNELS, (1, 0)):
         _try_out(**{"prior": "gaussian", "data_weight": weight} | options)

@@ -3,12 +3,13 @@
 import argparse
 from typing import Any
 
-from priorscope._registry import CATALOG
+from priorscope._registry import listed_in
 from priorscope._settings import Field, Options, Switch, Texts
 
 
 def add_data_argument(parser: argparse.ArgumentParser) -> None:
-    about = f"A table's file, such as CSV, xlsx or Stata, or one of: {', '.join(CATALOG)}."
+    bundled = ", ".join(listed_in("_data", "datasets"))
+    about = f"A table's file, such as CSV, xlsx or Stata, or one of: {bundled}."
     parser.add_argument("data", metavar="DATA", help=about)
 
 

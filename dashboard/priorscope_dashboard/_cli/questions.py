@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from priorscope._errors import PriorscopeError
-from priorscope._registry import LIKELIHOODS
+from priorscope._registry import listed_in
 from priorscope._settings import LEVEL, EvidenceSettings, PlotSettings
 
 QUESTIONS = {
@@ -35,7 +35,9 @@ def add_prediction_options(group: Any, about: str) -> None:
 
 def require_sound_prediction(arguments: argparse.Namespace, task: str) -> None:
     LEVEL.checked(arguments.level)
-    if arguments.noise and (not arguments.predict or LIKELIHOODS[task].is_categorical):
+    if arguments.noise and (
+        not arguments.predict or listed_in("_likelihoods", "likelihoods")[task].is_categorical
+    ):
         raise PriorscopeError(
             "--noise is for a regression's --predict, or for counts. Leave it out."
         )

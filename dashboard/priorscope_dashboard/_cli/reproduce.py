@@ -4,14 +4,15 @@ import argparse
 from functools import partial
 
 import priorscope
-from priorscope._registry import REPRODUCTIONS
+from priorscope._registry import listed_in
 from priorscope._settings import REPRODUCE_OPTIONS
 from priorscope_dashboard._cli.options import add_options, keywords
 from priorscope_dashboard._cli.studies import add_study_options, carry_out
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help=f"One of: {', '.join(REPRODUCTIONS)}.")
+    names = ", ".join(listed_in("_papers", "reproductions"))
+    parser.add_argument("name", metavar="NAME", help=f"One of: {names}.")
     add_options(parser, REPRODUCE_OPTIONS)
     add_study_options(parser, needs_folder=True)
 

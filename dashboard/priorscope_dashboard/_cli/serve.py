@@ -14,8 +14,8 @@ from typing import Any
 
 from priorscope import PriorscopeError
 from priorscope._errors import quoted
-from priorscope._registry import PRIORS
 from priorscope._settings import (
+    PRIOR_CARDS,
     SERVER_VARIABLE,
     USUAL_VISITOR_MEGABYTES,
     VISITOR_VARIABLE,
@@ -98,7 +98,7 @@ def _warm_up() -> None:
     if not completion_mark().exists():
         command = [sys.executable, "-m", __package__, "compile", "--for-server", str(os.getpid())]
         subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-    for prior in PRIORS if completion_mark().exists() else ():
+    for prior in PRIOR_CARDS if completion_mark().exists() else ():
         try_out_prior(prior)  # so that not even the first to tick it waits for it to load
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from priorscope._analysis import followed_in
 from priorscope._errors import PriorscopeError
-from priorscope._registry import PRIORS
+from priorscope._priors import PRIORS
 from priorscope._settings import PRESETS, DataSettings, Number, resized
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.settings import NAMES, PageSettings

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from priorscope._models import refusal
-from priorscope._registry import PRIORS
+from priorscope._inference import refusal
+from priorscope._priors import PRIORS
 from priorscope._settings import PRESETS, RESIDUALS, SLOTS, TRANSFORMS, ModelSettings, Width
 from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops
 from priorscope_dashboard._session.settings import PageSettings

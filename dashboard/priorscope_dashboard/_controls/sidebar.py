@@ -2,8 +2,10 @@
 
 import math
 
-from priorscope._data import CANVASES, possible_inputs
-from priorscope._registry import ACTIVATIONS, CATALOG, PRIORS, SAMPLERS
+from priorscope._data import CANVASES, CATALOG, possible_inputs
+from priorscope._functions.network import ACTIVATIONS
+from priorscope._inference import SAMPLERS
+from priorscope._priors import PRIORS
 from priorscope._settings import RESIDUALS, ModelSettings, SamplerSettings
 from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops, input_stops
 from priorscope_dashboard._controls.priors import (

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from priorscope._analysis import Prediction
-from priorscope._plots import View, posteriors
-from priorscope._registry import REPRODUCTIONS, UTILITIES, VIEWS
+from priorscope._likelihoods import UTILITIES
+from priorscope._papers import REPRODUCTIONS
+from priorscope._plots import VIEWS, View, posteriors
 from priorscope._settings import LAYOUTS, PRESETS, SWEPT
 from priorscope._studies import swept_models
 from priorscope_dashboard._controls.form import Control, Form, Option, input_stops
@@ -106,6 +107,6 @@ def view_controls(state: PageState, view: View) -> list[Control]:
 
 
 def _traceable(state: PageState) -> list[Option]:
-    runs = [fit.snapshot for fit in state.fits() if fit.snapshot]
+    runs = [fit.snapshot for fit in posteriors(state.fits()) if fit.snapshot]
     kinds = {name: each.kind for run in runs for name, each in run.model.variables.items()}
     return [Option(name, name, kinds.get(name, "Predictions")) for name in state.traceable()]

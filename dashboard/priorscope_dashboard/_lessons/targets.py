@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from priorscope._data import Dataset
 from priorscope._errors import quoted, unknown
-from priorscope._plots import MAXIMUM_LIKELIHOOD, Fit, PlotContext
-from priorscope._registry import VIEWS
-from priorscope._settings import model_grid
+from priorscope._plots import VIEWS, Fit, PlotContext
+from priorscope._settings import MAXIMUM_LIKELIHOOD, model_grid
 from priorscope_dashboard._session.settings import PageSettings
 
 _OF_A_STUDY = ("findings", "details")

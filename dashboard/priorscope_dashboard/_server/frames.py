@@ -7,8 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
-from priorscope._plots import Fit
-from priorscope._registry import VIEWS
+from priorscope._plots import VIEWS, Fit
 from priorscope._runs import shared_scheduler
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.session import Session

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from priorscope._api import TableLike
-from priorscope._data import CANVASES, Source
+from priorscope._data import CANVASES, CATALOG, Source
 from priorscope._errors import PriorscopeError, unknown
-from priorscope._registry import CATALOG
 from priorscope._settings import FileSettings
 from priorscope._tables import MOST_BYTES, as_frame, read_bytes, read_frame
 from priorscope_dashboard._html import render

@@ -10,7 +10,7 @@ from typing import Any
 from bokeh.document import Document
 
 from priorscope._errors import listing
-from priorscope._registry import VIEWS
+from priorscope._plots import VIEWS
 from priorscope._runs import shared_scheduler
 from priorscope._tables import MOST_BYTES
 from priorscope_dashboard._browser.link import PageLink

@@ -7,8 +7,9 @@ from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from priorscope._errors import PriorscopeError
+from priorscope._inference import explain_error
 from priorscope._plots import Fit
-from priorscope._runs import Call, RunHandle, Visitor, explain_error, shared_scheduler
+from priorscope._runs import Call, RunHandle, Visitor, shared_scheduler
 
 Value = TypeVar("Value")
 

@@ -4,8 +4,8 @@ import functools
 from typing import Any
 
 from priorscope._data import CANVASES, Dataset, prepare
-from priorscope._models import refusal
-from priorscope._registry import PRIORS
+from priorscope._inference import refusal
+from priorscope._priors import PRIORS
 from priorscope._settings import DataSettings, ModelSettings
 
 OPENING_PRIORS = ("flat", "jeffreys")

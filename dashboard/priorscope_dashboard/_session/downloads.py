@@ -6,17 +6,18 @@ import zipfile
 from collections.abc import Callable
 
 from priorscope._errors import PriorscopeError
+from priorscope._inference import Snapshot
 from priorscope._plots import (
+    VIEWS,
     Findings,
     PlotContext,
     figure_files,
     html_report,
     number_files,
+    posteriors,
     report_findings,
     view_findings,
 )
-from priorscope._registry import VIEWS
-from priorscope._runs import Snapshot
 from priorscope._scripts import Script, report_script
 from priorscope._storage import DATA_VIEW, rows_in_use, run_as_netcdf
 from priorscope_dashboard._session.state import PageState
@@ -64,7 +65,9 @@ def download_maker(kind: str, state: PageState, studies: Studies) -> Callable[[]
     tab = state.settings.view.tab
     context = _as_seen(state.context, tab)
     views = [tab] if tab in VIEWS else []
-    runs = {fit.key: fit.snapshot for fit in fits if fit.snapshot and fit.snapshot.has_draws}
+    runs = {
+        fit.key: fit.snapshot for fit in posteriors(fits) if fit.snapshot and fit.snapshot.has_draws
+    }
     study = studies.current
     studied = studies.findings
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from priorscope._arrays import array_bytes
-from priorscope._data import CANVASES, Source, open_source
+from priorscope._data import CANVASES, CATALOG, Source, open_source
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._registry import CATALOG
-from priorscope._runs import Snapshot, Visitor, memory_budget
+from priorscope._inference import Snapshot
+from priorscope._runs import Visitor, memory_budget
 from priorscope._settings import DataSettings, FileSettings
 from priorscope._tables import naming_the_file
 from priorscope_dashboard._session.large_files import parse_apart

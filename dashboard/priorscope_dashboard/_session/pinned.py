@@ -6,8 +6,9 @@ from functools import partial
 from priorscope._arrays import array_bytes
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
+from priorscope._inference import Snapshot
 from priorscope._plots import Fit
-from priorscope._runs import RunHandle, Snapshot, Visitor, memory_budget, start_run
+from priorscope._runs import RunHandle, Visitor, memory_budget, start_run
 from priorscope._studies import distinct_names
 from priorscope_dashboard._session.attempts import attempt_with
 from priorscope_dashboard._session.background import StartingRun
@@ -86,14 +87,19 @@ class PinnedRuns:
 
 
 def _stands_for(twin: Fit, pinned: Fit) -> bool:
-    if not (twin.snapshot and pinned.snapshot and is_same_run(twin.snapshot, pinned.snapshot)):
+    if not (
+        twin.settings
+        and twin.snapshot
+        and pinned.snapshot
+        and is_same_run(twin.snapshot, pinned.snapshot)
+    ):
         return False
     return not twin.is_settled or twin.snapshot.iteration >= pinned.snapshot.iteration
 
 
 def _told_apart(fits: list[Fit], live: int, data: Dataset | None) -> list[Fit]:
     """The first so many are live. A pin on other rows changes no name but its own."""
-    runs = {place: fit.snapshot for place, fit in enumerate(fits) if fit.snapshot}
+    runs = {place: fit.snapshot for place, fit in enumerate(fits) if fit.snapshot and fit.settings}
     origins = {at: "" if at < live else _origin(run.model.data, data) for at, run in runs.items()}
     titles: dict[int, str] = {}
     for places in list(runs), [place for place in runs if not origins[place]]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from priorscope._colours import PIN_COLOURS
 from priorscope._errors import PriorscopeError
-from priorscope._runs import Snapshot
+from priorscope._inference import Snapshot
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 
 MOST_PINS = len(PIN_COLOURS)

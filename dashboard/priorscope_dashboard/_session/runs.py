@@ -8,25 +8,24 @@ from typing import Any
 
 from priorscope._colours import GREY
 from priorscope._data import Dataset
-from priorscope._plots import MAXIMUM_LIKELIHOOD, Fit
-from priorscope._registry import VIEWS
-from priorscope._runs import (
-    RunHandle,
-    Search,
-    State,
-    TooCostly,
-    Visitor,
-    searches,
-    start_run,
-    take_search,
+from priorscope._inference import State
+from priorscope._plots import VIEWS, Fit
+from priorscope._runs import NO_REPLAY, RunHandle, TooCostly, Visitor, start_run
+from priorscope._settings import (
+    MAXIMUM_LIKELIHOOD,
+    NO_TIME_LIMIT,
+    ModelSettings,
+    SamplerSettings,
+    maximum_likelihood_of,
 )
-from priorscope._settings import ModelSettings, SamplerSettings
 from priorscope_dashboard._session.background import StartingRun
 from priorscope_dashboard._session.own_data import OwnFiles
 from priorscope_dashboard._session.pinned import PinnedRuns
 from priorscope_dashboard._session.pins import same_chains
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.view_settings import SPEEDS
+
+_SEARCH = SamplerSettings(max_seconds=NO_TIME_LIMIT)
 
 
 @functools.lru_cache(256)
@@ -44,7 +43,7 @@ class SessionRuns:
         self._data: Dataset | None = None
         self._settings = PageSettings(priors=())
         self._entries: dict[ModelSettings, StartingRun] = {}
-        self._optimiser: Search | None = None
+        self._maximum: StartingRun | None = None  # of the likelihood, which is never paused
 
     @property
     def handles(self) -> list[RunHandle]:
@@ -52,7 +51,7 @@ class SessionRuns:
 
     @property
     def entries(self) -> list[StartingRun]:
-        return [*self._entries.values(), *self.pinned.entries]
+        return [*self._entries.values(), *filter(None, [self._maximum]), *self.pinned.entries]
 
     @property
     def is_starting(self) -> bool:
@@ -94,14 +93,16 @@ class SessionRuns:
         units = settings.model.hidden, settings.model.activation
         if not same_data or units != (before.model.hidden, before.model.activation):
             self._end_search()
-            self._optimiser = take_search(data, *units, self.visitor)
+            model = maximum_likelihood_of(*units)
+            start = partial(start_run, data, model, _SEARCH, self.visitor, speed=NO_REPLAY)
+            self._maximum = StartingRun(start, self.visitor)
         self.pinned.follow(settings.pins, with_priors)
         self.is_opening = False
 
     def _end_search(self) -> None:
-        if self._optimiser:
-            searches.give_back(self._optimiser)
-        self._optimiser = None
+        if self._maximum:
+            self._maximum.cancel()
+        self._maximum = None
 
     def _start(self, data: Dataset, model: ModelSettings) -> StartingRun:
         pace: dict[str, Any] = {"paused": self.paused, "speed": SPEEDS[self._settings.view.speed]}
@@ -117,8 +118,9 @@ class SessionRuns:
                 _step_to_next_draw(run)  # so that there is a curve to look at
             elif run.is_paused:
                 run.resume()
-        for entry in self.pinned.entries if has_news else ():
-            entry.poll()
+        if has_news:
+            for entry in (*self.pinned.entries, *filter(None, [self._maximum])):
+                entry.poll()
         return has_news
 
     def _extend(self, run: RunHandle, ess: int | None = None, seconds: float | None = None) -> None:
@@ -178,9 +180,8 @@ class SessionRuns:
         self.pinned.close()
 
     def fits(self, models: list[ModelSettings]) -> list[Fit]:
-        fits = [Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY)]
-        if optimiser := self._optimiser:
-            fits[0] = replace(fits[0].showing(optimiser.error), estimate=optimiser.latest)
+        maximum = Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY)
+        fits = [self._maximum.shown_by(maximum) if self._maximum else maximum]
         for model in models:
             fits.append(replace(self._fit(model), prior=self._fit(_without_data(model))))
         return self.pinned.beside(fits, self._data)

@@ -5,7 +5,7 @@ from typing import Any
 
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._registry import PRIORS
+from priorscope._priors import PRIORS
 from priorscope._settings import (
     MANY_CHAINS,
     MOST_MODELS,
@@ -61,7 +61,7 @@ _OWN_FIELDS = {
         help="Each prior's own widths, where they are not its defaults.",
     ),
 }
-SET_FOR_EACH_MODEL = ("prior", "residual", "transform", "widths")
+SET_FOR_EACH_MODEL = ("prior", "residual", "transform", "widths", "inference")
 # In an order in which they can be applied one by one.
 NAMES = tuple(
     dict.fromkeys(

@@ -9,8 +9,8 @@ import param
 
 from priorscope._data import CANVASES, Dataset, Source
 from priorscope._errors import PriorscopeError, unknown
-from priorscope._models import refusal
-from priorscope._plots import Fit, PlotContext
+from priorscope._inference import refusal
+from priorscope._plots import Fit, PlotContext, posteriors
 from priorscope._runs import Visitor
 from priorscope._settings import LOG_DENSITY, DataSettings, ModelSettings
 from priorscope_dashboard._session.attempts import Attempt, attempt_with, salvaged
@@ -279,7 +279,10 @@ class PageState(param.Parameterized):
         self._settle(settings, attempt)
 
     def pin(self, key: str) -> None:
-        run = next((fit.snapshot for fit in self.fits() if fit.key == key and not fit.pin), None)
+        run = next(
+            (fit.snapshot for fit in posteriors(self.fits()) if fit.key == key and not fit.pin),
+            None,
+        )
         if self.preparing.is_pending or run is None or not (run.state.is_final and run.has_draws):
             return
         try:
@@ -325,7 +328,7 @@ class PageState(param.Parameterized):
         return [fit for fit in self.all_fits() if fit.shares_axes(self.data)]
 
     def traceable(self) -> list[str]:
-        runs = [fit.snapshot for fit in self.fits() if fit.snapshot]
+        runs = [fit.snapshot for fit in posteriors(self.fits()) if fit.snapshot]
         names = [name for run in runs for name in run.model.variables]
         return list(dict.fromkeys([*self.context.output_labels, *names]))
 

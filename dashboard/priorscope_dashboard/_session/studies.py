@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from priorscope._papers import Effort, Plan
+from priorscope._papers import REPRODUCTIONS, Effort, Plan
 from priorscope._plots import (
     Findings,
     Fit,
@@ -15,7 +15,6 @@ from priorscope._plots import (
     posteriors,
     sweep_findings,
 )
-from priorscope._registry import REPRODUCTIONS
 from priorscope._scripts import Script, comparison_script, reproduction_script, sweep_script
 from priorscope._settings import (
     LOG_DENSITY,
@@ -97,7 +96,7 @@ class Studies:
         data = self._state.data
         return [
             fit
-            for fit in self._state.all_fits()
+            for fit in posteriors(self._state.all_fits())
             if fit.snapshot and fit.is_settled and fit.snapshot.has_draws and not fit.problem
             if fit.snapshot.model.data.has_same_outcomes(data)
         ]

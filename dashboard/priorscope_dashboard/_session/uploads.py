@@ -7,7 +7,7 @@ from typing import NamedTuple
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._files import HDF5_SIGNATURE
-from priorscope._models import new_model
+from priorscope._inference import new_model
 from priorscope._settings import DataSettings
 from priorscope._storage import read_run, renumbered, source_of
 from priorscope_dashboard._session.attempts import Attempt, attempt_with

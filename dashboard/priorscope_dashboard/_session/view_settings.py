@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from priorscope._registry import REPRODUCTIONS, VIEWS
+from priorscope._papers import REPRODUCTIONS
+from priorscope._plots import VIEWS
 from priorscope._settings import (
     MOST_MODELS,
     SWEPT,

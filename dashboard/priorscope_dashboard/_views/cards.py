@@ -1,44 +1,28 @@
 """The card at the head of each column: how its run stands, and how well it predicts."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from priorscope._analysis import RHAT_LIMIT, scores
+from priorscope._analysis import scores
 from priorscope._compiled import compile_progress
-from priorscope._likelihoods import Score
-from priorscope._models import STARTS
+from priorscope._data import Score
+from priorscope._inference import Change, Figure, State, describe, remedy
 from priorscope._plots import Fit, PlotContext
-from priorscope._registry import PRIORS
-from priorscope._runs import Change, Snapshot, State, describe, remedy
+from priorscope._priors import PRIORS
 from priorscope._settings import MANY_CHAINS
 from priorscope._studies import doubts_about
 from priorscope_dashboard._html import render
 
 _ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are scored
-_PLAIN_STATES = {State.CONVERGED: "Ready", State.TIMED_OUT: "Not reliable yet"}
+_PLAIN_STATES = {
+    State.CONVERGED: "Ready",
+    State.TIMED_OUT: "Not reliable yet",
+    State.AT_LIMIT: "Not settled",
+}
 _OFFERS = {
     Change.DEFAULT_MODEL: ("Use the default model", "default-model"),
     Change.MANY_CHAINS: (f"Use {MANY_CHAINS} chains", "many-chains"),
 }
-_HELP = {
-    "R-hat": "Compares the chains with each other. At most 1.01 counts as agreement.",
-    "ESS": "Effective sample size: how many independent draws the chains are worth.",
-    "Accepted": "The share of proposed moves that were accepted.",
-    "At wall": "The share of draws with a weight within 10% of the truncation bound.",
-    "Integrals": "The standard error of the log prior density, from integrating numerically.",
-    "Log-likelihood": "The highest found from any start.",
-}
-
-
-class Figure(NamedTuple):
-    label: str
-    value: str
-    is_alarming: bool = False
-
-    @property
-    def help(self) -> str:
-        return _HELP[self.label]
 
 
 class Status(NamedTuple):
@@ -53,36 +37,21 @@ class Status(NamedTuple):
     offer: tuple[str, str] | None = None  # the label and the action of a button that may help
 
 
-def _run_figures(run: Snapshot) -> list[Figure]:
-    check = run.check
-    rhat = "–" if check is None else f"{check.rhat:.3f}" if math.isfinite(check.rhat) else "∞"
-    figures = [
-        Figure("R-hat", rhat, check is not None and check.rhat > RHAT_LIMIT),
-        Figure("ESS", f"{check.ess:,.0f}" if check else "–"),
-        Figure("Accepted", "–" if run.acceptance is None else f"{run.acceptance:.0%}"),
-    ]
-    if run.wall_share is not None:
-        figures.append(Figure("At wall", f"{run.wall_share:.0%}"))
-    if run.integration_error is not None:
-        figures.append(Figure("Integrals", f"±{run.integration_error:.2f}"))
-    return figures
-
-
 def status_of(fit: Fit) -> Status:
-    run, estimate, compiled = fit.snapshot, fit.estimate, compile_progress()
+    run = fit.snapshot
+    compiled = compile_progress()
     if fit.problem:
         state = fit.calm_state or "Not available"
         return Status(state, is_troubled=not fit.calm_state, lead=fit.problem)
-    if estimate:
-        figures = [Figure("Log-likelihood", f"{estimate.log_likelihood:,.2f}")]
-        state = "Ready" if estimate.finished else "Searching"
-        return Status(state, estimate.describe(), estimate.starts_done / STARTS, figures)
     if run is None or run.state is State.PREPARING:
         if compiled is None:
             return Status("Starting")
         return Status("Compiling", progress=compiled, lead="This happens once on this machine.")
     state = _PLAIN_STATES.get(run.state, run.state.capitalize())
-    status = Status(state, describe(run), run.progress, _run_figures(run), run.iteration)
+    status = Status(state, describe(run), run.progress, run.method.figures(run), run.iteration)
+    if run.method.searches:
+        is_searching = run.state is State.WARMING_UP
+        status = status._replace(state="Searching" if is_searching else state, iteration=None)
     if run.state is not State.TIMED_OUT and not run.is_stalled:
         return status
     status = status._replace(is_troubled=True, lead=status.sentence.partition(". ")[2])

@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from priorscope._plots import Chart, Fit, PlotContext, posteriors
-from priorscope._registry import VIEWS
+from priorscope._plots import VIEWS, Chart, Fit, PlotContext, posteriors
 from priorscope_dashboard._browser.picture import Placed, picture_of
 from priorscope_dashboard._controls.toolbars import view_controls
 from priorscope_dashboard._html import render

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from priorscope._compiled import compile_progress
+from priorscope._papers import REPRODUCTIONS
 from priorscope._plots import Findings, posteriors
-from priorscope._registry import REPRODUCTIONS
 from priorscope_dashboard._browser.picture import Picture, Placed, picture_of
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.state import PageState

@@ -9,7 +9,7 @@ import numpy as np
 from priorscope._analysis.bands import Band, summarise
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 
 _VALUES, _VALUES_AT_ONCE = 4000, 4_000_000
 
@@ -31,7 +31,7 @@ def stacking_weights(log_densities: Floats) -> Floats:
 
 
 class Member(NamedTuple):
-    model: Model
+    model: Predictor
     draws: Floats
     inputs: Floats  # the rows to predict for, as this model codes them
     weight: float

@@ -8,8 +8,8 @@ import numpy as np
 
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._likelihoods import Score
-from priorscope._models import Model
+from priorscope._data import Score
+from priorscope._posterior import Predictor
 
 _VALUES_AT_ONCE = 8_000_000
 _OBSERVATIONS = 2000
@@ -43,7 +43,7 @@ def summarise(values: Floats, level: float, has_mean: bool = True) -> Band:
 
 
 def observation_band(
-    model: Model, draws: Floats, inputs: Floats, values: Floats, level: float
+    model: Predictor, draws: Floats, inputs: Floats, values: Floats, level: float
 ) -> Band | None:
     """The band of new observations about `model.pointwise` values. Classes have none."""
     if model.likelihood.is_categorical:
@@ -54,20 +54,27 @@ def observation_band(
     return None if outcomes is None else summarise(outcomes, level)
 
 
-def _batches(model: Model, draws: Floats, inputs: Floats) -> Iterator[Floats]:
+def _batches(model: Predictor, draws: Floats, inputs: Floats) -> Iterator[Floats]:
     values = len(inputs) * max(len(draws), _OBSERVATIONS) * len(model.data.output_names)
     for rows in np.array_split(inputs, min(values // _VALUES_AT_ONCE + 1, max(len(inputs), 1))):
         stop_if_cancelled()
         yield rows
 
 
-def band(model: Model, draws: Floats, inputs: Floats, level: float, noisy: bool = False) -> Band:
-    """The band of the function, or if `noisy` of a regression's new observations."""
+def band(
+    model: Predictor, draws: Floats, inputs: Floats, level: float, noisy: bool = False
+) -> Band:
+    """The band of the function, or if `noisy` of a regression's new observations.
+
+    The function of a point estimate has no band, so its ends are NaN.
+    """
     parts = []
     for rows in _batches(model, draws, inputs):
         values = model.pointwise(draws, rows)
         scattered = observation_band(model, draws, rows, values, level) if noisy else None
         summary = summarise(values, level, model.has_mean)
+        if model.settings.method.is_point_estimate:
+            summary = Band(summary.mean, np.nan * summary.lower, np.nan * summary.upper)
         parts.append(replace(scattered, mean=summary.mean) if scattered else summary)
     return Band(
         np.concatenate([part.mean for part in parts]),
@@ -76,13 +83,13 @@ def band(model: Model, draws: Floats, inputs: Floats, level: float, noisy: bool 
     )
 
 
-def mean_prediction(model: Model, draws: Floats, inputs: Floats) -> Floats:
+def mean_prediction(model: Predictor, draws: Floats, inputs: Floats) -> Floats:
     if not model.has_mean:
         return band(model, draws, inputs, 0.5).mean
     return np.concatenate([model.mean(draws, rows) for rows in _batches(model, draws, inputs)])
 
 
-def scores(model: Model, draws: Floats) -> dict[str, Score]:
+def scores(model: Predictor, draws: Floats) -> dict[str, Score]:
     """How well the posterior mean predicts the training rows, and any test rows."""
     parts = {"Training": model.data.train, "Test": model.data.test}
     predict = partial(mean_prediction, model, draws)

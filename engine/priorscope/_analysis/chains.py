@@ -7,7 +7,7 @@ import numpy as np
 from priorscope._analysis.arviz import array_stats
 from priorscope._analysis.bands import mean_prediction
 from priorscope._arrays import Floats
-from priorscope._models import Model
+from priorscope._posterior import Model, Predictor
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,6 @@ def autocorrelations(values: Floats, lags: int) -> Floats:
     return np.asarray(np.nan_to_num(correlations, nan=1.0))
 
 
-def chain_means(model: Model, draws: Floats, inputs: Floats) -> Floats:
+def chain_means(model: Predictor, draws: Floats, inputs: Floats) -> Floats:
     """Each chain's own fitted curve, as (chains, rows, outputs)."""
     return np.array([mean_prediction(model, chain, inputs) for chain in draws])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 from priorscope._settings import RESIDUALS
 
 BELOW_ZERO = "share below zero"
@@ -36,7 +36,7 @@ class Statistic:
         return self.p_value < SIGNIFICANCE
 
 
-def statistics(model: Model, observed: Floats, replicates: Floats) -> list[Statistic]:
+def statistics(model: Predictor, observed: Floats, replicates: Floats) -> list[Statistic]:
     """The figures of one output, which is (rows,) and (rows, draws).
 
     Heavy tails are there to absorb wild values, so they are judged by figures that ignore those.

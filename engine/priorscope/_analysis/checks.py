@@ -11,7 +11,7 @@ from priorscope._analysis.scoring import pareto_limit, smoothed_log_weights
 from priorscope._arrays import Floats, Ints
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset, Rows
-from priorscope._models import Forecast, Model
+from priorscope._posterior import Forecast, Predictor
 
 _MOST_CHECKED_ROWS = 2000
 _SURELY_CHECKED = 30  # rows of each group and level, in up to half of the sample
@@ -45,7 +45,7 @@ def _ranks_within(groups: Ints) -> Ints:
     return ranks
 
 
-def replicated(model: Model, draws: Floats, chosen: slice | Ints, rng: Generator) -> Floats:
+def replicated(model: Predictor, draws: Floats, chosen: slice | Ints, rng: Generator) -> Floats:
     """New outcomes for some training rows, as (rows, outputs, draws)."""
     rows = model.data.train[chosen]
     if model.holds_function:
@@ -67,7 +67,7 @@ class HeldOut:
     fitted: Floats  # (rows, outputs): the means with no row left out
 
 
-def held_out(model: Model, draws: Floats, places: Ints) -> HeldOut:
+def held_out(model: Predictor, draws: Floats, places: Ints) -> HeldOut:
     """`draws` is (chains, draws, width). For classes, every column of the PIT is the same."""
     flat = draws.reshape(-1, draws.shape[-1])
     rng = np.random.default_rng(0)
@@ -99,7 +99,7 @@ def held_out(model: Model, draws: Floats, places: Ints) -> HeldOut:
     return HeldOut(rows, np.concatenate(means), pit, unreliable, fitted)
 
 
-def _rounding(model: Model) -> Floats:
+def _rounding(model: Predictor) -> Floats:
     """For each target with ties, the smallest gap between its values. Counts are exact."""
     outputs = model.data.train.outputs
     gaps = np.zeros(outputs.shape[1])
@@ -118,7 +118,7 @@ def _pit_of_classes(rows: Rows, probabilities: Floats, rng: Generator) -> Floats
 
 
 def _pit_of_numbers(
-    model: Model,
+    model: Predictor,
     draws: Floats,
     rows: Rows,
     forecast: Forecast,

@@ -9,33 +9,45 @@ from priorscope._analysis.arviz import array_stats
 from priorscope._analysis.chains import LogLikelihood, Parameter, Prediction, Quantity
 from priorscope._arrays import Floats
 from priorscope._data import Dataset
-from priorscope._models import Model
-from priorscope._samplers import LOG_LIKELIHOOD
+from priorscope._posterior import LOG_LIKELIHOOD, Model
 
 RHAT_LIMIT = 1.01
 FEWEST_DRAWS = 8  # for each chain, to compute anything
 FEWEST_TRUSTED_DRAWS = 128  # for each chain, to believe it
-_SUSPECTS, _BATCHES = 2, 4
+_SUSPECTS = 2
+_BATCHES = 4
+_TAILS = (0.05, 0.95)
 # In chains that mix, R-hat − 1 falls to about a quarter as the run grows fourfold.
-_STALLED_RHAT, _STALLED_FALL = 1.1, 0.5
+_STALLED_RHAT = 1.1
+_STALLED_FALL = 0.5
 FAR_APART_RHAT = 1.3  # even at that rate, the run would have to grow thirtyfold
 
 
 @dataclass(frozen=True)
 class Check:
-    """The worst rank-normalised R-hat and bulk ESS, and what the R-hat belongs to."""
+    """The worst rank-normalised R-hat, bulk ESS and tail ESS, and what the R-hat belongs to."""
 
     draws: int
     rhat: float
     ess: float
     worst: str
-    suspects: tuple[int, ...]  # the quantities with that R-hat and that ESS
+    suspects: tuple[int, ...]  # the quantities with that R-hat and those ESS
     is_stalled: bool = False  # R-hat is very high, or high and hardly falling
     has_missed_mode: bool = False  # the chains agree, but a further start settled elsewhere
+    tail_ess: float | None = None  # of the predictions, unless they have no tails to judge
+
+    @property
+    def worth(self) -> float:
+        """The lower of the two effective sample sizes."""
+        return self.ess if self.tail_ess is None else min(self.ess, self.tail_ess)
+
+    @property
+    def chains_agree(self) -> bool:
+        is_trusted = self.draws >= FEWEST_TRUSTED_DRAWS
+        return is_trusted and self.rhat <= RHAT_LIMIT and not self.has_missed_mode
 
     def passes(self, ess_target: int) -> bool:
-        enough = self.draws >= FEWEST_TRUSTED_DRAWS and self.ess >= ess_target
-        return enough and self.rhat <= RHAT_LIMIT and not self.has_missed_mode
+        return self.chains_agree and self.worth >= ess_target
 
 
 def _predictions(data: Dataset) -> list[tuple[str, Prediction]]:
@@ -81,6 +93,13 @@ def rhat_and_ess(values: Floats) -> tuple[Floats, Floats]:
     return np.select([settled, broken], [1.0, math.inf], rhat), np.where(broken, 0.0, ess)
 
 
+def _tail_ess(values: Floats) -> Floats:
+    """Each quantity's lower ESS of its 5% and 95% quantiles. Infinite if ties leave it no tails."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ess = array_stats().ess(values, method="tail", prob=_TAILS)
+    return np.where(np.isfinite(ess), ess, math.inf)
+
+
 def _slowest(values: Floats) -> list[int]:
     """A cheap guess: the quantities that stay longest on one side of their median."""
     count = values.shape[2] // _BATCHES * _BATCHES
@@ -100,16 +119,28 @@ def judge(model: Model, draws: Floats, ess_target: int, last: Check | None = Non
     """Check the draws. Given the last check, try a few suspects first: one failure settles it."""
     names, values = monitored(model, draws)
     is_stuck = (np.ptp(draws[:, :, LOG_LIKELIHOOD], axis=1) == 0).any()
+    is_prediction = np.zeros(len(values), dtype=np.bool_)
+    is_prediction[1 : len(values) - len(model.identified_variables())] = True
 
     def check(chosen: list[int]) -> Check:
         rhat, ess = rhat_and_ess(values[chosen])
-        suspects = chosen[rhat.argmax()], chosen[ess.argmin()]
-        figures = (math.inf, 0.0) if is_stuck else (float(rhat.max()), float(ess.min()))
-        is_stalled = not is_stuck and _has_stalled(values[[suspects[0]]], figures[0])
-        return Check(draws.shape[1], *figures, names[suspects[0]], suspects, is_stalled)
+        tail_ess = np.where(is_prediction[chosen], _tail_ess(values[chosen]), math.inf)
+        suspects = chosen[rhat.argmax()], chosen[ess.argmin()], chosen[tail_ess.argmin()]
+        worst = names[suspects[0]]
+        if is_stuck:
+            return Check(draws.shape[1], math.inf, 0.0, worst, suspects)
+        return Check(
+            draws=draws.shape[1],
+            rhat=float(rhat.max()),
+            ess=float(ess.min()),
+            worst=worst,
+            suspects=suspects,
+            is_stalled=_has_stalled(values[[suspects[0]]], float(rhat.max())),
+            tail_ess=float(tail_ess.min()) if tail_ess.min() < math.inf else None,
+        )
 
     if last is not None:
-        quick = check(sorted({*last.suspects, *_slowest(values)}))
+        quick = check(sorted({1, *last.suspects, *_slowest(values)}))  # 1 is a prediction
         if not quick.passes(ess_target):
             return quick
     return check(list(range(len(values))))

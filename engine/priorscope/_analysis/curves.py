@@ -8,7 +8,7 @@ from scipy.special import stdtr, stdtrit
 from priorscope._analysis.bands import Band, band, mean_prediction
 from priorscope._analysis.scoring import in_batches
 from priorscope._arrays import Floats
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 
 # Errors come from 16 batches, and a curve has many points, so two would often cry wolf.
 _NOISE_MULTIPLE, _USUAL_DOF = 3.0, 15
@@ -36,12 +36,12 @@ class Estimate:
     error: Floats  # its Monte Carlo standard error
 
 
-def estimate_at(model: Model, draws: Floats, inputs: Floats, agree: bool = True) -> Estimate:
+def estimate_at(model: Predictor, draws: Floats, inputs: Floats, agree: bool = True) -> Estimate:
     means = np.array([mean_prediction(model, batch, inputs) for batch in in_batches(draws, agree)])
     return Estimate(means.mean(axis=0), means.std(axis=0) / np.sqrt(max(len(means) - 1, 1)))
 
 
-def curve_of(model: Model, draws: Floats, inputs: Floats, agree: bool = True) -> Curve:
+def curve_of(model: Predictor, draws: Floats, inputs: Floats, agree: bool = True) -> Curve:
     summary = band(model, in_batches(draws, agree).reshape(-1, draws.shape[-1]), inputs, 0.95)
     return Curve(
         summary.mean, summary.lower, summary.upper, estimate_at(model, draws, inputs, agree).error

@@ -8,7 +8,7 @@ from priorscope._analysis.bands import band
 from priorscope._analysis.chains import chain_means
 from priorscope._arrays import Floats
 from priorscope._errors import two_figures
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 
 _MOST_ROWS = 200
 
@@ -32,7 +32,7 @@ class Disagreement:
         )
 
 
-def disagreement(model: Model, draws: Floats) -> Disagreement:
+def disagreement(model: Predictor, draws: Floats) -> Disagreement:
     """At the probes and evenly spaced training rows. `draws` is (chains, draws, width)."""
     data = model.data
     inputs = np.vstack([data.probes, data.train.inputs[:: -(-len(data.train) // _MOST_ROWS)]])

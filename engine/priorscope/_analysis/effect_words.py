@@ -11,7 +11,7 @@ from priorscope._analysis.steps import Steps
 from priorscope._analysis.wording import with_interval
 from priorscope._arrays import Floats
 from priorscope._errors import quoted
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 
 _CLEAR_TURN = 3.5  # standard deviations, on each side of a turn that was picked from many points
 _SMALLEST_TURN = 0.1  # its smaller side, against its larger
@@ -22,7 +22,7 @@ _SMALL_SHARE = 0.2  # of the whole curve's swing
 class Curve:
     """One input's effect on one output, and the ways to say it."""
 
-    model: Model
+    model: Predictor
     steps: Steps
     values: Floats  # (points, draws)
     subject: str  # the output's label

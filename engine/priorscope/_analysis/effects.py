@@ -12,7 +12,7 @@ from priorscope._analysis.signal import stands_out
 from priorscope._analysis.steps import WITNESSES, Steps, steps_of
 from priorscope._analysis.what_if import affordable_rows, differences, in_parts
 from priorscope._arrays import Flags, Floats
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 
 _VALUES_AT_ONCE = 16_000_000
 _USUAL_VALUES = 100  # kept for each input, output and draw
@@ -36,7 +36,7 @@ class EffectDraws:
         return np.sqrt(np.tensordot(shares, self.curve**2, 1) + within_pairs)
 
 
-def effect_draws(model: Model, draws: Floats, names: Sequence[str]) -> Iterator[EffectDraws]:
+def effect_draws(model: Predictor, draws: Floats, names: Sequence[str]) -> Iterator[EffectDraws]:
     """The effect of each named input. Asking for many at once shares work between them."""
     values_for_an_input = _USUAL_VALUES * len(model.data.output_names) * len(draws)
     at_once = max(_VALUES_AT_ONCE // values_for_an_input, 1)
@@ -45,7 +45,7 @@ def effect_draws(model: Model, draws: Floats, names: Sequence[str]) -> Iterator[
         yield from _walked(model, draws, all_steps[start : start + at_once])
 
 
-def _walked(model: Model, draws: Floats, all_steps: list[Steps]) -> Iterator[EffectDraws]:
+def _walked(model: Predictor, draws: Floats, all_steps: list[Steps]) -> Iterator[EffectDraws]:
     most = affordable_rows(model)
     all_sizes = [steps.sample_sizes(most) for steps in all_steps]
     all_parts: list[list[tuple[Floats, Floats, Floats]]] = [[] for _ in all_steps]
@@ -79,7 +79,9 @@ class Effect:
     partner: str | None  # an input that goes closely with this one
 
     @classmethod
-    def of(cls, model: Model, found: EffectDraws, partner: str | None, level: float) -> "Effect":
+    def of(
+        cls, model: Predictor, found: EffectDraws, partner: str | None, level: float
+    ) -> "Effect":
         steps = found.steps
         verdicts = []
         sentences = []
@@ -97,7 +99,7 @@ class Effect:
 
 
 def effects_in(
-    model: Model, draws: Floats, names: Sequence[str], level: float
+    model: Predictor, draws: Floats, names: Sequence[str], level: float
 ) -> dict[str, Effect]:
     """The effect of each named input, with bands that hold this much probability."""
     partners = close_partners(model.data, names)

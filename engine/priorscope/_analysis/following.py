@@ -12,7 +12,7 @@ from priorscope._analysis.wording import chance, with_interval
 from priorscope._arrays import Floats
 from priorscope._data import Dataset, Scenario, scenarios_in
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 from priorscope._settings import PlotSettings
 
 
@@ -34,7 +34,7 @@ class InScenarios:
     def is_difference(self) -> bool:
         return len(self.scenarios) > 1
 
-    def values(self, model: Model, draws: Floats) -> Floats:
+    def values(self, model: Predictor, draws: Floats) -> Floats:
         """The quantity in each draw, as (outputs, draws)."""
         is_whole = all(scenario.is_given.all() for scenario in self.scenarios)
         most = 1 if is_whole else affordable_rows(model)
@@ -70,7 +70,7 @@ class EffectSize:
         low, high = self.ends
         return np.asarray(curve[high] - curve[low])
 
-    def values(self, model: Model, draws: Floats) -> Floats:
+    def values(self, model: Predictor, draws: Floats) -> Floats:
         return self.along(next(effect_draws(model, draws, [self.name])).curve)
 
 
@@ -99,7 +99,7 @@ class Answer:
     positive: Floats  # for each output, the probability that it is above zero
 
     @classmethod
-    def of(cls, model: Model, draws: Floats, followed: Followed, level: float) -> "Answer":
+    def of(cls, model: Predictor, draws: Floats, followed: Followed, level: float) -> "Answer":
         values = followed.values(model, draws)
         summary = summarise(values[None], level, model.has_mean)
         return cls(followed, summary, (values > 0).mean(axis=1))

@@ -12,11 +12,12 @@ from priorscope._analysis.convergence import (
 )
 from priorscope._arrays import Floats
 from priorscope._hierarchy import Kind, Variable
-from priorscope._models import Model
+from priorscope._posterior import Model
 
 _KINDS = (Kind.RELEVANCE, Kind.NOISE, Kind.DISPERSION, Kind.DOF, Kind.WIDTH, Kind.MEAN)
 _LEAST_ESS = 100  # which fixes a median to an eighth of a standard deviation
 _NOT_JUDGED: dict[str, Any] = {"rhat": None, "ess": None, "reliable": None}
+_OPTIMISED = {"lower": None, "upper": None}
 _RELIABILITY = {True: "yes", False: "no", None: "not judged yet"}
 
 
@@ -30,15 +31,21 @@ def hyperparameter_records(
 ) -> list[dict[str, Any]]:
     """Each hyperparameter's median and interval, and whether its own chains have mixed.
 
-    The median is given because heavy tails can leave no mean.
+    The median is given because heavy tails can leave no mean. One that was optimised has only its
+    value.
     """
     probabilities = [0.5, (1 - level) / 2, (1 + level) / 2]
-    is_judged = with_mixing and draws.shape[1] >= FEWEST_DRAWS
+    is_optimised = model.settings.method.searches
+    is_judged = (
+        with_mixing and not is_optimised and len(draws) > 1 and draws.shape[1] >= FEWEST_DRAWS
+    )
     records = []
     for variable in hyperparameters_of(model):
         quantiles = np.quantile(variable.values(draws), probabilities, method="inverted_cdf")
-        record = {"kind": str(variable.kind), "label": variable.label}
+        record: dict[str, Any] = {"kind": str(variable.kind), "label": variable.label}
         record |= zip(("median", "lower", "upper"), quantiles.tolist(), strict=True)
+        if is_optimised:
+            record |= _OPTIMISED
         records.append(record | (_mixing(variable.traced(draws)) if is_judged else _NOT_JUDGED))
     return records
 
@@ -63,5 +70,5 @@ def hyperparameter_row(record: dict[str, Any]) -> dict[str, Any]:
         "To": record["upper"],
         "R-hat": None if record["rhat"] is None else f"{record['rhat']:.3f}",
         "ESS": None if record["ess"] is None else float(round(record["ess"])),
-        "Reliable": _RELIABILITY[record["reliable"]],
+        "Reliable": "optimised" if record["lower"] is None else _RELIABILITY[record["reliable"]],
     }

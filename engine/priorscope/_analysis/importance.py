@@ -19,13 +19,13 @@ from priorscope._analysis.wording import named, with_interval
 from priorscope._arrays import Flags, Floats
 from priorscope._data import Dataset
 from priorscope._errors import quoted
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 
 _HALF_STEP = 0.005  # standard deviations, over which a slope is taken
 _SURE_OF_ORDER = 0.975
 
 
-def _slope_sizes(model: Model, draws: Floats, names: Sequence[str]) -> Floats:
+def _slope_sizes(model: Predictor, draws: Floats, names: Sequence[str]) -> Floats:
     """The root mean square slope along each input, per sd, as (inputs, outputs, draws)."""
     inputs = model.data.usual_inputs
     all_places = [model.data.coding.places(name) for name in names]
@@ -53,7 +53,7 @@ class Importance:
 
     @classmethod
     def of(
-        cls, model: Model, draws: Floats, effects: Mapping[str, Effect], level: float
+        cls, model: Predictor, draws: Floats, effects: Mapping[str, Effect], level: float
     ) -> "Importance":
         """`effects` are those of all the user's input columns, in these draws."""
         sizes = {name: effect.spread for name, effect in effects.items()}

@@ -21,7 +21,7 @@ from priorscope._analysis.prior_checks import Flag, near_certain_prior, prior_fl
 from priorscope._analysis.wording import figure, hedged
 from priorscope._arrays import Floats
 from priorscope._data import Dataset
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 from priorscope._settings import RESIDUALS
 
 COVERAGE_LEVELS = (0.5, 0.8, 0.95)
@@ -59,7 +59,7 @@ class Checks:
     flags: list[Flag]
 
     @classmethod
-    def of(cls, model: Model, draws: Floats) -> "Checks":
+    def of(cls, model: Predictor, draws: Floats) -> "Checks":
         """`draws` is (chains, draws, width)."""
         data = model.data
         places = checked_rows(data)
@@ -126,7 +126,7 @@ class Checks:
 
 
 def _impossible_values(
-    model: Model, output: int, figures: list[Statistic], rows: int
+    model: Predictor, output: int, figures: list[Statistic], rows: int
 ) -> Iterator[Flag]:
     lowest = model.data.train.outputs[:, output].min()
     negatives = next((figure for figure in figures if figure.name == BELOW_ZERO), None)
@@ -146,11 +146,11 @@ def _impossible_values(
         yield Flag("below-zero", sentence, remedy)
 
 
-def _significance(model: Model) -> float:
+def _significance(model: Predictor) -> float:
     return SIGNIFICANCE / len(model.data.distinct_outputs)
 
 
-def _missed_pattern(model: Model, output: int, along: Along, errors: Floats) -> Flag:
+def _missed_pattern(model: Predictor, output: int, along: Along, errors: Floats) -> Flag:
     means = along.means(errors)
     worst = max(along.extremes(errors), key=lambda chosen: abs(means[chosen]))
     remedy = "Try more hidden units." if model.settings.uses("hidden") else "Try a wider prior."
@@ -164,7 +164,7 @@ def _missed_pattern(model: Model, output: int, along: Along, errors: Floats) -> 
     )
 
 
-def _uneven_noise(model: Model, output: int, along: Along, depths: Floats) -> Flag:
+def _uneven_noise(model: Predictor, output: int, along: Along, depths: Floats) -> Flag:
     residual = RESIDUALS[model.settings.residual]
     remedy = ""
     if model.likelihood.has_residuals and not residual.varies:
@@ -180,7 +180,7 @@ def _uneven_noise(model: Model, output: int, along: Along, depths: Floats) -> Fl
 
 
 def _of_classes(
-    model: Model, output: int, held: HeldOut, candidates: list[Along]
+    model: Predictor, output: int, held: HeldOut, candidates: list[Along]
 ) -> Iterator[Flag]:
     chances = held.means[:, output]
     errors = held.rows.outputs[:, output] - chances
@@ -199,7 +199,7 @@ def _of_classes(
 
 
 def _of_numbers(
-    model: Model, output: int, held: HeldOut, candidates: list[Along], figures: list[Statistic]
+    model: Predictor, output: int, held: HeldOut, candidates: list[Along], figures: list[Statistic]
 ) -> Iterator[Flag]:
     data = model.data
     label = data.output_label(output)

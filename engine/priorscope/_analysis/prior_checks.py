@@ -9,7 +9,7 @@ from priorscope._analysis.check_figures import Statistic, first_missed
 from priorscope._analysis.wording import figure
 from priorscope._arrays import Floats
 from priorscope._data import Rows
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 
 _WIDEST_PRIOR = 10  # times the data's range
 _NEAR_CERTAIN = 0.99
@@ -23,7 +23,7 @@ class Flag(NamedTuple):
     remedy: str = ""
 
 
-def near_certain_prior(model: Model, draws: Floats, rows: Rows) -> Iterator[Flag]:
+def near_certain_prior(model: Predictor, draws: Floats, rows: Rows) -> Iterator[Flag]:
     """A prior on classes is too wide if it is mostly sure of them before it sees any data."""
     if rows.outputs.mean(axis=0).max() > _NEAR_CERTAIN:
         return
@@ -39,7 +39,7 @@ def near_certain_prior(model: Model, draws: Floats, rows: Rows) -> Iterator[Flag
 
 
 def prior_flags(
-    model: Model, output: int, observed: Floats, replicates: Floats, figures: list[Statistic]
+    model: Predictor, output: int, observed: Floats, replicates: Floats, figures: list[Statistic]
 ) -> Iterator[Flag]:
     """For one output, whose real and replicated values are (rows,) and (rows, draws)."""
     label = model.data.output_label(output)
@@ -54,7 +54,7 @@ def prior_flags(
         )
 
 
-def _lopsided_classes(model: Model, output: int, share: Statistic) -> Iterator[Flag]:
+def _lopsided_classes(model: Predictor, output: int, share: Statistic) -> Iterator[Flag]:
     limit = _NEAR_CERTAIN - 0.5
     lopsided = np.mean(np.abs(share.replicated - 0.5) > limit)
     if lopsided > 0.5 and abs(share.observed - 0.5) <= limit:
@@ -65,7 +65,9 @@ def _lopsided_classes(model: Model, output: int, share: Statistic) -> Iterator[F
         )
 
 
-def _wide_range(model: Model, label: str, observed: Floats, replicates: Floats) -> Iterator[Flag]:
+def _wide_range(
+    model: Predictor, label: str, observed: Floats, replicates: Floats
+) -> Iterator[Flag]:
     is_log = model.settings.transform == "log"
     ends = np.quantile(replicates, [0.025, 0.975])
     expected = np.ptp(np.log(ends) if is_log else ends)

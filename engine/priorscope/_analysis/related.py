@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from priorscope._arrays import Floats, Ints
+from priorscope._blas import single_threaded_blas
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._compiled import single_threaded_blas
 from priorscope._data import Dataset, Scale
 
 _MOST_RELATED = 16

@@ -11,11 +11,12 @@ from priorscope._analysis.arviz import array_stats
 from priorscope._arrays import Flags, Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset, Rows
-from priorscope._models import Forecast, Model
-from priorscope._registry import UTILITIES
+from priorscope._likelihoods import UTILITIES
+from priorscope._posterior import Forecast, Predictor
 
 _REPLICATES = 48
 _BATCHES_PER_CHAIN = 4
+_BATCHES_OF_ONE_STREAM = 16
 _VALUES_AT_ONCE = 3_000_000
 _FEWEST_FOR_SMOOTHING = 25
 # If no draw's density is further than this from any other's, in logs, weighting changes nothing.
@@ -44,8 +45,9 @@ def in_batches(draws: Floats, agree: bool) -> Floats:
     Unless the chains agree they stay whole, since the parts of a stuck chain agree with each other.
     """
     chains, count, width = draws.shape
-    each = min(_BATCHES_PER_CHAIN, count) if agree else 1
-    return draws[:, count % each :].reshape(chains * each, count // each, width)
+    wanted = _BATCHES_PER_CHAIN if chains > 1 else _BATCHES_OF_ONE_STREAM
+    batches = min(wanted, count) if agree else 1
+    return draws[:, count % batches :].reshape(chains * batches, count // batches, width)
 
 
 def pareto_limit(draws: int) -> float:
@@ -53,14 +55,14 @@ def pareto_limit(draws: int) -> float:
     return min(0.7, 1 - 1 / float(np.log10(max(draws, 11))))
 
 
-def score_new_rows(model: Model, draws: Floats, rows: Rows, agree: bool = True) -> Scores:
+def score_new_rows(model: Predictor, draws: Floats, rows: Rows, agree: bool = True) -> Scores:
     """By the posterior predictive distribution. `draws` is (chains, draws, width)."""
     return _score(
         model.data, draws, agree, rows, lambda flat, part: model.forecast(flat, rows[part]), 0
     )
 
 
-def score_leaving_one_out(model: Model, draws: Floats, agree: bool = True) -> Scores:
+def score_leaving_one_out(model: Predictor, draws: Floats, agree: bool = True) -> Scores:
     """By Pareto-smoothed importance sampling."""
     data = model.data
     return _score(

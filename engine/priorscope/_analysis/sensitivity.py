@@ -20,7 +20,7 @@ from priorscope._analysis.scoring import in_batches, pareto_limit, smoothed_log_
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
-from priorscope._models import Model
+from priorscope._posterior import Model
 
 POWERS = (0.8, 1.25)  # of the prior, at which means are given
 NOTABLE_SHIFT = 0.3  # standard deviations for each doubling: about the authors' distance of 0.05

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints, distinct_rows
+from priorscope._blas import single_threaded_blas
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._compiled import single_threaded_blas
-from priorscope._models import FirstLayer, Model
+from priorscope._functions.network import FirstLayer
+from priorscope._posterior import Predictor
 
 _PARTS = 16
 _VALUES_AT_ONCE = 4_000_000
@@ -28,22 +29,22 @@ class Change(NamedTuple):
     after: Floats
 
 
-def _work_for_a_row(model: Model) -> int:
-    return len(model.data.coding.columns) * model.draw_size
+def _work_for_a_row(model: Predictor) -> int:
+    return len(model.data.coding.columns) * model.blocks.size
 
 
-def affordable_rows(model: Model) -> int:
+def affordable_rows(model: Predictor) -> int:
     """How many rows can be predicted twice each, for every input and every draw."""
     by_work = int(np.clip(4 * _WORK / (_DRAWS[0] * _work_for_a_row(model)), *_ROWS))
     return min(by_work, model.most_joint_rows // 2)
 
 
-def draws_for_effects(model: Model) -> int:
+def draws_for_effects(model: Predictor) -> int:
     rows = min(len(model.data.usual_inputs), affordable_rows(model))
     return min(int(np.clip(_WORK / (rows * _work_for_a_row(model)), *_DRAWS)), model.most_draws)
 
 
-def in_parts(model: Model, draws: Floats) -> Iterator[Floats]:
+def in_parts(model: Predictor, draws: Floats) -> Iterator[Floats]:
     """Cut the draws into parts. If each samples other rows, a band includes that error."""
     values = 2 * affordable_rows(model) * len(model.data.output_names) * len(draws)
     count = min(max(_PARTS, values // _VALUES_AT_ONCE), len(draws))
@@ -52,13 +53,13 @@ def in_parts(model: Model, draws: Floats) -> Iterator[Floats]:
         yield part
 
 
-def sampled_rows(model: Model, most: int, rng: Generator) -> Ints:
+def sampled_rows(model: Predictor, most: int, rng: Generator) -> Ints:
     """The places of all the training rows, or of a random `most` of them."""
     count = len(model.data.usual_inputs)
     return np.arange(count) if count <= most else rng.choice(count, most, replace=False)
 
 
-def on_one_curve(model: Model, draws: Floats, copies: Sequence[Floats]) -> Floats:
+def on_one_curve(model: Predictor, draws: Floats, copies: Sequence[Floats]) -> Floats:
     """Predictions as (copies, rows, outputs, draws), which may be subtracted from each other."""
     inputs = np.concatenate(copies)
     if model.most_joint_rows < _ROWS[1]:
@@ -70,7 +71,7 @@ def on_one_curve(model: Model, draws: Floats, copies: Sequence[Floats]) -> Float
     return predictions.reshape(len(copies), -1, *predictions.shape[1:])
 
 
-def differences(model: Model, draws: Floats, changes: Sequence[Change]) -> Iterator[Floats]:
+def differences(model: Predictor, draws: Floats, changes: Sequence[Change]) -> Iterator[Floats]:
     """For each change, the predictions after it less those before, as (rows, outputs, draws)."""
     inputs = model.data.usual_inputs
     layer = model.first_layer(draws) if inputs.shape[1] > _FEW_INPUTS else None

@@ -1,6 +1,5 @@
 """Fitting, comparing and their results: all that is public."""
 
-from priorscope._analysis import Evidence
 from priorscope._api.answers import Answers
 from priorscope._api.checks import Checks
 from priorscope._api.comparison import Comparison
@@ -12,3 +11,4 @@ from priorscope._api.result import Result
 from priorscope._api.several_runs import report
 from priorscope._api.studies import Study, compare, reproduce, start_comparison, start_reproduction
 from priorscope._data import NewRows
+from priorscope._inference import Evidence

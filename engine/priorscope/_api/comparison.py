@@ -12,6 +12,7 @@ from priorscope._api.answers import band_table
 from priorscope._api.frames import TableLike, along, as_lists, as_records, by_output, rows_for, warn
 from priorscope._api.reports import Report
 from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._inference import model_notes
 from priorscope._likelihoods import require_utility
 from priorscope._plots import (
     Table,
@@ -21,7 +22,6 @@ from priorscope._plots import (
     sweep_charts,
     with_note,
 )
-from priorscope._runs import model_notes
 from priorscope._scripts import Script
 from priorscope._settings import AVERAGE, LEVEL, LOG_DENSITY, SWEPT
 from priorscope._studies import Assessment, Assessments, BatchResults, error_of_sum, verdict

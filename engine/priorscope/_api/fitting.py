@@ -18,6 +18,7 @@ from priorscope._data import (
     open_source,
     prepare,
 )
+from priorscope._inference import MarkovChains
 from priorscope._runs import RunHandle, start_run
 from priorscope._settings import (
     FIT_OPTIONS,
@@ -54,7 +55,8 @@ def recipe(
     for name in "prior", "preset":
         if name in named and named[name] is None:
             del named[name]
-    wants_default = named.keys().isdisjoint(_CHOOSING_A_PRIOR)
+    method = ModelSettings(inference=named.get("inference")).method
+    wants_default = method.uses_prior and named.keys().isdisjoint(_CHOOSING_A_PRIOR)
     given = with_preset({"prior": DEFAULT_PRIOR} | named if wants_default else named)
     model = ModelSettings.picked_from(given)
     sampler = SamplerSettings.picked_from(given)
@@ -153,9 +155,10 @@ def fit(data: TableLike, *, executor: Executor | None = None, **options: Any) ->
             The run then has no time limit, and lasts `max_iterations` or a length to suit its size.
         **options: Any of those below.
     """
-    if executor:
-        return Result(sample_separately(*recipe(data, options), executor))
-    return sampled(*recipe(data, options))
+    dataset, model, sampler = recipe(data, options)
+    if executor and model.method is MarkovChains:  # the other methods have nothing to share out
+        return Result(sample_separately(dataset, model, sampler, executor))
+    return sampled(dataset, model, sampler)
 
 
 def sampled(data: Dataset, model: ModelSettings, sampler: SamplerSettings) -> Result:

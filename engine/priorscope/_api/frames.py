@@ -52,6 +52,7 @@ def along(data: Dataset, name: str, x: Floats) -> "pd.Index[Any]":
 def as_lists(table: pd.DataFrame) -> dict[str, Any]:
     """A table of `by_output` as JSON has it: {class or target: {statistic: [...]}}."""
     names = table.columns.get_level_values(0).unique()
+    table = table.astype(object).where(table.notna(), None)  # as for a point estimate's band
     return {name: table.loc[:, [name]].droplevel(0, axis=1).to_dict("list") for name in names}
 
 

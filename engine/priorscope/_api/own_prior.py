@@ -14,6 +14,7 @@ import numpy as np
 
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._priors import (
+    PRIORS,
     WEIGHT_SLOTS,
     OwnDistributions,
     OwnFunction,
@@ -21,7 +22,7 @@ from priorscope._priors import (
     compiled,
     tabulated,
 )
-from priorscope._registry import OWN_NAME, PRIORS
+from priorscope._settings import OWN_NAME
 
 _LONGEST_DESCRIPTION = 300
 

@@ -13,7 +13,6 @@ from priorscope._analysis import (
     Answer,
     Band,
     Effect,
-    Evidence,
     InScenarios,
     effects_in,
     followed_in,
@@ -25,6 +24,7 @@ from priorscope._api.frames import along, by_output, warn
 from priorscope._api.progress import wait_for
 from priorscope._data import Dataset, Scenario, read_scenarios, scenarios_in
 from priorscope._errors import PriorscopeError, unknown
+from priorscope._inference import Evidence, Snapshot, prediction_notes
 from priorscope._plots import (
     Fit,
     effect_sample,
@@ -32,7 +32,7 @@ from priorscope._plots import (
     remembered,
     sensitivities_of,
 )
-from priorscope._runs import Snapshot, prediction_notes, start_run
+from priorscope._runs import start_run
 from priorscope._settings import LEVEL, EvidenceSettings, PlotSettings
 from priorscope._studies import Batch, doubts_about, evidence_from, evidence_jobs
 from priorscope._tables import as_frame
@@ -74,7 +74,7 @@ class Questions:
     def _fit(self, with_prior: bool = False) -> Fit:
         run = self._drawn
         fit = Fit.of(run.model.settings).showing(run)
-        if not with_prior:
+        if not (with_prior and fit.is_posterior):
             return fit
         alone = replace(run.model.settings, data_weight=0)
         return replace(fit, prior=fit.showing(start_run(run.model.data, alone, run.sampler).wait()))

@@ -17,7 +17,9 @@ from priorscope._api.reports import Report
 from priorscope._api.run_reports import needs_priors, of_runs, plot_context, report_on
 from priorscope._data import NewRows
 from priorscope._files import require_no_input, write_atomically
+from priorscope._inference import Snapshot, curve_meaning, describe, prediction_notes
 from priorscope._plots import (
+    VIEWS,
     Chart,
     Fit,
     PlotContext,
@@ -27,8 +29,6 @@ from priorscope._plots import (
     view_findings,
     view_parts,
 )
-from priorscope._registry import VIEWS
-from priorscope._runs import Snapshot, curve_meaning, describe, prediction_notes
 from priorscope._settings import (
     LEVEL,
     PLOT_OPTIONS,
@@ -61,7 +61,10 @@ class Result(Questions):
 
     @property
     def converged(self) -> bool:
-        """Whether R-hat ≤ 1.01, the ESS target is met, and further starts found no other mode."""
+        """Whether R-hat ≤ 1.01, both ESS meet the target, and further starts found no other mode.
+
+        For a method without chains, it is whether the search settled.
+        """
         return self._snapshot.converged
 
     @property
@@ -75,6 +78,11 @@ class Result(Questions):
         return describe(self._snapshot)
 
     @property
+    def inference(self) -> str:
+        """The method of inference, such as "mcmc"."""
+        return self._snapshot.model.settings.method_name
+
+    @property
     def progress(self) -> float:
         """From 0 to 1, by the stopping criterion that is farthest from being met."""
         return self._snapshot.progress
@@ -86,13 +94,21 @@ class Result(Questions):
 
     @property
     def rhat(self) -> float | None:
-        """The highest R-hat of the predictions and the log-likelihood; None before any check."""
+        """The highest R-hat of the predictions and the log-likelihood.
+
+        It is None before any check, and for a method without chains.
+        """
         return self._snapshot.check.rhat if self._snapshot.check else None
 
     @property
     def ess(self) -> float | None:
-        """Their lowest bulk effective sample size; None before any check."""
+        """Their lowest bulk effective sample size, or likewise None."""
         return self._snapshot.check.ess if self._snapshot.check else None
+
+    @property
+    def tail_ess(self) -> float | None:
+        """The predictions' lowest tail effective sample size, on which the bands rest, or None."""
+        return self._snapshot.check.tail_ess if self._snapshot.check else None
 
     @property
     def stalled(self) -> bool:
@@ -155,7 +171,8 @@ class Result(Questions):
         """The posterior mean and equal-tailed band at each row.
 
         Columns of the result are (class or target, statistic), with statistics mean, lower and
-        upper. For counts and logarithmic targets, "mean" holds the median of the draws. Each note
+        upper. For counts and logarithmic targets, "mean" holds the median of the draws. Maximum
+        likelihood has no band for its curve, so lower and upper are NaN. Each note
         on them is a PriorscopeWarning, and is also in its `attrs["notes"]`.
 
         Args:
@@ -203,7 +220,8 @@ class Result(Questions):
         """The median, band, R-hat and ESS of each sampled width, relevance, σ and ν.
 
         It is indexed by kind and label. `converged` does not cover these, so each has a verdict of
-        its own in the column `reliable`: R-hat ≤ 1.01 and an ESS of at least 100.
+        its own in the column `reliable`: R-hat ≤ 1.01 and an ESS of at least 100. One that was
+        optimised has only a value, under `median`.
 
         Args:
             level: The probability inside the band.
@@ -302,15 +320,17 @@ class Result(Questions):
             "rows_dropped": self.rows_dropped,
             "rows_held_out": len(data.test),
             "converged": self.converged,
-            "approximate": bool(run.model.caution),
+            "inference": self.inference,
+            "approximate": run.method.is_approximate,
             "message": self.message,
             "curve": curve_meaning(run.model),
             "rhat": self.rhat if self.rhat != math.inf else None,
             "ess": self.ess,
+            "tail_ess": self.tail_ess,
             "stalled": self.stalled,
             "disagreement": self.disagreement,
             "cpu_seconds": self.cpu_seconds,
-            "integration_error": run.integration_error,
+            "integration_error": run.standing.integration_error,
             "hyperparameters": hyperparameter_records(run.model, run.draws, level),
             "predictions": {} if predictions is None else as_lists(predictions),
             "level": about.get("level", level),
@@ -338,6 +358,8 @@ class Result(Questions):
         if not self._snapshot.has_draws:
             return None
         view = "effects" if len(self._dataset.coding.sources) > 1 else "fit"
+        if self._snapshot.method.is_point_estimate:
+            view = "fit"
         charts = view_findings(
             [view], [self._fit()], PlotContext(self._dataset, PlotSettings())
         ).charts

@@ -7,9 +7,8 @@ from functools import partial
 from priorscope._api.reports import Report
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._plots import Fit, PlotContext, report_findings
-from priorscope._registry import VIEWS
-from priorscope._runs import Snapshot
+from priorscope._inference import Snapshot
+from priorscope._plots import VIEWS, Fit, PlotContext, report_findings
 from priorscope._scripts import report_script
 from priorscope._settings import Choice, PlotSettings
 from priorscope._storage import DATA_VIEW, rows_in_use

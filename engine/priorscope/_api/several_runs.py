@@ -10,16 +10,13 @@ from priorscope._api.reports import Report
 from priorscope._api.result import Result
 from priorscope._api.run_reports import needs_priors, of_runs, plot_context, report_on
 from priorscope._api.studies import Results, named_runs
-from priorscope._colours import GREY
 from priorscope._data import Dataset
-from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._models import improving_fits
-from priorscope._plots import MAXIMUM_LIKELIHOOD, Fit
-from priorscope._runs import Snapshot, last_of
+from priorscope._errors import PriorscopeError, quoted
+from priorscope._inference import Snapshot
+from priorscope._plots import Fit
 from priorscope._settings import (
     FIT_OPTIONS,
     PLOT_OPTIONS,
-    ModelSettings,
     PlotSettings,
     by_field_name,
     documenting,
@@ -27,18 +24,6 @@ from priorscope._settings import (
 from priorscope._studies import graded_colours
 
 _DATA_OPTIONS = {heading: FIT_OPTIONS[heading] for heading in ("Data", "Reading a file")}
-_NETWORK = ("hidden", "activation")
-
-
-def _estimate(data: Dataset, network: Mapping[str, Any]) -> Fit:
-    if not isinstance(network, Mapping):
-        raise PriorscopeError('maximum_likelihood must be a dict, such as {"hidden": 2}.')
-    for name in network:
-        if name not in _NETWORK:
-            raise unknown("setting of maximum_likelihood", name, _NETWORK)
-    settings = ModelSettings.picked_from(network)
-    best = last_of(improving_fits(data, settings.hidden, settings.activation), visitor=None)
-    return Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY, estimate=best)
 
 
 def _fits(runs: Mapping[str, Snapshot], priors: Mapping[str, Snapshot], data: Dataset) -> list[Fit]:
@@ -77,7 +62,6 @@ def report(
     *views: str,
     data: TableLike | Result | None = None,
     before_the_data: Mapping[str, Result] | None = None,
-    maximum_likelihood: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> Report:
     """As `Result.report`, with several runs in each figure. Exported scripts call it.
@@ -89,7 +73,6 @@ def report(
             for its data. By default, the first result's.
         before_the_data: The results' own models with `data_weight=0`, by name, for the views that
             show a prior. By default they are sampled here.
-        maximum_likelihood: Add that fit, for a network such as {"hidden": 2, "activation": "tanh"}.
         **options: Any of those below.
     """
     runs = named_runs(results)
@@ -111,7 +94,4 @@ def report(
         for name, run in runs.items():
             if prior := Result(run)._fit(with_prior=True).before_the_data.snapshot:
                 priors[name] = prior
-    fits = _fits(runs, priors, dataset)
-    if maximum_likelihood is not None:
-        fits.insert(0, _estimate(dataset, maximum_likelihood))
-    return report_on(fits, context, views)
+    return report_on(_fits(runs, priors, dataset), context, views)

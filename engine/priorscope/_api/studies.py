@@ -14,10 +14,9 @@ from priorscope._api.reports import Report
 from priorscope._api.result import Result
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, unknown
-from priorscope._models import refusal
-from priorscope._papers import Effort
-from priorscope._registry import PRIORS, REPRODUCTIONS
-from priorscope._runs import Snapshot
+from priorscope._inference import Snapshot, refusal
+from priorscope._papers import REPRODUCTIONS, Effort
+from priorscope._priors import PRIORS
 from priorscope._scripts import Script, comparison_script, grid_script, reproduction_script
 from priorscope._settings import (
     COMPARE_OPTIONS,

@@ -1,6 +1,5 @@
 """Compiling and caching kernels, and the arithmetic that they share."""
 
-from priorscope._blas import single_threaded_blas
 from priorscope._compiled.cache import cache_root, completion_mark, source_digest
 from priorscope._compiled.elementary import LOWEST_EXPONENT, exp, exp_as_fraction, log
 from priorscope._compiled.indirect import Indirect, call_at, indirect, indirect_method
@@ -33,7 +32,6 @@ from priorscope._compiled.linalg import (
     cholesky,
     clear,
     copy,
-    dot,
     gram,
     gram_schmidt,
     log_diagonal,

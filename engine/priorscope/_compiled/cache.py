@@ -20,12 +20,12 @@ from numba.core.registry import cpu_target
 # The packages that hold kernels, or constants that kernels use.
 KERNEL_PACKAGES = (
     "_compiled",
-    "_network",
+    "_functions",
     "_hierarchy",
     "_likelihoods",
     "_priors",
-    "_samplers",
-    "_models",
+    "_posterior",
+    "_inference",
 )
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from priorscope._data import generators
 from priorscope._data.source import Source, Truth
 from priorscope._errors import PriorscopeError, listing, quoted
-from priorscope._registry import CATALOG
+from priorscope._registry import Registry, listed_in
 from priorscope._settings import DataSettings
 from priorscope._tables import Reading, read_table
 
@@ -163,3 +163,6 @@ def open_source(settings: DataSettings) -> Source:
 def is_public(settings: DataSettings) -> bool:
     """Whether runs on these data may be shared among visitors: bundled, and not edited."""
     return settings.source in CATALOG and not settings.is_edited
+
+
+CATALOG: Registry[Bundled] = listed_in("_data", "datasets")

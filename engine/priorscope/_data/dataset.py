@@ -4,23 +4,20 @@ import hashlib
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from priorscope._arrays import Flags, Floats, Ints, distinct_rows
+from priorscope._arrays import Flags, Floats, distinct_rows
 from priorscope._data.input_coding import InputCoding
 from priorscope._data.level_order import Orders
+from priorscope._data.rows import Rows
 from priorscope._data.scales import LogScale, Scale, stray_values
 from priorscope._data.source import Truth
+from priorscope._data.target_kind import TARGET_KINDS, TargetKind
 from priorscope._errors import TooFewRows
-from priorscope._registry import LIKELIHOODS, PRIORS
-from priorscope._settings import DataSettings, ModelSettings
+from priorscope._settings import PRIOR_CARDS, DataSettings, ModelSettings
 from priorscope._tables import Conventions
-
-if TYPE_CHECKING:
-    from priorscope._likelihoods.base import Likelihood
 
 _PROBES = 12
 _DAYS_WITHOUT_CLOCK = 20
@@ -28,28 +25,6 @@ _DAYS_WITHOUT_CLOCK = 20
 
 # That of points spread evenly from 0 to 10, so that the prior stays put while points are added.
 _CANVAS_SCALE = Scale(np.array([5.0]), np.array([10 / 12**0.5]))
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    inputs: Floats  # (rows, r)
-    outputs: Floats  # (rows, outputs): the targets, or an indicator for each class
-    groups: Ints  # which noise parameters apply
-    numbers: Ints  # each row's place in its table, from 1
-    clusters: Ints  # rows with the same value stay in the same fold
-
-    def __len__(self) -> int:
-        return len(self.inputs)
-
-    def __getitem__(self, chosen: Flags | Ints | slice) -> "Rows":
-        return Rows(*(column[chosen] for column in vars(self).values()))
-
-    def merged(self) -> tuple[Floats, Floats]:
-        """One row for each distinct input, in sorted order, with its outputs summed."""
-        distinct, place = distinct_rows(self.inputs)
-        sums = np.zeros((len(distinct), self.outputs.shape[1]))
-        np.add.at(sums, place, self.outputs)
-        return distinct, sums
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,8 +82,8 @@ class Dataset:
             raise TooFewRows("It needs at least 2 points that differ. Add points.")
 
     @property
-    def likelihood(self) -> "type[Likelihood]":
-        return LIKELIHOODS[self.task]
+    def likelihood(self) -> type[TargetKind]:
+        return TARGET_KINDS[self.task]
 
     def summarised(self) -> "Dataset":
         """Itself, with the figures that visit every row worked out, so that nobody waits later."""
@@ -162,7 +137,7 @@ class Dataset:
 
     def target_scale(self, model: ModelSettings) -> Scale:
         """From the targets' units to those in which this model fits them."""
-        ignores_wild_values = PRIORS[model.prior].ignores_wild_values
+        ignores_wild_values = PRIOR_CARDS[model.prior].ignores_wild_values
         if model.transform == "none":
             return self._scale_of_targets(self.train.outputs, ignores_wild_values)
         of_logs = self._scale_of_targets(np.log(self.train.outputs), ignores_wild_values)
@@ -171,7 +146,7 @@ class Dataset:
     def input_scale_for(self, model: ModelSettings) -> Scale:
         """From the inputs' units to those in which this model's prior applies."""
         is_from_rows = self.settings.standardize and not self.is_blank
-        if is_from_rows and PRIORS[model.prior].ignores_wild_values:
+        if is_from_rows and PRIOR_CARDS[model.prior].ignores_wild_values:
             return Scale.without_wild_values(self.train.inputs)
         return self.input_scale
 

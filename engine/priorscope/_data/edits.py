@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from priorscope._data.dataset import Dataset, Rows
+from priorscope._data.dataset import Dataset
+from priorscope._data.rows import Rows
 from priorscope._errors import PriorscopeError
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from priorscope._arrays import Flags, Ints
 from priorscope._data.catalog import open_source
 from priorscope._data.cautions import input_cautions, target_cautions
-from priorscope._data.dataset import Dataset, Rows
+from priorscope._data.dataset import Dataset
 from priorscope._data.edits import edited
 from priorscope._data.gaps import complete_rows, note_lost_labels, require_variation_left
 from priorscope._data.groups import dealing_order, group_rows
@@ -27,10 +27,11 @@ from priorscope._data.roles import (
     require_calculated,
     require_sound,
 )
+from priorscope._data.rows import Rows
 from priorscope._data.source import Source
+from priorscope._data.target_kind import TARGET_KINDS
 from priorscope._data.targets import judged_task
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._registry import LIKELIHOODS
 from priorscope._settings import DataSettings
 from priorscope._tables import Dates, holds_dates, read_dates
 
@@ -57,10 +58,10 @@ def prepare(source: Source, settings: DataSettings, roles: Roles | None = None) 
     task = settings.task or judged_task(table, target, notes)
     if len(table) < len(with_gaps):
         _account_for_gaps(with_gaps[in_use], table, settings, roles, task, notes)
-    names, y = LIKELIHOODS[task].read(table, target)
-    if LIKELIHOODS[task].is_categorical:
+    names, y = TARGET_KINDS[task].read(table, target)
+    if TARGET_KINDS[task].is_categorical:
         names, y = with_ordered_classes(names, y, orders.get(target[0], ()))
-    held_out = _held_out(table, roles, settings, LIKELIHOODS[task].strata(y), notes)
+    held_out = _held_out(table, roles, settings, TARGET_KINDS[task].strata(y), notes)
     training = table[~held_out]
     constant = [name for name in roles.inputs if is_constant(training[name])]
     if constant and not settings.inputs and len(constant) < len(roles.inputs):
@@ -112,7 +113,7 @@ def _with_target_as_asked(
     table: pd.DataFrame, source: Source, settings: DataSettings, target: tuple[str, ...]
 ) -> pd.DataFrame:
     """A task that needs amounts overrules a file that calls the target's numbers nominal."""
-    needs_amounts = settings.task and not LIKELIHOODS[settings.task].is_categorical
+    needs_amounts = settings.task and not TARGET_KINDS[settings.task].is_categorical
     for name in target:
         if (needs_amounts or len(target) > 1) and name in source.reading.categories:
             numbers = pd.to_numeric(table[name], errors="coerce").astype(float)
@@ -126,7 +127,7 @@ def _require_no_slips(
 ) -> None:
     """Look before any row is dropped, since the cell at fault may be in one of them."""
     declared = source.declared_labels(settings)
-    if settings.task and LIKELIHOODS[settings.task].is_categorical:
+    if settings.task and TARGET_KINDS[settings.task].is_categorical:
         declared += roles.target
     for role, names in ("Input", roles.inputs), ("The target", roles.target):
         for name in names:
@@ -147,7 +148,7 @@ def _account_for_gaps(
     """Gaps that take a whole class or label with them are the cause of what follows."""
     for name in roles.target:
         require_variation_left(in_use, complete[name], "the target")
-        if LIKELIHOODS[task].is_categorical:
+        if TARGET_KINDS[task].is_categorical:
             note_lost_labels(in_use, complete[name], notes)
     for name in roles.inputs:
         if settings.inputs:  # otherwise a constant input is left out, with a note

@@ -1,6 +1,6 @@
 """How outcomes arise from a network's outputs. One file for each task."""
 
-from priorscope._likelihoods.base import Likelihood, Score
+from priorscope._likelihoods.base import LIKELIHOODS, Likelihood
 from priorscope._likelihoods.classification import Softmax, new_softmax
 from priorscope._likelihoods.interface import (
     adjust_quadratic,
@@ -24,7 +24,7 @@ from priorscope._likelihoods.noise_kernel import (
     update_noise,
 )
 from priorscope._likelihoods.regression import Regression
-from priorscope._likelihoods.utilities import require_utility
+from priorscope._likelihoods.utilities import UTILITIES, require_utility
 from priorscope._likelihoods.varying_kernel import (
     LARGEST_LOG_SIGMA,
     LogSigmas,

@@ -30,9 +30,10 @@ from priorscope._compiled import (
     total,
     workspace,
 )
-from priorscope._data import MOST_CLASSES, Dataset, Rows, in_order, is_text
+from priorscope._data import MOST_CLASSES, Dataset, Rows, Score, in_order, is_text
 from priorscope._errors import PriorscopeError, listing, quoted
-from priorscope._likelihoods.base import Likelihood, Score
+from priorscope._functions.network import Layout, Network, Region, forward
+from priorscope._likelihoods.base import Likelihood
 from priorscope._likelihoods.interface import (
     information_root,
     learn_quadratic,
@@ -41,7 +42,6 @@ from priorscope._likelihoods.interface import (
     root_backward,
     typical_curvature,
 )
-from priorscope._network import Layout, Network, Region, forward
 from priorscope._settings import ModelSettings
 from priorscope._tables import looks_numeric
 
@@ -61,6 +61,7 @@ class Classification(Likelihood):
         "add": "Click on a class's plot to add one case of that class.",
         "remove": "Ticks mark each class's cases. Click below one to leave it out.",
     }
+    limits = (0.0, 1.0)
     is_categorical = True
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:

@@ -11,8 +11,7 @@ from priorscope._arrays import Floats, Ints
 from priorscope._data import Dataset, LogScale, Rows, Scale
 from priorscope._hierarchy import Kind, Tree, Variable
 from priorscope._likelihoods.noise_kernel import Noise
-from priorscope._registry import PRIORS
-from priorscope._settings import RESIDUALS, ModelSettings
+from priorscope._settings import PRIOR_CARDS, RESIDUALS, ModelSettings
 
 # With no width to guide it, σ has the prior 1/σ in this range, times the target's sd.
 DEFAULT_PRIOR_RANGE = (1e-6, 1e3)
@@ -41,7 +40,7 @@ class NoiseModel:
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         residual = RESIDUALS[settings.residual]
-        self.data, widths = data, PRIORS[settings.prior].widths
+        self.data, widths = data, PRIOR_CARDS[settings.prior].widths
         self.scale = data.target_scale(settings)
         # Noise of a fixed size, besides the residuals.
         self.jitter = settings.width("jitter").width if "jitter" in widths else 0.0

@@ -112,13 +112,16 @@ class Regression(Likelihood):
     def variables(self, first_column: int) -> list[Variable]:
         return self.noise.variables(first_column)
 
-    def at_maximum(self, fitted: Floats, log_likelihood: float) -> tuple[list[float], float]:
-        spread = self.scale.spread
-        log_variance = math.log(
-            np.mean(((self.data.train.outputs - fitted) / spread) ** 2) + 1e-300
-        )
-        per_value = -0.5 * (math.log(2 * math.pi) + log_variance + 1) - np.log(spread).mean()
-        return [-log_variance, math.inf], float(fitted.size * per_value)
+    def log_precisions(self, state: Floats) -> Floats:
+        return state[:, 0]
+
+    def best_state(self, outputs: Floats, spent: Floats | float = 0.0) -> Floats:
+        squares = ((self.observed - outputs) ** 2).sum()
+        spare = max(np.sum(len(outputs) - spent * np.ones(outputs.shape[1])), 1e-12)
+        return np.array([math.log(spare) - math.log(squares + 1e-300), math.inf])
+
+    def follow(self, kernel: "Residuals") -> None:
+        follow_noise(kernel)
 
 
 class Residuals(NamedTuple):

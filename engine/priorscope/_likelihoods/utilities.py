@@ -8,6 +8,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, listing
+from priorscope._registry import Registry, listed_in
 
 
 @dataclass(frozen=True)
@@ -43,3 +44,6 @@ ABSOLUTE_ERROR = Utility("Absolute error", _absolute)
 def require_utility(name: str, data: Dataset) -> None:
     if name not in (suited := data.likelihood.utilities):
         raise PriorscopeError(f"For {data.task}, the utilities are {listing(suited)}.")
+
+
+UTILITIES: Registry[Utility] = listed_in("_likelihoods", "utilities")

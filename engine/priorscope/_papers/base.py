@@ -8,9 +8,17 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._colours import GREY, run_colour
 from priorscope._data import Dataset
-from priorscope._plots import MAXIMUM_LIKELIHOOD, Findings
-from priorscope._registry import PRIORS
-from priorscope._settings import NO_TIME_LIMIT, ModelSettings, ReproductionSettings, SamplerSettings
+from priorscope._plots import Findings
+from priorscope._priors import PRIORS
+from priorscope._registry import Registry, listed_in
+from priorscope._settings import (
+    MAXIMUM_LIKELIHOOD,
+    NO_TIME_LIMIT,
+    ModelSettings,
+    ReproductionSettings,
+    SamplerSettings,
+    maximum_likelihood_of,
+)
 from priorscope._studies import BatchResults, Job, Outcome
 
 
@@ -33,7 +41,10 @@ class Effort(ReproductionSettings):
     ) -> Job:
         """`method` is a prior, or maximum likelihood."""
         if method == MAXIMUM_LIKELIHOOD:
-            return Job(method_title(method), data, ModelSettings(hidden=hidden), None, scored, line)
+            sampler = SamplerSettings(max_seconds=NO_TIME_LIMIT)
+            return Job(
+                method_title(method), data, maximum_likelihood_of(hidden), sampler, scored, line
+            )
         model = ModelSettings(method, hidden, bound).essential()
         return Job(method_title(method), data, model, self.sampler, scored, line)
 
@@ -69,7 +80,7 @@ def mistakes(outcome: Outcome, data: Dataset, part: str) -> int:
 def with_troubles(found: Findings, jobs: Iterable[Job], results: BatchResults) -> Findings:
     """Own up to runs that failed or did not converge. None is run again to get a better one."""
     jobs = list(jobs)
-    sampled = [outcome for job in jobs if job.sampler and (outcome := results[job])]
+    sampled = [outcome for job in jobs if not job.is_point_estimate and (outcome := results[job])]
     short = [outcome for outcome in sampled if not outcome.converged]
     failures = {
         f"{job.name}: {results.failures[job.key]}" for job in jobs if job.key in results.failures
@@ -84,3 +95,6 @@ def with_troubles(found: Findings, jobs: Iterable[Job], results: BatchResults) -
     )
     found = found.with_note(f"Not reliable: {counted} did not converge.")
     return replace(found, warnings=[warning, *sorted(failures)])
+
+
+REPRODUCTIONS: Registry[Reproduction] = listed_in("_papers", "reproductions")

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from priorscope._analysis import Axis
-from priorscope._colours import GREY, INK
+from priorscope._colours import GREY, INK, model_colour
 from priorscope._data import Dataset, load_dataset
-from priorscope._papers.base import Effort, Plan, method_colour, mistakes, with_troubles
-from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._settings import DataSettings
+from priorscope._papers.base import Effort, Plan, mistakes, with_troubles
+from priorscope._plots import Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._settings import MAXIMUM_LIKELIHOOD, DataSettings
 from priorscope._studies import TRAINING, BatchResults, Job, Outcome
 
 FIGURE_4_BOUND = 100
@@ -29,11 +29,11 @@ _FOUR_INPUTS = "Iris species from all four inputs"
 
 
 def _bound(job: Job) -> float | None:
-    return job.model.bound if job.sampler else None
+    return None if job.is_point_estimate else job.model.bound
 
 
 def _title(job: Job) -> str:
-    return f"{job.name}, B = {job.model.bound:g}" if job.sampler else job.name
+    return job.name if job.is_point_estimate else f"{job.name}, B = {job.model.bound:g}"
 
 
 def figure_4(effort: Effort) -> Plan:
@@ -78,7 +78,7 @@ def _figure_4_row(job: Job, fit: Outcome, lee: int) -> dict[str, object]:
         "Error, %": 100 * wrong / len(data.train),
         "Lee's, %": lee,
         "Class at 6.3": data.output_names[disputed.argmax()],
-        "Lee's class": "versicolor" if job.sampler else "virginica",
+        "Lee's class": "virginica" if job.is_point_estimate else "versicolor",
         "P(virginica) at 6.3": float(disputed[2]),
         "at 4.9": float(lone[2]),
         "Log-likelihood": fit.figures.get("log-likelihood"),
@@ -90,10 +90,10 @@ def _figure_4_plot(
 ) -> Plot:
     x, shares, _ = data.likelihood.summarised(data.train.inputs[:, 0], data.train.outputs)
     marks = [Mark(Shape.SPECKS, "Observed proportion", GREY, x=x, y=shares[:, output])]
-    colour = method_colour(job.model.prior) if job.sampler else INK
+    colour = INK if job.is_point_estimate else model_colour(job.model)
     if curve := fit and fit.curve:
         lower, upper = curve.lower[:, output], curve.upper[:, output]
-        if job.sampler:
+        if not job.is_point_estimate:
             marks.append(Mark(Shape.BAND, job.name, colour, x=axis.x, lower=lower, upper=upper))
         marks.append(Mark(Shape.LINE, job.name, colour, x=axis.x, y=curve.mean[:, output]))
     if job.model.prior == "jeffreys" and tighter and tighter.curve:
@@ -125,7 +125,7 @@ def four_inputs(effort: Effort) -> Plan:
         fits = [(job, fit) for job in jobs if (fit := results[job])]
         rows = [
             {"Method": job.name, "Bound": _bound(job), "Wrong": mistakes(fit, data, TRAINING)}
-            | {"Lee": 1, "Converged": fit.converged if job.sampler else None}
+            | {"Lee": 1, "Converged": None if job.is_point_estimate else fit.converged}
             for job, fit in fits
         ]
         plots = [_true_class_plot(job, fit) for job, fit in fits]
@@ -144,7 +144,7 @@ def four_inputs(effort: Effort) -> Plan:
 def _true_class_plot(job: Job, fit: Outcome) -> Plot:
     rows = job.data.train
     own = (fit.scores[TRAINING].means * rows.outputs).sum(axis=1)
-    colour = method_colour(job.model.prior) if job.sampler else GREY
+    colour = model_colour(job.model)
     title = _title(job)
     marks = [
         Mark(Shape.DASHED, "A half", GREY, keyed=False, x=[1, len(rows)], y=[0.5, 0.5]),

@@ -15,8 +15,8 @@ from priorscope._papers.base import (
     mistakes,
     with_troubles,
 )
-from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._settings import DataSettings
+from priorscope._plots import Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._settings import MAXIMUM_LIKELIHOOD, DataSettings
 from priorscope._studies import TEST, BatchResults, Outcome
 
 _METHODS = (MAXIMUM_LIKELIHOOD, "flat", "independence-jeffreys")

@@ -7,8 +7,8 @@ from priorscope._analysis import Axis
 from priorscope._colours import GREY, INK, chain_shades, run_colour
 from priorscope._data import load_dataset
 from priorscope._papers.base import Effort, Plan, with_troubles
-from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._settings import DataSettings
+from priorscope._plots import Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._settings import MAXIMUM_LIKELIHOOD, DataSettings
 from priorscope._studies import TRAINING, BatchResults
 
 _INFIMUM, _NNET = 68_367.0, 71_663.0  # by variable projection, and where R's nnet stops

@@ -8,8 +8,8 @@ from priorscope._arrays import Floats
 from priorscope._colours import GREY, INK
 from priorscope._data import equation_8_truth, load_dataset
 from priorscope._papers.base import Effort, Plan, method_colour, method_title, with_troubles
-from priorscope._plots import MAXIMUM_LIKELIHOOD, Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._settings import DataSettings
+from priorscope._plots import Chart, Findings, Mark, Plot, Shape, Table
+from priorscope._settings import MAXIMUM_LIKELIHOOD, DataSettings
 from priorscope._studies import BatchResults, Outcome
 
 _METHODS = (MAXIMUM_LIKELIHOOD, "flat", "jeffreys", "independence-jeffreys")

@@ -21,7 +21,7 @@ from priorscope._plots.files import (
     number_files,
 )
 from priorscope._plots.findings import Findings, Table, with_note
-from priorscope._plots.fit import MAXIMUM_LIKELIHOOD, Fit
+from priorscope._plots.fit import Fit
 from priorscope._plots.folders import save_export
 from priorscope._plots.holoviews_layout import as_holoviews
 from priorscope._plots.html import html_report, notebook_html
@@ -30,4 +30,4 @@ from priorscope._plots.run_summary import run_summary
 from priorscope._plots.sensitivity_view import sensitivity_row
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._plots.terminal import print_findings
-from priorscope._plots.view import View, posteriors
+from priorscope._plots.view import VIEWS, View, posteriors

@@ -21,10 +21,10 @@ from priorscope._analysis import (
 )
 from priorscope._arrays import Floats
 from priorscope._errors import PriorscopeError
-from priorscope._models import Model
+from priorscope._inference import Snapshot, State
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
-from priorscope._runs import Snapshot, State
+from priorscope._posterior import Model
 from priorscope._studies import doubts_about
 
 Found = TypeVar("Found")
@@ -52,6 +52,10 @@ def remembered[Found](make: Callable[..., Found], run: Snapshot, *arguments: Has
 
 def _draws(run: Snapshot, most: int) -> Floats:
     """Every finding takes its draws from here, so that none rests on the warm-up."""
+    if run.method.is_point_estimate:
+        raise PriorscopeError(
+            f"{run.method.title} gives one curve, and this needs a posterior's draws. Use MCMC."
+        )
     if run.is_provisional or run.draws.shape[1] < FEWEST_DRAWS:
         remedy = "Let the run go on." if run.state.is_final else "Wait for them."
         raise PriorscopeError(f"A finding needs draws from after the warm-up. {remedy}")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from priorscope._analysis import Axis, calibration, density, followed_in, with_interval
 from priorscope._colours import GREY
+from priorscope._likelihoods import UTILITIES
 from priorscope._plots.averages import average_charts
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.differences import difference_charts
@@ -17,7 +18,6 @@ from priorscope._plots.evidence import (
 )
 from priorscope._plots.findings import Findings, Table
 from priorscope._plots.sweeps import sweep_charts
-from priorscope._registry import UTILITIES
 from priorscope._settings import LOG_DENSITY
 from priorscope._studies import (
     NO_VERDICT_YET,

@@ -37,7 +37,7 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
     singles = model.predict(draws[np.linspace(len(draws) - 1, 0, shown).astype(int)], rows)
     extremes = {}
     if (run := fit.snapshot) and run.chains_disagree and model.fits_data:
-        means = chain_means(model, draws.reshape(run.sampler.chains, -1, draws.shape[1]), rows)
+        means = chain_means(model, draws.reshape(len(run.draws), -1, draws.shape[1]), rows)
         extremes = {"lowest": means.min(axis=0), "highest": means.max(axis=0)}
     for output, own in enumerate(marks):
         for shape, name, each in bands:

@@ -15,13 +15,13 @@ from priorscope._analysis import (
 )
 from priorscope._arrays import Floats
 from priorscope._colours import chain_shades
+from priorscope._inference import Snapshot
 from priorscope._plots.chart import Chart, Plot, bars, padded_limits
 from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import plot_along
 from priorscope._plots.fit import Fit
 from priorscope._plots.traces import by_chain
 from priorscope._plots.view import TRUST, View, in_columns, posteriors
-from priorscope._runs import Snapshot
 
 _RANK_BINS, _LAGS, _DRAWS_FOR_MEANS = 20, 41, 1600
 
@@ -51,7 +51,10 @@ def _rank_plot(fit: Fit, title: str, values: Floats) -> Plot:
 
 
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
-    run, output = fit.snapshot, context.output
+    run = fit.snapshot
+    output = context.output
+    if run and len(run.draws) == 1:
+        return [Plot(note=f"{run.method.title} has no chains to diagnose."), Plot(), Plot()]
     if run is None or run.draws.shape[1] < FEWEST_DRAWS:
         return [Plot()] * 3
     draws = run.thinned(min(_DRAWS_FOR_MEANS, run.model.most_draws))

@@ -4,17 +4,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from priorscope._arrays import Flags, Floats
-from priorscope._colours import run_colour
+from priorscope._colours import model_colour
 from priorscope._data import Dataset
 from priorscope._errors import NothingToShow
-from priorscope._models import MaximumLikelihood, Model
+from priorscope._inference import Snapshot, State, explain_error
 from priorscope._plots.chart import Mark, Shape
-from priorscope._runs import Snapshot, State, explain_error
-from priorscope._settings import ModelSettings
+from priorscope._posterior import Model
+from priorscope._settings import MAXIMUM_LIKELIHOOD, ModelSettings
 
-MAXIMUM_LIKELIHOOD = "maximum-likelihood"
 # Enough for a steady band while a run is live. A finished run uses more.
-_FINAL_DRAWS, _LIVE_SHARE, _FEWEST_DRAWS = 4096, 0.15, 12
+_FINAL_DRAWS = 4096
+_LIVE_SHARE = 0.15
+_FEWEST_DRAWS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,6 @@ class Fit:
     colour: str
     settings: ModelSettings | None = None
     snapshot: Snapshot | None = None
-    estimate: MaximumLikelihood | None = None
     problem: str | None = None
     prior: "Fit | None" = None  # the same model with the data switched off
     pin: str | None = None  # the key of the pin that keeps it
@@ -35,8 +35,8 @@ class Fit:
     @classmethod
     def of(cls, model: ModelSettings) -> "Fit":
         parts = model.prior, model.residual, model.transform
-        key = "-".join(each for each in parts if each not in ("normal", "none"))
-        return cls(key, model.title, run_colour(*parts), model)
+        key = "-".join(part for part in parts if part not in ("normal", "none"))
+        return cls(key, model.title, model_colour(model), model)
 
     def showing(self, run: Snapshot | Exception | None) -> "Fit":
         snapshot, error = (run, run.error) if isinstance(run, Snapshot) else (None, run)
@@ -79,21 +79,23 @@ class Fit:
         """Its prior's run, under its own name. Maximum likelihood has none."""
         alone = self.prior or Fit("", "", "")
         own = {name: getattr(alone, name) for name in ("snapshot", "problem", "calm_state")}
-        return replace(self, **own, estimate=None, prior=None)
+        return replace(self, **own, prior=None)
 
     @property
     def is_posterior(self) -> bool:
+        if self.settings:
+            return not self.settings.method.is_point_estimate
         return self.key != MAXIMUM_LIKELIHOOD
 
     @property
     def is_settled(self) -> bool:
         if self.snapshot:
             return self.snapshot.state.is_final
-        return self.problem is not None or bool(self.estimate and self.estimate.finished)
+        return self.problem is not None
 
     @property
     def has_curve(self) -> bool:
-        return bool(self.estimate or (self.snapshot and self.snapshot.has_draws))
+        return bool(self.snapshot and self.snapshot.has_draws)
 
     @property
     def stamp(self) -> object:
@@ -103,8 +105,7 @@ class Fit:
             drawn = len(run.warmup), len(run.sampling), run.sampling.stride
             resting = run.state.is_final, run.state is State.PAUSED, run.is_stalled
             return self.title, self.colour, run.model, run.sampler, drawn, resting, prior
-        estimate = self.estimate and (self.estimate.model, self.estimate.log_likelihood)
-        return self.problem, estimate, prior
+        return self.problem, prior
 
     @property
     def rough_stamp(self) -> object:
@@ -114,10 +115,9 @@ class Fit:
 
     def sample(self, share: float = 1.0) -> tuple[Model, Floats] | None:
         """The model and the draws to summarise, or a share of them for costly views."""
-        if self.estimate:
-            return self.estimate.model, self.estimate.weights[None]
         if self.snapshot and self.snapshot.has_draws:
-            model, share = self.snapshot.model, share if self.is_settled else share * _LIVE_SHARE
+            model = self.snapshot.model
+            share *= 1 if self.is_settled else _LIVE_SHARE
             most = int(share * min(_FINAL_DRAWS, model.most_draws))
             return model, self.snapshot.pooled(max(most, _FEWEST_DRAWS))
         return None

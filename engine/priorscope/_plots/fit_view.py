@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from priorscope._analysis import LogLikelihood, band, grid, held_note
+from priorscope._inference import curve_meaning
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, padded_limits
 from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import curve_marks, plot_with_data, readable_range, with_ends_of_data
 from priorscope._plots.fit import Fit
 from priorscope._plots.traces import trace_plot
 from priorscope._plots.view import PREDICTIONS, View, in_columns, posteriors
-from priorscope._runs import curve_meaning
 
 _MAP_CELLS, _MOST_MAPPED_ROWS = 48, 600
 _HEIGHT, _LEAST_HEIGHT = 1.41, 0.47  # of all rows together, and of one

@@ -15,13 +15,13 @@ from priorscope._analysis import (
 )
 from priorscope._arrays import Floats
 from priorscope._hierarchy import Kind, Variable
+from priorscope._inference import State
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
 from priorscope._plots.traces import trace_plot
 from priorscope._plots.view import INSIDE, View, in_columns, posteriors
-from priorscope._runs import State
 
 _MOST_TRACES = 24  # of one run
 _ROW_HEIGHT = 0.12
@@ -44,10 +44,14 @@ def _interval_plot(fit: Fit, kind: str, records: list[dict[str, Any]]) -> Plot:
         y = -float(place)
         shape = Shape.DOTS if record["reliable"] else Shape.RINGS
         doubt = _DOUBTS[record["reliable"]]
-        span = {"y": y, "lower": record["lower"], "upper": record["upper"]}
-        marks.append(Mark(Shape.SPANS, label, fit.colour, keyed="Interval", **span))
-        median = {"x": record["median"], "y": y}
-        marks.append(Mark(shape, label + doubt, fit.colour, keyed=f"Median{doubt}", **median))
+        key = f"Median{doubt}"
+        if record["lower"] is None:
+            doubt = ", optimised"
+            key = "Optimised value"
+        else:
+            span = {"y": y, "lower": record["lower"], "upper": record["upper"]}
+            marks.append(Mark(Shape.SPANS, label, fit.colour, keyed="Interval", **span))
+        marks.append(Mark(shape, label + doubt, fit.colour, keyed=key, x=record["median"], y=y))
         ticks[y] = label
     y_range = (0.4 - len(records), 0.6)
     height = _ROW_HEIGHT * (len(records) + 0.2)
@@ -86,7 +90,7 @@ def hyperparameter_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 def hyperparameter_table(fits: Sequence[Fit], context: PlotContext) -> Table:
     rows = [
         {"Model": fit.title} | hyperparameter_row(each)
-        for fit in fits
+        for fit in posteriors(fits)
         for each in context.once(_records, fit)
     ]
     title = f"Hyperparameters, with {context.view.level:g}% intervals"

@@ -9,11 +9,11 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._colours import GREY, INK, chain_shades
 from priorscope._errors import two_figures
-from priorscope._models import NetworkModel
-from priorscope._network import Activation
+from priorscope._functions.network import Activation
 from priorscope._plots.chart import Mark, Plot, Shape
 from priorscope._plots.context import PlotContext
 from priorscope._plots.fit import Fit
+from priorscope._posterior import NetworkModel
 
 _MOST_NODES = 8  # on either side. The others have the smallest weights.
 _MOST_UNITS = 12

@@ -23,7 +23,7 @@ def _spread_plot(fits: dict[str, Fit], context: PlotContext, span: Limits) -> Pl
             values = model.pointwise(draws, np.array([context.trace_point]))[0, context.output]
             counts = np.histogram(values, edges)[0]
             colour = GREY if name == "Prior" else fit.colour
-            marks.append(bars(name, colour, edges, counts / max(counts.max(), 1), keyed=False))
+            marks.append(bars(name, colour, edges, counts / counts.max(initial=1), keyed=False))
             beyond = max(beyond, 1 - counts.sum() / len(values))
     off_axis = f"; {math.ceil(100 * beyond)}% off the axis" if beyond else ""
     title, label = f"At {context.trace_place}{off_axis}", context.output_labels[context.output]

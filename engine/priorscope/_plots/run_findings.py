@@ -6,14 +6,14 @@ from dataclasses import replace
 import pandas as pd
 
 from priorscope._analysis import scores
+from priorscope._data import CATALOG
+from priorscope._inference import Snapshot, curve_meaning, describe
 from priorscope._plots.chart import Chart
 from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import Fit
-from priorscope._plots.view import View, posteriors
-from priorscope._registry import CATALOG, VIEWS
-from priorscope._runs import Snapshot, curve_meaning, describe
-from priorscope._studies import Doubt, doubts_about, note_on
+from priorscope._plots.view import VIEWS, View, posteriors
+from priorscope._studies import doubts_about, note_on
 
 _MAIN_VIEWS = ("fit", "checks", "hyperparameters", "diagnostics")
 _BEFORE = "Before the data."
@@ -36,8 +36,6 @@ def view_parts(view: View, fits: Sequence[Fit], context: PlotContext) -> list[Ch
 
 
 def _doubts(fit: Fit) -> list[str]:
-    if fit.estimate and not fit.estimate.finished:
-        return [Doubt.SEARCHING]
     return doubts_about(fit.snapshot) if fit.snapshot else []
 
 
@@ -106,4 +104,6 @@ def _row(fit: Fit) -> dict[str, object]:
         row[f"{part} {score.name.lower()}"] = score.value
     if run and run.check:
         row |= {"R-hat": f"{run.check.rhat:.3f}", "ESS": float(round(run.check.ess))}
-    return row | ({"Seed": run.sampler.seed, "Converged": run.converged} if run else {})
+    if run and fit.is_posterior:
+        row["Seed"] = run.sampler.seed
+    return row | ({"Converged": run.converged} if run else {})

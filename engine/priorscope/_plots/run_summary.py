@@ -3,10 +3,10 @@
 import pandas as pd
 
 from priorscope._analysis import hyperparameter_records, hyperparameter_row, scores
-from priorscope._models import Model
+from priorscope._data import CATALOG
+from priorscope._inference import Snapshot, curve_meaning, describe
 from priorscope._plots.findings import Findings, Table
-from priorscope._registry import CATALOG, SAMPLERS
-from priorscope._runs import Snapshot, curve_meaning, describe
+from priorscope._posterior import Model
 from priorscope._studies import note_on_run
 
 _DRAWS_FOR_SCORES = 4096
@@ -35,8 +35,13 @@ def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -
     if records:
         rows = [hyperparameter_row(record) for record in records]
         title = f"Hyperparameters, with {100 * level:g}% intervals"
+        if run.method.searches:
+            rows = [
+                {"Hyperparameter": row["Hyperparameter"], "Value": row["Median"]} for row in rows
+            ]
+            title = "Hyperparameters, which were optimised and so have no intervals"
         tables.append(Table("hyperparameter-summary", title, pd.DataFrame(rows)))
-        if run.converged and not all(record["reliable"] for record in records):
+        if run.converged and any(record["reliable"] is False for record in records):
             warnings.append(
                 "The predictions have converged, but the hyperparameters marked as not reliable "
                 "have not. If you need those, raise the ESS target."
@@ -50,7 +55,7 @@ def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -
 
 
 def _facts(snapshot: Snapshot) -> dict[str, str]:
-    model, sampler, check = snapshot.model, snapshot.sampler, snapshot.check
+    model = snapshot.model
     data = model.data
     chosen = "as asked" if data.settings.task else "judged from the target; --task overrides"
     held_out = f", {len(data.test):,} held out for testing" if len(data.test) else ""
@@ -62,32 +67,27 @@ def _facts(snapshot: Snapshot) -> dict[str, str]:
         "Inputs": ", ".join(data.input_names),
         "Model": model.settings.describe(),
         "Curve": curve_meaning(model),
-        "Sampler": f"{SAMPLERS[sampler.method].title}, {sampler.chains} chains of "
-        f"{snapshot.iteration:,} iterations, seed {sampler.seed}, "
-        f"{snapshot.cpu_seconds:.1f} CPU seconds",
-        "Accepted": f"{snapshot.acceptance:.0%} of moves",
+        "Method": f"{snapshot.method.effort(snapshot)}, {snapshot.cpu_seconds:.1f} CPU seconds",
     }
-    if snapshot.wall_share is not None:
-        facts["At wall"] = f"{snapshot.wall_share:.0%} of draws are within 10% of the bound"
-    if snapshot.integration_error is not None:
-        facts["Integrals"] = f"the log prior density is known to ±{snapshot.integration_error:.2f}"
-    if check:
-        facts |= {"R-hat": f"{check.rhat:.3f}", "ESS": f"{check.ess:,.0f}"}
+    for figure in snapshot.method.figures(snapshot):
+        facts[figure.label] = f"{figure.value} {figure.unit}".strip()
     return facts
 
 
 def _prediction_table(model: Model, predictions: pd.DataFrame) -> Table:
-    data, about = model.data, predictions.attrs
+    data = model.data
+    about = predictions.attrs
     middle = "mean" if model.has_mean else "median"
     band = f"{100 * about['level']:g}% band{' of a new observation' if about['noise'] else ''}"
-    form = (
-        "{:.3f} ({:.3f}, {:.3f})" if data.likelihood.is_categorical else "{:.4g} ({:.4g}, {:.4g})"
-    )
+    title = f"Predictions: {middle} ({band})"
+    number = "{:.3f}" if data.likelihood.limits else "{:.4g}"
+    form = f"{number} ({number}, {number})"
+    if predictions.isna().any(axis=None):
+        title = "Predictions of the single best fit, which has no band"
+        form = number
     columns = {
         data.output_label(output): [form.format(*row) for row in predictions[name].to_numpy()]
         for output, name in enumerate(data.output_names)
     }
     frame = pd.DataFrame(columns, pd.RangeIndex(1, len(predictions) + 1, name="row"))
-    return Table(
-        "predictions", f"Predictions: {middle} ({band})", frame.reset_index(allow_duplicates=True)
-    )
+    return Table("predictions", title, frame.reset_index(allow_duplicates=True))

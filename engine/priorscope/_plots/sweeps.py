@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from priorscope._analysis import Axis, followed_in, hedged, with_interval
-from priorscope._colours import GREY, run_colour
+from priorscope._colours import GREY, model_colour
+from priorscope._likelihoods import UTILITIES
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, dotted_line
 from priorscope._plots.differences import describe_difference
 from priorscope._plots.evidence import Line, criteria_plot, evidence_plot
-from priorscope._registry import UTILITIES
 from priorscope._settings import LOG_DENSITY, SWEPT, ModelSettings, Swept
 from priorscope._studies import Assessment, Assessments, error_of_sum
 
@@ -56,7 +56,7 @@ def _placed(families: Families, swept: Swept) -> tuple[list[Line], Plot]:
     for label, members in families.items():
         model = members[0].job.model
         by_place = {places[swept.value_in(each.job.model)]: each for each in members}
-        lines.append((label, run_colour(model.prior, model.residual, model.transform), by_place))
+        lines.append((label, model_colour(model), by_place))
     frame = Plot("", swept.title, "", [], x_range=span, x_ticks=ticks, log_x=is_log)
     return lines, replace(frame, x_values={at: value for value, at in places.items()})
 

@@ -21,7 +21,8 @@ def by_chain(fit: Fit, x: ArrayLike, values: Floats, shape: Shape = Shape.LINE) 
 
 def trace_plot(fit: Fit, context: PlotContext, label: str, quantity: Quantity) -> Plot:
     """Each chain's path, with the warm-up shaded."""
-    run, show_warmup = fit.snapshot, context.view.show_warmup
+    run = fit.snapshot
+    show_warmup = context.view.show_warmup
     if run is None:
         return Plot("" if fit.problem else label)
     x, draws = run.trace(show_warmup)
@@ -34,5 +35,15 @@ def trace_plot(fit: Fit, context: PlotContext, label: str, quantity: Quantity) -
     if show_warmup and run.warmup_length:
         edges = [0, min(run.warmup_length, x[-1])]
         heights: dict[str, Any] = {"lower": [low, low], "upper": [high, high]}
-        marks.insert(0, Mark(Shape.BAND, "Warm-up", GREY, keyed=False, x=edges, **heights))
+        marks.insert(
+            0,
+            Mark(
+                Shape.BAND,
+                "Search" if run.method.searches else "Warm-up",
+                GREY,
+                keyed=False,
+                x=edges,
+                **heights,
+            ),
+        )
     return Plot(label, "Iteration", "", marks, y_range=(low, high))

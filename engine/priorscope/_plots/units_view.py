@@ -7,22 +7,22 @@ import numpy as np
 
 from priorscope._arrays import Floats
 from priorscope._colours import GREY, INK, chain_shades
-from priorscope._models import Model, NetworkModel
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import plot_along, plot_with_data
 from priorscope._plots.fit import Fit
 from priorscope._plots.network_diagram import network_plot
 from priorscope._plots.view import INSIDE, View, in_columns
+from priorscope._posterior import LinearisedNetwork, Model, NetworkModel
 
 _HEIGHT = 0.62
 
 
 def _terms(fit: Fit, model: Model, draw: Floats, context: PlotContext) -> list[Mark]:
     """The weighted units, the output bias and their sum. None if the model has no units to draw."""
-    units = model.unit_contributions(draw, context.axis.rows, context.output).T
-    if not len(units):
+    if not isinstance(model, NetworkModel):
         return []
+    units = model.unit_contributions(draw, context.axis.rows, context.output).T
     names = [f"Unit {number}" for number in range(1, len(units) + 1)]
     if not model.settings.hidden:
         names = list(model.data.input_names)
@@ -47,7 +47,7 @@ def _terms_plot(fit: Fit, model: Model, terms: list[Mark], context: PlotContext)
     title = "Weighted units" if model.settings.hidden else "Weighted inputs"
     if fit.is_posterior:
         title += " of one draw"
-    if model.caution and model.settings.hidden and not model.draws_exactly:
+    if isinstance(model, LinearisedNetwork) and model.settings.hidden and not model.draws_exactly:
         title += ", linearised"
     label = context.data.likelihood.latent_label or context.output_labels[context.output]
     if model.settings.transform == "log":

@@ -9,6 +9,7 @@ from priorscope._plots.chart import Chart, Plot
 from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
+from priorscope._registry import Registry, listed_in
 from priorscope._settings import PlotSettings
 
 Part = Callable[[Sequence[Fit], PlotContext], Chart | Table]
@@ -64,3 +65,6 @@ def in_columns(
     rows = itertools.zip_longest(*columns, fillvalue=Plot(height=0))
     plots, headings = [plot for row in rows for plot in row], [fit.title for fit in fits]
     return Chart(name, title, plots, max(len(fits), 1), headings=headings, **options)
+
+
+VIEWS: Registry[View] = listed_in("_plots", "views")

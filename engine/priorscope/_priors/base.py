@@ -2,46 +2,21 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._data import Dataset
-from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._functions.network import ACTIVATIONS, Activation, Layout, Network
 from priorscope._hierarchy import Tree, Variable
 from priorscope._likelihoods import Likelihood
-from priorscope._network import Activation, Layout, Network
-from priorscope._registry import ACTIVATIONS
-from priorscope._settings import SLOTS, ModelSettings, Width
+from priorscope._settings import PRIOR_CARDS, ModelSettings, PriorCard, PriorRegistry
 
 
-class Prior:
-    """A prior's card, the settings that it uses, and what it refuses."""
-
-    title: ClassVar[str]
-    group: ClassVar[str] = "Other priors"  # its heading on the page
-    colour: ClassVar[str]  # which must show on a white page and on a dark one
-    formula: ClassVar[str]
-    meaning: ClassVar[str]
-    caveat: ClassVar[str]
-    settings_used: ClassVar[tuple[str, ...]] = ()  # of those that are specific to some priors
-    widths: ClassVar[Mapping[str, str]] = {}  # by slot: the defaults, in FBM's notation
-    fixed_widths: ClassVar[tuple[str, ...]] = ()  # the slots that take no ν
-    takes_residuals: ClassVar[bool] = True  # other than normal ones
-    residual_titles: ClassVar[Mapping[str, str]] = {}  # where it has its own
-    draws_exactly: ClassVar[bool] = True  # without the data, it needs no Markov chain
-    ignores_wild_values: ClassVar[bool] = False  # when the columns are standardised for it
-    most_hidden: ClassVar[int] = 20  # units in a posterior
-    most_drawn: ClassVar[int] = 0  # units in the prior alone, if that may have more
-    definition: ClassVar[object] = None  # of a user's own prior
-
-    @classmethod
-    def named(cls) -> str:
-        """As the subject of a sentence."""
-        return f"The {cls.title} prior"
+class Prior(PriorCard):
+    """A prior's card, and the data and settings that it refuses."""
 
     @classmethod
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
@@ -53,24 +28,8 @@ class Prior:
         """The fewest distinct rows on which it exists, for a canvas that is being filled."""
         return 0
 
-    @classmethod
-    def require_suitable_width(cls, slot: str, text: str) -> None:
-        """A width may not turn one prior into another, which would show it under the wrong name."""
-        if not cls.widths:
-            raise PriorscopeError(f"{cls.named()} has no widths. Leave them out.")
-        if slot not in cls.widths:
-            raise unknown(f"{cls.title} width", slot, cls.widths)
-        given, usual = Width.parse(text, slot), Width.parse(cls.widths[slot], slot)
-        if slot in cls.fixed_widths and not given.is_fixed:
-            remedy = "It is fixed here, so leave out ν"
-        elif slot in ("input_weights", "relevance") and given.has_subgroups != usual.has_subgroups:
-            remedy = f"It {'needs a' if usual.has_subgroups else 'takes no'} ν for each input"
-        else:
-            return
-        raise PriorscopeError(
-            f"{SLOTS[slot].label}: {quoted(text)} does not suit the {cls.title} prior. "
-            f"{remedy}, as in {cls.widths[slot]}."
-        )
+
+PRIORS = cast("PriorRegistry[type[Prior]]", PRIOR_CARDS)
 
 
 class WeightPrior(Prior, ABC):
@@ -78,7 +37,6 @@ class WeightPrior(Prior, ABC):
 
     settings_used: ClassVar[tuple[str, ...]] = ("hidden", "activation")
     usual_activation: ClassVar[str] = "tanh"
-    is_approximate: ClassVar[bool] = False  # its posterior is Laplace's approximation
     needs_identified_weights: ClassVar[bool] = False
     is_costly: ClassVar[bool] = False  # so that moves use a rough density, and are then corrected
     most_hidden: ClassVar[int] = 100

@@ -27,7 +27,7 @@ from priorscope._compiled import (
     total,
     workspace,
 )
-from priorscope._network import Network, fill_slopes, take_input_weights
+from priorscope._functions.network import Network, fill_slopes, take_input_weights
 
 # Below this relative pivot, Cholesky has lost about half its digits and Gram-Schmidt takes over.
 _SMALLEST_PIVOT = 1e-7

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel
 from priorscope._data import Dataset
+from priorscope._functions.network import Layout, Network
 from priorscope._hierarchy import (
     Hierarchy,
     Kind,
@@ -19,7 +20,6 @@ from priorscope._hierarchy import (
     update_node,
 )
 from priorscope._likelihoods import Likelihood
-from priorscope._network import Layout, Network
 from priorscope._priors.base import WeightPrior
 from priorscope._priors.interface import (
     draw_weights,

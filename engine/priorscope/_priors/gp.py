@@ -1,6 +1,6 @@
 """Vehtari and Lampinen (2001): a squared-exponential Gaussian process with ARD.
 
-It has no weights, so it is a whole model: `_models/process.py`, or `class_process.py` beside that.
+It has no weights, so it is a whole model: `_posterior/process.py` or `class_process.py`.
 """
 
 from typing import ClassVar
@@ -12,7 +12,7 @@ from priorscope._settings import RESIDUALS, ModelSettings
 _MOST_ROWS, _MOST_CLASSIFIED = 1200, 600
 
 
-class SquaredExponential(Prior):
+class ProcessPrior(Prior):
     title = "Gaussian process"
     group = "Widths learnt from the data"
     colour = "#9A9A2E"

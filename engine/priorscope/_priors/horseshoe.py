@@ -13,8 +13,8 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel
+from priorscope._functions.network import Network
 from priorscope._hierarchy import Hierarchy, log_conditional, log_mean, slice_step
-from priorscope._network import Network
 from priorscope._priors import interface
 from priorscope._priors.gaussian import (
     Gaussian,

@@ -1,6 +1,6 @@
 """Lee (2005), §3.2: the Jeffreys-rule prior, π(θ) ∝ √det I(θ), on the truncation region."""
 
-from priorscope._network import Block
+from priorscope._functions.network import Block
 from priorscope._priors.truncated import TruncatedPrior
 
 

@@ -1,6 +1,6 @@
 """MacKay (1992): Gaussian weights, whose widths maximise Laplace's approximation to the evidence.
 
-Its posterior is that approximation too, so it is a whole model: `_models/approximation.py`.
+Its posterior is that approximation too: `_inference/laplace.py`.
 """
 
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ class MacKay(Gaussian):
     )
     widths: ClassVar[Mapping[str, str]] = {}
     takes_residuals = False
-    is_approximate = True
+    usual_inference = "laplace-approximation"
     most_hidden, most_drawn, most_weights = 20, 0, 1000
 
     @classmethod

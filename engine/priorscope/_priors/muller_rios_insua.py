@@ -14,8 +14,8 @@ from numpy.random import Generator
 from priorscope._arrays import Floats
 from priorscope._compiled import cholesky, implements, kernel, solve_lower, solve_upper
 from priorscope._data import Dataset
+from priorscope._functions.network import Network
 from priorscope._hierarchy import Kind, Variable
-from priorscope._network import Network
 from priorscope._priors import interface
 from priorscope._priors.gaussian import Gaussian
 from priorscope._settings import ModelSettings

@@ -7,10 +7,9 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._network import Network
-from priorscope._priors.base import WeightPrior
+from priorscope._functions.network import Network
+from priorscope._priors.base import PRIORS, WeightPrior
 from priorscope._priors.gaussian import Gaussian
-from priorscope._registry import PRIORS
 from priorscope._settings import ModelSettings
 
 WEIGHT_SLOTS = Gaussian.fixed_widths

@@ -15,7 +15,7 @@ from scipy.special import expit
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel
 from priorscope._errors import PriorscopeError
-from priorscope._network import Network
+from priorscope._functions.network import Network
 from priorscope._priors import interface
 from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior

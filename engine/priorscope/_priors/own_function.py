@@ -18,7 +18,7 @@ from numpy.random import Generator
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import call_at, implements, kernel
 from priorscope._errors import PriorscopeError, quoted
-from priorscope._network import Layout, Network
+from priorscope._functions.network import Layout, Network
 from priorscope._priors import interface
 from priorscope._priors.bounds_checking import checked_copy, checking_all_bounds
 from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior

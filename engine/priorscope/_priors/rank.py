@@ -7,11 +7,17 @@ from functools import partial
 import numpy as np
 
 from priorscope._arrays import Floats, distinct_rows
+from priorscope._blas import single_threaded_blas
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._compiled import single_threaded_blas
 from priorscope._data import Scale
 from priorscope._errors import PriorscopeError, listing, quoted
-from priorscope._network import Activation, Block, Layout, output_jacobian, scattered_weights
+from priorscope._functions.network import (
+    Activation,
+    Block,
+    Layout,
+    output_jacobian,
+    scattered_weights,
+)
 from priorscope._priors.base import WeightPrior
 
 Blocks = tuple[Block, ...]

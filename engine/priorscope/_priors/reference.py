@@ -9,8 +9,8 @@ from scipy.special import ndtri
 from priorscope._arrays import Floats
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
+from priorscope._functions.network import Block, Network, new_network
 from priorscope._likelihoods import new_softmax
-from priorscope._network import Block, Network, new_network
 from priorscope._priors.fisher import new_fisher
 from priorscope._priors.rank import require_full_rank
 from priorscope._priors.reference_kernel import (

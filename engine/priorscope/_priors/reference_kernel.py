@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import cholesky, copy, entry_point, implements, kernel, log_diagonal
+from priorscope._functions.network import Network, Region, extent, forward, update_basis
 from priorscope._likelihoods import Softmax, output_log_likelihood
-from priorscope._network import Network, Region, extent, forward, update_basis
 from priorscope._priors.fisher import Fisher
 from priorscope._priors.interface import prior_backward, set_accuracy, weights_log_prior
 from priorscope._priors.truncated import TruncatedKernel, basis_products, fisher_log_prior

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
 from priorscope._compiled import implements
-from priorscope._network import Network
+from priorscope._functions.network import Network
 from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.interface import draw_weights, prior_backward, weights_log_prior
 from priorscope._settings import Width

@@ -20,8 +20,8 @@ from priorscope._compiled import (
 )
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
+from priorscope._functions.network import Block, Layout, Network
 from priorscope._likelihoods import Likelihood, information_root, root_backward
-from priorscope._network import Block, Layout, Network
 from priorscope._priors.base import WeightPrior
 from priorscope._priors.fisher import (
     Fisher,

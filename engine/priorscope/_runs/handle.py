@@ -8,23 +8,26 @@ from typing import Any
 
 from priorscope._data import Dataset, is_public
 from priorscope._errors import PriorscopeError
-from priorscope._models import Model
+from priorscope._inference import Snapshot, State
+from priorscope._posterior import Model
 from priorscope._runs.clocks import Allowance
 from priorscope._runs.costs import affordable_model, run_bytes
 from priorscope._runs.memory import memory_budget
 from priorscope._runs.run import LiveRun
 from priorscope._runs.scheduler import Visitor
 from priorscope._runs.sharing import SharedTasks
-from priorscope._runs.snapshot import Snapshot, State
 from priorscope._settings import ModelSettings, SamplerSettings
 
+NO_REPLAY = 1e12  # a speed, in iterations a second, at which a latecomer catches up at once
 _LONGEST_REPLAY = 2.5  # seconds in which a latecomer catches up
-_MOST_KEPT, _MOST_KEPT_BYTES = 16, 2**21
+_MOST_KEPT = 32
+_MOST_KEPT_BYTES = 2**21
+_MOST_ESS = 100_000
 
 
 def _is_worth_keeping(run: LiveRun) -> bool:
     snapshot = run.snapshot()
-    return snapshot.converged and snapshot.sampling.draws.nbytes <= _MOST_KEPT_BYTES
+    return snapshot.state.is_complete and snapshot.sampling.draws.nbytes <= _MOST_KEPT_BYTES
 
 
 _shared_runs = SharedTasks(_is_worth_keeping, _MOST_KEPT)
@@ -50,8 +53,8 @@ def start_run(
 def _continued(run: Snapshot, ess: int | None, max_seconds: float | None) -> SamplerSettings:
     """Unless told otherwise, a converged run doubles its ESS, and an exhausted one its length."""
     sampler = run.sampler
-    if run.converged and run.check:
-        sampler = replace(sampler, ess=min(2 * math.ceil(run.check.ess), 100_000))
+    if run.state.is_complete:
+        sampler = replace(sampler, ess=2 * math.ceil(min(run.standing.worth, _MOST_ESS / 2)))
     if run.state.is_final and run.is_out_of_iterations:
         sampler = replace(sampler, max_iterations=2 * run.sampled_iterations)
     given = {"ess": ess, "max_seconds": max_seconds}

@@ -1,24 +1,31 @@
-"""A run, and the rule by which its chains take turns and stop."""
+"""A run, and the rule by which its streams take turns and stop, whatever their method."""
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from priorscope._analysis import FEWEST_DRAWS, NOT_YET_CHECKED, Check, array_stats, judge
-from priorscope._arrays import Floats
+from priorscope._arrays import Flags, Floats
 from priorscope._compiled import restart_compile_progress
 from priorscope._errors import PriorscopeError
-from priorscope._models import Advancing, Chain, Model
+from priorscope._inference import (
+    Confirmation,
+    DrawBuffer,
+    Phase,
+    Snapshot,
+    Standing,
+    State,
+    Stream,
+    Stretch,
+    new_inference,
+)
+from priorscope._posterior import Model
 from priorscope._runs.clocks import WorkClock, next_chunk
-from priorscope._runs.draw_buffer import DrawBuffer
 from priorscope._runs.scheduler import HEAD_START, Scheduler, Step, Task, Visitor
-from priorscope._runs.scouts import Scout, Scouting, scout_numbers
-from priorscope._runs.snapshot import TEMPERING_START, Phase, Snapshot, State
-from priorscope._samplers import STATISTICS, Stretch
 from priorscope._settings import SamplerSettings
 
 if TYPE_CHECKING:
@@ -27,11 +34,13 @@ if TYPE_CHECKING:
 CHUNK_SECONDS = 0.02
 # A run with no draw yet may pass its time limit by this much. Estimates can be too hopeful.
 GRACE_SECONDS = 5.0
+_ITERATIONS_WITH_HEAD_START = 8
 
 
 @dataclass
 class _Runner:
-    chain: Advancing
+    """How far one stream has got."""
+
     index: int
     iteration: int = 0
     chunk: int = 1
@@ -39,10 +48,10 @@ class _Runner:
 
 
 class LiveRun(Task):
-    """Chains that advance in the scheduler until they converge or run out of time.
+    """Streams that advance in the scheduler until their method is content, or time runs out.
 
-    All chains meet at each checkpoint, and each has its own random stream, so the draws do not
-    depend on how the work was cut up. It goes as far as its most advanced handle wants.
+    All streams meet at each checkpoint, and each has its own random numbers, so the draws do not
+    depend on how the work was cut up. The run goes as far as its most advanced handle wants.
     """
 
     def __init__(
@@ -57,31 +66,34 @@ class LiveRun(Task):
         super().__init__(scheduler, visitor)
         self.head_start = HEAD_START
         self.model = model
-        self._warmup_length = model.warmup_length(sampler)
         self.sampler = sampler
         self.check_seconds = 0.0  # for the benchmarks
-        width = model.draw_size + STATISTICS
-        self._warmup = DrawBuffer.for_warmup(sampler.chains, self._warmup_length, width)
-        self._sampling = DrawBuffer.for_sampling(sampler.chains, width)
-        self._checkpoint = self._warmup_length + self._sampling.next_checkpoint(0, sampler.ess)
         self.handles: list[RunHandle] = []
+        self._method = method = new_inference(model, sampler)
+        self._warmup_length = method.warmup_length
+        width = model.blocks.width
+        self._warmup = DrawBuffer.for_warmup(method.stream_count, method.warmup_length, width)
+        self._sampling = DrawBuffer.for_sampling(method.stream_count, width)
+        self._checkpoint = method.warmup_length
+        while self._checkpoint < method.warmup_length + method.first_assessment:
+            self._schedule_checkpoint()
         self._clock = WorkClock()
         self._deadline = sampler.max_seconds + extra_seconds
         self._chunk_seconds = chunk_seconds
+        self._streams: list[Stream] = []
         self._runners: list[_Runner] = []
         self._abandon = np.zeros(1, dtype=np.bool_)
         self._ending: State | None = None
-        self._checks: list[tuple[int, Check | None]] = [(0, None)]  # each at its iteration
-        self._needs_scouts = bool(scout_numbers(model, sampler))
-        self._scouting: Scouting | None = None  # while a verdict waits for it
-        self._integration_error: float | None = None
+        self._standings = [(0, Standing())]  # each with the iteration at which it was assessed
+        self._confirmation: Confirmation | None = None  # while a verdict waits for it
         self._error: Exception | None = None
         self._cpu_seconds = 0.0
         self._is_as_started = True  # until the clock stops it, or it is given new limits
         self.scheduler.call(self._prepare, visitor, kind=self)  # which may have to compile
 
     def set_handles(self, handles: list["RunHandle"]) -> None:
-        self.handles, self.visitors = handles, [each.visitor for each in handles]
+        self.handles = handles
+        self.visitors = [handle.visitor for handle in handles]
         self.scheduler.enlist(self)
 
     def cancel(self) -> None:
@@ -91,24 +103,26 @@ class LiveRun(Task):
             self.scheduler.lock.notify_all()
 
     def extend(self, sampler: SamplerSettings) -> None:
-        """Carry on, with fresh time, to the same chains' new limits."""
+        """Carry on, with fresh time, to the same streams' new limits."""
         with self.scheduler.lock:
-            before, self.sampler = self.snapshot(), sampler
-            if before.converged and before.check and before.check.passes(sampler.ess):
+            before = self.snapshot()
+            self.sampler = sampler
+            if before.state.is_complete and before.standing.meets(sampler.ess):
                 return
             self._is_as_started = False
-            is_exhausted = self._ending and before.is_out_of_iterations and not self._scouting
-            if before.converged or is_exhausted:
+            is_exhausted = self._ending and before.is_out_of_iterations and not self._confirmation
+            if before.state.is_complete or is_exhausted:
                 self._schedule_checkpoint()
-            self._ending, self._deadline = None, self._clock.seconds + sampler.max_seconds
+            self._ending = None
+            self._deadline = self._clock.seconds + sampler.max_seconds
             self.scheduler.enlist(self)
 
     def snapshot(self, iteration: float = math.inf, paused: bool = False) -> Snapshot:
         """As the run stands, or stood at an earlier iteration, with its draws thinned as now."""
         with self.scheduler.lock:
-            iteration, warmup = int(min(iteration, self._iteration)), self._warmup_length
+            iteration = int(min(iteration, self._iteration))
+            warmup = self._warmup_length
             state = self._state(iteration, paused)
-            has_ended = state in (State.CONVERGED, State.TIMED_OUT)
             return Snapshot(
                 model=self.model,
                 sampler=self.sampler,
@@ -119,19 +133,18 @@ class LiveRun(Task):
                 sampling=Phase(
                     self._sampling.filled(iteration - warmup), self._sampling.stride, warmup
                 ),
-                check=next(check for at, check in reversed(self._checks) if at <= iteration),
-                integration_error=self._integration_error,
+                standing=next(then for at, then in reversed(self._standings) if at <= iteration),
                 cpu_seconds=self._cpu_seconds,
                 work_seconds=self._clock.seconds,
                 error=self._error,
-                is_repeatable=has_ended and self._is_as_started,
+                is_repeatable=state.is_result and self._is_as_started,
             )
 
     @property
     def _iteration(self) -> int:
-        """What every chain has done and may show. Chains that ran ahead of a pause stay unseen."""
+        """What every stream has done and may show. Those that ran ahead of a pause stay unseen."""
         computed = self.computed
-        is_all_wanted = any(each.limit >= computed for each in self.handles)  # seldom asks them all
+        is_all_wanted = any(handle.limit >= computed for handle in self.handles)
         return computed if is_all_wanted else int(min(computed, self._limit))
 
     @property
@@ -140,7 +153,7 @@ class LiveRun(Task):
 
     @property
     def _limit(self) -> float:
-        limits = (each.limit for each in self.handles)
+        limits = (handle.limit for handle in self.handles)
         return math.inf if self._ending else max(limits, default=self.computed)
 
     def _state(self, iteration: int, paused: bool) -> State:
@@ -161,60 +174,63 @@ class LiveRun(Task):
 
     def fail(self, error: Exception) -> None:
         self._abandon[0] = True
-        self._ending, self._error = State.FAILED, error
+        self._ending = State.FAILED
+        self._error = error
 
     def claim(self) -> Step | None:
         if not self._runners:
             return None
-        if self._scouting:
-            return self._scouting_step(self._scouting)
+        if self._confirmation:
+            return self._confirming_step(self._confirmation)
         at_checkpoint = self._iteration == self._checkpoint
         if at_checkpoint or (self._clock.seconds >= self._deadline and self.snapshot().has_draws):
             if self._clock.steps:
                 return None
             self._clock.step_started()
-            return partial(self._judge, self.snapshot(), at_checkpoint)
+            return partial(self._assess, self.snapshot(), at_checkpoint)
         self._require_time_for_first_draw(self._clock.seconds)
         limit = int(min(self._checkpoint, self._limit))
-        ready = [each for each in self._runners if not each.busy and each.iteration < limit]
+        ready = [runner for runner in self._runners if not runner.busy and runner.iteration < limit]
         if not ready:
             return None
         return self._chunk(min(ready, key=lambda runner: runner.iteration), limit)
 
     def _prepare(self) -> None:
         try:
-            chains = self._start_chains()
+            streams = self._start_streams()
         except Exception as error:
             with self.scheduler.lock:
                 self.fail(error)
                 self.scheduler.lock.notify_all()
             return
         with self.scheduler.lock:
-            self._runners = [_Runner(chain, index) for index, chain in enumerate(chains)]
+            self._streams = streams
+            self._runners = [_Runner(index) for index in range(len(streams))]
             for handle in self.handles:
                 handle.restart_clock()
             self.scheduler.enlist(self)
 
-    def _start_chains(self) -> list[Advancing]:
-        model, no_draws = self.model, self._sampling.draws[0, :0]
-        seeds = np.random.SeedSequence(self.sampler.seed).spawn(self.sampler.chains)
-        chains = [model.new_chain(self.sampler, np.random.default_rng(seeds[0]))]
+    def _start_streams(self) -> list[Stream]:
+        seeds = np.random.SeedSequence(self.sampler.seed).spawn(self._method.stream_count)
+        streams = [self._method.start(np.random.default_rng(seeds[0]))]
         # Call every kernel once on nothing, so that no clock runs during a compile.
-        chains[0].advance(Stretch(0, 0, 1, False), self._sampling.draws[0], self._abandon)
-        model.at_probes(no_draws)
-        model.integration_error(no_draws)
+        no_draws = self._sampling.draws[0, :0]
+        streams[0].advance(Stretch(0, 0, 1, False), self._sampling.draws[0], self._abandon)
+        self.model.at_probes(no_draws)
+        self.model.integration_error(no_draws)
         restart_compile_progress()
-        started, seconds = time.perf_counter(), 0.0
+        started = time.perf_counter()
+        seconds = 0.0
         for seed in seeds[1:]:
             if self._abandon[0]:
                 break
             self._require_time_for_first_draw(seconds)
-            chains.append(model.new_chain(self.sampler, np.random.default_rng(seed)))
-            # The first chain could not be timed, and counts as one of the others.
-            seconds = (time.perf_counter() - started) * len(chains) / (len(chains) - 1)
+            streams.append(self._method.start(np.random.default_rng(seed)))
+            # The first stream could not be timed, and counts as one of the others.
+            seconds = (time.perf_counter() - started) * len(streams) / (len(streams) - 1)
         with self.scheduler.lock:
             self._clock.add(seconds)
-        return chains
+        return streams
 
     def _require_time_for_first_draw(self, seconds: float) -> None:
         if seconds > self._deadline + GRACE_SECONDS:
@@ -224,7 +240,8 @@ class LiveRun(Task):
             )
 
     def _chunk(self, runner: _Runner, limit: int) -> Step:
-        start, warmup = runner.iteration, self._warmup_length
+        start = runner.iteration
+        warmup = self._warmup_length
         stop = min(start + runner.chunk, limit)
         if start < warmup:
             buffer = self._warmup
@@ -238,108 +255,86 @@ class LiveRun(Task):
 
     def _advance(self, runner: _Runner, stretch: Stretch, draws: Floats) -> None:
         started = time.thread_time()
-        runner.chain.advance(stretch, draws, self._abandon)
+        self._streams[runner.index].advance(stretch, draws, self._abandon)
         seconds = time.thread_time() - started
         done = stretch.stop - stretch.start
         with self.scheduler.lock:
             self._clock.step_ended()
             self._cpu_seconds += seconds
             if not self._abandon[0]:
-                runner.iteration, runner.busy = runner.iteration + done, False
+                runner.iteration += done
+                runner.busy = False
                 runner.chunk = next_chunk(runner.chunk, done, seconds, self._chunk_seconds)
-            if self.head_start and self.computed >= FEWEST_DRAWS:
+            if self.head_start and self.computed >= _ITERATIONS_WITH_HEAD_START:
                 self.head_start = 0.0
 
-    def _judge(self, snapshot: Snapshot, at_checkpoint: bool) -> None:
+    def _assess(self, run: Snapshot, at_checkpoint: bool) -> None:
+        """Anywhere but at a checkpoint, this is the last word on a run that is out of time."""
         before_import = time.monotonic()
-        array_stats()
-        import_seconds, started = time.monotonic() - before_import, time.thread_time()
-        check = None
-        if snapshot.draws.shape[1] >= FEWEST_DRAWS:
-            is_last = not at_checkpoint or snapshot.is_out_of_iterations  # and so a full check
-            last = None if is_last else snapshot.check or NOT_YET_CHECKED
-            check = judge(self.model, snapshot.draws, snapshot.sampler.ess, last)
-        integration_error = snapshot.integration_error
-        if check and (check.draws.bit_count() == 1 or not at_checkpoint):  # at each doubling
-            integration_error = self.model.integration_error(snapshot.pooled())
-        scouting = None
-        if at_checkpoint and self._needs_scouts and check and check.passes(snapshot.sampler.ess):
-            scouting = Scouting(replace(snapshot, check=check))
+        self._method.before_assessing()
+        import_seconds = time.monotonic() - before_import
+        started = time.thread_time()
+        standing = self._method.assess(
+            run if at_checkpoint else replace(run, state=State.TIMED_OUT)
+        )
+        confirmation = None
+        if at_checkpoint and standing.meets(run.sampler.ess):
+            confirmation = self._method.confirmation(replace(run, standing=standing))
         with self.scheduler.lock:
             self._clock.step_ended()
             self._deadline += import_seconds
             self.check_seconds += time.thread_time() - started
-            # If `extend` changed the target meanwhile, the same draws are judged again.
-            if self._ending or self.sampler is not snapshot.sampler:
+            # If `extend` changed the target meanwhile, the same draws are assessed again.
+            if self._ending or self.sampler is not run.sampler:
                 return
-            self._checks.append((snapshot.iteration, check))
-            self._integration_error = integration_error
+            self._standings.append((run.iteration, standing))
+            self._confirmation = confirmation
             if not at_checkpoint:
                 self._run_out_of_time()
-            elif scouting:
-                self._scouting = scouting
-            else:
-                self._stop_or_go_on(check)
+            elif not confirmation:
+                self._stop_or_go_on()
 
     def _run_out_of_time(self) -> None:
         self._ending = State.TIMED_OUT
         self._is_as_started = False
 
-    def _stop_or_go_on(self, check: Check | None) -> None:
-        """Act on the check of the checkpoint at which the chains stand."""
-        if check and check.passes(self.sampler.ess):
-            self._ending = State.CONVERGED
-        elif self.snapshot().is_out_of_iterations:
+    def _stop_or_go_on(self) -> None:
+        """Act on the assessment of the checkpoint at which the streams stand."""
+        run = replace(self.snapshot(), standing=self._standings[-1][1])  # even if no handle sees it
+        if run.standing.meets(self.sampler.ess):
+            self._ending = State.AT_LIMIT if run.standing.is_at_limit else State.CONVERGED
+        elif run.is_out_of_iterations:
             self._ending = State.TIMED_OUT
         else:
             self._schedule_checkpoint()
-        if check and check.is_stalled:
-            self._temper()
+        self._method.adapt(run, self._streams)
 
-    def _scouting_step(self, scouting: Scouting) -> Step | None:
-        if scouting.is_over or self._clock.seconds >= self._deadline:
+    def _confirming_step(self, confirmation: Confirmation) -> Step | None:
+        if confirmation.is_over or self._clock.seconds >= self._deadline:
             if not self._clock.steps:
-                self._end_scouting(scouting)
+                self._end_confirmation(confirmation)
                 self.scheduler.lock.notify_all()
             return None
-        scout = scouting.next_scout()
-        if scout is None:
+        work = confirmation.claim()
+        if work is None:
             return None
-        scouting.busy.add(scout)
         self._clock.step_started()
-        return partial(self._advance_scout, scouting, scout)
+        return partial(self._confirm, work)
 
-    def _advance_scout(self, scouting: Scouting, scout: Scout) -> None:
+    def _confirm(self, work: Callable[[int, Flags], None]) -> None:
         started = time.thread_time()
-        scout.advance(self._runners[0].chunk, self._abandon)
+        work(self._runners[0].chunk, self._abandon)
         with self.scheduler.lock:
             self._clock.step_ended()
             self.check_seconds += time.thread_time() - started
-            scouting.busy.remove(scout)
 
-    def _end_scouting(self, scouting: Scouting) -> None:
-        """A scout in a missed mode takes a chain's place, so that later checks see both modes."""
-        if not scouting.is_over:
+    def _end_confirmation(self, confirmation: Confirmation) -> None:
+        if not confirmation.is_over:
             self._run_out_of_time()
             return
-        self._scouting = None
-        self._needs_scouts = False
-        iteration, check = self._checks[-1]
-        if check and scouting.in_missed_mode:
-            self._runners[-1].chain = scouting.in_missed_mode
-            check = replace(check, has_missed_mode=True)
-            self._checks.append((iteration, check))
-        self._stop_or_go_on(check)
-
-    def _temper(self) -> None:
-        is_due = self._iteration - self._warmup_length >= TEMPERING_START
-        if not (is_due and self.model.can_temper(self.sampler)):
-            return
-        self._needs_scouts = False  # tempered chains cross between modes, and so weigh them
-        for runner in self._runners:
-            if isinstance(runner.chain, Chain):
-                runner.chain = self.model.tempered(runner.chain, self.sampler)
-                runner.chunk = 1
+        self._confirmation = None
+        self._standings.append((self._checkpoint, confirmation.conclude(self._streams)))
+        self._stop_or_go_on()
 
     def _schedule_checkpoint(self) -> None:
         warmup = self._warmup_length

@@ -4,7 +4,6 @@ from priorscope._scripts.draft import Script
 from priorscope._scripts.programs import (
     comparison_script,
     grid_script,
-    question_script,
     report_script,
     reproduction_script,
     sweep_script,

@@ -8,12 +8,11 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from priorscope._data import CANVASES, Dataset
-from priorscope._registry import CATALOG, OWN_KEY
-from priorscope._runs import Snapshot
+from priorscope._data import CANVASES, CATALOG, Dataset
+from priorscope._inference import Snapshot
 from priorscope._scripts.code import call, changed_options, keywords, literal
 from priorscope._scripts.data_files import reading_code, table_file
-from priorscope._settings import NO_TIME_LIMIT, DataSettings, FileSettings
+from priorscope._settings import NO_TIME_LIMIT, OWN_KEY, DataSettings, FileSettings
 from priorscope._storage import run_as_bare_netcdf, source_of
 
 _NAME = "reproduce"
@@ -111,7 +110,7 @@ class Draft:
         seconds = min(math.ceil(_SLOWEST_MACHINE * run.work_seconds), NO_TIME_LIMIT)
         sampler = replace(run.sampler, max_seconds=max(run.sampler.max_seconds, seconds))
         model = run.model.settings
-        named = ["prior", *filter(model.uses, ("hidden", "bound"))]
+        named = [*filter(model.uses, ("prior", "hidden", "bound"))]
         options = changed_options(model, named) | changed_options(sampler, ["seed"])
         return call("priorscope.fit", [f"**{self.data(run.model.data)}", *keywords(options)])
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from priorscope._data import Dataset
-from priorscope._plots import Fit, PlotContext
-from priorscope._registry import PRIORS, VIEWS
-from priorscope._runs import Snapshot
+from priorscope._inference import Snapshot
+from priorscope._plots import VIEWS, Fit, PlotContext
+from priorscope._priors import PRIORS
 from priorscope._scripts.code import call, changed_options, indented, keywords, literal
 from priorscope._scripts.draft import Draft, Script
 from priorscope._settings import ModelSettings, PlotSettings, ReproductionSettings, SamplerSettings
@@ -43,10 +43,6 @@ def report_script(fits: Sequence[Fit], context: PlotContext, *views: str) -> Scr
         statements.append(_results(draft, "priors", priors))
         arguments.append("before_the_data=priors")
     options = changed_options(PlotSettings.picked_from(vars(context.view)))
-    for fit in fits:
-        if fit.estimate:
-            network = fit.estimate.model.settings
-            options["maximum_likelihood"] = changed_options(network, ["hidden"])
     expression = call("priorscope.report", [*arguments, *keywords(options)])
     return draft.ending_with("report", expression, *statements)
 

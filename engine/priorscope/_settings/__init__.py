@@ -1,5 +1,6 @@
 """Settings, as fields that check, parse and describe themselves. Quick to import."""
 
+from priorscope._settings.cards import METHOD_CARDS, PRIOR_CARDS, MethodCard, PriorCard
 from priorscope._settings.data import CLASSIFICATION, REGRESSION, DataSettings
 from priorscope._settings.fields import (
     LONGEST_TEXT,
@@ -25,7 +26,7 @@ from priorscope._settings.memory import (
     server_limit,
     visitor_limit,
 )
-from priorscope._settings.model import ModelSettings
+from priorscope._settings.model import MAXIMUM_LIKELIHOOD, ModelSettings, maximum_likelihood_of
 from priorscope._settings.options import (
     COMPARE_OPTIONS,
     FIT_OPTIONS,
@@ -37,12 +38,13 @@ from priorscope._settings.options import (
 )
 from priorscope._settings.plots import EDITS, FIGURE_FORMAT, LAYOUTS, LEVEL, PlotSettings
 from priorscope._settings.presets import NO_PRESET, PRESETS, preset_in, with_preset
+from priorscope._settings.prior_registry import OWN_KEY, OWN_NAME, PriorRegistry
 from priorscope._settings.residuals import RESIDUALS, TRANSFORMS
 from priorscope._settings.sampler import FEW_CHAINS, MANY_CHAINS, NO_TIME_LIMIT, SamplerSettings
 from priorscope._settings.studies import (
     AVERAGE,
+    CV_METHODS,
     LOG_DENSITY,
-    METHODS,
     MOST_MODELS,
     ComparisonSettings,
     EvidenceSettings,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from priorscope._errors import PriorscopeError
-from priorscope._registry import LIKELIHOODS
+from priorscope._registry import listed_in
 from priorscope._settings.fields import Choice, Columns, Listed, Number, Switch, Text, setting
 from priorscope._settings.file import FileSettings
 
@@ -28,7 +28,12 @@ class DataSettings(FileSettings):
     )
     task: str | None = setting(
         None,
-        Choice("Task", LIKELIHOODS.keys(), optional=True, unset="judged from the target"),
+        Choice(
+            "Task",
+            listed_in("_likelihoods", "likelihoods").keys(),
+            optional=True,
+            unset="judged from the target",
+        ),
         "What the target holds. Text, or up to 10 whole numbers that recur, suggests classes.",
     )
     groups: tuple[str, ...] | None = setting(

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self, TypeVar
 
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._registry import PriorRegistry
+from priorscope._settings.prior_registry import PriorRegistry
 
 Value = TypeVar("Value")
 LONGEST_TEXT = 5000

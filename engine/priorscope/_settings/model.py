@@ -4,17 +4,21 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from priorscope._registry import ACTIVATIONS, PRIORS
+from priorscope._registry import listed_in
+from priorscope._settings.cards import METHOD_CARDS, PRIOR_CARDS, MethodCard
 from priorscope._settings.fields import Choice, Number, Numbers, Settings, Texts, setting
 from priorscope._settings.residuals import DOF_GRID, RESIDUALS, TRANSFORMS
 from priorscope._settings.widths import SLOTS, Width
 
+MAXIMUM_LIKELIHOOD = "maximum-likelihood"
 _ABOUT_UNITS = ("activation", "independence_limit")
 
 
 @dataclass(frozen=True)
 class ModelSettings(Settings):
-    prior: str = setting("flat", Choice("Prior", PRIORS), "The prior on the network's weights.")
+    prior: str = setting(
+        "flat", Choice("Prior", PRIOR_CARDS), "The prior on the network's weights."
+    )
     hidden: float = setting(
         2,
         Number("Hidden units", 0, 10_000, whole=True, may_be_infinite=True, is_specific=True),
@@ -65,7 +69,7 @@ class ModelSettings(Settings):
         None,
         Choice(
             "Activation",
-            ACTIVATIONS.keys(),
+            listed_in("_functions.network", "activations").keys(),
             optional=True,
             unset="logistic within a bound, and otherwise tanh",
             is_specific=True,
@@ -82,28 +86,44 @@ class ModelSettings(Settings):
         Choice("Transform", TRANSFORMS),
         "Fit a positive target's logarithm. Predictions and densities stay in the data's units.",
     )
+    inference: str | None = setting(
+        None,
+        Choice("Method of inference", METHOD_CARDS.keys(), optional=True, unset="the prior's own"),
+        "Every prior but MacKay's has mcmc. Maximum likelihood takes no prior, and gives no band.",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         for slot, text in self.widths:
-            PRIORS[self.prior].require_suitable_width(slot, text)
+            PRIOR_CARDS[self.prior].require_suitable_width(slot, text)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A user's own prior goes along to other processes, where unpickling defines it."""
-        return _restored, (PRIORS[self.prior].definition, vars(self))
+        return _restored, (PRIOR_CARDS[self.prior].definition, vars(self))
 
     @property
     def is_infinite(self) -> bool:
         return self.hidden == math.inf
 
+    @property
+    def method_name(self) -> str:
+        """That of its method of inference."""
+        return self.inference or PRIOR_CARDS[self.prior].usual_inference
+
+    @property
+    def method(self) -> type[MethodCard]:
+        return METHOD_CARDS[self.method_name]
+
     def width(self, slot: str) -> Width:
-        return Width.parse(dict(self.widths).get(slot, PRIORS[self.prior].widths[slot]), slot)
+        return Width.parse(dict(self.widths).get(slot, PRIOR_CARDS[self.prior].widths[slot]), slot)
 
     def uses(self, name: str) -> bool:
         """Whether a setting makes any difference to this model."""
         if name in _ABOUT_UNITS and self.hidden == 0:
             return False
-        used = (*PRIORS[self.prior].settings_used, *RESIDUALS[self.residual].settings_used)
+        if not self.method.uses_prior and (name == "prior" or self.fields()[name].is_specific):
+            return name in ("hidden", "activation")
+        used = (*PRIOR_CARDS[self.prior].settings_used, *RESIDUALS[self.residual].settings_used)
         return name in used or not self.fields()[name].is_specific
 
     def essential(self) -> "ModelSettings":
@@ -114,8 +134,11 @@ class ModelSettings(Settings):
 
     @property
     def title(self) -> str:
-        prior, residual = PRIORS[self.prior], RESIDUALS[self.residual]
-        parts = [prior.title]
+        prior = PRIOR_CARDS[self.prior]
+        residual = RESIDUALS[self.residual]
+        parts = [prior.title] if self.method.uses_prior else []
+        if self.method_name != prior.usual_inference:
+            parts.append(self.method.title)
         if self.residual != "normal":
             parts.append(prior.residual_titles.get(self.residual, residual.title))
         return ", ".join([*parts, "log target"] if self.transform == "log" else parts)
@@ -135,3 +158,7 @@ class ModelSettings(Settings):
 
 def _restored(_definition: object, values: dict[str, Any]) -> ModelSettings:
     return ModelSettings(**values)
+
+
+def maximum_likelihood_of(hidden: float, activation: str | None = None) -> ModelSettings:
+    return ModelSettings(hidden=hidden, activation=activation, inference=MAXIMUM_LIKELIHOOD)

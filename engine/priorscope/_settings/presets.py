@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from priorscope._registry import PRIORS
+from priorscope._settings.cards import PRIOR_CARDS
 from priorscope._settings.fields import Choice, Settings, setting
 from priorscope._settings.model import ModelSettings
 
@@ -81,7 +81,7 @@ def with_preset(given: Mapping[str, Any]) -> dict[str, Any]:
     """Fill in the options for one run from `given["preset"]`. What is given takes precedence."""
     preset = preset_in(given)
     prior = ModelSettings(given.get("prior", preset.priors[0])).prior
-    residual = preset.residuals[0] if PRIORS[prior].takes_residuals else "normal"
+    residual = preset.residuals[0] if PRIOR_CARDS[prior].takes_residuals else "normal"
     own_widths = ModelSettings.fields()["widths"].checked(given.get("widths"))
     widths = {**preset.widths.get(prior, {}), **dict(own_widths)}
     defaults = {"prior": prior, "residual": residual, **preset.values(given.get("method"))}

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from priorscope._registry import SAMPLERS
+from priorscope._registry import listed_in
 from priorscope._settings.data import LARGEST_SEED
 from priorscope._settings.fields import Choice, Number, Settings, setting
 
@@ -14,7 +14,9 @@ MANY_CHAINS = 64  # what is offered when a few disagree
 @dataclass(frozen=True)
 class SamplerSettings(Settings):
     method: str = setting(
-        "tuned", Choice("Sampler", SAMPLERS, keyword="sampler"), "How the chains move."
+        "tuned",
+        Choice("Sampler", listed_in("_inference", "samplers"), keyword="sampler"),
+        "How the chains move.",
     )
     chains: int = setting(
         4,

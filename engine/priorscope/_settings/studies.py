@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from priorscope._errors import PriorscopeError
-from priorscope._registry import PRIORS, UTILITIES
+from priorscope._registry import listed_in
+from priorscope._settings.cards import PRIOR_CARDS
 from priorscope._settings.fields import Choice, Listed, Number, Settings, Switch, Text, setting
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.plots import PlotSettings
@@ -12,7 +13,7 @@ from priorscope._settings.sampler import SamplerSettings
 from priorscope._settings.sweeps import Sweeps
 
 LOG_DENSITY = "log-density"
-METHODS = {"loo": "Leave-one-out", "kfold": "k-fold", "test": "Test rows"}
+CV_METHODS = {"loo": "Leave-one-out", "kfold": "k-fold", "test": "Test rows"}
 MOST_MODELS = 60
 AVERAGE = Choice("Average", ("stacking", "evidence"), help="How models are weighted.")
 
@@ -21,7 +22,7 @@ AVERAGE = Choice("Average", ("stacking", "evidence"), help="How models are weigh
 class ComparisonSettings(Settings):
     cv: str = setting(
         "loo",
-        Choice("Method", METHODS),
+        Choice("Method", CV_METHODS),
         "Leave-one-out reweights the draws at hand, k-fold refits, and test rows were held "
         "out from the start.",
     )
@@ -30,7 +31,7 @@ class ComparisonSettings(Settings):
     )
     utility: str = setting(
         LOG_DENSITY,
-        Choice("Utility", UTILITIES),
+        Choice("Utility", listed_in("_likelihoods", "utilities")),
         "What the plots measure. The verdict rests on log density.",
     )
     evidence: bool = setting(
@@ -124,7 +125,7 @@ def model_grid(
             {"prior": prior, "residual": residual, "transform": each, "widths": widths_of(prior)}
         )
         for prior in priors
-        for residual in (residuals if PRIORS[prior].takes_residuals else ["normal"])
+        for residual in (residuals if PRIOR_CARDS[prior].takes_residuals else ["normal"])
         for each in transforms
     ]
 

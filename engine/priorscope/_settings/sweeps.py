@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from priorscope._errors import PriorscopeError, quoted, unknown
-from priorscope._registry import PRIORS
+from priorscope._settings.cards import PRIOR_CARDS
 from priorscope._settings.fields import Number, Numbers, Texts
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.widths import SLOTS, resized
@@ -27,7 +27,14 @@ class Swept:
 
     @property
     def usual_values(self) -> tuple[float, ...]:
-        return _USUAL_VALUES.get(self.name, _WIDTHS)
+        if self.name in SLOTS:
+            return _WIDTHS
+        field = ModelSettings.fields()[self.name]
+        assert isinstance(field, Number)
+        default = getattr(ModelSettings, self.name)
+        near = {min(max(factor * default, field.low), field.high) for factor in (0.5, 1, 2, 4)}
+        near = {round(value) if field.whole else value for value in near}
+        return _USUAL_VALUES.get(self.name, tuple(sorted(map(float, near))))
 
     def matters_to(self, model: ModelSettings, has_noise: bool) -> bool:
         if self.name not in SLOTS:
@@ -37,7 +44,7 @@ class Swept:
             if self.name == "noise"
             else self.name in _ABOUT_UNITS and not model.hidden
         )
-        return self.name in PRIORS[model.prior].widths and not is_absent
+        return self.name in PRIOR_CARDS[model.prior].widths and not is_absent
 
     def value_in(self, model: ModelSettings) -> float:
         return (
@@ -48,13 +55,13 @@ class Swept:
         """A width keeps its `x` and its ν."""
         if self.name not in SLOTS:
             return model.with_values({self.name: value})
-        text = dict(model.widths).get(self.name, PRIORS[model.prior].widths[self.name])
+        text = dict(model.widths).get(self.name, PRIOR_CARDS[model.prior].widths[self.name])
         return model.with_values({"widths": dict(model.widths) | {self.name: resized(text, value)}})
 
     def levelled(self, model: ModelSettings) -> ModelSettings:
         """The same for all models that differ in this setting alone."""
         if self.name in SLOTS:
-            return self.set_in(model, 1) if self.name in PRIORS[model.prior].widths else model
+            return self.set_in(model, 1) if self.name in PRIOR_CARDS[model.prior].widths else model
         return self.set_in(model, getattr(ModelSettings, self.name))
 
 

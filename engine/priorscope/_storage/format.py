@@ -1,15 +1,11 @@
 """Runs as NetCDF files.
 
-ArviZ's groups are for people. A run is reopened from the group `priorscope` alone, whose draws have
-the columns that the models lay out. To change those, or what the JSON means, raise the format and
-migrate older files in `reading`.
-
-Format 2 adds dates as inputs, the robust scale, counts, varying noise, more than 20 units and more
-than 16 chains. Format 3 adds further priors, activations, transforms, negative binomial counts,
-cold posteriors, the process for classes, and no or over 100 units. Format 4 adds the moderate
-ARD prior. A run gets the oldest that fits.
+ArviZ's groups are for people. A run is reopened from the group `priorscope` alone. That has an
+array for each block of the draws and each column of the rows, and JSON for the rest. To change what
+any of them means, raise the format and add a step to `migrations`.
 """
 
-NEWEST_FORMAT = 4
+FORMAT = 4
 OWN_GROUP = "priorscope"
+PHASES = ("warmup", "sampling")
 MOST_FILE_BYTES = 2**30

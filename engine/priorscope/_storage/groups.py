@@ -13,9 +13,8 @@ from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._hierarchy import Kind
-from priorscope._models import Model
-from priorscope._runs import Snapshot
-from priorscope._samplers import ACCEPTANCE
+from priorscope._inference import MarkovChains, Snapshot
+from priorscope._posterior import ACCEPTANCE, DIVERGING, Model
 
 _SAMPLE = ("chain", "draw")
 _NAMES = {
@@ -27,7 +26,8 @@ _NAMES = {
     Kind.NOISE: ("sigma", "sigma_of"),
     Kind.DOF: ("nu", "nu_of"),
 }
-_MOST_VALUES, _FEWEST_DRAWS = 10_000_000, 400  # for a variable with a value at every row
+_MOST_VALUES = 10_000_000  # for a variable with a value at every row
+_FEWEST_DRAWS = 400
 _VALUES_AT_ONCE = 3_000_000
 
 
@@ -37,10 +37,11 @@ def arviz_groups(run: Snapshot, about: dict[str, Any]) -> dict[str, xr.Dataset]:
     most = max(min(_MOST_VALUES // len(model.data.train), 10 * model.most_draws), _FEWEST_DRAWS)
     step = -(-chains * count // most)
     draws = run.draws[:, ::step]
-    statistics = {
-        "acceptance_rate": (_SAMPLE, draws[..., ACCEPTANCE]),
-        "total_log_likelihood": (_SAMPLE, model.log_likelihoods(draws)),
-    }
+    statistics: dict[str, Any] = {"total_log_likelihood": (_SAMPLE, model.log_likelihoods(draws))}
+    if run.method is MarkovChains:
+        statistics["acceptance_rate"] = _SAMPLE, draws[..., ACCEPTANCE]
+        if not np.isnan(draws[..., DIVERGING]).any():  # runs saved before format 4 have no record
+            statistics["diverging"] = _SAMPLE, draws[..., DIVERGING] > 0
     sampled = {
         "posterior": _posterior(model, draws).assign_attrs(about),
         "posterior_predictive": _posterior_predictive(model, draws),

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._runs import Snapshot
+from priorscope._inference import Snapshot
 from priorscope._storage.predictions import DIMENSIONS, MOST_JOINT_ROWS, DrawnPredictions
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._errors import TooManyPredictions
-from priorscope._models import Model
+from priorscope._posterior import Predictor
 from priorscope._settings import server_limit
 
 DIMENSIONS = ("chain", "draw", "row", "output")
@@ -23,7 +23,7 @@ _Block = tuple[tuple[int, slice, slice], Floats]
 
 @dataclass(frozen=True, eq=False)
 class DrawnPredictions:
-    model: Model
+    model: Predictor
     draws: Floats  # (chains, draws, parameters)
     inputs: Floats  # (rows, r)
     is_joint: bool  # whether each draw is one curve through all the rows

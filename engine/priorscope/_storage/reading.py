@@ -9,15 +9,15 @@ import numpy as np
 
 from priorscope._analysis import Check
 from priorscope._arrays import Floats
-from priorscope._data import Dataset, InputCoding, Rows
+from priorscope._data import CATALOG, Dataset, InputCoding, Rows
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._files import HDF5_SIGNATURE
-from priorscope._models import new_model
-from priorscope._registry import CATALOG, LIKELIHOODS
-from priorscope._runs import Phase, Snapshot, State
-from priorscope._samplers import STATISTICS
+from priorscope._inference import Phase, Snapshot, Standing, State, new_inference, new_model
+from priorscope._likelihoods import LIKELIHOODS
+from priorscope._posterior import Model
 from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
-from priorscope._storage.format import MOST_FILE_BYTES, NEWEST_FORMAT, OWN_GROUP
+from priorscope._storage import migrations
+from priorscope._storage.format import FORMAT, MOST_FILE_BYTES, OWN_GROUP, PHASES
 from priorscope._tables import ORDERS, Conventions, Dates, TimeKind, require_small
 
 
@@ -69,62 +69,104 @@ def _array(group: Any, name: str, file_bytes: int) -> Floats:
 def _snapshot(file: Any, size: int) -> Snapshot:
     if "priorscope_format" not in file.attrs:
         raise PriorscopeError("It is not a run that Priorscope saved.")
-    if (found := int(np.ravel(file.attrs["priorscope_format"])[0])) > NEWEST_FORMAT:
+    found = int(np.ravel(file.attrs["priorscope_format"])[0])
+    if found > FORMAT:
         raise PriorscopeError(
             f"It has format {found}, from a later Priorscope. Upgrade to open it."
         )
-    own, settings = _member(file, OWN_GROUP), json.loads(file.attrs["settings"])
-    data = _dataset(own, size, _data_settings(settings["data"]))
+    is_old = found < FORMAT
+    own = _member(file, OWN_GROUP)
+    settings = json.loads(file.attrs["settings"])
+    facts = json.loads(own.attrs["data"])
+    if is_old:
+        settings = migrations.present_settings(settings)
+        facts = migrations.present_facts(facts)
+    data = _dataset(own, size, DataSettings.picked_from(settings["data"]), facts)
     model = new_model(data, ModelSettings.picked_from(settings["model"]))
-    sampler, run = SamplerSettings.picked_from(settings["sampler"]), json.loads(own.attrs["run"])
-    warmup, sampling = (_array(own, name, size) for name in ("warmup", "sampling"))
-    for draws in warmup, sampling:  # the kernels do not check their bounds
-        _require(
-            draws.ndim == 3 and draws.shape[::2] == (sampler.chains, model.draw_size + STATISTICS)
-        )
-        draws.flags.writeable = False
-    warmup_length, check, error = int(run["warmup_length"]), run["check"], run["integration_error"]
-    strides, state = [int(each) for each in run["strides"]], State(run["state"])
+    sampler = SamplerSettings.picked_from(settings["sampler"])
+    warmup, sampling = (_draws(own, phase, size, model, is_old) for phase in PHASES)
+    _require(len(warmup) == len(sampling) == new_inference(model, sampler).stream_count)
+    progress = json.loads(own.attrs["run"])
+    warmup_length = int(progress["warmup_length"])
+    strides = [int(stride) for stride in progress["strides"]]
+    state = State(progress["state"])
     _require(warmup.size + sampling.size and min(strides) > 0 and state.is_final)
-    return Snapshot(
+    run = Snapshot(
         model=model,
         sampler=sampler,
         state=state,
         warmup_length=warmup_length,
-        iteration=int(run["iteration"]),
+        iteration=int(progress["iteration"]),
         warmup=Phase(warmup, strides[0], 0),
         sampling=Phase(sampling, strides[1], warmup_length),
-        check=_check(check) if check else None,
-        integration_error=None if error is None else float(error),
-        cpu_seconds=float(run["cpu_seconds"]),
-        work_seconds=float(run["work_seconds"]),
+        standing=Standing() if is_old else _standing(progress["standing"]),
+        cpu_seconds=float(progress["cpu_seconds"]),
+        work_seconds=float(progress["work_seconds"]),
         error=None,
+    )
+    if not is_old:
+        return run
+    error = _number_or_none(progress["integration_error"])
+    return migrations.with_standing(run, _check(progress["check"]), error)
+
+
+def _draws(own: Any, phase: str, size: int, model: Model, is_old: bool) -> Floats:
+    """Every block's shape is checked, since the kernels do not check their bounds."""
+    if is_old:
+        blocks = migrations.named_blocks(_array(own, phase, size), model)
+    else:
+        stored = [name for name in model.blocks.shapes if f"{phase}_{name}" in own]
+        blocks = {name: _array(own, f"{phase}_{name}", size) for name in stored}
+    leading = blocks["log_likelihood"].shape
+    _require(len(leading) == 2)
+    blocks.setdefault("diverging", np.full(leading, np.nan))  # unknown, as before format 4
+    for name, shape in model.blocks.shapes.items():
+        if 0 in shape:
+            blocks[name] = np.empty(leading + shape)
+    draws = model.blocks.joined(blocks)
+    draws.flags.writeable = False
+    return draws
+
+
+def _number_or_none(saved: Any) -> float | None:
+    return None if saved is None else float(saved)
+
+
+def _standing(saved: dict[str, Any]) -> Standing:
+    return Standing(
+        is_settled=bool(saved["is_settled"]),
+        worth=float(saved["worth"]),
+        is_at_limit=bool(saved["is_at_limit"]),
+        is_stalled=bool(saved["is_stalled"]),
+        check=_check(saved["check"]),
+        integration_error=_number_or_none(saved["integration_error"]),
     )
 
 
-def _check(saved: dict[str, Any]) -> Check:
-    figures = int(saved["draws"]), float(saved["rhat"]), float(saved["ess"])
-    flags = bool(saved.get("is_stalled")), bool(saved.get("has_missed_mode"))
-    return Check(*figures, str(saved["worst"]), (), *flags)
-
-
-def _data_settings(saved: dict[str, Any]) -> DataSettings:
-    """A run that names no reading rules had the first, so its new rows are read by those too."""
-    if saved.get("source") not in CATALOG:  # bundled sets are read alike by all rules
-        saved = {"reading_rules": DataSettings.FIRST_RULES} | saved
-    return DataSettings.picked_from(saved)
+def _check(saved: dict[str, Any] | None) -> Check | None:
+    if saved is None:
+        return None
+    return Check(
+        draws=int(saved["draws"]),
+        rhat=float(saved["rhat"]),
+        ess=float(saved["ess"]),
+        worst=str(saved["worst"]),
+        suspects=(),
+        is_stalled=bool(saved.get("is_stalled")),
+        has_missed_mode=bool(saved.get("has_missed_mode")),
+        tail_ess=_number_or_none(saved.get("tail_ess")),
+    )
 
 
 def _texts(values: Any) -> tuple[str, ...]:
     return tuple(str(each) for each in values)
 
 
-def _dataset(own: Any, size: int, settings: DataSettings) -> Dataset:
-    facts = json.loads(own.attrs["data"])
+def _dataset(own: Any, size: int, settings: DataSettings, facts: dict[str, Any]) -> Dataset:
     columns = tuple((str(name), _texts(levels)) for name, levels in facts["encoding"])
     dates = {
         str(name): Dates(TimeKind(kind), order if order in ORDERS else None)
-        for name, (kind, order) in facts.get("dates", {}).items()
+        for name, (kind, order) in facts["dates"].items()
     }
     _require(all((name, ()) in columns for name in dates))
     coding = InputCoding(columns, dates)
@@ -158,5 +200,5 @@ def _dataset(own: Any, size: int, settings: DataSettings) -> Dataset:
         truth=truth if truth and truth.inputs == coding.names else None,
         notes=_texts(facts["notes"]),
         is_blank=bool(facts["is_blank"]),
-        conventions=Conventions.from_json(facts.get("conventions", {})),
+        conventions=Conventions.from_json(facts["conventions"]),
     )

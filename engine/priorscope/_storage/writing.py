@@ -12,18 +12,13 @@ import numpy as np
 import xarray as xr
 
 from priorscope._arrays import Floats
+from priorscope._data import CATALOG
 from priorscope._errors import PriorscopeError
-from priorscope._registry import CATALOG, PRIORS
-from priorscope._runs import Snapshot, State, describe
-from priorscope._settings import CLASSIFICATION, REGRESSION, RESIDUALS, DataSettings
-from priorscope._storage.format import OWN_GROUP
+from priorscope._inference import Snapshot, State, describe
+from priorscope._settings import DataSettings
+from priorscope._storage.format import FORMAT, OWN_GROUP, PHASES
 from priorscope._storage.groups import arviz_groups
 from priorscope._storage.predictions import DIMENSIONS, DrawnPredictions
-
-_PRIORS_OF_FORMAT_2 = (
-    *("flat", "jeffreys", "independence-jeffreys", "reference"),
-    *("gaussian", "laplace", "hierarchical", "ard", "gp"),
-)
 
 
 def netcdf_of(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
@@ -64,33 +59,14 @@ def attributes(run: Snapshot) -> dict[str, Any]:
         "sampler": run.sampler,
     }
     return {
-        "priorscope_format": _oldest_format(run),
+        "priorscope_format": FORMAT,
         "converged": int(run.converged),
         "message": describe(run),
+        "inference": run.model.settings.method_name,
         "inference_library": "priorscope",
         "inference_library_version": version("priorscope"),
         "settings": json.dumps({name: vars(part) for name, part in settings.items()}),
     }
-
-
-def _oldest_format(run: Snapshot) -> int:
-    """The oldest that holds the run, so that as many releases as possible can open it."""
-    data, model = run.model.data, run.model.settings
-    if PRIORS[model.prior].ignores_wild_values:
-        return 4
-    is_as_before = (
-        model.prior in _PRIORS_OF_FORMAT_2
-        and (model.prior != "gp" or data.task == REGRESSION)
-        and (1 <= model.hidden <= 100 and model.data_weight <= 1)
-        and (model.activation, model.transform) == (None, "none")
-        and not RESIDUALS[model.residual].is_for_counts
-    )
-    if not is_as_before:
-        return 3
-    is_plain = not data.coding.dates and data.settings.target_scale == "standard"
-    is_small = model.hidden <= 20 and run.sampler.chains <= 16
-    is_known = data.task in (CLASSIFICATION, REGRESSION) and model.residual != "varying"
-    return 1 if is_plain and is_small and is_known else 2
 
 
 def _without_folders(settings: DataSettings) -> DataSettings:
@@ -101,12 +77,21 @@ def _without_folders(settings: DataSettings) -> DataSettings:
     return replace(settings, source=f"./{name}" if name in CATALOG else name)
 
 
+def _block_arrays(run: Snapshot) -> dict[str, Any]:
+    """Each block of each phase, with its dimensions. Empty blocks are left out."""
+    arrays = {}
+    for phase in PHASES:
+        for name, values in run.model.blocks.named(getattr(run, phase).draws).items():
+            is_unknown = name == "diverging" and np.isnan(values).any()
+            if 0 not in values.shape[2:] and not is_unknown:
+                own = (f"{name}_{axis}" for axis in range(values.ndim - 2))
+                arrays[f"{phase}_{name}"] = ("stream", f"{phase}_draw", *own), values
+    return arrays
+
+
 def _own_group(run: Snapshot) -> xr.Dataset:
     data = run.model.data
-    arrays: dict[str, Any] = {
-        name: (("chain", f"{name}_draw", "column"), phase.draws)
-        for name, phase in {"warmup": run.warmup, "sampling": run.sampling}.items()
-    }
+    arrays = _block_arrays(run)
     for part, rows in {"train": data.train, "test": data.test}.items():
         for name, values in vars(rows).items():
             arrays[f"{part}_{name}"] = (f"{part}_row", name)[: values.ndim], values
@@ -114,11 +99,11 @@ def _own_group(run: Snapshot) -> xr.Dataset:
     facts = {
         name: getattr(data, name) for name in (*described, "rows_dropped", "notes", "is_blank")
     }
-    counted = ("warmup_length", "iteration", "integration_error", "cpu_seconds", "work_seconds")
+    counted = ("warmup_length", "iteration", "cpu_seconds", "work_seconds")
     progress = {name: getattr(run, name) for name in counted} | {
-        "state": run.state if run.state in (State.CONVERGED, State.TIMED_OUT) else State.CANCELLED,
+        "state": run.state if run.state.is_result else State.CANCELLED,
         "strides": [run.warmup.stride, run.sampling.stride],
-        "check": run.check and asdict(run.check),
+        "standing": asdict(run.standing),
     }
     facts |= {
         "encoding": data.coding.columns,

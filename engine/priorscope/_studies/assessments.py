@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import softmax
 
 from priorscope._analysis import (
-    Evidence,
     Member,
     Scores,
     beat_probabilities,
@@ -18,9 +17,9 @@ from priorscope._analysis import (
 )
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data import Dataset, Rows
-from priorscope._models import new_model
-from priorscope._registry import UTILITIES
-from priorscope._settings import LOG_DENSITY, METHODS
+from priorscope._inference import Evidence, new_model
+from priorscope._likelihoods import UTILITIES
+from priorscope._settings import CV_METHODS, LOG_DENSITY
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
 from priorscope._studies.reliability import FROM_WARM_UP, UNFINISHED, note_on
@@ -76,7 +75,8 @@ class Assessment:
     @property
     def error_dof(self) -> int | None:
         """If its Monte Carlo error rests on whole chains, that error's degrees of freedom."""
-        return self.job.sampler.chains - 1 if self.unconverged and self.job.sampler else None
+        has_chains = self.outcome is not None and self.outcome.rhat is not None
+        return self.job.sampler.chains - 1 if self.unconverged and has_chains else None
 
     @property
     def pareto_limit(self) -> float:
@@ -133,7 +133,7 @@ class Assessments:
 
     @property
     def method_title(self) -> str:
-        return f"{self.folds}-fold" if self.method == "kfold" else METHODS[self.method]
+        return f"{self.folds}-fold" if self.method == "kfold" else CV_METHODS[self.method]
 
     @cached_property
     def ranked(self) -> list[Assessment]:

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
+from priorscope._blas import single_threaded_blas
 from priorscope._cancelling import cancelled_by
-from priorscope._compiled import single_threaded_blas
-from priorscope._runs import Visitor, available_cores, explain_error, shared_scheduler
+from priorscope._inference import explain_error
+from priorscope._machine import available_cores
+from priorscope._runs import Visitor, shared_scheduler
 from priorscope._studies.executors import result_of, submit_to
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome

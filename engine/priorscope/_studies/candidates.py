@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 from priorscope._arrays import Floats
-from priorscope._colours import graded, run_colour
+from priorscope._colours import graded, model_colour
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._registry import ACTIVATIONS
-from priorscope._runs import Snapshot
+from priorscope._functions.network import ACTIVATIONS
+from priorscope._inference import Snapshot
 from priorscope._settings import MOST_MODELS, SLOTS, SWEPT, ModelSettings, SamplerSettings, Swept
 from priorscope._studies.cross_validation import Candidate
 from priorscope._studies.job import Job
@@ -91,7 +91,7 @@ def distinct_names(recipes: Sequence[Recipe], swept: Collection[str] = ()) -> li
 
 def graded_colours(models: Sequence[ModelSettings]) -> list[str]:
     """Each prior keeps its hue, and its variants run from light to dark."""
-    hues = [run_colour(model.prior, model.residual, model.transform) for model in models]
+    hues = [model_colour(model) for model in models]
     shades = {hue: iter(graded(hue, hues.count(hue))) for hue in hues}
     return [next(shades[hue]) for hue in hues]
 

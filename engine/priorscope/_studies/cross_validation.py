@@ -52,7 +52,7 @@ class CrossValidation:
         if self._folds is None:
             return []
         sampler = full.sampler
-        if sampler and full.finished:  # its time limit was meant for a run that someone watches
+        if full.finished:  # its time limit was meant for a run that someone watches
             sampler = replace(sampler, max_seconds=NO_TIME_LIMIT)
         if full.data not in self._divided:
             held_out = (self._folds == fold for fold in range(self._settings.folds))
@@ -109,6 +109,11 @@ def _require_comparable(jobs: list[Job], settings: ComparisonSettings) -> None:
             raise PriorscopeError(
                 f"{quoted(job.name)} and {quoted(jobs[0].name)} were fitted to different rows or "
                 "targets. Compare runs on the same ones."
+            )
+        if settings.cv == "loo" and job.is_point_estimate:
+            raise PriorscopeError(
+                f"{quoted(job.name)} is a single fit, with no draws to reweight for leave-one-out. "
+                "Use k-fold, or test rows."
             )
     if settings.cv == "test" and not len(data.test):
         raise PriorscopeError(

@@ -4,22 +4,19 @@ import hashlib
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from priorscope._analysis import (
-    FEWEST_TRUSTED_DRAWS,
     Answer,
     Band,
     Scores,
-    bic,
-    climb,
     curve_of,
     draws_for_effects,
     estimate_at,
     followed_in,
     hyperparameter_records,
-    nic,
     pareto_limit,
     score_leaving_one_out,
     score_new_rows,
@@ -28,18 +25,36 @@ from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._models import Model, improving_fits, new_model
-from priorscope._runs import Snapshot, Visitor, describe, last_of, start_run
-from priorscope._settings import FEW_CHAINS, NO_TIME_LIMIT, ModelSettings, SamplerSettings
+from priorscope._inference import (
+    METHODS,
+    Snapshot,
+    bic,
+    describe,
+    highest_log_likelihood,
+    is_diverging,
+    largest_weight,
+    new_inference,
+    new_model,
+    nic,
+)
+from priorscope._posterior import Model, NetworkModel
+from priorscope._runs import NO_REPLAY, Visitor, last_of, start_run
+from priorscope._settings import (
+    MAXIMUM_LIKELIHOOD,
+    NO_TIME_LIMIT,
+    ModelSettings,
+    SamplerSettings,
+)
 from priorscope._studies.outcome import Outcome
 from priorscope._studies.reliability import doubts_about
 
-LEAVE_ONE_OUT, TRAINING, TEST = "loo", "training", "test"
-_MOST_DRAWS, _FEWEST_DRAWS = 4096, 200
-_MICROSECONDS_FOR_A_CHAIN = 10e6
-_ITERATION_RANGE = (256, 65_536)
-_MOST_REFITS, _MOST_SAMPLED_VALUES = 10, 40_000
-_NO_REPLAY = 1e12  # iterations a second
+LEAVE_ONE_OUT = "loo"
+TRAINING = "training"
+TEST = "test"
+_MOST_DRAWS = 4096
+_FEWEST_DRAWS = 200
+_MOST_REFITS = 10
+_MOST_SAMPLED_VALUES = 40_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +62,7 @@ class Job:
     name: str
     data: Dataset
     model: ModelSettings
-    sampler: SamplerSettings | None  # None asks for maximum likelihood
+    sampler: SamplerSettings
     scored: tuple[str, ...] = ()
     line: Floats | None = None  # the inputs at which to take the curve
     finished: Snapshot | None = None  # a run that makes sampling needless
@@ -72,19 +87,23 @@ class Job:
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
+    @property
+    def is_point_estimate(self) -> bool:
+        return self.model.method.is_point_estimate
+
     def perform(self, visitor: Visitor | None) -> Outcome:
-        if self.sampler is None:
-            return self._optimise()
         if self.replicate is not None:
             return self._weigh((self.sampler.seed, self.replicate), visitor)
         run = self.finished or self._sample(self.sampler, visitor)
-        model, check = run.model, run.check
-        draws, agree, inputs = _scored_draws(run), run.converged, self.data.train.inputs
+        model = run.model
+        check = run.check
+        draws = _scored_draws(run)
+        agree = run.state.is_complete
         scores = self._scores(model, draws, agree)
         if LEAVE_ONE_OUT in scores and agree:
             limit = pareto_limit(draws.shape[0] * draws.shape[1])
             scores[LEAVE_ONE_OUT] = self._refit(scores[LEAVE_ONE_OUT], limit, visitor)
-        return Outcome(
+        outcome = Outcome(
             converged=run.converged,
             message=describe(run),
             draws=draws.shape[0] * draws.shape[1],
@@ -92,26 +111,42 @@ class Job:
             rhat=check.rhat if check and math.isfinite(check.rhat) else None,
             ess=check.ess if check else None,
             wall_share=run.wall_share,
-            hyperparameters=hyperparameter_records(model, run.draws, 0.95)
-            if self.is_compared
-            else [],
             scores=scores,
             curve=None if self.line is None else curve_of(model, draws, self.line, agree),
-            fitted=estimate_at(model, draws, inputs, agree) if self.is_compared else None,
             followed=self._followed(run) if self.follow else None,
-            sample=_small_sample(run) if self.is_compared and not self.finished else None,
+        )
+        if self.model.method_name == MAXIMUM_LIKELIHOOD:
+            outcome = self._with_maximum(outcome, run)
+        if not self.is_compared:
+            return outcome
+        return replace(
+            outcome,
+            hyperparameters=hyperparameter_records(model, run.draws, 0.95),
+            fitted=estimate_at(model, draws, self.data.train.inputs, agree),
+            sample=None if self.finished else _small_sample(run),
         )
 
+    def _with_maximum(self, outcome: Outcome, run: Snapshot) -> Outcome:
+        figures = {
+            "log-likelihood": highest_log_likelihood(run),
+            "largest weight": largest_weight(run),
+        }
+        if self.is_compared:
+            figures |= {"BIC": bic(run), "NIC": nic(run), "diverging": float(is_diverging(run))}
+        model = cast(NetworkModel, run.model)
+        draw = run.draws[0, -1]
+        units = None if self.line is None else model.unit_contributions(draw, self.line, 0)
+        return replace(outcome, figures=figures, units=units)
+
     def _weigh(self, seed: tuple[int, int], visitor: Visitor | None) -> Outcome:
-        log = last_of(climb(self.data, self.model, self.effort, seed), visitor)
+        method = METHODS[self.model.method_name]
+        log = last_of(method.estimate_evidence(self.data, self.model, self.effort, seed), visitor)
         assert log is not None
         return Outcome(converged=True, message="", draws=0, figures={"log evidence": log})
 
     def _followed(self, run: Snapshot) -> Band:
-        draws, followed = (
-            run.pooled(draws_for_effects(run.model)),
-            followed_in(self.data, self.follow or ""),
-        )
+        draws = run.pooled(draws_for_effects(run.model))
+        followed = followed_in(self.data, self.follow or "")
         return Answer.of(run.model, draws, followed, 0.95).summary
 
     def _scores(self, model: Model, draws: Floats, agree: bool) -> dict[str, Scores]:
@@ -125,7 +160,6 @@ class Job:
 
     def _refit(self, scores: Scores, limit: float, visitor: Visitor | None) -> Scores:
         """Leave out in earnest the few rows that reweighting cannot."""
-        assert self.sampler
         rows = np.flatnonzero(scores.pareto_k > limit).tolist()
         sampler = (
             replace(self.sampler, max_seconds=NO_TIME_LIMIT) if self.finished else self.sampler
@@ -136,7 +170,7 @@ class Job:
                 run = replace(self, data=without)._sample(sampler, visitor)
             except PriorscopeError:  # the model needs that row, which so stays unreliable
                 break
-            if not run.converged:
+            if not run.state.is_complete:
                 break
             refit = score_new_rows(run.model, _scored_draws(run), without.test)
             scores = scores.with_refit(row, refit)
@@ -144,9 +178,9 @@ class Job:
 
     def _sample(self, sampler: SamplerSettings, visitor: Visitor | None) -> Snapshot:
         if sampler.max_iterations is None and sampler.max_seconds == NO_TIME_LIMIT:
-            limit = affordable_iterations(new_model(self.data, self.model), sampler)
+            limit = new_inference(new_model(self.data, self.model), sampler).iteration_limit
             sampler = replace(sampler, max_iterations=limit)
-        run = start_run(self.data, self.model, sampler, visitor, speed=_NO_REPLAY)
+        run = start_run(self.data, self.model, sampler, visitor, speed=NO_REPLAY)
         try:
             while not (snapshot := run.wait(0.1)).state.is_final:
                 stop_if_cancelled()
@@ -156,37 +190,11 @@ class Job:
             raise snapshot.error
         return snapshot
 
-    def _optimise(self) -> Outcome:
-        for best in improving_fits(self.data, self.model.hidden, self.model.activation):  # noqa: B007
-            stop_if_cancelled()
-        model, draws, line = best.model, best.weights[None, None], self.line
-        figures = {"log-likelihood": best.log_likelihood, "largest weight": best.largest_weight}
-        if self.is_compared:
-            figures |= {"BIC": bic(best), "NIC": nic(best), "diverging": float(best.diverging)}
-        return Outcome(
-            converged=True,
-            message=best.describe(),
-            draws=1,
-            figures=figures,
-            scores=self._scores(model, draws, agree=True),
-            curve=None if line is None else curve_of(model, draws, line),
-            units=None if line is None else model.unit_contributions(best.weights, line, 0),
-        )
-
 
 def _scored_draws(run: Snapshot) -> Floats:
     return run.thinned(max(min(_MOST_DRAWS, 5 * run.model.most_draws), _FEWEST_DRAWS))
 
 
 def _small_sample(run: Snapshot) -> Floats:
-    most = np.clip(_MOST_SAMPLED_VALUES // run.model.draw_size, _FEWEST_DRAWS, _MOST_DRAWS // 4)
+    most = np.clip(_MOST_SAMPLED_VALUES // run.model.blocks.size, _FEWEST_DRAWS, _MOST_DRAWS // 4)
     return run.pooled(min(int(most), run.model.most_draws)).copy()
-
-
-def affordable_iterations(model: Model, sampler: SamplerSettings) -> int:
-    """A limit from the model's size. One by the clock would make results depend on the executor."""
-    fewest, most = _ITERATION_RANGE
-    usual = min(max(_MICROSECONDS_FOR_A_CHAIN / model.iteration_cost, fewest), most)
-    if sampler.chains > FEW_CHAINS:
-        usual = max(usual * SamplerSettings.chains / sampler.chains, FEWEST_TRUSTED_DRAWS)
-    return int(usual * max(1, sampler.ess / SamplerSettings.ess))

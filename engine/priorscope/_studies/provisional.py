@@ -28,5 +28,7 @@ def lead_survives_chains(leader: Assessment, other: Assessment) -> bool:
 
 
 def can_be_ranked(model: Assessment) -> bool:
-    is_sampled = model.outcome is not None and model.outcome.rhat is not None
-    return is_sampled and model.is_unreliable.mean() <= _MOST_UNRELIABLE
+    """Chains need an R-hat, since an error between whole chains means nothing if one is stuck."""
+    has_rhat = model.outcome is not None and model.outcome.rhat is not None
+    is_sound = has_rhat or model.job.model.method.searches
+    return is_sound and bool(model.is_unreliable.mean() <= _MOST_UNRELIABLE)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from priorscope._runs import Snapshot, State
+from priorscope._inference import Snapshot, State
 
 _MOST_NAMED_OF_ALL = 4
 
@@ -11,7 +11,8 @@ _MOST_NAMED_OF_ALL = 4
 class Doubt(StrEnum):
     WARMING_UP = "Not reliable (still in warm-up)"
     SAMPLING = "Not reliable (still sampling)"
-    SEARCHING = "Not reliable (still searching)"  # of maximum likelihood
+    SEARCHING = "Not reliable (still searching)"
+    AT_LIMIT = "Not settled (the search stopped at its limit)"
     STOPPED_IN_WARM_UP = "Not reliable (stopped in warm-up)"
     CHAINS_DISAGREE = "Not reliable (the chains disagree)"
     OUT_OF_TIME = "Not reliable (time ran out)"
@@ -21,19 +22,23 @@ class Doubt(StrEnum):
     APPROXIMATE = "Approximate (not the exact posterior)"
 
 
-UNFINISHED = (Doubt.WARMING_UP, Doubt.SAMPLING)
-FROM_WARM_UP = (Doubt.WARMING_UP, Doubt.STOPPED_IN_WARM_UP)
+UNFINISHED = (Doubt.WARMING_UP, Doubt.SAMPLING, Doubt.SEARCHING)
+FROM_WARM_UP = (Doubt.WARMING_UP, Doubt.SEARCHING, Doubt.STOPPED_IN_WARM_UP)
 
 
 def doubts_about(run: Snapshot) -> list[str]:
     """None for a converged run of an exact method."""
     doubts: list[str] = [] if run.converged else [_shortfall(run)]
-    return [*doubts, Doubt.APPROXIMATE] if run.model.caution else doubts
+    return [*doubts, Doubt.APPROXIMATE] if run.method.is_approximate else doubts
 
 
 def _shortfall(run: Snapshot) -> Doubt:
+    if run.state is State.AT_LIMIT:
+        return Doubt.AT_LIMIT
     if not run.state.is_final:
-        return Doubt.WARMING_UP if run.is_provisional else Doubt.SAMPLING
+        if not run.is_provisional:
+            return Doubt.SAMPLING
+        return Doubt.SEARCHING if run.method.searches else Doubt.WARMING_UP
     if run.is_provisional:
         return Doubt.STOPPED_IN_WARM_UP
     if run.chains_disagree:

@@ -1,5 +1,6 @@
 """One run whose chains are separate jobs, so that a cluster can share them."""
 
+import math
 import time
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -7,26 +8,28 @@ from functools import partial
 
 import numpy as np
 
-from priorscope._analysis import FEWEST_DRAWS, judge
 from priorscope._arrays import Floats
-from priorscope._compiled import single_threaded_blas
+from priorscope._blas import single_threaded_blas
 from priorscope._data import Dataset
-from priorscope._models import new_model
-from priorscope._runs import (
+from priorscope._inference import (
     STARTS_IN_DOUBT,
     DrawBuffer,
+    MarkovChains,
     Phase,
     Scout,
     Snapshot,
+    Standing,
     State,
+    Stretch,
     Territory,
-    affordable_model,
+    new_chain,
+    new_model,
     scout_numbers,
+    with_missed_mode,
 )
-from priorscope._samplers import STATISTICS, Stretch
+from priorscope._runs import affordable_model
 from priorscope._settings import NO_TIME_LIMIT, ModelSettings, SamplerSettings
 from priorscope._studies.executors import results_on
-from priorscope._studies.job import affordable_iterations
 
 
 def _sample_chain(
@@ -36,12 +39,13 @@ def _sample_chain(
     phases: tuple[Stretch, Stretch],
     index: int,
 ) -> tuple[Floats, Floats, float]:
-    """The warm-up's draws, the later ones, and CPU seconds. It is that chain of a usual run."""
-    model, seed = new_model(data, settings), np.random.SeedSequence(sampler.seed, spawn_key=[index])
-    width, never = model.draw_size + STATISTICS, np.zeros(1, dtype=np.bool_)
-    warmup, draws = (np.zeros((each.stop // each.stride, width)) for each in phases)
+    """The warm-up's draws, the later ones, and CPU seconds, as that chain has in a usual run."""
+    model = new_model(data, settings)
+    seed = np.random.SeedSequence(sampler.seed, spawn_key=[index])
+    never = np.zeros(1, dtype=np.bool_)
+    warmup, draws = (np.zeros((phase.stop // phase.stride, model.blocks.width)) for phase in phases)
     with single_threaded_blas():
-        chain = model.new_chain(sampler, np.random.default_rng(seed))
+        chain = new_chain(model, sampler, np.random.default_rng(seed))
         chain.advance(Stretch(0, 0, 1, False), draws, never)  # which may have to compile
         started = time.thread_time()
         chain.advance(phases[0], warmup, never)
@@ -66,7 +70,6 @@ def _send_scout(
 
 def _confirmed(run: Snapshot, executor: Executor) -> Snapshot:
     """The run with its verdict of convergence withdrawn, if a scout finds a mode that it missed."""
-    assert run.check
     model = run.model
     job = partial(_send_scout, model.data, model.settings, run.sampler, Territory.of(run))
     usual = scout_numbers(model, run.sampler)
@@ -75,7 +78,7 @@ def _confirmed(run: Snapshot, executor: Executor) -> Snapshot:
         findings += results_on(executor, job, range(usual.stop, STARTS_IN_DOUBT))
     if not any(has_stayed for _, has_stayed in findings):
         return run
-    return replace(run, state=State.TIMED_OUT, check=replace(run.check, has_missed_mode=True))
+    return replace(run, state=State.TIMED_OUT, standing=with_missed_mode(run.standing))
 
 
 def sample_separately(
@@ -83,30 +86,32 @@ def sample_separately(
 ) -> Snapshot:
     """The chains cannot meet to be judged, so each runs to the iteration limit."""
     sampler = replace(sampler, max_seconds=NO_TIME_LIMIT)
-    model, started = affordable_model(data, settings, sampler), time.monotonic()
-    length = sampler.max_iterations or affordable_iterations(model, sampler)
-    sampler, warmup = replace(sampler, max_iterations=length), model.warmup_length(sampler)
+    model = affordable_model(data, settings, sampler)
+    method = MarkovChains(model, sampler)
+    started = time.monotonic()
+    length = sampler.max_iterations or method.iteration_limit
+    sampler = replace(sampler, max_iterations=length)
+    warmup = method.warmup_length
     first = Stretch(0, warmup, DrawBuffer.warmup_stride(warmup), True)
-    second = Stretch(
-        0, length, -(-length // DrawBuffer.capacity(sampler.chains, sampler.ess)), False
-    )
+    stride = math.ceil(length / DrawBuffer.capacity(sampler.chains, sampler.ess))
+    second = Stretch(0, length, stride, False)
     job = partial(_sample_chain, data, settings, sampler, (first, second))
-    warmups, draws, seconds = map(
-        np.array, zip(*results_on(executor, job, range(sampler.chains)), strict=True)
-    )
-    check = judge(model, draws, sampler.ess) if draws.shape[1] >= FEWEST_DRAWS else None
+    by_chain = results_on(executor, job, range(sampler.chains))
+    warmups, draws, seconds = map(np.array, zip(*by_chain, strict=True))
     run = Snapshot(
         model=model,
         sampler=sampler,
-        state=State.CONVERGED if check and check.passes(sampler.ess) else State.TIMED_OUT,
+        state=State.TIMED_OUT,
         warmup_length=warmup,
         iteration=warmup + length,
         warmup=Phase(warmups, first.stride, 0),
         sampling=Phase(draws, second.stride, warmup),
-        check=check,
-        integration_error=model.integration_error(draws.reshape(-1, draws.shape[-1])),
+        standing=Standing(),
         cpu_seconds=float(seconds.sum()),
         work_seconds=time.monotonic() - started,
         error=None,
     )
-    return _confirmed(run, executor) if run.converged else run
+    run = replace(run, standing=method.assess(run))
+    if not run.standing.meets(sampler.ess):
+        return run
+    return _confirmed(replace(run, state=State.CONVERGED), executor)

@@ -2,24 +2,28 @@
 
 from dataclasses import dataclass
 
-from priorscope._analysis import Evidence, combined, replicates_needed
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
-from priorscope._settings import ModelSettings, SamplerSettings
+from priorscope._inference import METHODS, MOST_HIDDEN, Evidence, combined
+from priorscope._settings import (
+    NO_TIME_LIMIT,
+    ModelSettings,
+    SamplerSettings,
+    maximum_likelihood_of,
+)
 from priorscope._studies.batch import BatchResults
 from priorscope._studies.job import Job
-
-_MOST_HIDDEN = 20  # for maximum likelihood
 
 
 def evidence_jobs(
     name: str, data: Dataset, model: ModelSettings, seed: int, effort: float
 ) -> list[Job]:
     """Raises PriorscopeError if this model has no evidence."""
-    sampler, model = SamplerSettings(seed=seed), model.with_values({"data_weight": 1})
+    sampler = SamplerSettings(seed=seed)
+    model = model.with_values({"data_weight": 1})
     return [
         Job(f"{name}, evidence {place + 1}", data, model, sampler, replicate=place, effort=effort)
-        for place in range(replicates_needed(data, model, effort))
+        for place in range(METHODS[model.method_name].evidence_replicates(data, model, effort))
     ]
 
 
@@ -42,26 +46,28 @@ class Weighed:
 
 class Weighing:
     def __init__(self, full: Job, seed: int, effort: float) -> None:
-        data, model = full.data, full.model
+        data = full.data
+        model = full.model
+        self._replicates: list[Job] = []
+        self._problem: str | None = None
         try:
             if model.data_weight != 1:  # or it would take the share of the model at full weight
                 raise PriorscopeError(
                     "Only models with the data at weight 1 are given their evidence."
                 )
-            self._replicates, self._problem = (
-                evidence_jobs(full.name, data, model, seed, effort),
-                None,
-            )
+            self._replicates = evidence_jobs(full.name, data, model, seed, effort)
         except PriorscopeError as error:
-            self._replicates, self._problem = [], str(error)
+            self._problem = str(error)
         self._maximum = None
         is_plain = (model.residual, model.transform) == ("normal", "none")
-        if is_plain and model.uses("hidden") and model.hidden <= _MOST_HIDDEN:
+        if is_plain and model.uses("hidden") and model.hidden <= MOST_HIDDEN:
             # A tanh network has the same curves as a logistic one.
             activation = "relu" if model.activation == "relu" and model.hidden else None
-            size = ModelSettings(hidden=model.hidden, activation=activation)
+            size = maximum_likelihood_of(model.hidden, activation)
             name = f"Maximum likelihood, hidden units {model.hidden}"
-            self._maximum = Job(name, data, size, None, is_compared=True)
+            self._maximum = Job(
+                name, data, size, SamplerSettings(max_seconds=NO_TIME_LIMIT), is_compared=True
+            )
         self.jobs = [*self._replicates, *filter(None, [self._maximum])]
 
     def assess(self, results: BatchResults) -> Weighed:

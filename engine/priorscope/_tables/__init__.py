@@ -12,14 +12,7 @@ from priorscope._tables.dates import (
     to_whole_seconds,
 )
 from priorscope._tables.frames import as_frame, is_table, read_frame
-from priorscope._tables.limits import (
-    MOST_BYTES,
-    MOST_CELLS,
-    MOST_INPUTS,
-    MOST_LEVELS,
-    MOST_ROWS,
-    require_small,
-)
+from priorscope._tables.limits import MOST_BYTES, MOST_CELLS, MOST_INPUTS, MOST_ROWS, require_small
 from priorscope._tables.names import matched
 from priorscope._tables.new_rows import Expected, new_rows_in_file, new_rows_in_frame
 from priorscope._tables.numbers import looks_numeric, number_in, unit_of

@@ -1,0 +1,47 @@
+"""Make the model that some settings describe, for the method of inference that they name."""
+
+from dataclasses import replace
+
+from priorscope._data import Dataset
+from priorscope._errors import PriorscopeError, TooFewRows
+from priorscope._inference.base import METHODS, Inference
+from priorscope._posterior import Model
+from priorscope._priors import PRIORS
+from priorscope._settings import ModelSettings, SamplerSettings
+
+
+def refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
+    """Why these settings make no sense for these data, and what to use instead."""
+    return METHODS[settings.method_name].refusal(data, settings, sampler)
+
+
+def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> Model:
+    """A model with only the quick checks made. Call its `require_workable` before using it."""
+    method = METHODS[settings.method_name]
+    if reason := method.refusal(data, settings, sampler):
+        raise PriorscopeError(reason)
+    if not (data.is_blank and method.uses_prior):  # on a canvas, a prior has a scale of its own
+        data.require_rows()
+        return method.compose(data, settings)
+    points = len(data.train.merged()[0])
+    needed = PRIORS[settings.prior].points_needed(data, settings)
+    if points < needed:
+        raise TooFewRows(
+            f"It needs {needed} points at different places, so add {needed - points} more."
+        )
+    if not points:  # this gives the prior, in which the canvas's corners have no say
+        data = replace(data, train=data.outline)
+        settings = replace(settings, data_weight=0)
+    return method.compose(data, settings)
+
+
+def new_inference(model: Model, sampler: SamplerSettings) -> Inference:
+    """The model's method, for one run."""
+    return METHODS[model.settings.method_name](model, sampler)
+
+
+def build_model(data: Dataset, settings: ModelSettings) -> Model:
+    """Raises PriorscopeError if this prior cannot be used on these data."""
+    model = new_model(data, settings)
+    model.require_workable()
+    return model

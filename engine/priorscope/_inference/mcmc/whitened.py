@@ -1,0 +1,205 @@
+"""A network's posterior in the coordinates φ = (γ, ξ), where β = μ(γ) + L(γ)⁻ᵀ ξ.
+
+A move of γ at a fixed ξ refits the output weights, so the curve barely changes. Where β is
+Gaussian given γ, ξ is standard normal and independent of γ, and β is then integrated out exactly.
+Walls are curved in these coordinates, so a path that meets one is rejected.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._compiled import (
+    LANES,
+    TILE,
+    clear,
+    combine,
+    copy,
+    implements,
+    kernel,
+    load,
+    outlined,
+    solve_columns,
+    solve_lower,
+    solve_upper,
+    store,
+    workspace,
+)
+from priorscope._functions.network import add_body_gradient, body_size, tile_backward, update_basis
+from priorscope._inference.mcmc.refit import (
+    DAMPING,
+    Conditional,
+    Quadratic,
+    approximate,
+    new_conditional,
+    new_quadratic,
+    unwhiten,
+    whiten,
+)
+from priorscope._inference.mcmc.walker import LIKELIHOOD, PRIOR, Walker, new_walker
+from priorscope._likelihoods import adjust_quadratic
+from priorscope._posterior import log_likelihood, log_prior, posterior_gradient
+
+
+class Whitening(NamedTuple):
+    """A chain's workspace for these coordinates."""
+
+    quadratic: Quadratic
+    conditional: Conditional
+    walker: Walker  # at φ
+    theta: Floats  # at the φ last evaluated
+    log_determinant: Floats  # (1,): likewise
+    to_moments: Floats  # (k + 1, m): the gradient with respect to Σ Γ bᵀ
+    to_precision: Floats  # the gradient with respect to A, negated
+    weights: Floats  # (k, k + 1)
+    tile: Floats  # like the network's
+
+
+class Whitened(NamedTuple):
+    target: Any
+    space: Whitening
+
+
+def new_whitening(target: Any, walker: Walker, coupled: int) -> Whitening:
+    network, units = target.network, len(target.network.basis)
+    return Whitening(
+        quadratic=new_quadratic(network, target.precisions, coupled),
+        conditional=new_conditional(network, coupled),
+        walker=new_walker(walker.position, walker.terms),
+        theta=walker.position.copy(),
+        log_determinant=np.zeros(1),
+        to_moments=np.zeros_like(network.beta),
+        to_precision=workspace(units * coupled, units * coupled),
+        weights=np.zeros((units - 1, units)),
+        tile=workspace(*network.tile.shape),
+    )
+
+
+@kernel
+def enter(space: Whitening, target: Any, walker: Walker) -> bool:
+    """Put the whitened walker where `walker` is, unless these coordinates fail there."""
+    quadratic, network, theta = space.quadratic, target.network, walker.position
+    split = body_size(network)
+    adjust_quadratic(target.likelihood, target.weight, quadratic.curvature, quadratic.pull)
+    update_basis(network, theta)
+    log_determinant = approximate(quadratic, network, theta, space.conditional, True)
+    copy(theta, space.walker.position)
+    whiten(space.conditional, theta[split:], space.walker.position[split:])
+    space.walker.terms[LIKELIHOOD] = walker.terms[LIKELIHOOD] - log_determinant
+    space.walker.terms[PRIOR] = walker.terms[PRIOR]
+    return math.isfinite(log_determinant)
+
+
+@kernel
+def follow(space: Whitening, walker: Walker) -> None:
+    """Bring `walker` to the point that the whitened one has just accepted."""
+    copy(space.theta, walker.position)
+    walker.terms[LIKELIHOOD] = space.walker.terms[LIKELIHOOD] + space.log_determinant[0]
+    walker.terms[PRIOR] = space.walker.terms[PRIOR]
+
+
+@kernel
+def refresh(xi: Floats, rng: Generator, step: float) -> float:
+    """A Crank-Nicolson step, which preserves N(0, I). A step of 1 or more is a fresh draw."""
+    step = min(step, 1.0)
+    kept = math.sqrt(1.0 - step * step)
+    log_hastings = 0.0
+    for a in range(len(xi)):
+        log_hastings -= 0.5 * xi[a] * xi[a]
+        xi[a] = kept * xi[a] + step * rng.standard_normal()
+        log_hastings += 0.5 * xi[a] * xi[a]
+    return log_hastings
+
+
+@implements(log_likelihood, Whitened)
+def _log_likelihood(whitened: Whitened, phi: Floats) -> float:
+    """With the Jacobian of the change of coordinates."""
+    target, space = whitened
+    split = body_size(target.network)
+    for index in range(split):
+        if not abs(phi[index]) < target.region.bound:
+            return -math.inf
+        space.theta[index] = phi[index]
+    update_basis(target.network, phi)
+    log_determinant = approximate(space.quadratic, target.network, phi, space.conditional, False)
+    if not math.isfinite(log_determinant):
+        return -math.inf
+    space.log_determinant[0] = log_determinant
+    unwhiten(space.conditional, phi[split:], space.theta[split:])
+    return log_likelihood(target, space.theta) - log_determinant
+
+
+@implements(log_prior, Whitened)
+def _log_prior(whitened: Whitened, phi: Floats) -> float:
+    return log_prior(whitened.target, whitened.space.theta)
+
+
+@outlined
+def _backward_to_gaussian(space: Whitening, xi: Floats, gradient: Floats) -> None:
+    """Turn the gradient g in β into u = L⁻¹g in ξ, and find those in the moments and in A.
+
+    They are v = L⁻ᵀu and −G = −L⁻ᵀ S L⁻¹. For a ≥ b, each column adds to the symmetric S the entry
+    ½ (ξ_a u_b + u_a (Lᵀμ)_b + u_b (Lᵀμ)_a + δ_ab).
+    """
+    factor, centre, u = space.conditional.factor, space.conditional.centre, space.conditional.column
+    (columns, size), coupled, result = centre.shape, space.quadratic.coupled, space.to_precision
+    clear(result)
+    for column in range(columns):
+        for a in range(size):
+            u[a] = gradient[a * columns + column]
+        solve_lower(factor, u)
+        for a in range(size):
+            gradient[a * columns + column] = u[a]
+            whole = xi[a * columns + column] + centre[column, a]
+            result[a, a] += 0.5
+            for b in range(a + 1):
+                result[a, b] += 0.5 * (whole * u[b] + u[a] * centre[column, b])
+                result[b, a] = result[a, b]
+        solve_upper(factor, u)
+        for a in range(len(space.to_moments)):
+            for g in range(coupled):
+                space.to_moments[a, g + column] = u[a * coupled + g]
+    solve_columns(factor, result, True)
+    for a in range(size):
+        for b in range(a):
+            result[a, b], result[b, a] = result[b, a], result[a, b]
+    solve_columns(factor, result, True)
+    for a in range(size):
+        result[a, a] *= DAMPING
+
+
+@outlined
+def _backward_to_units(space: Whitening, basis: Floats, start: int, to_units: Floats) -> None:
+    """The gradient in each Γ_ai of a tile: Σ_g v_ag b_gi − 2 Σ_gh W_gh,i Σ_b G_ag,bh Γ_bi."""
+    quadratic, weights, (units, rows) = space.quadratic, space.weights, basis.shape
+    coupled, part = quadratic.coupled, space.tile[1:, :rows]
+    combine(space.to_moments[1:], quadratic.pull[:, start : start + rows], to_units)
+    for g in range(coupled):
+        for h in range(g + 1):
+            for a in range(1, units):
+                for b in range(units):
+                    both = space.to_precision[a * coupled + g, b * coupled + h]
+                    both += space.to_precision[a * coupled + h, b * coupled + g]
+                    weights[a - 1, b] = both if g == h else 2.0 * both
+            combine(weights, basis, part)
+            for j in range(units - 1):
+                for i in range(0, rows, LANES):
+                    curvature = load(quadratic.curvature, g * coupled + h, start + i)
+                    store(to_units, j, i, load(to_units, j, i) - curvature * load(part, j, i))
+
+
+@implements(posterior_gradient, Whitened)
+def _posterior_gradient(whitened: Whitened, phi: Floats, gradient: Floats) -> None:
+    target, space = whitened
+    network, split = target.network, body_size(target.network)
+    posterior_gradient(target, space.theta, gradient)
+    _backward_to_gaussian(space, phi[split:], gradient[split:])
+    for start in range(0, network.basis.shape[1], TILE):
+        basis = network.basis[:, start : start + TILE]
+        to_units = network.tile[1:, : basis.shape[1]]
+        _backward_to_units(space, basis, start, to_units)
+        tile_backward(network, to_units, start)
+    add_body_gradient(network, gradient)

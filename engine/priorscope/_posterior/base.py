@@ -1,0 +1,86 @@
+"""What methods of inference need from any model, besides its predictions."""
+
+from abc import abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Floats, array_bytes
+from priorscope._hierarchy import Variable
+from priorscope._posterior.blocks import ACCEPTANCE, LOG_LIKELIHOOD
+from priorscope._posterior.predictor import Predictor
+from priorscope._priors import PRIORS
+
+
+class Model(Predictor):
+    """A posterior distribution. It holds no mutable state, so threads may share it."""
+
+    setup_seconds = 0.0  # a rough guess at the work that comes before any method can start
+
+    @abstractmethod
+    def new_workspace(self, rng: Generator) -> Any:
+        """The arrays in which one thread works out its density, as nested tuples."""
+
+    @property
+    @abstractmethod
+    def iteration_cost(self) -> float:
+        """A rough guess from the model's size, in microseconds for an iteration of one chain."""
+
+    def require_workable(self) -> None:
+        """Raise PriorscopeError if the prior does not exist here. Finding out can be slow."""
+
+    def list_variables(self) -> list[Variable]:
+        """The weights and hyperparameters that a user may look at."""
+        return self.likelihood.variables(self.blocks.starts["likelihood"])
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        return {variable.name: variable for variable in self.list_variables()}
+
+    def identified_variables(self) -> list[Variable]:
+        """The variables that mean the same in every chain, on which convergence is judged too."""
+        return []
+
+    def log_prior(self, draws: Floats) -> Floats:
+        """Up to a constant. Of a hierarchy, only the top level, with widths as log precisions."""
+        return self.likelihood.top_log_density(self.likelihood_state(draws))
+
+    def log_likelihoods(self, draws: Floats) -> Floats:
+        """Of the training rows under each draw, in the data's units."""
+        return np.asarray(draws[..., LOG_LIKELIHOOD] + self.change_of_units)
+
+    @cached_property
+    def change_of_units(self) -> float:
+        """From a log-likelihood as draws record it, on the fitted scale, to the data's units."""
+        return float(self.likelihood.scale.log_slopes(self.data.train.outputs).sum())
+
+    def as_draw(self, parameters: Floats, means: Floats | None = None) -> Floats:
+        """A whole draw, with its log-likelihood. Give its `means` at the training rows if known."""
+        draw = np.zeros((1, self.blocks.width))
+        draw[0, : self.blocks.size] = parameters
+        rows = self.data.train
+        means = self.predict(draw, rows.inputs) if means is None else means
+        log_densities = self._forecast_about(means, draw, rows).log_densities
+        draw[0, LOG_LIKELIHOOD] = log_densities.sum() - self.change_of_units
+        draw[0, ACCEPTANCE] = 1.0
+        return np.asarray(draw[0])
+
+    def shares_of_bound(self, draws: Floats) -> Floats | None:
+        """How far each draw reaches towards the truncation bound, if there is one."""
+        return None
+
+    def integration_error(self, draws: Floats) -> float | None:
+        """The standard error of the log prior density, if that is itself an estimate."""
+        return None
+
+    @cached_property
+    def workspace_bytes(self) -> int:
+        # Zeros take no memory until they are written to, so a workspace is cheap to lay out.
+        return array_bytes(self.new_workspace(np.random.default_rng(0)))
+
+    @property
+    def draws_exactly(self) -> bool:
+        """With the data switched off, a prior made of widths can be drawn from directly."""
+        return self.settings.data_weight == 0 and PRIORS[self.settings.prior].draws_exactly

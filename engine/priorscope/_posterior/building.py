@@ -1,0 +1,43 @@
+"""Compose a function, a prior and a likelihood from their settings, or say why that cannot be."""
+
+from priorscope._data import Dataset
+from priorscope._errors import TooWide
+from priorscope._posterior.base import Model
+from priorscope._posterior.class_process import ClassProcess
+from priorscope._posterior.infinite import InfiniteNetwork
+from priorscope._posterior.network import NetworkModel
+from priorscope._posterior.process import GaussianProcess
+from priorscope._posterior.varying_noise import VaryingNoiseModel
+from priorscope._posterior.wide import WideNetwork
+from priorscope._priors import PRIORS, WeightPrior
+from priorscope._settings import RESIDUALS, ModelSettings
+
+
+def model_refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
+    prior = PRIORS[settings.prior]
+    if reason := data.likelihood.refusal(data, settings) or prior.refusal(data, settings, sampler):
+        return reason
+    is_wide = settings.uses("hidden") and settings.hidden > prior.most_hidden
+    if is_wide and RESIDUALS[settings.residual].varies:
+        return f"Varying noise is for networks of up to {prior.most_hidden} units. Use fewer."
+    return None
+
+
+def exact_model(data: Dataset, settings: ModelSettings) -> Model:
+    """The posterior that the settings describe, with no approximation built in."""
+    prior = PRIORS[settings.prior]
+    if not issubclass(prior, WeightPrior):
+        is_gaussian = data.likelihood.has_residuals  # so that the function can be integrated out
+        return (GaussianProcess if is_gaussian else ClassProcess)(data, settings)
+    if settings.is_infinite:
+        return InfiniteNetwork(data, settings)
+    if settings.hidden > prior.most_hidden:
+        if settings.data_weight > 0:
+            raise TooWide(
+                f"A posterior takes at most {prior.most_hidden} hidden units. With more, the prior "
+                "alone can be drawn: see the Prior view, or give the data a weight of 0."
+            )
+        return WideNetwork(data, settings)
+    if RESIDUALS[settings.residual].varies:
+        return VaryingNoiseModel(data, settings)
+    return NetworkModel(data, settings)

@@ -1,0 +1,125 @@
+"""Infinitely many Gaussian units: the network's own Gaussian process.
+
+Its covariance is σ_b² + σ_v² E[Ψ(z) Ψ(z′)], with no hyperparameter to learn. So at the training
+rows it is a linear model in that matrix's eigenvectors, which any likelihood and sampler can fit.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Floats, distinct_rows
+from priorscope._blas import single_threaded_blas
+from priorscope._data import Dataset, InputCoding, Scale
+from priorscope._errors import PriorscopeError
+from priorscope._posterior.blocks import Blocks
+from priorscope._posterior.latent import LatentProcess, Process
+from priorscope._posterior.network import NetworkModel
+from priorscope._settings import ModelSettings
+
+_MOST_POINTS = 1200
+_MOST_LATENTS = 3900
+_NEGLIGIBLE = 1e-10  # an eigenvalue, against the largest
+
+
+class InfiniteNetwork(LatentProcess):
+    """A draw holds the outputs at the distinct rows, then the likelihood's parameters."""
+
+    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
+        narrow = NetworkModel(data, replace(settings, hidden=1))
+        super().__init__(data, settings, narrow.layout.outputs)
+        self.likelihood = narrow.likelihood
+        self.activation = narrow.activation
+        self.blocks = Blocks(latents=self.latent_shape, likelihood=(self.likelihood.size,))
+        self.setup_seconds = 1e-6 * len(self.points) ** 2
+        most = min(_MOST_POINTS, _MOST_LATENTS // self.outputs)
+        if len(self.points) > most:
+            raise PriorscopeError(
+                f"Infinitely many units take at most {most:,} distinct rows here, and these data "
+                f"have {len(self.points):,}. Use a sample of them, or 100 units."
+            )
+
+    def _unit_products(self, first: Floats, second: Floats, products: Floats) -> Floats:
+        """σ_v² E[Ψ(z) Ψ(z′)], from x·x, x′·x′ and x·x′."""
+        width = self.settings.width
+        inputs = width("input_weights").for_sources(self.points.shape[1])
+        biases = width("hidden_biases").width
+        outputs = width("output_weights").width
+        moments = (biases**2 + inputs**2 * product for product in (first, second, products))
+        return outputs**2 * self.activation.product_mean(*moments)
+
+    @property
+    def _bias_variance(self) -> float:
+        return self.settings.width("output_biases").width ** 2
+
+    def covariance(self, first: Floats, second: Floats) -> Floats:
+        squares = (first**2).sum(axis=1)[:, None], (second**2).sum(axis=1)[None]
+        return self._bias_variance + self._unit_products(*squares, first @ second.T)
+
+    def _variances(self, inputs: Floats) -> Floats:
+        squares = (inputs**2).sum(axis=1)
+        return self._bias_variance + self._unit_products(squares, squares, squares)
+
+    @cached_property
+    def _own_covariance(self) -> Floats:
+        return self.covariance(self.points, self.points)
+
+    @cached_property
+    def _process(self) -> Process:
+        values, vectors = _leading(self._own_covariance)
+        inverse_root = (vectors / np.sqrt(values)).T
+        return Process(self.covariance, self._variances, inverse_root.__matmul__)
+
+    def processes(self, draws: Floats) -> Iterator[tuple[slice, Process]]:
+        yield slice(None), self._process
+
+    @cached_property
+    def _features(self) -> Floats:
+        values, vectors = _leading(self._own_covariance - self._bias_variance)
+        return np.asarray(vectors * np.sqrt(values))
+
+    @cached_property
+    def linear(self) -> NetworkModel:
+        """The same posterior, with a standard normal weight for each feature."""
+        data = self.data
+        count = self._features.shape[1]
+        train = replace(data.train, inputs=self._features[distinct_rows(data.train.inputs)[1]])
+        coding = InputCoding(tuple((f"feature {place}", ()) for place in range(count)))
+        widths = (*(dict(self.settings.widths) | {"input_weights": "1"}).items(),)
+        settings = replace(self.settings, hidden=0, widths=widths)
+        return NetworkModel(
+            replace(data, train=train, coding=coding), settings, Scale.identity(count)
+        )
+
+    def log_prior(self, draws: Floats) -> Floats:
+        with single_threaded_blas():
+            white = self._process.whiten(self.latents(draws).reshape(len(self.points), -1))
+        return super().log_prior(draws) - 0.5 * (white**2).reshape(-1, len(draws)).sum(axis=0)
+
+    def new_workspace(self, rng: Generator) -> Any:
+        return self.linear.new_workspace(rng)
+
+    @cached_property
+    def _basis(self) -> Floats:
+        return np.column_stack([np.ones(len(self.points)), self._features])
+
+    def draw_from_linear(self, draw: Floats) -> Floats:
+        """Eigenvectors may differ between machines, so a saved draw must not hold their weights."""
+        latents = self._basis @ self.linear.layout.beta(draw)
+        return self.blocks.joined(self.linear.blocks.named(draw) | {"latents": latents})
+
+    @property
+    def iteration_cost(self) -> float:
+        return 50 + 0.01 * len(self.likelihood.inputs) * math.prod(self.latent_shape)
+
+
+def _leading(covariance: Floats) -> tuple[Floats, Floats]:
+    with single_threaded_blas():
+        values, vectors = np.linalg.eigh(covariance)
+    kept = values > _NEGLIGIBLE * values[-1]
+    return values[kept], vectors[:, kept]

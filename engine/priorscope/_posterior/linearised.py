@@ -1,0 +1,81 @@
+"""A network whose outputs are linear in the weights' distance from a mode."""
+
+import numpy as np
+
+from priorscope._arrays import Floats
+from priorscope._functions.network import FirstLayer
+from priorscope._posterior.network import NetworkModel
+from priorscope._priors import Gaussian
+
+_ENTRIES_AT_ONCE = 4_000_000
+
+
+class LinearisedNetwork(NetworkModel):
+    """A draw is a network's, followed by the mode, so that a saved run needs no new search.
+
+    Without the data, it is a plain network.
+    """
+
+    prior: Gaussian
+
+    def _shapes(self) -> dict[str, tuple[int, ...]]:
+        return super()._shapes() | {"mode": (self.layout.size,)}
+
+    @property
+    def iteration_cost(self) -> float:
+        return 150 + 0.005 * len(self.data.train) * self.layout.outputs * self.layout.size
+
+    def log_prior(self, draws: Floats) -> Floats:
+        """At the widths that the data chose."""
+        precisions = np.exp(self.blocks.of(draws, "prior")[:, self.prior.nodes])
+        return -0.5 * (self.layout.weights(draws) ** 2 * precisions).sum(axis=1)
+
+    def predict(self, draws: Floats, inputs: Floats) -> Floats:
+        if self.draws_exactly or not (len(draws) and len(inputs)):
+            return super().predict(draws, inputs)
+        modes = self.blocks.of(draws, "mode")
+        # A trace also has draws from the search, in which the mode still changes.
+        changes = np.flatnonzero((modes[1:] != modes[:-1]).any(axis=1)) + 1
+        outputs = [self._outputs(part, inputs) for part in np.split(draws, changes)]
+        return self.likelihood.expected(np.concatenate(outputs, axis=-1))
+
+    def _outputs(self, draws: Floats, inputs: Floats) -> Floats:
+        """Under draws that share one mode, as (rows, outputs, draws)."""
+        mode = self.blocks.of(draws[0], "mode")
+        distances = (self.layout.weights(draws) - mode).T
+        count = len(inputs) * self.layout.outputs * self.layout.size // _ENTRIES_AT_ONCE + 1
+        parts = []
+        for rows in np.array_split(inputs, count):
+            at_mode, jacobian = self.tangent(mode, rows)
+            parts.append(at_mode[..., None] + np.tensordot(jacobian, distances, 1))
+        return np.concatenate(parts)
+
+    def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
+        """Each weighted unit is linearised about the mode, as the whole curve is."""
+        if self.draws_exactly or not self.layout.hidden:
+            return super().unit_contributions(draw, inputs, output)
+        mode = self.blocks.of(draw, "mode")
+        extended = np.column_stack([np.ones(len(inputs)), self.input_scale.apply(inputs)])
+        sums = extended @ self.layout.gamma(draw).T
+        at_mode = extended @ self.layout.gamma(mode).T
+        reweighted = self.activation.function(at_mode) * self._weights_into(draw, output)[1:]
+        moved = self.activation.slope(at_mode) * (sums - at_mode)
+        return np.asarray(reweighted + moved * self._weights_into(mode, output)[1:])
+
+    def first_layer(self, draws: Floats) -> FirstLayer:
+        """The draws' sums are followed by the mode's, about which the network is linearised."""
+        if self.draws_exactly or not self.layout.hidden:
+            return super().first_layer(draws)
+        layout = self.layout
+        mode = self.blocks.of(draws[:1], "mode")
+        beta = layout.beta(draws).swapaxes(1, 2)
+        mode_beta = layout.beta(mode).swapaxes(1, 2)
+
+        def predict(sums: Floats) -> Floats:
+            at_mode = sums[-1]
+            outputs = beta[..., :1] + beta[..., 1:] @ self.activation.function(at_mode)
+            outputs += mode_beta[..., 1:] @ (self.activation.slope(at_mode) * (sums[:-1] - at_mode))
+            return self.likelihood.expected(outputs.T)
+
+        weights = np.concatenate([layout.gamma(draws), layout.gamma(mode)])
+        return FirstLayer(weights, self.input_scale, predict)

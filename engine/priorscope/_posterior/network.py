@@ -1,0 +1,184 @@
+"""The posterior of a network, under any prior on its weights and any likelihood."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._data import Dataset, Scale
+from priorscope._errors import PriorscopeError
+from priorscope._functions.network import (
+    FirstLayer,
+    Layout,
+    Network,
+    basis_at,
+    extents,
+    new_network,
+    output_jacobian,
+    scattered_weights,
+)
+from priorscope._hierarchy import Kind, Variable
+from priorscope._likelihoods import LIKELIHOODS, Likelihood, NegativeBinomial
+from priorscope._posterior.base import Model
+from priorscope._posterior.blocks import Blocks
+from priorscope._posterior.network_kernel import NetworkTarget, link_target
+from priorscope._posterior.target import evaluate
+from priorscope._priors import PRIORS, WeightPrior
+from priorscope._settings import RESIDUALS, ModelSettings
+
+_MOST_WORK = 100_000_000
+_MOST_DRAWN_WEIGHTS = 400_000
+
+
+class NetworkModel(Model):
+    """A draw holds the weights, the prior's hyperparameters, and the likelihood's parameters."""
+
+    def __init__(
+        self, data: Dataset, settings: ModelSettings, input_scale: Scale | None = None
+    ) -> None:
+        super().__init__(data, settings)
+        prior = PRIORS[settings.prior]
+        assert issubclass(prior, WeightPrior)
+        self.input_scale = input_scale or data.input_scale_for(settings)
+        self.activation = prior.activation_in(settings)
+        self.likelihood = self.new_likelihood()
+        outputs = self.likelihood.network_outputs(prior.needs_identified_weights)
+        self.layout = Layout(len(data.input_names), int(settings.hidden), outputs)
+        self._require_small(prior)
+        self.inputs = self.input_scale.apply(self.likelihood.inputs)
+        self.prior = prior(settings, self.layout, self.likelihood, self.inputs)
+        self.region = self.likelihood.region(self.prior.bound, self.layout)
+        self.blocks = Blocks(**self._shapes())
+
+    def _shapes(self) -> dict[str, tuple[int, ...]]:
+        own = {"prior": (self.prior.size,), "likelihood": (self.likelihood.size,)}
+        return self.layout.shapes | own
+
+    def new_likelihood(self) -> Likelihood:
+        is_overdispersed = RESIDUALS[self.settings.residual].is_for_counts
+        kind = NegativeBinomial if is_overdispersed else LIKELIHOODS[self.data.task]
+        return kind(self.data, self.settings)
+
+    def _require_small(self, prior: type[WeightPrior]) -> None:
+        rows = len(self.data.train)
+        most = _MOST_DRAWN_WEIGHTS if self.layout.hidden > prior.most_hidden else prior.most_weights
+        if self.layout.size > most:
+            raise PriorscopeError(
+                f"The network has {self.layout.size:,} weights, and the limit is "
+                f"{most:,}. Use fewer inputs or hidden units."
+            )
+        if self.layout.size * rows > _MOST_WORK:
+            raise PriorscopeError(
+                f"Rows × weights is {self.layout.size * rows:,}, and the limit is "
+                f"{_MOST_WORK:,}. Use fewer rows, inputs or hidden units."
+            )
+
+    @cached_property
+    def spread(self) -> Floats:
+        """Of each input, on the scale where the prior applies."""
+        return Scale.of(self.inputs).spread
+
+    def require_workable(self) -> None:
+        self.prior.require_workable()
+
+    def list_variables(self) -> list[Variable]:
+        names = self.layout.names(self.data.input_names, self.data.output_names)
+        weights = [Variable(Kind.WEIGHT, name, column) for column, name in enumerate(names)]
+        widths = self.prior.variables(self.blocks.starts["prior"])
+        return [*super().list_variables(), *widths, *weights]
+
+    def new_workspace(self, rng: Generator) -> tuple[Network, Any, Any, Floats]:
+        """The network, the likelihood's kernel, the prior's, and the state that those two keep."""
+        network = new_network(self.inputs, self.layout, self.activation)
+        state = np.zeros(self.prior.size + self.likelihood.size)
+        of_prior, of_likelihood = np.split(state, [self.prior.size])
+        likelihood = self.likelihood.kernel(of_likelihood, rng, self.prior.precision_power)
+        return network, likelihood, self.prior.kernel(network, of_prior, rng), state
+
+    def new_target(self, rng: Generator) -> NetworkTarget:
+        """The density as one thread's kernels see it, with its hyperparameters at random."""
+        network, likelihood, prior, state = self.new_workspace(rng)
+        weight = self.settings.data_weight
+        return link_target(network, likelihood, prior, self.region, weight, state)
+
+    def scattered_weights(self, rng: Generator, steepness: float = 1.0) -> Floats:
+        """Random weights inside any bound, whose units are active where the data lie."""
+        bound = self.prior.bound if self.settings.method.uses_prior else math.inf
+        return scattered_weights(self.layout, self.inputs, self.spread, bound, rng, steepness)
+
+    def network_at(self, inputs: Floats) -> Network:
+        return new_network(self.input_scale.apply(inputs), self.layout, self.activation)
+
+    def predict(self, draws: Floats, inputs: Floats) -> Floats:
+        weights = self.layout.weights(draws)
+        return self.likelihood.means(self.network_at(inputs), weights, len(inputs))
+
+    def tangent(self, draw: Floats, inputs: Floats) -> tuple[Floats, Floats]:
+        """The outputs under one draw, as (rows, outputs), and their derivative in each weight."""
+        about = self.layout, self.activation, self.input_scale.apply(inputs), draw
+        return basis_at(*about) @ self.layout.beta(draw), output_jacobian(*about)
+
+    def first_layer(self, draws: Floats) -> FirstLayer:
+        beta = self.layout.beta(draws).swapaxes(1, 2)  # (draws, outputs, sources + 1)
+
+        def predict(sums: Floats) -> Floats:
+            outputs = sums
+            if self.layout.hidden:
+                outputs = beta[..., :1] + beta[..., 1:] @ self.activation.function(sums)
+            return self.likelihood.expected(outputs.T)
+
+        weights = self.layout.gamma(draws) if self.layout.hidden else beta
+        return FirstLayer(np.ascontiguousarray(weights), self.input_scale, predict)
+
+    @property
+    def iteration_cost(self) -> float:
+        work = len(self.inputs) * self.layout.size
+        if not self.layout.hidden:
+            return (15 + 0.01 * work) * self.prior.relative_cost
+        if self.prior.bound < math.inf:
+            return (30 + 0.016 * work) * self.prior.relative_cost
+        return (60 + 0.04 * work * (1 + self.layout.hidden / 40)) * self.prior.relative_cost
+
+    def log_prior(self, draws: Floats) -> Floats:
+        if not self.settings.method.uses_prior:
+            raise PriorscopeError(f"{self.settings.method.title} has no prior.")
+        weights = self.layout.weights(draws)
+        of_likelihood = super().log_prior(draws)
+        if self.prior.has_hyperparameters:
+            return of_likelihood + self.prior.top_log_density(
+                weights, self.blocks.of(draws, "prior")
+            )
+        terms = np.zeros((len(draws), 2))
+        evaluate(self.new_target(np.random.default_rng(0)), weights, terms, np.zeros_like(weights))
+        log_precisions = self.likelihood.log_precisions(self.likelihood_state(draws))
+        return of_likelihood + terms[:, 1] + self.prior.precision_power * log_precisions
+
+    def shares_of_bound(self, draws: Floats) -> Floats | None:
+        is_bounded = self.settings.uses("bound")
+        return extents(self.region, draws) / self.prior.bound if is_bounded else None
+
+    def integration_error(self, draws: Floats) -> float | None:
+        return self.prior.integration_error(draws)
+
+    def units(self, draw: Floats, inputs: Floats) -> Floats:
+        """The hidden units' outputs, or else the scaled inputs, as (rows, sources)."""
+        return basis_at(self.layout, self.activation, self.input_scale.apply(inputs), draw)[:, 1:]
+
+    def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
+        """The weighted hidden units, as (rows, units).
+
+        With `output_bias` they add up to one output: a number in its own units, or else a logit or
+        a logarithm.
+        """
+        return self.units(draw, inputs) * self._weights_into(draw, output)[1:]
+
+    def output_bias(self, draw: Floats, output: int) -> float:
+        return float(self._weights_into(draw, output)[0] + self.likelihood.scale.centre[output])
+
+    def _weights_into(self, draw: Floats, output: int) -> Floats:
+        """The bias and each unit's weight in one output, without the target's standardising."""
+        contrast = self.likelihood.contrast(output)[: self.layout.outputs]
+        return np.asarray(self.layout.beta(draw) @ contrast)

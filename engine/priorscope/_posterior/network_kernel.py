@@ -1,0 +1,116 @@
+"""The posterior of a network: any likelihood, raised to a power, under any prior on its weights."""
+
+import math
+from typing import Any, NamedTuple
+
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._compiled import Indirect, copy, implements, indirect
+from priorscope._functions.network import Network, Region, backward, bounce, extent, forward
+from priorscope._likelihoods import (
+    draw_likelihood,
+    output_log_likelihood,
+    output_score,
+    typical_curvature,
+    update_likelihood,
+)
+from priorscope._posterior.target import (
+    draw_from_prior,
+    drift,
+    heuristic_scales,
+    log_likelihood,
+    log_prior,
+    posterior_gradient,
+    record,
+    update_hyperparameters,
+)
+from priorscope._priors import draw_weights, prior_backward, update_widths, weights_log_prior
+
+
+class NetworkTarget(NamedTuple):
+    network: Network
+    likelihood: Indirect
+    prior: Indirect
+    precisions: Floats  # the prior's, which shape proposals
+    region: Region
+    weight: float  # of the data: the power of the likelihood
+    hyperparameters: Floats  # the prior's and the likelihood's state are views of this
+
+
+def link_target(
+    network: Network, likelihood: Any, prior: Any, region: Region, weight: float, state: Floats
+) -> NetworkTarget:
+    linked = indirect(likelihood), indirect(prior)
+    return NetworkTarget(network, *linked, prior.precisions, region, weight, state)
+
+
+@implements(log_likelihood, NetworkTarget)
+def _log_likelihood(target: NetworkTarget, theta: Floats) -> float:
+    if not extent(target.region, theta) < target.region.bound:
+        return -math.inf
+    forward(target.network, theta)
+    return target.weight * output_log_likelihood(target.likelihood, target.network.outputs)
+
+
+@implements(log_prior, NetworkTarget)
+def _log_prior(target: NetworkTarget, theta: Floats) -> float:
+    return weights_log_prior(target.prior, target.likelihood, theta)
+
+
+@implements(posterior_gradient, NetworkTarget)
+def _posterior_gradient(target: NetworkTarget, theta: Floats, gradient: Floats) -> None:
+    network = target.network
+    for index in range(len(gradient)):
+        gradient[index] = 0.0
+    output_score(target.likelihood, network.outputs, target.weight, network.output_gradient)
+    prior_backward(target.prior, target.likelihood, theta, gradient)
+    backward(network, gradient)
+
+
+@implements(drift, NetworkTarget)
+def _drift(target: NetworkTarget, theta: Floats, velocity: Floats, time: float) -> bool:
+    return bounce(target.region, theta, velocity, time)
+
+
+@implements(update_hyperparameters, NetworkTarget)
+def _update_hyperparameters(target: NetworkTarget, theta: Floats, rng: Generator) -> None:
+    forward(target.network, theta)
+    update_widths(target.prior, theta, rng)
+    update_likelihood(target.likelihood, target.network.outputs, target.weight, rng)
+
+
+@implements(draw_from_prior, NetworkTarget)
+def _draw_from_prior(target: NetworkTarget, theta: Floats, rng: Generator) -> None:
+    draw_weights(target.prior, theta, rng)
+    draw_likelihood(target.likelihood, rng)
+
+
+@implements(record, NetworkTarget)
+def _record(target: NetworkTarget, theta: Floats, draw: Floats) -> float:
+    copy(theta, draw)
+    copy(target.hyperparameters, draw[len(theta) :])
+    forward(target.network, theta)
+    return output_log_likelihood(target.likelihood, target.network.outputs)
+
+
+@implements(heuristic_scales, NetworkTarget)
+def _heuristic_scales(target: NetworkTarget, scales: Floats) -> None:
+    """Neal's 1/√curvature. It takes hidden units as 1 and weights at their prior widths."""
+    network, precisions = target.network, target.precisions
+    hidden, width = network.basis_weights.shape
+    outputs, rows = network.outputs.shape
+    beta = hidden * width
+    for h in range(width):
+        curvature = 0.0
+        for row in range(rows):
+            curvature += typical_curvature(target.likelihood, row) * network.inputs[h, row] ** 2
+        curvature *= target.weight
+        for j in range(hidden):
+            passed_back = outputs / precisions[beta + (j + 1) * outputs]
+            index = j * width + h
+            scales[index] = 1.0 / math.sqrt(curvature * passed_back + precisions[index])
+        # Input 0 is the constant 1, which stands for every unit.
+        fed = range(beta, len(scales) if h == 0 else beta)
+        for index in fed if hidden else range(h * outputs, (h + 1) * outputs):
+            scales[index] = 1.0 / math.sqrt(curvature + precisions[index])

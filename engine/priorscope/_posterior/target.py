@@ -1,0 +1,97 @@
+"""What a method of inference may ask of a posterior's kernel, which is called its target.
+
+The first three evaluations share a workspace, so call them in this order and at one θ. A move that
+needs no gradient, or rejects on the likelihood alone, stops early and saves the rest.
+"""
+
+import math
+from typing import Any
+
+from numpy.random import Generator
+
+from priorscope._arrays import Floats
+from priorscope._compiled import entry_point, method
+
+
+@method
+def log_likelihood(target: Any, theta: Floats) -> float:
+    """The log-likelihood times the weight of the data, or −∞ outside the support."""
+    raise NotImplementedError
+
+
+@method
+def log_prior(target: Any, theta: Floats) -> float:
+    """The log prior density, up to a constant."""
+    raise NotImplementedError
+
+
+@method
+def posterior_gradient(target: Any, theta: Floats, gradient: Floats) -> None:
+    """Write the gradient of log-likelihood plus log prior."""
+    raise NotImplementedError
+
+
+@method
+def drift(target: Any, theta: Floats, velocity: Floats, time: float) -> bool:
+    """Move θ along its velocity, bouncing off any walls. False abandons the path."""
+    for index in range(len(theta)):
+        theta[index] += time * velocity[index]
+    return True
+
+
+@method
+def update_hyperparameters(target: Any, theta: Floats, rng: Generator) -> None:
+    """Gibbs steps for all that is sampled besides θ. Densities computed earlier go stale."""
+    raise NotImplementedError
+
+
+@method
+def draw_from_prior(target: Any, theta: Floats, rng: Generator) -> None:
+    """An exact draw of θ and the hyperparameters, for priors that allow one."""
+    raise NotImplementedError
+
+
+@method
+def heuristic_scales(target: Any, scales: Floats) -> None:
+    """Write a step size for each parameter, from the hyperparameters alone."""
+    raise NotImplementedError
+
+
+@method
+def record(target: Any, theta: Floats, draw: Floats) -> float:
+    """Write the parameters to keep, and return the log-likelihood at full weight."""
+    raise NotImplementedError
+
+
+@entry_point
+def evaluate(target: Any, points: Floats, terms: Floats, gradients: Floats) -> None:
+    """Write each point's (log-likelihood, log prior), and its gradient where both are finite."""
+    for index in range(len(points)):
+        theta = points[index]
+        terms[index, 0] = log_likelihood(target, theta)
+        terms[index, 1] = log_prior(target, theta) if terms[index, 0] > -math.inf else -math.inf
+        if terms[index, 1] > -math.inf:
+            posterior_gradient(target, theta, gradients[index])
+
+
+@entry_point
+def draw_exactly(target: Any, theta: Floats, rng: Generator) -> None:
+    draw_from_prior(target, theta, rng)
+
+
+@method
+def try_covariance(target: Any, log_precisions: Floats) -> bool:
+    """Change to these hyperparameters, unless they are impossible, keeping the last ones too."""
+    raise NotImplementedError
+
+
+@method
+def keep_covariance(target: Any, is_kept: bool) -> None:
+    """After every try: stay with the new hyperparameters, or go back."""
+    raise NotImplementedError
+
+
+@method
+def learn_sites(target: Any, position: Floats, rate: float) -> None:
+    """Adapt the whitening to the point last evaluated, and give that its new position."""
+    raise NotImplementedError
