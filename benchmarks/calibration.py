@@ -11,16 +11,16 @@ from pathlib import Path
 from priorscope._machine import available_cores
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.calibration import CASES, QUANTITIES, p_values, ranks
+from support.calibration import CASES, QUANTITIES, p_values, simulated
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--replications", type=int, default=300)
     replications = parser.parse_args().replications
-    print(f"| Prior | Task | p: {' | p: '.join(QUANTITIES)} |\n|{' --- |' * 5}")
+    print(f"| Prior | Task | p: {' | p: '.join(QUANTITIES)} |\n|{' --- |' * (2 + len(QUANTITIES))}")
     with ThreadPoolExecutor(available_cores()) as threads:
-        results = threads.map(lambda case: ranks(*case, replications, seed=1), CASES)
+        results = threads.map(lambda case: simulated(*case, replications, seed=1), CASES)
         for (prior, classes, residual, further), result in zip(CASES, results, strict=True):
             kinds = {0: f"regression, `{residual}`", "counts": f"counts, `{residual}`"}
             task = kinds.get(classes, f"{classes} classes")

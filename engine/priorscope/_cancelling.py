@@ -7,17 +7,17 @@ from contextvars import ContextVar
 from typing import Protocol
 
 
-class Signal(Protocol):
+class _Flag(Protocol):
     """Such as a `threading.Event`."""
 
     def is_set(self) -> bool: ...
 
 
-_cancelled: ContextVar[Signal | None] = ContextVar("cancelled", default=None)
+_cancelled: ContextVar[_Flag | None] = ContextVar("cancelled", default=None)
 
 
 @contextmanager
-def cancelled_by(event: Signal) -> Iterator[None]:
+def cancelled_by(event: _Flag) -> Iterator[None]:
     token = _cancelled.set(event)
     try:
         yield

@@ -9,7 +9,7 @@ from priorscope._analysis.bootstrap import expected_utilities
 from priorscope._analysis.calibration import calibration
 from priorscope._data.prepare import prepare
 from priorscope._storage.source import source_of
-from priorscope._studies.assessments import error_of_sum
+from support.build import units_of
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=12)
@@ -21,8 +21,10 @@ OPTIONS = {"inputs": ["x"], "target": "y", "fold_by": "farm", "hidden": 0}
 
 def test_copies_of_a_row_leave_the_bootstrap_as_wide_as_it_was():
     values = np.tile(X, (2, 1))
-    single = expected_utilities([values], np.arange(12))
-    copied = expected_utilities([values.repeat(COPIES, axis=1)], np.arange(12).repeat(COPIES))
+    single = expected_utilities([values], units_of(np.arange(12)))
+    copied = expected_utilities(
+        [values.repeat(COPIES, axis=1)], units_of(np.arange(12).repeat(COPIES))
+    )
     np.testing.assert_allclose(copied, single, atol=1e-12)
 
 
@@ -30,12 +32,13 @@ def test_the_errors_match_the_spread_between_samples_of_unequal_clusters():
     rng = np.random.default_rng(1)
     clusters = np.arange(200).repeat(rng.integers(1, 10, 200))
     samples = 1 + rng.normal(size=(2000, 200))[:, clusters] + rng.normal(size=(2000, len(clusters)))
+    units = units_of(clusters)
     variance = np.sum(np.bincount(clusters) ** 2) + len(clusters)
-    estimates = np.array([error_of_sum(sample, clusters) ** 2 for sample in samples])
+    estimates = np.array([units.error_of_total(sample) ** 2 for sample in samples])
     # Centring costs the estimate about one cluster's share.
     tolerance = 4 * estimates.std() / np.sqrt(2000) + variance / 200
     assert estimates.mean() == pytest.approx(variance, abs=tolerance)
-    draws = expected_utilities([np.tile(samples[0], (2, 1))], clusters) * len(clusters)
+    draws = expected_utilities([np.tile(samples[0], (2, 1))], units) * len(clusters)
     assert draws.var() == pytest.approx(estimates[0], rel=4 * np.sqrt(2 / draws.size) + 2 / 200)
 
 

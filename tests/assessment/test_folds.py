@@ -51,7 +51,7 @@ def test_burmans_correction():
     rng, folds = np.random.default_rng(0), np.array([0, 1, 2, 0, 1, 2, 0])
     full, by_fold = rng.normal(size=7), rng.normal(size=(3, 7))  # each model on every row
     parts = [(scores(row[folds != k]), scores(row[folds == k])) for k, row in enumerate(by_fold)]
-    corrected = corrected_k_fold(folds, scores(full), parts)
+    corrected = corrected_k_fold(1.0 * (folds == np.unique(folds)[:, None]), scores(full), parts)
     held_out = by_fold[folds, np.arange(7)]
     on_all_rows = np.average(by_fold.mean(axis=1), weights=[3, 2, 2])  # the folds' sizes
     assert corrected.values.mean() == pytest.approx(held_out.mean() + full.mean() - on_all_rows)

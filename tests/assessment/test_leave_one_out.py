@@ -62,7 +62,7 @@ def test_the_process_leaves_rows_out_as_plain_conditioning_does(residual):
     scale, relevance = np.exp(-0.5 * draw[[0, 2]])
     covariance = scale**2 * np.exp(-((relevance * (x - x.T)) ** 2)) + 0.1**2 * np.eye(10)
     variances = 1 / model.row_precisions(draw)[np.argsort(model.noise.order)]
-    precisions, dofs = model.noise.group_parameters(model.likelihood_state(draw))
+    (precisions,), (dofs,) = model.noise.group_parameters(model.likelihood_state(draw))
     for row in range(10):
         rest, group = np.arange(10) != row, data.train.groups[row] * (residual != "normal")
         gain = np.linalg.solve(

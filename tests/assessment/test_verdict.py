@@ -15,6 +15,7 @@ from priorscope._studies.assessments import Assessment, Assessments
 from priorscope._studies.job import Job
 from priorscope._studies.outcome import Outcome
 from priorscope._studies.verdict import verdict
+from support.build import units_of
 
 NOISE = stats.zscore(np.random.default_rng(0).normal(size=150))
 
@@ -103,7 +104,7 @@ def test_a_lower_loss_is_better():
 def test_the_bootstrap_has_the_dirichlets_variance_plus_the_runs_own():
     shifts = 0.1 * stats.zscore(np.arange(48.0))[:, None]
     models = [np.tile(NOISE, (2, 1)), np.vstack([NOISE, NOISE + shifts])]
-    exact, noisy = expected_utilities(models, np.arange(150))
+    exact, noisy = expected_utilities(models, units_of(np.arange(150)))
     tolerance = 4 * np.sqrt(2 / len(exact))
     assert exact.var() == pytest.approx(1 / 151, rel=tolerance)
     assert noisy.var() == pytest.approx(1 / 151 + 0.01, rel=tolerance)

@@ -144,6 +144,17 @@ result.save("run.nc")
 band = priorscope.load("run.nc").predict({"x": [1.0]}, level=0.999)["wait"].iloc[0]
 errors = result.plot("errors").traverse(lambda each: each, ["Scatter"])[0]
 print(result.converged, band["lower"] < np.e < band["upper"] < 1.5 * np.e, len(errors))
+few = {"x": x[::40], "y": np.sin(2 * x[::40]) + np.tile([0.3, -0.3], 5)}
+rough = priorscope.fit(few, prior="gp", covariance="rational")
+print(rough.converged, rough.predict({"x": [0.7]})["y", "mean"].item() > 0.3)
+line = {"prior": "gaussian", "hidden": 0, "widths": {"noise": "2"}}
+priorscope.fit(few, **line, inference="resampling").save("run.nc")
+runs = priorscope.load("run.nc"), priorscope.fit(few, **line)
+ours, exact = (run.draws({"x": [0.0]}).to_numpy() for run in runs)
+print(runs[0].to_dict()["approximate"], abs(ours.mean() - exact.mean()) < 0.3 * exact.std())
 """
     paths = {"PYTHONPATH": str(engine.parent), "PRIORSCOPE_CACHE_DIR": str(tmp_path / "cache")}
-    assert output_of(script, cwd=tmp_path, env=os.environ | paths) == "True True 400\n"
+    assert (
+        output_of(script, cwd=tmp_path, env=os.environ | paths)
+        == "True True 400\nTrue True\nTrue True\n"
+    )

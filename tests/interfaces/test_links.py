@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from priorscope import PriorscopeError
 from priorscope._data.prepare import load_dataset
+from priorscope._settings import DataSettings
 from priorscope._settings.fields import Choice, Columns, Listed, Number, Numbers, Switch
-from priorscope_dashboard._session.link import MOST_CHARACTERS, from_query, to_query
+from priorscope_dashboard._session.link import MOST_CHARACTERS, from_query, link_digest, to_query
 from priorscope_dashboard._session.pins import Pin
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 from support.session import PatientState
@@ -162,3 +163,24 @@ def test_a_link_that_names_a_lessons_step_sets_its_controls():
     assert from_query("lesson=bound&lesson_step=3")[0].view.started
     changed = settings.changed(bound=7, pins=())
     assert from_query(to_query(changed))[0] == changed
+
+
+def test_kept_work_is_found_under_the_keys_that_release_0_1_0_gave_it():
+    edited = PageSettings(data=DataSettings("motorcycle", left_out=(3,)))
+    assert [link_digest(PageSettings()), link_digest(edited)] == ["aed8a9229c6b", "95a963235f82"]
+
+
+def test_a_link_from_before_each_target_had_its_own_sigma_keeps_one():
+    pinned = 'pins=[{"slot":1,"source":"robot-arm","inputs":null}]'
+    assert from_query("v=1&source=robot-arm")[0].model.shared_sigma
+    assert from_query(f"v=1&source=iris&{pinned}")[0].pins[0].model.shared_sigma
+    present = PageSettings().changed(source="robot-arm")
+    assert from_query(to_query(present))[0] == present and not present.model.shared_sigma
+
+
+def test_a_presets_one_sigma_and_a_period_end_with_their_data_set():
+    settings = PageSettings().changed(**PageSettings().preset_change("robot-arm"))
+    settings = settings.changed(covariance="periodic", period={"x2": 6.28})
+    assert from_query(to_query(settings))[0] == settings and settings.model.shared_sigma
+    later = settings.changed(source="motorcycle").model
+    assert (later.shared_sigma, later.period) == (False, ())

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import priorscope
+from priorscope._storage import run_as_bare_netcdf
 
 SAMPLES = Path(__file__).parents[1] / "data"
 RNG = np.random.default_rng(0)
@@ -108,6 +109,53 @@ def test_files_of_format_3_give_the_likelihoods_that_they_stored(name):
     expected = stored.log_likelihood["y"].stack(sample=["chain", "draw"])
     np.testing.assert_allclose(again, expected, rtol=1e-6)
     assert stored.posterior.attrs["priorscope_format"] == 3
+
+
+def test_targets_that_shared_their_sigma_in_a_file_still_do():
+    path = SAMPLES / "run-1-targets.nc"
+    result = priorscope.load(path)
+    run = result._snapshot
+    again = run.model.forecast_own_rows(run.pooled(), slice(None)).log_densities
+    expected = arviz.from_netcdf(path).log_likelihood["y"].stack(sample=["chain", "draw"])
+    np.testing.assert_allclose(again, expected, rtol=1e-6)
+    assert "share one σ" in result.to_dict()["curve"]
+
+
+@pytest.mark.parametrize("name", ["counts", "periodic", "maximum"])
+def test_files_of_format_4_give_the_likelihoods_that_they_stored(name):
+    path = SAMPLES / f"run-4-{name}.nc"
+    run = priorscope.load(path)._snapshot
+    again = run.model.forecast_own_rows(run.pooled(), slice(None)).log_densities
+    expected = arviz.from_netcdf(path).log_likelihood["y"].stack(sample=["chain", "draw"])
+    np.testing.assert_allclose(again * run.model.data.train.cases[:, None], expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("run-*.nc")), ids=lambda path: path.stem)
+def test_every_sample_is_the_same_once_saved_in_the_present_format(tmp_path, path):
+    old = priorscope.load(path)
+    (tmp_path / "run.nc").write_bytes(run_as_bare_netcdf(old._snapshot))
+    new = priorscope.load(tmp_path / "run.nc")
+    assert new.to_dict() == old.to_dict()
+    for phase in "warmup", "sampling":
+        np.testing.assert_array_equal(*(getattr(run._snapshot, phase).draws for run in (new, old)))
+
+
+def test_mackays_pretended_chains_become_one_stream_with_every_draw():
+    path = SAMPLES / "run-3-mackay.nc"
+    result = priorscope.load(path)
+    stored = arviz.from_netcdf(path).posterior.sizes
+    assert result._snapshot.draws.shape[:2] == (1, stored["chain"] * stored["draw"])
+    assert (result.rhat, result.ess, result.inference) == (None, None, "laplace-approximation")
+
+
+@pytest.mark.parametrize("name", ["sampling_head", "train_weights", "train_exposures"])
+def test_an_array_of_the_wrong_shape_is_refused(tmp_path, name):
+    path = shutil.copy(SAMPLES / "run-4-counts.nc", tmp_path)
+    with h5py.File(path, "r+") as file:
+        values = file["priorscope"].pop(name)[()]
+        file["priorscope"][name] = values[..., :1, :] if values.ndim > 1 else values[1:]
+    with pytest.raises(priorscope.PriorscopeError, match="damaged"):
+        priorscope.load(path)
 
 
 def later_format(file):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import log_softmax
+from scipy.special import gamma, kv, log_softmax
 
 from support import plain
 from support.build import counts_of, evaluated, model_of, regression_of, target_of
@@ -26,7 +26,7 @@ def assert_matches(target, theta, log_likelihood, log_prior, up_to_constant=Fals
 def test_lees_priors_for_regression(prior):
     model = regression_of(X, Y, prior=prior, data_weight=0.7)
     target = target_of(model)
-    sigma = np.exp(-target.hyperparameters[0] / 2)
+    sigma = np.exp(-target.hyperparameters[: 2 if prior == "flat" else 1] / 2)
     assert_matches(
         target,
         np.random.default_rng(1).normal(size=model.layout.size),
@@ -36,14 +36,21 @@ def test_lees_priors_for_regression(prior):
 
 
 @pytest.mark.parametrize("residual", ["normal", "t", "group-normal", "group-t"])
-def test_tanh_networks_with_each_residual_model(residual):
-    model = regression_of(X, Y, GROUPS, prior="ard", hidden=3, residual=residual)
+@pytest.mark.parametrize("shared", [False, True])
+def test_tanh_networks_with_each_residual_model(residual, shared):
+    settings = {"prior": "ard", "hidden": 3, "residual": residual, "shared_sigma": shared}
+    model = regression_of(X, Y, GROUPS, **settings)
     target, theta = target_of(model), np.random.default_rng(1).normal(size=model.layout.size)
     draw = np.concatenate([theta, target.hyperparameters])
     value = {name: variable.values(draw) for name, variable in model.variables.items()}
-    names = [f"group = {group}" if "group" in residual else "all rows" for group in GROUPS]
-    sigmas = np.array([[value[f"log₁₀ σ: {name}"]] for name in names])
-    dofs = np.array([[value.get(f"ν: {name}", np.inf)] for name in names])
+    groups = [f"group = {group}" if "group" in residual else "" for group in GROUPS]
+    targets = ("", "") if shared else ("y0", "y1")
+    names = [
+        [", ".join(filter(None, (group, name))) or "all rows" for name in targets]
+        for group in groups
+    ]
+    sigmas = np.array([[value[f"log₁₀ σ: {name}"] for name in row] for row in names])
+    dofs = np.array([[value.get(f"ν: {name}", np.inf) for name in row] for row in names])
     by_input = [
         value["log₁₀ width: hidden biases"],
         *(value[f"log₁₀ relevance: x{u}"] for u in (0, 1)),
@@ -114,7 +121,8 @@ def log_gamma_in_logs(u, log_mean, dof):
 
 @pytest.mark.parametrize("weight", [1, 0.3])
 def test_the_gaussian_process(weight):
-    model = regression_of(X, Y, GROUPS, prior="gp", residual="group-normal", data_weight=weight)
+    settings = {"residual": "group-normal", "data_weight": weight, "shared_sigma": True}
+    model = regression_of(X, Y, GROUPS, prior="gp", **settings)
     top = -2 * np.log(0.05)
 
     def log_likelihood(theta):
@@ -134,8 +142,68 @@ def test_the_gaussian_process(weight):
     assert_matches(target_of(model), theta, log_likelihood, log_prior, up_to_constant=True)
 
 
+def _matern(smoothness):
+    def correlation(r):
+        z = np.sqrt(2 * smoothness) * r.clip(1e-30)
+        return 2 ** (1 - smoothness) / gamma(smoothness) * z**smoothness * kv(smoothness, z)
+
+    return correlation
+
+
+CORRELATIONS = {
+    "squared-exponential": lambda r: np.exp(-(r**2) / 2),
+    "matern12": _matern(0.5),
+    "matern32": _matern(1.5),
+    "matern52": _matern(2.5),
+    "periodic": lambda r: np.exp(-(r**2) / 2),
+}
+
+
+def covariance_of(name, first, second, scale, relevances):
+    gaps = first[:, None] - second[None]
+    if name == "periodic":
+        gaps[..., 1] = 1.7 / np.pi * np.sin(np.pi * gaps[..., 1] / 1.7)
+    return scale**2 * CORRELATIONS[name](np.sqrt(2 * ((gaps * relevances) ** 2).sum(axis=-1)))
+
+
+@pytest.mark.parametrize("name", CORRELATIONS)
+def test_each_covariance_with_a_sigma_for_each_target(name):
+    x = np.vstack([X[:-1], X[:1]])  # two rows at one place, where Matérn 1/2 has a cusp
+    period = {"x1": 1.7} if name == "periodic" else ()
+    model = regression_of(x, Y, prior="gp", covariance=name, period=period)
+    top = -2 * np.log(0.05)
+
+    def marginals(theta):
+        widths = np.exp(-theta / 2)
+        signal = covariance_of(name, x, x, widths[0], widths[2:4])
+        return [signal + (0.01**2 + sigma**2) * np.eye(37) for sigma in widths[4:]]
+
+    def log_likelihood(theta):
+        pairs = zip(marginals(theta), Y.T, strict=True)
+        return sum(stats.multivariate_normal(cov=marginal).logpdf(y) for marginal, y in pairs)
+
+    def log_prior(theta):
+        tops = log_gamma_in_logs(theta[[0, 1, 4, 5]], top, 0.5).sum()
+        return tops + log_gamma_in_logs(theta[2:4], theta[1], 1).sum()
+
+    theta = np.random.default_rng(2).normal(size=6)
+    assert_matches(target_of(model), theta, log_likelihood, log_prior, up_to_constant=True)
+
+    draws = np.zeros((1, model.blocks.width))
+    draws[0, :6] = theta
+    new = np.array([[0.0, 0.0], [0.3, 6.1]])
+    widths = np.exp(-theta / 2)
+    cross = covariance_of(name, x, new, widths[0], widths[2:4])
+    values = model.pointwise(draws, new)
+    for output, marginal in enumerate(marginals(theta)):
+        gain = np.linalg.solve(marginal, cross).T
+        deviations = np.sqrt(widths[0] ** 2 - np.diag(gain @ cross))
+        np.testing.assert_allclose(values[:, output].mean(axis=-1), gain @ Y[:, output], atol=1e-8)
+        np.testing.assert_allclose(values[:, output].std(axis=-1), deviations, rtol=0.002)
+
+
 def test_gaussian_process_predictions_are_the_textbook_ones():
-    model = regression_of(X, Y, prior="gp")
+    model = regression_of(X, Y, prior="gp", shared_sigma=True)
     draws = np.random.default_rng(3).normal(size=(3000, model.blocks.width))
     draws[:, :5] = -2 * np.log([1.5, 1, 0.8, 0.4, 0.3])
     new = np.array([[0.0, 0.0], [0.3, 0.1], [5.0, 1.0]])
@@ -163,8 +231,8 @@ def test_lees_priors_with_other_activations(prior, activation):
     sigma, ones = np.exp(-target.hyperparameters[0] / 2), plain.with_ones(X)
 
     def log_prior(theta):
-        gamma, beta = plain.unpack(theta, 2, 2)
-        z = ones @ gamma.T
+        into_units, beta = plain.unpack(theta, 2, 2)
+        z = ones @ into_units.T
         slopes = beta[1:].T * (1 - psi(z) ** 2 if activation == "tanh" else z > 0)
         blocks = [(slopes[..., None] * ones[:, None]).reshape(37, 6), plain.with_ones(psi(z))]
         blocks = [np.hstack(blocks)] if prior == "jeffreys" else blocks

@@ -1,19 +1,31 @@
 """The quick version of benchmarks/calibration.py."""
 
+import functools
+
+import numpy as np
 import pytest
 
-from support.calibration import CASES, p_values, ranks
+from support.calibration import CASES, p_values, simulated, widened
 
-LIMIT = 1e-4  # over 111 tests, a false alarm has a chance of 1 in 90
-
-
-MARKED = [pytest.param(each, marks=[pytest.mark.long] * (each[0] == "reference")) for each in CASES]
+LIMIT = 6e-5  # over 160 tests, a false alarm has a chance of 1 in 100
+REPLICATIONS = 50
 
 
-@pytest.mark.parametrize("case", MARKED, ids=str)
-def test_the_truth_ranks_uniformly_among_the_draws(case):
-    assert min(p_values(ranks(*case, replications=50))) > LIMIT
+@functools.cache
+def values_of(place):
+    return simulated(*CASES[place], REPLICATIONS)
+
+
+@pytest.mark.parametrize("place", range(len(CASES)), ids=[*map(str, CASES)])
+def test_the_truth_ranks_uniformly_among_the_draws(place):
+    assert min(p_values(values_of(place))) > LIMIT
+
+
+@pytest.mark.parametrize("factor", [1.5, 1 / 1.5])
+def test_a_posterior_of_the_wrong_width_is_caught_nine_times_in_ten(factor):
+    lowest = [min(p_values(widened(values_of(place), factor))) for place in range(len(CASES))]
+    assert np.mean(np.less(lowest, LIMIT)) >= 0.9
 
 
 def test_a_posterior_that_mostly_ignores_its_data_is_caught():
-    assert min(p_values(ranks("gaussian", 0, "t", {}, replications=50, data_weight=0.15))) < LIMIT
+    assert min(p_values(simulated("gaussian", 0, "t", {}, REPLICATIONS, data_weight=0.15))) < LIMIT

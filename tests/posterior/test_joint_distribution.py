@@ -17,7 +17,7 @@ from priorscope._inference.base import Stretch
 from priorscope._inference.mcmc.chain import Chain
 from priorscope._inference.mcmc.moves import Move
 from priorscope._inference.mcmc.tempering import tempered
-from priorscope._likelihoods.regression import follow_noise
+from priorscope._likelihoods.residuals_kernel import follow_noise
 from priorscope._posterior.blocks import LOG_LIKELIHOOD
 from priorscope._posterior.class_process_kernel import prepare
 from priorscope._posterior.target import draw_exactly, evaluate
@@ -81,11 +81,14 @@ class Simulator:
         model, rng, target = self.model, self.rng, self.target
         if noise_of(model):
             sizes = noise_of(model).sizes
-            sigmas = np.repeat(np.exp(-self.noise.tree.log_precisions[-len(sizes) :] / 2), sizes)
-            dofs = np.repeat(np.minimum(self.noise.dofs, 1e12), sizes)
+            dofs = np.minimum(self.noise.dofs, 1e12)
+            sigmas = np.exp(-self.noise.tree.log_precisions[-len(dofs) :] / 2)
+            sigmas, dofs = (
+                np.repeat(np.reshape(cells, (-1, len(sizes))), sizes, 1) for cells in (sigmas, dofs)
+            )
         if self.is_process:
             scale, _, *relevances = np.exp(-target.tree.log_precisions / 2)
-            covariance = plain.process_covariance(model.inputs, model.inputs, scale, relevances)
+            covariance = plain.process_covariance(model.features, model.features, scale, relevances)
             root = np.linalg.cholesky(covariance + (0.1**2 + 1e-11 * scale**2) * np.eye(6))
             if len(self.noise.grid):
                 target.case_weights[:] = rng.gamma(dofs / 2) * 2 / dofs
@@ -153,11 +156,11 @@ class LeeSimulator(Simulator):
             self.model
         ):  # 1/σ is flat in log τ, and Jeffreys' rule multiplies it by τ^(d/2)
             low, high = noise_of(self.model).tree.limits
-            u = self.rng.uniform(low, high)
+            u = self.rng.uniform(low, high, len(self.noise.dofs))
             if self.model.settings.prior == "jeffreys":
                 power = self.model.layout.size / 2
                 u = np.log(self.rng.uniform(np.exp(power * low), np.exp(power * high))) / power
-            self.noise.tree.log_precisions[0] = u
+            self.noise.tree.log_precisions[:] = u
         self.redraw_data()
 
 
@@ -245,7 +248,7 @@ class VaryingSimulator(Simulator):
         ).T
 
     def statistics(self):
-        logs = np.concatenate([np.log(self.walker.position**2), self.target.hyperparameters[:-3]])
+        logs = np.concatenate([np.log(self.walker.position**2), self.target.hyperparameters[:-6]])
         return np.concatenate([np.tanh(logs / 4), np.tanh(logs / 4) ** 2])
 
 
@@ -278,15 +281,22 @@ def largest_shift(model, sampler="tuned", plan=None, plant=None, kind=None, **op
     return abs(changes.mean(axis=0)[moved] / changes.std(axis=0)[moved]).max() * np.sqrt(CHAINS)
 
 
-def regression(prior, residual="normal"):
+def regression(prior, residual="normal", **settings):
     y = np.random.default_rng(0).normal(size=(6, 2))
-    return regression_of(X, y, GROUPS, prior=prior, residual=residual, widths=WIDTHS[prior])
+    return regression_of(
+        X, y, GROUPS, prior=prior, residual=residual, widths=WIDTHS[prior], **settings
+    )
 
 
 @pytest.mark.parametrize("residual", ["normal", "t", "group-normal", "group-t"])
 @pytest.mark.parametrize("prior", WIDTHS)
 def test_every_prior_and_residual_model(prior, residual):
     assert largest_shift(regression(prior, residual)) < LIMIT
+
+
+@pytest.mark.parametrize("prior", ["ard", "gp"])
+def test_targets_that_share_their_sigma(prior):
+    assert largest_shift(regression(prior, "group-t", shared_sigma=True)) < LIMIT
 
 
 @pytest.mark.parametrize("classes", [2, 3])

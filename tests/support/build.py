@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from priorscope._analysis import Units
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.source import Source
 from priorscope._inference.building import build_model
@@ -53,3 +54,7 @@ def counts_of(x, y, **settings):
 
 def noise_of(model):
     return getattr(model.likelihood, "noise", None)
+
+
+def units_of(clusters):
+    return Units(clusters, np.ones(len(clusters)), np.ones(len(clusters)))

@@ -1,7 +1,8 @@
 """Simulation-based calibration of the default sampler, shared by a test and a benchmark.
 
 Draw parameters from the prior and data given them, sample the posterior, and rank the truth among
-the draws. If the sampler is right the ranks are uniform.
+the draws. If the sampler is right the ranks are uniform, and the truth is no more and no less
+extreme than the draws are.
 """
 
 from dataclasses import replace
@@ -19,8 +20,12 @@ from support.build import dataset, noise_of
 
 X = np.linspace(-1.5, 2, 12)[:, None]  # few enough for every row to be a probe, and already sorted
 GROUPS = np.arange(12) // 6
-DRAWS, THINNING, WARMUP, BINS = 39, 15, 200, 10
-QUANTITIES = ("prediction at the edge", "prediction in the middle", "log-likelihood")
+DRAWS = 39
+THINNING = 15
+WARMUP = 200
+BINS = 10
+PERMUTATIONS = 200_000
+QUANTITIES = ("prediction at the edge", "prediction in the middle", "log-likelihood", "width")
 # Lee's priors spread σ over nine powers of ten, and the appendix's ν = 0.5 does likewise for every
 # width. Most data sets would then be noise-free or pure noise, so both are narrowed here.
 SIGMA_RANGE = (0.2, 2.0)
@@ -69,6 +74,10 @@ CASES = [
     ("gaussian", "counts", "negative-binomial"),
     ("gp", 2, "normal"),
     ("gp", 3, "normal"),
+    ("gp", 0, "normal", {"covariance": "matern12"}),
+    ("gp", 0, "t", {"covariance": "matern52"}),
+    ("gp", 2, "normal", {"covariance": "matern32"}),
+    ("gp", 0, "normal", {"covariance": "periodic", "period": 1.4}),
     ("own distributions", 2, "normal"),
     ("own function", 2, "normal"),
 ]
@@ -119,7 +128,8 @@ def _noise(model, draws):
         )
     precisions, dofs = noise_of(model).group_parameters(model.likelihood_state(draws))
     spread = [
-        np.repeat(each, noise_of(model).sizes, axis=1)[..., None] for each in (dofs, precisions)
+        np.repeat(cells[:, 0], noise_of(model).sizes, axis=1)[..., None]
+        for cells in (dofs, precisions)
     ]
     return stats.t(np.minimum(spread[0], 1e9), scale=spread[1] ** -0.5)
 
@@ -134,11 +144,14 @@ def _quantities(model, draws, observed):
         terms = stats.poisson.logpmf(observed, curves)
     else:
         terms = observed * np.log(curves)
-    return np.column_stack([curves[:, 0, 0], curves[:, 6, 0], terms.sum(axis=(1, 2))])
+    return np.column_stack([terms.sum(axis=(1, 2)), curves.reshape(len(curves), -1, order="F")])
 
 
-def ranks(prior, classes, residual, further, replications, seed=0, data_weight=1.0):
-    """(replications, quantities). A `data_weight` under 1 plants an error."""
+def simulated(prior, classes, residual, further, replications, seed=0, data_weight=1.0):
+    """The log-likelihood and then each prediction, as (replications, 1 + draws, quantities).
+
+    The truth comes first. A `data_weight` under 1 plants an error.
+    """
     rng = np.random.default_rng(seed)
     task, placeholder = {0: ("regression", X + 2), "counts": ("counts", np.arange(12))}.get(
         classes
@@ -170,13 +183,34 @@ def ranks(prior, classes, residual, further, replications, seed=0, data_weight=1
             rows = replace(data.train, outputs=model.likelihood.observed)
             model = _build(replace(data, train=rows), template.settings)
         draws = np.concatenate([truth, _sample(model, rng, DRAWS, THINNING)])
-        values = _quantities(model, draws, model.likelihood.observed)
-        below, tied = (values[1:] < values[0]).sum(axis=0), (values[1:] == values[0]).sum(axis=0)
-        result.append(below + rng.integers(tied + 1))
+        result.append(_quantities(model, draws, model.likelihood.observed))
     return np.array(result)
 
 
-def p_values(all_ranks):
-    """A chi-square test of uniformity for each quantity."""
-    bins = all_ranks * BINS // (DRAWS + 1)
-    return [stats.chisquare(np.bincount(column, minlength=BINS)).pvalue for column in bins.T]
+def widened(values, factor):
+    """With a planted error: the draws of each prediction lie so many times as far apart."""
+    result = values.copy()
+    predictions = result[:, 1:, 1:]
+    middle = np.median(predictions, axis=1, keepdims=True)
+    predictions[:] = middle + factor * (predictions - middle)
+    return result
+
+
+def p_values(values):
+    """One for each of QUANTITIES. The first three are chi-square tests of uniform ranks."""
+    rng = np.random.default_rng(0)
+    ranks = np.lexsort((rng.random(values.shape), values), axis=1).argsort(axis=1)
+    bins = ranks[:, 0, [1, 7, 0]] * BINS // (DRAWS + 1)
+    uniform = [stats.chisquare(np.bincount(column, minlength=BINS)).pvalue for column in bins.T]
+    return [*uniform, _p_of_width(ranks[..., 1:], rng)]
+
+
+def _p_of_width(ranks, rng):
+    """Whether the truths lie too far out among the draws, or too far in, over all the predictions.
+
+    If the sampler is right, any draw could stand in for the truth. That gives the distribution.
+    """
+    extremity = np.abs(ranks - DRAWS / 2).mean(axis=2)
+    stand_ins = sum(rng.choice(own, PERMUTATIONS) for own in extremity)
+    observed = extremity[:, 0].sum()
+    return 2 * min(np.mean(stand_ins <= observed), np.mean(stand_ins >= observed))

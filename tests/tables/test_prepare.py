@@ -92,7 +92,7 @@ def test_slices_span_their_axes_and_hold_the_rest():
     np.testing.assert_array_equal(
         grid(data, ("c", "a"), {}, 2)[:, [2, 0]], [[5, 0], [7, 0], [5, 4], [7, 4]]
     )
-    _, shares, _ = data.likelihood.summarised(data.train.inputs[:, 0], data.train.outputs)
+    _, shares, _ = data.likelihood.summarised(data.train.inputs[:, 0], data.train)
     np.testing.assert_array_equal(shares, [[0.5, 0.5], [0, 1]])
 
 

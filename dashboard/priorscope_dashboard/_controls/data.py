@@ -1,8 +1,8 @@
 """The controls of the Data view: the columns' roles, and overrides for reading the file."""
 
-from priorscope._data import possible_inputs
-from priorscope._settings import DataSettings, FileSettings
-from priorscope_dashboard._controls.form import Control, Form
+from priorscope._data import Source, possible_inputs
+from priorscope._settings import NO_WEIGHTS, DataSettings, FileSettings
+from priorscope_dashboard._controls.form import Control, Form, Option
 from priorscope_dashboard._session.draft import Draft
 
 _SET_ELSEWHERE = (
@@ -16,13 +16,20 @@ _SET_ELSEWHERE = (
 )
 
 
+def _weight_menu(form: Form, source: Source | None) -> Control:
+    columns = list(source.table.columns) if source else []
+    if not (source and (own := source.reading.weight_column)):
+        return form("row_weights", columns, "(none)")
+    return form("row_weights", [Option(NO_WEIGHTS, "(none)"), *columns], f"{own}, as in the file")
+
+
 def draft_controls(draft: Draft) -> list[list[Control]]:
     """In rows. A file that could not be read has no columns to choose from."""
     form, attempt, roles = Form(draft.settings, "draft"), draft.attempt, draft.roles
     source, own = attempt.source, attempt.own
-    columns = list(source.table.columns) if source else []
-    inputs = possible_inputs(source, roles.target) if source else []
     asked = draft.settings.data
+    columns = list(source.table.columns) if source else []
+    inputs = possible_inputs(source, (*roles.target, asked.exposure)) if source else []
     declared = (*(source.reading.categories if source else ()), *(asked.numeric or ()))
     coded = [name for name in columns if name in declared]
     by_column = [
@@ -35,6 +42,8 @@ def draft_controls(draft: Draft) -> list[list[Control]]:
         form("test_share"),
         form("split_by", columns),
         form("fold_by", columns, "(none)"),
+        _weight_menu(form, source),
+        form("exposure", columns, "(none)"),
     ]
     reading = [
         form(name, own.sheets if own and name == "sheet" else None)

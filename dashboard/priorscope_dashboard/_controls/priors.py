@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from priorscope._functions.process import COVARIANCES
 from priorscope._inference import refusal
 from priorscope._priors import PRIORS
 from priorscope._settings import PRESETS, RESIDUALS, SLOTS, TRANSFORMS, ModelSettings, Width
@@ -25,7 +26,9 @@ def _option(
 
 
 def _refusal(state: PageState, prior: str, **choices: str) -> str | None:
-    model = state.latest.model.with_values({"prior": prior, **choices})
+    """With the usual covariance, since the controls for that come only with the prior."""
+    usual = {"covariance": ModelSettings.covariance, "period": ()}
+    model = state.latest.model.with_values({"prior": prior, **usual, **choices})
     return refusal(state.data, model, state.latest.sampler.method)
 
 
@@ -45,12 +48,12 @@ def residual_controls(state: PageState, form: Form) -> list[Control]:
     for name, title in data.likelihood.residuals.items():
         reasons = [_refusal(state, prior, residual=name) for prior in settings.priors]
         reason = reasons[0] if name != "normal" and reasons and all(reasons) else None
-        is_poisson = name == "normal" and not data.likelihood.has_residuals
-        meaning = "A count's variance is its mean." if is_poisson else RESIDUALS[name].meaning
-        options.append(_option(name, title, meaning, reason, settings.residuals))
+        options.append(
+            _option(name, title, data.likelihood.residual_meaning(name), reason, settings.residuals)
+        )
     ticked = tuple(each for each in settings.residuals if each in data.likelihood.residuals)
     checklist = form("residuals", options, kind="checklist", value=ticked or ("normal",))
-    if not data.likelihood.has_residuals:
+    if len(data.likelihood.transforms) == 1:
         return [checklist]
     transforms = [
         _option(
@@ -67,17 +70,31 @@ def residual_controls(state: PageState, form: Form) -> list[Control]:
         checklist,
         form("groups", state.attempt.groupable, value=data.group_columns),
         *(form(name) for name in sorted(used)),
+        *([form("shared_sigma")] if len(data.target) > 1 else []),
         form("transforms", transforms, kind="checklist"),
     ]
 
 
+def _covariance_controls(state: PageState) -> list[Control]:
+    form = Form(state.latest)
+    options = [
+        Option(name, covariance.title[0].upper() + covariance.title[1:], help=covariance.formula)
+        for name, covariance in COVARIANCES.items()
+    ]
+    controls = [form("covariance", options)]
+    if COVARIANCES[state.latest.model.covariance].is_periodic:
+        controls.append(form("period", hint=f"{state.data.first_input}=12"))
+    return controls
+
+
 def width_controls(state: PageState, prior: str) -> tuple[list[Control], list[Control]]:
     """A slider for each of the prior's widths, and a box with the whole of its notation."""
-    sliders, boxes = [], []
+    sliders = _covariance_controls(state) if "covariance" in PRIORS[prior].settings_used else []
+    boxes = []
     if "weight_dof" in PRIORS[prior].settings_used:
         sliders.append(Form(state.latest).slider("weight_dof", _DOF_STOPS))
     for slot in PRIORS[prior].widths:
-        if slot == "noise" and not state.data.likelihood.has_residuals:
+        if slot in state.data.likelihood.unused_slots:
             continue
         if slot in ("hidden_biases", "output_weights") and not state.latest.model.hidden:
             continue

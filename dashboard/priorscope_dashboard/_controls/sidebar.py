@@ -32,12 +32,12 @@ def sidebar(state: PageState) -> str:
     models, held = settings.models(data), _held_inputs(state)
     has_bound = any(model.uses("bound") for model in models)
     bound = form.slider("bound", _BOUND_STOPS)
-    inputs = possible_inputs(state.source, data.target)
+    inputs = possible_inputs(state.source, (*data.target, data.settings.exposure))
     has_samples = state.source.truth or settings.data.test_share
     # By the names under which they may be kept while presenting.
     prominent = {
         "source": [form("source", _sources(state)), *([form("replicate")] if has_samples else [])],
-        "inputs": [form("inputs", inputs, value=settings.data.inputs or data.coding.sources)],
+        "inputs": [form("inputs", inputs, value=settings.data.inputs or data.coding.table_columns)],
         "priors": [prior_checklist(state, form)],
         "hidden": _units(settings.model, models, form),
         "bound": [bound] if has_bound else [],
@@ -120,6 +120,9 @@ def _advanced(settings: PageSettings, form: Form) -> list[Control]:
         *PRESENTABLE,
         "activation",
         "weight_dof",
+        "shared_sigma",
+        "covariance",
+        "period",
         *(name for each in RESIDUALS.values() for name in each.settings_used),
     }
     others = [name for name in ModelSettings.fields() if name in NAMES and name not in placed]

@@ -15,7 +15,10 @@ from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.own_data import OwnData
 from priorscope_dashboard._session.settings import PageSettings
 
-_NAMING_COLUMNS = ("target", "inputs", "groups", "split_by", "fold_by", "categorical", "numeric")
+_NAMING_COLUMNS = (
+    *("target", "inputs", "groups", "split_by", "fold_by", "row_weights", "exposure"),
+    *("categorical", "numeric"),
+)
 _TIED_TO_LAYOUT: dict[str, Any] = dict.fromkeys(_NAMING_COLUMNS) | {"left_out": (), "added": ()}
 _RENAMING_COLUMNS = {"separator", "header", "skip", "encoding", "sheet"}
 
@@ -42,6 +45,10 @@ class Draft(param.Parameterized):
 
     def change(self, **values: Any) -> None:
         lapsed = _TIED_TO_LAYOUT if _RENAMING_COLUMNS & set(values) else {}
+        amounts = values.get("row_weights"), values.get("exposure")
+        if any(amounts) and self.settings.data.inputs:  # such a column stops being an input
+            inputs = [name for name in self.settings.data.inputs if name not in amounts]
+            lapsed = lapsed | {"inputs": inputs or None}
         try:
             self.settings = self.settings.changed(**lapsed | values)
             self.background.start(partial(attempt_with, self.settings.data, self.attempt.own))

@@ -1,7 +1,6 @@
 """Turn clicks on a plot into edits of the data, and take them back."""
 
 import functools
-import hashlib
 import json
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 from priorscope._data import nearest_row, point_at
 from priorscope._settings import DataSettings
 from priorscope_dashboard._session.kept import UNDO
-from priorscope_dashboard._session.link import to_query
+from priorscope_dashboard._session.link import link_digest
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 
@@ -21,7 +20,7 @@ _EDITS = ("left_out", "added")
 
 @functools.lru_cache(8)  # every frame asks whether there is a step to undo
 def _fingerprint(data: DataSettings) -> str:
-    return hashlib.sha256(to_query(PageSettings(data=data)).encode()).hexdigest()[:12]
+    return link_digest(PageSettings(data=data))
 
 
 def _shared_start(first: Sequence[Any], second: Sequence[Any]) -> int:

@@ -1,5 +1,6 @@
 """Settings as the query of a link. Every value is written out, so later defaults cannot move it."""
 
+import hashlib
 import re
 from dataclasses import replace
 from urllib.parse import parse_qsl, quote, urlencode
@@ -7,18 +8,33 @@ from urllib.parse import parse_qsl, quote, urlencode
 from priorscope._errors import quoted
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.steps import lesson_settings
-from priorscope_dashboard._session.link_fields import fields_of, with_fields
+from priorscope_dashboard._session.link_fields import fields_of, with_fields, with_one_sigma
 from priorscope_dashboard._session.settings import PageSettings
 
 VERSION = 1
 MOST_CHARACTERS = 28_000  # a browser sends the link twice, and the server takes 64 kB of headers
 _MOST_STORED_CHARACTERS = 2_000_000
 _MOST_FIELDS = 200
+# Those that the links of release 0.1.0 lack. Add every new setting here.
+_LATER_FIELDS = (
+    *("numeric", "reading_rules", "gaps", "row_weights", "exposure"),
+    *("shared_sigma", "covariance", "period", "chains_before", "warmup_before"),
+)
 _NOT_SETTINGS = re.compile(r"v|theme|utm_.*|fbclid")
 
 
+def _encoded(fields: dict[str, str]) -> str:
+    return urlencode({"v": str(VERSION)} | fields, safe=",", quote_via=quote)
+
+
 def to_query(settings: PageSettings) -> str:
-    return urlencode({"v": str(VERSION)} | fields_of(settings), safe=",", quote_via=quote)
+    return _encoded(fields_of(settings))
+
+
+def link_digest(settings: PageSettings) -> str:
+    """A short key for work that the browser keeps. Every release must find the same one."""
+    fields = {name: text for name, text in fields_of(settings).items() if name not in _LATER_FIELDS}
+    return hashlib.sha256(_encoded(fields).encode()).hexdigest()[:12]
 
 
 def for_address_bar(settings: PageSettings) -> PageSettings:
@@ -52,4 +68,6 @@ def from_query(query: str, most: int = MOST_CHARACTERS) -> tuple[PageSettings, l
         )
     own = {name: text for name, text in given.items() if not _NOT_SETTINGS.fullmatch(name)}
     settings, more = with_fields(settings, own)
+    if "v" in given and "shared_sigma" not in given:
+        settings = with_one_sigma(settings)
     return settings, problems + more

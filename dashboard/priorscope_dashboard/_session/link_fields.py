@@ -6,8 +6,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from priorscope._data import CATALOG
 from priorscope._errors import PriorscopeError, unknown
-from priorscope._settings import Choice, DataSettings, Field, Listed, Number, Text, from_json
+from priorscope._settings import (
+    Choice,
+    DataSettings,
+    Field,
+    Listed,
+    ModelSettings,
+    Number,
+    Text,
+    from_json,
+)
 from priorscope_dashboard._session.own_data import UPLOAD
 from priorscope_dashboard._session.pins import MOST_PINS, Pin
 from priorscope_dashboard._session.settings import NAMES, PageSettings
@@ -78,6 +88,18 @@ def _with_first_rules(settings: PageSettings) -> PageSettings:
 
     pins = tuple(replace(pin, data=as_then(pin.data)) for pin in settings.pins)
     return replace(settings, data=as_then(settings.data), pins=pins)
+
+
+def with_one_sigma(settings: PageSettings) -> PageSettings:
+    """For a link that was made when several targets always shared their σ."""
+
+    def as_then(model: ModelSettings, data: DataSettings) -> ModelSettings:
+        bundled = CATALOG.get(data.source)
+        targets = data.target or (bundled and bundled.target) or ()
+        return replace(model, shared_sigma=len(targets) > 1)
+
+    pins = tuple(replace(pin, model=as_then(pin.model, pin.data)) for pin in settings.pins)
+    return replace(settings, model=as_then(settings.model, settings.data), pins=pins)
 
 
 def _parse(text: str, field: Field) -> Any:

@@ -1,10 +1,9 @@
 """Bring a visitor's work back from their browser, keep it up to date there, and forget it."""
 
-import hashlib
 from dataclasses import replace
 
 from priorscope_dashboard._session.kept import BEFORE_LESSON, LAST_PICTURE, UNDO
-from priorscope_dashboard._session.link import for_address_bar, to_query
+from priorscope_dashboard._session.link import for_address_bar, link_digest
 from priorscope_dashboard._session.own_data import own_file_name
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
@@ -19,7 +18,7 @@ def _holds_own_work(settings: PageSettings) -> bool:
 
 def _overflow_key(address: PageSettings) -> str:
     """For a picture that is too long for a link, by the part of it that the address holds."""
-    return f"overflow {hashlib.sha256(to_query(address).encode()).hexdigest()[:12]}"
+    return f"overflow {link_digest(address)}"
 
 
 def _without(settings: PageSettings, asked: str, sources: list[str]) -> PageSettings:

@@ -106,9 +106,9 @@ class PageSettings:
     def models(self, data: Dataset) -> list[ModelSettings]:
         """Residual models and transforms that are for other tasks are passed over."""
         residuals = [each for each in self.residuals if each in data.likelihood.residuals]
-        transforms = (data.likelihood.has_residuals and self.transforms) or ("none",)
+        transforms = [name for name in self.transforms if name in data.likelihood.transforms]
         grid = model_grid(
-            self.model, self.priors, residuals or ["normal"], transforms, self.widths_of
+            self.model, self.priors, residuals or ["normal"], transforms or ["none"], self.widths_of
         )
         return [model.essential() for model in grid]
 
@@ -142,14 +142,16 @@ class PageSettings:
         if changes_any("source"):
             sources = self.data.source, values["source"]
             values = canvas_changes(*sources, self.priors, self.model) | values
-            lapsed += [*_TIED_TO_SOURCE, *TIED_TO_DATA, "utility"]
+            lapsed += [*_TIED_TO_SOURCE, *TIED_TO_DATA, "utility", "period"]
             lapsed += ["cv"] if self.comparison.cv == "test" else []
         elif changes_any("x_input"):
             lapsed += ["trace_at"]
+        if changes_any("source", "target"):  # a preset's choice must not pass to other targets
+            lapsed += ["shared_sigma"]
         lapsed += ["sweep_values"] if changes_any("swept") else []
         if (
             self.data.added
-            and changes_any("target", "inputs", "task")
+            and changes_any("target", "inputs", "task", "gaps", "exposure")
             and not ("added" in values or "added" in lapsed)
         ):
             raise PriorscopeError(

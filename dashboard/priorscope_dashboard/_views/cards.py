@@ -80,7 +80,7 @@ def scores_of(fit: Fit, context: PlotContext) -> dict[str, Score]:
         return {}
     data = fit.snapshot.model.data if fit.snapshot else context.data
     affordable = _ROWS_AT_FULL_SAMPLE / max(len(data.train) + len(data.test), 1)
-    sample = fit.sample(min(1 if data.likelihood.is_categorical else 0.3, affordable))
+    sample = fit.sample(min(1 if data.likelihood.limits else 0.3, affordable))
     return scores(*sample) if sample and len(context.data.train) else {}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from priorscope._data import Roles
+from priorscope._data import OFFER_TO_FILL, Roles
 from priorscope._settings import DataSettings
 from priorscope._tables import MOST_BYTES
 from priorscope_dashboard._browser.picture import Placed, picture_of
@@ -26,6 +26,7 @@ class DataView:
         state, draft = self._state, self._uploads.draft
         controls = render(
             "data_controls",
+            offer_to_fill=OFFER_TO_FILL,
             state=state,
             attempt=draft.attempt,
             is_reading=self._uploads.is_busy,

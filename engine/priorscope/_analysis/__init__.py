@@ -3,7 +3,7 @@
 from priorscope._analysis.arviz import array_stats
 from priorscope._analysis.averaging import Member, averaged_band, stacking_weights
 from priorscope._analysis.bands import Band, band, observation_band, scores, summarise
-from priorscope._analysis.bootstrap import beat_probabilities, density, expected_utilities
+from priorscope._analysis.bootstrap import Units, beat_probabilities, density, expected_utilities
 from priorscope._analysis.calibration import calibration
 from priorscope._analysis.chains import (
     LogLikelihood,
@@ -36,7 +36,7 @@ from priorscope._analysis.curves import (
 )
 from priorscope._analysis.disagreement import Disagreement, disagreement
 from priorscope._analysis.effects import Effect, effects_in
-from priorscope._analysis.folds import assign_folds, corrected_k_fold
+from priorscope._analysis.folds import assign_folds, corrected_k_fold, held_out_cases
 from priorscope._analysis.following import Answer, InScenarios, followed_in
 from priorscope._analysis.hyperparameters import (
     hyperparameter_records,

@@ -9,23 +9,28 @@ import numpy as np
 from priorscope._analysis.bands import Band, summarise
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
+from priorscope._data import for_exposures
 from priorscope._posterior import Predictor
 
-_VALUES, _VALUES_AT_ONCE = 4000, 4_000_000
+_VALUES = 4000
+_VALUES_AT_ONCE = 4_000_000
 
 
-def stacking_weights(log_densities: Floats) -> Floats:
+def stacking_weights(log_densities: Floats, cases: Floats) -> Floats:
     """The mixture that best predicts held-out rows (Yao and others, 2018). Give (models, rows)."""
     from scipy.optimize import minimize  # slow to import
 
-    densities, count = np.exp(log_densities - log_densities.max(axis=0)), len(log_densities)
+    densities = np.exp(log_densities - log_densities.max(axis=0))
+    count = len(log_densities)
+    shares = cases / cases.sum()
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         """Its minimum over positive weights has them sum to one, so it needs no constraint."""
         mixed = weights @ densities
-        return weights.sum() - np.log(mixed).mean(), 1 - (densities / mixed).mean(axis=1)
+        return float(weights.sum() - np.log(mixed) @ shares), 1 - densities / mixed @ shares
 
-    bounds, start = [(1e-12, 1.0)] * count, np.full(count, 1 / count)
+    bounds = [(1e-12, 1.0)] * count
+    start = np.full(count, 1 / count)
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-12).x
     return np.asarray(best / best.sum())
 
@@ -35,6 +40,7 @@ class Member(NamedTuple):
     draws: Floats
     inputs: Floats  # the rows to predict for, as this model codes them
     weight: float
+    exposures: Floats | None = None  # of those rows
 
 
 def averaged_band(members: Sequence[Member], level: float, noisy: bool = False) -> Band:
@@ -52,9 +58,11 @@ def _mixture(members: Sequence[Member], block: slice, level: float, noisy: bool)
     means = []
     curves = []
     outcomes = []
-    for model, draws, inputs, weight in members:
+    for model, draws, inputs, weight, exposures in members:
         stop_if_cancelled()
         values = model.pointwise(draws, inputs[block])
+        if exposures is not None:
+            values = for_exposures(values, exposures[block])
         means.append(values.mean(axis=-1))
         values = np.tile(values, -(-_VALUES // values.shape[-1]))
         new = None

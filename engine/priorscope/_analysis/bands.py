@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._data import Score
+from priorscope._data import Score, for_exposures
 from priorscope._posterior import Predictor
 
 _VALUES_AT_ONCE = 8_000_000
@@ -46,31 +46,41 @@ def observation_band(
     model: Predictor, draws: Floats, inputs: Floats, values: Floats, level: float
 ) -> Band | None:
     """The band of new observations about `model.pointwise` values. Classes have none."""
-    if model.likelihood.is_categorical:
+    if model.likelihood.limits:
         return None
     repeated = np.tile(values, -(-_OBSERVATIONS // values.shape[-1]))
-    state, rng = model.likelihood_state(draws), np.random.default_rng(0)
-    outcomes = model.likelihood.simulate(state, inputs, repeated, rng)
+    state = model.likelihood_state(draws)
+    outcomes = model.likelihood.simulate(state, inputs, repeated, np.random.default_rng(0))
     return None if outcomes is None else summarise(outcomes, level)
 
 
-def _batches(model: Predictor, draws: Floats, inputs: Floats) -> Iterator[Floats]:
+def _batches(model: Predictor, draws: Floats, inputs: Floats) -> Iterator[Ints]:
+    """The places of the rows, in parts whose predictions fit in memory."""
     values = len(inputs) * max(len(draws), _OBSERVATIONS) * len(model.data.output_names)
-    for rows in np.array_split(inputs, min(values // _VALUES_AT_ONCE + 1, max(len(inputs), 1))):
+    count = min(values // _VALUES_AT_ONCE + 1, max(len(inputs), 1))
+    for places in np.array_split(np.arange(len(inputs)), count):
         stop_if_cancelled()
-        yield rows
+        yield places
 
 
 def band(
-    model: Predictor, draws: Floats, inputs: Floats, level: float, noisy: bool = False
+    model: Predictor,
+    draws: Floats,
+    inputs: Floats,
+    level: float,
+    noisy: bool = False,
+    exposures: Floats | None = None,
 ) -> Band:
     """The band of the function, or if `noisy` of a regression's new observations.
 
     The function of a point estimate has no band, so its ends are NaN.
     """
     parts = []
-    for rows in _batches(model, draws, inputs):
+    for places in _batches(model, draws, inputs):
+        rows = inputs[places]
         values = model.pointwise(draws, rows)
+        if exposures is not None:
+            values = for_exposures(values, exposures[places])
         scattered = observation_band(model, draws, rows, values, level) if noisy else None
         summary = summarise(values, level, model.has_mean)
         if model.settings.method.is_point_estimate:
@@ -86,7 +96,9 @@ def band(
 def mean_prediction(model: Predictor, draws: Floats, inputs: Floats) -> Floats:
     if not model.has_mean:
         return band(model, draws, inputs, 0.5).mean
-    return np.concatenate([model.mean(draws, rows) for rows in _batches(model, draws, inputs)])
+    return np.concatenate(
+        [model.mean(draws, inputs[places]) for places in _batches(model, draws, inputs)]
+    )
 
 
 def scores(model: Predictor, draws: Floats) -> dict[str, Score]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
 
@@ -10,20 +11,54 @@ _DRAWS = 4000
 _DRAWS_AT_ONCE = 200
 
 
-def expected_utilities(models: Sequence[Floats], clusters: Ints) -> Floats:
-    """Draws of each model's mean utility for a row, as (models, draws).
+class Units:
+    """The independent units of which some scored rows consist.
 
-    Each model gives (1 + replicates, rows). Rows with the same value of `clusters` share one
-    weight. Models share the weights, which pairs them. Each model picks its own replicate, since
-    runs err independently.
+    A unit is a cluster of rows. If the rows are tallied, it is each case of a row.
+    """
+
+    def __init__(self, clusters: Ints, cases: Floats, repeats: Floats) -> None:
+        """`cases` are the rows' weights, and `repeats` how many separate cases make up each."""
+        self.cases = cases
+        _, first_rows, self._cluster_of = np.unique(
+            clusters, return_index=True, return_inverse=True
+        )
+        self._sizes = cases / repeats  # each row's weight within one unit
+        self._repeats = repeats[first_rows]  # of each cluster
+
+    @property
+    def count(self) -> int:
+        return int(self._repeats.sum())
+
+    def total(self, values: Floats) -> float:
+        return float(values @ self.cases)
+
+    def mean(self, values: Floats) -> float:
+        return self.total(values) / float(self.cases.sum())
+
+    def error_of_total(self, values: Floats) -> float:
+        """How much the total would vary with other units. A lone unit gives 0."""
+        deviations = np.bincount(self._cluster_of, self._sizes * (values - self.mean(values)))
+        variance = self._repeats @ deviations**2 / max(self.count - 1, 1)
+        return float(np.sqrt(self.count * variance))
+
+    def random_shares(self, count: int, rng: Generator) -> Floats:
+        """So many sets of the Bayesian bootstrap's weights for the rows."""
+        weights = rng.dirichlet(self._repeats, count)[:, self._cluster_of] * self._sizes
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+
+
+def expected_utilities(models: Sequence[Floats], units: Units) -> Floats:
+    """Draws of each model's mean utility for a case, as (models, draws).
+
+    Each model gives (1 + replicates, rows). Models share the bootstrap's weights, which pairs them.
+    Each model picks its own replicate, since runs err independently.
     """
     rng = np.random.default_rng(0)
-    _, cluster_of, sizes = np.unique(clusters, return_inverse=True, return_counts=True)
     centred = [values[1:] - values[1:].mean(axis=0) + values[0] for values in models]
     parts = []
     for _ in range(_DRAWS // _DRAWS_AT_ONCE):
-        cluster_weights = rng.dirichlet(np.ones(len(sizes)), _DRAWS_AT_ONCE)
-        weights = cluster_weights[:, cluster_of] / (cluster_weights @ sizes)[:, None]
+        weights = units.random_shares(_DRAWS_AT_ONCE, rng)
         picks = (values[rng.integers(len(values), size=_DRAWS_AT_ONCE)] for values in centred)
         parts.append([np.einsum("dr,dr->d", weights, picked) for picked in picks])
     return np.concatenate(parts, axis=1)

@@ -22,10 +22,11 @@ _COARSEST_ROUNDING = 2.5  # median distances of an outcome from its prediction
 
 
 def checked_rows(data: Dataset) -> Ints:
-    """The places of all the training rows, or of a random sample that leaves no group out."""
-    train = data.train
-    if len(train) <= _MOST_CHECKED_ROWS:
-        return np.arange(len(train))
+    """The training row of each case, or of a random sample of them that leaves no group out."""
+    places = data.separate_cases(data.train)
+    if len(places) <= _MOST_CHECKED_ROWS:
+        return places
+    train = data.train[places]
     order = np.random.default_rng(0).permutation(len(train))
     ranks = _ranks_within(train.groups[order])
     for name in data.coding.labelled:
@@ -34,7 +35,7 @@ def checked_rows(data: Dataset) -> Ints:
     first = np.argsort(ranks, kind="stable")[: _MOST_CHECKED_ROWS // 2]
     is_left_to_chance = np.ones(len(train), dtype=np.bool_)
     is_left_to_chance[first[ranks[first] < _SURELY_CHECKED]] = False
-    return np.sort(order[np.argsort(is_left_to_chance, kind="stable")[:_MOST_CHECKED_ROWS]])
+    return np.sort(places[order[np.argsort(is_left_to_chance, kind="stable")[:_MOST_CHECKED_ROWS]]])
 
 
 def _ranks_within(groups: Ints) -> Ints:
@@ -53,6 +54,7 @@ def replicated(model: Predictor, draws: Floats, chosen: slice | Ints, rng: Gener
     else:
         is_affordable = len(rows) <= model.most_joint_rows and len(draws) <= model.most_draws
         means = (model.predict if is_affordable else model.separately)(draws, rows.inputs)
+        means = rows.exposed(means)
     return model.likelihood.replicate(model.likelihood_state(draws), rows, means, rng)
 
 
@@ -83,7 +85,8 @@ def held_out(model: Predictor, draws: Floats, places: Ints) -> HeldOut:
         chosen = places[start : start + step]
         rows = train[chosen]
         forecast = model.forecast_own_rows(flat, chosen) if power else model.forecast(flat, rows)
-        log_weights, pareto_k = smoothed_log_weights(forecast.log_densities, power, len(draws))
+        powers = power * model.data.left_out_weights(rows)
+        log_weights, pareto_k = smoothed_log_weights(forecast.log_densities, powers, len(draws))
         weights = np.exp(log_weights)[:, None]
         weights /= weights.sum(axis=-1, keepdims=True)
         means.append((weights * forecast.means).sum(axis=-1))
@@ -95,7 +98,7 @@ def held_out(model: Predictor, draws: Floats, places: Ints) -> HeldOut:
     rows = train[places]
     pit = np.concatenate(pits).clip(0, 1)
     few_draws = flat[:: -(-len(flat) // _DRAWS_FOR_FITTED)]
-    fitted = mean_prediction(model, few_draws, rows.inputs)
+    fitted = rows.exposed(mean_prediction(model, few_draws, rows.inputs))
     return HeldOut(rows, np.concatenate(means), pit, unreliable, fitted)
 
 
@@ -103,7 +106,7 @@ def _rounding(model: Predictor) -> Floats:
     """For each target with ties, the smallest gap between its values. Counts are exact."""
     outputs = model.data.train.outputs
     gaps = np.zeros(outputs.shape[1])
-    if model.likelihood.has_residuals:
+    if model.likelihood.sigma_count:
         for output, column in enumerate(outputs.T):
             values = np.unique(column)
             if 1 < len(values) < len(column):

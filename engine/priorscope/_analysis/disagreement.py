@@ -40,7 +40,7 @@ def disagreement(model: Predictor, draws: Floats) -> Disagreement:
     widths = band(model, draws.reshape(-1, draws.shape[-1]), inputs, 0.95).width
     shares = np.divide(gaps, widths, out=np.zeros_like(gaps), where=widths > 0)
     outputs = np.array(data.distinct_outputs)
-    scaled = gaps.max(axis=0) / np.ptp(data.train.outputs, axis=0).clip(1e-100)
+    scaled = gaps.max(axis=0) / np.ptp(data.train.per_unit, axis=0).clip(1e-100)
     output = int(outputs[scaled[outputs].argmax()])
     row = gaps[:, output].argmax()
     return Disagreement(

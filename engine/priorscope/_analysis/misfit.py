@@ -119,7 +119,7 @@ class Checks:
             for extreme in figures:
                 if extreme.name in EXTREMES and extreme.is_missed:
                     yield (
-                        f"The {extreme.name} of {data.output_label(output)}, "
+                        f"The {extreme.name} of {data.outcome_label(output)}, "
                         f"{figure(extreme.observed)}, lies far out, but Student-t residuals "
                         "absorb such values."
                     )
@@ -136,7 +136,7 @@ def _impossible_values(
     if share < max(_LEAST_NEGATIVE_SHARE, _FEWEST_NEGATIVE / rows):
         return
     sentence = (
-        f"{model.data.output_label(output)} is never negative, but {100 * share:.2g}% of its "
+        f"{model.data.outcome_label(output)} is never negative, but {100 * share:.2g}% of its "
         "simulated outcomes are below zero."
     )
     if model.settings.data_weight == 0:
@@ -158,7 +158,7 @@ def _missed_pattern(model: Predictor, output: int, along: Along, errors: Floats)
         remedy = f"Try {along.name} as an input."
     return Flag(
         "missed-pattern",
-        f"The prediction of {model.data.output_label(output)} is too "
+        f"The prediction of {model.data.outcome_label(output)} is too "
         f"{'low' if means[worst] > 0 else 'high'} where {along.place(worst)}.",
         remedy,
     )
@@ -167,13 +167,13 @@ def _missed_pattern(model: Predictor, output: int, along: Along, errors: Floats)
 def _uneven_noise(model: Predictor, output: int, along: Along, depths: Floats) -> Flag:
     residual = RESIDUALS[model.settings.residual]
     remedy = ""
-    if model.likelihood.has_residuals and not residual.varies:
+    if model.likelihood.sigma_count and not residual.varies:
         by_group = along.kind is not Kind.NUMBER and not residual.grouped
         remedy = f"Try residuals by group, for {along.name}." if by_group else "Try varying noise."
     quietest, noisiest = along.extremes(depths)
     return Flag(
         "uneven-noise",
-        f"The noise in {model.data.output_label(output)} is not as modelled: it is smaller where "
+        f"The noise in {model.data.outcome_label(output)} is not as modelled: it is smaller where "
         f"{along.place(quietest)} than where {along.place(noisiest)}.",
         remedy,
     )
@@ -194,7 +194,7 @@ def _of_classes(
     is_large = abs(excess) > _LEAST_BRIER_EXCESS * len(errors)
     if is_large and 2 * ndtr(-abs(excess) / spread) < _significance(model):
         kind = "sure" if excess > 0 else "cautious"
-        label = model.data.output_label(output)
+        label = model.data.outcome_label(output)
         yield Flag("miscalibrated", f"{label} is too {kind} on held-out rows.")
 
 
@@ -202,7 +202,7 @@ def _of_numbers(
     model: Predictor, output: int, held: HeldOut, candidates: list[Along], figures: list[Statistic]
 ) -> Iterator[Flag]:
     data = model.data
-    label = data.output_label(output)
+    label = data.outcome_label(output)
     pit = held.pit[:, output]
     depth = np.abs(pit - 0.5)
     for values, flag in (depth, _uneven_noise), (pit, _missed_pattern):
@@ -211,13 +211,15 @@ def _of_numbers(
         if along := least_even(candidates, centred, variances, _significance(model)):
             yield flag(model, output, along, centred)
     if min(_p_of_uniform(pit), _p_of_uniform(2 * depth)) < _significance(model) / 2:
-        shares_sigma = len(data.target) > 1 and model.likelihood.has_residuals
+        shares_sigma = model.likelihood.sigma_count == 1 < len(data.target)
         yield Flag(
             "miscalibrated",
             f"The errors of {label} do not have the predicted shape: its 50% intervals cover "
             f"{coverage(pit, 0.5).share:.0%} of held-out rows, and its 95% intervals "
             f"{coverage(pit, 0.95).share:.0%}.",
-            "The targets share one σ, so try them apart." if shares_sigma else "",
+            "The targets share one σ, so try a model in which each has its own."
+            if shares_sigma
+            else "",
         )
     if missed := first_missed(figures):
         yield Flag(

@@ -42,7 +42,7 @@ def prior_flags(
     model: Predictor, output: int, observed: Floats, replicates: Floats, figures: list[Statistic]
 ) -> Iterator[Flag]:
     """For one output, whose real and replicated values are (rows,) and (rows, draws)."""
-    label = model.data.output_label(output)
+    label = model.data.outcome_label(output)
     if model.likelihood.is_categorical:
         yield from _lopsided_classes(model, output, figures[0])
     else:

@@ -1,5 +1,6 @@
 """Score one run row by row, together with the Monte Carlo error of those scores."""
 
+import copy
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,9 +35,11 @@ class Scores:
 
     def with_refit(self, row: int, refit: "Scores") -> "Scores":
         """`refit` scores that one row."""
-        values, means, is_refitted = self.values.copy(), self.means.copy(), self.is_refitted.copy()
-        values[..., row], means[row], is_refitted[row] = refit.values[..., 0], refit.means[0], True
-        return Scores(values, means, self.pareto_k, is_refitted)
+        scores = copy.deepcopy(self)
+        scores.values[..., row] = refit.values[..., 0]
+        scores.means[row] = refit.means[0]
+        scores.is_refitted[row] = True
+        return scores
 
 
 def in_batches(draws: Floats, agree: bool) -> Floats:
@@ -58,16 +61,20 @@ def pareto_limit(draws: int) -> float:
 def score_new_rows(model: Predictor, draws: Floats, rows: Rows, agree: bool = True) -> Scores:
     """By the posterior predictive distribution. `draws` is (chains, draws, width)."""
     return _score(
-        model.data, draws, agree, rows, lambda flat, part: model.forecast(flat, rows[part]), 0
+        model.data,
+        draws,
+        agree,
+        rows,
+        lambda flat, part: model.forecast(flat, rows[part]),
+        np.zeros(len(rows)),
     )
 
 
 def score_leaving_one_out(model: Predictor, draws: Floats, agree: bool = True) -> Scores:
     """By Pareto-smoothed importance sampling."""
     data = model.data
-    return _score(
-        data, draws, agree, data.train, model.forecast_own_rows, model.settings.data_weight
-    )
+    powers = model.settings.data_weight * data.left_out_weights(data.train)
+    return _score(data, draws, agree, data.train, model.forecast_own_rows, powers)
 
 
 def _score(
@@ -76,17 +83,22 @@ def _score(
     agree: bool,
     rows: Rows,
     forecast: Callable[[Floats, slice], Forecast],
-    power: float,
+    powers: Floats,
 ) -> Scores:
-    """`power` is how much of each row's likelihood the draws hold, and so must be divided out."""
+    """`powers` say how much of each row's likelihood must be divided out of the draws."""
     batches = in_batches(draws, agree)
-    flat, mixtures = batches.reshape(-1, draws.shape[-1]), _batch_mixtures(batches)
+    flat = batches.reshape(-1, draws.shape[-1])
+    mixtures = _batch_mixtures(batches)
     step = max(1, _VALUES_AT_ONCE // (len(flat) * len(data.output_names)))
-    values, means, shapes = [], [], []
+    values = []
+    means = []
+    shapes = []
     for part in (slice(start, start + step) for start in range(0, len(rows), step)):
         stop_if_cancelled()
         expected = forecast(flat, part)
-        log_weights, pareto_k = smoothed_log_weights(expected.log_densities, power, len(draws))
+        log_weights, pareto_k = smoothed_log_weights(
+            expected.log_densities, powers[part], len(draws)
+        )
         log_densities, mixed = _mix(expected, log_weights, mixtures)
         losses = (UTILITIES[name].loss for name in data.likelihood.utilities)
         values.append(
@@ -113,11 +125,17 @@ def _relative_efficiency(log_likelihoods: Floats, chains: int) -> float:
     return efficiency if efficiency > 0 else 1.0  # NaN with too few draws to tell
 
 
-def smoothed_log_weights(log_densities: Floats, power: float, chains: int) -> tuple[Floats, Floats]:
-    """That divide this power of each row of densities out of the draws, and each row's Pareto k."""
-    log_weights = power * (log_densities.min(axis=1, keepdims=True) - log_densities)
-    pareto_k = np.full(len(log_weights), np.inf if power else np.nan)
-    for row, raw in enumerate(log_weights if power else ()):
+def smoothed_log_weights(
+    log_densities: Floats, power: Floats | float, chains: int
+) -> tuple[Floats, Floats]:
+    """Weights that divide a power of each row's density out of the draws, and each Pareto k."""
+    log_weights = np.reshape(power, (-1, 1)) * (
+        log_densities.min(axis=1, keepdims=True) - log_densities
+    )
+    if not np.any(power):
+        return log_weights, np.full(len(log_weights), np.nan)
+    pareto_k = np.full(len(log_weights), np.inf)
+    for row, raw in enumerate(log_weights):
         if len(raw) < _FEWEST_FOR_SMOOTHING:
             break
         if -raw.min() < _NEGLIGIBLE_RANGE:
@@ -136,7 +154,8 @@ def smoothed_log_weights(log_densities: Floats, power: float, chains: int) -> tu
 
 def _mix(expected: Forecast, log_weights: Floats, mixtures: Floats) -> tuple[Floats, Floats]:
     """Log densities as (mixtures, rows), and means as (mixtures, rows, outputs)."""
-    (rows, outputs, _), batches = expected.means.shape, mixtures.shape[1]
+    rows, outputs, _ = expected.means.shape
+    batches = mixtures.shape[1]
     weights = np.exp(log_weights)
     totals = mixtures @ weights.reshape(rows, batches, -1).sum(axis=-1).T
     terms = (log_weights + expected.log_densities).reshape(rows, batches, -1)

@@ -24,7 +24,7 @@ from priorscope._plots import (
 )
 from priorscope._scripts import Script
 from priorscope._settings import AVERAGE, LEVEL, LOG_DENSITY, SWEPT
-from priorscope._studies import Assessment, Assessments, BatchResults, error_of_sum, verdict
+from priorscope._studies import Assessment, Assessments, BatchResults, verdict
 
 _JSON_FORMAT = 1
 _NOTED_WEIGHT = 0.01  # in an average
@@ -152,6 +152,9 @@ class Comparison(Report):
         }
         if not (members := compared.members(weights, lambda data: read[data].inputs)):
             raise PriorscopeError(f"No model has a weight by {average} yet. Wait for the jobs.")
+        members = [
+            member._replace(exposures=read[member.model.data].exposures) for member in members
+        ]
         notes = [*dict.fromkeys(note for each in read.values() for note in each.notes)]
         for each in (each for each, weight in weights.items() if weight >= _NOTED_WEIGHT):
             notes += [] if each.converged else [f"{each.name} has not converged."]
@@ -327,12 +330,16 @@ def model_record(assessed: Assessment, compared: Assessments) -> dict[str, objec
         "prior": model.prior,
         "residual": model.residual,
         "hidden": ("inf" if model.is_infinite else model.hidden) if model.uses("hidden") else None,
+        "covariance": model.covariance if model.uses("covariance") else None,
+        "inference": model.method_name,
         "bound": model.bound if model.uses("bound") else None,
         "elpd": assessed.elpd if scores else None,
-        "se": error_of_sum(assessed.values()[0], compared.rows.clusters) if scores else None,
+        "se": compared.units.error_of_total(assessed.values()[0]) if scores else None,
         "monte_carlo_error": assessed.monte_carlo_error if scores else None,
         **{
-            name.replace("-", "_"): float(assessed.values(name)[0].mean()) if scores else None
+            name.replace("-", "_"): compared.units.mean(assessed.values(name)[0])
+            if scores
+            else None
             for name in assessed.job.data.likelihood.utilities[1:]
         },
         "converged": assessed.converged,

@@ -21,7 +21,7 @@ def rows_for(data: Dataset, rows: TableLike | NewRows) -> NewRows:
         return read_new_rows(
             data, Path(rows) if isinstance(rows, str | os.PathLike) else as_frame(rows)
         )
-    if rows.coding != data.coding:
+    if rows.coding != data.coding or (rows.exposures is not None and not data.settings.exposure):
         raise PriorscopeError("These rows were read for other inputs. Give their table again.")
     return rows
 

@@ -142,7 +142,7 @@ class Result(Questions):
 
     @property
     def rows_dropped(self) -> int:
-        """Rows left out for a missing value in a column in use."""
+        """Rows left out for a missing value in a column in use, or for a weight of 0."""
         return self._snapshot.model.data.rows_dropped
 
     @property
@@ -182,11 +182,13 @@ class Result(Questions):
         """
         LEVEL.checked(level)
         run, new_rows = self._drawn, self.read(rows)
-        summary = band(run.model, run.pooled(), new_rows.inputs, level, noise)
+        summary = band(run.model, run.pooled(), new_rows.inputs, level, noise, new_rows.exposures)
         notes = [*new_rows.notes, *prediction_notes(run)]
         table = by_output(
             run.model.data, summary, new_rows.index, notes=notes, level=level, noise=noise
         )
+        if new_rows.exposures is not None:
+            table.attrs["has_exposures"] = True
         warn(notes)
         return table
 
@@ -206,7 +208,7 @@ class Result(Questions):
         most = _MOST_DRAWS.checked(most_draws)
         run = self._drawn
         new_rows = self.read(rows)
-        drawn, notes = prediction_draws(run, new_rows.inputs, noise, int(most) if most else None)
+        drawn, notes = prediction_draws(run, new_rows, noise, int(most) if most else None)
         warn([*new_rows.notes, *notes, *prediction_notes(run)])
         if new_rows.index is None:
             return drawn
@@ -313,11 +315,13 @@ class Result(Questions):
             "format": _JSON_FORMAT,
             "task": data.task,
             "target": list(data.target),
-            "inputs": list(data.coding.sources),
+            "inputs": list(data.coding.table_columns),
             "encoded_inputs": list(data.input_names),
             "notes": [*data.notes, *about.get("notes", ())],
             "rows_used": self.rows_used,
             "rows_dropped": self.rows_dropped,
+            "row_weights": data.weight_column,
+            "exposure": data.settings.exposure,
             "rows_held_out": len(data.test),
             "converged": self.converged,
             "inference": self.inference,
@@ -351,7 +355,7 @@ class Result(Questions):
         require_no_input(path, [self._dataset.settings.source, predict])
         new_rows = None if predict is None else self.read(predict)
         warn(new_rows.notes if new_rows else ())
-        content = run_as_netcdf(self._drawn, new_rows.inputs if new_rows else None)
+        content = run_as_netcdf(self._drawn, new_rows)
         write_atomically(path, content)
 
     def _repr_html_(self) -> str | None:

@@ -182,6 +182,7 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
         "hidden": grid.hidden,
         "bound": grid.bound,
         "activation": grid.activation,
+        "covariance": grid.covariance,
     }
     for name, values in grid.sweep:
         if name in given:
@@ -260,7 +261,8 @@ def start_comparison(
 
     Args:
         data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden`,
-            `bound`, `activation` and `transform`. Or a list of results, or a dict of them by name.
+            `bound`, `activation`, `covariance` and `transform`. Or a list of results, or a dict of
+            them by name.
         executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
             on this machine's cores.
         resume: Keep finished jobs on disk until `Study.forget`, and take up any that are there.
@@ -291,7 +293,8 @@ def compare(
 
     Args:
         data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden`,
-            `bound`, `activation` and `transform`. Or a list of results, or a dict of them by name.
+            `bound`, `activation`, `covariance` and `transform`. Or a list of results, or a dict of
+            them by name.
         executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
             on this machine's cores.
         **options: Any of those below.

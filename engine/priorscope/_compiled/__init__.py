@@ -1,7 +1,7 @@
 """Compiling and caching kernels, and the arithmetic that they share."""
 
 from priorscope._compiled.cache import cache_root, completion_mark, source_digest
-from priorscope._compiled.elementary import LOWEST_EXPONENT, exp, exp_as_fraction, log
+from priorscope._compiled.elementary import exp, exp_as_fraction, log
 from priorscope._compiled.indirect import Indirect, call_at, indirect, indirect_method
 from priorscope._compiled.jit import entry_point, implements, inlined, kernel, method, outlined
 from priorscope._compiled.lanes import (

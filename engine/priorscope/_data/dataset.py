@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from priorscope._arrays import Flags, Floats, distinct_rows
+from priorscope._arrays import Flags, Floats, Ints, distinct_rows
+from priorscope._data.amounts import is_whole
 from priorscope._data.input_coding import InputCoding
 from priorscope._data.level_order import Orders
 from priorscope._data.rows import Rows
-from priorscope._data.scales import LogScale, Scale, stray_values
+from priorscope._data.scales import LogScale, Scale, median, stray_values
 from priorscope._data.source import Truth
 from priorscope._data.target_kind import TARGET_KINDS, TargetKind
 from priorscope._errors import TooFewRows
@@ -20,6 +21,8 @@ from priorscope._settings import PRIOR_CARDS, DataSettings, ModelSettings
 from priorscope._tables import Conventions
 
 _PROBES = 12
+_MOST_REPEATED = 20_000  # cases into which weighted rows are spread out, unless they are more rows
+_CASES_FOR_A_ROW = 10  # on average, where weights are not whole
 _DAYS_WITHOUT_CLOCK = 20
 
 
@@ -42,6 +45,7 @@ class Dataset:
     rows_dropped: int
     truth: Truth | None
     notes: tuple[str, ...] = ()  # on how the table was read, and what was left out
+    weight_column: str | None = None
     is_blank: bool = False  # whether it began as an empty canvas
     unedited: Rows | None = None  # the training rows before any were left out or added
     conventions: Conventions = field(default_factory=Conventions)  # of the table's file
@@ -64,9 +68,55 @@ class Dataset:
         return self.train if self.unedited is None else self.unedited
 
     @cached_property
+    def is_tallied(self) -> bool:
+        """Whether the weights count separate cases, so that a row's cases may be held out apart.
+
+        Otherwise a row, or a cluster of them, stays whole whatever its weight.
+        """
+        weights = self.train.weights
+        return weights is not None and not self.settings.fold_by and is_whole(weights)
+
+    def repeats(self, rows: Rows) -> Floats:
+        """How many separate cases each of these rows holds."""
+        return rows.cases if self.is_tallied else np.ones(len(rows))
+
+    def left_out_weights(self, rows: Rows) -> Floats:
+        """What leaving one case out takes from the weight of each of these rows."""
+        return rows.cases / self.repeats(rows)
+
+    def separate_cases(self, rows: Rows) -> Ints:
+        """The row of each separate case among these, or of an even sample of very many."""
+        if not self.is_tallied:
+            return np.arange(len(rows))
+        return rows.in_proportion(min(int(rows.cases.sum()), max(len(rows), _MOST_REPEATED)))
+
+    def _repeated(self, rows: Rows) -> Rows:
+        """Rows that recur as often as their weights say, for plain averages and quantiles."""
+        if rows.weights is None or not len(rows):
+            return rows
+        count = rows.weights.sum() if is_whole(rows.weights) else _CASES_FOR_A_ROW * len(rows)
+        places = rows.in_proportion(min(int(count), max(len(rows), _MOST_REPEATED)))
+        return replace(rows[places], weights=None)
+
+    @cached_property
+    def typical_rows(self) -> Rows:
+        """The training rows, repeated in proportion to any weights."""
+        return self._repeated(self.train)
+
+    @cached_property
+    def typical_exposure(self) -> float:
+        """Which is also that of an added point."""
+        rows = self.outline
+        return (
+            1.0
+            if rows.exposures is None
+            else float(np.average(rows.exposures, weights=rows.weights))
+        )
+
+    @cached_property
     def usual_inputs(self) -> Floats:
         """The inputs of the training rows that have no stray value. Effects average over these."""
-        inputs = self.train.inputs
+        inputs = self.typical_rows.inputs
         is_stray = np.zeros(len(inputs), dtype=np.bool_)
         for name, levels in self.coding.columns:
             if not levels:
@@ -78,7 +128,7 @@ class Dataset:
         """Edits may have left too few to set a scale by, or to fit without a proper prior."""
         scaled = self.train.outputs.T if self.likelihood.is_standardised else ()
         needed = [self.train.inputs, *scaled]
-        if len(self.train) < 2 or not all(np.ptp(each, axis=0).any() for each in needed):
+        if len(self.train) < 2 or not all(np.ptp(values, axis=0).any() for values in needed):
             raise TooFewRows("It needs at least 2 points that differ. Add points.")
 
     @property
@@ -96,15 +146,37 @@ class Dataset:
         """The same for one table's rows, however they are edited."""
         return self.digest if self.unedited is None else replace(self, train=self.unedited).digest
 
-    def holding_out(self, chosen: Flags) -> "Dataset":
-        """Make these training rows the test rows. The scales then follow from the others alone."""
-        return replace(self, train=self.train[~chosen], test=self.train[chosen])
+    def holding_out(self, cases: Floats | Flags) -> "Dataset":
+        """Make so many of each training row's cases the test rows.
+
+        The scales, and the medians that fill gaps, then follow from the other cases alone.
+        """
+        held = np.asarray(cases, dtype=float)
+        train = self.train.part(self.train.cases - held)
+        return replace(self, train=train, test=self.train.part(held)).refilled()
+
+    def refilled(self) -> "Dataset":
+        """The same data, with their gaps filled from the training rows that they now have."""
+        coding = self.coding
+        if not coding.marked:
+            return self
+        fills = dict(coding.fills)
+        train, test = (replace(rows, inputs=rows.inputs.copy()) for rows in (self.train, self.test))
+        for name in coding.marked:
+            (place,) = coding.places(name)
+            known = train[~coding.is_gap(name, train.inputs)]
+            if len(known):
+                fills[name] = median(known.inputs[:, place], known.weights)
+            for rows in train, test:
+                rows.inputs[coding.is_gap(name, rows.inputs), place] = fills[name]
+        return replace(self, coding=replace(coding, fills=fills), train=train, test=test)
 
     def has_same_outcomes(self, other: "Dataset") -> bool:
         """Whether predictions for the two can be compared row by row. The inputs may differ."""
         pairs = (self.train, other.train), (self.test, other.test)
         return self.task == other.task and all(
             np.array_equal(ours.outputs, theirs.outputs)
+            and np.array_equal(ours.cases, theirs.cases)
             and (
                 np.array_equal(ours.numbers, theirs.numbers)
                 or np.array_equal(ours.inputs, theirs.inputs)
@@ -117,8 +189,9 @@ class Dataset:
         """The same for data that give the same runs, under the same names."""
         names = self.task, self.target, self.input_names, self.output_names, self.group_names
         scaling = self.settings.standardize, self.settings.target_scale, self.is_blank
-        digest = hashlib.sha256(repr((names, scaling, len(self.test))).encode())
-        for column in (*vars(self.train).values(), *vars(self.test).values()):
+        amounts = self.weight_column, self.settings.exposure, self.is_tallied, self.coding.fills
+        digest = hashlib.sha256(repr((names, scaling, amounts, len(self.test))).encode())
+        for column in (*self.train.columns.values(), *self.test.columns.values()):
             digest.update(column.tobytes())
         return digest.hexdigest()
 
@@ -132,8 +205,9 @@ class Dataset:
         if self.is_blank:
             return _CANVAS_SCALE
         if self.settings.target_scale == "robust":
-            return Scale.robust(targets)
-        return Scale.without_wild_values(targets) if ignores_wild_values else Scale.of(targets)
+            return Scale.robust(targets, self.train.weights)
+        scale_of = Scale.without_wild_values if ignores_wild_values else Scale.of
+        return scale_of(targets, self.train.weights)
 
     def target_scale(self, model: ModelSettings) -> Scale:
         """From the targets' units to those in which this model fits them."""
@@ -147,14 +221,16 @@ class Dataset:
         """From the inputs' units to those in which this model's prior applies."""
         is_from_rows = self.settings.standardize and not self.is_blank
         if is_from_rows and PRIOR_CARDS[model.prior].ignores_wild_values:
-            return Scale.without_wild_values(self.train.inputs)
+            return Scale.without_wild_values(self.train.inputs, self.train.weights)
         return self.input_scale
 
     @cached_property
     def input_scale(self) -> Scale:
         """From the data's units to those in which the priors and the bound apply."""
         if self.settings.standardize:
-            return _CANVAS_SCALE if self.is_blank else Scale.of(self.train.inputs)
+            return (
+                _CANVAS_SCALE if self.is_blank else Scale.of(self.train.inputs, self.train.weights)
+            )
         return Scale.identity(len(self.input_names))
 
     @cached_property
@@ -181,8 +257,18 @@ class Dataset:
     def distinct_outputs(self) -> range:
         return self.likelihood.distinct_outputs(len(self.output_names))
 
-    def output_label(self, output: int) -> str:
+    @property
+    def per_unit(self) -> str:
+        """Words that follow a target's name where its curve is a rate."""
+        return f" per unit of {self.settings.exposure}" if self.settings.exposure else ""
+
+    def outcome_label(self, output: int) -> str:
+        """The name of what each row has."""
         return self.likelihood.label(self, output)
+
+    def output_label(self, output: int) -> str:
+        """The name of what the curve estimates."""
+        return self.outcome_label(output) + self.per_unit
 
     @cached_property
     def _extremes(self) -> Floats:
@@ -197,12 +283,12 @@ class Dataset:
 
     @cached_property
     def medians(self) -> Floats:
-        medians = np.median(self.outline.inputs, axis=0)
+        medians = np.median(self._repeated(self.outline).inputs, axis=0)
         is_indicator = ~np.isin(self.input_names, self.coding.sources)
         return np.where(is_indicator, np.floor(medians), medians)  # a half would be no level at all
 
     def output_range(self, output: int) -> tuple[float, float]:
-        return self.likelihood.output_range(self.outline.outputs[:, output])
+        return self.likelihood.output_range(self.outline.per_unit[:, output])
 
     def value_label(self, name: str, value: float) -> str:
         """An input's name and value. Dates that span weeks need no time of day."""

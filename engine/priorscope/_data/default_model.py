@@ -7,6 +7,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._data.dataset import Dataset
 from priorscope._data.scales import WILD_SDS, Scale, wild_values
+from priorscope._settings import ModelSettings
 
 DEFAULT_PRIOR = "moderate-ard"
 DEFAULT_HIDDEN = 8
@@ -32,22 +33,22 @@ def _residual(data: Dataset) -> str:
     if "negative-binomial" in offered:
         return "negative-binomial"
     # A t would take the one value for the curve, and all other rows for outliers.
-    if "t" in offered and not any(map(_is_mostly_one_value, data.outline.outputs.T)):
-        return "t"
-    return "normal"
+    rows = data.outline
+    is_one_value = any(_is_mostly_one_value(target, rows.cases) for target in rows.outputs.T)
+    return "t" if "t" in offered and not is_one_value else "normal"
 
 
-def _is_mostly_one_value(target: Floats) -> bool:
-    counts = np.unique(target, return_counts=True)[1]
-    return bool(2 * counts.max() > len(target))
+def _is_mostly_one_value(target: Floats, cases: Floats) -> bool:
+    counts = np.bincount(np.unique(target, return_inverse=True)[1], cases)
+    return bool(2 * counts.max() > cases.sum())
 
 
 def _suits_logarithm(data: Dataset) -> bool:
     """Whether every target is positive, has a long upper tail, and is more regular in logs."""
-    rows = data.train
-    if not data.likelihood.has_residuals or data.is_blank or len(rows) < _FEWEST_ROWS_FOR_LOGS:
+    rows = data.typical_rows
+    if len(rows) < _FEWEST_ROWS_FOR_LOGS:
         return False
-    if (rows.outputs <= 0).any() or (data.test.outputs <= 0).any():
+    if data.likelihood.refusal(data, ModelSettings(transform="log")):
         return False
     low, median, high = np.quantile(rows.outputs, [0.1, 0.5, 0.9], axis=0)
     if not ((high - median > _LONG_TAIL * (median - low)) & (median > low)).all():

@@ -10,15 +10,17 @@ from priorscope._errors import PriorscopeError
 
 
 def edited(data: Dataset, table_rows: int) -> Dataset:
-    settings, original = data.settings, data.train
+    settings = data.settings
+    original = data.train
     if not (settings.is_edited or data.is_blank):
         return data
     for number in settings.left_out:
         if number not in original.numbers:
             raise PriorscopeError(f"Row {number} cannot be left out, as it is no training row.")
     kept = original[~np.isin(original.numbers, settings.left_out) & (not data.is_blank)]
-    parts = zip(vars(kept).values(), vars(_added(data, table_rows)).values(), strict=True)
-    return replace(data, train=Rows(*(np.concatenate(pair) for pair in parts)), unedited=original)
+    return replace(
+        data, train=kept.followed_by(_added(data, table_rows)), unedited=original
+    ).refilled()
 
 
 def _added(data: Dataset, table_rows: int) -> Rows:
@@ -29,8 +31,11 @@ def _added(data: Dataset, table_rows: int) -> Rows:
             f"An added point needs {width} numbers: the inputs, then the outcome."
         )
     points = np.reshape(np.array(data.settings.added, dtype=float), (-1, width))
-    x, y = points[:, :inputs], data.likelihood.added(data, points[:, inputs:])
+    x = points[:, :inputs]
+    y = data.likelihood.added(data, points[:, inputs:])
     scaled = data.input_scale.apply(data.train.inputs)
     nearest = [((scaled - point) ** 2).sum(axis=1).argmin() for point in data.input_scale.apply(x)]
     numbers = table_rows + 1 + np.arange(len(points))
-    return Rows(x, y, data.train.groups[np.array(nearest, dtype=np.int64)], numbers, numbers)
+    groups = data.train.groups[np.array(nearest, dtype=np.int64)]
+    ones = np.ones(len(points))
+    return Rows(x, y, groups, numbers, numbers, ones, ones * data.typical_exposure)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike
 from priorscope._arrays import Flags, Floats
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
 from priorscope._tables import (
+    MISSING,
     MOST_INPUTS,
     Dates,
     TimeKind,
@@ -26,6 +28,8 @@ from priorscope._tables import (
 )
 
 MOST_LEVELS = 100
+GAP_LEVEL = "(missing)"
+_MARK_LEVELS = ("no", "yes")
 _ROUNDING = 16 * float(np.finfo(float).eps)
 _LARGEST_VALUE = 1e100  # squares and sums of anything larger can overflow
 
@@ -61,16 +65,28 @@ def holds_mistyped_numbers(column: "pd.Series[float]") -> bool:
     return bool(numbers) and is_mostly_numbers
 
 
+def gap_mark(name: str) -> str:
+    """The name of the column that says where a numeric input had a gap."""
+    return f"{name} is missing"
+
+
 @dataclass(frozen=True)
 class InputCoding:
     """The first level is the baseline. An indicator for it would make the inputs collinear."""
 
     columns: tuple[tuple[str, tuple[str, ...]], ...]  # each with its levels; a number has none
     dates: Mapping[str, Dates] = field(default_factory=dict)  # the numbers that count days
+    fills: Mapping[str, float] = field(default_factory=dict)  # what a gap in each number becomes
+    marked: tuple[str, ...] = ()  # the numbers whose gaps have a column of their own
 
     @classmethod
     def of(
-        cls, table: pd.DataFrame, names: Sequence[str], dates: Mapping[str, Dates]
+        cls,
+        table: pd.DataFrame,
+        names: Sequence[str],
+        dates: Mapping[str, Dates],
+        fills: Mapping[str, float],
+        marked: tuple[str, ...],
     ) -> "InputCoding":
         columns = []
         for name in names:
@@ -81,17 +97,24 @@ class InputCoding:
                     f"Input {quoted(name)} has {column.nunique():,} different labels, and the "
                     f"limit is {MOST_LEVELS}. Merge rare ones, or leave it out."
                 )
-            columns.append((name, in_order(list(column.unique())) if has_labels else ()))
-        coding = cls(tuple(columns), dates)
+            levels = in_order(list(column.unique())) if has_labels else ()
+            columns.append((name, tuple(sorted(levels, key=GAP_LEVEL.__eq__))))
+        columns += [(gap_mark(name), _MARK_LEVELS) for name in marked]
+        coding = cls(tuple(columns), dates, fills, marked)
         if len(coding.names) > MOST_INPUTS:
             raise PriorscopeError(
                 f"There are {len(coding.names):,} inputs, indicators included, and the limit is "
                 f"{MOST_INPUTS:,}. Choose fewer."
             )
         require_small(len(table), len(coding.names))
-        if len(set(coding.names)) < len(coding.names):
+        if len(set(coding.names)) < len(coding.names) or len(set(coding.sources)) < len(columns):
             raise PriorscopeError("A column has the name of another's indicator. Rename it.")
         return coding
+
+    @cached_property
+    def table_columns(self) -> tuple[str, ...]:
+        """The sources that a user's table has, which are all but the marks of gaps."""
+        return self.sources[: len(self.sources) - len(self.marked)]
 
     @cached_property
     def sources(self) -> tuple[str, ...]:
@@ -99,14 +122,15 @@ class InputCoding:
 
     @cached_property
     def labelled(self) -> tuple[str, ...]:
-        return tuple(name for name, levels in self.columns if levels)
+        """The table's columns that hold labels."""
+        return tuple(name for name in self.table_columns if self.levels(name))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(
-            each
+            coded
             for name, levels in self.columns
-            for each in ([f"{name}[{level}]" for level in levels[1:]] if levels else [name])
+            for coded in ([f"{name}[{level}]" for level in levels[1:]] if levels else [name])
         )
 
     @cached_property
@@ -129,8 +153,11 @@ class InputCoding:
 
     def describe(self, source: str, point: Floats) -> str:
         """One column's name, and its value at a point."""
-        own, levels = point[self.places(source)], self.levels(source)
+        own = point[self.places(source)]
+        levels = self.levels(source)
         value = levels[np.append(0.5, own).argmax()] if levels else self.spell(source, own[0])
+        if source in self.marked and self.is_gap(source, point[None]):
+            value = GAP_LEVEL
         return f"{source} = {value}"
 
     def family(self, name: str) -> tuple[str, ...]:
@@ -141,6 +168,7 @@ class InputCoding:
         return next((names for names in families if name in names), ())
 
     def apply(self, table: pd.DataFrame, role: str) -> Floats:
+        table = self._filled(table)
         parts = [
             _indicators(table, name, levels, role)
             if levels
@@ -149,8 +177,24 @@ class InputCoding:
         ]
         return np.column_stack(parts)
 
+    def _filled(self, table: pd.DataFrame) -> pd.DataFrame:
+        columns: dict[str, Any] = {}
+        for name, fill in self.fills.items():
+            is_gap = table[name].isna()
+            if name in self.marked:
+                columns[gap_mark(name)] = np.array(_MARK_LEVELS, object)[is_gap.to_numpy(int)]
+            if is_gap.any():
+                columns[name] = table[name].mask(is_gap, fill).infer_objects()
+        return table.assign(**columns) if columns else table
+
+    def is_gap(self, name: str, inputs: Floats) -> Flags:
+        """The rows in which a marked number was filled in."""
+        return inputs[:, self.places(gap_mark(name))[0]] > 0
+
     def restore(self, inputs: Floats) -> pd.DataFrame:
-        columns, start = {}, 0
+        """The reverse of `apply`."""
+        columns = {}
+        start = 0
         for name, levels in self.columns:
             block = inputs[:, start : start + (len(levels) - 1 if levels else 1)]
             places = np.column_stack([1 - block.sum(axis=1), block]).argmax(axis=1)
@@ -158,7 +202,10 @@ class InputCoding:
             if name in self.dates:
                 columns[name] = np.array(spell_dates(block[:, 0], self.dates[name].kind), object)
             start += block.shape[1]
-        return pd.DataFrame(columns)
+        table = pd.DataFrame(columns)
+        for name in self.marked:
+            table[name] = table[name].mask(self.is_gap(name, inputs))
+        return table[list(self.table_columns)]
 
     def time_kind(self, name: str) -> TimeKind | None:
         return self.dates[name].kind if name in self.dates else None
@@ -174,6 +221,9 @@ def _indicators(table: pd.DataFrame, name: str, levels: tuple[str, ...], role: s
     if name not in table.columns:
         raise unknown("column", name, table.columns)
     labels = table[name].map(matched(table[name].dropna().unique(), levels)).astype(object)
+    if GAP_LEVEL in levels:
+        is_gap = table[name].isna() | table[name].astype(str).str.lower().isin(MISSING)
+        labels = labels.mask(labels.isna() & is_gap, GAP_LEVEL)
     places = pd.Index(levels, dtype=object).get_indexer(pd.Index(labels))
     if (places < 0).any():
         raise PriorscopeError(

@@ -20,18 +20,19 @@ def point_at(
 ) -> tuple[float, ...]:
     """A case of the plot's class, or with the clicked outcome. Other inputs are as held."""
     column = data.outline.inputs[:, data.input_names.index(name)]
-    x, family = _rounded(x, np.ptp(column)), data.coding.family(name)
+    x = _rounded(x, np.ptp(column))
+    family = data.coding.family(name)
     point = {**held, **dict.fromkeys(family, 0.0), name: round(x) if family else x}
-    inputs = [point[each] for each in data.input_names]
-    return (*inputs, data.likelihood.clicked(output, _rounded(y, np.ptp(data.outline.outputs))))
+    height = _rounded(y * data.typical_exposure, np.ptp(data.outline.outputs))
+    return (*(point[coded] for coded in data.input_names), data.likelihood.clicked(output, height))
 
 
 def nearest_row(data: Dataset, name: str, output: int, x: float, y: float) -> int | None:
     """The place among the training rows of the closest case of the plot's class or target."""
-    place, outcomes = data.input_names.index(name), data.train.outputs[:, output]
+    if not len(data.train):
+        return None
+    place = data.input_names.index(name)
     across = (data.train.inputs[:, place] - x) / (np.ptp(data.outline.inputs[:, place]) or 1.0)
-    up = np.where(outcomes > 0, 0, np.inf)
-    if not data.likelihood.is_categorical:
-        up = (outcomes - y) / np.ptp(data.outline.outputs[:, output])
+    up = data.likelihood.distances(data.train.per_unit[:, output], y, data.output_range(output))
     distances = np.hypot(across, up)
     return int(distances.argmin()) if (distances < _REACH).any() else None

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from priorscope._arrays import Floats
+from priorscope._data.amounts import exposures_in
 from priorscope._data.dataset import Dataset
 from priorscope._data.input_coding import InputCoding
 from priorscope._data.roles import require_calculated
-from priorscope._errors import quoted
+from priorscope._errors import listing, quoted
 from priorscope._settings import FileSettings
 from priorscope._tables import Expected, new_rows_in_file, new_rows_in_frame, read_dates
 
@@ -26,31 +27,44 @@ class NewRows:
     notes: tuple[str, ...]  # on what was assumed, and on rows far from the training rows
     index: "pd.Index[Any] | None"  # of the frame that they came from
     coding: InputCoding
+    exposures: Floats | None = None
 
 
 def read_new_rows(data: Dataset, rows: Path | pd.DataFrame) -> NewRows:
     coding = data.coding
     settings = replace(FileSettings.picked_from(vars(data.settings)), categorical=coding.labelled)
-    expected = Expected(coding.sources, data.target, settings, data.conventions)
+    exposure = data.settings.exposure
+    optional = (exposure,) if exposure else ()
+    expected = Expected(coding.table_columns, data.target, settings, data.conventions, optional)
     if isinstance(rows, pd.DataFrame):
-        reading, role = new_rows_in_frame(rows, expected), "Input"
+        reading = new_rows_in_frame(rows, expected)
+        role = "Input"
     else:
         reading = new_rows_in_file(rows.expanduser(), expected)
         role = "In the file to predict for, input"
-    require_calculated(coding.sources, reading)
-    table, notes = reading.table, list(reading.notes)
+    require_calculated(expected.wanted, reading)
+    table = reading.table
+    notes = list(reading.notes)
     for name, trained in coding.dates.items():
         table[name], found = read_dates(table[name], data.settings.date_order, trained)
         if found.order:
             notes.append(f"The dates in {quoted(name)} are read {found.order}.")
     inputs = coding.apply(table, role)
+    if filled := [name for name in coding.fills if table[name].isna().any()]:
+        notes.append(f"Gaps in {listing(filled)} take the training median.")
+    exposures = None
+    if exposure and exposure in table:
+        exposures = exposures_in(table, exposure)
+    elif exposure:
+        notes.append(f"There is no {quoted(exposure)}, so each gets the rate for one unit of it.")
     notes = [f"In the rows to predict for: {note}" for note in notes]
     index = rows.index if isinstance(rows, pd.DataFrame) else None
-    return NewRows(inputs, (*notes, *extrapolation_notes(data, inputs)), index, coding)
+    return NewRows(inputs, (*notes, *extrapolation_notes(data, inputs)), index, coding, exposures)
 
 
 def extrapolation_notes(data: Dataset, inputs: Floats) -> list[str]:
-    lowest, highest = data.train.inputs.min(axis=0), data.train.inputs.max(axis=0)
+    lowest = data.train.inputs.min(axis=0)
+    highest = data.train.inputs.max(axis=0)
     beyond = np.maximum(lowest - inputs, inputs - highest)
     is_far = beyond > _FAR * (highest - lowest)
     if not (rows := int(is_far.any(axis=1).sum())):
@@ -58,8 +72,8 @@ def extrapolation_notes(data: Dataset, inputs: Floats) -> list[str]:
     row, place = np.argwhere(is_far)[0]
     name = data.input_names[place]
     value, low, high = (
-        data.coding.spell(name, each)
-        for each in (inputs[row, place], lowest[place], highest[place])
+        data.coding.spell(name, number)
+        for number in (inputs[row, place], lowest[place], highest[place])
     )
     return [
         f"Far outside the range of the training rows: {rows:,} of {len(inputs):,} rows to predict "

@@ -1,7 +1,7 @@
 """Give each column its role."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from priorscope._data.groups import can_group
 from priorscope._data.input_coding import holds_mistyped_numbers, is_constant, is_text
 from priorscope._data.source import Source
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
-from priorscope._settings import DataSettings
+from priorscope._settings import NO_WEIGHTS, DataSettings
 from priorscope._tables import Reading, holds_dates, is_leftover_index
 
 _MOST_USUAL_LEVELS = 30
@@ -31,6 +31,7 @@ class Roles:
     groups: tuple[str, ...]
     split: str | None
     set_aside: dict[str, str]  # columns that are no inputs by default, with the reason
+    weight: str | None = None
 
     def setting_aside(self, names: list[str], reason: str) -> "Roles":
         inputs = tuple(name for name in self.inputs if name not in names)
@@ -42,12 +43,18 @@ def _split_column(source: Source, settings: DataSettings) -> str | None:
     return settings.split_by or next(named, None)
 
 
+def _weight_column(source: Source, settings: DataSettings) -> str | None:
+    if settings.row_weights == NO_WEIGHTS and NO_WEIGHTS not in source.table:
+        return None
+    return settings.row_weights or source.reading.weight_column
+
+
 def _is_split(name: str) -> bool:
     return name.lower() == "split"
 
 
-def possible_inputs(source: Source, target: tuple[str, ...]) -> list[str]:
-    return [name for name in source.table.columns if name not in target and not _is_split(name)]
+def possible_inputs(source: Source, taken: Collection[str | None]) -> list[str]:
+    return [name for name in source.table.columns if name not in taken and not _is_split(name)]
 
 
 def possible_groups(source: Source, target: tuple[str, ...]) -> list[str]:
@@ -81,18 +88,20 @@ def column_roles(source: Source, settings: DataSettings) -> Roles:
     """The target and the inputs: as asked for, else as declared, else the last and the rest."""
     table = source.table
     split = _split_column(source, settings)
-    _require_known(table, settings, split)
-    columns = [name for name in table.columns if name != split and not _is_split(name)]
+    weight = _weight_column(source, settings)
+    taken = split, weight, settings.exposure
+    _require_known(table, settings, taken)
+    columns = [name for name in table.columns if name not in taken and not _is_split(name)]
     leftovers = [name for name in columns if is_leftover_index(table[name])]
     if settings.has_first_rules:
         leftovers = []
-    last = [name for name in columns if name not in leftovers][-1:]
+    last = [name for name in columns if name not in (*leftovers, source.reading.weight_column)][-1:]
     target = settings.target or source.target or tuple(last)
     groups = source.groups if settings.groups is None else settings.groups
     if settings.inputs:
-        return Roles(target, settings.inputs, groups, split, {})
+        return Roles(target, settings.inputs, groups, split, {}, weight)
     declared = source.inputs or [name for name in columns if name not in (source.target or ())]
-    candidates = [name for name in declared if name not in (*target, settings.fold_by)]
+    candidates = [name for name in declared if name not in (*target, settings.fold_by, *taken)]
     wanted = settings.categorical or ()
     if settings.has_first_rules:
         grouping = [name for name in settings.groups or () if is_text(table[name])]
@@ -103,18 +112,22 @@ def column_roles(source: Source, settings: DataSettings) -> Roles:
     for name in candidates:
         if name in source.reading.uncalculated:
             reasons[name] = f"formulas that were never calculated ({_CALCULATE})"
+        elif name == source.reading.weight_column:
+            reasons[name] = "the file's weights"
         elif name in leftovers:
             reasons[name] = "the index of a saved DataFrame"
         elif reason := why_set_aside(table[name], name in wanted):
             reasons[name] = reason
     inputs = tuple(name for name in candidates if name not in reasons)
-    return Roles(target, inputs, groups, split, reasons)
+    return Roles(target, inputs, groups, split, reasons, weight)
 
 
-def _require_known(table: pd.DataFrame, settings: DataSettings, split: str | None) -> None:
+def _require_known(
+    table: pd.DataFrame, settings: DataSettings, others: Iterable[str | None]
+) -> None:
     lists = settings.target, settings.inputs, settings.groups, settings.numeric
     named = [name for names in lists for name in names or ()]
-    for name in (*named, *filter(None, [settings.fold_by, split])):
+    for name in (*named, *filter(None, [settings.fold_by, *others])):
         if name not in table.columns:
             raise unknown("column", name, table.columns)
 
@@ -137,7 +150,17 @@ def require_calculated(names: Iterable[str], reading: Reading) -> None:
             )
 
 
-def require_sound(roles: Roles, table: pd.DataFrame) -> None:
+def require_sound(roles: Roles, table: pd.DataFrame, exposure: str | None) -> None:
+    if exposure in (*roles.inputs, *roles.target):
+        raise PriorscopeError(
+            f"{quoted(exposure)} is the exposure, so it is no input and no target. Leave it out "
+            "of those."
+        )
+    if roles.weight in roles.target:
+        raise PriorscopeError(
+            f"{quoted(roles.weight)} weights the rows, so it cannot be the target. Choose another, "
+            f"or set the row weights to {NO_WEIGHTS}."
+        )
     if not roles.inputs:
         found = " ".join(describe_set_aside(roles))
         raise PriorscopeError(

@@ -16,18 +16,41 @@ _STRAY_INFLATION = 1.2  # of the standard deviation
 _FEWEST_ROWS = 8  # among which one can be called wild
 
 
-def wild_values(column: Floats) -> Flags:
+def median(column: Floats, weights: Floats | None = None) -> float:
+    """With whole weights, it is the median of the values repeated so many times."""
+    if weights is None:
+        return float(np.median(column))
+    lower = np.quantile(column, 0.5, weights=weights, method="inverted_cdf")
+    upper = -np.quantile(-column, 0.5, weights=weights, method="inverted_cdf")
+    return float((lower + upper) / 2)
+
+
+def _of_chosen(weights: Floats | None, chosen: Flags) -> Floats | None:
+    return None if weights is None else weights[chosen]
+
+
+def _limit_of_the_bulk(distances: Floats, weights: Floats | None) -> float:
+    """The distance beyond which lie as many cases as may be wild."""
+    count = len(distances) if weights is None else weights.sum()
+    most = max(1, int(_MOST_WILD_SHARE * count))
+    if weights is None:
+        return float(np.partition(distances, -most - 1)[-most - 1])
+    order = np.argsort(-distances)
+    return float(distances[order[np.argmax(weights[order].cumsum() > most)]])
+
+
+def wild_values(column: Floats, weights: Floats | None = None) -> Flags:
     """Which few values, if any, lie over eight of the others' standard deviations from those."""
     is_wild = np.zeros(len(column), dtype=np.bool_)
-    if len(column) < _FEWEST_ROWS:
+    if (len(column) if weights is None else weights.sum()) < _FEWEST_ROWS:
         return is_wild
-    distances = np.abs(column - np.median(column))
-    most = max(1, int(_MOST_WILD_SHARE * len(column)))
-    is_far = distances > np.partition(distances, -most - 1)[-most - 1]
-    bulk = np.sort(column[~is_far])  # so that not even rounding depends on the rows' order
-    if differ_only_by_rounding(bulk[0], bulk[-1]):  # as in a rare indicator
+    distances = np.abs(column - median(column, weights))
+    is_far = distances > _limit_of_the_bulk(distances, weights)
+    bulk = column[~is_far]
+    if differ_only_by_rounding(bulk.min(), bulk.max()):  # as in a rare indicator
         return is_wild
-    return np.asarray(is_far & (np.abs(column - bulk.mean()) > WILD_SDS * bulk.std()))
+    scale = Scale.of(bulk[:, None], _of_chosen(weights, ~is_far))
+    return np.asarray(is_far & (np.abs(scale.apply(column)) > WILD_SDS))
 
 
 def stray_values(column: Floats) -> Flags:
@@ -45,29 +68,40 @@ class Scale:
     spread: Floats
 
     @classmethod
-    def of(cls, columns: Floats) -> "Scale":
+    def of(cls, columns: Floats, weights: Floats | None = None) -> "Scale":
+        """Each column's mean and standard deviation. A row counts as often as its weight."""
         ordered = np.sort(columns, axis=0)  # so that not even rounding depends on the rows' order
+        if weights is not None:
+            lightest_first = np.argsort(weights)
+            order = np.argsort(columns[lightest_first], axis=0, kind="stable")
+            weights = weights[lightest_first][order]
+        centre = np.average(ordered, axis=0, weights=weights)
+        spread = np.sqrt(np.average((ordered - centre) ** 2, axis=0, weights=weights))
         # A rare indicator can be constant within one fold.
         is_constant = differ_only_by_rounding(ordered[0], ordered[-1])
-        return cls(ordered.mean(axis=0), np.where(is_constant, 1.0, ordered.std(axis=0)))
+        return cls(centre, np.where(is_constant, 1.0, spread))
 
     @classmethod
-    def without_wild_values(cls, columns: Floats) -> "Scale":
+    def without_wild_values(cls, columns: Floats, weights: Floats | None = None) -> "Scale":
         """Each column's mean and standard deviation, apart from any wild values in it."""
-        scales = [cls.of(column[~wild_values(column), None]) for column in columns.T]
+        scales = []
+        for column in columns.T:
+            is_tame = ~wild_values(column, weights)
+            scales.append(cls.of(column[is_tame, None], _of_chosen(weights, is_tame)))
         centre = np.concatenate([scale.centre for scale in scales])
         return cls(centre, np.concatenate([scale.spread for scale in scales]))
 
     @classmethod
-    def robust(cls, columns: Floats) -> "Scale":
+    def robust(cls, columns: Floats, weights: Floats | None = None) -> "Scale":
         """The median, and the median distance from it, which for normal data gives their sd."""
-        centre = np.median(columns, axis=0)
-        distances = np.abs(columns - centre)
-        # Rows at the median itself are passed over, or a column of mostly zeros would have none.
-        typical = [
-            np.median(each[each > 0]) if each.any() else _MAD_OF_NORMAL for each in distances.T
-        ]
-        return cls(centre, np.array(typical) / _MAD_OF_NORMAL)
+        centre = np.array([median(column, weights) for column in columns.T])
+        spread = np.ones(len(centre))
+        for place, distances in enumerate(np.abs(columns - centre).T):
+            is_apart = distances > 0  # or a column of mostly zeros would have no spread
+            if is_apart.any():
+                typical = median(distances[is_apart], _of_chosen(weights, is_apart))
+                spread[place] = typical / _MAD_OF_NORMAL
+        return cls(centre, spread)
 
     @classmethod
     def identity(cls, count: int) -> "Scale":

@@ -9,6 +9,7 @@ import pandas as pd
 
 from priorscope._arrays import Flags, Floats
 from priorscope._data.dataset import Dataset
+from priorscope._data.input_coding import gap_mark
 from priorscope._data.new_rows import extrapolation_notes, read_new_rows
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._settings import LONGEST_TEXT, comma_separated
@@ -58,17 +59,21 @@ def read_scenarios(data: Dataset, table: pd.DataFrame) -> list[Scenario]:
     """One for each row. They are read as rows to predict for are."""
     coding = data.coding
     table = table.rename(columns=str).reset_index(drop=True)
-    given = [name for name in coding.sources if name in table]
+    given = [name for name in coding.table_columns if name in table]
     # Among a few inputs, a misspelt one would be left as it is without a word.
-    if len(given) < len(coding.sources):
+    if len(given) < len(coding.table_columns):
         for name in table:
-            if name not in coding.sources:
-                raise unknown("input", name, coding.sources)
+            if name not in coding.table_columns:
+                raise unknown("input", name, coding.table_columns)
     if table.empty:
         raise PriorscopeError("A scenario needs a value for at least one input.")
     if table.columns.has_duplicates:
         raise PriorscopeError("A scenario names an input twice. Give each input once.")
     columns = coding.restore(data.train.inputs[:1]).iloc[0].to_dict()
+    for name in coding.marked:  # any value will do for an input that is not given, but a gap
+        columns[name] = coding.spell(name, coding.fills[name]) if name in coding.dates else 0.0
+    if data.settings.exposure:  # scenarios speak of the rate
+        columns[data.settings.exposure] = 1.0
     for name in given:
         columns[name] = _as_the_data_spell_switches(table[name], coding.levels(name))
     try:
@@ -86,6 +91,8 @@ def read_scenarios(data: Dataset, table: pd.DataFrame) -> list[Scenario]:
         is_given[coding.places(name)] = True
         if not coding.levels(name):
             outside.append(_outside_notes(data, name, rows.inputs[:, coding.places(name)[0]]))
+        if name in coding.marked:
+            is_given[coding.places(gap_mark(name))] = True
     far = extrapolation_notes(data, rows.inputs)  # each scenario gets a note of its own instead
     on_reading = [note for note in rows.notes if note not in far]
     scenarios = []

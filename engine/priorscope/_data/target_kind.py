@@ -1,6 +1,6 @@
 """How a kind of target is read, labelled, drawn and scored. Each likelihood inherits this."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -46,9 +46,13 @@ class TargetKind:
     }
     limits: ClassVar[tuple[float, float] | None] = None  # that every prediction lies within
     is_categorical: ClassVar[bool] = False
+    takes_exposure: ClassVar[bool] = False
     is_standardised: ClassVar[bool] = False
     has_residuals: ClassVar[bool] = False  # noise, with a σ, that is added to the curve
     residuals: ClassVar[Mapping[str, str]] = {"normal": ""}  # the titles of its residual models
+    transforms: ClassVar[tuple[str, ...]] = ("none",)
+    unused_slots: ClassVar[tuple[str, ...]] = ("noise",)  # of widths
+    number_meaning: ClassVar[str] = ""  # of what `as_numbers` gives, if that is not the outcome
 
     @classmethod
     def refusal(cls, data: "Dataset", settings: ModelSettings) -> str | None:
@@ -59,14 +63,30 @@ class TargetKind:
             others = listing(name for name in cls.residuals if name != "normal")
             remedy = f"its default, or choose {others}" if others else "its default"
             return f"{cls.title} have no residuals. Leave the residual model at {remedy}."
-        if settings.transform != "none" and not cls.has_residuals:
+        if settings.transform not in cls.transforms:
             return f"{cls.title} cannot be transformed. Leave the transform at its default."
         return None
+
+    @classmethod
+    def residual_meaning(cls, name: str) -> str:
+        return RESIDUALS[name].meaning
 
     @classmethod
     def read(cls, table: pd.DataFrame, target: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
         """The outputs' names, and their values as (rows, outputs)."""
         return target, numeric_columns(table, target, "For regression, the target")
+
+    @classmethod
+    def as_ordered(
+        cls, names: tuple[str, ...], outputs: Floats, order: Sequence[str]
+    ) -> tuple[tuple[str, ...], Floats]:
+        """What `read` gave, in any order that the file declares for the target's labels."""
+        return names, outputs
+
+    @classmethod
+    def as_numbers(cls, outputs: Floats) -> NDArray[Any]:
+        """From (rows, outputs, ...) to one number for each target, as (rows, targets, ...)."""
+        return outputs
 
     @classmethod
     def as_columns(cls, data: "Dataset", outputs: Floats) -> NDArray[Any]:
@@ -94,6 +114,17 @@ class TargetKind:
         return data.output_names[output]
 
     @classmethod
+    def curve_meaning(cls, data: "Dataset", settings: ModelSettings) -> str:
+        """What the fitted curve estimates, in a sentence or two."""
+        target = " and ".join(data.target)
+        return f"The curve estimates the mean {target}{data.per_unit} at these inputs."
+
+    @classmethod
+    def distances(cls, column: Floats, height: float, ends: tuple[float, float]) -> Floats:
+        """How far each case is from a click at this height on its plot, in heights of the plot."""
+        return np.asarray((column - height) / (ends[1] - ends[0]))
+
+    @classmethod
     def distinct_outputs(cls, count: int) -> range:
         """Those that the others do not determine."""
         return range(count)
@@ -108,15 +139,16 @@ class TargetKind:
         return column
 
     @classmethod
-    def summarised(cls, x: Floats, outputs: Floats) -> tuple[Floats, Floats, Floats]:
+    def summarised(cls, x: Floats, rows: Rows) -> tuple[Floats, Floats, Floats]:
         """The dots that stand for the data: their x, their heights, and the cases in each."""
         shown = slice(None, None, len(x) // _MOST_SHOWN + 1)
-        return x[shown], outputs[shown], np.ones(len(x[shown]))
+        return x[shown], rows.per_unit[shown], rows.cases[shown]
 
     @classmethod
     def score(cls, rows: Rows, predict: Callable[[Floats], Floats]) -> Score:
         """Here the squared error, summed over the targets."""
-        value = float(np.mean((rows.outputs - predict(rows.inputs)) ** 2, axis=0).sum())
+        errors = rows.outputs - rows.exposed(predict(rows.inputs))
+        value = float(np.average(errors**2, axis=0, weights=rows.weights).sum())
         return Score("Squared error", value, f"{value:,.4g}", f"squared error {value:,.4g}")
 
 

@@ -26,14 +26,12 @@ class Hierarchy(NamedTuple):
     high: float
 
 
-class Evidence(NamedTuple):
-    """log p(u) = power u − rate e^u − inverse_rate e^−u − tail Σ log(1 + squares e^u / dof)."""
+class NodeDensity(NamedTuple):
+    """The conditional density of one node: log p(u) = power u − rate e^u − inverse_rate e^−u."""
 
     power: float
     rate: float
     inverse_rate: float
-    tail: float
-    dof: float
 
 
 @kernel
@@ -78,59 +76,41 @@ def draw_hierarchy(tree: Hierarchy, rng: Generator) -> None:
             return
 
 
-@kernel
-def log1p_sum(squares: Floats, factor: float) -> float:
-    """Σ log(1 + factor × squares), with as few logarithms as overflow allows."""
-    result, product = 0.0, 1.0
-    for square in squares:
-        product *= 1.0 + factor * square
-        if product > 1e50:
-            result, product = result + math.log(product), 1.0
-    return result + math.log(product)
-
-
-class _Conditional(NamedTuple):
-    form: Evidence
-    squares: Floats
-
-
-@implements(log_conditional, _Conditional)
-def _log_conditional(given: _Conditional, u: float) -> float:
-    form, squares = given
+@implements(log_conditional, NodeDensity)
+def _log_conditional(density: NodeDensity, u: float) -> float:
     precision = math.exp(u)
-    result = form.power * u - form.rate * precision - form.inverse_rate / precision
-    if form.tail > 0.0:
-        result -= form.tail * log1p_sum(squares, precision / form.dof)
-    return result
+    return density.power * u - density.rate * precision - density.inverse_rate / precision
 
 
 @kernel
-def update_node(
-    tree: Hierarchy, node: int, evidence: Evidence, squares: Floats, rng: Generator
-) -> None:
-    """A Gibbs step for one precision, given its parent, its children and `evidence`.
-
-    A conjugate conditional is drawn directly. The others, such as the generalised inverse
-    Gaussian at the top of an ARD prior, are slice sampled.
-    """
-    logs, shape = tree.log_precisions, tree.shapes[node]
-    if shape == math.inf:
-        return
-    power = evidence.power + shape
-    rate = evidence.rate + shape * math.exp(-log_mean(tree, logs, node))
+def node_density(tree: Hierarchy, node: int, count: float, sum_of_squares: float) -> NodeDensity:
+    """Given its parent, its children, and so many Gaussian values that have its precision."""
+    logs = tree.log_precisions
+    power = 0.5 * count + tree.shapes[node]
+    rate = 0.5 * sum_of_squares + tree.shapes[node] * math.exp(-log_mean(tree, logs, node))
     inverse_rate = 0.0
     for child in range(node + 1, len(logs)):
         if tree.parents[child] == node:
             power -= tree.shapes[child]
             inverse_rate += tree.shapes[child] * math.exp(logs[child])
-    if shape > 0.0 and inverse_rate == 0.0 and evidence.tail == 0.0:
-        u = math.log(rng.standard_gamma(power) / rate)
-        logs[node] = u if tree.low <= u <= tree.high else logs[node]
-        return
-    form = Evidence(power, rate, inverse_rate, evidence.tail, evidence.dof)
-    logs[node] = slice_step(_Conditional(form, squares), logs[node], tree.low, tree.high, rng)
+    return NodeDensity(power, rate, inverse_rate)
 
 
 @kernel
-def gaussian_evidence(count: float, sum_of_squares: float) -> Evidence:
-    return Evidence(0.5 * count, 0.5 * sum_of_squares, 0.0, 0.0, 1.0)
+def update_node(
+    tree: Hierarchy, node: int, count: float, sum_of_squares: float, rng: Generator
+) -> None:
+    """A Gibbs step for one precision, from its `node_density`.
+
+    A conjugate conditional is drawn directly. The others, such as the generalised inverse
+    Gaussian at the top of an ARD prior, are slice sampled.
+    """
+    logs = tree.log_precisions
+    if tree.shapes[node] == math.inf:
+        return
+    density = node_density(tree, node, count, sum_of_squares)
+    if tree.shapes[node] > 0.0 and density.inverse_rate == 0.0:
+        u = math.log(rng.standard_gamma(density.power) / density.rate)
+        logs[node] = u if tree.low <= u <= tree.high else logs[node]
+    else:
+        logs[node] = slice_step(density, logs[node], tree.low, tree.high, rng)

@@ -4,7 +4,6 @@ from priorscope._compiled import compile_progress
 from priorscope._errors import PriorscopeError
 from priorscope._inference.snapshot import Snapshot, State
 from priorscope._posterior import Predictor
-from priorscope._settings import RESIDUALS
 
 
 def explain_error(error: BaseException) -> str:
@@ -28,27 +27,15 @@ def describe(run: Snapshot) -> str:
 
 def curve_meaning(model: Predictor) -> str:
     """What the fitted curve estimates, in a sentence."""
-    target = " and ".join(model.data.target)
-    if model.likelihood.is_categorical:
-        return f"The curves estimate the probability of each class of {target}."
-    if model.settings.transform == "log":
-        return (
-            f"The curve is fitted to the logarithm of {target}, and carried back. So it estimates "
-            "the median at these inputs, which lies below the mean."
-        )
-    if RESIDUALS[model.settings.residual].heavy_tailed:
-        return (
-            f"The curve estimates the typical {target} at these inputs, and discounts outliers. "
-            "If the scatter is skewed, that is nearer the median than the mean."
-        )
-    return f"The curve estimates the mean {target} at these inputs."
+    return model.data.likelihood.curve_meaning(model.data, model.settings)
 
 
 def model_notes(model: Predictor) -> list[str]:
     """What a reader of the model's predictions must know, however its run went."""
     caution = model.settings.method.caution
     notes = [caution] if caution else []
-    if model.settings.transform == "log":
+    shares_sigma = model.likelihood.sigma_count == 1 < len(model.data.target)
+    if model.settings.transform == "log" or (shares_sigma and not model.settings.shared_sigma):
         notes.append(curve_meaning(model))
     if not model.fits_data:
         notes.append(

@@ -19,8 +19,8 @@ _VALUES_AT_ONCE = 2_000_000
 def bic(run: Snapshot) -> float:
     """Schwarz's approximation to the log evidence."""
     model = cast(NetworkModel, run.model)
-    parameters = model.layout.size + len(model.likelihood.variables(0))
-    return highest_log_likelihood(run) - parameters / 2 * math.log(len(model.data.train))
+    parameters = model.layout.size + model.likelihood.sigma_count
+    return highest_log_likelihood(run) - parameters / 2 * math.log(model.data.train.cases.sum())
 
 
 def _information(model: NetworkModel, draw: Floats, rows: Rows) -> Floats:
@@ -30,7 +30,9 @@ def _information(model: NetworkModel, draw: Floats, rows: Rows) -> Floats:
     state = np.tile(model.likelihood_state(draw), (len(steps), 1))
 
     def log_densities(moved: Floats) -> Floats:
-        return model.likelihood.log_densities(state, rows, model.likelihood.expected(moved))
+        return model.likelihood.log_densities(
+            state, rows, rows.exposed(model.likelihood.expected(moved))
+        )
 
     def slopes(shift: Floats) -> Floats:
         """The derivative of each row's log density in each output, at shifted outputs."""
@@ -39,8 +41,9 @@ def _information(model: NetworkModel, draw: Floats, rows: Rows) -> Floats:
 
     curvature = np.stack([slopes(-step) - slopes(step) for step in steps], 1) / (2 * _STEP)
     scores = np.einsum("rm,rmd->rd", slopes(np.zeros(len(steps))), jacobian)
+    curvature *= rows.cases[:, None, None]
     hessian = np.tensordot(jacobian, curvature @ jacobian, ([0, 1], [0, 1]))
-    return np.array([hessian, scores.T @ scores])
+    return np.array([hessian, scores.T * rows.cases @ scores])
 
 
 def nic(run: Snapshot) -> float:
@@ -56,15 +59,16 @@ def nic(run: Snapshot) -> float:
     inverse = np.linalg.pinv(curvature / scales, _NEGLIGIBLE, hermitian=True)
     penalty = np.trace(inverse @ (squares / scales))
     means = model.predict(draw[None], rows.inputs)
-    for variable in model.likelihood.variables(0):
-        penalty += _own_penalty(model, draw, means, variable.column)
+    for column in range(model.likelihood.sigma_count):
+        penalty += _own_penalty(model, draw, means, column)
     return highest_log_likelihood(run) - float(penalty)
 
 
 def _own_penalty(model: NetworkModel, draw: Floats, means: Floats, column: int) -> float:
-    """K/J for one of the likelihood's own parameters, such as σ."""
+    """K/J for one σ."""
+    cases = model.data.train.cases
     states = np.tile(model.likelihood_state(draw), (3, 1))
     states[:, column] += -_STEP, 0, _STEP
     below, at, above = model.likelihood.log_densities(states, model.data.train, means).T
-    squares = np.sum(((above - below) / 2) ** 2)
-    return float(squares / (np.sum(2 * at - above - below) or 1))
+    squares = cases @ ((above - below) / 2) ** 2
+    return float(squares / (cases @ (2 * at - above - below) or 1))

@@ -2,7 +2,8 @@
 
 With the Gauss-Newton Hessian A = Jᵀ W J + diag α, Laplace's approximation to the log evidence is
 log-likelihood − ½ Σ α θ² + ½ Σ log α − ½ log det A. The weights' mode takes turns with his updates,
-α = γ / Σ θ² for each group and 1/σ² = (n − γ) / Σ r², where γ counts the well-determined weights.
+α = γ / Σ θ² for each group and 1/σ² = (n − γ) / Σ r² for each σ,
+where γ counts the well-determined weights.
 """
 
 import itertools
@@ -21,7 +22,12 @@ from priorscope._compiled import Indirect, entry_point, indirect, to_lanes, work
 from priorscope._data import Scale
 from priorscope._errors import PriorscopeError
 from priorscope._functions.network import basis_at, output_jacobian
-from priorscope._likelihoods import learn_quadratic, output_log_likelihood, output_score
+from priorscope._likelihoods import (
+    adjust_quadratic,
+    learn_quadratic,
+    output_log_likelihood,
+    output_score,
+)
 from priorscope._posterior import NetworkModel
 
 STARTS = 8
@@ -43,7 +49,7 @@ _MOST_SIZE = 1e130  # of a weight or its inverse, so that its precision is finit
 class Mode:
     weights: Floats
     precisions: Floats  # α, for each node of the prior's tree
-    noise_precision: float  # 1/σ², or 1 if there is no noise
+    state: Floats  # the likelihood's parameters
     factor: Floats  # the Cholesky factor of A
     log_evidence: float  # on the fitted scale, and of this mode alone
     is_settled: bool  # whether the updates had stopped changing the evidence
@@ -58,16 +64,19 @@ class _Sizes(NamedTuple):
 
     candidates: Floats  # (candidates, nodes): one for each factor of 100 among the inputs' sds
     target: float
+    noise: Floats  # (outputs,)
 
 
 def _sizes(model: NetworkModel, nodes: Ints) -> _Sizes:
     if model.data.settings.standardize:
-        return _Sizes(np.ones((1, nodes.max() + 1)), 1.0)
+        return _Sizes(np.ones((1, nodes.max() + 1)), 1.0, np.ones(1))
     target_spread = 1.0
     target_level = 0.0
-    if model.likelihood.has_residuals:
+    spreads = np.ones(1)
+    if model.likelihood.sigma_count:
         targets = Scale.of(model.likelihood.observed)
-        target_spread = float(targets.spread.max())
+        spreads = targets.spread
+        target_spread = float(spreads.max())
         target_level = float(abs(targets.centre).max())
     input_levels = abs(model.inputs.mean(axis=0))
     magnitudes = np.round(np.log10(model.spread / model.spread.max()) / 2)
@@ -91,12 +100,13 @@ def _sizes(model: NetworkModel, nodes: Ints) -> _Sizes:
             "MacKay's search cannot work in these units in double precision: an input varies by "
             "under a millionth of its mean, or is vastly unlike the target. Standardise the data."
         )
-    return _Sizes(candidates, target_spread)
+    return _Sizes(candidates, target_spread, spreads)
 
 
 class _Local(NamedTuple):
-    """The log-likelihood about some outputs. It leaves out the terms in σ alone."""
+    """The log-likelihood about some outputs, times the weight of the data."""
 
+    outputs: Floats  # (rows, m)
     value: float
     score: Floats  # (rows, m)
     curvature: Floats  # (rows, m, m)
@@ -106,6 +116,7 @@ class _Local(NamedTuple):
 def _expand(likelihood: Indirect, outputs: Floats, score: Floats, curvature: Floats) -> float:
     value = output_log_likelihood(likelihood, outputs)
     learn_quadratic(likelihood, outputs, 1.0, curvature, score, 1.0)
+    adjust_quadratic(likelihood, 1.0, curvature, score)
     output_score(likelihood, outputs, 1.0, score)
     return value
 
@@ -117,73 +128,87 @@ class _Search:
         self._weight = weight
         self._sizes = sizes
         self._about = model.layout, model.activation, model.inputs
-        self._has_noise = model.likelihood.has_residuals
-        if not self._has_noise:
-            self._kernel = indirect(
-                model.likelihood.kernel(np.zeros(0), np.random.default_rng(0), 0)
-            )
+        self._state = np.zeros(model.likelihood.size)
+        self._kernel = indirect(model.likelihood.kernel(self._state, np.random.default_rng(0), 0.0))
 
     def _local(self, theta: Floats) -> _Local:
         outputs = basis_at(*self._about, theta) @ self._model.layout.beta(theta)
         rows, count = outputs.shape
-        if self._has_noise:
-            residuals = self._model.likelihood.observed - outputs
-            return _Local(-0.5 * float(np.sum(residuals**2)), residuals, np.eye(count)[None])
-        score, curvature = workspace(count, rows), workspace(count * count, rows)
+        is_diagonal = self._model.likelihood.sigma_count > 0
+        score = workspace(count, rows)
+        curvature = workspace(count if is_diagonal else count * count, rows)
         value = _expand(self._kernel, to_lanes(outputs), score, curvature)
-        return _Local(value, score.T[:rows], curvature.T[:rows].reshape(rows, count, count))
+        entries = self._weight * curvature.T[:rows]
+        matrices = (
+            entries[..., None] * np.eye(count)
+            if is_diagonal
+            else entries.reshape(rows, count, count)
+        )
+        return _Local(outputs, self._weight * value, self._weight * score.T[:rows], matrices)
 
-    def _climb(self, theta: Floats, alpha: Floats, power: float) -> tuple[Floats, _Local, Floats]:
-        """Damped Gauss-Newton steps to the mode. Returns it, the likelihood there, and A."""
-        local, damping, gain = self._local(theta), 1e-6, math.inf
+    def _climb(self, theta: Floats, alpha: Floats) -> tuple[Floats, _Local, Floats]:
+        """Damped Gauss-Newton steps to the mode.
+
+        Returns the mode, the likelihood there, and each output's part of Jᵀ W J.
+        """
+        local = self._local(theta)
+        damping = 1e-6
+        gain = math.inf
         for steps in range(_MOST_STEPS + 1):
             stop_if_cancelled()
             jacobian = output_jacobian(*self._about, theta)
-            flat = jacobian.reshape(-1, len(theta))
-            hessian = power * flat.T @ (local.curvature @ jacobian).reshape(flat.shape) + np.diag(
-                alpha
-            )
+            parts = jacobian.transpose(1, 2, 0) @ (local.curvature @ jacobian).swapaxes(0, 1)
             if gain < _TOLERANCE or steps == _MOST_STEPS:
                 break
-            slope = power * local.score.ravel() @ flat - alpha * theta
+            hessian = parts.sum(axis=0) + np.diag(alpha)
+            slope = local.score.ravel() @ jacobian.reshape(-1, len(theta)) - alpha * theta
             while damping < 1e8:
                 tried = theta + _damped_step(hessian, slope, damping)
                 there = self._local(tried)
-                penalty = 0.5 * float(alpha @ (tried**2 - theta**2))
-                gain = power * (there.value - local.value) - penalty
+                gain = there.value - local.value - 0.5 * float(alpha @ (tried**2 - theta**2))
                 if gain > -_TOLERANCE:
-                    theta, local, damping = tried, there, damping / 5
+                    theta = tried
+                    local = there
+                    damping /= 5
                     break
                 damping *= 8
             else:
                 break
-        return theta, local, hessian
+        return theta, local, parts
 
-    def from_start(self, theta: Floats, precisions: Floats, noise_precision: float) -> Mode:
-        values = self._weight * self._model.likelihood.observed.size
+    def _fit_noise(self, outputs: Floats, spent: Floats) -> None:
+        """Set each σ from the residuals, of which the curve has spent so many on each output."""
+        likelihood = self._model.likelihood
+        self._state[:] = likelihood.best_state(outputs, spent / self._weight)
+        log_precisions = self._state[: likelihood.sigma_count]
+        log_precisions[:] = log_precisions.clip(*np.log(_limits(self._sizes.noise)))
+        likelihood.follow(self._kernel.kernel)
+
+    def from_start(self, theta: Floats, precisions: Floats) -> Mode:
+        likelihood = self._model.likelihood
+        # The noise starts with a tenth of the targets' variance.
+        nearer = (
+            likelihood.observed + (likelihood.average_outputs() - likelihood.observed) / 10**0.5
+        )
+        self._fit_noise(nearer, np.zeros(1))
         evidences = [-math.inf]
         for _ in range(MOST_UPDATES):
-            alpha, power = precisions[self._nodes], self._weight * noise_precision
-            theta, local, hessian = self._climb(theta, alpha, power)
-            factor = cholesky(hessian, lower=True)
-            evidence = power * local.value + 0.5 * (np.log(alpha).sum() - alpha @ theta**2)
+            alpha = precisions[self._nodes]
+            theta, local, parts = self._climb(theta, alpha)
+            factor = cholesky(parts.sum(axis=0) + np.diag(alpha), lower=True)
+            evidence = local.value + 0.5 * (np.log(alpha).sum() - alpha @ theta**2)
             evidence -= np.log(factor.diagonal()).sum()
-            if self._has_noise:
-                evidence += 0.5 * values * math.log(noise_precision / (2 * math.pi))
             has_stopped = abs(evidence - evidences[-1]) < _TOLERANCE
             evidences.append(float(evidence))
             is_settled = bool(has_stopped or np.ptp(evidences[-_LAST_UPDATES:]) < _SETTLED_RANGE)
-            mode = Mode(theta, precisions, noise_precision, factor, float(evidence), is_settled)
+            mode = Mode(theta, precisions, self._state.copy(), factor, float(evidence), is_settled)
             if has_stopped:
                 break
-            variances = cho_solve((factor, True), np.eye(len(theta))).diagonal()
-            determined = np.bincount(self._nodes, 1 - alpha * variances).clip(1e-12)
+            covariance = cho_solve((factor, True), np.eye(len(theta)))
+            determined = np.bincount(self._nodes, 1 - alpha * covariance.diagonal()).clip(1e-12)
             squares = np.bincount(self._nodes, theta**2).astype(float)
             precisions = _precision(determined, squares, self._sizes.candidates)
-            if self._has_noise:
-                spare = values - determined.sum()
-                misfit = -2 * self._weight * local.value
-                noise_precision = float(_precision(spare, misfit, np.array([self._sizes.target])))
+            self._fit_noise(local.outputs, (parts * covariance).sum(axis=(1, 2)))
         return mode
 
 
@@ -194,12 +219,15 @@ def _damped_step(hessian: Floats, slope: Floats, damping: float) -> Floats:
     return np.asarray(scales * np.linalg.solve(scaled, scales * slope))
 
 
-def _precision(count: Floats | float, squares: Floats | float, sizes: Floats) -> Floats:
-    """MacKay's update, count / squares, within limits that suit each of the sizes (axis 0)."""
-    smallest = sizes.min(axis=0)
-    update = count / np.maximum(squares, 1e-30 * smallest**2)
-    lowest = _LOWEST_PRECISION / sizes.max(axis=0) ** 2
-    return np.clip(update, lowest, _HIGHEST_PRECISION / smallest**2)
+def _limits(sizes: Floats) -> tuple[Floats, Floats]:
+    """The lowest and the highest precision that suit each of the sizes (axis 0)."""
+    return _LOWEST_PRECISION / sizes.max(axis=0) ** 2, _HIGHEST_PRECISION / sizes.min(axis=0) ** 2
+
+
+def _precision(count: Floats, squares: Floats, sizes: Floats) -> Floats:
+    """MacKay's update, count / squares, within the limits of these sizes."""
+    update = count / np.maximum(squares, 1e-30 * sizes.min(axis=0) ** 2)
+    return np.clip(update, *_limits(sizes))
 
 
 def start_count(model: NetworkModel, nodes: Ints) -> int:
@@ -217,7 +245,6 @@ def improving_modes(model: NetworkModel, nodes: Ints, weight: float) -> Iterator
     sizes = _sizes(model, nodes)
     search = _Search(model, nodes, weight, sizes)
     usual = np.exp(model.prior.tree.log_means)
-    variance = model.likelihood.observed.var(axis=0).mean() if model.likelihood.has_residuals else 0
     starts = range(start_count(model, nodes) // len(sizes.candidates))
     best = None
     for candidate, start in itertools.product(sizes.candidates, starts):
@@ -226,7 +253,7 @@ def improving_modes(model: NetworkModel, nodes: Ints, weight: float) -> Iterator
         # Some begin nearly free, so that units find their work before any width can shrink.
         precisions = usual / candidate**2 / 10 ** (start % 3)
         with suppress(LinAlgError):
-            mode = search.from_start(theta, precisions, 10 / variance if variance else 1.0)
+            mode = search.from_start(theta, precisions)
             if best is None or mode.log_evidence > best.log_evidence:
                 best = mode
         if best:

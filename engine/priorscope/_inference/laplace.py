@@ -76,9 +76,8 @@ class LaplaceApproximation(Stepwise):
                 yield self._draw(mode, mode.weights + distance)
 
     def _draw(self, mode: Mode, weights: Floats) -> Floats:
-        noise = [math.log(mode.noise_precision), math.inf] if self.model.likelihood.size else []
         return self.model.as_draw(
-            np.hstack([weights, np.log(mode.precisions), noise, mode.weights])
+            np.hstack([weights, np.log(mode.precisions), mode.state, mode.weights])
         )
 
     def assess(self, run: Snapshot) -> Standing:

@@ -21,6 +21,7 @@ STARTS = 24
 RELATIVE_TOLERANCE = 1e-9
 MOST_ITERATIONS = 1000
 MOST_HIDDEN = 20
+_LEAST_GAIN = 1e-4  # in log-likelihood, from new σ's
 # On standardised inputs, a weight this large makes a step or a certainty that data cannot pin down.
 _RUNAWAY_WEIGHT = 50.0
 
@@ -56,14 +57,31 @@ class MaximumLikelihood(Stepwise):
         density = Density(self.model, rng)
         best = None
         for _ in range(STARTS):
-            search = _search(density, self.model.scattered_weights(rng))
-            density.fit_likelihood(search.x)
-            draw = density.draw_at(search.x)
+            weights, is_at_limit = self._maximise(density, self.model.scattered_weights(rng))
+            draw = density.draw_at(weights)
             if best is None or draw[LOG_LIKELIHOOD] > best[LOG_LIKELIHOOD]:
                 best = draw
-                self._is_at_limit = search.nit >= MOST_ITERATIONS
+                self._is_at_limit = is_at_limit
             yield best
         yield from itertools.repeat(best)
+
+    def _maximise(self, density: Density, weights: Floats) -> tuple[Floats, bool]:
+        """The weights that one start leads to, and whether the search ran out of steps.
+
+        One σ has no bearing on the best weights. Several take turns with them.
+        """
+        has_turns = self.model.likelihood.sigma_count > 1
+        steps_left = MOST_ITERATIONS
+        if has_turns:
+            density.fit_likelihood(weights)
+        while True:
+            search = _search(density, weights, steps_left)
+            weights = search.x
+            steps_left -= max(search.nit, 1)
+            density.fit_likelihood(weights)
+            gain = density.at(weights).log_likelihood + search.fun
+            if steps_left <= 0 or not (has_turns and gain > _LEAST_GAIN):
+                return weights, steps_left <= 0
 
     def assess(self, run: Snapshot) -> Standing:
         return Standing(is_settled=True, is_at_limit=self._is_at_limit)
@@ -93,7 +111,7 @@ class MaximumLikelihood(Stepwise):
         return f"L-BFGS from {min(run.iteration, STARTS)} starts"
 
 
-def _search(density: Density, start: Floats) -> Any:
+def _search(density: Density, start: Floats, most_steps: int) -> Any:
     """Climb the likelihood with its own parameters held still. For numbers it is least squares."""
     from scipy.optimize import minimize  # slow to import, and first curves need not wait for it
 
@@ -101,7 +119,7 @@ def _search(density: Density, start: Floats) -> Any:
         here = density.at(weights)
         return -here.log_likelihood, -here.gradient
 
-    options: Any = {"ftol": RELATIVE_TOLERANCE, "maxiter": MOST_ITERATIONS, "maxcor": 20}
+    options: Any = {"ftol": RELATIVE_TOLERANCE, "maxiter": most_steps, "maxcor": 20}
     return minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
 
 

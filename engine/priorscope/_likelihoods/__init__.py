@@ -15,19 +15,19 @@ from priorscope._likelihoods.interface import (
     update_likelihood,
 )
 from priorscope._likelihoods.negative_binomial import NegativeBinomial
-from priorscope._likelihoods.noise import in_units_of
+from priorscope._likelihoods.noise import in_units_of, sigma_owners
 from priorscope._likelihoods.noise_kernel import (
     Noise,
+    cell_of,
     draw_noise,
-    group_node,
     noise_log_likelihood,
     update_noise,
 )
 from priorscope._likelihoods.regression import Regression
+from priorscope._likelihoods.residuals_kernel import Residuals
 from priorscope._likelihoods.utilities import UTILITIES, require_utility
 from priorscope._likelihoods.varying_kernel import (
     LARGEST_LOG_SIGMA,
     LogSigmas,
-    WeightedResiduals,
-    new_weighted_residuals,
+    residuals_without_noise,
 )

@@ -21,16 +21,17 @@ class Likelihood(TargetKind, ABC):
     `state` is the likelihood's own part of some draws, as (draws, size).
     """
 
-    shares_curvature: ClassVar[bool] = False  # a row's outputs are independent and equally precise
-
     has_log_link: ClassVar[bool] = False  # a prediction is the exponential of an output
     size = 0  # its own parameters in each draw
+    sigma_count = 0  # how many σ its outputs have between them, if they are a curve plus noise
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
-        self.data, self.scale = data, data.target_scale(settings)
-        # Sorted, so that not even rounding depends on the order in which the rows came.
-        rows = data.train[np.lexsort((*data.train.outputs.T, *data.train.inputs.T))]
-        self.inputs, self.observed, self.cases = rows.inputs, rows.outputs, np.ones(len(rows))
+        self.data = data
+        self.scale = data.target_scale(settings)
+        self.rows = data.train[data.train.order()]
+        self.inputs = self.rows.inputs
+        self.observed = self.rows.outputs
+        self.cases = self.rows.cases  # each row's term in the log-likelihood counts so many times
 
     @abstractmethod
     def kernel(self, state: Floats, rng: Generator, precision_power: float) -> Any:
@@ -49,7 +50,7 @@ class Likelihood(TargetKind, ABC):
 
     @abstractmethod
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
-        """Of the rows' outcomes, as (rows, draws)."""
+        """Of one case of each row's outcome, as (rows, draws)."""
 
     def simulate(
         self, state: Floats, inputs: Floats, means: Floats, rng: Generator

@@ -1,7 +1,7 @@
 """Classes: the multinomial likelihood of q of them, given q logits, or q − 1 and a zero."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ from priorscope._compiled import (
     total,
     workspace,
 )
-from priorscope._data import MOST_CLASSES, Dataset, Rows, Score, in_order, is_text
+from priorscope._data import MOST_CLASSES, Dataset, Rows, Score, as_declared, in_order, is_text
 from priorscope._errors import PriorscopeError, listing, quoted
 from priorscope._functions.network import Layout, Network, Region, forward
 from priorscope._likelihoods.base import Likelihood
@@ -45,7 +45,8 @@ from priorscope._likelihoods.interface import (
 from priorscope._settings import ModelSettings
 from priorscope._tables import looks_numeric
 
-_MOST_EXACT_VALUES, _BINS = 50, 20
+_MOST_EXACT_VALUES = 50
+_BINS = 20
 _TICK_HEIGHT = 1.03
 _MOST_FACTORS = 128  # each is at least 1 / MOST_CLASSES, so their product cannot underflow
 
@@ -63,9 +64,11 @@ class Classification(Likelihood):
     }
     limits = (0.0, 1.0)
     is_categorical = True
+    number_meaning = "the class's place in output"
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
-        self.data, self.scale = data, data.output_scale
+        self.data = data
+        self.scale = data.output_scale
         self.inputs, self.observed = data.train.merged()
         self.cases = self.observed.sum(axis=1)
 
@@ -89,6 +92,26 @@ class Classification(Likelihood):
                 f"{MOST_CLASSES}. {remedy}"
             )
         return names, np.eye(len(names))[pd.Index(classes).get_indexer(pd.Index(column))]
+
+    @classmethod
+    def as_ordered(
+        cls, names: tuple[str, ...], outputs: Floats, order: Sequence[str]
+    ) -> tuple[tuple[str, ...], Floats]:
+        ordered = as_declared(names, order)
+        return ordered, outputs.take([names.index(name) for name in ordered], axis=1)
+
+    @classmethod
+    def as_numbers(cls, outputs: Floats) -> NDArray[Any]:
+        return np.asarray(outputs.argmax(axis=1, keepdims=True))
+
+    @classmethod
+    def curve_meaning(cls, data: Dataset, settings: ModelSettings) -> str:
+        return f"The curves estimate the probability of each class of {data.target[0]}."
+
+    @classmethod
+    def distances(cls, column: Floats, height: float, ends: tuple[float, float]) -> Floats:
+        """Only the plot's own class can be clicked on, at any height."""
+        return np.where(column > 0, 0, np.inf)
 
     @classmethod
     def as_columns(cls, data: Dataset, outputs: Floats) -> NDArray[Any]:
@@ -128,24 +151,29 @@ class Classification(Likelihood):
         return np.where(column > 0, _TICK_HEIGHT, np.nan)
 
     @classmethod
-    def summarised(cls, x: Floats, outputs: Floats) -> tuple[Floats, Floats, Floats]:
+    def summarised(cls, x: Floats, rows: Rows) -> tuple[Floats, Floats, Floats]:
         """The classes' proportions at each value of x, or in equal bins if it has many."""
         keys: Floats | Ints = x
         if len(np.unique(x)) > _MOST_EXACT_VALUES:
             keys = np.digitize(x, np.linspace(x.min(), x.max(), _BINS + 1)[1:-1])
-        _, place, cases = np.unique(keys, return_inverse=True, return_counts=True)
-        means = np.column_stack([np.bincount(place, each) / cases for each in (x, *outputs.T)])
-        return means[:, 0], means[:, 1:], cases.astype(float)
+        place = np.unique(keys, return_inverse=True)[1]
+        cases = np.bincount(place, rows.cases).astype(float)
+        sums = [np.bincount(place, column * rows.cases) for column in (x, *rows.outputs.T)]
+        means = np.column_stack(sums) / cases[:, None]
+        return means[:, 0], means[:, 1:], cases
 
     @classmethod
     def score(cls, rows: Rows, predict: Callable[[Floats], Floats]) -> Score:
         inputs, counts = rows.merged()
         chosen = np.eye(counts.shape[1])[predict(inputs).argmax(axis=1)]
-        confusion = (counts.T @ chosen).astype(np.int64)
-        wrong = len(rows) - int(confusion.trace())
-        rate = f"{wrong / len(rows):.1%}"
-        sentence = f"{rate} wrong ({wrong:,} of {len(rows):,})"
-        return Score("Error rate", wrong / len(rows), rate, sentence, confusion)
+        confusion = counts.T @ chosen
+        cases = confusion.sum()
+        wrong = cases - confusion.trace()
+        rate = f"{wrong / cases:.1%}"
+        sentence = f"{rate} wrong ({wrong:,.0f} of {cases:,.0f})"
+        return Score(
+            "Error rate", float(wrong / cases), rate, sentence, confusion.round().astype(np.int64)
+        )
 
     def kernel(self, state: Floats, rng: Generator, precision_power: float) -> "Softmax":
         return new_softmax(self.observed)
@@ -188,14 +216,14 @@ class Softmax(NamedTuple):
     totals: Floats  # (1, rows): zero in the padding
     probabilities: Floats  # (q, rows)
     likeliest: Floats  # (1, rows): the highest probability
-    is_repeated: Flags  # for each set of lanes: whether any of its inputs has several cases
+    is_repeated: Flags  # for each set of lanes: whether any input has other than one case
 
 
 def new_softmax(counts: Floats) -> Softmax:
     """Allocate the workspace for counts of shape (rows, q)."""
     rows, classes = counts.shape
     totals = to_lanes(counts.sum(axis=1, keepdims=True))
-    is_repeated = totals.reshape(-1, LANES).max(axis=1) > 1
+    is_repeated = ~np.isin(totals, (0, 1)).reshape(-1, LANES).all(axis=1)
     spaces = workspace(classes, rows), workspace(1, rows)
     return Softmax(to_lanes(counts), totals, *spaces, is_repeated)
 

@@ -1,5 +1,9 @@
-"""Counts: Poisson outcomes, whose rate λ is the exponential of a network's output w."""
+"""Counts: Poisson outcomes, whose mean λ is a row's exposure times the exponential of an output w.
 
+Exposures count in multiples of a typical one, so that no prior depends on their unit.
+"""
+
+import math
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -10,7 +14,6 @@ from scipy.special import gammaln
 from priorscope._arrays import Floats
 from priorscope._compiled import (
     LANES,
-    LOWEST_EXPONENT,
     exp,
     fill,
     if_less,
@@ -22,7 +25,7 @@ from priorscope._compiled import (
     total,
     workspace,
 )
-from priorscope._data import Rows, numeric_columns
+from priorscope._data import Dataset, Rows, Scale, numeric_columns
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._likelihoods.base import Likelihood
 from priorscope._likelihoods.interface import (
@@ -33,9 +36,11 @@ from priorscope._likelihoods.interface import (
     root_backward,
     typical_curvature,
 )
+from priorscope._settings import RESIDUALS, ModelSettings
 
 # Rates stop at about 1e87, so that their squares cannot overflow whatever the weights.
 HIGHEST_LOG_RATE = 200.0
+_LOWEST_LOG_RATE = -500.0  # so that a rate times any exposure is above zero
 _HIGHEST_COUNT = 1e15  # that is still exact as a float
 
 
@@ -43,7 +48,16 @@ class Counts(Likelihood):
     title = "Counts"
     latent_label = "Log rate"
     has_log_link = True
+    takes_exposure = True
     residuals: ClassVar = {"normal": "Poisson", "negative-binomial": "Negative binomial"}
+
+    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
+        super().__init__(data, settings)
+        typical = data.typical_exposure if data.settings.standardize else 1.0
+        self.scale = Scale(self.scale.centre - math.log(typical), self.scale.spread)
+        self.exposures = np.ones(len(self.rows))
+        if self.rows.exposures is not None:
+            self.exposures = self.rows.exposures / typical
 
     @classmethod
     def read(cls, table: pd.DataFrame, target: tuple[str, ...]) -> tuple[tuple[str, ...], Floats]:
@@ -57,6 +71,10 @@ class Counts(Likelihood):
         return target, counts
 
     @classmethod
+    def residual_meaning(cls, name: str) -> str:
+        return "A count's variance is its mean." if name == "normal" else RESIDUALS[name].meaning
+
+    @classmethod
     def clicked(cls, output: int, height: float) -> float:
         return max(round(height), 0)
 
@@ -65,15 +83,19 @@ class Counts(Likelihood):
         return 0.0, float(column.max())
 
     def kernel(self, state: Floats, rng: Generator, precision_power: float) -> Any:
-        counts, present = to_lanes(self.observed), to_lanes(self.cases[:, None])
-        constant = -float(gammaln(self.observed + 1).sum())
-        return Poisson(counts, present, workspace(*counts.shape), constant)
+        cases = self.cases[:, None]
+        exposures = self.exposures[:, None]
+        counts = to_lanes(cases * self.observed)
+        terms = self.observed * np.log(exposures) - gammaln(self.observed + 1)
+        rates = workspace(*counts.shape)
+        return Poisson(counts, to_lanes(cases * exposures), rates, float((cases * terms).sum()))
 
     def expected(self, outputs: Floats) -> Floats:
-        return np.exp(outputs.clip(LOWEST_EXPONENT, HIGHEST_LOG_RATE))
+        return np.exp(self.scale.restore(outputs.clip(_LOWEST_LOG_RATE, HIGHEST_LOG_RATE)))
 
     def average_outputs(self) -> Floats:
-        return np.asarray(np.log(self.observed.mean(axis=0).clip(1 / len(self.observed))))
+        events = (self.cases @ self.observed).clip(1)
+        return np.asarray(np.log(events / (self.cases @ self.exposures)))
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
         counts = rows.outputs[:, :, None]
@@ -85,10 +107,12 @@ class Counts(Likelihood):
 
 
 class Poisson(NamedTuple):
+    """A row of weight n is one with n times its count, and n times its exposure."""
+
     counts: Floats  # (m, rows): y
-    present: Floats  # (1, rows): zero in the padding
+    exposures: Floats  # (1, rows): zero in the padding
     rates: Floats  # (m, rows): λ, and zero in the padding
-    constant: float  # −Σ log y!
+    constant: float  # the terms that are free of w
 
 
 @implements(output_log_likelihood, Poisson)
@@ -99,7 +123,7 @@ def _log_likelihood(poisson: Poisson, outputs: Floats) -> float:
         for i in range(0, outputs.shape[1], LANES):
             w = load(outputs, g, i)
             w = if_less(w, HIGHEST_LOG_RATE, w, HIGHEST_LOG_RATE)
-            rate = load(poisson.present, 0, i) * exp(w)
+            rate = load(poisson.exposures, 0, i) * exp(w)
             store(poisson.rates, g, i, rate)
             result += load(poisson.counts, g, i) * w - rate
     return total(result) + poisson.constant
@@ -153,4 +177,4 @@ def _typical_curvature(poisson: Poisson, row: int) -> float:
     highest = 0.0
     for g in range(len(poisson.counts)):
         highest = max(highest, poisson.counts[g, row])
-    return poisson.present[0, row] * (highest + 0.5)
+    return highest + 0.5 if poisson.exposures[0, row] > 0.0 else 0.0

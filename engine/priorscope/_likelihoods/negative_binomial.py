@@ -34,7 +34,8 @@ from priorscope._likelihoods.counts import HIGHEST_LOG_RATE, Counts
 from priorscope._settings import ModelSettings
 
 # Of u. An overdispersion of 1e-4 is as good as Poisson, and differences of log Γ still hold there.
-_LOWEST, _HIGHEST = -10.0, 18.5
+_LOWEST = -10.0
+_HIGHEST = 18.5
 
 
 class NegativeBinomial(Counts):
@@ -44,12 +45,17 @@ class NegativeBinomial(Counts):
 
     def kernel(self, state: Floats, rng: Generator, precision_power: float) -> "Overdispersed":
         state[:] = rng.uniform(0, 3, self.size)
-        counts, present = to_lanes(self.observed), to_lanes(self.cases[:, None])
         values, places = np.unique(self.observed, return_inverse=True)
         columns = places.reshape(self.observed.shape).T
-        tallies = np.array([np.bincount(each, minlength=len(values)) for each in columns], float)
-        known = np.full((self.size, 2), np.nan)
-        return Overdispersed(counts, present, state, values, tallies, known)
+        return Overdispersed(
+            counts=to_lanes(self.cases[:, None] * self.observed),
+            cases=to_lanes(self.cases[:, None]),
+            log_exposures=to_lanes(np.log(self.exposures)[:, None]),
+            log_shapes=state,
+            values=values,
+            tallies=np.array([np.bincount(column, self.cases, len(values)) for column in columns]),
+            known=np.full((self.size, 2), np.nan),
+        )
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
         counts, shapes = rows.outputs[:, :, None], np.exp(state.T)
@@ -76,11 +82,12 @@ class NegativeBinomial(Counts):
 
 
 class Overdispersed(NamedTuple):
-    counts: Floats  # (m, rows): y
-    present: Floats  # (1, rows): zero in the padding
+    counts: Floats  # (m, rows): y, times the row's weight
+    cases: Floats  # (1, rows): that weight, and zero in the padding
+    log_exposures: Floats  # (1, rows)
     log_shapes: Floats  # (m,): u
     values: Floats  # the distinct counts
-    tallies: Floats  # (m, values): how many rows have each
+    tallies: Floats  # (m, values): how many cases have each
     known: Floats  # (m, 2): the last u for which the log Γ terms were summed, and their sum
 
 
@@ -105,9 +112,9 @@ def _log_ways(own: Overdispersed, g: int, u: float) -> float:
 
 
 @inlined
-def _log_odds(w: Lanes, u: float) -> Lanes:
+def _log_odds(own: Overdispersed, w: Lanes, u: float, i: int) -> Lanes:
     """log(λ/φ)."""
-    return if_less(w, HIGHEST_LOG_RATE, w, HIGHEST_LOG_RATE) - u
+    return if_less(w, HIGHEST_LOG_RATE, w, HIGHEST_LOG_RATE) + load(own.log_exposures, 0, i) - u
 
 
 @kernel
@@ -115,8 +122,9 @@ def _target_log_likelihood(own: Overdispersed, outputs: Floats, g: int, u: float
     """The other terms are y log(λ/φ) − (y + φ) log(1 + λ/φ)."""
     shape, result = math.exp(u), fill(0.0)
     for i in range(0, outputs.shape[1], LANES):
-        log_odds, count = _log_odds(load(outputs, g, i), u), load(own.counts, g, i)
-        trials = count + shape * load(own.present, 0, i)
+        log_odds = _log_odds(own, load(outputs, g, i), u, i)
+        count = load(own.counts, g, i)
+        trials = count + shape * load(own.cases, 0, i)
         result += count * log_odds - trials * log(1.0 + exp(log_odds))
     return total(result) + _log_ways(own, g, u)
 
@@ -133,7 +141,8 @@ def _log_likelihood(own: Overdispersed, outputs: Floats) -> float:
 def _derivatives(own: Overdispersed, w: Lanes, g: int, i: int) -> tuple[Lanes, Lanes]:
     """The slope y − (y + φ) p and the curvature (y + φ) p (1 − p), where p = λ/(λ + φ)."""
     u, count = own.log_shapes[g], load(own.counts, g, i)
-    odds, trials = exp(_log_odds(w, u)), count + math.exp(u) * load(own.present, 0, i)
+    odds = exp(_log_odds(own, w, u, i))
+    trials = count + math.exp(u) * load(own.cases, 0, i)
     complement = 1.0 / (1.0 + odds)
     expected = trials * (odds * complement)
     return count - expected, expected * complement
@@ -162,10 +171,13 @@ def _learn(
 @implements(interface.typical_curvature, Overdispersed)
 def _typical_curvature(own: Overdispersed, row: int) -> float:
     """The information λφ/(λ + φ), for a rate about as large as its count."""
+    cases = own.cases[0, row]
+    if cases == 0.0:
+        return 0.0
     highest = 0.0
     for g, u in enumerate(own.log_shapes):
-        highest = max(highest, 1.0 / (1.0 / (own.counts[g, row] + 0.5) + math.exp(-u)))
-    return own.present[0, row] * highest
+        highest = max(highest, 1.0 / (1.0 / (own.counts[g, row] / cases + 0.5) + math.exp(-u)))
+    return cases * highest
 
 
 @implements(log_conditional, _Given)

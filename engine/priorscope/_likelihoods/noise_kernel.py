@@ -1,6 +1,7 @@
-"""Residual models: normal or Student-t, with a scale and degrees of freedom for each group.
+"""Residual models: normal or Student-t, with a scale and degrees of freedom for each cell.
 
-The t density is used as it stands, with no latent variances, so that it can be tempered.
+A cell is one group of rows, in one target or in all the targets that share a σ. The t density is
+used as it stands, with no latent variances, so that it can be tempered.
 """
 
 import math
@@ -9,31 +10,54 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled import kernel
+from priorscope._compiled import implements, kernel, outlined
 from priorscope._hierarchy import (
-    Evidence,
     Hierarchy,
+    NodeDensity,
     draw_hierarchy,
-    gaussian_evidence,
-    log1p_sum,
+    log_conditional,
+    node_density,
+    slice_step,
     update_node,
 )
 
 
 class Noise(NamedTuple):
-    tree: Hierarchy  # its last nodes are the groups'
-    dofs: Floats  # (groups,): ν, infinite for normal residuals
+    tree: Hierarchy  # its last nodes are the cells', with the groups varying fastest
+    dofs: Floats  # (cells,): ν, infinite for normal residuals
     grid: Floats  # the values that ν may take, equally likely; empty for normal residuals
     grid_scores: Floats
-    edges: Ints  # (groups + 1,): each group's range of `squares`
-    squares: Floats  # squared residuals
+    edges: Ints  # (groups + 1,): each group's range of rows
+    cases: Floats  # (1, padded rows): each row's weight, and zero in the padding
+    group_cases: Floats  # (groups,): the sum of those
+    squares: Floats  # (lines, padded rows): squared residuals. Each σ has equally many lines.
     dimension: float  # how many outputs each square sums over
     prior_power: float  # an extra factor τ^power, which the Jeffreys-rule prior brings
 
 
+class Cell(NamedTuple):
+    node: int  # in the tree
+    first_line: int
+    last_line: int
+    first_row: int
+    last_row: int
+    size: float  # how many squares it has, by weight
+
+
 @kernel
-def group_node(noise: Noise, group: int) -> int:
-    return len(noise.tree.shapes) - len(noise.dofs) + group
+def cell_of(noise: Noise, cell: int) -> Cell:
+    groups = len(noise.group_cases)
+    sigma = cell // groups
+    group = cell % groups
+    lines = len(noise.squares) * groups // len(noise.dofs)
+    return Cell(
+        len(noise.tree.shapes) - len(noise.dofs) + cell,
+        sigma * lines,
+        (sigma + 1) * lines,
+        noise.edges[group],
+        noise.edges[group + 1],
+        lines * noise.group_cases[group],
+    )
 
 
 @kernel
@@ -46,66 +70,107 @@ def log_normaliser(dof: float, dimension: float) -> float:
 
 
 @kernel
-def _group_log_likelihood(noise: Noise, group: int, dof: float) -> float:
-    squares = noise.squares[noise.edges[group] : noise.edges[group + 1]]
-    u = noise.tree.log_precisions[group_node(noise, group)]
-    result = len(squares) * (log_normaliser(dof, noise.dimension) + 0.5 * noise.dimension * u)
-    if dof == math.inf:
-        return result - 0.5 * math.exp(u) * _sum(squares)
-    return result - 0.5 * (dof + noise.dimension) * log1p_sum(squares, math.exp(u) / dof)
+def _sum_of_squares(noise: Noise, cell: Cell) -> float:
+    result = 0.0
+    for line in range(cell.first_line, cell.last_line):
+        for row in range(cell.first_row, cell.last_row):
+            result += noise.cases[0, row] * noise.squares[line, row]
+    return result
+
+
+@outlined
+def _log1p_sum(noise: Noise, cell: Cell, factor: float) -> float:
+    """Σ cases × log(1 + factor × square), with as few logarithms as overflow allows."""
+    result = 0.0
+    product = 1.0
+    cases = noise.cases[0, cell.first_row : cell.last_row]
+    for line in range(cell.first_line, cell.last_line):
+        for row, square in enumerate(noise.squares[line, cell.first_row : cell.last_row]):
+            if cases[row] != 1.0:
+                result += cases[row] * math.log(1.0 + factor * square)
+                continue
+            product *= 1.0 + factor * square
+            if product > 1e50:
+                result += math.log(product)
+                product = 1.0
+    return result + math.log(product)
 
 
 @kernel
-def _sum(values: Floats) -> float:
-    result = 0.0
-    for value in values:
-        result += value
-    return result
+def _cell_log_likelihood(noise: Noise, cell: Cell, dof: float) -> float:
+    u = noise.tree.log_precisions[cell.node]
+    result = cell.size * (log_normaliser(dof, noise.dimension) + 0.5 * noise.dimension * u)
+    if dof == math.inf:
+        return result - 0.5 * math.exp(u) * _sum_of_squares(noise, cell)
+    return result - 0.5 * (dof + noise.dimension) * _log1p_sum(noise, cell, math.exp(u) / dof)
 
 
 @kernel
 def noise_log_likelihood(noise: Noise) -> float:
     result = 0.0
-    for group, dof in enumerate(noise.dofs):
-        result += _group_log_likelihood(noise, group, dof)
+    for place, dof in enumerate(noise.dofs):
+        result += _cell_log_likelihood(noise, cell_of(noise, place), dof)
     return result
 
 
 @kernel
-def _update_dof(noise: Noise, group: int, weight: float, rng: Generator) -> None:
-    scores, best = noise.grid_scores, -math.inf
+def _draw_dof(noise: Noise, cell: Cell, weight: float, rng: Generator) -> float:
+    scores = noise.grid_scores
+    best = -math.inf
     for place, dof in enumerate(noise.grid):
-        scores[place] = weight * _group_log_likelihood(noise, group, dof)
+        scores[place] = weight * _cell_log_likelihood(noise, cell, dof)
         best = max(best, scores[place])
+    summed = 0.0
     for place in range(len(scores)):
-        scores[place] = math.exp(scores[place] - best)
-    remaining = rng.random() * _sum(scores)
+        summed += math.exp(scores[place] - best)
+        scores[place] = summed
+    chosen = rng.random() * summed
     for place, dof in enumerate(noise.grid):
-        remaining -= scores[place]
-        if remaining < 0.0:
-            noise.dofs[group] = dof
-            return
+        if chosen < scores[place]:
+            return dof
+    return noise.grid[-1]
+
+
+class _HeavyTails(NamedTuple):
+    """The conditional density of a cell's log precision under a t."""
+
+    without_tails: NodeDensity
+    noise: Noise
+    cell: Cell
+    dof: float
+    weight: float
+
+
+@implements(log_conditional, _HeavyTails)
+def _log_conditional(given: _HeavyTails, u: float) -> float:
+    power = 0.5 * given.weight * (given.dof + given.noise.dimension)
+    tails = _log1p_sum(given.noise, given.cell, math.exp(u) / given.dof)
+    return log_conditional(given.without_tails, u) - power * tails
 
 
 @kernel
 def update_noise(noise: Noise, weight: float, rng: Generator) -> None:
-    """Gibbs steps for each group's ν and scale, then for their common scale, given `squares`."""
-    for group in range(len(noise.dofs)):
-        squares = noise.squares[noise.edges[group] : noise.edges[group + 1]]
-        power = noise.prior_power + 0.5 * weight * noise.dimension * len(squares)
-        if len(noise.grid):
-            _update_dof(noise, group, weight, rng)
-            dof = noise.dofs[group]
-            evidence = Evidence(power, 0.0, 0.0, 0.5 * weight * (dof + noise.dimension), dof)
-        else:
-            evidence = gaussian_evidence(2.0 * power, weight * _sum(squares))
-        update_node(noise.tree, group_node(noise, group), evidence, squares, rng)
-    for node in range(len(noise.tree.shapes) - len(noise.dofs)):
-        update_node(noise.tree, node, gaussian_evidence(0.0, 0.0), noise.squares, rng)
+    """Gibbs steps for each cell's ν and scale, then for any common scales, given `squares`."""
+    tree = noise.tree
+    for place in range(len(noise.dofs)):
+        cell = cell_of(noise, place)
+        count = 2.0 * noise.prior_power + weight * noise.dimension * cell.size
+        if len(noise.grid) == 0:
+            update_node(tree, cell.node, count, weight * _sum_of_squares(noise, cell), rng)
+            continue
+        noise.dofs[place] = _draw_dof(noise, cell, weight, rng)
+        if tree.shapes[cell.node] < math.inf:
+            density = node_density(tree, cell.node, count, 0.0)
+            given = _HeavyTails(density, noise, cell, noise.dofs[place], weight)
+            u = tree.log_precisions[cell.node]
+            tree.log_precisions[cell.node] = slice_step(given, u, tree.low, tree.high, rng)
+    for node in range(len(tree.shapes) - len(noise.dofs)):
+        update_node(tree, node, 0.0, 0.0, rng)
 
 
 @kernel
 def draw_noise(noise: Noise, rng: Generator) -> None:
     draw_hierarchy(noise.tree, rng)
-    for group in range(len(noise.dofs) if len(noise.grid) else 0):
-        noise.dofs[group] = noise.grid[int(rng.random() * len(noise.grid))]
+    if len(noise.grid):
+        for place in range(len(noise.dofs)):
+            noise.dofs[place] = noise.grid[int(rng.random() * len(noise.grid))]

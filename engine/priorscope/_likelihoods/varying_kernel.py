@@ -1,4 +1,4 @@
-"""Normal noise with a σ for each row, as seen by the curve's network and by that of log σ."""
+"""Normal noise with a σ for each row, as seen by the network that gives log σ."""
 
 import math
 from typing import NamedTuple
@@ -22,105 +22,51 @@ from priorscope._compiled import (
     total,
     workspace,
 )
+from priorscope._hierarchy import Tree
 from priorscope._likelihoods.interface import (
     adjust_quadratic,
     learn_quadratic,
     output_log_likelihood,
     output_score,
-    stiffness,
     typical_curvature,
     update_likelihood,
 )
+from priorscope._likelihoods.noise_kernel import Noise
+from priorscope._likelihoods.residuals_kernel import (
+    CONSTANT,
+    MEAN_PRECISION,
+    Residuals,
+    new_residuals,
+)
 
-_PRECISION, _SQUARES, _PRESENT, _USUAL = range(4)
-_CONSTANT, _MEAN_PRECISION = range(2)
 LARGEST_LOG_SIGMA = 40.0  # in size. Only the prior's wildest draws go so far.
 
 
-class WeightedResiduals(NamedTuple):
-    """The likelihood of the curve, given each row's σ."""
-
-    targets: Floats  # (m, rows)
-    # (4, rows): 1/σ², the sum of squared residuals, 1, and warm-up's mean output of the network
-    # for log σ. Padding has zeros.
-    by_row: Floats
-    overall: Floats  # the log-likelihood of a perfect fit, and the mean precision
-
-
 class LogSigmas(NamedTuple):
-    """The likelihood of w, where log σ = centre + w, given the curve."""
+    """The likelihood of w, where log σ = centre + w, given the curve. Each σ is an output."""
 
-    residuals: WeightedResiduals
+    residuals: Residuals  # of the curve, which take their precisions from here
     centre: float
-    rows: int
-    summary: Floats  # the log precisions of the quietest row, a typical one, and the noisiest
+    usual: Floats  # (σ's, rows): warm-up's mean of w
+    summary: Floats  # (σ's, 3): the log precisions of the quietest, a typical and the noisiest row
 
 
-def new_weighted_residuals(targets: Floats) -> WeightedResiduals:
-    by_row = workspace(4, len(targets))
-    by_row[[_PRECISION, _PRESENT], : len(targets)] = 1.0
-    return WeightedResiduals(to_lanes(targets), by_row, np.array([0.0, 1.0]))
-
-
-@implements(output_log_likelihood, WeightedResiduals)
-def _log_likelihood(residuals: WeightedResiduals, outputs: Floats) -> float:
-    penalty = fill(0.0)
-    for g in range(len(outputs)):
-        for i in range(0, outputs.shape[1], LANES):
-            residual = load(residuals.targets, g, i) - load(outputs, g, i)
-            penalty += load(residuals.by_row, _PRECISION, i) * residual * residual
-    return residuals.overall[_CONSTANT] - 0.5 * total(penalty)
-
-
-@implements(output_score, WeightedResiduals)
-def _score(residuals: WeightedResiduals, outputs: Floats, weight: float, gradient: Floats) -> None:
-    for g in range(len(outputs)):
-        for i in range(0, outputs.shape[1], LANES):
-            residual = load(residuals.targets, g, i) - load(outputs, g, i)
-            store(gradient, g, i, weight * load(residuals.by_row, _PRECISION, i) * residual)
-
-
-@implements(learn_quadratic, WeightedResiduals)
-def _learn(
-    residuals: WeightedResiduals,
-    outputs: Floats,
-    weight: float,
-    curvature: Floats,
-    pull: Floats,
-    rate: float,
-) -> None:
-    """The quadratic is exact, so there is nothing to learn."""
-
-
-@implements(adjust_quadratic, WeightedResiduals)
-def _adjust(residuals: WeightedResiduals, weight: float, curvature: Floats, pull: Floats) -> None:
-    for i in range(0, pull.shape[1], LANES):
-        precision = weight * load(residuals.by_row, _PRECISION, i)
-        store(curvature, 0, i, precision)
-        for g in range(len(pull)):
-            store(pull, g, i, precision * load(residuals.targets, g, i))
-
-
-@implements(stiffness, WeightedResiduals)
-def _stiffness(residuals: WeightedResiduals) -> float:
-    return residuals.overall[_MEAN_PRECISION]
-
-
-@implements(typical_curvature, WeightedResiduals)
-def _typical_curvature(residuals: WeightedResiduals, row: int) -> float:
-    return residuals.by_row[_PRECISION, row]
-
-
-@implements(update_likelihood, WeightedResiduals)
-def _pass_on_squares(
-    residuals: WeightedResiduals, outputs: Floats, weight: float, rng: Generator
-) -> None:
-    for i in range(0, outputs.shape[1], LANES):
-        squares = fill(0.0)
-        for g in range(len(outputs)):
-            residual = load(residuals.targets, g, i) - load(outputs, g, i)
-            squares += residual * residual
-        store(residuals.by_row, _SQUARES, i, squares * load(residuals.by_row, _PRESENT, i))
+def residuals_without_noise(targets: Floats, cases: Floats) -> Residuals:
+    """Residuals with no parameters of their own, whose precisions `LogSigmas` will set."""
+    nothing = np.zeros(0)
+    noise = Noise(
+        tree=Tree().hierarchy(nothing, nothing),
+        dofs=nothing,
+        grid=nothing,
+        grid_scores=nothing,
+        edges=np.array([0, len(cases)], dtype=np.int64),
+        cases=to_lanes(cases[:, None]),
+        group_cases=cases.sum(keepdims=True),
+        squares=workspace(*targets.T.shape),
+        dimension=1.0,
+        prior_power=0.0,
+    )
+    return new_residuals(noise, targets)
 
 
 @inlined
@@ -130,69 +76,97 @@ def _log_sigma(scales: LogSigmas, w: Lanes) -> Lanes:
 
 
 @inlined
-def _slope(scales: LogSigmas, w: Lanes, i: int) -> Lanes:
-    """∂ log-likelihood / ∂w = r²/σ² − m."""
-    by_row, outputs = scales.residuals.by_row, float(len(scales.residuals.targets))
-    scaled = load(by_row, _SQUARES, i) * exp(-2.0 * _log_sigma(scales, w))
-    return scaled - outputs * load(by_row, _PRESENT, i)
+def _sharing(scales: LogSigmas) -> int:
+    """How many targets each σ serves."""
+    return len(scales.residuals.targets) // len(scales.usual)
+
+
+@inlined
+def _scaled_squares(scales: LogSigmas, log_sigma: Lanes, s: int, i: int) -> Lanes:
+    """Σ r²/σ² over the targets that σ number s serves."""
+    squares = fill(0.0)
+    for g in range(s * _sharing(scales), (s + 1) * _sharing(scales)):
+        squares += load(scales.residuals.noise.squares, g, i)
+    return squares * exp(-2.0 * log_sigma)
+
+
+@inlined
+def _slope(scales: LogSigmas, w: Lanes, s: int, i: int) -> Lanes:
+    """∂ log-likelihood / ∂w = Σ (r²/σ² − 1)."""
+    excess = _scaled_squares(scales, _log_sigma(scales, w), s, i) - float(_sharing(scales))
+    return load(scales.residuals.noise.cases, 0, i) * excess
 
 
 @implements(output_log_likelihood, LogSigmas)
-def _scales_log_likelihood(scales: LogSigmas, outputs: Floats) -> float:
-    by_row, count = scales.residuals.by_row, float(len(scales.residuals.targets))
+def _log_likelihood(scales: LogSigmas, outputs: Floats) -> float:
     penalty = fill(0.0)
-    for i in range(0, outputs.shape[1], LANES):
-        log_sigma = _log_sigma(scales, load(outputs, 0, i))
-        penalty += count * load(by_row, _PRESENT, i) * log_sigma
-        penalty += 0.5 * load(by_row, _SQUARES, i) * exp(-2.0 * log_sigma)
+    for s in range(len(outputs)):
+        for i in range(0, outputs.shape[1], LANES):
+            log_sigma = _log_sigma(scales, load(outputs, s, i))
+            own = float(_sharing(scales)) * log_sigma + 0.5 * _scaled_squares(
+                scales, log_sigma, s, i
+            )
+            penalty += load(scales.residuals.noise.cases, 0, i) * own
     return -total(penalty)
 
 
 @implements(output_score, LogSigmas)
-def _scales_score(scales: LogSigmas, outputs: Floats, weight: float, gradient: Floats) -> None:
-    for i in range(0, outputs.shape[1], LANES):
-        store(gradient, 0, i, weight * _slope(scales, load(outputs, 0, i), i))
+def _score(scales: LogSigmas, outputs: Floats, weight: float, gradient: Floats) -> None:
+    for s in range(len(outputs)):
+        for i in range(0, outputs.shape[1], LANES):
+            store(gradient, s, i, weight * _slope(scales, load(outputs, s, i), s, i))
 
 
 @implements(learn_quadratic, LogSigmas)
-def _scales_learn(
+def _learn(
     scales: LogSigmas, outputs: Floats, weight: float, curvature: Floats, pull: Floats, rate: float
 ) -> None:
-    by_row = scales.residuals.by_row
-    for i in range(0, outputs.shape[1], LANES):
-        usual = load(by_row, _USUAL, i)
-        store(by_row, _USUAL, i, usual + rate * (load(outputs, 0, i) - usual))
+    for s in range(len(outputs)):
+        for i in range(0, outputs.shape[1], LANES):
+            usual = load(scales.usual, s, i)
+            store(scales.usual, s, i, usual + rate * (load(outputs, s, i) - usual))
 
 
 @implements(adjust_quadratic, LogSigmas)
-def _scales_adjust(scales: LogSigmas, weight: float, curvature: Floats, pull: Floats) -> None:
-    """One step of Fisher scoring from the usual outputs. A row's information is 2m."""
-    by_row, count = scales.residuals.by_row, float(len(scales.residuals.targets))
-    for i in range(0, pull.shape[1], LANES):
-        information, usual = 2.0 * count * load(by_row, _PRESENT, i), load(by_row, _USUAL, i)
-        store(curvature, 0, i, weight * information)
-        store(pull, 0, i, weight * (_slope(scales, usual, i) + information * usual))
+def _adjust(scales: LogSigmas, weight: float, curvature: Floats, pull: Floats) -> None:
+    """One step of Fisher scoring from the usual outputs. A residual's information is 2."""
+    for s in range(len(pull)):
+        for i in range(0, pull.shape[1], LANES):
+            information = 2.0 * _sharing(scales) * load(scales.residuals.noise.cases, 0, i)
+            usual = load(scales.usual, s, i)
+            store(curvature, s, i, weight * information)
+            store(pull, s, i, weight * (_slope(scales, usual, s, i) + information * usual))
 
 
 @implements(typical_curvature, LogSigmas)
-def _scales_curvature(scales: LogSigmas, row: int) -> float:
-    return 2.0 * len(scales.residuals.targets) * scales.residuals.by_row[_PRESENT, row]
+def _typical_curvature(scales: LogSigmas, row: int) -> float:
+    return 2.0 * _sharing(scales) * scales.residuals.noise.cases[0, row]
 
 
 @implements(update_likelihood, LogSigmas)
 def _pass_on_precisions(scales: LogSigmas, outputs: Floats, weight: float, rng: Generator) -> None:
-    targets, by_row, overall = scales.residuals
-    logs = precisions = fill(0.0)
-    for i in range(0, outputs.shape[1], LANES):
-        log_precision = -2.0 * _log_sigma(scales, load(outputs, 0, i))
-        present = load(by_row, _PRESENT, i)
-        store(by_row, _PRECISION, i, present * exp(log_precision))
-        logs += present * log_precision
-        precisions += load(by_row, _PRECISION, i)
-    overall[_CONSTANT] = 0.5 * len(targets) * (total(logs) - scales.rows * math.log(2.0 * math.pi))
-    overall[_MEAN_PRECISION] = total(precisions) / scales.rows
-    highest, lowest = 0.0, math.inf
-    for precision in by_row[_PRECISION, : scales.rows]:
-        highest, lowest = max(highest, precision), min(lowest, precision)
-    scales.summary[0], scales.summary[2] = math.log(highest), math.log(lowest)
-    scales.summary[1] = total(logs) / scales.rows
+    residuals = scales.residuals
+    noise = residuals.noise
+    count = noise.group_cases[0]
+    residuals.overall[CONSTANT] = residuals.overall[MEAN_PRECISION] = 0.0
+    for s in range(len(outputs)):
+        first = s * _sharing(scales)
+        logs = precisions = fill(0.0)
+        for i in range(0, outputs.shape[1], LANES):
+            log_precision = -2.0 * _log_sigma(scales, load(outputs, s, i))
+            precision = exp(log_precision)
+            for g in range(first, first + _sharing(scales)):
+                store(residuals.sharpness, g, i, precision)
+            logs += load(noise.cases, 0, i) * log_precision
+            precisions += load(noise.cases, 0, i) * precision
+        constant = 0.5 * (total(logs) - count * math.log(2.0 * math.pi))
+        residuals.overall[CONSTANT] += _sharing(scales) * constant
+        residuals.overall[MEAN_PRECISION] += total(precisions) / (count * len(outputs))
+        highest = 0.0
+        lowest = math.inf
+        for own in residuals.sharpness[first, : noise.edges[1]]:
+            highest = max(highest, own)
+            lowest = min(lowest, own)
+        scales.summary[s, 0] = math.log(highest)
+        scales.summary[s, 1] = total(logs) / count
+        scales.summary[s, 2] = math.log(lowest)

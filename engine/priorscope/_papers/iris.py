@@ -88,7 +88,7 @@ def _figure_4_row(job: Job, fit: Outcome, lee: int) -> dict[str, object]:
 def _figure_4_plot(
     data: Dataset, axis: Axis, output: int, job: Job, fit: Outcome | None, tighter: Outcome | None
 ) -> Plot:
-    x, shares, _ = data.likelihood.summarised(data.train.inputs[:, 0], data.train.outputs)
+    x, shares, _ = data.likelihood.summarised(data.train.inputs[:, 0], data.train)
     marks = [Mark(Shape.SPECKS, "Observed proportion", GREY, x=x, y=shares[:, output])]
     colour = INK if job.is_point_estimate else model_colour(job.model)
     if curve := fit and fit.curve:

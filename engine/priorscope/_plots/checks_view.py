@@ -62,7 +62,7 @@ def _replicated_numbers(fit: Fit, checks: Checks, context: PlotContext) -> Plot:
     marks.append(Mark(Shape.LINE, "Real data", INK, keyed=True, limits=None, **outline(observed)))
     beyond = np.mean((replicates < edges[0]) | (replicates > edges[-1]))
     title = f"{beyond:.0%} are off the axis" if beyond >= 0.01 else ""
-    return Plot(title, context.output_labels[context.output], "Share of rows", marks)
+    return Plot(title, context.data.outcome_label(context.output), "Share of rows", marks)
 
 
 def _pit_plot(fit: Fit, pit: Floats) -> Plot:
@@ -112,7 +112,8 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     data, output = context.data, context.output
     if isinstance(checks := asked(checks_of, fit), str):
         return [Plot()]
-    held, label = checks.held_out, context.output_labels[output]
+    held = checks.held_out
+    label = context.data.outcome_label(output)
     predicted, observed, pit = (
         each[:, output] for each in (held.means, held.rows.outputs, held.pit)
     )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from priorscope._analysis import Axis, calibration, density, followed_in, with_interval
 from priorscope._colours import GREY
+from priorscope._data import counted
 from priorscope._likelihoods import UTILITIES
 from priorscope._plots.averages import average_charts
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
@@ -19,14 +20,7 @@ from priorscope._plots.evidence import (
 from priorscope._plots.findings import Findings, Table
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._settings import LOG_DENSITY
-from priorscope._studies import (
-    NO_VERDICT_YET,
-    Assessment,
-    Assessments,
-    Ruling,
-    error_of_sum,
-    verdict,
-)
+from priorscope._studies import NO_VERDICT_YET, Assessment, Assessments, Ruling, verdict
 
 _MOST_DETAILED = 12
 _MOST_SPECKS = 1500
@@ -115,24 +109,24 @@ def _refit_notes(compared: Assessments) -> list[str]:
 
 def ranking_table(compared: Assessments) -> Table:
     best = compared.ranked[0]
-    clusters = compared.rows.clusters
+    units = compared.units
     rows = []
     for place, model in enumerate(compared.ranked):
         gaps = model.values()[0] - best.values()[0]
         row = {
             "Model": f"{place + 1}. {model.name}",
             "elpd": model.elpd,
-            "s.e.": error_of_sum(model.values()[0], clusters),
-            "Behind by": -float(gaps.sum()) if place else None,
-            "its s.e.": error_of_sum(gaps, clusters) if place else None,
+            "s.e.": units.error_of_total(model.values()[0]),
+            "Behind by": -units.total(gaps) if place else None,
+            "its s.e.": units.error_of_total(gaps) if place else None,
             "Monte Carlo error": model.monte_carlo_error,
         }
         for name in compared.data.likelihood.utilities[1:]:
-            row[UTILITIES[name].title] = float(model.values(name)[0].mean())
+            row[UTILITIES[name].title] = units.mean(model.values(name)[0])
         if compared.method == "loo":
             row["High Pareto k"] = len(model.unreliable_rows)
         rows.append(row | {"Converged": model.converged})
-    measure = f"log predictive density (elpd), summed over {len(compared.rows):,} rows"
+    measure = f"log predictive density (elpd), summed over {counted(compared.rows)}"
     title = f"{compared.method_title}: {measure}, and mean errors"
     return Table("ranking", title, pd.DataFrame(rows))
 
@@ -161,7 +155,9 @@ def _utility_chart(compared: Assessments) -> Chart:
         plots.append(Plot("Paired difference from the leader", label, "Density", marks))
         plots.append(_beats_plot(compared, shown))
     fold_by = compared.data.settings.fold_by
-    units = f"the {compared.cluster_count:,} values of {fold_by}" if fold_by else "rows"
+    units = "cases" if compared.data.is_tallied else "rows"
+    if fold_by:
+        units = f"the {compared.units.count:,} values of {fold_by}"
     caption = (
         f"From the Bayesian bootstrap over {units}, with each run's Monte Carlo error. Models err "
         "on the same rows, so judge by the paired difference and not by the overlap."
@@ -196,7 +192,8 @@ def _fit_chart(compared: Assessments) -> Chart:
     data, outcomes, plots = compared.data, compared.rows.outputs, []
     shown, stride = compared.ranked[:_MOST_DETAILED], -(-len(outcomes) // _MOST_SPECKS)
     for output in data.distinct_outputs:
-        marks, label = [], data.output_label(output)
+        marks = []
+        label = data.outcome_label(output)
         for each in shown:
             assert each.scores
             predicted, observed = each.scores.means[:, output], outcomes[:, output]
@@ -206,7 +203,9 @@ def _fit_chart(compared: Assessments) -> Chart:
                 zero = Mark(Shape.DASHED, "Zero", GREY, keyed=False, x=[x.min(), x.max()], y=[0, 0])
                 plots.append(Plot(each.name, f"Predicted {label}", "Residual", [zero, specks]))
                 continue
-            bins = calibration(predicted, observed, compared.rows.clusters)
+            cases = data.separate_cases(compared.rows)
+            clusters = None if data.is_tallied else compared.rows.clusters
+            bins = calibration(predicted[cases], observed[cases], clusters)
             style = each.name, each.colour
             marks += [
                 Mark(Shape.WHISKERS, *style, x=bins.predicted, lower=bins.lower, upper=bins.upper),

@@ -30,7 +30,7 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
     summary, bands = summarise(values, context.level, model.has_mean), []
     if fit.is_posterior:
         name, new = f"{context.view.level:g}% band", None
-        if model.fits_data:
+        if model.fits_data and not model.data.settings.exposure:  # whose noise depends on it
             new = observation_band(model, draws, rows, values, context.level)
         bands = [(Shape.PALE, "new observations", new), (Shape.BAND, name, summary)]
     shown = min(_SINGLE_DRAWS, len(draws)) if single_draws and fit.is_posterior else 0
@@ -61,7 +61,7 @@ def _data_marks(fit: Fit, context: PlotContext) -> list[list[Mark]]:
     axis = context.axis
     likelihood = data.likelihood
     place = data.input_names.index(axis.name)
-    x, y, cases = likelihood.summarised(data.train.inputs[:, place], data.train.outputs)
+    x, y, cases = likelihood.summarised(data.train.inputs[:, place], data.train)
     label = likelihood.data_label + (", over all other inputs" if axis.note else "")
     dots: dict[str, Any] = {"x": x, "value": cases} if cases.max(initial=1) > 1 else {"x": x}
     left_out = data.outline[np.isin(data.outline.numbers, data.settings.left_out)]
@@ -74,7 +74,7 @@ def _data_marks(fit: Fit, context: PlotContext) -> list[list[Mark]]:
     for output in range(len(data.output_names)):
         own = [Mark(Shape.SPECKS, likelihood.data_label, GREY, keyed=label, y=y[:, output], **dots)]
         for (name, shape, colour), rows in singled.items():
-            heights = likelihood.heights(rows.outputs[:, output])
+            heights = likelihood.heights(rows.per_unit[:, output])
             if (shown := ~np.isnan(heights)).any():
                 own.append(Mark(shape, name, colour, x=rows.inputs[shown, place], y=heights[shown]))
         if data.truth:
@@ -130,7 +130,7 @@ def plot_with_data(
     fit: Fit | None = None,
 ) -> Plot:
     """A plot of marks over the data that `fit` was given, or else over the present data."""
-    padding = 0.07 if context.data.likelihood.is_categorical else 0.14
+    padding = 0.07 if context.data.likelihood.limits else 0.14
     y_range = padded_limits(*context.data.output_range(output), padding)
     if shows_data:
         # All that are not pinned have the same data, whose marks are worked out once.

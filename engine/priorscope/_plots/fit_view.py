@@ -38,7 +38,7 @@ def _curve_column(fit: Fit, context: PlotContext) -> list[Plot]:
 
 def _with_room_for_bands(chart: Chart, context: PlotContext) -> Chart:
     """Away from any data, the bands of numbers outgrow the data's range."""
-    if context.data.likelihood.is_categorical or not (context.view.before or context.margin):
+    if context.data.likelihood.limits or not (context.view.before or context.margin):
         return chart
 
     def widened(plot: Plot) -> Plot:
@@ -99,7 +99,7 @@ def _map_column(fit: Fit, context: PlotContext) -> list[Plot]:
     summary, (low, high) = band(*sample, rows, context.level), data.output_range(output)
     images = [(context.output_labels[output], "cividis", summary.mean, (low, high))]
     if fit.is_posterior:
-        widest = (high - low) / (1 if data.likelihood.is_categorical else 2)
+        widest = (high - low) / (1 if data.likelihood.limits else 2)
         images.append(
             (f"Width of the {context.view.level:g}% band", "magma", summary.width, (0, widest))
         )

@@ -83,7 +83,7 @@ def report_findings(fits: Sequence[Fit], context: PlotContext, *more_views: str)
     bundled = CATALOG.get(data.settings.source)
     about = (
         f"{data.task.capitalize()} of {', '.join(data.target)} from "
-        f"{', '.join(data.coding.sources)}, on {len(data.train):,} training rows. "
+        f"{', '.join(data.coding.table_columns)}, on {len(data.train):,} training rows. "
         f"{bundled.about if bundled else ''}"
     )
     meanings = {curve_meaning(fit.snapshot.model) for fit in fits if fit.snapshot}

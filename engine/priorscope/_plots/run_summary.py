@@ -59,10 +59,11 @@ def _facts(snapshot: Snapshot) -> dict[str, str]:
     data = model.data
     chosen = "as asked" if data.settings.task else "judged from the target; --task overrides"
     held_out = f", {len(data.test):,} held out for testing" if len(data.test) else ""
+    for_gaps = " for gaps or no weight" if data.weight_column else " for gaps"
     bundled = CATALOG.get(data.settings.source)
     facts = {
         "Data": f"{data.title}. {bundled.about}" if bundled else data.title,
-        "Rows": f"{len(data.train):,} used{held_out}, {data.rows_dropped:,} dropped for gaps",
+        "Rows": f"{len(data.train):,} used{held_out}, {data.rows_dropped:,} dropped{for_gaps}",
         "Task": f"{data.task} of {', '.join(data.target)} ({chosen})",
         "Inputs": ", ".join(data.input_names),
         "Model": model.settings.describe(),
@@ -85,8 +86,9 @@ def _prediction_table(model: Model, predictions: pd.DataFrame) -> Table:
     if predictions.isna().any(axis=None):
         title = "Predictions of the single best fit, which has no band"
         form = number
+    label = data.outcome_label if about.get("has_exposures") else data.output_label
     columns = {
-        data.output_label(output): [form.format(*row) for row in predictions[name].to_numpy()]
+        label(output): [form.format(*row) for row in predictions[name].to_numpy()]
         for output, name in enumerate(data.output_names)
     }
     frame = pd.DataFrame(columns, pd.RangeIndex(1, len(predictions) + 1, name="row"))

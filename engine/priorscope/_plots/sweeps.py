@@ -10,11 +10,11 @@ import numpy as np
 from priorscope._analysis import Axis, followed_in, hedged, with_interval
 from priorscope._colours import GREY, model_colour
 from priorscope._likelihoods import UTILITIES
-from priorscope._plots.chart import Chart, Mark, Plot, Shape, dotted_line
+from priorscope._plots.chart import Chart, Mark, Plot, Shape, dotted_line, padded_limits
 from priorscope._plots.differences import describe_difference
 from priorscope._plots.evidence import Line, criteria_plot, evidence_plot
 from priorscope._settings import LOG_DENSITY, SWEPT, ModelSettings, Swept
-from priorscope._studies import Assessment, Assessments, error_of_sum
+from priorscope._studies import Assessment, Assessments
 
 Families = dict[str, list[Assessment]]
 
@@ -23,7 +23,7 @@ def _families(compared: Assessments, swept: Swept) -> Families:
     """The models that differ in the swept setting alone, under the name that they share."""
     groups: dict[ModelSettings, list[Assessment]] = defaultdict(list)
     for each in compared.models:
-        if swept.matters_to(each.job.model, compared.data.likelihood.has_residuals):
+        if swept.matters_to(each.job.model, compared.data.likelihood.unused_slots):
             groups[swept.levelled(each.job.model)].append(each)
     for model, members in [*groups.items()] if swept.name == "hidden" else ():
         # A linear model has no activation, and so begins the family of each.
@@ -137,19 +137,18 @@ def _followed(
 
 
 def _utility_plot(compared: Assessments, lines: list[Line], frame: Plot) -> Plot:
-    name, marks = compared.utility, []
-    scale = 1 if name == LOG_DENSITY else 1 / len(compared.rows)
+    name = compared.utility
+    units = compared.units
+    marks = []
+    scale = 1 if name == LOG_DENSITY else 1 / units.cases.sum()
     for label, colour, members in lines:
         if not (scored := {x: each for x, each in members.items() if each.scores}):
             continue
-        best, values = (
-            compared.ranked[0].values(name)[0],
-            [each.values(name)[0] for each in scored.values()],
-        )
-        x, y = np.array([*scored]), scale * np.sum(values, axis=1)
-        reach = scale * np.array(
-            [error_of_sum(own - best, compared.rows.clusters) for own in values]
-        )
+        best = compared.ranked[0].values(name)[0]
+        values = [model.values(name)[0] for model in scored.values()]
+        x = np.array([*scored])
+        y = scale * np.array([units.total(own) for own in values])
+        reach = scale * np.array([units.error_of_total(own - best) for own in values])
         sound = np.array(
             [each.converged and not len(each.unreliable_rows) for each in scored.values()]
         )
@@ -186,7 +185,7 @@ def _curves(compared: Assessments, families: Families, axis: Axis, swept: Swept)
             if data.truth:
                 truth = data.truth.function(axis.rows)[:, output]
                 marks.append(Mark(Shape.DASHED, "True curve", GREY, x=axis.x, y=truth))
-            span = (-0.03, 1.03) if data.likelihood.is_categorical else None
+            span = padded_limits(*data.likelihood.limits, 0.03) if data.likelihood.limits else None
             plots.append(Plot(label, axis.name, data.output_label(output), marks, y_range=span))
     caption = "Posterior means. Darker lines have higher values of the setting."
     columns = len(data.distinct_outputs) if len(data.distinct_outputs) in (2, 3) else 3

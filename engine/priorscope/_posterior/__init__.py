@@ -12,7 +12,7 @@ from priorscope._posterior.network import NetworkModel
 from priorscope._posterior.network_kernel import NetworkTarget
 from priorscope._posterior.predictor import Forecast, Predictor
 from priorscope._posterior.process import GaussianProcess
-from priorscope._posterior.process_kernel import FIRST_RELEVANCE, GpTarget
+from priorscope._posterior.process_kernel import GpTarget
 from priorscope._posterior.target import (
     draw_from_prior,
     drift,

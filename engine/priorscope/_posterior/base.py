@@ -54,7 +54,8 @@ class Model(Predictor):
     @cached_property
     def change_of_units(self) -> float:
         """From a log-likelihood as draws record it, on the fitted scale, to the data's units."""
-        return float(self.likelihood.scale.log_slopes(self.data.train.outputs).sum())
+        rows = self.data.train
+        return float(rows.cases @ self.likelihood.scale.log_slopes(rows.outputs))
 
     def as_draw(self, parameters: Floats, means: Floats | None = None) -> Floats:
         """A whole draw, with its log-likelihood. Give its `means` at the training rows if known."""
@@ -63,7 +64,7 @@ class Model(Predictor):
         rows = self.data.train
         means = self.predict(draw, rows.inputs) if means is None else means
         log_densities = self._forecast_about(means, draw, rows).log_densities
-        draw[0, LOG_LIKELIHOOD] = log_densities.sum() - self.change_of_units
+        draw[0, LOG_LIKELIHOOD] = rows.cases @ log_densities[:, 0] - self.change_of_units
         draw[0, ACCEPTANCE] = 1.0
         return np.asarray(draw[0])
 

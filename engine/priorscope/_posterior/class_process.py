@@ -9,20 +9,14 @@ from scipy.linalg import helmert, solve_triangular
 from scipy.spatial.distance import cdist
 
 from priorscope._arrays import Floats
-from priorscope._compiled import new_arguments, padded, to_lanes, workspace
+from priorscope._compiled import new_arguments, padded, workspace
 from priorscope._data import Dataset
 from priorscope._hierarchy import Variable
 from priorscope._likelihoods import LIKELIHOODS, new_softmax
 from priorscope._posterior.blocks import Blocks
 from priorscope._posterior.class_process_kernel import ClassTarget
 from priorscope._posterior.latent import LatentProcess, Process
-from priorscope._posterior.process import (
-    affordable_draws,
-    covariance_tree,
-    squared_exponential,
-    starting_log_widths,
-)
-from priorscope._posterior.process_kernel import RELATIVE_JITTER, SCALE
+from priorscope._posterior.process import affordable_draws, covariance_function, covariance_tree
 from priorscope._settings import ModelSettings
 
 _NEIGHBOURS = 7
@@ -33,10 +27,14 @@ class ClassProcess(LatentProcess):
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         self.likelihood = LIKELIHOODS[data.task](data, settings)
+        self.covariance = covariance_function(data, settings)
         super().__init__(data, settings, self.likelihood.network_outputs(is_identified=False))
-        self.tree, self.jitter = covariance_tree(data, settings), settings.width("jitter").width
+        self.tree = covariance_tree(data, settings)
         self.blocks = Blocks(latents=self.latent_shape, prior=(len(self.tree),), likelihood=(0,))
         self.most_draws = affordable_draws(len(self.points))
+
+    def features(self, inputs: Floats) -> Floats:
+        return self.covariance.features(inputs)
 
     def list_variables(self) -> list[Variable]:
         return self.tree.variables(self.blocks.starts["prior"])
@@ -53,23 +51,24 @@ class ClassProcess(LatentProcess):
         if self.outputs == 1:
             return np.ones((1, 1))
         nearest = np.argsort(cdist(self.points, self.points), axis=1)[:, :_NEIGHBOURS]
-        shares, usual = self.likelihood.observed[nearest].sum(axis=1), helmert(self.outputs)
+        usual = helmert(self.outputs)
+        shares = self.likelihood.observed[nearest].sum(axis=1)
         shares /= shares.sum(axis=1, keepdims=True)
         curvature = np.diag(shares.sum(axis=0)) - shares.T @ shares
         return np.asarray(usual.T @ np.linalg.eigh(usual @ curvature @ usual.T)[1])
 
     def new_workspace(self, rng: Generator) -> ClassTarget:
-        (rows, inputs), count = self.points.shape, self._contrasts.shape[1]
+        rows = len(self.points)
+        count = self._contrasts.shape[1]
+        log_widths = self.covariance.starting_log_widths(self.points, 2.0, rng)
         logs = np.zeros(len(self.tree))
         return ClassTarget(
-            inputs=to_lanes(self.points),
+            signal=self.covariance.new_signal(self.points, has_slopes=False),
             softmax=new_softmax(self.likelihood.observed),
             contrasts=self._contrasts,
-            tree=self.tree.hierarchy(logs, starting_log_widths(self.points, 2.0, rng)),
+            tree=self.tree.hierarchy(logs, log_widths),
             last_logs=logs.copy(),
-            jitter=self.jitter,
             weight=self.settings.data_weight,
-            signal=workspace(rows, rows),
             side=np.zeros(1, dtype=np.int64),
             roots=workspace(2 * rows, rows).reshape(2, rows, -1),
             factors=workspace(2 * count * rows, rows).reshape(2, count, rows, -1),
@@ -81,7 +80,6 @@ class ClassProcess(LatentProcess):
             to_latent=workspace(count, rows),
             logits=workspace(self.outputs, rows),
             to_logits=workspace(self.outputs, rows),
-            row_work=workspace(1, inputs),
             arguments=new_arguments(rows, padded(rows)),
         )
 
@@ -90,8 +88,9 @@ class ClassProcess(LatentProcess):
             yield slice(place, place + 1), self._process(logs)
 
     def _process(self, logs: Floats) -> Process:
-        covariance, variance = partial(squared_exponential, logs), np.exp(-logs[SCALE])
-        nugget = self.jitter**2 + RELATIVE_JITTER * variance
+        covariance = partial(self.covariance.between, logs)
+        variance = self.covariance.variance(logs)
+        nugget = self.covariance.nugget(logs)
         known = covariance(self.points, self.points) + nugget * np.eye(len(self.points))
         return Process(
             covariance,
@@ -103,5 +102,6 @@ class ClassProcess(LatentProcess):
 
     @property
     def iteration_cost(self) -> float:
-        (rows, inputs), count = self.points.shape, max(self.outputs - 1, 1)
+        rows, inputs = self.points.shape
+        count = max(self.outputs - 1, 1)
         return float(100 + rows**2 * (0.003 * inputs + count * (0.03 + rows / 10_000)))

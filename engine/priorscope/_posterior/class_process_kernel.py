@@ -28,15 +28,9 @@ from priorscope._compiled import (
     square_factor,
     squared_length,
 )
-from priorscope._hierarchy import (
-    Hierarchy,
-    draw_hierarchy,
-    gaussian_evidence,
-    log_hyperprior,
-    update_node,
-)
+from priorscope._functions.process import FIRST_RELEVANCE, Signal, fill_signal, nugget_of
+from priorscope._hierarchy import Hierarchy, draw_hierarchy, log_hyperprior, update_node
 from priorscope._likelihoods import Softmax, output_log_likelihood, output_score
-from priorscope._posterior.process_kernel import FIRST_RELEVANCE, fill_signal, nugget_of
 from priorscope._posterior.target import (
     draw_from_prior,
     keep_covariance,
@@ -51,14 +45,12 @@ from priorscope._posterior.target import (
 
 
 class ClassTarget(NamedTuple):
-    inputs: Floats  # (r, padded rows)
+    signal: Signal
     softmax: Softmax
     contrasts: Floats  # (logits, m)
     tree: Hierarchy
     last_logs: Floats  # the tree's state before a try
-    jitter: float
     weight: float
-    signal: Floats  # (rows, padded rows): K without jitter
     side: Ints  # (1,): which half of each of the next three arrays is in use
     roots: Floats  # (2, rows, padded rows): L
     factors: Floats  # (2, m, rows, padded rows): R
@@ -70,17 +62,16 @@ class ClassTarget(NamedTuple):
     to_latent: Floats  # (m, padded rows): a gradient with respect to f
     logits: Floats  # (logits, padded rows)
     to_logits: Floats
-    row_work: Floats
     arguments: Arguments
 
 
 @outlined
 def _factorise_covariance(target: ClassTarget) -> bool:
     root, logs = target.roots[target.side[0]], target.tree.log_precisions
-    fill_signal(target, logs)
+    fill_signal(target.signal, logs)
     for a in range(len(root)):
-        copy(target.signal[a, : a + 1], root[a])
-        root[a, a] += nugget_of(target, logs)
+        copy(target.signal.values[a, : a + 1], root[a])
+        root[a, a] += nugget_of(target.signal, logs)
     return factorise(root, target.arguments)
 
 
@@ -129,7 +120,7 @@ def _keep_covariance(target: ClassTarget, is_kept: bool) -> None:
 @outlined
 def _fill_logits(target: ClassTarget, xi: Floats) -> float:
     """Returns the log-likelihood at full weight."""
-    side, rows = target.side[0], len(target.signal)
+    side, rows = target.side[0], len(target.signal.values)
     for g in range(len(target.latent)):
         white, latent = target.white[g], target.latent[g]
         for a in range(rows):
@@ -152,7 +143,7 @@ def _log_prior(target: ClassTarget, xi: Floats) -> float:
     result = log_hyperprior(target.tree, target.tree.log_precisions)
     for g in range(len(target.latent)):
         result -= 0.5 * squared_length(target.white[g])
-        result -= log_diagonal(target.factors[target.side[0], g], len(target.signal))
+        result -= log_diagonal(target.factors[target.side[0], g], len(target.signal.values))
     return result
 
 
@@ -164,7 +155,7 @@ def _fill_scores(target: ClassTarget) -> None:
 
 @implements(posterior_gradient, ClassTarget)
 def _posterior_gradient(target: ClassTarget, xi: Floats, gradient: Floats) -> None:
-    side, rows = target.side[0], len(target.signal)
+    side, rows = target.side[0], len(target.signal.values)
     _fill_scores(target)
     for g in range(len(target.latent)):
         own = gradient[g * rows : (g + 1) * rows]
@@ -178,7 +169,7 @@ def _posterior_gradient(target: ClassTarget, xi: Floats, gradient: Floats) -> No
 @implements(learn_sites, ClassTarget)
 def _learn_sites(target: ClassTarget, xi: Floats, rate: float) -> None:
     """A row's curvature along a contrast is that contrast's variance over the classes."""
-    softmax, side, rows = target.softmax, target.side[0], len(target.signal)
+    softmax, side, rows = target.softmax, target.side[0], len(target.signal.values)
     _fill_scores(target)
     for g in range(len(target.latent)):
         for a in range(rows):
@@ -204,7 +195,7 @@ def _learn_sites(target: ClassTarget, xi: Floats, rate: float) -> None:
 @implements(update_hyperparameters, ClassTarget)
 def _update_hyperparameters(target: ClassTarget, xi: Floats, rng: Generator) -> None:
     """The relevances' common level, on which K does not depend."""
-    update_node(target.tree, FIRST_RELEVANCE - 1, gaussian_evidence(0.0, 0.0), xi, rng)
+    update_node(target.tree, FIRST_RELEVANCE - 1, 0.0, 0.0, rng)
 
 
 @implements(draw_from_prior, ClassTarget)
@@ -220,8 +211,8 @@ def _draw_from_prior(target: ClassTarget, xi: Floats, rng: Generator) -> None:
 def _record(target: ClassTarget, xi: Floats, draw: Floats) -> float:
     """The logits at each row, then the hyperparameters."""
     result, count = _fill_logits(target, xi), len(target.logits)
-    for a in range(len(target.signal)):
+    for a in range(len(target.signal.values)):
         for c in range(count):
             draw[a * count + c] = target.logits[c, a]
-    copy(target.tree.log_precisions, draw[len(target.signal) * count :])
+    copy(target.tree.log_precisions, draw[len(target.signal.values) * count :])
     return result

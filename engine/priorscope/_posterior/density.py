@@ -9,7 +9,7 @@ from numpy.random import Generator
 from priorscope._arrays import Floats
 from priorscope._functions.network import outputs_under
 from priorscope._posterior.network import NetworkModel
-from priorscope._posterior.target import evaluate
+from priorscope._posterior.target import draw_exactly, evaluate
 
 
 class Evaluation(NamedTuple):
@@ -26,6 +26,7 @@ class Density:
 
     def __init__(self, model: NetworkModel, rng: Generator) -> None:
         self._model = model
+        self._rng = rng
         self._target = model.new_target(rng)
         if not model.settings.uses("bound"):
             self._target = self._target._replace(region=model.region._replace(bound=math.inf))
@@ -44,6 +45,12 @@ class Density:
         state = self._target.hyperparameters[model.prior.size :]
         state[:] = model.likelihood.best_state(outputs[..., 0])
         model.likelihood.follow(self._target.likelihood.kernel)
+
+    def draw_from_prior(self) -> Floats:
+        """A whole draw, under a prior that `draws_exactly`. Its widths and noise then stay."""
+        weights = np.empty(self._model.layout.size)
+        draw_exactly(self._target, weights, self._rng)
+        return self.draw_at(weights)
 
     def draw_at(self, weights: Floats) -> Floats:
         """A whole draw, with these weights and the present widths and noise."""

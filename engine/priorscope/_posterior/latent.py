@@ -34,7 +34,7 @@ def symmetric_root(covariance: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Process:
-    """A covariance function, of inputs on the fitted scale."""
+    """A covariance function, of features."""
 
     covariance: Callable[[Floats, Floats], Floats]
     variances: Callable[[Floats], Floats]  # with any jitter, which `covariance` leaves out
@@ -48,9 +48,13 @@ class LatentProcess(Model):
 
     def __init__(self, data: Dataset, settings: ModelSettings, outputs: int) -> None:
         super().__init__(data, settings)
-        self.points = data.input_scale.apply(data.distinct_inputs)
+        self.points = self.features(data.distinct_inputs)
         self.outputs = outputs
         self.latent_shape = len(self.points), outputs
+
+    def features(self, inputs: Floats) -> Floats:
+        """What its covariance takes, from inputs in the data's units."""
+        return self.data.input_scale.apply(inputs)
 
     @abstractmethod
     def processes(self, draws: Floats) -> Iterator[tuple[slice, Process]]:
@@ -74,7 +78,7 @@ class LatentProcess(Model):
 
     def _moments(self, draws: Floats, inputs: Floats) -> tuple[Floats, Floats]:
         """Means as (rows, outputs, draws), and standard deviations as (rows, 1, draws)."""
-        inputs = self.data.input_scale.apply(inputs)
+        inputs = self.features(inputs)
         means = np.empty((len(inputs), self.outputs, len(draws)))
         deviations = np.empty((len(inputs), 1, len(draws)))
         for part, process, own, known in self._conditioned(draws, inputs):
@@ -95,7 +99,7 @@ class LatentProcess(Model):
             yield self.likelihood.expected(means - errors)
 
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
-        inputs = self.data.input_scale.apply(inputs)
+        inputs = self.features(inputs)
         result = np.empty((len(inputs), self.outputs, len(draws)))
         for part, process, means, known in self._conditioned(draws, inputs):
             covariance = process.covariance(inputs, inputs)
@@ -120,7 +124,8 @@ class LatentProcess(Model):
         state = self.likelihood_state(draws)
         log_total = np.array(-np.inf)
         summed = np.array(0.0)
-        for means in self._in_pairs(draws, rows.inputs, pairs):
+        for rates in self._in_pairs(draws, rows.inputs, pairs):
+            means = rows.exposed(rates)
             log_total = np.logaddexp(log_total, self.likelihood.log_densities(state, rows, means))
             summed = summed + means
         return Forecast(log_total - np.log(2 * pairs), summed / (2 * pairs))

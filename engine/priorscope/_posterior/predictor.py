@@ -19,8 +19,8 @@ class Forecast:
     """What each draw expects of some rows whose outcomes are known."""
 
     log_densities: Floats  # (rows, draws)
-    means: Floats  # (rows, outputs, draws)
-    variances: Floats | None = None  # (rows, draws): of the function about those, as fitted
+    means: Floats  # (rows, outputs, draws), for each row's own exposure
+    variances: Floats | None = None  # (rows, σ's, draws): of the function about those, as fitted
 
 
 class Predictor(ABC):
@@ -38,7 +38,10 @@ class Predictor(ABC):
 
     @abstractmethod
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
-        """A curve for each draw, at inputs of shape (rows, r), as (rows, outputs, draws)."""
+        """A curve for each draw, at inputs of shape (rows, r), as (rows, outputs, draws).
+
+        For counts, it is the rate for one unit of exposure.
+        """
 
     def pointwise(self, draws: Floats, inputs: Floats) -> Floats:
         """Like `predict`, but right only row by row. It may go through the draws several times."""
@@ -70,7 +73,8 @@ class Predictor(ABC):
         """For rows that are treated as new cases."""
         return self._forecast_about(self.predict(draws, rows.inputs), draws, rows)
 
-    def _forecast_about(self, means: Floats, draws: Floats, rows: Rows) -> Forecast:
+    def _forecast_about(self, predictions: Floats, draws: Floats, rows: Rows) -> Forecast:
+        means = rows.exposed(predictions)
         state = self.likelihood_state(draws)
         return Forecast(self.likelihood.log_densities(state, rows, means), means)
 

@@ -1,28 +1,34 @@
-"""The Gaussian process: its chains, and predictions given its hyperparameters."""
+"""The Gaussian process for numbers, and its predictions given its hyperparameters."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from numpy.random import Generator
-from scipy.linalg import cho_solve, lapack, solve_triangular
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
 from priorscope._arrays import Floats, Ints
 from priorscope._blas import single_threaded_blas
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._compiled import new_arguments, padded, to_lanes, workspace
-from priorscope._data import Dataset, LogScale, Rows, Scale
+from priorscope._compiled import new_arguments, padded, workspace
+from priorscope._data import Dataset, LogScale, Rows
 from priorscope._errors import PriorscopeError
+from priorscope._functions.process import (
+    COVARIANCES,
+    Conditioned,
+    CovarianceFunction,
+)
 from priorscope._hierarchy import Kind, Tree, Variable
 from priorscope._likelihoods import Regression
 from priorscope._posterior.base import Model
 from priorscope._posterior.blocks import Blocks
 from priorscope._posterior.latent import JOINT_ROWS, own_generator, symmetric_root
 from priorscope._posterior.predictor import Forecast
-from priorscope._posterior.process_kernel import FIRST_RELEVANCE, RELATIVE_JITTER, SCALE, GpTarget
+from priorscope._posterior.process_kernel import GpTarget
+from priorscope._priors import periods_in
 from priorscope._settings import ModelSettings
 
 _POINTWISE_VALUES = 2000
@@ -35,62 +41,67 @@ def covariance_tree(data: Dataset, settings: ModelSettings) -> Tree:
     return tree
 
 
-def starting_log_widths(inputs: Floats, scale: float, rng: Generator) -> Floats:
-    """For that tree: scattered about this scale, and relevances that suit the inputs' spread."""
-    relevances = -np.log(Scale.of(inputs).spread * np.sqrt(inputs.shape[1]))
-    typical = np.array([np.log(scale), relevances.mean(), *relevances])
-    return typical + rng.uniform(-1, 1, len(typical))
+def covariance_function(data: Dataset, settings: ModelSettings) -> CovarianceFunction:
+    periods = {data.input_names.index(name): period for name, period in periods_in(data, settings)}
+    jitter = settings.width("jitter").width
+    return CovarianceFunction(COVARIANCES[settings.covariance], data.input_scale, periods, jitter)
 
 
-def squared_exponential(log_precisions: Floats, first: Floats, second: Floats) -> Floats:
-    relevances = np.exp(-0.5 * log_precisions[FIRST_RELEVANCE:])
-    distances = cdist(first * relevances, second * relevances, "sqeuclidean")
-    return np.asarray(np.exp(-log_precisions[SCALE] - np.minimum(distances, 90)))
+def affordable_draws(rows: int, factorisations: int = 1) -> int:
+    """How many draws summaries can predict from, if each costs so many Cholesky factorisations."""
+    return int(np.clip(2e9 / (factorisations * rows**2 * (rows / 3 + 200)), 40, 400))
 
 
-def affordable_draws(rows: int) -> int:
-    """Each costs a Cholesky factorisation to predict from."""
-    return int(np.clip(2e9 / (rows**2 * (rows / 3 + 200)), 40, 400))
-
-
-class _Conditioned:
+class _Function:
     """The function given one draw of the hyperparameters, on the fitted scale."""
 
     def __init__(self, model: "GaussianProcess", draw: Floats) -> None:
-        self.variance = float(np.exp(-draw[SCALE]))
-        self.covariance = partial(squared_exponential, draw[: len(model.tree)])
-        self._inputs, self._roots = model.inputs, np.sqrt(model.row_precisions(draw))
-        self._targets = model.noise.targets
-        nugget = model.noise.jitter**2 + RELATIVE_JITTER * self.variance
-        b = self.covariance(model.inputs, model.inputs) * self._roots * self._roots[:, None]
-        b[np.diag_indices_from(b)] += 1 + nugget * self._roots**2
-        self._factor = np.linalg.cholesky(b)
-        scaled = self._roots[:, None] * model.noise.targets
-        self._solved = cho_solve((self._factor, True), scaled, check_finite=False)
+        theta = model.blocks.of(draw, "prior")
+        self.draw = draw
+        self.between = partial(model.covariance.between, theta)
+        self._variance = model.covariance.variance(theta)
+        self._features = model.features
+        covariance = self.between(model.features, model.features)
+        covariance[np.diag_indices_from(covariance)] += model.covariance.nugget(theta)
+        targets = np.hsplit(model.noise.targets, model.likelihood.sigma_count)
+        self.parts = [  # one for each σ
+            Conditioned(covariance, precisions, own_targets)
+            for precisions, own_targets in zip(model.row_precisions(draw), targets, strict=True)
+        ]
 
-    def at(self, inputs: Floats, spread: bool = True) -> tuple[Floats, Floats]:
-        """The mean, (rows, outputs), and V such that the data remove VᵀV from the covariance."""
-        cross = self._roots[:, None] * self.covariance(self._inputs, inputs)
-        mean = cross.T @ self._solved
-        if spread:
-            cross = solve_triangular(self._factor, cross, lower=True, check_finite=False)
-        return mean, cross
+    def mean(self, features: Floats) -> Floats:
+        """As (rows, outputs)."""
+        cross = self.between(self._features, features)
+        return np.hstack([part.mean(cross) for part in self.parts])
 
-    def moments(self, inputs: Floats) -> tuple[Floats, Floats]:
-        """The mean, and the variance at each row, which all outputs share."""
-        mean, known = self.at(inputs)
-        return mean, (self.variance - (known**2).sum(axis=0)).clip(0)
+    def moments(self, features: Floats) -> tuple[Floats, Floats]:
+        """The means as (rows, outputs), and the variances as (rows, σ's)."""
+        cross = self.between(self._features, features)
+        explained = np.column_stack(
+            [(part.explained(cross) ** 2).sum(axis=0) for part in self.parts]
+        )
+        means = np.hstack([part.mean(cross) for part in self.parts])
+        return means, (self._variance - explained).clip(0)
 
-    def without_each_row(self) -> tuple[Floats, Floats]:
-        """The moments at each training row given all the others, jitter included."""
-        inverse, _ = lapack.dtrtri(self._factor, lower=True)
-        diagonal = (inverse**2).sum(axis=0)  # of B⁻¹
-        mean = self._targets - self._solved / (self._roots * diagonal)[:, None]
-        return mean, (1 / diagonal - 1).clip(0) / self._roots**2
+    def curve(self, features: Floats, normals: Floats) -> Floats:
+        """One whole curve, from standard normal values of shape (rows, outputs)."""
+        cross = self.between(self._features, features)
+        prior = self.between(features, features)
+        curves = []
+        for part, own_normals in zip(self.parts, np.hsplit(normals, len(self.parts)), strict=True):
+            explained = part.explained(cross)
+            root = symmetric_root(prior - explained.T @ explained)
+            curves.append(part.mean(cross) + root @ own_normals)
+        return np.hstack(curves)
+
+    def without_each_row(self, kept: Floats) -> tuple[Floats, Floats]:
+        """Like `moments`, at each training row given all the others, jitter included."""
+        means, variances = zip(*(part.without_each_row(kept) for part in self.parts), strict=True)
+        return np.hstack(means), np.column_stack(variances)
 
 
 class GaussianProcess(Model):
-    """A draw holds θ, each group's ν, the latent function at the probes, and κ if it varies."""
+    """A draw holds θ, each cell's ν, the latent function at the probes, and κ if it varies."""
 
     most_joint_rows = JOINT_ROWS
     holds_function = False
@@ -98,45 +109,48 @@ class GaussianProcess(Model):
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         super().__init__(data, settings)
         self.tree = covariance_tree(data, settings)
+        self.covariance = covariance_function(data, settings)
         self.likelihood = regression = Regression(data, settings)
         self.noise = regression.noise
         rows = regression.inputs
-        self.inputs = data.input_scale.apply(rows)
+        self.features = self.covariance.features(rows)
         self._probe_rows = cdist(data.probes, rows).argmin(axis=1).astype(np.int64)
         self.blocks = Blocks(
             prior=(len(self.tree),),
             likelihood=(self.noise.size,),
             at_probes=(len(data.probes), len(data.output_names)),
-            case_precisions=(len(rows) if len(self.noise.grid) else 0,),
+            case_precisions=(regression.sigma_count, len(rows) if len(self.noise.grid) else 0),
         )
-        self.most_draws = affordable_draws(len(rows))
+        self.most_draws = affordable_draws(len(rows), regression.sigma_count)
 
     def list_variables(self) -> list[Variable]:
         return [*super().list_variables(), *self.tree.variables(0)]
 
     def identified_variables(self) -> list[Variable]:
-        return list({each.column: each for each in self.list_variables() if each.is_scale}.values())
+        scales = {scale.column: scale for scale in self.list_variables() if scale.is_scale}
+        return list(scales.values())
 
     def new_workspace(self, rng: Generator) -> tuple[GpTarget, Floats]:
         """The target, and the position of which its hyperparameters are views."""
-        (rows, outputs), split = self.noise.targets.shape, len(self.tree)
+        rows, outputs = self.noise.targets.shape
+        sigmas = self.likelihood.sigma_count
+        split = len(self.tree)
         state = np.zeros(split + self.noise.size)
-        log_widths = starting_log_widths(self.inputs, self.noise.spread, rng)
+        scale = float(np.sqrt(np.mean(self.noise.spreads**2)))
+        log_widths = self.covariance.starting_log_widths(self.features, scale, rng)
         target = GpTarget(
-            inputs=to_lanes(self.inputs),
+            signal=self.covariance.new_signal(self.features, has_slopes=True),
             targets=np.ascontiguousarray(self.noise.targets.T),
             tree=self.tree.hierarchy(state[:split], log_widths),
-            noise=self.noise.new_noise(state[split:], rng, shared=True),
-            jitter=self.noise.jitter,
+            noise=self.noise.new_noise(state[split:], rng, by_case=True),
             weight=self.settings.data_weight,
-            case_weights=np.full(rows, self.settings.data_weight),
+            case_weights=np.tile(self.settings.data_weight * self.noise.cases, (sigmas, 1)),
             probes=self._probe_rows,
             latent=np.zeros((outputs, rows)),
-            signal=workspace(rows, rows),
-            factor=workspace(rows, rows),
-            roots=workspace(1, rows),
+            factors=workspace(sigmas * rows, rows).reshape(sigmas, rows, -1),
+            roots=workspace(sigmas, rows),
             solved=workspace(outputs, rows),
-            row_work=workspace(1, max(self.inputs.shape)),
+            row_work=workspace(1, rows),
             arguments=new_arguments(rows, padded(rows)),
         )
         return target, state[: split + len(self.noise.tree)]
@@ -145,80 +159,71 @@ class GaussianProcess(Model):
         return super().log_prior(draws) + self.tree.top_log_density(draws)
 
     def row_precisions(self, draw: Floats) -> Floats:
-        by_group = np.repeat(
-            self.noise.group_parameters(self.likelihood_state(draw))[0], self.noise.sizes
-        )
+        """P, as (σ's, rows)."""
+        by_group = self.noise.group_parameters(self.likelihood_state(draw))[0]
+        by_row = np.repeat(by_group, self.noise.sizes, axis=1)
         if len(self.noise.grid):
-            return by_group * self.blocks.of(draw, "case_precisions")
-        return by_group * self.settings.data_weight
+            return by_row * self.blocks.of(draw, "case_precisions")
+        return by_row * self.settings.data_weight * self.noise.cases
 
-    def _each(self, draws: Floats) -> Iterator[_Conditioned]:
+    def _functions(self, draws: Floats) -> Iterator[_Function]:
         with single_threaded_blas():
             for draw in draws:
                 stop_if_cancelled()
-                yield _Conditioned(self, draw)
+                yield _Function(self, draw)
+
+    def _moments(self, draws: Floats, inputs: Floats) -> tuple[Floats, Floats]:
+        """The means as (rows, outputs, draws), and the variances as (rows, σ's, draws)."""
+        features = self.covariance.features(inputs)
+        return _stacked(function.moments(features) for function in self._functions(draws))
 
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
-        inputs = self.data.input_scale.apply(inputs)
+        features = self.covariance.features(inputs)
         result = np.empty((len(inputs), len(self.data.output_names), len(draws)))
-        for index, function in enumerate(self._each(draws)):
-            mean, known = function.at(inputs)
-            root = symmetric_root(function.covariance(inputs, inputs) - known.T @ known)
-            normals = own_generator(self.blocks.of(draws[index], "at_probes")).standard_normal(
-                mean.shape
-            )
-            result[..., index] = mean + root @ normals
+        for index, function in enumerate(self._functions(draws)):
+            rng = own_generator(self.blocks.of(function.draw, "at_probes"))
+            result[..., index] = function.curve(features, rng.standard_normal(result.shape[:2]))
         return self.noise.scale.restore(result)
 
     def pointwise(self, draws: Floats, inputs: Floats) -> Floats:
         """Each draw's Gaussian at evenly spread quantiles, in opposite pairs for an exact mean."""
-        inputs = self.data.input_scale.apply(inputs)
-        pairs = -(-_POINTWISE_VALUES // (2 * len(draws)))
-        quantiles = (np.random.default_rng(0).permutation(pairs * len(draws)) + 0.5) / (
-            pairs * len(draws)
-        )
+        pairs = math.ceil(_POINTWISE_VALUES / (2 * len(draws)))
+        count = pairs * len(draws)
+        quantiles = (np.random.default_rng(0).permutation(count) + 0.5) / count
         half = ndtri(quantiles / 2).reshape(pairs, len(draws))
         normals = np.concatenate([half, -half])
-        result = np.empty((len(inputs), len(self.data.output_names), *normals.shape))
-        for index, function in enumerate(self._each(draws)):
-            mean, variance = function.moments(inputs)
-            deviation = np.sqrt(variance)
-            result[..., index] = mean[:, :, None] + deviation[:, None, None] * normals[:, index]
-        return self.noise.scale.restore(result.reshape(*result.shape[:2], normals.size))
+        means, variances = self._moments(draws, inputs)
+        values = means[:, :, None] + np.sqrt(variances)[:, :, None] * normals
+        return self.noise.scale.restore(values.reshape(*means.shape[:2], normals.size))
 
     def mean(self, draws: Floats, inputs: Floats) -> Floats:
         if isinstance(self.noise.scale, LogScale):  # whose mean depends on the spread too
-            return np.asarray(self.pointwise(draws, inputs).mean(axis=-1))
-        inputs = self.data.input_scale.apply(inputs)
-        means = [function.at(inputs, spread=False)[0] for function in self._each(draws)]
+            return super().mean(draws, inputs)
+        features = self.covariance.features(inputs)
+        means = [function.mean(features) for function in self._functions(draws)]
         return self.noise.scale.restore(np.mean(means, axis=0)[..., None])[..., 0]
 
     def separately(self, draws: Floats, inputs: Floats, seed: int = 0) -> Floats:
-        inputs = self.data.input_scale.apply(inputs)
-        means, variances = self._stacked(each.moments(inputs) for each in self._each(draws))
+        means, variances = self._moments(draws, inputs)
         normals = np.random.default_rng(seed).standard_normal(means.shape)
-        return self.noise.scale.restore(means + np.sqrt(variances)[:, None] * normals)
-
-    def _stacked(self, moments: Iterator[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-        means, variances = (np.stack(each, axis=-1) for each in zip(*moments, strict=True))
-        return means, variances
+        return self.noise.scale.restore(means + np.sqrt(variances) * normals)
 
     def _blurred(self, draws: Floats, rows: Rows, means: Floats, variances: Floats) -> Forecast:
-        state, means = self.likelihood_state(draws), self.noise.scale.restore(means)
+        state = self.likelihood_state(draws)
+        means = self.noise.scale.restore(means)
         log_densities = self.noise.blurred_log_densities(state, rows, means, variances)
         return Forecast(log_densities, means, (variances - self.noise.jitter**2).clip(0))
 
     def replicate(self, draws: Floats, rows: Rows, forecast: Forecast, rng: Generator) -> Floats:
         assert forecast.variances is not None
-        scale, errors = self.noise.scale, rng.standard_normal(forecast.means.shape)
-        drawn = scale.apply_to_draws(forecast.means) + np.sqrt(forecast.variances)[:, None] * errors
-        return super().replicate(draws, rows, replace(forecast, means=scale.restore(drawn)), rng)
+        scale = self.noise.scale
+        errors = np.sqrt(forecast.variances) * rng.standard_normal(forecast.means.shape)
+        means = scale.restore(scale.apply_to_draws(forecast.means) + errors)
+        return super().replicate(draws, rows, replace(forecast, means=means), rng)
 
     def forecast(self, draws: Floats, rows: Rows) -> Forecast:
-        inputs = self.data.input_scale.apply(rows.inputs)
-        means, variances = self._stacked(each.moments(inputs) for each in self._each(draws))
-        variances += self.noise.jitter**2
-        return self._blurred(draws, rows, means, variances)
+        means, variances = self._moments(draws, rows.inputs)
+        return self._blurred(draws, rows, means, variances + self.noise.jitter**2)
 
     def forecast_own_rows(self, draws: Floats, chosen: slice | Ints) -> Forecast:
         """In closed form given the hyperparameters, so that only those need reweighting."""
@@ -226,15 +231,23 @@ class GaussianProcess(Model):
             raise PriorscopeError(
                 "Leave-one-out for the Gaussian process needs the data at weight 1. Use k-fold."
             )
-        places, rows = np.argsort(self.noise.order)[chosen], self.data.train[chosen]
-        moments = self._stacked(each.without_each_row() for each in self._each(draws))
-        means, variances = (each[places] for each in moments)
-        return self._blurred(draws, rows, means, variances)
+        train = self.data.train
+        kept = 1 - 1 / self.data.repeats(train)[self.noise.order]
+        moments = _stacked(function.without_each_row(kept) for function in self._functions(draws))
+        places = np.argsort(self.noise.order)[chosen]
+        return self._blurred(draws, train[chosen], moments[0][places], moments[1][places])
 
     @property
     def iteration_cost(self) -> float:
-        rows, inputs = self.inputs.shape
-        return float(100 + rows**2 * (0.1 + 0.005 * inputs + rows / 2500))
+        rows, features = self.features.shape
+        factorising = self.likelihood.sigma_count * rows / 2500
+        return float(100 + rows**2 * (0.1 + 0.005 * features + factorising))
 
     def at_probes(self, draws: Floats) -> Floats:
         return self.noise.scale.restore(np.moveaxis(self.blocks.of(draws, "at_probes"), 0, -1))
+
+
+def _stacked(moments: Iterator[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+    """Each draw's means and variances, with the draws on a last axis."""
+    means, variances = zip(*moments, strict=True)
+    return np.stack(means, axis=-1), np.stack(variances, axis=-1)

@@ -1,14 +1,14 @@
 """Gaussian process regression, with the function integrated out.
 
-θ holds log precisions: of the scale η, of the relevances' common level, of each relevance ρ_u, and
-then the noise's. The latent g = f + jitter has covariance K = η² exp(−Σ ρ_u² Δ_u²) + J² I. Row i
-contributes exp(−½ P_i |y_i − g_i|²), where P_i = τ κ_i. For normal noise κ is the weight of the
-data; for t noise it is a latent variable, which gives each case its own variance. All algebra goes
-through B = I + √P K √P, which stays well conditioned down to P = 0.
+θ holds the covariance's log precisions, and then the noise's. The latent g = f + jitter has
+covariance K. Row i contributes exp(−½ P_i |y_i − g_i|²), where P_i = τ κ_i. For normal noise κ is
+the row's weight times the data's; for t noise it is a latent variable, which gives each case its
+own variance. All algebra goes through B = I + √P K √P, which stays well conditioned down to P = 0.
+Each σ has its own P and B, for the d outputs that it serves.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from numpy.random import Generator
 
@@ -16,29 +16,31 @@ from priorscope._arrays import Floats, Ints
 from priorscope._compiled import (
     LANES,
     Arguments,
+    clear,
     copy,
-    exp,
     factorise,
     fill,
     implements,
+    inlined,
     invert_factored,
     kernel,
     load,
     log_diagonal,
+    outlined,
     solve_lower,
     solve_upper,
     squared_length,
     store,
-    total,
+)
+from priorscope._functions.process import (
+    Signal,
+    add_diagonal_gradient,
+    add_row_gradient,
+    fill_signal,
+    nugget_of,
 )
 from priorscope._hierarchy import Hierarchy, add_hyperprior_gradient, draw_hierarchy, log_hyperprior
-from priorscope._likelihoods import (
-    Noise,
-    draw_noise,
-    group_node,
-    noise_log_likelihood,
-    update_noise,
-)
+from priorscope._likelihoods import Noise, cell_of, draw_noise, noise_log_likelihood, update_noise
 from priorscope._posterior.target import (
     draw_from_prior,
     heuristic_scales,
@@ -49,83 +51,73 @@ from priorscope._posterior.target import (
     update_hyperparameters,
 )
 
-SCALE, FIRST_RELEVANCE = 0, 2
-# K's diagonal gains this share of η², or no jitter could keep an enormous scale factorisable.
-RELATIVE_JITTER = 1e-11
-
 
 class GpTarget(NamedTuple):
-    inputs: Floats  # (r, padded rows), with each noise group's rows together
+    signal: Signal  # with each noise group's rows together
     targets: Floats  # (m, rows)
     tree: Hierarchy  # its state and the noise's are views of the chain's position
-    noise: Noise
-    jitter: float
+    noise: Noise  # with a line of squares for each σ
     weight: float
-    case_weights: Floats  # (rows,): κ
+    case_weights: Floats  # (σ's, rows): κ
     probes: Ints  # the rows at which g is recorded
     latent: Floats  # (m, rows): g
-    signal: Floats  # (rows, padded rows): K without jitter, lower triangle
-    factor: Floats  # the same shape: B, its factor, or its inverse
-    roots: Floats  # (1, padded rows): √P
+    factors: Floats  # (σ's, rows, padded rows): B, its factor, or its inverse
+    roots: Floats  # (σ's, padded rows): √P
     solved: Floats  # (m, padded rows): B⁻¹ √P y
     row_work: Floats  # (1, padded rows)
     arguments: Arguments
 
 
-@kernel
-def fill_signal(target: Any, theta: Floats) -> None:
-    inputs, variance = target.inputs, math.exp(-theta[SCALE])
-    for u in range(len(inputs)):
-        target.row_work[0, u] = math.exp(-theta[FIRST_RELEVANCE + u])
-    for a in range(len(target.signal)):
-        for b in range(0, a + 1, LANES):
-            exponent = fill(0.0)
-            for u in range(len(inputs)):
-                gap = load(inputs, u, b) - inputs[u, a]
-                exponent -= target.row_work[0, u] * gap * gap
-            # The floor keeps products clear of denormal numbers, which are slow.
-            store(target.signal, a, b, variance * (exp(exponent) + 1e-40))
+@inlined
+def _sigma_of(target: GpTarget, g: int) -> int:
+    """Which σ serves an output."""
+    return g * len(target.factors) // len(target.targets)
 
 
-@kernel
-def nugget_of(target: Any, theta: Floats) -> float:
-    return target.jitter**2 + RELATIVE_JITTER * math.exp(-theta[SCALE])
-
-
-@kernel
+@outlined
 def _factorise_b(target: GpTarget, theta: Floats) -> bool:
-    noise, roots, nugget = target.noise, target.roots, nugget_of(target, theta)
-    for group in range(len(noise.dofs)):
-        precision = math.exp(theta[len(target.tree.shapes) + group_node(noise, group)])
-        for row in range(noise.edges[group], noise.edges[group + 1]):
-            roots[0, row] = math.sqrt(precision * target.case_weights[row])
-    for a in range(len(target.signal)):
-        for b in range(0, a + 1, LANES):
-            store(target.factor, a, b, roots[0, a] * load(roots, 0, b) * load(target.signal, a, b))
-        target.factor[a, a] += 1.0 + nugget * roots[0, a] ** 2
-    return factorise(target.factor, target.arguments)
+    roots = target.roots
+    values = target.signal.values
+    nugget = nugget_of(target.signal, theta)
+    for place in range(len(target.noise.dofs)):
+        cell = cell_of(target.noise, place)
+        precision = math.exp(theta[len(target.tree.shapes) + cell.node])
+        s = cell.first_line
+        for row in range(cell.first_row, cell.last_row):
+            roots[s, row] = math.sqrt(precision * target.case_weights[s, row])
+    for s in range(len(roots)):
+        factor = target.factors[s]
+        for a in range(len(values)):
+            for b in range(0, a + 1, LANES):
+                store(factor, a, b, roots[s, a] * load(roots, s, b) * load(values, a, b))
+            factor[a, a] += 1.0 + nugget * roots[s, a] ** 2
+        if not factorise(factor, target.arguments):
+            return False
+    return True
 
 
 @implements(log_likelihood, GpTarget)
 def _log_likelihood(target: GpTarget, theta: Floats) -> float:
-    """−(m/2) log det B − ½ yᵀ√P B⁻¹ √P y + (weight m/2) Σ_i log τ_i, up to a constant."""
+    """For each output, −½ log det B − ½ yᵀ√P B⁻¹ √P y + ½ Σ_i weight_i log τ_i, and a constant."""
     if log_prior(target, theta) == -math.inf:
         return -math.inf
-    fill_signal(target, theta)
+    fill_signal(target.signal, theta)
     if not _factorise_b(target, theta):
         return -math.inf
-    (outputs, rows), noise = target.targets.shape, target.noise
-    result = -outputs * log_diagonal(target.factor, rows)
+    outputs, rows = target.targets.shape
+    result = 0.0
     for g in range(outputs):
+        s = _sigma_of(target, g)
         solved = target.solved[g, :rows]
         for row in range(rows):
-            solved[row] = target.roots[0, row] * target.targets[g, row]
-        solve_lower(target.factor, solved)
-        result -= 0.5 * squared_length(solved)
-        solve_upper(target.factor, solved)
-    for group in range(len(noise.dofs)):
-        cases = target.weight * outputs * (noise.edges[group + 1] - noise.edges[group])
-        result += 0.5 * cases * theta[len(target.tree.shapes) + group_node(noise, group)]
+            solved[row] = target.roots[s, row] * target.targets[g, row]
+        solve_lower(target.factors[s], solved)
+        result -= 0.5 * squared_length(solved) + log_diagonal(target.factors[s], rows)
+        solve_upper(target.factors[s], solved)
+    for place in range(len(target.noise.dofs)):
+        cell = cell_of(target.noise, place)
+        count = target.weight * target.noise.dimension * cell.size
+        result += 0.5 * count * theta[len(target.tree.shapes) + cell.node]
     return result
 
 
@@ -137,97 +129,94 @@ def _log_prior(target: GpTarget, theta: Floats) -> float:
 
 
 @kernel
-def _add_row_gradient(target: GpTarget, a: int, gradient: Floats) -> None:
-    """Pairs (a, b < a). ∂L/∂K_ab = ½ √P_a √P_b (v_a·v_b − m B⁻¹_ab), with v = B⁻¹ √P y."""
-    work, outputs = target.row_work, len(target.targets)
+def _fill_pulls(target: GpTarget, a: int) -> None:
+    """For b < a, ∂L/∂K_ab + ∂L/∂K_ba sums √P_a √P_b (v_a v_b − B⁻¹_ab), with v = B⁻¹ √P y."""
     for b in range(0, a, LANES):
-        pull = -1.0 * outputs * load(target.factor, a, b)
-        for g in range(outputs):
-            pull += target.solved[g, a] * load(target.solved, g, b)
-        pull *= target.roots[0, a] * load(target.roots, 0, b)
-        store(work, 0, b, pull * load(target.signal, a, b))
-    for b in range(a, min(a + LANES, work.shape[1])):
-        work[0, b] = 0.0
-    summed = fill(0.0)
-    for b in range(0, a, LANES):
-        summed += load(work, 0, b)
-    gradient[SCALE] -= total(summed)
-    for u in range(len(target.inputs)):
-        summed = fill(0.0)
+        store(target.row_work, 0, b, fill(0.0))
+    for g in range(len(target.targets)):
+        s = _sigma_of(target, g)
+        inverse = target.factors[s]
         for b in range(0, a, LANES):
-            gap = load(target.inputs, u, b) - target.inputs[u, a]
-            summed += load(work, 0, b) * gap * gap
-        gradient[FIRST_RELEVANCE + u] += total(summed)
+            pull = target.solved[g, a] * load(target.solved, g, b) - load(inverse, a, b)
+            pull *= target.roots[s, a] * load(target.roots, s, b)
+            store(target.row_work, 0, b, load(target.row_work, 0, b) + pull)
 
 
 @implements(posterior_gradient, GpTarget)
 def _posterior_gradient(target: GpTarget, theta: Floats, gradient: Floats) -> None:
-    noise, outputs, split = target.noise, len(target.targets), len(target.tree.shapes)
-    diagonal_variance = (1.0 + RELATIVE_JITTER) * math.exp(-theta[SCALE])
-    invert_factored(target.factor, target.arguments)
+    noise = target.noise
+    split = len(target.tree.shapes)
+    sharing = len(target.targets) // len(target.factors)
+    for s in range(len(target.factors)):
+        invert_factored(target.factors[s], target.arguments)
     for index in range(len(gradient)):
         gradient[index] = 0.0
-    for group in range(len(noise.dofs)):
-        for a in range(noise.edges[group], noise.edges[group + 1]):
-            _add_row_gradient(target, a, gradient)
-            own = -outputs * target.factor[a, a]
-            for g in range(outputs):
+    for a in range(len(target.signal.values)):
+        _fill_pulls(target, a)
+        add_row_gradient(target.signal, a, target.row_work, gradient)
+    for place in range(len(noise.dofs)):
+        cell = cell_of(noise, place)
+        s = cell.first_line
+        for a in range(cell.first_row, cell.last_row):
+            own = -sharing * target.factors[s, a, a]
+            for g in range(s * sharing, (s + 1) * sharing):
                 own += target.solved[g, a] ** 2
-            gradient[SCALE] -= 0.5 * own * target.roots[0, a] ** 2 * diagonal_variance
-            gradient[split + group_node(noise, group)] += 0.5 * (
-                outputs * (target.weight - 1) - own
-            )
-    for index in range(FIRST_RELEVANCE, split):
-        gradient[index] *= math.exp(-theta[index])
+            add_diagonal_gradient(0.5 * own * target.roots[s, a] ** 2, theta, gradient)
+            counted = sharing * (target.weight * noise.cases[0, a] - 1.0)
+            gradient[split + cell.node] += 0.5 * (counted - own)
     add_hyperprior_gradient(target.tree, theta[:split], gradient[:split])
     add_hyperprior_gradient(noise.tree, theta[split:], gradient[split:])
 
 
 @kernel
 def _draw_latent_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> None:
-    rows, nugget = len(target.signal), nugget_of(target, theta)
-    fill_signal(target, theta)
-    for a in range(rows):
-        copy(target.signal[a, : a + 1], target.factor[a])
-        target.factor[a, a] += nugget
-    factorise(target.factor, target.arguments)
+    factor = target.factors[0]
+    fill_signal(target.signal, theta)
+    for a in range(len(factor)):
+        copy(target.signal.values[a, : a + 1], factor[a])
+        factor[a, a] += nugget_of(target.signal, theta)
+    factorise(factor, target.arguments)
     for g in range(len(target.latent)):
-        for a in range(rows):
-            target.row_work[0, a], value = rng.standard_normal(), 0.0
+        for a in range(len(factor)):
+            target.row_work[0, a] = rng.standard_normal()
+            value = 0.0
             for b in range(a + 1):
-                value += target.factor[a, b] * target.row_work[0, b]
+                value += factor[a, b] * target.row_work[0, b]
             target.latent[g, a] = value
 
 
 @kernel
 def _condition_latent(target: GpTarget, theta: Floats, rng: Generator) -> None:
     """g ← g + K √P B⁻¹ (√P (y − g) − e), e ~ N(0, I), turns a prior draw into a posterior one."""
-    rows, nugget = len(target.signal), nugget_of(target, theta)
+    values = target.signal.values
+    rows = len(values)
+    nugget = nugget_of(target.signal, theta)
     _factorise_b(target, theta)
     for g in range(len(target.latent)):
-        latent, pull = target.latent[g], target.solved[g, :rows]
+        s = _sigma_of(target, g)
+        latent = target.latent[g]
+        pull = target.solved[g, :rows]
         for a in range(rows):
-            pull[a] = (
-                target.roots[0, a] * (target.targets[g, a] - latent[a]) - rng.standard_normal()
-            )
-        solve_lower(target.factor, pull)
-        solve_upper(target.factor, pull)
+            pull[a] = target.roots[s, a] * (target.targets[g, a] - latent[a])
+            pull[a] -= rng.standard_normal()
+        solve_lower(target.factors[s], pull)
+        solve_upper(target.factors[s], pull)
         for a in range(rows):
-            pull[a] *= target.roots[0, a]
-            change = (target.signal[a, a] + nugget) * pull[a]
+            pull[a] *= target.roots[s, a]
+            change = (values[a, a] + nugget) * pull[a]
             for b in range(a):
-                change += target.signal[a, b] * pull[b]
-                latent[b] += target.signal[a, b] * pull[a]
+                change += values[a, b] * pull[b]
+                latent[b] += values[a, b] * pull[a]
             latent[a] += change
 
 
 @kernel
 def _fill_squares(target: GpTarget) -> None:
-    for row in range(len(target.signal)):
-        square = 0.0
-        for g in range(len(target.latent)):
-            square += (target.targets[g, row] - target.latent[g, row]) ** 2
-        target.noise.squares[row] = square
+    clear(target.noise.squares)
+    for g in range(len(target.latent)):
+        for row in range(target.latent.shape[1]):
+            residual = target.targets[g, row] - target.latent[g, row]
+            target.noise.squares[_sigma_of(target, g), row] += residual * residual
 
 
 @implements(update_hyperparameters, GpTarget)
@@ -238,12 +227,16 @@ def _update_hyperparameters(target: GpTarget, theta: Floats, rng: Generator) -> 
     _condition_latent(target, theta, rng)
     _fill_squares(target)
     update_noise(noise, target.weight, rng)
-    for group in range(len(noise.dofs) if len(noise.grid) else 0):
-        dof = noise.dofs[group]
-        precision = math.exp(noise.tree.log_precisions[group_node(noise, group)])
-        for row in range(noise.edges[group], noise.edges[group + 1]):
-            mixing = rng.standard_gamma(0.5 * target.weight * (dof + noise.dimension))
-            target.case_weights[row] = 2.0 * mixing / (dof + precision * noise.squares[row])
+    if len(noise.grid) == 0:
+        return
+    for place, dof in enumerate(noise.dofs):
+        cell = cell_of(noise, place)
+        s = cell.first_line
+        precision = math.exp(noise.tree.log_precisions[cell.node])
+        for row in range(cell.first_row, cell.last_row):
+            power = 0.5 * target.weight * noise.cases[0, row] * (dof + noise.dimension)
+            mixing = rng.standard_gamma(power)
+            target.case_weights[s, row] = 2.0 * mixing / (dof + precision * noise.squares[s, row])
 
 
 @implements(draw_from_prior, GpTarget)
@@ -257,24 +250,31 @@ def _draw_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> None:
 @implements(heuristic_scales, GpTarget)
 def _heuristic_scales(target: GpTarget, scales: Floats) -> None:
     """The curvature in a log variance is half the values that inform it: say 4√n for η and ρ."""
-    (outputs, rows), split = target.targets.shape, len(target.tree.shapes)
-    for index in range(len(scales)):
-        shape = (
-            target.tree.shapes[index] if index < split else target.noise.tree.shapes[index - split]
-        )
-        values = outputs * target.weight * (4.0 * math.sqrt(rows) if index < split else rows)
+    outputs, rows = target.targets.shape
+    noise = target.noise
+    split = len(target.tree.shapes)
+    cases = 0.0
+    for count in noise.group_cases:
+        cases += count
+    for index, shape in enumerate(target.tree.shapes):
+        values = outputs * target.weight * 4.0 * math.sqrt(rows)
         scales[index] = 1.0 / math.sqrt(1.0 + shape + 0.5 * values)
+    for index, shape in enumerate(noise.tree.shapes):
+        values = noise.dimension * target.weight * cases
+        scales[split + index] = 1.0 / math.sqrt(1.0 + shape + 0.5 * values)
 
 
 @implements(record, GpTarget)
 def _record(target: GpTarget, theta: Floats, draw: Floats) -> float:
-    """θ, each group's ν, g at the probes, and κ if it varies."""
+    """θ, each cell's ν, g at the probes, and κ if it varies."""
     copy(theta, draw)
     copy(target.noise.dofs, draw[len(theta) :])
     place = len(theta) + len(target.noise.dofs)
     for row in target.probes:
         for g in range(len(target.latent)):
-            draw[place], place = target.latent[g, row], place + 1
+            draw[place] = target.latent[g, row]
+            place += 1
     if len(target.noise.grid):
-        copy(target.case_weights, draw[place:])
+        for s in range(len(target.case_weights)):
+            copy(target.case_weights[s], draw[place + s * target.case_weights.shape[1] :])
     return noise_log_likelihood(target.noise)

@@ -1,5 +1,6 @@
 """Noise that depends on the inputs: log σ(x) is a second, small network with an ARD prior."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
+from priorscope._compiled import workspace
 from priorscope._data import Dataset, Rows, Scale
 from priorscope._functions.network import (
     Layout,
@@ -20,9 +22,10 @@ from priorscope._likelihoods import (
     LARGEST_LOG_SIGMA,
     Likelihood,
     LogSigmas,
-    WeightedResiduals,
+    Residuals,
     in_units_of,
-    new_weighted_residuals,
+    residuals_without_noise,
+    sigma_owners,
 )
 from priorscope._posterior.network import NetworkModel
 from priorscope._posterior.network_kernel import NetworkTarget, link_target
@@ -44,41 +47,41 @@ _SUMMARY = ("quietest row", "typical row", "noisiest row")
 class VaryingNoise(Likelihood):
     """Its state is the second network's weights, then their widths, then a summary of σ."""
 
-    shares_curvature = True
-
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         super().__init__(data, settings)
         self.observed = self.scale.apply(self.observed)
         self.centre = math.log(settings.width("noise").width)
-        self.layout, self.input_scale = (
-            Layout(len(data.input_names), _UNITS, 1),
-            Scale.of(self.inputs),
-        )
-        prior, own = PRIORS["ard"], ModelSettings("ard", _UNITS, widths=(*_WIDTHS.items(),))
+        self._owners = sigma_owners(data, settings)
+        self.sigma_count = len(self._owners)
+        self.layout = Layout(len(data.input_names), _UNITS, self.sigma_count)
+        self.input_scale = Scale.of(self.inputs, self.rows.weights)
+        prior = PRIORS["ard"]
         assert issubclass(prior, WeightPrior)
+        own = ModelSettings("ard", _UNITS, widths=(*_WIDTHS.items(),))
         self.prior = prior(own, self.layout, self, self.input_scale.apply(self.inputs))
-        self.size = self.layout.size + len(self.prior.tree) + len(_SUMMARY)
+        self.summary_start = self.layout.size + len(self.prior.tree)
+        self.size = self.summary_start + self.sigma_count * len(_SUMMARY)
 
     def new_network(self, inputs: Floats) -> Network:
         return new_network(self.input_scale.apply(inputs), self.layout, self.prior.activation)
 
     def sigmas(self, state: Floats, inputs: Floats) -> Floats:
-        """On the fitted scale, as (rows, 1, draws)."""
-        weights = np.array(state[:, : self.layout.size], order="C")
+        """On the fitted scale, as (rows, σ's, draws)."""
+        weights = self.layout.weights(state)
         logs = self.centre + outputs_under(self.new_network(inputs), weights, len(inputs))
         return np.asarray(np.exp(logs.clip(-LARGEST_LOG_SIGMA, LARGEST_LOG_SIGMA)))
 
-    def kernel(self, state: Floats, rng: Generator, precision_power: float) -> WeightedResiduals:
-        return new_weighted_residuals(self.observed)
+    def kernel(self, state: Floats, rng: Generator, precision_power: float) -> Residuals:
+        return residuals_without_noise(self.observed, self.cases)
 
     def expected(self, outputs: Floats) -> Floats:
         return self.scale.restore(outputs)
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
-        scale, sigmas = self.scale, self.sigmas(state, rows.inputs)
-        squares = (
-            (scale.apply(rows.outputs)[..., None] - scale.apply_to_draws(means)) / sigmas
-        ) ** 2
+        scale = self.scale
+        sigmas = self.sigmas(state, rows.inputs)
+        residuals = scale.apply(rows.outputs)[..., None] - scale.apply_to_draws(means)
+        squares = (residuals / sigmas) ** 2
         fitted = -0.5 * (squares + np.log(2 * np.pi * sigmas**2)).sum(axis=1)
         return np.asarray(fitted + scale.log_slopes(rows.outputs)[:, None])
 
@@ -95,16 +98,20 @@ class VaryingNoise(Likelihood):
         return self.prior.top_log_density(*np.hsplit(state, [self.layout.size]))
 
     def variables(self, first_column: int) -> list[Variable]:
-        names = self.layout.names(self.data.input_names, ("log σ",))
+        summaries = []
+        parts = itertools.product(self._owners, _SUMMARY)
+        for column, (owner, label) in enumerate(parts, start=first_column + self.summary_start):
+            sigma = Variable(Kind.NOISE, label, column)
+            summaries += in_units_of(self.data, self.scale, sigma, owner)
+        outputs = tuple(
+            "log σ" if owner is None else f"log σ of {self.data.output_names[owner]}"
+            for owner in self._owners
+        )
+        names = self.layout.names(self.data.input_names, outputs)
         own = [Variable(Kind.WEIGHT, name, first_column + at) for at, name in enumerate(names)]
         widths = self.prior.tree.variables(first_column + self.layout.size)
-        own += [replace(each, kind=Kind.WIDTH) for each in widths]
-        summary = [
-            Variable(Kind.NOISE, label, first_column + self.size - len(_SUMMARY) + at)
-            for at, label in enumerate(_SUMMARY)
-        ]
-        named = [replace(each, label=f"noise network, {each.label}") for each in own]
-        return [*in_units_of(self.data, self.scale, summary), *named]
+        own += [replace(width, kind=Kind.WIDTH) for width in widths]
+        return summaries + [replace(part, label=f"noise network, {part.label}") for part in own]
 
 
 class VaryingNoiseModel(NetworkModel):
@@ -114,7 +121,7 @@ class VaryingNoiseModel(NetworkModel):
         return VaryingNoise(self.data, self.settings)
 
     def identified_variables(self) -> list[Variable]:
-        return [each for each in self.variables.values() if each.label.startswith("typical row")]
+        return [sigma for sigma in self.variables.values() if sigma.label.startswith("typical row")]
 
     @property
     def iteration_cost(self) -> float:
@@ -130,15 +137,18 @@ class VaryingNoiseModel(NetworkModel):
         noise = self.likelihood
         layout = noise.layout
         state = target.hyperparameters[self.prior.size :]
-        weights, widths, summary = np.split(state, [layout.size, -len(_SUMMARY)])
+        weights, widths, summary = np.split(state, [layout.size, noise.summary_start])
         network = noise.new_network(noise.inputs)
         inputs = noise.prior.inputs
-        scales = LogSigmas(target.likelihood.kernel, noise.centre, len(inputs), summary)
+        usual = workspace(layout.outputs, len(inputs))
+        summary = summary.reshape(layout.outputs, -1)
+        scales = LogSigmas(target.likelihood.kernel, noise.centre, usual, summary)
         prior = noise.prior.kernel(network, widths, rng)
         region = noise.region(math.inf, layout)
         # σ starts nearly level, and large, so that no row can hold the curve before it has a shape.
         weights[:] = scattered_weights(layout, inputs, np.ones(layout.inputs), math.inf, rng, 0.5)
         layout.beta(weights)[:] *= 0.05
-        level = (noise.observed.std() or 1.0) * rng.uniform(0.3, 1.0)
-        layout.beta(weights)[0] = math.log(level) - noise.centre
+        spreads = noise.observed.T.reshape(layout.outputs, -1).std(axis=1)
+        levels = np.where(spreads > 0, spreads, 1.0) * rng.uniform(0.3, 1.0)
+        layout.beta(weights)[0] = np.log(levels) - noise.centre
         return link_target(network, scales, prior, region, target.weight, widths), weights

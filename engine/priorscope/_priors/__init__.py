@@ -2,6 +2,7 @@
 
 from priorscope._priors.base import PRIORS, WeightPrior
 from priorscope._priors.gaussian import Gaussian
+from priorscope._priors.gp import periods_in
 from priorscope._priors.interface import (
     BARE,
     EXACT,

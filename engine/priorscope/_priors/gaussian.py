@@ -11,14 +11,7 @@ from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel
 from priorscope._data import Dataset
 from priorscope._functions.network import Layout, Network
-from priorscope._hierarchy import (
-    Hierarchy,
-    Kind,
-    draw_hierarchy,
-    gaussian_evidence,
-    log_hyperprior,
-    update_node,
-)
+from priorscope._hierarchy import Hierarchy, Kind, draw_hierarchy, log_hyperprior, update_node
 from priorscope._likelihoods import Likelihood
 from priorscope._priors.base import WeightPrior
 from priorscope._priors.interface import (
@@ -176,7 +169,7 @@ def _update_widths(prior: GaussianKernel, theta: Floats, rng: Generator) -> None
         for index in range(len(theta)):
             if prior.nodes[index] == node:
                 count, squares = count + 1.0, squares + theta[index] * theta[index]
-        update_node(prior.tree, node, gaussian_evidence(count, squares), theta, rng)
+        update_node(prior.tree, node, count, squares, rng)
     _spread_precisions(prior)
 
 

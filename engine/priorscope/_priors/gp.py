@@ -1,4 +1,4 @@
-"""Vehtari and Lampinen (2001): a squared-exponential Gaussian process with ARD.
+"""Vehtari and Lampinen (2001): a Gaussian process with a relevance for each input.
 
 It has no weights, so it is a whole model: `_posterior/process.py` or `class_process.py`.
 """
@@ -6,10 +6,13 @@ It has no weights, so it is a whole model: `_posterior/process.py` or `class_pro
 from typing import ClassVar
 
 from priorscope._data import Dataset
+from priorscope._errors import unknown
+from priorscope._functions.process import COVARIANCES
 from priorscope._priors.base import Prior
 from priorscope._settings import RESIDUALS, ModelSettings
 
-_MOST_ROWS, _MOST_CLASSIFIED = 1200, 600
+_MOST_ROWS = 1200
+_MOST_CLASSIFIED = 600
 
 
 class ProcessPrior(Prior):
@@ -30,9 +33,18 @@ class ProcessPrior(Prior):
     }
     residual_titles: ClassVar = {"t": "per-case variances"}
     fixed_widths = ("jitter",)
+    settings_used = ("covariance", "period")
+
+    @classmethod
+    def formula_in(cls, settings: ModelSettings) -> str:
+        covariance = COVARIANCES[settings.covariance]
+        gap = "(p/π)² sin²(πΔᵤ/p)" if covariance.is_periodic else "(xᵤ − x′ᵤ)²"
+        return f"Cov = η² {covariance.formula}, with r² = 2 Σ ρᵤ² {gap}"
 
     @classmethod
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
+        if reason := _refusal_of_periods(data, settings):
+            return reason
         if data.likelihood.is_categorical:
             return _refusal_of_classes(data, sampler)
         if not data.likelihood.has_residuals:
@@ -50,6 +62,34 @@ class ProcessPrior(Prior):
                 f"{len(data.train):,}. Use a sample of them, or ARD."
             )
         return None
+
+
+def _numbers(data: Dataset) -> list[str]:
+    return [name for name, levels in data.coding.columns if not levels]
+
+
+def periods_in(data: Dataset, settings: ModelSettings) -> list[tuple[str, float]]:
+    """Each periodic input and its period. A period without a name is the only number's."""
+    return [(name or _numbers(data)[0], period) for name, period in settings.period]
+
+
+def _refusal_of_periods(data: Dataset, settings: ModelSettings) -> str | None:
+    numbers = _numbers(data)
+    if not COVARIANCES[settings.covariance].is_periodic:
+        return "A period is for the periodic covariance. Choose that." if settings.period else None
+    if not numbers:
+        return "The periodic covariance needs an input that is a number. Choose another covariance."
+    example = f"as in {numbers[0]}=12"
+    if not settings.period:
+        return f"The periodic covariance needs a period, in the input's own units, {example}."
+    for name, _ in settings.period:
+        if not name and len(numbers) > 1:
+            return f"Say which input the period belongs to, {example}."
+        if name and name not in numbers:
+            return str(unknown("numeric input for a period", name, numbers))
+    if len(dict(periods_in(data, settings))) < len(settings.period):
+        return "An input is given two periods. Give it one."
+    return None
 
 
 def _refusal_of_classes(data: Dataset, sampler: str) -> str | None:

@@ -13,4 +13,5 @@ class IndependenceJeffreys(TruncatedPrior):
         "It favours large output weights, so its posterior leans on the bound and is the "
         "slowest to sample."
     )
+    shares_sigma = True
     blocks = (Block.INPUT, Block.OUTPUT)

@@ -13,6 +13,7 @@ class Jeffreys(TruncatedPrior):
         "It depends on the observed inputs, and favours networks in which every unit has "
         "work to do, so it can chase single observations."
     )
+    shares_sigma = True
     blocks = (Block.ALL,)
 
     @property

@@ -56,10 +56,9 @@ class TruncatedPrior(WeightPrior):
     @classmethod
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
         if settings.residual != "normal":
-            usual = "normal noise with one σ" if data.likelihood.has_residuals else "Poisson counts"
             return (
-                f"The {cls.title} prior is defined for {usual}. For other "
-                "residuals, use a prior with widths, such as the Gaussian or ARD."
+                f"The {cls.title} prior is defined for normal noise and for Poisson counts. For "
+                "other residuals, use a prior with widths, such as the Gaussian or ARD."
             )
         needs_whole_information = cls.is_costly or Block.ALL in cls.blocks
         has_free_scales = settings.hidden and cls.activation_in(settings).is_homogeneous

@@ -26,7 +26,7 @@ def run_bytes(model: Model, sampler: SamplerSettings, ess: int) -> int:
     """The method's workspaces, the draws that an ESS target may need, and the rows."""
     method = new_inference(model, sampler)
     draws = DrawBuffer.most_draws(method.stream_count, method.warmup_length, ess)
-    rows = array_bytes(list(vars(model.data.train).values()))
+    rows = array_bytes(list(model.data.train.columns.values()))
     return method.workspace_count * model.workspace_bytes + 8 * draws * model.blocks.width + rows
 
 

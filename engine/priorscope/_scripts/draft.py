@@ -47,7 +47,10 @@ def _data_options(data: Dataset, settings: DataSettings) -> dict[str, Any]:
     """Every role is named, so that nothing is left to be judged from the table."""
     options = changed_options(settings)
     options.pop("source", None)
-    return options | {"target": data.target, "inputs": data.coding.sources, "task": data.task}
+    options.pop("row_weights", None)
+    if data.weight_column:
+        options["row_weights"] = data.weight_column
+    return options | {"target": data.target, "inputs": data.coding.table_columns, "task": data.task}
 
 
 class Draft:

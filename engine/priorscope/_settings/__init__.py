@@ -1,7 +1,7 @@
 """Settings, as fields that check, parse and describe themselves. Quick to import."""
 
 from priorscope._settings.cards import METHOD_CARDS, PRIOR_CARDS, MethodCard, PriorCard
-from priorscope._settings.data import CLASSIFICATION, REGRESSION, DataSettings
+from priorscope._settings.data import CLASSIFICATION, COUNTS, NO_WEIGHTS, REGRESSION, DataSettings
 from priorscope._settings.fields import (
     LONGEST_TEXT,
     Choice,

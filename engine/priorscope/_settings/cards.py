@@ -1,7 +1,7 @@
 """What settings know of priors and of methods of inference. The pieces themselves inherit these."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._registry import Registry, listed_in
@@ -22,6 +22,7 @@ class PriorCard:
     widths: ClassVar[Mapping[str, str]] = {}  # by slot: the defaults, in FBM's notation
     fixed_widths: ClassVar[tuple[str, ...]] = ()  # the slots that take no ν
     takes_residuals: ClassVar[bool] = True  # other than normal ones
+    shares_sigma: ClassVar[bool] = False  # its formula assumes that all targets have one σ
     residual_titles: ClassVar[Mapping[str, str]] = {}  # where it has its own
     draws_exactly: ClassVar[bool] = True  # without the data, it needs no Markov chain
     ignores_wild_values: ClassVar[bool] = False  # when the columns are standardised for it
@@ -34,6 +35,11 @@ class PriorCard:
     def named(cls) -> str:
         """As the subject of a sentence."""
         return f"The {cls.title} prior"
+
+    @classmethod
+    def formula_in(cls, settings: Any) -> str:
+        """Its formula, given the settings of a model."""
+        return cls.formula
 
     @classmethod
     def require_suitable_width(cls, slot: str, text: str) -> None:

@@ -7,7 +7,10 @@ from priorscope._registry import listed_in
 from priorscope._settings.fields import Choice, Columns, Listed, Number, Switch, Text, setting
 from priorscope._settings.file import FileSettings
 
-CLASSIFICATION, REGRESSION = "classification", "regression"
+CLASSIFICATION = "classification"
+REGRESSION = "regression"
+COUNTS = "counts"
+NO_WEIGHTS = "none"
 DATE_ORDERS = ("day-first", "month-first", "year-first")
 LARGEST_SEED = 2**32 - 1
 MOST_EDITS = 300
@@ -92,6 +95,22 @@ class DataSettings(FileSettings):
         None,
         Choice("Date order", DATE_ORDERS, optional=True, unset="found from the dates"),
         "Which comes first in a date such as 01/02/03.",
+    )
+    gaps: str = setting(
+        "drop",
+        Choice("Gaps in inputs", {"drop": "Drop those rows", "fill": "Fill them in"}),
+        "To fill them, a number takes the training median and gets an indicator, and a missing "
+        "label becomes a level.",
+    )
+    row_weights: str | None = setting(
+        None,
+        Text("Row weights", unset="an SPSS file's own, else none"),
+        f"A column that says how many cases each row stands for, or {NO_WEIGHTS}.",
+    )
+    exposure: str | None = setting(
+        None,
+        Text("Exposure"),
+        "For counts: a column with the time, area or population over which each was counted.",
     )
 
     def __post_init__(self) -> None:

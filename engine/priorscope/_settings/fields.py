@@ -227,12 +227,44 @@ class Listed(Field):
             return from_json(text)
         return [self.item.parse(each) for each in comma_separated(text)]
 
+    def format(self, value: Any) -> str:
+        return Field(self.label).format(tuple(map(self.item.format, value or ())))
+
     def checked(self, value: Any) -> tuple[Any, ...]:
         value = [value] if isinstance(value, str | numbers.Real) else value
         value = list(value.items()) if isinstance(value, Mapping) else value
         if not isinstance(value, Collection) or len(value) > self.most:
             raise PriorscopeError(f"{self.label} must be a list of at most {self.most:,} values.")
         return tuple(self.item.checked(each) for each in value)
+
+
+@dataclass(frozen=True)
+class NamedNumber(Field):
+    """An input's name and a number, written NAME=VALUE. A lone number gets an empty name."""
+
+    low: float
+    needs_name: bool = True
+
+    @property
+    def _number(self) -> Number:
+        return Number(self.label, self.low, 1e100)
+
+    def parse(self, text: str) -> Any:
+        name, equals, value = text.rpartition("=")
+        return (name.strip(), self._number.parse(value)) if equals else self._number.parse(text)
+
+    def checked(self, value: Any) -> tuple[str, Any]:
+        if isinstance(value, str):
+            value = self.parse(value)
+        if isinstance(value, numbers.Real) and not self.needs_name:
+            value = "", value
+        if not isinstance(value, list | tuple) or len(value) != 2:
+            raise PriorscopeError(f"{self.label} is a name and a number, as in age=12.")
+        return str(value[0]), self._number.checked(value[1])
+
+    def format(self, value: Any) -> str:
+        name, number = value
+        return f"{name}={number:.10g}" if name else f"{number:.10g}"
 
 
 @dataclass(frozen=True)

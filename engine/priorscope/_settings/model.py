@@ -6,11 +6,22 @@ from typing import Any
 
 from priorscope._registry import listed_in
 from priorscope._settings.cards import METHOD_CARDS, PRIOR_CARDS, MethodCard
-from priorscope._settings.fields import Choice, Number, Numbers, Settings, Texts, setting
+from priorscope._settings.fields import (
+    Choice,
+    Listed,
+    NamedNumber,
+    Number,
+    Numbers,
+    Settings,
+    Switch,
+    Texts,
+    setting,
+)
 from priorscope._settings.residuals import DOF_GRID, RESIDUALS, TRANSFORMS
 from priorscope._settings.widths import SLOTS, Width
 
 MAXIMUM_LIKELIHOOD = "maximum-likelihood"
+_COVARIANCES = listed_in("_functions.process", "covariances")
 _ABOUT_UNITS = ("activation", "independence_limit")
 
 
@@ -86,6 +97,23 @@ class ModelSettings(Settings):
         Choice("Transform", TRANSFORMS),
         "Fit a positive target's logarithm. Predictions and densities stay in the data's units.",
     )
+    shared_sigma: bool = setting(
+        False,
+        Switch("One σ for all targets"),
+        "Several targets share one noise level on the fitted scale, as the Jeffreys priors and the "
+        "appendix's presets have it. Otherwise each has its own.",
+    )
+    covariance: str = setting(
+        "squared-exponential",
+        Choice("Covariance", _COVARIANCES.keys(), is_specific=True),
+        "Of the Gaussian process. Matérn's give rougher curves, and matern12 the roughest.",
+    )
+    period: tuple[tuple[str, float], ...] = setting(
+        (),
+        Listed("Period", NamedNumber("A period", 1e-100, needs_name=False), 100, is_specific=True),
+        "For the periodic covariance, in each input's own units or in days, as NAME=VALUE. A lone "
+        "input needs no name.",
+    )
     inference: str | None = setting(
         None,
         Choice("Method of inference", METHOD_CARDS.keys(), optional=True, unset="the prior's own"),
@@ -114,6 +142,11 @@ class ModelSettings(Settings):
     def method(self) -> type[MethodCard]:
         return METHOD_CARDS[self.method_name]
 
+    @property
+    def shares_sigma(self) -> bool:
+        """Whether several targets have one σ between them."""
+        return self.shared_sigma or PRIOR_CARDS[self.prior].shares_sigma
+
     def width(self, slot: str) -> Width:
         return Width.parse(dict(self.widths).get(slot, PRIOR_CARDS[self.prior].widths[slot]), slot)
 
@@ -121,6 +154,8 @@ class ModelSettings(Settings):
         """Whether a setting makes any difference to this model."""
         if name in _ABOUT_UNITS and self.hidden == 0:
             return False
+        if name == "period" and self.uses("covariance"):
+            return bool(_COVARIANCES[self.covariance].is_periodic)
         if not self.method.uses_prior and (name == "prior" or self.fields()[name].is_specific):
             return name in ("hidden", "activation")
         used = (*PRIOR_CARDS[self.prior].settings_used, *RESIDUALS[self.residual].settings_used)
@@ -153,6 +188,10 @@ class ModelSettings(Settings):
                 parts.append(f"{field.label[0].lower()}{field.label[1:]} {value:g}")
         if self.activation and self.uses("activation"):
             parts.append(f"activation {self.activation}")
+        if self.covariance != ModelSettings.covariance and self.uses("covariance"):
+            parts.append(f"covariance {self.covariance}")
+        if self.uses("period"):
+            parts += [f"period {value:g}{name and f' in {name}'}" for name, value in self.period]
         return ", ".join(parts + [f"{slot.replace('_', ' ')} {text}" for slot, text in self.widths])
 
 

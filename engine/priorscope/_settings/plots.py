@@ -1,13 +1,11 @@
 """What the plots of some runs show. None of it affects a run."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from priorscope._errors import PriorscopeError
 from priorscope._settings.fields import (
     Choice,
-    Field,
     Listed,
+    NamedNumber,
     Number,
     Settings,
     Switch,
@@ -19,19 +17,6 @@ EDITS = {"add": "Add a point", "remove": "Leave one out"}
 LAYOUTS = {"columns": "Columns", "overlay": "Overlay", "map": "Map"}
 FIGURE_FORMAT = Choice("Figure format", ("png", "svg"), help="Of the figures' files.")
 LEVEL = Number("The level", 0.01, 0.9999, help="The probability inside the band.")
-_POSITION = Number("A position", -1e100, 1e100)
-
-
-@dataclass(frozen=True)
-class _HeldValue(Field):
-    def parse(self, text: str) -> Any:
-        name, equals, value = text.rpartition("=")
-        return (name.strip(), _POSITION.parse(value)) if equals else text
-
-    def checked(self, value: Any) -> tuple[str, Any]:
-        if not isinstance(value, list | tuple) or len(value) != 2:
-            raise PriorscopeError("A held input is a name and a number.")
-        return str(value[0]), _POSITION.checked(value[1])
 
 
 @dataclass(frozen=True)
@@ -69,7 +54,7 @@ class PlotSettings(Settings):
     output: str | None = setting(None, Text("Show"), "The prediction to show.")
     held: tuple[tuple[str, float], ...] = setting(
         (),
-        Listed("Held inputs", _HeldValue(""), 1000),
+        Listed("Held inputs", NamedNumber("A held input", -1e100), 1000),
         "Inputs that are not on an axis are held at these values.",
     )
     draw: int = setting(100, Number("Draw", 0, 100, whole=True), "Slide to take other draws apart.")

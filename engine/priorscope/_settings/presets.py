@@ -24,7 +24,8 @@ class Preset:
         return {**self.options, **(self.appendix_sampler if method == "appendix" else {})}
 
 
-_ROBOT_ARM = {"hidden": 8, "standardize": False}
+_APPENDIX = {"hidden": 8, "standardize": True, "shared_sigma": True}
+_ROBOT_ARM = _APPENDIX | {"standardize": False}
 _SHORT_PATHS = {"path_length": 10, "step_size": 0.4, "persistence": 0.9, "window": 1}
 
 PRESETS = {
@@ -47,14 +48,14 @@ PRESETS = {
         "concrete",
         ("ard",),
         ("group-t", "normal"),
-        options={"hidden": 8, "standardize": True},
+        options=_APPENDIX,
         appendix_sampler={"path_length": 100, "step_size": 0.5, "persistence": 0.9, "window": 5},
     ),
     "forest": Preset(
         "Forest scenes",
         "foliage",
         ("ard",),
-        options={"hidden": 8, "standardize": True},
+        options=_APPENDIX,
         widths={"ard": {"input_weights": "x0.2:0.5:1"}},
         appendix_sampler={"path_length": 10, "step_size": 0.2, "persistence": 0.95, "window": 1},
     ),

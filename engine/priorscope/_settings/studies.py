@@ -79,6 +79,11 @@ class GridSettings(Settings):
         replace(_several("activation", "Activations"), unset="each prior's own"),
         "Each is tried with every prior that has hidden units.",
     )
+    covariance: tuple[str, ...] = setting(
+        (ModelSettings.covariance,),
+        _several("covariance", "Covariances"),
+        "Each is tried with the Gaussian process.",
+    )
     transform: tuple[str, ...] = setting(
         ("none",),
         _several("transform", "Transforms"),

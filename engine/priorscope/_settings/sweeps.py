@@ -1,5 +1,6 @@
 """The settings over which a sweep can run: each number of a model, and each width."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,14 +37,11 @@ class Swept:
         near = {round(value) if field.whole else value for value in near}
         return _USUAL_VALUES.get(self.name, tuple(sorted(map(float, near))))
 
-    def matters_to(self, model: ModelSettings, has_noise: bool) -> bool:
+    def matters_to(self, model: ModelSettings, unused_slots: Collection[str]) -> bool:
+        """`unused_slots` are the widths for which the task has no use."""
         if self.name not in SLOTS:
             return model.uses(self.name)
-        is_absent = (
-            not has_noise
-            if self.name == "noise"
-            else self.name in _ABOUT_UNITS and not model.hidden
-        )
+        is_absent = self.name in unused_slots or (self.name in _ABOUT_UNITS and not model.hidden)
         return self.name in PRIOR_CARDS[model.prior].widths and not is_absent
 
     def value_in(self, model: ModelSettings) -> float:

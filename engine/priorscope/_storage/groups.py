@@ -67,28 +67,22 @@ def _in_parts(model: Model, flat: Floats) -> Iterator[slice]:
 
 def _outcomes(data: Dataset, values: Floats, leading: tuple[str, ...] = ()) -> xr.Dataset:
     """From (..., rows, outputs), or the classes' places. ArviZ needs one number for each row."""
-    places, names = (
-        {"row": data.train.numbers, "output": list(data.output_names)},
-        (*leading, "row"),
-    )
-    if data.likelihood.is_categorical:
-        return xr.Dataset(
-            {"y": (names, values[..., 0], {"meaning": "the class's place in output"})}, places
-        )
+    places = {"row": data.train.numbers, "output": list(data.output_names)}
+    names = (*leading, "row")
     if values.shape[-1] == 1:
-        return xr.Dataset({"y": (names, values[..., 0])}, places)
+        meaning = data.likelihood.number_meaning
+        return xr.Dataset(
+            {"y": (names, values[..., 0], {"meaning": meaning} if meaning else {})}, places
+        )
     apart = {f"y{at + 1}": (names, values[..., at]) for at in range(values.shape[-1])}
     return xr.Dataset({"y": ((*names, "output"), values), **apart}, places)
 
 
-def _as_stored(data: Dataset, outputs: Floats) -> Any:
-    return outputs.argmax(axis=1, keepdims=True) if data.likelihood.is_categorical else outputs
-
-
 def _posterior_predictive(model: Model, draws: Floats) -> xr.Dataset:
-    flat, rng = _flat(draws), np.random.default_rng(0)
+    flat = _flat(draws)
+    rng = np.random.default_rng(0)
     parts = [
-        _as_stored(model.data, replicated(model, flat, part, rng))
+        model.likelihood.as_numbers(replicated(model, flat, part, rng))
         for part in _in_parts(model, flat)
     ]
     return _outcomes(model.data, _by_chain(np.concatenate(parts), draws), _SAMPLE)
@@ -118,21 +112,31 @@ def _posterior(model: Model, draws: Floats) -> xr.Dataset:
 
 
 def _log_likelihood(model: Model, draws: Floats) -> xr.Dataset:
-    rows, flat = model.data.train, _flat(draws)
-    values, is_whole = [], model.settings.data_weight == 1
+    rows = model.data.train
+    flat = _flat(draws)
+    is_whole = model.settings.data_weight == 1
+    values = []
     for part in _in_parts(model, flat):
         found = (
             model.forecast_own_rows(flat, part) if is_whole else model.forecast(flat, rows[part])
         )
         values.append(found.log_densities)
-    by_row = _by_chain(np.concatenate(values), draws)
+    by_row = _by_chain(np.concatenate(values), draws) * rows.cases
     return xr.Dataset({"y": ((*_SAMPLE, "row"), by_row)}, {"row": rows.numbers})
 
 
 def _data_groups(data: Dataset) -> dict[str, xr.Dataset]:
     rows = data.train
-    inputs = {"x": (("row", "input"), rows.inputs), "probe_x": (("probe", "input"), data.probes)}
+    inputs: dict[str, Any] = {
+        "x": (("row", "input"), rows.inputs),
+        "probe_x": (("probe", "input"), data.probes),
+    }
+    inputs |= {
+        name: ("row", rows.columns[name])
+        for name in ("weights", "exposures")
+        if name in rows.columns
+    }
     return {
-        "observed_data": _outcomes(data, _as_stored(data, rows.outputs)),
+        "observed_data": _outcomes(data, data.likelihood.as_numbers(rows.outputs)),
         "constant_data": xr.Dataset(inputs, {"row": rows.numbers, "input": list(data.input_names)}),
     }

@@ -1,8 +1,8 @@
 """Bring a run that an earlier release saved up to the present format.
 
 Format 2 added dates as inputs, and format 3 added only models, so their runs differ from format 1's
-in nothing but what the JSON may leave out. Format 4 keeps the draws as named blocks, and says how
-the run's method assessed them.
+in nothing but what the JSON may leave out. Format 4 keeps the draws as named blocks, says how
+the run's method assessed them, and may hold weights, exposures, filled gaps and each target's σ.
 """
 
 import math
@@ -25,17 +25,24 @@ _COLUMNS = (
 )
 
 
-def present_settings(settings: dict[str, Any]) -> dict[str, Any]:
+def present_settings(settings: dict[str, Any], facts: dict[str, Any]) -> dict[str, Any]:
     """Settings that came later take the values under which the run was made."""
     data = settings["data"]
     if data.get("source") not in CATALOG:  # bundled sets are read alike by all rules
         data = {"reading_rules": DataSettings.FIRST_RULES} | data
-    return settings | {"data": data}
+    model = settings["model"] | {"shared_sigma": len(facts["target"]) > 1}
+    return settings | {"data": data, "model": model}
 
 
 def present_facts(facts: dict[str, Any]) -> dict[str, Any]:
     """Of the data."""
-    return {"dates": {}, "conventions": {}} | facts
+    return {
+        "dates": {},
+        "conventions": {},
+        "fills": {},
+        "marked": [],
+        "weight_column": None,
+    } | facts
 
 
 def named_blocks(columns: Floats, model: Model) -> dict[str, Floats]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from priorscope._arrays import Floats
+from priorscope._data import NewRows
 from priorscope._inference import Snapshot
 from priorscope._storage.predictions import DIMENSIONS, MOST_JOINT_ROWS, DrawnPredictions
 
@@ -20,10 +20,10 @@ def read_run(name: str, content: bytes) -> Snapshot:
     return run_in(name, content)
 
 
-def run_as_netcdf(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
+def run_as_netcdf(run: Snapshot, new_rows: NewRows | None = None) -> bytes:
     from priorscope._storage.writing import netcdf_of
 
-    return netcdf_of(run, new_inputs)
+    return netcdf_of(run, new_rows)
 
 
 def run_as_bare_netcdf(run: Snapshot) -> bytes:
@@ -33,7 +33,7 @@ def run_as_bare_netcdf(run: Snapshot) -> bytes:
 
 
 def prediction_draws(
-    run: Snapshot, inputs: Floats, noise: bool, most_draws: int | None
+    run: Snapshot, rows: NewRows, noise: bool, most_draws: int | None
 ) -> "tuple[xr.DataArray, list[str]]":
     """Each draw's prediction at each row, and any note on them."""
     import xarray as xr
@@ -42,8 +42,8 @@ def prediction_draws(
     if most_draws is not None:
         in_each_chain = max(1, most_draws // len(draws))
         draws = draws[:, :: -(-draws.shape[1] // in_each_chain)]
-    is_joint = len(inputs) <= max(MOST_JOINT_ROWS, run.model.most_joint_rows)
-    predictions = DrawnPredictions(run.model, draws, inputs, is_joint, noise)
+    is_joint = len(rows.inputs) <= max(MOST_JOINT_ROWS, run.model.most_joint_rows)
+    predictions = DrawnPredictions(run.model, draws, rows, is_joint, noise)
     predictions.require_room("Give fewer rows at a time, or ask for fewer with most_draws.")
     values = np.empty(predictions.shape)
     predictions.fill(values)

@@ -9,6 +9,7 @@ import numpy as np
 
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
+from priorscope._data import NewRows, for_exposures
 from priorscope._errors import TooManyPredictions
 from priorscope._posterior import Predictor
 from priorscope._settings import server_limit
@@ -25,13 +26,13 @@ _Block = tuple[tuple[int, slice, slice], Floats]
 class DrawnPredictions:
     model: Predictor
     draws: Floats  # (chains, draws, parameters)
-    inputs: Floats  # (rows, r)
+    rows: NewRows
     is_joint: bool  # whether each draw is one curve through all the rows
     has_noise: bool = False
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return (*self.draws.shape[:2], len(self.inputs), len(self.model.data.output_names))
+        return (*self.draws.shape[:2], len(self.rows.inputs), len(self.model.data.output_names))
 
     @property
     def coordinates(self) -> dict[str, Any]:
@@ -57,18 +58,20 @@ class DrawnPredictions:
             range(chains), _slices(draws, draws_at_once), _slices(rows, _ROWS_AT_ONCE)
         )
         model = self.model
-        train = model.data.train
+        train = model.data.typical_rows
         rng = np.random.default_rng(0)
         # For its noise, a new row comes from one of the groups, in their usual shares.
         models_of_rows = rng.integers(len(train), size=rows)
         for number, (chain, some_draws, some_rows) in enumerate(places, start=1):
             stop_if_cancelled()
             parameters = self.draws[chain, some_draws]
-            inputs = self.inputs[some_rows]
+            inputs = self.rows.inputs[some_rows]
             if self.is_joint:
                 values = model.predict(parameters, inputs)
             else:
                 values = model.separately(parameters, inputs, seed=number)
+            if self.rows.exposures is not None:
+                values = for_exposures(values, self.rows.exposures[some_rows])
             if self.has_noise:
                 new_rows = replace(train[models_of_rows[some_rows]], inputs=inputs)
                 state = model.likelihood_state(parameters)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from typing import Any
 
 import h5py
@@ -9,7 +10,7 @@ import numpy as np
 
 from priorscope._analysis import Check
 from priorscope._arrays import Floats
-from priorscope._data import CATALOG, Dataset, InputCoding, Rows
+from priorscope._data import CATALOG, MOST_CASES, Dataset, InputCoding, Rows, gap_mark
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._files import HDF5_SIGNATURE
 from priorscope._inference import Phase, Snapshot, Standing, State, new_inference, new_model
@@ -19,6 +20,8 @@ from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
 from priorscope._storage import migrations
 from priorscope._storage.format import FORMAT, MOST_FILE_BYTES, OWN_GROUP, PHASES
 from priorscope._tables import ORDERS, Conventions, Dates, TimeKind, require_small
+
+_ROW_ARRAYS = ("inputs", "outputs", "groups", "numbers", "clusters")
 
 
 def run_in(name: str, content: bytes) -> Snapshot:
@@ -79,7 +82,7 @@ def _snapshot(file: Any, size: int) -> Snapshot:
     settings = json.loads(file.attrs["settings"])
     facts = json.loads(own.attrs["data"])
     if is_old:
-        settings = migrations.present_settings(settings)
+        settings = migrations.present_settings(settings, facts)
         facts = migrations.present_facts(facts)
     data = _dataset(own, size, DataSettings.picked_from(settings["data"]), facts)
     model = new_model(data, ModelSettings.picked_from(settings["model"]))
@@ -159,7 +162,7 @@ def _check(saved: dict[str, Any] | None) -> Check | None:
 
 
 def _texts(values: Any) -> tuple[str, ...]:
-    return tuple(str(each) for each in values)
+    return tuple(str(value) for value in values)
 
 
 def _dataset(own: Any, size: int, settings: DataSettings, facts: dict[str, Any]) -> Dataset:
@@ -169,19 +172,31 @@ def _dataset(own: Any, size: int, settings: DataSettings, facts: dict[str, Any])
         for name, (kind, order) in facts["dates"].items()
     }
     _require(all((name, ()) in columns for name in dates))
-    coding = InputCoding(columns, dates)
+    fills = {str(name): float(fill) for name, fill in facts["fills"].items()}
+    marked = _texts(facts["marked"])
+    coding = InputCoding(columns, dates, fills, marked)
+    _require(all((name, ()) in columns and math.isfinite(fill) for name, fill in fills.items()))
+    _require(fills.keys() >= set(marked))
+    _require(coding.sources[len(coding.table_columns) :] == tuple(map(gap_mark, marked)))
+    weight_column = None if facts["weight_column"] is None else str(facts["weight_column"])
     outputs, groups, target = (_texts(facts[k]) for k in ("output_names", "group_names", "target"))
     _require(facts["task"] in LIKELIHOODS and target and coding.names)
     _require(len(outputs) > 1 if LIKELIHOODS[facts["task"]].is_categorical else outputs == target)
 
     def rows(part: str) -> Rows:
-        x, y, *codes = (_array(own, f"{part}_{name}", size) for name in Rows.__annotations__)
+        x, y, *codes = (_array(own, f"{part}_{name}", size) for name in _ROW_ARRAYS)
+        weights = _array(own, f"{part}_weights", size) if weight_column else None
+        exposures = _array(own, f"{part}_exposures", size) if settings.exposure else None
+        amounts = [amount for amount in (weights, exposures) if amount is not None]
+        _require(all((amount > 0).all() for amount in amounts))
+        _require(weights is None or weights.sum() <= MOST_CASES)
         require_small(len(x), len(coding.names))
         _require(x.shape[1:] == (len(coding.names),) and y.shape == (len(x), len(outputs)))
-        _require(all(each.shape == (len(x),) for each in codes))
-        _require(all(np.isfinite(each).all() for each in (x, y, *codes)))
+        _require(all(column.shape == (len(x),) for column in (*codes, *amounts)))
+        _require(all(np.isfinite(array).all() for array in (x, y, *codes, *amounts)))
         _require(np.isin(codes[0], range(len(groups))).all())
-        return Rows(x, y, *(each.astype(np.int64) for each in codes))
+        groups_of_rows, numbers, clusters = (code.astype(np.int64) for code in codes)
+        return Rows(x, y, groups_of_rows, numbers, clusters, weights, exposures)
 
     bundled = CATALOG.get(settings.source)
     truth = bundled.truth if bundled and bundled.target == target else None
@@ -199,6 +214,7 @@ def _dataset(own: Any, size: int, settings: DataSettings, facts: dict[str, Any])
         rows_dropped=int(facts["rows_dropped"]),
         truth=truth if truth and truth.inputs == coding.names else None,
         notes=_texts(facts["notes"]),
+        weight_column=weight_column,
         is_blank=bool(facts["is_blank"]),
         conventions=Conventions.from_json(facts["conventions"]),
     )

@@ -27,7 +27,7 @@ def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
     settings = DataSettings(
         name,
         data.target,
-        data.coding.sources,
+        data.coding.table_columns,
         data.task,
         (groups,) if is_used[groups] else (),
         fold_by=clusters if is_used[clusters] else None,
@@ -35,13 +35,15 @@ def source_of(data: Dataset, name: str) -> tuple[Source, DataSettings]:
         split_by=split if is_used[split] else None,
         categorical=data.coding.labelled,
         target_scale=data.settings.target_scale,
+        gaps=data.settings.gaps,
+        row_weights=data.weight_column,
+        exposure=data.settings.exposure,
     )
     unused = [column for column in is_used if not is_used[column]]
     table = table.drop(columns=unused).reset_index(drop=True)
     orders = {name: levels for name, levels in data.coding.columns if levels}
     orders[groups] = data.group_names
-    if data.likelihood.is_categorical:
-        orders[data.target[0]] = data.output_names
+    orders[data.target[0]] = data.output_names  # which matters if they are classes
     reading = Reading(table, conventions=data.conventions, orders=orders)
     return Source(data.title, reading), settings
 
@@ -64,6 +66,12 @@ def renumbered(data: Dataset) -> Dataset:
 def _frame(data: Dataset, rows: Rows, part: str) -> pd.DataFrame:
     frame = data.coding.restore(rows.inputs).set_axis(rows.numbers)
     frame[list(data.target)] = data.likelihood.as_columns(data, rows.outputs)
+    for name, amounts in (
+        (data.weight_column, rows.weights),
+        (data.settings.exposure, rows.exposures),
+    ):
+        if name:
+            frame[name] = amounts
     further: dict[str, Any] = {
         "cluster": rows.clusters.astype(float),
         "group": [data.group_names[group] for group in rows.groups],

@@ -11,8 +11,7 @@ import h5netcdf
 import numpy as np
 import xarray as xr
 
-from priorscope._arrays import Floats
-from priorscope._data import CATALOG
+from priorscope._data import CATALOG, NewRows
 from priorscope._errors import PriorscopeError
 from priorscope._inference import Snapshot, State, describe
 from priorscope._settings import DataSettings
@@ -21,17 +20,17 @@ from priorscope._storage.groups import arviz_groups
 from priorscope._storage.predictions import DIMENSIONS, DrawnPredictions
 
 
-def netcdf_of(run: Snapshot, new_inputs: Floats | None = None) -> bytes:
+def netcdf_of(run: Snapshot, new_rows: NewRows | None = None) -> bytes:
     if not run.has_draws:
         raise PriorscopeError("The run has no draws yet. Wait for it first.")
-    if new_inputs is None:
+    if new_rows is None:
         return _written(run, arviz_groups(run, attributes(run))).getvalue()
-    predictions = DrawnPredictions(run.model, run.draws, new_inputs, is_joint=False)
+    predictions = DrawnPredictions(run.model, run.draws, new_rows, is_joint=False)
     predictions.require_room("Store fewer rows with the run. It can predict for the rest later.")
-    places = {"row": np.arange(len(new_inputs)), "input": list(run.model.data.input_names)}
+    places = {"row": np.arange(len(new_rows.inputs)), "input": list(run.model.data.input_names)}
     groups = arviz_groups(run, attributes(run)) | {
         "predictions": xr.Dataset(coords=predictions.coordinates),
-        "predictions_constant_data": xr.Dataset({"x": (("row", "input"), new_inputs)}, places),
+        "predictions_constant_data": xr.Dataset({"x": (("row", "input"), new_rows.inputs)}, places),
     }
     content = _written(run, groups)
     with h5netcdf.File(content, "a") as file:  # block by block, so that memory holds them once
@@ -93,11 +92,12 @@ def _own_group(run: Snapshot) -> xr.Dataset:
     data = run.model.data
     arrays = _block_arrays(run)
     for part, rows in {"train": data.train, "test": data.test}.items():
-        for name, values in vars(rows).items():
+        for name, values in rows.columns.items():
             arrays[f"{part}_{name}"] = (f"{part}_row", name)[: values.ndim], values
     described = ("title", "task", "target", "output_names", "group_columns", "group_names")
     facts = {
-        name: getattr(data, name) for name in (*described, "rows_dropped", "notes", "is_blank")
+        name: getattr(data, name)
+        for name in (*described, "rows_dropped", "notes", "weight_column", "is_blank")
     }
     counted = ("warmup_length", "iteration", "cpu_seconds", "work_seconds")
     progress = {name: getattr(run, name) for name in counted} | {
@@ -107,6 +107,8 @@ def _own_group(run: Snapshot) -> xr.Dataset:
     }
     facts |= {
         "encoding": data.coding.columns,
+        "fills": data.coding.fills,
+        "marked": data.coding.marked,
         "dates": {name: astuple(dates) for name, dates in data.coding.dates.items()},
         "conventions": vars(data.conventions),
     }

@@ -1,6 +1,6 @@
 """Work made of independent fits: comparisons, sweeps and replications."""
 
-from priorscope._studies.assessments import Assessment, Assessments, error_of_sum
+from priorscope._studies.assessments import Assessment, Assessments
 from priorscope._studies.batch import Batch, BatchResults, OutcomeCache
 from priorscope._studies.candidates import (
     distinct_names,

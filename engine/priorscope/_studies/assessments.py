@@ -10,6 +10,7 @@ from scipy.special import softmax
 from priorscope._analysis import (
     Member,
     Scores,
+    Units,
     beat_probabilities,
     expected_utilities,
     pareto_limit,
@@ -20,12 +21,13 @@ from priorscope._data import Dataset, Rows
 from priorscope._inference import Evidence, new_model
 from priorscope._likelihoods import UTILITIES
 from priorscope._settings import CV_METHODS, LOG_DENSITY
-from priorscope._studies.job import Job
+from priorscope._studies.job import TEST, Job
 from priorscope._studies.outcome import Outcome
 from priorscope._studies.reliability import FROM_WARM_UP, UNFINISHED, note_on
 from priorscope._studies.weighing import Weighed
 
-_NEGLIGIBLE_WEIGHT, _MOST_AVERAGED_DRAWS = 1e-3, 4096
+_NEGLIGIBLE_WEIGHT = 1e-3
+_MOST_AVERAGED_DRAWS = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +67,18 @@ class Assessment:
         return np.asarray(self.scores.values[self.job.data.likelihood.utilities.index(utility)])
 
     @property
+    def cases(self) -> Floats:
+        """The weight of each scored row."""
+        data = self.job.data
+        return (data.test if self.job.scored == (TEST,) else data.train).cases
+
+    @property
     def elpd(self) -> float:
-        return float(self.values()[0].sum())
+        return float(self.values()[0] @ self.cases)
 
     @property
     def monte_carlo_error(self) -> float:
-        return float(self.values()[1:].sum(axis=1).std(ddof=1))
+        return float((self.values()[1:] @ self.cases).std(ddof=1))
 
     @property
     def error_dof(self) -> int | None:
@@ -99,13 +107,6 @@ class Assessment:
         return self.job.data.train.numbers[chosen]
 
 
-def error_of_sum(values: Floats, clusters: Ints) -> float:
-    """How much a sum over rows would vary with other clusters of rows. A lone cluster gives 0."""
-    _, cluster_of = np.unique(clusters, return_inverse=True)
-    deviations = np.bincount(cluster_of, values - values.mean())
-    return float(np.sqrt(len(deviations) * deviations.var(ddof=min(1, len(deviations) - 1))))
-
-
 @dataclass(frozen=True, eq=False)
 class Assessments:
     models: tuple[Assessment, ...]
@@ -126,10 +127,10 @@ class Assessments:
         """Which models are not reliable or not exact, and why."""
         return note_on((model.name, model.doubts) for model in self.models)
 
-    @property
-    def cluster_count(self) -> int:
-        """Of the scored rows. Without `fold_by`, each row is a cluster."""
-        return len(np.unique(self.rows.clusters))
+    @cached_property
+    def units(self) -> Units:
+        """Of the scored rows."""
+        return Units(self.rows.clusters, self.rows.cases, self.data.repeats(self.rows))
 
     @property
     def method_title(self) -> str:
@@ -138,25 +139,27 @@ class Assessments:
     @cached_property
     def ranked(self) -> list[Assessment]:
         """Those with scores, from the highest log predictive density down."""
-        return sorted((each for each in self.models if each.scores), key=lambda each: -each.elpd)
+        return sorted(
+            (model for model in self.models if model.scores), key=lambda model: -model.elpd
+        )
 
     @property
     def has_evidence(self) -> bool:
-        return any(each.weighed for each in self.models)
+        return any(model.weighed for model in self.models)
 
     @cached_property
     def evidence_weights(self) -> dict[Assessment, float]:
         """Each model's probability, if all that have evidence were equally likely before."""
-        logs = {each: each.evidence.log for each in self.models if each.evidence}
+        logs = {model: model.evidence.log for model in self.models if model.evidence}
         return dict(zip(logs, softmax([*logs.values()]).tolist() if logs else (), strict=True))
 
     @cached_property
     def stacking_weights(self) -> dict[Assessment, float]:
-        densities = np.array([each.values()[0] for each in self.ranked])
+        densities = np.array([model.values()[0] for model in self.ranked])
         return dict(
             zip(
                 self.ranked,
-                stacking_weights(densities).tolist() if self.ranked else (),
+                stacking_weights(densities, self.rows.cases).tolist() if self.ranked else (),
                 strict=True,
             )
         )
@@ -166,16 +169,18 @@ class Assessments:
     ) -> list[Member]:
         """Of an average with these weights. `inputs_of` codes the rows to predict for."""
         found = []
-        for each, weight in weights.items():
-            job, sample = each.job, each.outcome.sample if each.outcome else None
+        for model, weight in weights.items():
+            job = model.job
+            sample = model.outcome.sample if model.outcome else None
             if weight < _NEGLIGIBLE_WEIGHT:
                 continue
             if run := job.finished:
                 draws = run.pooled(min(_MOST_AVERAGED_DRAWS, run.model.most_draws))
                 found.append(Member(run.model, draws, inputs_of(job.data), weight))
             elif sample is not None:
-                model = new_model(job.data, job.model)
-                found.append(Member(model, sample, inputs_of(job.data), weight))
+                found.append(
+                    Member(new_model(job.data, job.model), sample, inputs_of(job.data), weight)
+                )
         return found
 
     @cached_property
@@ -186,7 +191,7 @@ class Assessments:
         """Draws of the expected utility for a row, as (ranked models, draws)."""
         if utility not in self._bootstraps:
             values = [model.values(utility) for model in self.ranked]
-            draws = expected_utilities(values, self.rows.clusters) if values else np.empty((0, 1))
+            draws = expected_utilities(values, self.units) if values else np.empty((0, 1))
             self._bootstraps[utility] = draws
         return self._bootstraps[utility]
 

@@ -10,7 +10,9 @@ from priorscope._colours import graded, model_colour
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._functions.network import ACTIVATIONS
+from priorscope._functions.process import COVARIANCES
 from priorscope._inference import Snapshot
+from priorscope._priors import PRIORS
 from priorscope._settings import MOST_MODELS, SLOTS, SWEPT, ModelSettings, SamplerSettings, Swept
 from priorscope._studies.cross_validation import Candidate
 from priorscope._studies.job import Job
@@ -34,6 +36,21 @@ def _activation(model: ModelSettings) -> str:
     return chosen if model.uses("activation") else ""
 
 
+def _covariance(model: ModelSettings) -> str:
+    return COVARIANCES[model.covariance].title if model.uses("covariance") else ""
+
+
+def _periods(model: ModelSettings) -> str:
+    periods = ModelSettings.fields()["period"].format(model.period)
+    return f"period {periods}" if periods else ""
+
+
+def _sigmas(data: Dataset, model: ModelSettings) -> str:
+    if len(data.target) == 1 or PRIORS[model.prior].shares_sigma:
+        return ""
+    return "one σ" if model.shared_sigma else "a σ each"
+
+
 def _inputs(names: tuple[str, ...]) -> str:
     return " + ".join(names) if len(names) < 3 else _counted(len(names), "input")
 
@@ -47,10 +64,14 @@ _PHRASES: tuple[Phrase, ...] = (
     lambda data, model, sampler: _units(model),
     lambda data, model, sampler: f"B = {model.bound:g}" if model.uses("bound") else "",
     lambda data, model, sampler: _activation(model),
+    lambda data, model, sampler: _covariance(model),
+    lambda data, model, sampler: _periods(model),
+    lambda data, model, sampler: _sigmas(data, model),
     lambda data, model, sampler: f"ν = {model.weight_dof:g}" if model.uses("weight_dof") else "",
     lambda data, model, sampler: f"weight {model.data_weight:g}",
     _widths,
-    lambda data, model, sampler: _inputs(data.coding.sources),
+    lambda data, model, sampler: _inputs(data.coding.table_columns),
+    lambda data, model, sampler: f"exposure {data.settings.exposure or 'ignored'}",
     lambda data, model, sampler: "standardised" if data.settings.standardize else "unscaled",
     lambda data, model, sampler: _counted(len(data.train), "row"),
     lambda data, model, sampler: sampler.method,
@@ -62,7 +83,7 @@ _NAMED = ("hidden", "bound", "weight_dof", "data_weight")  # by those phrases
 
 
 def _swept_phrase(swept: Swept, data: Dataset, model: ModelSettings, _: SamplerSettings) -> str:
-    if not swept.matters_to(model, data.likelihood.has_residuals):
+    if not swept.matters_to(model, data.likelihood.unused_slots):
         return ""
     return f"{swept.name.replace('_', ' ')} {swept.value_in(model):g}"
 
@@ -98,7 +119,7 @@ def graded_colours(models: Sequence[ModelSettings]) -> list[str]:
 
 def swept_models(data: Dataset, models: Sequence[ModelSettings], name: str) -> list[ModelSettings]:
     """Those to which a setting makes a difference."""
-    return [each for each in models if SWEPT[name].matters_to(each, data.likelihood.has_residuals)]
+    return [each for each in models if SWEPT[name].matters_to(each, data.likelihood.unused_slots)]
 
 
 def _varied(data: Dataset, model: ModelSettings, values: Mapping[str, object]) -> ModelSettings:

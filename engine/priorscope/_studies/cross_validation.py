@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from priorscope._analysis import assign_folds, corrected_k_fold, followed_in
+from priorscope._analysis import corrected_k_fold, followed_in, held_out_cases
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._likelihoods import require_utility
@@ -30,7 +30,8 @@ class CrossValidation:
         follow: str | None = None,
         effort: float = 1.0,
     ) -> None:
-        self._settings, data = settings, candidates[0][0].data
+        self._settings = settings
+        data = candidates[0][0].data
         _require_comparable([job for job, _ in candidates], settings)
         for own in {job.data for job, _ in candidates} if follow else ():
             followed_in(own, follow or "")  # refuses a mistake before any work
@@ -39,7 +40,7 @@ class CrossValidation:
             (replace(job, scored=scored, is_compared=True, follow=follow), colour)
             for job, colour in candidates
         ]
-        self._folds = assign_folds(data, settings.folds, seed) if settings.cv == "kfold" else None
+        self._folds = held_out_cases(data, settings.folds, seed) if settings.cv == "kfold" else None
         self._divided: dict[Dataset, list[Dataset]] = {}  # models on the same data share them
         self._parts = [self._fold_jobs(job) for job, _ in candidates]
         self._weighings = {
@@ -55,8 +56,7 @@ class CrossValidation:
         if full.finished:  # its time limit was meant for a run that someone watches
             sampler = replace(sampler, max_seconds=NO_TIME_LIMIT)
         if full.data not in self._divided:
-            held_out = (self._folds == fold for fold in range(self._settings.folds))
-            self._divided[full.data] = [full.data.holding_out(rows) for rows in held_out]
+            self._divided[full.data] = [full.data.holding_out(cases) for cases in self._folds]
         return [
             Job(f"{full.name}, fold {number}", data, full.model, sampler, (TRAINING, TEST))
             for number, data in enumerate(self._divided[full.data], start=1)
@@ -108,7 +108,7 @@ def _require_comparable(jobs: list[Job], settings: ComparisonSettings) -> None:
         if not job.data.has_same_outcomes(data):
             raise PriorscopeError(
                 f"{quoted(job.name)} and {quoted(jobs[0].name)} were fitted to different rows or "
-                "targets. Compare runs on the same ones."
+                "targets, or with different weights. Compare runs on the same ones."
             )
         if settings.cv == "loo" and job.is_point_estimate:
             raise PriorscopeError(

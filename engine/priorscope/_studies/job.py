@@ -165,7 +165,10 @@ class Job:
             replace(self.sampler, max_seconds=NO_TIME_LIMIT) if self.finished else self.sampler
         )
         for row in rows if len(rows) <= _MOST_REFITS else ():
-            without = self.data.holding_out(np.arange(len(self.data.train)) == row)
+            is_this_row = np.arange(len(self.data.train)) == row
+            without = self.data.holding_out(
+                is_this_row * self.data.left_out_weights(self.data.train)
+            )
             try:
                 run = replace(self, data=without)._sample(sampler, visitor)
             except PriorscopeError:  # the model needs that row, which so stays unreliable

@@ -14,9 +14,9 @@ _MOST_UNRELIABLE = 0.2  # of the rows
 
 def _survives(leader: Assessment, other: Assessment, rows: Flags) -> bool:
     """Welch's t test, on the Monte Carlo errors of the two scores."""
-    totals = np.array([each.values()[:, rows].sum(axis=1) for each in (leader, other)])
+    totals = np.array([model.values() @ (rows * model.cases) for model in (leader, other)])
     variances = totals[:, 1:].var(axis=1, ddof=1) + np.finfo(float).eps
-    dofs = np.array([each.error_dof or _CONVERGED_DOF for each in (leader, other)])
+    dofs = np.array([model.error_dof or _CONVERGED_DOF for model in (leader, other)])
     dof = variances.sum() ** 2 / (variances**2 / dofs).sum()
     return bool(totals[0, 0] - totals[1, 0] > stdtrit(dof, _CONFIDENCE) * np.sqrt(variances.sum()))
 

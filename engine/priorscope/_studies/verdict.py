@@ -58,7 +58,7 @@ def verdict(compared: Assessments) -> Verdict:
     if unscored := [model.name for model in compared.models if model.is_from_warm_up]:
         reason = f"{_joined(unscored)}. Warm-up draws get no scores, so run them for longer."
         return Verdict(Ruling.NOT_CONVERGED, "These runs have not converged:", reason)
-    if len(ranked) > 1 and compared.cluster_count < 2:
+    if len(ranked) > 1 and compared.units.count < 2:
         reason = "The scored rows are one cluster, so chance cannot be judged. Hold out more rows."
         return Verdict(Ruling.UNRELIABLE, "The scores have no standard error.", reason)
     if unconverged := [each for each in ranked if not each.converged]:

@@ -15,7 +15,7 @@ from priorscope._tables.frames import as_frame, is_table, read_frame
 from priorscope._tables.limits import MOST_BYTES, MOST_CELLS, MOST_INPUTS, MOST_ROWS, require_small
 from priorscope._tables.names import matched
 from priorscope._tables.new_rows import Expected, new_rows_in_file, new_rows_in_frame
-from priorscope._tables.numbers import looks_numeric, number_in, unit_of
+from priorscope._tables.numbers import MISSING, looks_numeric, number_in, unit_of
 from priorscope._tables.reader import (
     naming_the_file,
     parse_table,

@@ -39,6 +39,11 @@ class Expected:
     target: tuple[str, ...]
     settings: FileSettings  # in which `categorical` lists the inputs that are labels
     conventions: Conventions
+    optional: tuple[str, ...] = ()  # columns of numbers that are used if they are there
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        return (*self.inputs, *self.optional)
 
 
 def new_rows_in_frame(frame: pd.DataFrame, expected: Expected) -> Reading:
@@ -46,7 +51,7 @@ def new_rows_in_frame(frame: pd.DataFrame, expected: Expected) -> Reading:
     own_names = _own_names(names, expected)
     if absent := [name for name in expected.inputs if name not in own_names]:
         raise unknown("column", absent[0], names)
-    places = [place for place, name in enumerate(own_names) if name in expected.inputs]
+    places = [place for place, name in enumerate(own_names) if name in expected.wanted]
     used = frame.iloc[:, places].set_axis([own_names[place] for place in places], axis="columns")
     return _in_the_same_units(read_frame(used, expected.settings, expected.conventions), expected)
 
@@ -77,7 +82,7 @@ def new_rows_in_file(path: Path, expected: Expected) -> Reading:
 def _for_typed_file(expected: Expected) -> FileSettings:
     """An input that was fitted as numbers keeps its codes, whatever these few rows suggest."""
     labelled = expected.settings.categorical or ()
-    numbers = tuple(name for name in expected.inputs if name not in labelled)
+    numbers = tuple(name for name in expected.wanted if name not in labelled)
     return replace(expected.settings, numeric=numbers)
 
 
@@ -92,12 +97,12 @@ def _is_meant(sheet: Grid, expected: Expected) -> bool:
 
 def _own_names(names: Sequence[str], expected: Expected) -> list[str]:
     """The names, with the model's own spelling for each input that is not there to the letter."""
-    absent = [name for name in expected.inputs if name not in names]
+    absent = [name for name in expected.wanted if name not in names]
     # A column that the training table had under this very name is that column, and no other.
     others = [
         name
         for name in names
-        if name not in (*expected.conventions.numbers, *expected.inputs, *expected.target)
+        if name not in (*expected.conventions.numbers, *expected.wanted, *expected.target)
     ]
     found = matched(others, absent, any_case=True)
     return [found.get(name, name) for name in names]
@@ -246,7 +251,7 @@ def _typed(
     require_distinct_names(cells)
     # A single column shows no separator, so nothing suggests that it was saved another way.
     separator = grid.separator if len(names) > 1 else None
-    context = Context(separator, expected.conventions, expected.inputs)
+    context = Context(separator, expected.conventions, expected.wanted)
     codes = MissingCodes(expected.settings.missing)
     table, styles = typed_table(cells, expected.settings, context, codes, notes)
     return Reading(

@@ -22,7 +22,7 @@ from priorscope._tables.outline import find_table
 from priorscope._tables.reading import Conventions, Grid, Lines, Reading
 from priorscope._tables.row_names import restarts_from_zero
 from priorscope._tables.sheet import UNCALCULATED, filled_across
-from priorscope._tables.typed_files import frame_in
+from priorscope._tables.typed_files import WEIGHT_PLACE, frame_in
 from priorscope._tables.workbook import Workbook, is_workbook
 
 _AS_FOUND = FileSettings()
@@ -88,7 +88,9 @@ def parse_table(content: bytes, settings: FileSettings = _AS_FOUND) -> Reading:
     notes: list[str] = []
     if (frame := frame_in(content, settings, notes)) is not None:
         reading = read_frame(frame, settings)
-        return replace(reading, notes=(*notes, *reading.notes))
+        place = None if settings.has_first_rules else frame.attrs.get(WEIGHT_PLACE)
+        weight_column = None if place is None else reading.table.columns[place]
+        return replace(reading, notes=(*notes, *reading.notes), weight_column=weight_column)
     return _read_grid(split_text(content, settings), settings)
 
 

@@ -73,3 +73,4 @@ class Reading:
     categories: tuple[str, ...] = ()  # columns that the file or frame itself declares as labels
     uncalculated: tuple[str, ...] = ()  # columns of formulas that have no values
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of labels, if declared
+    weight_column: str | None = None  # by which the file itself says that its rows are weighted

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import struct
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,7 @@ from priorscope._tables.limits import (
 )
 from priorscope._tables.value_labels import Codebook, decoded
 
+WEIGHT_PLACE = "weight place"  # in a frame's `attrs`: of the column that weights its rows
 _OLD_STATA = re.compile(rb"[\x66-\x73][\x00-\x02]\x01\x00")
 _ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s", re.IGNORECASE)
 _Reader = Callable[[bytes, FileSettings, list[str]], pd.DataFrame]
@@ -68,7 +70,33 @@ def _spss(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFr
         for name in frame.select_dtypes(float).columns
         if about.variable_measure[name] == "nominal" and not settings.has_first_rules
     ]
-    return decoded(frame, Codebook(about.variable_value_labels, nominal), settings, notes)
+    frame = decoded(frame, Codebook(about.variable_value_labels, nominal), settings, notes)
+    if (rank := _rank_of_spss_weight(content)) is not None:
+        types = about.readstat_variable_types.values()
+        frame.attrs[WEIGHT_PLACE] = [at for at, kind in enumerate(types) if kind != "string"][rank]
+    return frame
+
+
+def _rank_of_spss_weight(content: bytes) -> int | None:
+    """Which of the numeric variables WEIGHT BY names, from 0. pyreadstat does not tell.
+
+    The header gives the number of its variable record. A text has one record for every 8 bytes.
+    """
+    order = "<" if content[64] else ">"
+    (weight_record,) = struct.unpack_from(f"{order}i", content, 76)
+    numbers = 0
+    offset = 176
+    for _ in range(weight_record):
+        kind, width, has_label, missing = struct.unpack_from(f"{order}4i", content, offset)
+        if kind != 2:
+            return None
+        numbers += width == 0
+        offset += 32
+        if has_label:
+            (length,) = struct.unpack_from(f"{order}I", content, offset)
+            offset += 4 + 4 * math.ceil(length / 4)
+        offset += 8 * abs(missing)
+    return numbers - 1 if weight_record > 0 and width == 0 else None
 
 
 def _parquet(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame:

@@ -85,13 +85,18 @@ class Layout:
         self.gamma(marks)[:, 0] = self.beta(marks)[0] = True
         return marks
 
-    def groups(self) -> Ints:
-        """Number the weights so that those which trade places when units do are alike."""
-        if not self.hidden:
-            return np.repeat(np.arange(self.inputs + 1), self.outputs)
+    def groups(self, by_output: bool = False) -> Ints:
+        """Number the weights so that those which trade places when units do are alike.
+
+        With `by_output`, weights into different outputs are never alike.
+        """
         by_input = np.tile(np.arange(self.inputs + 1), self.hidden)
-        by_layer = np.repeat([1, 2], [self.outputs, self.hidden * self.outputs]) + self.inputs
-        return np.concatenate([by_input, by_layer])
+        sources = np.arange(self.sources + 1)
+        if self.hidden:
+            sources = sources.clip(0, 1) + self.inputs + 1
+        outputs = np.arange(self.outputs) * by_output
+        head = sources[:, None] * self.outputs + outputs
+        return np.unique(np.concatenate([by_input, head.ravel()]), return_inverse=True)[1]
 
     def names(self, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> list[str]:
         units = [f"unit {j}" for j in range(1, self.hidden + 1)]

@@ -97,7 +97,7 @@ def _new_trajectories(
         log_leaps=np.log([settings.path_length or leaps]),
         most_leaps=float(most) if is_free and not settings.path_length else math.nan,
         dynamics=new_dynamics(np.ones(layout.size), layout.hidden if width else 0, width),
-        metric=new_metric(layout.groups(), precisions),
+        metric=new_metric(layout.groups(by_output=prior.likelihood.sigma_count > 1), precisions),
         unit_curvature=np.eye(width),
     )
 
@@ -109,7 +109,8 @@ def network_transition(
         return transition
     layout, scale, bound = prior.layout, Scale.of(prior.inputs), prior.bound
     steepest = bound * np.linalg.norm(scale.spread) if bound < math.inf else _STEEPEST_UNBOUNDED
-    coupled = 1 if prior.likelihood.shares_curvature else layout.outputs
+    sigma_count = prior.likelihood.sigma_count
+    coupled = 1 if sigma_count else layout.outputs
     plan = _plan(settings, prior, coupled)
     ones = np.ones(len(prior.directions))
     refits = Move.HMC_AND_REFIT in plan
@@ -121,7 +122,7 @@ def network_transition(
         trajectories=_new_trajectories(settings, prior, target.precisions, refits),
         input_scale=InputScale(scale.centre, scale.spread, max(float(steepest), 1.0)),
         archive=new_archive(layout.inputs),
-        whitening=new_whitening(target, walker, coupled),
+        whitening=new_whitening(target, walker, coupled, max(sigma_count, 1)),
         stretch_steps=Steps(-ones, ones, 0.4 * ones, 0.0 * ones),
         old_precisions=target.precisions.copy(),
     )

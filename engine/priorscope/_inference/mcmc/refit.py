@@ -4,8 +4,8 @@ In warm-up each chain averages a quadratic that approximates the log-likelihood 
 outputs w, b_i·w − ½ wᵀ W_i w. For any γ that gives β a mean μ and a precision A = L Lᵀ in closed
 form. The approximation only shapes proposals: they are judged on the exact posterior.
 
-W couples c outputs. Either c = m, or c = 1 and all m outputs share one A. So β is handled as a
-table of (k + 1) c entries by m / c columns.
+W couples c outputs, and either c = m or c = 1. So β is handled as a table of (k + 1) c entries by
+m / c columns. The columns fall into s equal sets, one for each σ, and a set shares its W and A.
 """
 
 import math
@@ -20,6 +20,7 @@ from priorscope._compiled import (
     add_products,
     cholesky,
     clear,
+    inlined,
     kernel,
     load,
     log_diagonal,
@@ -36,7 +37,7 @@ DAMPING = 1.0 + 1e-11
 
 
 class Quadratic(NamedTuple):
-    curvature: Floats  # (c · c, rows): W
+    curvature: Floats  # (s · c · c, rows): W
     pull: Floats  # (m, rows): b
     ridge: Floats  # ((k + 1) m,): the prior's precision for each β
     coupled: int  # c
@@ -44,28 +45,28 @@ class Quadratic(NamedTuple):
 
 class Conditional(NamedTuple):
     gamma: Floats  # (k, r + 1): that for which the sums over rows hold
-    products: Floats  # (c · c, k + 1, k + 1): Σ W_gh Γ Γᵀ, in the lower triangles, for h ≤ g
+    products: Floats  # (s · c · c, k + 1, k + 1): Σ W_gh Γ Γᵀ, in the lower triangles, for h ≤ g
     moments: Floats  # (k + 1, m): Σ Γ bᵀ
     table: Floats  # (k + 1, k + 1): for new products
-    factor: Floats  # L
+    factors: Floats  # (s, (k + 1) c, (k + 1) c): L
     centre: Floats  # (m / c, (k + 1) c): Lᵀ μ
     column: Floats  # ((k + 1) c,): for any use
 
 
-def new_quadratic(network: Network, precisions: Floats, coupled: int) -> Quadratic:
+def new_quadratic(network: Network, precisions: Floats, coupled: int, sets: int) -> Quadratic:
     outputs, rows = network.outputs.shape
     ridge = precisions[-network.beta.size :]  # a view, which follows the hyperparameters
-    return Quadratic(workspace(coupled**2, rows), workspace(outputs, rows), ridge, coupled)
+    return Quadratic(workspace(sets * coupled**2, rows), workspace(outputs, rows), ridge, coupled)
 
 
-def new_conditional(network: Network, coupled: int) -> Conditional:
+def new_conditional(network: Network, coupled: int, sets: int) -> Conditional:
     units, outputs = network.beta.shape
     return Conditional(
         gamma=np.full_like(network.basis_weights, np.nan),
-        products=np.zeros((coupled**2, units, units)),
+        products=np.zeros((sets * coupled**2, units, units)),
         moments=np.zeros((units, outputs)),
         table=np.zeros((units, units)),
-        factor=np.zeros((units * coupled, units * coupled)),
+        factors=np.zeros((sets, units * coupled, units * coupled)),
         centre=np.zeros((outputs // coupled, units * coupled)),
         column=np.zeros(units * coupled),
     )
@@ -82,8 +83,8 @@ def _sum_rows(
     for start in range(0, rows, TILE):
         changed = network.basis[first:last, start : start + TILE]
         add_products(changed, quadratic.pull[:, start : start + TILE], moments, False)
-    for entry in range(coupled * coupled):
-        if entry % coupled > entry // coupled:
+    for entry in range(len(quadratic.curvature)):
+        if entry % coupled > entry // coupled % coupled:
             continue
         clear(table[:, : last - first])
         for start in range(0, rows, TILE):
@@ -108,7 +109,7 @@ def approximate(
 
     Returns log det L, summed over the columns, or NaN if there is no such Gaussian.
     """
-    units, coupled = len(network.basis), quadratic.coupled
+    units = len(network.basis)
     first, last = units, 0
     for j in range(1, len(conditional.gamma) + 1):
         if take_input_weights(conditional.gamma, theta, j - 1):
@@ -117,24 +118,43 @@ def approximate(
         first, last = 0, units
     if first < last:
         _sum_rows(quadratic, network, conditional, first, last)
-    factor, centre = conditional.factor, conditional.centre
-    columns, size = centre.shape
+    log_determinant = 0.0
+    for place in range(len(conditional.factors)):
+        log_determinant += _solve_set(quadratic, conditional, place)
+    return log_determinant
+
+
+@inlined
+def columns_of_set(conditional: Conditional, place: int) -> tuple[int, int]:
+    """The first column of a set, and the one after its last."""
+    sharing = len(conditional.centre) // len(conditional.factors)
+    return place * sharing, (place + 1) * sharing
+
+
+@kernel
+def _solve_set(quadratic: Quadratic, conditional: Conditional, place: int) -> float:
+    """Find L and Lᵀμ for one set of columns. Returns their sum of log det L, or NaN."""
+    factor = conditional.factors[place]
+    units = len(conditional.moments)
+    coupled = quadratic.coupled
+    columns, size = conditional.centre.shape
+    first, last = columns_of_set(conditional, place)
     for g in range(coupled):
         for h in range(coupled):
-            entry = max(g, h) * coupled + min(g, h)
+            entry = (place * coupled + max(g, h)) * coupled + min(g, h)
             for a in range(units):
                 for b in range(a + 1):
                     factor[a * coupled + g, b * coupled + h] = conditional.products[entry, a, b]
     for a in range(size):
-        factor[a, a] = DAMPING * factor[a, a] + quadratic.ridge[a * columns]
+        factor[a, a] = DAMPING * factor[a, a] + quadratic.ridge[a * columns + first]
     if not cholesky(factor, size, 0.0):
         return math.nan
-    for column in range(columns):
+    for column in range(first, last):
         for a in range(units):
             for g in range(coupled):
-                centre[column, a * coupled + g] = conditional.moments[a, g + column]
-        solve_lower(factor, centre[column])
-    return columns * log_diagonal(factor, size)
+                conditional.centre[column, a * coupled + g] = conditional.moments[a, g + column]
+        solve_lower(factor, conditional.centre[column])
+    return (last - first) * log_diagonal(factor, size)
 
 
 @kernel
@@ -142,20 +162,22 @@ def whiten(conditional: Conditional, beta: Floats, xi: Floats) -> None:
     """ξ = Lᵀ(β − μ)."""
     columns, size = conditional.centre.shape
     for column in range(columns):
+        factor = conditional.factors[column * len(conditional.factors) // columns]
         for a in range(size):
             entry = -conditional.centre[column, a]
             for b in range(a, size):
-                entry += conditional.factor[b, a] * beta[b * columns + column]
+                entry += factor[b, a] * beta[b * columns + column]
             xi[a * columns + column] = entry
 
 
 @kernel
 def unwhiten(conditional: Conditional, xi: Floats, beta: Floats) -> None:
     """β = μ + L⁻ᵀξ."""
-    (columns, size), entries = conditional.centre.shape, conditional.column
+    columns, size = conditional.centre.shape
+    entries = conditional.column
     for column in range(columns):
         for a in range(size):
             entries[a] = xi[a * columns + column] + conditional.centre[column, a]
-        solve_upper(conditional.factor, entries)
+        solve_upper(conditional.factors[column * len(conditional.factors) // columns], entries)
         for a in range(size):
             beta[a * columns + column] = entries[a]

@@ -11,6 +11,7 @@ from numpy.random import Generator
 from priorscope._arrays import Flags, Floats
 from priorscope._blas import single_threaded_blas
 from priorscope._errors import PriorscopeError
+from priorscope._functions.process import FIRST_RELEVANCE
 from priorscope._inference.base import Stream, Stretch
 from priorscope._inference.mcmc.alternation import Alternation
 from priorscope._inference.mcmc.assembly import (
@@ -22,7 +23,6 @@ from priorscope._inference.mcmc.chain import Chain
 from priorscope._inference.mcmc.walker import PRIOR, Walker, new_walker
 from priorscope._inference.stepwise import IteratedStream
 from priorscope._posterior import (
-    FIRST_RELEVANCE,
     ClassProcess,
     GaussianProcess,
     InfiniteNetwork,

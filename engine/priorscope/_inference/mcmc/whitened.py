@@ -34,6 +34,7 @@ from priorscope._inference.mcmc.refit import (
     Conditional,
     Quadratic,
     approximate,
+    columns_of_set,
     new_conditional,
     new_quadratic,
     unwhiten,
@@ -53,7 +54,7 @@ class Whitening(NamedTuple):
     theta: Floats  # at the φ last evaluated
     log_determinant: Floats  # (1,): likewise
     to_moments: Floats  # (k + 1, m): the gradient with respect to Σ Γ bᵀ
-    to_precision: Floats  # the gradient with respect to A, negated
+    to_precision: Floats  # for each set, the gradient with respect to A, negated
     weights: Floats  # (k, k + 1)
     tile: Floats  # like the network's
 
@@ -63,16 +64,18 @@ class Whitened(NamedTuple):
     space: Whitening
 
 
-def new_whitening(target: Any, walker: Walker, coupled: int) -> Whitening:
-    network, units = target.network, len(target.network.basis)
+def new_whitening(target: Any, walker: Walker, coupled: int, sets: int) -> Whitening:
+    network = target.network
+    units = len(network.basis)
+    size = units * coupled
     return Whitening(
-        quadratic=new_quadratic(network, target.precisions, coupled),
-        conditional=new_conditional(network, coupled),
+        quadratic=new_quadratic(network, target.precisions, coupled, sets),
+        conditional=new_conditional(network, coupled, sets),
         walker=new_walker(walker.position, walker.terms),
         theta=walker.position.copy(),
         log_determinant=np.zeros(1),
         to_moments=np.zeros_like(network.beta),
-        to_precision=workspace(units * coupled, units * coupled),
+        to_precision=workspace(sets * size, size).reshape(sets, size, -1),
         weights=np.zeros((units - 1, units)),
         tile=workspace(*network.tile.shape),
     )
@@ -138,16 +141,21 @@ def _log_prior(whitened: Whitened, phi: Floats) -> float:
 
 
 @outlined
-def _backward_to_gaussian(space: Whitening, xi: Floats, gradient: Floats) -> None:
+def _backward_to_gaussian(space: Whitening, place: int, xi: Floats, gradient: Floats) -> None:
     """Turn the gradient g in β into u = L⁻¹g in ξ, and find those in the moments and in A.
 
     They are v = L⁻ᵀu and −G = −L⁻ᵀ S L⁻¹. For a ≥ b, each column adds to the symmetric S the entry
-    ½ (ξ_a u_b + u_a (Lᵀμ)_b + u_b (Lᵀμ)_a + δ_ab).
+    ½ (ξ_a u_b + u_a (Lᵀμ)_b + u_b (Lᵀμ)_a + δ_ab). This does it for the set of columns at `place`.
     """
-    factor, centre, u = space.conditional.factor, space.conditional.centre, space.conditional.column
-    (columns, size), coupled, result = centre.shape, space.quadratic.coupled, space.to_precision
+    factor = space.conditional.factors[place]
+    centre = space.conditional.centre
+    u = space.conditional.column
+    columns, size = centre.shape
+    coupled = space.quadratic.coupled
+    result = space.to_precision[place]
     clear(result)
-    for column in range(columns):
+    first, last = columns_of_set(space.conditional, place)
+    for column in range(first, last):
         for a in range(size):
             u[a] = gradient[a * columns + column]
         solve_lower(factor, u)
@@ -174,21 +182,27 @@ def _backward_to_gaussian(space: Whitening, xi: Floats, gradient: Floats) -> Non
 @outlined
 def _backward_to_units(space: Whitening, basis: Floats, start: int, to_units: Floats) -> None:
     """The gradient in each Γ_ai of a tile: Σ_g v_ag b_gi − 2 Σ_gh W_gh,i Σ_b G_ag,bh Γ_bi."""
-    quadratic, weights, (units, rows) = space.quadratic, space.weights, basis.shape
-    coupled, part = quadratic.coupled, space.tile[1:, :rows]
+    quadratic = space.quadratic
+    coupled = quadratic.coupled
+    units, rows = basis.shape
+    part = space.tile[1:, :rows]
     combine(space.to_moments[1:], quadratic.pull[:, start : start + rows], to_units)
-    for g in range(coupled):
-        for h in range(g + 1):
-            for a in range(1, units):
-                for b in range(units):
-                    both = space.to_precision[a * coupled + g, b * coupled + h]
-                    both += space.to_precision[a * coupled + h, b * coupled + g]
-                    weights[a - 1, b] = both if g == h else 2.0 * both
-            combine(weights, basis, part)
-            for j in range(units - 1):
-                for i in range(0, rows, LANES):
-                    curvature = load(quadratic.curvature, g * coupled + h, start + i)
-                    store(to_units, j, i, load(to_units, j, i) - curvature * load(part, j, i))
+    for entry in range(len(quadratic.curvature)):
+        to_precision = space.to_precision[entry // (coupled * coupled)]
+        g = entry // coupled % coupled
+        h = entry % coupled
+        if h > g:
+            continue
+        for a in range(1, units):
+            for b in range(units):
+                both = to_precision[a * coupled + g, b * coupled + h]
+                both += to_precision[a * coupled + h, b * coupled + g]
+                space.weights[a - 1, b] = both if g == h else 2.0 * both
+        combine(space.weights, basis, part)
+        for j in range(units - 1):
+            for i in range(0, rows, LANES):
+                curvature = load(quadratic.curvature, entry, start + i)
+                store(to_units, j, i, load(to_units, j, i) - curvature * load(part, j, i))
 
 
 @implements(posterior_gradient, Whitened)
@@ -196,7 +210,8 @@ def _posterior_gradient(whitened: Whitened, phi: Floats, gradient: Floats) -> No
     target, space = whitened
     network, split = target.network, body_size(target.network)
     posterior_gradient(target, space.theta, gradient)
-    _backward_to_gaussian(space, phi[split:], gradient[split:])
+    for place in range(len(space.to_precision)):
+        _backward_to_gaussian(space, place, phi[split:], gradient[split:])
     for start in range(0, network.basis.shape[1], TILE):
         basis = network.basis[:, start : start + TILE]
         to_units = network.tile[1:, : basis.shape[1]]
