@@ -5,16 +5,13 @@ A child has only the thread that forked. A lock that another thread held would s
 
 import os
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 
 class _Lock(Protocol):
     def acquire(self) -> object: ...
 
     def release(self) -> None: ...
-
-
-Lock = TypeVar("Lock", bound=_Lock)
 
 
 def free_at_fork[Lock: _Lock](lock: Lock) -> Lock:

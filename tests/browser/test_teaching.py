@@ -99,6 +99,6 @@ def test_a_link_cannot_put_two_visitors_in_one_tab(address):
 
 
 def test_the_page_is_not_served_if_tabs_cannot_be_kept_apart(monkeypatch):
-    monkeypatch.setattr("bokeh.__version__", "3.10.0")
+    monkeypatch.setattr("bokeh.__version__", "3.11.0")
     with pytest.raises(PriorscopeError, match="keeps visitors' tabs apart only on Bokeh"):
         patch_bokeh.__wrapped__()

@@ -181,8 +181,9 @@ def test_arviz_checks_a_saved_run(table, tmp_path):
     saved, live = arviz.from_netcdf(tmp_path / "run.nc"), result.to_arviz()
     for group in "posterior_predictive", "log_prior":
         assert saved[group].equals(live[group])
-    assert arviz.plot_ppc(saved, num_pp_samples=5).get_lines()
-    pit = arviz.loo_pit(live, y="y")
+    plot = arviz.plot_ppc_dist if table is TABLE else arviz.plot_ppc_pava
+    assert plot(saved, backend="matplotlib").viz["figure"].item().axes[0].get_lines()
+    pit = arviz.loo_pit(live, var_names="y")["y"]
     assert pit.shape == (40,)
     if table is TABLE:
         np.testing.assert_allclose(pit, result.checks().pit["y"], atol=4 * np.sqrt(0.5 / 1000))
@@ -190,7 +191,8 @@ def test_arviz_checks_a_saved_run(table, tmp_path):
 
 def test_arviz_checks_each_of_several_targets():
     result = priorscope.fit(TABLE, target=["y", "<i>z</i>"], prior="gaussian")
-    assert stats.kstest(arviz.loo_pit(result.to_arviz(), y="y2"), "uniform").pvalue > 1e-3
+    pit = arviz.loo_pit(result.to_arviz(), var_names="y2")["y2"]
+    assert stats.kstest(pit, "uniform").pvalue > 1e-3
 
 
 def test_draws_are_what_predict_summarises():

@@ -97,7 +97,8 @@ def test_a_spoilt_cache_costs_only_a_compile(tmp_path, monkeypatch, spoil):
 def test_after_the_compile_command_no_view_of_any_prior_compiles(command):
     script = """
 from numba.core import event
-from priorscope._registry import PRIORS, VIEWS
+from priorscope._plots import VIEWS
+from priorscope._priors import PRIORS
 from priorscope_dashboard._session.downloads import download_maker
 from priorscope_dashboard._session.settings import PageSettings
 from support.session import opened, settle

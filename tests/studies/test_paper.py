@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 
 import priorscope
+from priorscope._data import equation_8_truth
 from priorscope._papers.base import REPRODUCTIONS, Effort
 from priorscope._studies.batch import Batch, BatchResults
+
+SAMPLES = 20
 
 
 def test_the_motorcycle_fit_reaches_the_least_squares_infimum(command, tmp_path):
@@ -22,13 +25,47 @@ def test_the_motorcycle_fit_reaches_the_least_squares_infimum(command, tmp_path)
 
 
 def test_figure_3_tracks_the_truth():
-    report = priorscope.reproduce("figure-3", repeats=4, max_iterations=128)
+    report = priorscope.reproduce("figure-3", repeats=2, max_iterations=128)
     summary = report.tables["figure-3-summary"]
     # Ten weights fitted to 500 binary rows err by at most about √(10 × ¼ / 500) = 0.07.
     assert (summary["RMS error of the average"] < 0.07).all()
-    assert (summary["95% band covers, %"][1:] > 95 - 4 * 4.2).all()  # a sample's s.d. is 8.4
-    assert (report.tables["figure-3"].query("mark == 'faint'").groupby("plot").size() == 404).all()
+    assert summary["95% band covers, %"].notna().tolist() == [False, True, True, True]
+    assert (report.tables["figure-3"].query("mark == 'faint'").groupby("plot").size() == 202).all()
     assert "iteration limit" in report.notes[-1]
+
+
+def test_figure_3s_bands_cover_the_truth_and_narrower_ones_are_caught():
+    jobs = REPRODUCTIONS["figure-3"].plan(Effort(repeats=SAMPLES, max_iterations=128)).jobs
+    flat, jeffreys, independence = jobs[1::4], jobs[2::4][:3], jobs[3::4][:3]
+    results = Batch([*flat, *jeffreys, *independence]).wait()
+    curves = [results[job].curve for job in flat]
+    lowest = 0.95 - 3.5 * 0.084 / np.sqrt(SAMPLES)  # 0.084 is the s.d. of one sample's coverage
+    assert coverages(curves).mean() > lowest
+
+    # Bands of 0.626 times the right width cover 78%.
+    studies = np.random.default_rng(0).choice(coverages(curves, 0.626), (1000, SAMPLES))
+    assert np.mean(studies.mean(axis=1) < lowest) >= 0.9
+
+    # The two slower priors are held to the flat prior's bands, since 500 rows outweigh all three.
+    def width(chosen):
+        return np.mean([results[job].curve.upper - results[job].curve.lower for job in chosen])
+
+    for chosen in jeffreys, independence:
+        assert 1 / 1.25 < width(chosen) / width(flat[:3]) < 1.25
+
+
+def coverages(curves, factor=1.0):
+    """The share of each curve's band that holds the truth, once it is `factor` times as wide."""
+    truth = equation_8_truth(np.linspace(0, 1, 101)[:, None])
+    return np.array(
+        [
+            np.mean(
+                (factor * (curve.lower - curve.mean) <= truth - curve.mean)
+                & (truth - curve.mean <= factor * (curve.upper - curve.mean))
+            )
+            for curve in curves
+        ]
+    )
 
 
 def test_figure_4_has_lees_bump_only_at_the_high_bound():

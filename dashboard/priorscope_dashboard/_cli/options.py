@@ -21,15 +21,15 @@ def add_plugin_option(parser: argparse.ArgumentParser) -> None:
 def add_options(parser: argparse.ArgumentParser, options: Options) -> None:
     for heading, members in options.items():
         group = parser.add_argument_group(heading.lower())
-        for each in members:
-            kind: dict[str, Any] = {"metavar": each.field.placeholder}
-            if isinstance(each.field, Switch):
+        for option in members:
+            kind: dict[str, Any] = {"metavar": option.field.placeholder}
+            if isinstance(option.field, Switch):
                 kind = {"action": argparse.BooleanOptionalAction}
-            elif isinstance(each.field, Texts):
+            elif isinstance(option.field, Texts):
                 kind["action"] = "append"
-            about = each.describe().replace("%", "%%")
+            about = option.describe().replace("%", "%%")
             group.add_argument(
-                each.flag, dest=each.keyword, default=argparse.SUPPRESS, help=about, **kind
+                option.flag, dest=option.keyword, default=argparse.SUPPRESS, help=about, **kind
             )
 
 
@@ -41,5 +41,9 @@ def keywords(arguments: argparse.Namespace, options: Options) -> dict[str, Any]:
             return [*map(field.parse, value)]
         return field.parse(value) if isinstance(value, str) else value
 
-    given = (each for group in options.values() for each in group if each.keyword in arguments)
-    return {each.keyword: parsed(each.field, getattr(arguments, each.keyword)) for each in given}
+    given = (
+        option for group in options.values() for option in group if option.keyword in arguments
+    )
+    return {
+        option.keyword: parsed(option.field, getattr(arguments, option.keyword)) for option in given
+    }

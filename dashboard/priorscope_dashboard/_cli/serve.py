@@ -69,7 +69,7 @@ def _origins(address: str, port: int) -> list[str]:
     host, listens_everywhere = _host(address)
     if listens_everywhere:  # visitors may know this machine by any name
         return ["*"]
-    return [f"{each}:{port}" for each in dict.fromkeys([host, "localhost", "127.0.0.1"])]
+    return [f"{name}:{port}" for name in dict.fromkeys([host, "localhost", "127.0.0.1"])]
 
 
 def _hosts_of_proxy(origin: str) -> list[str]:
@@ -98,12 +98,14 @@ def _warm_up() -> None:
     if not completion_mark().exists():
         command = [sys.executable, "-m", __package__, "compile", "--for-server", str(os.getpid())]
         subprocess.run(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-    for prior in PRIOR_CARDS if completion_mark().exists() else ():
-        try_out_prior(prior)  # so that not even the first to tick it waits for it to load
+    if completion_mark().exists():
+        for prior in PRIOR_CARDS:
+            try_out_prior(prior)  # so that not even the first to tick it waits for it to load
 
 
 def run(arguments: argparse.Namespace) -> None:
-    address, port = arguments.address.strip("[]"), arguments.port
+    address = arguments.address.strip("[]")
+    port = arguments.port
     if not 1 <= port <= 65535:
         raise PriorscopeError(f"The port must be from 1 to 65,535, not {port}.")
     if arguments.password == "":
@@ -130,7 +132,7 @@ def run(arguments: argparse.Namespace) -> None:
         options["auth_provider"] = Password(arguments.password)
     patch_bokeh()
     # As a setting, because Bokeh's argument for this cannot take an IPv6 address.
-    proxies = [host for each in arguments.origin for host in _hosts_of_proxy(each)]
+    proxies = [host for origin in arguments.origin for host in _hosts_of_proxy(origin)]
     settings.allowed_ws_origin = [
         *(settings.allowed_ws_origin() or _origins(address, port)),
         *proxies,

@@ -25,8 +25,11 @@ def _weight_menu(form: Form, source: Source | None) -> Control:
 
 def draft_controls(draft: Draft) -> list[list[Control]]:
     """In rows. A file that could not be read has no columns to choose from."""
-    form, attempt, roles = Form(draft.settings, "draft"), draft.attempt, draft.roles
-    source, own = attempt.source, attempt.own
+    form = Form(draft.settings, "draft")
+    attempt = draft.attempt
+    roles = draft.roles
+    source = attempt.source
+    own = attempt.own
     asked = draft.settings.data
     columns = list(source.table.columns) if source else []
     inputs = possible_inputs(source, (*roles.target, asked.exposure)) if source else []
@@ -51,7 +54,7 @@ def draft_controls(draft: Draft) -> list[list[Control]]:
         if name not in ("missing", "categorical", "numeric")
         and (name != "reading_rules" or asked.has_first_rules)
     ]
-    placed = {each.edit.removeprefix("draft ") for each in (*by_column, *reading)}
+    placed = {control.edit.removeprefix("draft ") for control in (*by_column, *reading)}
     is_unscaled = attempt.data is not None and not attempt.data.likelihood.is_standardised
     others = [
         form(name, is_disabled=name == "target_scale" and is_unscaled)

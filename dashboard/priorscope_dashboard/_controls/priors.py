@@ -33,7 +33,8 @@ def _refusal(state: PageState, prior: str, **choices: str) -> str | None:
 
 
 def prior_checklist(state: PageState, form: Form) -> Control:
-    ticked, options = state.latest.priors, []
+    ticked = state.latest.priors
+    options = []
     for name in dict.fromkeys([*PRIORS, *ticked]):
         prior = PRIORS[name]
         option = _option(name, prior.title, prior.meaning, _refusal(state, name), ticked)
@@ -42,7 +43,9 @@ def prior_checklist(state: PageState, form: Form) -> Control:
 
 
 def residual_controls(state: PageState, form: Form) -> list[Control]:
-    settings, data, options = state.latest, state.data, []
+    settings = state.latest
+    data = state.data
+    options = []
     if len(data.likelihood.residuals) < 2:
         return []
     for name, title in data.likelihood.residuals.items():
@@ -51,7 +54,9 @@ def residual_controls(state: PageState, form: Form) -> list[Control]:
         options.append(
             _option(name, title, data.likelihood.residual_meaning(name), reason, settings.residuals)
         )
-    ticked = tuple(each for each in settings.residuals if each in data.likelihood.residuals)
+    ticked = tuple(
+        residual for residual in settings.residuals if residual in data.likelihood.residuals
+    )
     checklist = form("residuals", options, kind="checklist", value=ticked or ("normal",))
     if len(data.likelihood.transforms) == 1:
         return [checklist]
@@ -65,7 +70,7 @@ def residual_controls(state: PageState, form: Form) -> list[Control]:
         )
         for name, title in TRANSFORMS.items()
     ]
-    used = {name for each in ticked for name in RESIDUALS[each].settings_used}
+    used = {name for residual in ticked for name in RESIDUALS[residual].settings_used}
     return [
         checklist,
         form("groups", state.attempt.groupable, value=data.group_columns),
@@ -98,14 +103,17 @@ def width_controls(state: PageState, prior: str) -> tuple[list[Control], list[Co
             continue
         if slot in ("hidden_biases", "output_weights") and not state.latest.model.hidden:
             continue
-        text, about = state.latest.width(prior, slot), SLOTS[slot]
-        width, edit = Width.parse(text, slot), f"width {prior} {slot}"
+        text = state.latest.width(prior, slot)
+        about = SLOTS[slot]
+        width = Width.parse(text, slot)
+        edit = f"width {prior} {slot}"
         learnt = "" if width.is_fixed else " It is only a first guess, which the data correct."
         slider = Control("slider", f"{prior}-{slot}", edit, about.label, about.help + learnt)
         sliders.append(
             replace(slider, value=width.width, stops=_WIDTH_STOPS, text=f"{width.width:g}")
         )
-        name, meaning = f"{prior}-{slot}-notation", f"{about.help} {_NOTATION}"
+        name = f"{prior}-{slot}-notation"
+        meaning = f"{about.help} {_NOTATION}"
         boxes.append(Control("box", name, edit, about.label, meaning, text))
     return sliders, boxes
 
@@ -113,8 +121,8 @@ def width_controls(state: PageState, prior: str) -> tuple[list[Control], list[Co
 def preset_menu(settings: PageSettings) -> Control:
     in_force = (
         name
-        for name, each in PRESETS.items()
-        if each.source == settings.data.source
+        for name, preset in PRESETS.items()
+        if preset.source == settings.data.source
         and settings.changed(**settings.preset_change(name)) == settings
     )
     options = [Option("", "Choose a case"), *(Option(k, v.title) for k, v in PRESETS.items())]

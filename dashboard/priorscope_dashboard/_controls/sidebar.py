@@ -28,8 +28,11 @@ _MOST_HELD_IN_SIGHT = 2
 
 
 def sidebar(state: PageState) -> str:
-    settings, form, data = state.latest, Form(state.latest), state.data
-    models, held = settings.models(data), _held_inputs(state)
+    settings = state.latest
+    form = Form(state.latest)
+    data = state.data
+    models = settings.models(data)
+    held = _held_inputs(state)
     has_bound = any(model.uses("bound") for model in models)
     bound = form.slider("bound", _BOUND_STOPS)
     inputs = possible_inputs(state.source, (*data.target, data.settings.exposure))
@@ -62,11 +65,11 @@ def sidebar(state: PageState) -> str:
 def _units(common: ModelSettings, models: list[ModelSettings], form: Form) -> list[Control]:
     """The slider goes as far as any ticked prior does."""
     priors = [PRIORS[model.prior] for model in models]
-    most = max((max(each.most_hidden, each.most_drawn) for each in priors), default=20)
-    stops: list[float] = [each for each in _HIDDEN_STOPS if each <= most]
+    most = max((max(prior.most_hidden, prior.most_drawn) for prior in priors), default=20)
+    stops: list[float] = [stop for stop in _HIDDEN_STOPS if stop <= most]
     stops += [math.inf] if any(model.prior == "gaussian" for model in models) else []
     text = {0: "0: linear", math.inf: "∞"}.get(common.hidden, f"{common.hidden:,}")
-    titles = [Option(name, each.title) for name, each in ACTIVATIONS.items()]
+    titles = [Option(name, kind.title) for name, kind in ACTIVATIONS.items()]
     activation = form("activation", titles, "Each prior's own", is_disabled=not common.hidden)
     return [form.slider("hidden", stops, text=text), activation]
 
@@ -75,13 +78,14 @@ def _sources(state: PageState) -> list[Option]:
     own = titles_of(filter(own_file_name, [*state.kept.sources, *state.files]))
     return [
         *(Option(name, title, "Your data") for name, title in own.items()),
-        *(Option(name, each.title, each.heading) for name, each in CATALOG.items()),
-        *(Option(name, each.title, "Draw your own") for name, each in CANVASES.items()),
+        *(Option(name, entry.title, entry.heading) for name, entry in CATALOG.items()),
+        *(Option(name, entry.title, "Draw your own") for name, entry in CANVASES.items()),
     ]
 
 
 def _about(state: PageState) -> str:
-    data, entry = state.data, CATALOG.get(state.settings.data.source)
+    data = state.data
+    entry = CATALOG.get(state.settings.data.source)
     held_out = f" and {len(data.test):,} to test" if len(data.test) else ""
     dropped = f", {data.rows_dropped:,} dropped" if data.rows_dropped else ""
     more = entry.about if entry else "The Data view has notes on it." if data.notes else ""
@@ -89,7 +93,8 @@ def _about(state: PageState) -> str:
 
 
 def _held_inputs(state: PageState) -> list[Control]:
-    context, data = state.context, state.data
+    context = state.context
+    data = state.data
     is_mapped = context.layout == "map" and state.settings.view.tab == "fit"
     axes = (context.x_input, context.y_input) if is_mapped else (context.x_input,)
     about = PageSettings.field_of("held").help
@@ -108,9 +113,9 @@ def _held_inputs(state: PageState) -> list[Control]:
 def _sampler(settings: SamplerSettings, form: Form) -> list[Control]:
     chosen = SAMPLERS[settings.method]
     return [
-        form(name, help=chosen.description if name == "method" else each.help)
-        for name, each in SamplerSettings.fields().items()
-        if name in chosen.settings_used or not each.is_specific
+        form(name, help=chosen.description if name == "method" else field.help)
+        for name, field in SamplerSettings.fields().items()
+        if name in chosen.settings_used or not field.is_specific
     ]
 
 
@@ -123,7 +128,7 @@ def _advanced(settings: PageSettings, form: Form) -> list[Control]:
         "shared_sigma",
         "covariance",
         "period",
-        *(name for each in RESIDUALS.values() for name in each.settings_used),
+        *(name for residual in RESIDUALS.values() for name in residual.settings_used),
     }
     others = [name for name in ModelSettings.fields() if name in NAMES and name not in placed]
     return [preset_menu(settings), form("standardize"), *map(form, others)]

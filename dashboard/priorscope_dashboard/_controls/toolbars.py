@@ -23,9 +23,12 @@ def navigation(state: PageState) -> str:
 
 
 def toolbar(state: PageState) -> str:
-    view, context, form = state.latest.view, state.context, Form(state.latest)
+    view = state.latest.view
+    context = state.context
+    form = Form(state.latest)
     used = VIEWS[view.tab].settings if view.tab in VIEWS else ()
-    inputs, is_mapped = state.data.input_names, "layout" in used and context.layout == "map"
+    inputs = state.data.input_names
+    is_mapped = "layout" in used and context.layout == "map"
     controls = _study_controls(state, form) if view.tab in STUDY_TABS else []
     if "before" in used:
         stages = [Option("true", "Before the data"), Option("false", "After")]
@@ -47,16 +50,18 @@ def toolbar(state: PageState) -> str:
         controls.append(form("output", labels, value=labels[context.output]))
     if "follow" in used or view.tab == "sweep":
         controls.append(form("follow", hint=_example_to_follow(state)))
-    can_edit, edit_help = "edit" in used and not is_mapped, PageSettings.field_of("edit").help
+    can_edit = "edit" in used and not is_mapped
+    edit_help = PageSettings.field_of("edit").help
     parts = {"controls": controls, "can_edit": can_edit, "edit_help": edit_help}
     return render("toolbar", view=view, data=state.data, **parts)
 
 
 def _study_controls(state: PageState, form: Form) -> list[Control]:
-    settings, view = state.latest, state.latest.view
+    settings = state.latest
+    view = state.latest.view
     if view.tab == "paper":
         groups = ("Lee (2005)", "Vehtari and Lampinen (2001)")
-        cases = {each.source for each in PRESETS.values()}
+        cases = {preset.source for preset in PRESETS.values()}
         studies = [Option(k, v.title, groups[k in cases]) for k, v in REPRODUCTIONS.items()]
         return [form("study", studies)]
     utilities = [Option(name, UTILITIES[name].title) for name in state.data.likelihood.utilities]
@@ -93,7 +98,9 @@ def _example_to_follow(state: PageState) -> str:
 
 def view_controls(state: PageState, view: View) -> list[Control]:
     """Those of a view's settings that have no place in the toolbar."""
-    form, context, controls = Form(state.latest), state.context, []
+    form = Form(state.latest)
+    context = state.context
+    controls = []
     for name in (name for name in view.settings if name not in _IN_TOOLBAR):
         if name == "traced":
             controls.append(form(name, _traceable(state)))
@@ -108,5 +115,5 @@ def view_controls(state: PageState, view: View) -> list[Control]:
 
 def _traceable(state: PageState) -> list[Option]:
     runs = [fit.snapshot for fit in posteriors(state.fits()) if fit.snapshot]
-    kinds = {name: each.kind for run in runs for name, each in run.model.variables.items()}
+    kinds = {name: variable.kind for run in runs for name, variable in run.model.variables.items()}
     return [Option(name, name, kinds.get(name, "Predictions")) for name in state.traceable()]

@@ -4,14 +4,12 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any
 
 from priorscope._errors import PriorscopeError
 from priorscope._inference import explain_error
 from priorscope._plots import Fit
 from priorscope._runs import Call, RunHandle, Visitor, shared_scheduler
-
-Value = TypeVar("Value")
 
 
 class Background[Value]:

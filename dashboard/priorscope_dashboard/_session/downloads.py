@@ -42,8 +42,8 @@ def _bundled(name: str, files: dict[str, bytes]) -> Download:
         return next(iter(files.items()))
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for file, each in files.items():
-            archive.writestr(file, each)
+        for file, written in files.items():
+            archive.writestr(file, written)
     return f"{name}.zip", content.getvalue()
 
 

@@ -36,7 +36,8 @@ class Draft(param.Parameterized):
 
     def show(self, settings: DataSettings, attempt: Attempt) -> None:
         self.background.cancel()
-        self.settings, self.attempt = PageSettings(data=settings), attempt
+        self.settings = PageSettings(data=settings)
+        self.attempt = attempt
         self.revision += 1
 
     def begin(self, settings: DataSettings, own: OwnData | None) -> None:
@@ -59,8 +60,10 @@ class Draft(param.Parameterized):
     @property
     def roles(self) -> Roles:
         """As last chosen, even while that choice is still being tried."""
-        found, asked = self.attempt.roles or Roles((), (), (), None, {}), self.settings.data
-        target, inputs = asked.target or found.target, asked.inputs or found.inputs
+        found = self.attempt.roles or Roles((), (), (), None, {})
+        asked = self.settings.data
+        target = asked.target or found.target
+        inputs = asked.inputs or found.inputs
         groups = found.groups if asked.groups is None else asked.groups
         return replace(found, target=target, inputs=inputs, groups=groups)
 

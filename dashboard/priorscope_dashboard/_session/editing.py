@@ -60,8 +60,10 @@ class Editor:
         return self._state.latest.data
 
     def click(self, output: int, x: float, y: float) -> None:
-        state, now = self._state, self._now
-        context, data = state.context, state.data
+        state = self._state
+        now = self._now
+        context = state.context
+        data = state.data
         if data.is_blank and not now.added and state.settings.view.tab == "fit":
             state.change(edit="add")  # an empty canvas asks for a click, whether editing or not
             context = state.context
@@ -79,7 +81,7 @@ class Editor:
             if row is None:
                 state.tell("There is no point near there to leave out.", calm=True)
             elif row >= first_added:
-                kept = [each for at, each in enumerate(now.added, first_added) if at != row]
+                kept = [point for at, point in enumerate(now.added, first_added) if at != row]
                 self._apply(now.left_out, tuple(kept))
             else:
                 self._apply((*now.left_out, int(data.train.numbers[row])), now.added)

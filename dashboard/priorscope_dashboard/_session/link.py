@@ -51,7 +51,8 @@ def from_stored(query: str) -> PageSettings:
 
 def from_query(query: str, most: int = MOST_CHARACTERS) -> tuple[PageSettings, list[str]]:
     """The settings that could be applied, and what was wrong with each of the others."""
-    settings, problems = PageSettings(), []
+    settings = PageSettings()
+    problems = []
     # Mail programs add their own query after a second question mark.
     fields = query.replace("?", "&").split("&")
     given = dict(parse_qsl("&".join(fields[:_MOST_FIELDS]), keep_blank_values=True))

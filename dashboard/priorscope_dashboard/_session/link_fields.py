@@ -40,8 +40,8 @@ def _spell(value: Any) -> str:
         return value or ""
     if not isinstance(value, tuple):
         return _as_json(value).removesuffix(".0").replace("Infinity", "inf")
-    words = [each if isinstance(each, str) else _spell(each) for each in value]
-    is_flat = value and not any(isinstance(each, tuple) for each in value)
+    words = [item if isinstance(item, str) else _spell(item) for item in value]
+    is_flat = value and not any(isinstance(item, tuple) for item in value)
     return (
         ",".join(words) if is_flat and all(map(_PLAIN_WORD.fullmatch, words)) else _as_json(value)
     )
@@ -111,7 +111,7 @@ def _parse(text: str, field: Field) -> Any:
 
 def _pins(text: str, settings: PageSettings) -> tuple[Pin, ...]:
     entries = from_json(text or "[]")
-    if not isinstance(entries, list) or not all(isinstance(each, dict) for each in entries):
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise PriorscopeError("It must list the settings of each pinned run.")
     pins = {}
     for entry in entries:

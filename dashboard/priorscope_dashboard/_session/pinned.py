@@ -29,7 +29,8 @@ def _start(pin: Pin, own: OwnData | None, visitor: Visitor) -> RunHandle:
 
 class PinnedRuns:
     def __init__(self, files: OwnFiles, visitor: Visitor) -> None:
-        self._files, self._visitor = files, visitor
+        self._files = files
+        self._visitor = visitor
         self._pins: tuple[Pin, ...] = ()
         self.set_aside: tuple[Pin, ...] = ()  # out of sight in a lesson, but keeping their draws
         self._runs: dict[Pin, Snapshot | StartingRun] = {}  # of the pins, and of their priors

@@ -56,7 +56,8 @@ class Recovery:
         state.start()
 
     def _follow(self) -> None:
-        state, wanted = self._state, self._state.wanted
+        state = self._state
+        wanted = self._state.wanted
         if wanted == self._followed:
             return
         self._followed = wanted
@@ -90,7 +91,8 @@ class Recovery:
         state.revision += 1
 
     def answer_offer(self, is_accepted: bool) -> None:
-        offer, self.offer = self.offer, None
+        offer = self.offer
+        self.offer = None
         if offer and is_accepted:
             self._state.move_to(offer)
         self._state.revision += 1
@@ -101,7 +103,9 @@ class Recovery:
 
     def forget(self) -> None:
         """From the browser, and from this tab too, whose address would otherwise still hold it."""
-        state, asked, self.to_forget = self._state, self.to_forget, None
+        state = self._state
+        asked = self.to_forget
+        self.to_forget = None
         if asked is None:
             return
         sources = state.kept.sources if asked == EVERYTHING else [asked]

@@ -64,8 +64,10 @@ class SessionRuns:
 
     def follow(self, data: Dataset, settings: PageSettings) -> None:
         """Start and stop whatever these settings call for, and leave the rest running."""
-        before, same_data = self._settings, bool(self._data and data.digest == self._data.digest)
-        self._data, self._settings = data, settings
+        before = self._settings
+        same_data = bool(self._data and data.digest == self._data.digest)
+        self._data = data
+        self._settings = settings
         if not (same_data and _only_asks_for_more(before.sampler, settings.sampler)):
             self._stop(list(self._entries))
         wanted = settings.models(data)
@@ -74,14 +76,18 @@ class SessionRuns:
         with_priors = settings.view.tab in VIEWS and VIEWS[settings.view.tab].needs_priors(
             settings.view
         )
-        wanted += [each for each in priors if with_priors or each in self._entries]
+        wanted += [prior for prior in priors if with_priors or prior in self._entries]
         self._stop([model for model in self._entries if model not in wanted])
         if replace(settings, view=before.view) != before:  # there may be room or time for them now
             self._stop(
-                [key for key, each in self._entries.items() if isinstance(each.problem, TooCostly)]
+                [
+                    key
+                    for key, entry in self._entries.items()
+                    if isinstance(entry.problem, TooCostly)
+                ]
             )
         if (settings.sampler, settings.view.speed) != (before.sampler, before.view.speed):
-            self._stop([key for key, each in self._entries.items() if each.is_pending])
+            self._stop([key for key, entry in self._entries.items() if entry.is_pending])
         for run in self.handles:
             if settings.sampler != before.sampler and run.snapshot().error is None:
                 self._extend(run, settings.sampler.ess, settings.sampler.max_seconds)
@@ -136,8 +142,9 @@ class SessionRuns:
     def pause(self) -> None:
         """A press that comes just as the runs end must not leave the next ones paused."""
         self.paused = self.paused or not self.finished
-        for run in self.handles if self.paused else ():
-            run.pause()
+        if self.paused:
+            for run in self.handles:
+                run.pause()
 
     def resume(self) -> None:
         self.paused = False

@@ -105,7 +105,7 @@ class PageSettings:
 
     def models(self, data: Dataset) -> list[ModelSettings]:
         """Residual models and transforms that are for other tasks are passed over."""
-        residuals = [each for each in self.residuals if each in data.likelihood.residuals]
+        residuals = [name for name in self.residuals if name in data.likelihood.residuals]
         transforms = [name for name in self.transforms if name in data.likelihood.transforms]
         grid = model_grid(
             self.model, self.priors, residuals or ["normal"], transforms or ["none"], self.widths_of

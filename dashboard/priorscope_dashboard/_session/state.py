@@ -57,10 +57,12 @@ class PageState(param.Parameterized):
         """`problems` are those found in the link that the settings came from."""
         super().__init__()
         self.visitor = visitor = Visitor()
-        self.files, self.kept = OwnFiles(visitor), KeptWork()
+        self.files = OwnFiles(visitor)
+        self.kept = KeptWork()
         self.runs = SessionRuns(self.files, visitor, partial(self.tell, calm=True))
         self.awaited: PageSettings | None = None  # what to show once its file is here
-        self.notice, self.notice_is_calm = "", True
+        self.notice = ""
+        self.notice_is_calm = True
         self.setups = Setups(self.kept)
         self.preparing: Background[Attempt] = Background(visitor, "data")
         self._request: _Request | None = None  # whose data are being prepared
@@ -73,7 +75,8 @@ class PageState(param.Parameterized):
         self._take(settings, attempt)
         if (own or self.settings.data.is_edited) and not settings.view.lesson:
             self.setups.remember(self.settings.data, in_browser=False)
-        self._link_problems, self._is_link_checked = [*problems, *more], False
+        self._link_problems = [*problems, *more]
+        self._is_link_checked = False
         self._tell_link_problems()
 
     @property
@@ -112,7 +115,8 @@ class PageState(param.Parameterized):
             return
         is_from_link = not (self._is_link_checked or self.awaited)
         self._is_link_checked = self._is_link_checked or is_from_link
-        wrong, against = self.context.unknown_names(self.traceable()), self.settings.view.against
+        wrong = self.context.unknown_names(self.traceable())
+        against = self.settings.view.against
         if against and against not in (titles := [fit.title for fit in self.all_fits()]):
             wrong["against"] = str(unknown("run", against, titles))
         if wrong:
@@ -157,10 +161,12 @@ class PageState(param.Parameterized):
 
     def _ask_for(self, request: _Request) -> None:
         """Other data are prepared in the background, and the present picture stays meanwhile."""
-        wanted, before = request.settings.data, self.latest.data
+        wanted = request.settings.data
+        before = self.latest.data
         if self.awaited:  # so that its roles still apply if the file comes later
             self.setups.remember(self.awaited.data, in_browser=False)
-        self._request, self.notice = request, ""
+        self._request = request
+        self.notice = ""
         if wanted == self.settings.data:
             self._grant(request, self.attempt)
         elif wanted != before:
@@ -207,7 +213,9 @@ class PageState(param.Parameterized):
 
     def _take(self, settings: PageSettings, attempt: Attempt) -> None:
         assert attempt.source and attempt.data
-        self.attempt, self.source, self.data = attempt, attempt.source, attempt.data
+        self.attempt = attempt
+        self.source = attempt.source
+        self.data = attempt.data
         self.settings = _suited(replace(settings, data=self.data.settings), self.data)
         kept = vars(self).get("context")  # with all that it has worked out
         if not (kept and kept.data is self.data and kept.view == self.settings.view):
@@ -218,7 +226,8 @@ class PageState(param.Parameterized):
         self, settings: PageSettings, attempt: Attempt, awaited: PageSettings | None = None
     ) -> None:
         self.preparing.cancel()
-        self._request, self.awaited = None, awaited
+        self._request = None
+        self.awaited = awaited
         self._take(settings, attempt)
         self.start()
 
@@ -232,10 +241,10 @@ class PageState(param.Parameterized):
         """A file that a link asked for, and that has this one's name but not its fingerprint."""
         asked = [*self.wanted.sources, *self.setups]
         missing = (
-            each for each in asked if self.files.lacks(each) and not self.kept.has_file(each)
+            name for name in asked if self.files.lacks(name) and not self.kept.has_file(name)
         )
         namesakes = (
-            each for each in missing if without_fingerprint(each) == without_fingerprint(source)
+            name for name in missing if without_fingerprint(name) == without_fingerprint(source)
         )
         return None if source in asked else next(namesakes, None)
 
@@ -249,7 +258,9 @@ class PageState(param.Parameterized):
     def adopt(self, attempt: Attempt, in_place_of: str | None = None) -> None:
         """Turn to data that were prepared in the background."""
         assert attempt.data
-        data, name, self.notice = attempt.data, attempt.data.settings.source, ""
+        data = attempt.data
+        name = attempt.data.settings.source
+        self.notice = ""
         wanted = self.wanted.with_source_renamed(in_place_of or name, name)
         self.setups.forget(in_place_of or name, in_browser=False)
         is_awaited = self.awaited is not None and wanted.data.source == name
@@ -267,8 +278,9 @@ class PageState(param.Parameterized):
         """Show a saved run as a pin, with its data in place."""
         own = attempt.own
         assert own and own.run
-        run, pins = own.run, self.settings.pins
-        if not any(self.files.saved_run(each) is run for each in pins):
+        run = own.run
+        pins = self.settings.pins
+        if not any(self.files.saved_run(other) is run for other in pins):
             pins = (*pins, Pin(free_slot(pins), own.settings, run.model.settings, run.sampler))
         model = vars(run.model.settings)
         shared = {k: v for k, v in model.items() if k not in SET_FOR_EACH_MODEL}
@@ -305,11 +317,13 @@ class PageState(param.Parameterized):
         """A model with no hidden units, under the first ticked prior that allows that."""
         latest = self.latest
         linear = (
-            replace(each, hidden=0).essential()
-            for each in (*latest.models(self.data), ModelSettings("gaussian"))
-            if each.uses("hidden")
+            replace(model, hidden=0).essential()
+            for model in (*latest.models(self.data), ModelSettings("gaussian"))
+            if model.uses("hidden")
         )
-        model = next(each for each in linear if not refusal(self.data, each, latest.sampler.method))
+        model = next(
+            model for model in linear if not refusal(self.data, model, latest.sampler.method)
+        )
         pin = Pin(free_slot(latest.pins), self.settings.data, model, latest.sampler)
         self.change(pins=(*latest.pins, pin))
 
@@ -317,7 +331,8 @@ class PageState(param.Parameterized):
         self.change(pins=tuple(pin for pin in self.latest.pins if pin.key != key))
 
     def tell(self, notice: str, calm: bool = False) -> None:
-        self.notice, self.notice_is_calm = notice, calm
+        self.notice = notice
+        self.notice_is_calm = calm
         self.revision += 1
 
     def all_fits(self) -> list[Fit]:

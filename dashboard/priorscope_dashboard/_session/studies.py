@@ -45,7 +45,8 @@ _STARTED_BY_HAND = (*SWEEP_TABS, "paper")
 
 def _method(settings: PageSettings) -> dict[str, Any]:
     """How the view in sight measures its models, as `compare` takes it."""
-    view, comparison = settings.view, settings.comparison
+    view = settings.view
+    comparison = settings.comparison
     method: dict[str, Any] = {"cv": comparison.cv, "folds": comparison.folds}
     if view.tab == "evidence" or (view.tab == "compare" and comparison.evidence):
         method |= {"evidence": True, "effort": view.effort}
@@ -177,8 +178,10 @@ class Studies:
         self._begin("paper", name, plan, partial(reproduction_script, name, effort))
 
     def _follow_finished_fits(self) -> None:
-        state, fits = self._state, self.finished_fits()
-        settings, axis = state.settings, state.context.axis
+        state = self._state
+        fits = self.finished_fits()
+        settings = state.settings
+        axis = state.context.axis
         runs = {fit.title: fit.snapshot for fit in fits if fit.snapshot}
         shown = [(fit.title, fit.colour, replace(fit, prior=None).stamp) for fit in fits]
         subject = shown, axis.rows.tobytes(), _method(settings)
@@ -241,7 +244,8 @@ class Studies:
             return comparison_findings(compared, axis, state.settings.view.against or "")
 
         def plan() -> Plan:
-            settings, seed = ComparisonSettings.picked_from(method), launched.sampler.seed
+            settings = ComparisonSettings.picked_from(method)
+            seed = launched.sampler.seed
             asked = method.get("follow"), method.get("effort", EvidenceSettings.effort)
             validation = CrossValidation(candidates(), settings, seed, *asked)
             return Plan(validation.jobs, partial(report, validation))

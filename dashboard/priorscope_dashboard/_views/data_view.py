@@ -15,15 +15,19 @@ from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.uploads import Uploads
 from priorscope_dashboard._views.base import Shown
 
-_FIRST_ROWS, _LAST_ROWS, _LONGEST_CELL = 6, 2, 60
+_FIRST_ROWS = 6
+_LAST_ROWS = 2
+_LONGEST_CELL = 60
 
 
 class DataView:
     def __init__(self, state: PageState, uploads: Uploads) -> None:
-        self._state, self._uploads = state, uploads
+        self._state = state
+        self._uploads = uploads
 
     def prepare(self, columns: int) -> Callable[[], Shown]:
-        state, draft = self._state, self._uploads.draft
+        state = self._state
+        draft = self._uploads.draft
         controls = render(
             "data_controls",
             offer_to_fill=OFFER_TO_FILL,

@@ -35,7 +35,8 @@ def summarise(values: Floats, level: float, has_mean: bool = True) -> Band:
 
     def quantile(probability: float) -> Floats:
         below, fraction = divmod(probability * last, 1)
-        low, high = ordered[..., int(below)], ordered[..., min(int(below) + 1, last)]
+        low = ordered[..., int(below)]
+        high = ordered[..., min(int(below) + 1, last)]
         return np.asarray(low + fraction * (high - low))
 
     middle = values.mean(axis=-1) if has_mean else quantile(0.5)

@@ -86,7 +86,8 @@ def worst_quantity(model: Model, check: Check) -> Quantity:
 
 def rhat_and_ess(values: Floats) -> tuple[Floats, Floats]:
     with np.errstate(divide="ignore", invalid="ignore"):
-        rhat, ess = array_stats().rhat(values), array_stats().ess(values)
+        rhat = array_stats().rhat(values)
+        ess = array_stats().ess(values)
     # A probability that is exactly 1 in every draw has nothing left to converge.
     settled = np.ptp(values, axis=(1, 2)) == 0
     broken = ~settled & ~(np.isfinite(rhat) & np.isfinite(ess))

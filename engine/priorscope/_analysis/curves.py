@@ -11,7 +11,8 @@ from priorscope._arrays import Floats
 from priorscope._posterior import Predictor
 
 # Errors come from 16 batches, and a curve has many points, so two would often cry wolf.
-_NOISE_MULTIPLE, _USUAL_DOF = 3.0, 15
+_NOISE_MULTIPLE = 3.0
+_USUAL_DOF = 15
 
 
 def noise_multiple(dof: int | None) -> float:

@@ -148,7 +148,8 @@ def smoothed_log_weights(
         except ValueError:  # a stuck chain fills the tail with one value
             continue
         if np.isfinite(shape) and not np.isnan(smoothed).any():
-            log_weights[row], pareto_k[row] = smoothed - smoothed.max(), shape
+            log_weights[row] = smoothed - smoothed.max()
+            pareto_k[row] = shape
     return log_weights, pareto_k
 
 

@@ -54,7 +54,7 @@ class Comparison(Report):
             leading = ("followed-", "sweep-")
             found = replace(
                 found,
-                charts=sorted(found.charts, key=lambda each: not each.name.startswith(leading)),
+                charts=sorted(found.charts, key=lambda model: not model.name.startswith(leading)),
             )
         super().__init__("comparison", found, _results, _script, _compared.data.settings.source)
 
@@ -92,14 +92,14 @@ class Comparison(Report):
         """
         self._require_evidence()
         rows = []
-        for each in self._compared.models:
-            assert each.weighed
+        for model in self._compared.models:
+            assert model.weighed
             found = {
-                name: getattr(each.evidence, name, None)
+                name: getattr(model.evidence, name, None)
                 for name in ("log", "error", "agree", "approximate")
             }
-            criteria = {name: getattr(each.weighed, name) for name in ("bic", "nic", "problem")}
-            rows.append({"name": each.name} | found | criteria)
+            criteria = {name: getattr(model.weighed, name) for name in ("bic", "nic", "problem")}
+            rows.append({"name": model.name} | found | criteria)
         return (
             pd.DataFrame(rows)
             .set_index("name")
@@ -112,9 +112,9 @@ class Comparison(Report):
         if not self._compared.models[0].job.follow:
             raise PriorscopeError('Nothing was followed. Compare with, say, follow="a=1 vs a=0".')
         found = {
-            each.name: band
-            for each in self._compared.models
-            if (band := each.outcome and each.outcome.followed)
+            model.name: band
+            for model in self._compared.models
+            if (band := model.outcome and model.outcome.followed)
         }
         parts = [by_output(self._compared.data, band, [name]) for name, band in found.items()]
         return pd.concat(parts).rename_axis("name") if parts else pd.DataFrame()
@@ -126,7 +126,7 @@ class Comparison(Report):
             average: "stacking", for the mixture that predicts held-out rows best, or "evidence".
         """
         weights = self._weights(average)
-        shares = {each.name: weights.get(each, 0.0) for each in self._compared.models}
+        shares = {model.name: weights.get(model, 0.0) for model in self._compared.models}
         return pd.Series(shares, name=average).rename_axis("name")
 
     def predict(
@@ -146,29 +146,32 @@ class Comparison(Report):
             noise: Give the band of a new number or count, and not that of its mean.
         """
         LEVEL.checked(level)
-        compared, weights = self._compared, self._weights(average)
+        compared = self._compared
+        weights = self._weights(average)
         read = {
-            data: rows_for(data, rows) for data in dict.fromkeys(each.job.data for each in weights)
+            data: rows_for(data, rows)
+            for data in dict.fromkeys(model.job.data for model in weights)
         }
         if not (members := compared.members(weights, lambda data: read[data].inputs)):
             raise PriorscopeError(f"No model has a weight by {average} yet. Wait for the jobs.")
         members = [
             member._replace(exposures=read[member.model.data].exposures) for member in members
         ]
-        notes = [*dict.fromkeys(note for each in read.values() for note in each.notes)]
-        for each in (each for each, weight in weights.items() if weight >= _NOTED_WEIGHT):
-            notes += [] if each.converged else [f"{each.name} has not converged."]
-            if average == "evidence" and each.evidence and not each.evidence.agree:
-                notes.append(f"{each.name}: {each.evidence.message}")
+        notes = [*dict.fromkeys(note for new_rows in read.values() for note in new_rows.notes)]
+        for model in (model for model, weight in weights.items() if weight >= _NOTED_WEIGHT):
+            notes += [] if model.converged else [f"{model.name} has not converged."]
+            if average == "evidence" and model.evidence and not model.evidence.agree:
+                notes.append(f"{model.name}: {model.evidence.message}")
         noted = (
             note
-            for each in members
-            if each.weight >= _NOTED_WEIGHT
-            for note in model_notes(each.model)
+            for member in members
+            if member.weight >= _NOTED_WEIGHT
+            for note in model_notes(member.model)
         )
         notes += [f"For part of the average: {note}" for note in dict.fromkeys(noted)]
         warn(notes)
-        band, index = averaged_band(members, level, noise), next(iter(read.values())).index
+        band = averaged_band(members, level, noise)
+        index = next(iter(read.values())).index
         return by_output(
             compared.data, band, index, notes=notes, level=level, noise=noise, average=average
         )
@@ -212,7 +215,9 @@ class Comparison(Report):
             raise PriorscopeError(
                 f"{quoted(name)} has no scores. {model.problem or 'Wait for it.'}"
             )
-        columns = {each: model.values(each)[0] for each in model.job.data.likelihood.utilities}
+        columns = {
+            utility: model.values(utility)[0] for utility in model.job.data.likelihood.utilities
+        }
         index = pd.Index(self._compared.rows.numbers, name="row")
         return pd.DataFrame(columns | {"pareto_k": model.scores.pareto_k}, index)
 
@@ -239,8 +244,9 @@ class Comparison(Report):
         Args:
             predictions: What `predict` returned, to include.
         """
-        compared, chances = self._compared, self.probabilities().to_dict("index")
-        names = [each.name for each in compared.models]
+        compared = self._compared
+        chances = self.probabilities().to_dict("index")
+        names = [model.name for model in compared.models]
         return {
             "format": _JSON_FORMAT,
             "task": compared.data.task,
@@ -283,7 +289,7 @@ class Comparison(Report):
             for rank, (name, row) in enumerate(self.probabilities().iterrows(), start=1)
         ]
         beats = Table("beats", "Probability that the row beats the column", pd.DataFrame(rows))
-        gaps = [f"Curves: {each.caption}" for each in found.charts if each.name == "differences"]
+        gaps = [f"Curves: {chart.caption}" for chart in found.charts if chart.name == "differences"]
         tables = [*found.tables, beats] if len(rows) > 1 else found.tables
         if predictions is not None:
             numbered = predictions.set_axis(pd.RangeIndex(1, len(predictions) + 1, name="row"))
@@ -298,10 +304,10 @@ class Comparison(Report):
 
     def _ranked_names(self, utility: str) -> list[str]:
         require_utility(utility, self._compared.data)
-        return [each.name for each in self._compared.ranked]
+        return [model.name for model in self._compared.ranked]
 
     def _model(self, name: str) -> Assessment:
-        models = {each.name: each for each in self._compared.models}
+        models = {model.name: model for model in self._compared.models}
         if name not in models:
             raise unknown("model", name, models)
         return models[name]
@@ -323,7 +329,9 @@ class Comparison(Report):
 
 def model_record(assessed: Assessment, compared: Assessments) -> dict[str, object]:
     """Plain values, with None for what is unknown or does not apply."""
-    model, outcome, scores = assessed.job.model, assessed.outcome, assessed.scores
+    model = assessed.job.model
+    outcome = assessed.outcome
+    scores = assessed.scores
     reweighted = scores and not np.isnan(scores.pareto_k).all()
     return {
         "name": assessed.name,

@@ -49,8 +49,10 @@ def _read(data: Dataset, scenarios: Scenarios) -> list[Scenario]:
         return found
     given: Any = scenarios.to_dict() if isinstance(scenarios, pd.Series) else scenarios
     if isinstance(given, Mapping):
-        rows = max((len(each) for each in given.values() if np.ndim(each)), default=1)
-        given = {name: each if np.ndim(each) else [each] * rows for name, each in given.items()}
+        rows = max((len(values) for values in given.values() if np.ndim(values)), default=1)
+        given = {
+            name: values if np.ndim(values) else [values] * rows for name, values in given.items()
+        }
     return read_scenarios(
         data, pd.DataFrame() if isinstance(given, dict) and not given else as_frame(given)
     )
@@ -237,7 +239,8 @@ class Questions:
             effort: Four times as much about halves the error.
             executor: Where its replicates run. By default, on this machine's cores.
         """
-        run, effort = self._snapshot, EvidenceSettings(effort).effort
+        run = self._snapshot
+        effort = EvidenceSettings(effort).effort
         jobs = evidence_jobs("", run.model.data, run.model.settings, run.sampler.seed, effort)
         results = wait_for(Batch(jobs, executor))
         if not (found := evidence_from(jobs, results)):

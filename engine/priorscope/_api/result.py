@@ -181,7 +181,8 @@ class Result(Questions):
             noise: Give the band of a new number or count, and not that of its mean.
         """
         LEVEL.checked(level)
-        run, new_rows = self._drawn, self.read(rows)
+        run = self._drawn
+        new_rows = self.read(rows)
         summary = band(run.model, run.pooled(), new_rows.inputs, level, noise, new_rows.exposures)
         notes = [*new_rows.notes, *prediction_notes(run)]
         table = by_output(
@@ -297,7 +298,7 @@ class Result(Questions):
         """
         fit, context = self._context([view], options)
         parts = view_parts(VIEWS[view], [fit], context)
-        return as_holoviews([each for each in parts if isinstance(each, Chart)])
+        return as_holoviews([part for part in parts if isinstance(part, Chart)])
 
     def to_dict(
         self, predictions: pd.DataFrame | None = None, *, level: float = 0.95
@@ -309,7 +310,8 @@ class Result(Questions):
             level: The probability inside the hyperparameters' intervals.
         """
         LEVEL.checked(level)
-        run, data = self._drawn, self._drawn.model.data
+        run = self._drawn
+        data = self._drawn.model.data
         about = {} if predictions is None else predictions.attrs
         return {
             "format": _JSON_FORMAT,
@@ -368,7 +370,9 @@ class Result(Questions):
             [view], [self._fit()], PlotContext(self._dataset, PlotSettings())
         ).charts
         found = run_summary(self._drawn, 0.95, None)
-        return notebook_html(replace(found, charts=[each for each in charts if each.name == view]))
+        return notebook_html(
+            replace(found, charts=[chart for chart in charts if chart.name == view])
+        )
 
     def __repr__(self) -> str:
         model = self._snapshot.model

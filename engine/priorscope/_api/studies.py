@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from priorscope._analysis import Axis
 from priorscope._api.comparison import Comparison
@@ -49,7 +49,6 @@ from priorscope._studies import (
     swept_models,
 )
 
-Found = TypeVar("Found", bound=Report)
 type Results = Sequence[Result] | Mapping[str, Result]
 _FOR_RESULTS = (
     *ComparisonSettings.fields(),
@@ -75,7 +74,8 @@ class Study[Found: Report]:
         _executor: Executor | None,
         _resume: bool,
     ) -> None:
-        self._report, self._notes = _report, list(_jobs[0].data.notes)
+        self._report = _report
+        self._notes = list(_jobs[0].data.notes)
         self._journal = Journal(_jobs) if _resume else None
         self._batch = Batch(_jobs, _executor, self._journal)
 
@@ -164,7 +164,8 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     preset = preset_in(given)
     listed = {} if preset is NO_PRESET else {"priors": preset.priors, "residuals": preset.residuals}
     common = {"max_seconds": NO_TIME_LIMIT, **listed, **preset.values(given.get("method")), **given}
-    grid, sampler = GridSettings.picked_from(common), SamplerSettings.picked_from(common)
+    grid = GridSettings.picked_from(common)
+    sampler = SamplerSettings.picked_from(common)
     widths = dict(ModelSettings.fields()["widths"].checked(given.get("widths")))
     _require_widths_used(widths, grid.priors)
 
@@ -197,7 +198,7 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     # One that is refused at only some of the swept values stays, with its reason at those.
     for model in models:
         own = [job.model for job, _ in candidates if job.model.title == model.title]
-        if all(reasons := [refusal(dataset, each, sampler.method) for each in own]):
+        if all(reasons := [refusal(dataset, variant, sampler.method) for variant in own]):
             raise PriorscopeError(reasons[0])
     options = _as_keywords(given | {"priors": grid.priors, "seed": sampler.seed})
     return _Models(candidates, axis, partial(grid_script, dataset, **options))
@@ -216,7 +217,7 @@ def _require_widths_used(widths: Collection[str], priors: Sequence[str]) -> None
 def _holds_results(data: Any) -> bool:
     values = list(data.values()) if isinstance(data, Mapping) else data
     is_listed = isinstance(values, list | tuple) and bool(values)
-    return is_listed and all(isinstance(each, Result) for each in values)
+    return is_listed and all(isinstance(value, Result) for value in values)
 
 
 def named_runs(results: Results) -> dict[str, Snapshot]:

@@ -32,7 +32,7 @@ KERNEL_PACKAGES = (
 def source_digest(*folders: Path) -> str:
     """Hash every kernel source, since numba misses a change to a callee in another file."""
     digest = hashlib.sha256(numba.__version__.encode())
-    for source in sorted(each for folder in folders for each in folder.rglob("*.py")):
+    for source in sorted(path for folder in folders for path in folder.rglob("*.py")):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 

@@ -270,7 +270,8 @@ def numeric_columns(table: pd.DataFrame, names: tuple[str, ...], role: str) -> F
                 bad = _odd_ones_out(column.dropna())
                 remedy = "Write all its numbers with one decimal mark and one unit."
         else:
-            bad, remedy = column[~(column.abs() < _LARGEST_VALUE)], "Correct it, or remove the row."
+            bad = column[~(column.abs() < _LARGEST_VALUE)]
+            remedy = "Correct it, or remove the row."
         if len(bad):
             raise PriorscopeError(
                 f"{role} {quoted(name)} needs finite numbers, but {_first_of(bad)}. {remedy}"

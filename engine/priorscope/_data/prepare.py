@@ -170,9 +170,10 @@ def _with_dates_read(
     """Dates that are named as inputs become numbers. A few that recur are otherwise labels."""
     table = source.table.copy(deep=False)
     dates = {}
-    for name in roles.inputs if settings.inputs else ():
-        if name not in source.declared_labels(settings) and holds_dates(table[name]):
-            table[name], dates[name] = read_dates(table[name], settings.date_order)
+    if settings.inputs:
+        for name in roles.inputs:
+            if name not in source.declared_labels(settings) and holds_dates(table[name]):
+                table[name], dates[name] = read_dates(table[name], settings.date_order)
     return table, dates
 
 

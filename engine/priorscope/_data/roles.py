@@ -63,7 +63,8 @@ def possible_groups(source: Source, target: tuple[str, ...]) -> list[str]:
 
 def why_set_aside(column: "pd.Series[float]", is_declared: bool) -> str | None:
     stop_if_cancelled()
-    name, values = str(column.name), column.dropna()
+    name = str(column.name)
+    values = column.dropna()
     distinct = values.nunique()
     if distinct < 2 or is_constant(values):
         return "constant" if distinct else "empty"

@@ -236,7 +236,8 @@ def _two_classes(softmax: Softmax, logits: Floats) -> float:
         logit = load(logits, 0, i)
         numerator, denominator = exp_as_fraction(magnitude(logit), -1.0)
         reciprocal = 1.0 / (numerator + denominator)
-        lower, upper = numerator * reciprocal, denominator * reciprocal
+        lower = numerator * reciprocal
+        upper = denominator * reciprocal
         store(softmax.probabilities, 0, i, if_less(logit, 0.0, lower, upper))
         store(softmax.probabilities, 1, i, if_less(logit, 0.0, upper, lower))
         store(softmax.likeliest, 0, i, upper)
@@ -248,8 +249,11 @@ def _two_classes(softmax: Softmax, logits: Floats) -> float:
 @kernel
 def _many_classes(softmax: Softmax, logits: Floats) -> float:
     """Fill in the probabilities, and return Σ y log(p / the highest p)."""
-    counts, probabilities, likeliest = softmax.counts, softmax.probabilities, softmax.likeliest
-    (classes, rows), free = counts.shape, len(logits)
+    counts = softmax.counts
+    probabilities = softmax.probabilities
+    likeliest = softmax.likeliest
+    classes, rows = counts.shape
+    free = len(logits)
     result = fill(0.0)
     for i in range(0, rows, LANES):
         top = fill(0.0 if free < classes else -math.inf)
@@ -282,7 +286,8 @@ def _log_likelihood(softmax: Softmax, logits: Floats) -> float:
     for start in range(0, rows, _MOST_FACTORS * LANES):
         product = fill(1.0)
         for i in range(start, min(start + _MOST_FACTORS * LANES, rows), LANES):
-            cases, likeliest = load(softmax.totals, 0, i), load(softmax.likeliest, 0, i)
+            cases = load(softmax.totals, 0, i)
+            likeliest = load(softmax.likeliest, 0, i)
             if softmax.is_repeated[i // LANES]:
                 result += cases * log(likeliest)
             else:
@@ -332,7 +337,8 @@ def _root(softmax: Softmax, root: Floats) -> None:
     With tail sums t_g = Σ_{h>g} p_h, C_gg = √(n p_g t_g / t_{g−1}) and C_gh = −C_gg p_h / t_g.
     Nothing is subtracted, so it stays accurate when one class takes nearly all the probability.
     """
-    totals, probabilities = softmax.totals, softmax.probabilities
+    totals = softmax.totals
+    probabilities = softmax.probabilities
     free = len(probabilities) - 1
     for i in range(0, totals.shape[1], LANES):
         tail = load(probabilities, free, i)

@@ -58,7 +58,8 @@ class NegativeBinomial(Counts):
         )
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
-        counts, shapes = rows.outputs[:, :, None], np.exp(state.T)
+        counts = rows.outputs[:, :, None]
+        shapes = np.exp(state.T)
         ways = -betaln(counts + 1, shapes) - np.log(counts + shapes)
         odds = means / shapes
         terms = ways + counts * (np.log(means) - state.T) - (counts + shapes) * np.log1p(odds)
@@ -102,12 +103,14 @@ class _Given(NamedTuple):
 def _log_ways(own: Overdispersed, g: int, u: float) -> float:
     """Σ log Γ(y + φ) − log Γ(φ) − log y!."""
     if own.known[g, 0] != u:
-        shape, result = math.exp(u), 0.0
+        shape = math.exp(u)
+        result = 0.0
         base = math.lgamma(shape)
         for place, count in enumerate(own.values):
             ways = math.lgamma(count + shape) - base - math.lgamma(count + 1.0)
             result += own.tallies[g, place] * ways
-        own.known[g, 0], own.known[g, 1] = u, result
+        own.known[g, 0] = u
+        own.known[g, 1] = result
     return own.known[g, 1]
 
 
@@ -120,7 +123,8 @@ def _log_odds(own: Overdispersed, w: Lanes, u: float, i: int) -> Lanes:
 @kernel
 def _target_log_likelihood(own: Overdispersed, outputs: Floats, g: int, u: float) -> float:
     """The other terms are y log(λ/φ) − (y + φ) log(1 + λ/φ)."""
-    shape, result = math.exp(u), fill(0.0)
+    shape = math.exp(u)
+    result = fill(0.0)
     for i in range(0, outputs.shape[1], LANES):
         log_odds = _log_odds(own, load(outputs, g, i), u, i)
         count = load(own.counts, g, i)
@@ -140,7 +144,8 @@ def _log_likelihood(own: Overdispersed, outputs: Floats) -> float:
 @inlined
 def _derivatives(own: Overdispersed, w: Lanes, g: int, i: int) -> tuple[Lanes, Lanes]:
     """The slope y − (y + φ) p and the curvature (y + φ) p (1 − p), where p = λ/(λ + φ)."""
-    u, count = own.log_shapes[g], load(own.counts, g, i)
+    u = own.log_shapes[g]
+    count = load(own.counts, g, i)
     odds = exp(_log_odds(own, w, u, i))
     trials = count + math.exp(u) * load(own.cases, 0, i)
     complement = 1.0 / (1.0 + odds)
@@ -162,7 +167,8 @@ def _learn(
     for g in range(len(outputs)):
         entry = g * len(outputs) + g
         for i in range(0, outputs.shape[1], LANES):
-            w, kept = load(outputs, g, i), 1.0 - rate
+            w = load(outputs, g, i)
+            kept = 1.0 - rate
             slope, bend = _derivatives(own, w, g, i)
             store(curvature, entry, i, kept * load(curvature, entry, i) + rate * weight * bend)
             store(pull, g, i, kept * load(pull, g, i) + rate * weight * (slope + bend * w))

@@ -13,7 +13,8 @@ from priorscope._studies import TRAINING, BatchResults, Job, Outcome
 
 FIGURE_4_BOUND = 100
 _USUAL_BOUND = 20
-_LONE_VIRGINICA, _DISPUTED_LENGTH = 4.9, 6.3
+_LONE_VIRGINICA = 4.9
+_DISPUTED_LENGTH = 6.3
 _FIGURE_4 = "Figure 4: iris species from sepal length"
 _FIGURE_4_NOTES = (
     f"The bound is {FIGURE_4_BOUND}. Lee's bump in P(virginica) near 4.9, under the Jeffreys "
@@ -65,7 +66,8 @@ def figure_4(effort: Effort) -> Plan:
 
 
 def _figure_4_row(job: Job, fit: Outcome, lee: int) -> dict[str, object]:
-    data, means = job.data, fit.scores[TRAINING].means
+    data = job.data
+    means = fit.scores[TRAINING].means
     lone, disputed = (
         means[np.abs(data.train.inputs[:, 0] - x).argmin()]
         for x in (_LONE_VIRGINICA, _DISPUTED_LENGTH)
@@ -92,7 +94,8 @@ def _figure_4_plot(
     marks = [Mark(Shape.SPECKS, "Observed proportion", GREY, x=x, y=shares[:, output])]
     colour = INK if job.is_point_estimate else model_colour(job.model)
     if curve := fit and fit.curve:
-        lower, upper = curve.lower[:, output], curve.upper[:, output]
+        lower = curve.lower[:, output]
+        upper = curve.upper[:, output]
         if not job.is_point_estimate:
             marks.append(Mark(Shape.BAND, job.name, colour, x=axis.x, lower=lower, upper=upper))
         marks.append(Mark(Shape.LINE, job.name, colour, x=axis.x, y=curve.mean[:, output]))

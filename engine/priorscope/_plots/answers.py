@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import pandas as pd
 
@@ -27,9 +27,9 @@ from priorscope._plots.fit import Fit
 from priorscope._posterior import Model
 from priorscope._studies import doubts_about
 
-Found = TypeVar("Found")
-
-_MOST_DRAWS, _LIVE_SHARE, _FEWEST_DRAWS = 4096, 0.15, 48
+_MOST_DRAWS = 4096
+_LIVE_SHARE = 0.15
+_FEWEST_DRAWS = 48
 _MANY_ROWS = 500
 _kept: "weakref.WeakKeyDictionary[Model, dict[Hashable, tuple[object, Any]]]" = (
     weakref.WeakKeyDictionary()
@@ -42,7 +42,8 @@ def _is_live(run: Snapshot) -> bool:
 
 def remembered[Found](make: Callable[..., Found], run: Snapshot, *arguments: Hashable) -> Found:
     """While the run goes on, it is worked out again only once its iterations have doubled."""
-    own, is_live = _kept.setdefault(run.model, {}), _is_live(run)
+    own = _kept.setdefault(run.model, {})
+    is_live = _is_live(run)
     stamp = run.sampler, run.iteration.bit_length() if is_live else run.iteration, arguments
     if (last := own.get((make, is_live))) and last[0] == stamp:
         return cast(Found, last[1])

@@ -17,13 +17,16 @@ from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
 from priorscope._plots.view import TRUST, View, in_columns, posteriors
 
-_BINS, _PIT_BINS, _MOST_SPECKS = 24, 10, 1000
+_BINS = 24
+_PIT_BINS = 10
+_MOST_SPECKS = 1000
 _WIDEST = 2.0  # ranges of the data, on each side of them
 _UNIT = (-0.03, 1.03)
 
 
 def _replicated_classes(fit: Fit, checks: Checks, data: Dataset) -> Plot:
-    places, shares = np.arange(len(data.output_names)), checks.replicates.mean(axis=0)
+    places = np.arange(len(data.output_names))
+    shares = checks.replicates.mean(axis=0)
     x = places[:, None] + np.linspace(-0.25, 0.25, shares.shape[1])
     marks = [
         fit.mark(Shape.SPECKS, "replicated", "Replicated data", x=x.ravel(), y=shares.ravel()),
@@ -38,26 +41,26 @@ def _replicated_classes(fit: Fit, checks: Checks, data: Dataset) -> Plot:
 
 
 def _replicated_numbers(fit: Fit, checks: Checks, context: PlotContext) -> Plot:
-    observed, replicates = (
-        checks.held_out.rows.outputs[:, context.output],
-        checks.replicates[:, context.output],
-    )
+    observed = checks.held_out.rows.outputs[:, context.output]
+    replicates = checks.replicates[:, context.output]
     reach = _WIDEST * np.ptp(observed) or 1.0
     ends = np.quantile(replicates, [0.002, 0.998]).clip(
         observed.min() - reach, observed.max() + reach
     )
-    low, high = min(ends[0], observed.min()), max(ends[1], observed.max())
+    low = min(ends[0], observed.min())
+    high = max(ends[1], observed.max())
     width = (high - low) / _BINS or 1.0
     if (replicates % 1 == 0).all():  # so that each bin holds as many whole numbers
-        low, width = np.floor(low) - 0.5, np.ceil(width)
+        low = np.floor(low) - 0.5
+        width = np.ceil(width)
     edges = low + width * np.arange(int((high - low) / width) + 2)
 
     def outline(values: Floats) -> dict[str, Floats]:
         return {"x": edges[1:] - width / 2, "y": np.histogram(values, edges)[0] / len(values)}
 
     marks = [
-        fit.mark(Shape.FAINT, f"replicate {place}", "Replicated data", **outline(each))
-        for place, each in enumerate(replicates.T, start=1)
+        fit.mark(Shape.FAINT, f"replicate {place}", "Replicated data", **outline(replicate))
+        for place, replicate in enumerate(replicates.T, start=1)
     ]
     marks.append(Mark(Shape.LINE, "Real data", INK, keyed=True, limits=None, **outline(observed)))
     beyond = np.mean((replicates < edges[0]) | (replicates > edges[-1]))
@@ -66,7 +69,8 @@ def _replicated_numbers(fit: Fit, checks: Checks, context: PlotContext) -> Plot:
 
 
 def _pit_plot(fit: Fit, pit: Floats) -> Plot:
-    edges, expected = np.linspace(0, 1, _PIT_BINS + 1), len(pit) / _PIT_BINS
+    edges = np.linspace(0, 1, _PIT_BINS + 1)
+    expected = len(pit) / _PIT_BINS
     low, high = np.ceil(bdtrik([0.005, 0.995], len(pit), 1 / _PIT_BINS)) / expected
     marks = [
         bars(fit.title, fit.colour, edges, np.histogram(pit, edges)[0] / expected, keyed=False),
@@ -109,13 +113,14 @@ def _residual_plot(fit: Fit, x: Floats, residuals: Floats, label: str) -> Plot:
 
 
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
-    data, output = context.data, context.output
+    data = context.data
+    output = context.output
     if isinstance(checks := asked(checks_of, fit), str):
         return [Plot()]
     held = checks.held_out
     label = context.data.outcome_label(output)
     predicted, observed, pit = (
-        each[:, output] for each in (held.means, held.rows.outputs, held.pit)
+        values[:, output] for values in (held.means, held.rows.outputs, held.pit)
     )
     if data.likelihood.is_categorical:
         plots = [
@@ -160,16 +165,23 @@ def checks_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
 def figures_of(checks: Checks, data: Dataset, output: int) -> list[dict[str, object]]:
     """The real data's figures, each with the range that the model expects 95% of the time."""
     rows: list[dict[str, object]] = []
-    for each in checks.statistics[output]:
-        lower, upper = np.quantile(each.replicated, [0.025, 0.975]).tolist()
+    for statistic in checks.statistics[output]:
+        lower, upper = np.quantile(statistic.replicated, [0.025, 0.975]).tolist()
         rows.append(
-            {"Figure": each.name, "Real data": each.observed, "Expected from": lower, "To": upper}
+            {
+                "Figure": statistic.name,
+                "Real data": statistic.observed,
+                "Expected from": lower,
+                "To": upper,
+            }
         )
     pit = checks.held_out.pit[:, output]
-    for level in () if data.likelihood.is_categorical or checks.is_prior else COVERAGE_LEVELS:
-        lower, upper = (np.ceil(bdtrik([0.025, 0.975], len(pit), level)) / len(pit)).tolist()
-        name, share = f"share within {level:.0%} intervals", coverage(pit, level).share
-        rows.append({"Figure": name, "Real data": share, "Expected from": lower, "To": upper})
+    if not (data.likelihood.is_categorical or checks.is_prior):
+        for level in COVERAGE_LEVELS:
+            lower, upper = (np.ceil(bdtrik([0.025, 0.975], len(pit), level)) / len(pit)).tolist()
+            name = f"share within {level:.0%} intervals"
+            share = coverage(pit, level).share
+            rows.append({"Figure": name, "Real data": share, "Expected from": lower, "To": upper})
     return rows
 
 

@@ -50,7 +50,8 @@ def sweep_findings(compared: Assessments, axis: Axis, swept: str) -> Findings:
 
 def evidence_findings(compared: Assessments, axis: Axis, swept: str) -> Findings:
     """A sweep in which the evidence has the first word."""
-    (headline, reason, is_sound), judged = evidence_verdict(compared), verdict(compared)
+    headline, reason, is_sound = evidence_verdict(compared)
+    judged = verdict(compared)
     is_complete = headline != NO_VERDICT_YET
     return Findings(
         f"How probable is each model? {compared.data.title}",
@@ -64,7 +65,7 @@ def evidence_findings(compared: Assessments, axis: Axis, swept: str) -> Findings
 
 
 def _problems(compared: Assessments) -> list[str]:
-    return [f"{each.name}: {each.problem}" for each in compared.models if each.problem]
+    return [f"{model.name}: {model.problem}" for model in compared.models if model.problem]
 
 
 def _with_ranking(compared: Assessments, charts: list[Chart], notes: list[str]) -> Findings:
@@ -86,12 +87,13 @@ def _with_ranking(compared: Assessments, charts: list[Chart], notes: list[str]) 
 
 
 def _followed_table(compared: Assessments) -> Table:
-    data, follow = compared.data, compared.models[0].job.follow
+    data = compared.data
+    follow = compared.models[0].job.follow
     rows = [
-        {"Model": each.name}
+        {"Model": model.name}
         | {data.output_label(at): with_interval(band, 0, at) for at in data.distinct_outputs}
-        for each in compared.models
-        if (band := each.outcome and each.outcome.followed)
+        for model in compared.models
+        if (band := model.outcome and model.outcome.followed)
     ]
     title = f"{followed_in(data, follow).label}, with 95% intervals" if follow else ""
     return Table("followed", title, pd.DataFrame(rows))
@@ -99,9 +101,9 @@ def _followed_table(compared: Assessments) -> Table:
 
 def _refit_notes(compared: Assessments) -> list[str]:
     counts = [
-        f"{len(each.refitted_rows)} under {each.name}"
-        for each in compared.ranked
-        if len(each.refitted_rows)
+        f"{len(model.refitted_rows)} under {model.name}"
+        for model in compared.ranked
+        if len(model.refitted_rows)
     ]
     opening = "Rows with a high Pareto k were left out by fitting again without them"
     return [f"{opening}: {'; '.join(counts)}."] if counts else []
@@ -132,7 +134,8 @@ def ranking_table(compared: Assessments) -> Table:
 
 
 def _utility_chart(compared: Assessments) -> Chart:
-    name, shown = compared.utility, compared.ranked[:_MOST_DETAILED]
+    name = compared.utility
+    shown = compared.ranked[:_MOST_DETAILED]
     is_summed = name == LOG_DENSITY
     draws = compared.bootstrap(name)[: len(shown)] * (len(compared.rows) if is_summed else 1)
     label = UTILITIES[name].title + (", summed" if is_summed else "")
@@ -140,16 +143,16 @@ def _utility_chart(compared: Assessments) -> Chart:
 
     def humps(samples: list[tuple[Assessment, np.ndarray]]) -> list[Mark]:
         marks = []
-        for each, values in samples:
+        for model, values in samples:
             x, height = density(values)
-            marks.append(Mark(Shape.BAND, each.name, each.colour, x=x, lower=0 * x, upper=height))
-            marks.append(Mark(Shape.LINE, each.name, each.colour, x=x, y=height))
+            marks.append(Mark(Shape.BAND, model.name, model.colour, x=x, lower=0 * x, upper=height))
+            marks.append(Mark(Shape.LINE, model.name, model.colour, x=x, y=height))
         return marks
 
     pairs = list(zip(shown, draws, strict=True))
     plots = [Plot(f"Expected utility ({better} is better)", label, "Density", humps(pairs))]
     if len(shown) > 1:
-        marks = humps([(each, values - draws[0]) for each, values in pairs[1:]])
+        marks = humps([(model, values - draws[0]) for model, values in pairs[1:]])
         top = max(mark["y"].max() for mark in marks[1::2])
         marks.append(Mark(Shape.DASHED, shown[0].name, shown[0].colour, x=[0, 0], y=[0, top]))
         plots.append(Plot("Paired difference from the leader", label, "Density", marks))
@@ -166,16 +169,17 @@ def _utility_chart(compared: Assessments) -> Chart:
 
 
 def _beats_plot(compared: Assessments, shown: list[Assessment]) -> Plot:
-    chances, places = compared.probabilities(compared.utility), np.arange(len(shown))
+    chances = compared.probabilities(compared.utility)
+    places = np.arange(len(shown))
     marks = []
-    for row, each in enumerate(shown):
+    for row, assessed in enumerate(shown):
         others = places[places != row]
         cells = {
             "x": others + 1,
             "y": np.full(len(others), -row - 1),
             "value": chances[row, others],
         }
-        marks.append(Mark(Shape.CELLS, each.name, each.colour, keyed=False, **cells))
+        marks.append(Mark(Shape.CELLS, assessed.name, assessed.colour, keyed=False, **cells))
     ranges = (0.5, len(shown) + 0.5), (-len(shown) - 0.5, -0.5)
     x, y = (
         {sign * (place + 1.0): str(place + 1) for place in range(len(shown))} for sign in (1, -1)
@@ -189,24 +193,29 @@ def _beats_plot(compared: Assessments, shown: list[Assessment]) -> Plot:
 
 
 def _fit_chart(compared: Assessments) -> Chart:
-    data, outcomes, plots = compared.data, compared.rows.outputs, []
-    shown, stride = compared.ranked[:_MOST_DETAILED], -(-len(outcomes) // _MOST_SPECKS)
+    data = compared.data
+    outcomes = compared.rows.outputs
+    plots = []
+    shown = compared.ranked[:_MOST_DETAILED]
+    stride = -(-len(outcomes) // _MOST_SPECKS)
     for output in data.distinct_outputs:
         marks = []
         label = data.outcome_label(output)
-        for each in shown:
-            assert each.scores
-            predicted, observed = each.scores.means[:, output], outcomes[:, output]
+        for model in shown:
+            assert model.scores
+            predicted = model.scores.means[:, output]
+            observed = outcomes[:, output]
             if not data.likelihood.is_categorical:
-                x, y = predicted[::stride], (observed - predicted)[::stride]
-                specks = Mark(Shape.SPECKS, each.name, each.colour, keyed=False, x=x, y=y)
+                x = predicted[::stride]
+                y = (observed - predicted)[::stride]
+                specks = Mark(Shape.SPECKS, model.name, model.colour, keyed=False, x=x, y=y)
                 zero = Mark(Shape.DASHED, "Zero", GREY, keyed=False, x=[x.min(), x.max()], y=[0, 0])
-                plots.append(Plot(each.name, f"Predicted {label}", "Residual", [zero, specks]))
+                plots.append(Plot(model.name, f"Predicted {label}", "Residual", [zero, specks]))
                 continue
             cases = data.separate_cases(compared.rows)
             clusters = None if data.is_tallied else compared.rows.clusters
             bins = calibration(predicted[cases], observed[cases], clusters)
-            style = each.name, each.colour
+            style = model.name, model.colour
             marks += [
                 Mark(Shape.WHISKERS, *style, x=bins.predicted, lower=bins.lower, upper=bins.upper),
                 Mark(Shape.LINE, *style, x=bins.predicted, y=bins.observed),
@@ -223,21 +232,29 @@ def _fit_chart(compared: Assessments) -> Chart:
 
 
 def _pareto_chart(compared: Assessments) -> Chart:
-    plots, numbers = [], compared.rows.numbers
-    for each in compared.ranked[:_MOST_DETAILED]:
-        assert each.scores
-        shapes, limit = each.scores.pareto_k.clip(-1, 5), each.pareto_limit
-        high, refitted = each.is_unreliable, each.scores.is_refitted
+    plots = []
+    numbers = compared.rows.numbers
+    for model in compared.ranked[:_MOST_DETAILED]:
+        assert model.scores
+        shapes = model.scores.pareto_k.clip(-1, 5)
+        limit = model.pareto_limit
+        high = model.is_unreliable
+        refitted = model.scores.is_refitted
         low = np.flatnonzero(~high & ~refitted)[:: -(-len(shapes) // _MOST_SPECKS)]
         marks = [
-            Mark(Shape.SPECKS, each.name, each.colour, keyed=False, x=numbers[low], y=shapes[low]),
-            Mark(Shape.RINGS, each.name, each.colour, keyed=False, x=numbers[high], y=shapes[high]),
+            Mark(
+                Shape.SPECKS, model.name, model.colour, keyed=False, x=numbers[low], y=shapes[low]
+            ),
+            Mark(
+                Shape.RINGS, model.name, model.colour, keyed=False, x=numbers[high], y=shapes[high]
+            ),
             Mark(Shape.DASHED, "Limit", GREY, keyed=False, x=numbers[[0, -1]], y=[limit, limit]),
         ]
         if refitted.any():
-            x, y = numbers[refitted], shapes[refitted]
-            marks.append(Mark(Shape.DOTS, each.name, each.colour, keyed=False, x=x, y=y))
-        plots.append(Plot(each.name, "Row", "Pareto k", marks))
+            x = numbers[refitted]
+            y = shapes[refitted]
+            marks.append(Mark(Shape.DOTS, model.name, model.colour, keyed=False, x=x, y=y))
+        plots.append(Plot(model.name, "Row", "Pareto k", marks))
     caption = (
         "Above the dashed line, reweighting cannot stand in for refitting without that row. Rows "
         "with a solid dot were refitted, and those with a ring were not."

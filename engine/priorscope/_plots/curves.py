@@ -16,7 +16,8 @@ from priorscope._plots.fit import Fit
 _SINGLE_DRAWS = 20
 _MOST_TICKS = 400
 _WIDEST = 6.0  # ranges of the data, on each side of them
-_BEYOND, _END = "Beyond the data", "End of the data"
+_BEYOND = "Beyond the data"
+_END = "End of the data"
 _EDIT_COLOUR = "#E03E52"
 
 
@@ -25,11 +26,15 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
     marks: list[list[Mark]] = [[] for _ in context.output_labels]
     if not (sample := fit.sample()):
         return marks
-    (model, draws), x, rows = sample, context.axis.x, context.axis.rows
+    model, draws = sample
+    x = context.axis.x
+    rows = context.axis.rows
     values = model.pointwise(draws, rows)
-    summary, bands = summarise(values, context.level, model.has_mean), []
+    summary = summarise(values, context.level, model.has_mean)
+    bands = []
     if fit.is_posterior:
-        name, new = f"{context.view.level:g}% band", None
+        name = f"{context.view.level:g}% band"
+        new = None
         if model.fits_data and not model.data.settings.exposure:  # whose noise depends on it
             new = observation_band(model, draws, rows, values, context.level)
         bands = [(Shape.PALE, "new observations", new), (Shape.BAND, name, summary)]
@@ -40,14 +45,16 @@ def curve_marks(fit: Fit, context: PlotContext, single_draws: bool) -> list[list
         means = chain_means(model, draws.reshape(len(run.draws), -1, draws.shape[1]), rows)
         extremes = {"lowest": means.min(axis=0), "highest": means.max(axis=0)}
     for output, own in enumerate(marks):
-        for shape, name, each in bands:
-            if each:
-                lower, upper = each.lower[:, output], each.upper[:, output]
+        for shape, name, band in bands:
+            if band:
+                lower = band.lower[:, output]
+                upper = band.upper[:, output]
                 own.append(fit.mark(shape, name, name.capitalize(), x=x, lower=lower, upper=upper))
         for place, y in enumerate(singles[:, output].T, start=1):
             own.append(fit.mark(Shape.FAINT, f"draw {place}", "Single draws", x=x, y=y))
         for name, curves in extremes.items():
-            label, y = f"{name} mean of any chain", curves[:, output]
+            label = f"{name} mean of any chain"
+            y = curves[:, output]
             own.append(fit.mark(Shape.DASHED, label, "Range of the chains' means", x=x, y=y))
         middle = "Mean" if model.has_mean else "Median"
         key = fit.title if context.layout == "overlay" else middle

@@ -23,7 +23,9 @@ from priorscope._plots.fit import Fit
 from priorscope._plots.traces import by_chain
 from priorscope._plots.view import TRUST, View, in_columns, posteriors
 
-_RANK_BINS, _LAGS, _DRAWS_FOR_MEANS = 20, 41, 1600
+_RANK_BINS = 20
+_LAGS = 41
+_DRAWS_FOR_MEANS = 1600
 
 
 def _diagnosed(run: Snapshot, context: PlotContext) -> tuple[str, Quantity]:
@@ -37,7 +39,8 @@ def _diagnosed(run: Snapshot, context: PlotContext) -> tuple[str, Quantity]:
 
 
 def _rank_plot(fit: Fit, title: str, values: Floats) -> Plot:
-    densities, chains = rank_histograms(values, _RANK_BINS), len(values)
+    densities = rank_histograms(values, _RANK_BINS)
+    chains = len(values)
     heights = 0.92 * densities / max(densities.max(), 1.6)
     edges = np.linspace(0, 100, _RANK_BINS + 1)
     marks = [

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -36,9 +35,6 @@ class Table:
     def spelled(self) -> list[list[str]]:
         """The cells as people read them."""
         return [[_spell(cell) for cell in row] for row in self.frame.itertuples(index=False)]
-
-
-Part = TypeVar("Part", bound=Chart | Table)
 
 
 def with_note[Part: Chart | Table](part: Part, note: str) -> Part:

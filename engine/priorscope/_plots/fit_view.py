@@ -15,8 +15,10 @@ from priorscope._plots.fit import Fit
 from priorscope._plots.traces import trace_plot
 from priorscope._plots.view import PREDICTIONS, View, in_columns, posteriors
 
-_MAP_CELLS, _MOST_MAPPED_ROWS = 48, 600
-_HEIGHT, _LEAST_HEIGHT = 1.41, 0.47  # of all rows together, and of one
+_MAP_CELLS = 48
+_MOST_MAPPED_ROWS = 600
+_LEAST_HEIGHT = 0.47
+_HEIGHT = 1.41  # of all rows together, and of one
 
 
 def _curves(fit: Fit, context: PlotContext) -> list[list[Mark]]:
@@ -42,7 +44,9 @@ def _with_room_for_bands(chart: Chart, context: PlotContext) -> Chart:
         return chart
 
     def widened(plot: Plot) -> Plot:
-        marks = [mark for each in chart.plots if each.output == plot.output for mark in each.marks]
+        marks = [
+            mark for other in chart.plots if other.output == plot.output for mark in other.marks
+        ]
         limits = padded_limits(*readable_range(context.data, plot.output or 0, marks), 0.08)
         return with_ends_of_data(replace(plot, y_range=limits), context)
 
@@ -80,7 +84,8 @@ def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 def _row_marks(fit: Fit, context: PlotContext, places: list[int]) -> list[Mark]:
     data = fit.data_seen(context.data)
     rows = data.train[:: len(data.train) // _MOST_MAPPED_ROWS + 1]
-    (x, y), name = rows.inputs[:, places].T, data.output_names[context.output]
+    x, y = rows.inputs[:, places].T
+    name = data.output_names[context.output]
     if not data.likelihood.is_categorical:
         return [Mark(Shape.SPECKS, "Training rows", "#2EC4B6", x=x, y=y)]
     inside = rows.outputs[:, context.output] > 0
@@ -91,12 +96,15 @@ def _row_marks(fit: Fit, context: PlotContext, places: list[int]) -> list[Mark]:
 
 
 def _map_column(fit: Fit, context: PlotContext) -> list[Plot]:
-    data, output, axes = context.data, context.output, (context.x_input, context.y_input)
+    data = context.data
+    output = context.output
+    axes = (context.x_input, context.y_input)
     if not (sample := fit.sample(share=0.3)):
         return [Plot()] * 2
     rows = grid(data, axes, context.held, _MAP_CELLS, context.margin)
-    places = [data.input_names.index(each) for each in axes]
-    summary, (low, high) = band(*sample, rows, context.level), data.output_range(output)
+    places = [data.input_names.index(axis) for axis in axes]
+    summary = band(*sample, rows, context.level)
+    low, high = data.output_range(output)
     images = [(context.output_labels[output], "cividis", summary.mean, (low, high))]
     if fit.is_posterior:
         widest = (high - low) / (1 if data.likelihood.limits else 2)
@@ -106,8 +114,8 @@ def _map_column(fit: Fit, context: PlotContext) -> list[Plot]:
     x, y = rows[:, places].T
     dots = [] if context.view.before else _row_marks(fit, context, places)
     x_range, y_range = (
-        padded_limits(*data.input_range(each, context.margin), 0.5 / (_MAP_CELLS - 1))
-        for each in axes
+        padded_limits(*data.input_range(axis, context.margin), 0.5 / (_MAP_CELLS - 1))
+        for axis in axes
     )
     plots = []
     for name, colours, values, limits in images:

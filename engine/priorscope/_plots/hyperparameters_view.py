@@ -89,9 +89,9 @@ def hyperparameter_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 def hyperparameter_table(fits: Sequence[Fit], context: PlotContext) -> Table:
     rows = [
-        {"Model": fit.title} | hyperparameter_row(each)
+        {"Model": fit.title} | hyperparameter_row(record)
         for fit in posteriors(fits)
-        for each in context.once(_records, fit)
+        for record in context.once(_records, fit)
     ]
     title = f"Hyperparameters, with {context.view.level:g}% intervals"
     return Table("hyperparameter-summary", title, pd.DataFrame(rows))
@@ -99,7 +99,9 @@ def hyperparameter_table(fits: Sequence[Fit], context: PlotContext) -> Table:
 
 def _trace_column(fit: Fit, context: PlotContext) -> list[Plot]:
     variables = hyperparameters_of(fit.snapshot.model)[:_MOST_TRACES] if fit.snapshot else []
-    return [trace_plot(fit, context, each.name, Parameter(each.name)) for each in variables]
+    return [
+        trace_plot(fit, context, variable.name, Parameter(variable.name)) for variable in variables
+    ]
 
 
 def hyperparameter_traces(fits: Sequence[Fit], context: PlotContext) -> Chart:

@@ -16,7 +16,9 @@ _BINS = 30
 
 
 def _spread_plot(fits: dict[str, Fit], context: PlotContext, span: Limits) -> Plot:
-    edges, marks, beyond = np.linspace(*span, _BINS + 1), [], 0.0
+    edges = np.linspace(*span, _BINS + 1)
+    marks = []
+    beyond = 0.0
     for name, fit in fits.items():
         if sample := fit.sample():
             model, draws = sample
@@ -26,7 +28,8 @@ def _spread_plot(fits: dict[str, Fit], context: PlotContext, span: Limits) -> Pl
             marks.append(bars(name, colour, edges, counts / counts.max(initial=1), keyed=False))
             beyond = max(beyond, 1 - counts.sum() / len(values))
     off_axis = f"; {math.ceil(100 * beyond)}% off the axis" if beyond else ""
-    title, label = f"At {context.trace_place}{off_axis}", context.output_labels[context.output]
+    title = f"At {context.trace_place}{off_axis}"
+    label = context.output_labels[context.output]
     return Plot(
         title, label, "", marks, padded_limits(*span, 0.02), (0, 1.05), y_ticks={}, height=0.5
     )
@@ -35,7 +38,7 @@ def _spread_plot(fits: dict[str, Fit], context: PlotContext, span: Limits) -> Pl
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     output = context.output
     prior = fit.before_the_data
-    before, after = (curve_marks(each, context, True)[output] for each in (prior, fit))
+    before, after = (curve_marks(shown, context, True)[output] for shown in (prior, fit))
     span = readable_range(context.data, output, before)
     limits = padded_limits(*span, 0.06)
     place = Mark(

@@ -89,7 +89,8 @@ def report_findings(fits: Sequence[Fit], context: PlotContext, *more_views: str)
     meanings = {curve_meaning(fit.snapshot.model) for fit in fits if fit.snapshot}
     notes = [about, *(meanings if len(meanings) == 1 else ()), *data.notes]  # or see the caption
     if data.settings.is_edited:
-        left_out, added = len(data.settings.left_out), len(data.settings.added)
+        left_out = len(data.settings.left_out)
+        added = len(data.settings.added)
         notes.append(f"Rows left out by hand: {left_out}. Points added: {added}.")
     rows = pd.DataFrame([_row(fit) for fit in fits if fit.has_curve])
     runs = Table("runs", "The runs", rows, note_on((fit.title, _doubts(fit)) for fit in fits))

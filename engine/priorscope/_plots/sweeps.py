@@ -22,22 +22,29 @@ Families = dict[str, list[Assessment]]
 def _families(compared: Assessments, swept: Swept) -> Families:
     """The models that differ in the swept setting alone, under the name that they share."""
     groups: dict[ModelSettings, list[Assessment]] = defaultdict(list)
-    for each in compared.models:
-        if swept.matters_to(each.job.model, compared.data.likelihood.unused_slots):
-            groups[swept.levelled(each.job.model)].append(each)
-    for model, members in [*groups.items()] if swept.name == "hidden" else ():
-        # A linear model has no activation, and so begins the family of each.
-        linear = groups.get(swept.levelled(swept.set_in(model, 0).essential()), [])
-        members[:0] = [each for each in linear if not each.job.model.hidden and each not in members]
+    for assessed in compared.models:
+        if swept.matters_to(assessed.job.model, compared.data.likelihood.unused_slots):
+            groups[swept.levelled(assessed.job.model)].append(assessed)
+    if swept.name == "hidden":
+        for model, members in [*groups.items()]:
+            linear = groups.get(swept.levelled(swept.set_in(model, 0).essential()), [])
+            members[:0] = [
+                assessed
+                for assessed in linear
+                if not assessed.job.model.hidden and assessed not in members
+            ]
 
     def shared_name(members: list[Assessment]) -> str:
-        first, last = members[-2].name.split(", "), members[-1].name.split(", ")
+        first = members[-2].name.split(", ")
+        last = members[-1].name.split(", ")
         return ", ".join(part for part in first if part in last)
 
     return {
-        shared_name(members): sorted(members, key=lambda each: swept.value_in(each.job.model))
+        shared_name(members): sorted(
+            members, key=lambda assessed: swept.value_in(assessed.job.model)
+        )
         for members in groups.values()
-        if len({swept.value_in(each.job.model) for each in members}) > 1
+        if len({swept.value_in(assessed.job.model) for assessed in members}) > 1
     }
 
 
@@ -55,7 +62,7 @@ def _placed(families: Families, swept: Swept) -> tuple[list[Line], Plot]:
     lines = []
     for label, members in families.items():
         model = members[0].job.model
-        by_place = {places[swept.value_in(each.job.model)]: each for each in members}
+        by_place = {places[swept.value_in(assessed.job.model)]: assessed for assessed in members}
         lines.append((label, model_colour(model), by_place))
     frame = Plot("", swept.title, "", [], x_range=span, x_ticks=ticks, log_x=is_log)
     return lines, replace(frame, x_values={at: value for value, at in places.items()})
@@ -76,7 +83,7 @@ def sweep_charts(compared: Assessments, axis: Axis, name: str) -> tuple[list[Cha
     caption += (
         ". A ring marks a figure that is not to be trusted, such as that of an unconverged run."
     )
-    plots = [each for each in plots if each.marks]
+    plots = [plot for plot in plots if plot.marks]
     title = f"Against the {swept.title[0].lower()}{swept.title[1:]}"
     charts = [
         Chart(f"sweep-{name}", title, plots, max(len(plots), 2), caption),
@@ -142,7 +149,7 @@ def _utility_plot(compared: Assessments, lines: list[Line], frame: Plot) -> Plot
     marks = []
     scale = 1 if name == LOG_DENSITY else 1 / units.cases.sum()
     for label, colour, members in lines:
-        if not (scored := {x: each for x, each in members.items() if each.scores}):
+        if not (scored := {x: assessed for x, assessed in members.items() if assessed.scores}):
             continue
         best = compared.ranked[0].values(name)[0]
         values = [model.values(name)[0] for model in scored.values()]
@@ -150,7 +157,10 @@ def _utility_plot(compared: Assessments, lines: list[Line], frame: Plot) -> Plot
         y = scale * np.array([units.total(own) for own in values])
         reach = scale * np.array([units.error_of_total(own - best) for own in values])
         sound = np.array(
-            [each.converged and not len(each.unreliable_rows) for each in scored.values()]
+            [
+                assessed.converged and not len(assessed.unreliable_rows)
+                for assessed in scored.values()
+            ]
         )
         marks.append(Mark(Shape.WHISKERS, label, colour, x=x, lower=y - reach, upper=y + reach))
         marks += dotted_line(label, colour, x, y, sound)
@@ -163,24 +173,26 @@ def _wall_plot(lines: list[Line], frame: Plot) -> Plot:
     marks = []
     for label, colour, members in lines:
         shares = {
-            x: 100 * each.outcome.wall_share
-            for x, each in members.items()
-            if each.outcome and each.outcome.wall_share is not None
+            x: 100 * assessed.outcome.wall_share
+            for x, assessed in members.items()
+            if assessed.outcome and assessed.outcome.wall_share is not None
         }
-        for shape in (Shape.LINE, Shape.DOTS) if shares else ():
-            marks.append(Mark(shape, label, colour, x=list(shares), y=[*shares.values()]))
+        if shares:
+            for shape in (Shape.LINE, Shape.DOTS):
+                marks.append(Mark(shape, label, colour, x=list(shares), y=[*shares.values()]))
     title = "Draws within 10% of the bound"
     return replace(frame, title=title, y_label="% of draws", marks=marks, y_range=(-3, 103))
 
 
 def _curves(compared: Assessments, families: Families, axis: Axis, swept: Swept) -> Chart:
-    data, plots = compared.data, []
+    data = compared.data
+    plots = []
     for label, members in families.items():
         for output in data.distinct_outputs:
             marks = [
-                Mark(Shape.LINE, each.name, each.colour, x=axis.x, y=curve.mean[:, output])
-                for each in members
-                if (curve := each.outcome and each.outcome.curve)
+                Mark(Shape.LINE, assessed.name, assessed.colour, x=axis.x, y=curve.mean[:, output])
+                for assessed in members
+                if (curve := assessed.outcome and assessed.outcome.curve)
             ]
             if data.truth:
                 truth = data.truth.function(axis.rows)[:, output]

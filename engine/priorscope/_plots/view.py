@@ -14,7 +14,9 @@ from priorscope._settings import PlotSettings
 
 Part = Callable[[Sequence[Fit], PlotContext], Chart | Table]
 
-PREDICTIONS, INSIDE, TRUST = "What does it predict?", "What is inside?", "Can I trust it?"
+PREDICTIONS = "What does it predict?"
+INSIDE = "What is inside?"
+TRUST = "Can I trust it?"
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,8 @@ class View:
     def make(self, fits: Sequence[Fit], context: PlotContext) -> list[Chart | Table]:
         parts = (part(fits, context) for part in filter(None, (self.in_words, *self.parts)))
         return [
-            each.with_time_axes(context.data.coding) if isinstance(each, Chart) else each
-            for each in parts
+            part.with_time_axes(context.data.coding) if isinstance(part, Chart) else part
+            for part in parts
         ]
 
 
@@ -63,7 +65,8 @@ def in_columns(
     """A chart with a column for each fit. `column` gives one fit's plots, from the top down."""
     columns = [context.once(column, fit) for fit in fits]
     rows = itertools.zip_longest(*columns, fillvalue=Plot(height=0))
-    plots, headings = [plot for row in rows for plot in row], [fit.title for fit in fits]
+    plots = [plot for row in rows for plot in row]
+    headings = [fit.title for fit in fits]
     return Chart(name, title, plots, max(len(fits), 1), headings=headings, **options)
 
 

@@ -67,7 +67,8 @@ class ClassTarget(NamedTuple):
 
 @outlined
 def _factorise_covariance(target: ClassTarget) -> bool:
-    root, logs = target.roots[target.side[0]], target.tree.log_precisions
+    root = target.roots[target.side[0]]
+    logs = target.tree.log_precisions
     fill_signal(target.signal, logs)
     for a in range(len(root)):
         copy(target.signal.values[a, : a + 1], root[a])
@@ -77,9 +78,12 @@ def _factorise_covariance(target: ClassTarget) -> bool:
 
 @outlined
 def _factorise_precisions(target: ClassTarget) -> bool:
-    root, side, arguments = target.roots[target.side[0]], target.side[0], target.arguments
+    root = target.roots[target.side[0]]
+    side = target.side[0]
+    arguments = target.arguments
     for g in range(len(target.latent)):
-        factor, centre = target.factors[side, g], target.centres[side, g]
+        factor = target.factors[side, g]
+        centre = target.centres[side, g]
         for a in range(len(root)):
             site = math.sqrt(target.curvature[g, a])
             for b in range(a + 1):
@@ -120,9 +124,11 @@ def _keep_covariance(target: ClassTarget, is_kept: bool) -> None:
 @outlined
 def _fill_logits(target: ClassTarget, xi: Floats) -> float:
     """Returns the log-likelihood at full weight."""
-    side, rows = target.side[0], len(target.signal.values)
+    side = target.side[0]
+    rows = len(target.signal.values)
     for g in range(len(target.latent)):
-        white, latent = target.white[g], target.latent[g]
+        white = target.white[g]
+        latent = target.latent[g]
         for a in range(rows):
             white[a] = xi[g * rows + a] + target.centres[side, g, a]
         solve_with_factor(target.factors[side, g], white, True, target.arguments)
@@ -155,7 +161,8 @@ def _fill_scores(target: ClassTarget) -> None:
 
 @implements(posterior_gradient, ClassTarget)
 def _posterior_gradient(target: ClassTarget, xi: Floats, gradient: Floats) -> None:
-    side, rows = target.side[0], len(target.signal.values)
+    side = target.side[0]
+    rows = len(target.signal.values)
     _fill_scores(target)
     for g in range(len(target.latent)):
         own = gradient[g * rows : (g + 1) * rows]
@@ -169,14 +176,17 @@ def _posterior_gradient(target: ClassTarget, xi: Floats, gradient: Floats) -> No
 @implements(learn_sites, ClassTarget)
 def _learn_sites(target: ClassTarget, xi: Floats, rate: float) -> None:
     """A row's curvature along a contrast is that contrast's variance over the classes."""
-    softmax, side, rows = target.softmax, target.side[0], len(target.signal.values)
+    softmax = target.softmax
+    side = target.side[0]
+    rows = len(target.signal.values)
     _fill_scores(target)
     for g in range(len(target.latent)):
         for a in range(rows):
             mean = square = 0.0
             for c in range(len(target.contrasts)):
                 term = softmax.probabilities[c, a] * target.contrasts[c, g]
-                mean, square = mean + term, square + term * target.contrasts[c, g]
+                mean += term
+                square += term * target.contrasts[c, g]
             bend = target.weight * softmax.totals[0, a] * max(square - mean * mean, 0.0)
             slope = target.to_latent[g, a] + bend * target.latent[g, a]
             target.curvature[g, a] += rate * (bend - target.curvature[g, a])
@@ -210,7 +220,8 @@ def _draw_from_prior(target: ClassTarget, xi: Floats, rng: Generator) -> None:
 @implements(record, ClassTarget)
 def _record(target: ClassTarget, xi: Floats, draw: Floats) -> float:
     """The logits at each row, then the hyperparameters."""
-    result, count = _fill_logits(target, xi), len(target.logits)
+    result = _fill_logits(target, xi)
+    count = len(target.logits)
     for a in range(len(target.signal.values)):
         for c in range(count):
             draw[a * count + c] = target.logits[c, a]

@@ -68,8 +68,10 @@ class LatentProcess(Model):
         self, draws: Floats, inputs: Floats
     ) -> Iterator[tuple[slice, Process, Floats, Floats]]:
         """With the means at the inputs, and V such that VᵀV is gone from their covariance."""
+        if not len(draws):
+            return
         with single_threaded_blas():
-            for part, process in self.processes(draws) if len(draws) else ():
+            for part, process in self.processes(draws):
                 stop_if_cancelled()
                 known = process.whiten(process.covariance(self.points, inputs))
                 latents = self.latents(draws[part])

@@ -97,7 +97,8 @@ def _record(target: NetworkTarget, theta: Floats, draw: Floats) -> float:
 @implements(heuristic_scales, NetworkTarget)
 def _heuristic_scales(target: NetworkTarget, scales: Floats) -> None:
     """Neal's 1/√curvature. It takes hidden units as 1 and weights at their prior widths."""
-    network, precisions = target.network, target.precisions
+    network = target.network
+    precisions = target.precisions
     hidden, width = network.basis_weights.shape
     outputs, rows = network.outputs.shape
     beta = hidden * width

@@ -63,8 +63,10 @@ class WeightPrior(Prior, ABC):
         self, settings: ModelSettings, layout: Layout, likelihood: Likelihood, inputs: Floats
     ) -> None:
         """`inputs` are the likelihood's rows, on the scale where the prior applies."""
-        self.settings, self.layout = settings, layout
-        self.likelihood, self.inputs = likelihood, inputs
+        self.settings = settings
+        self.layout = layout
+        self.likelihood = likelihood
+        self.inputs = inputs
         self.activation = self.activation_in(settings)
         self.tree = Tree()  # its widths
 

@@ -62,7 +62,8 @@ class Gaussian(WeightPrior):
     ) -> None:
         super().__init__(settings, layout, likelihood, inputs)
         self.nodes = np.zeros(layout.size, dtype=np.int64)  # each weight's
-        nodes, names = layout.by_slot(self.nodes), likelihood.data.input_names
+        nodes = layout.by_slot(self.nodes)
+        names = likelihood.data.input_names
         nodes["input_weights"][:] = self._add_group("input_weights", names, Kind.RELEVANCE)
         if layout.hidden:
             units = [f"weights from unit {j + 1}" for j in range(layout.hidden)]
@@ -76,7 +77,8 @@ class Gaussian(WeightPrior):
     def _add_group(
         self, slot: str, sources: Sequence[str] = ("",), kind: Kind = Kind.WIDTH
     ) -> list[int]:
-        label, width = SLOTS[slot].label.lower(), self.width(slot, len(sources))
+        label = SLOTS[slot].label.lower()
+        width = self.width(slot, len(sources))
         return self.tree.add_group(label, width, sources, kind)
 
     @property
@@ -96,7 +98,8 @@ class Gaussian(WeightPrior):
         """Each width with those under it. Nearly linear units can also trade γ against β."""
         if self.settings.data_weight == 0:  # whose draws are exact
             return super().directions
-        nodes, parents = np.arange(len(self.tree)), np.array(self.tree.parents)
+        nodes = np.arange(len(self.tree))
+        parents = np.array(self.tree.parents)
         is_free = np.isin(nodes, self.tree.free_nodes)
         alone = ((nodes == nodes[:, None]) | (parents == nodes[:, None])) * is_free * 1.0
         chosen = [*alone[is_free]]
@@ -168,7 +171,8 @@ def _update_widths(prior: GaussianKernel, theta: Floats, rng: Generator) -> None
         count = squares = 0.0
         for index in range(len(theta)):
             if prior.nodes[index] == node:
-                count, squares = count + 1.0, squares + theta[index] * theta[index]
+                count = count + 1.0
+                squares = squares + theta[index] * theta[index]
         update_node(prior.tree, node, count, squares, rng)
     _spread_precisions(prior)
 

@@ -25,7 +25,9 @@ class MacKay(Gaussian):
     widths: ClassVar[Mapping[str, str]] = {}
     takes_residuals = False
     usual_inference = "laplace-approximation"
-    most_hidden, most_drawn, most_weights = 20, 0, 1000
+    most_hidden = 20
+    most_drawn = 0
+    most_weights = 1000
 
     @classmethod
     def named(cls) -> str:

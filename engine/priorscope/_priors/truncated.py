@@ -51,7 +51,8 @@ class TruncatedPrior(WeightPrior):
     needs_identified_weights = True
     takes_residuals = False
     draws_exactly = False
-    most_hidden, most_weights = 20, 2000
+    most_hidden = 20
+    most_weights = 2000
 
     @classmethod
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
@@ -90,7 +91,7 @@ class TruncatedPrior(WeightPrior):
         super().__init__(settings, layout, likelihood, inputs)
         self.bound = settings.bound
         self.independence_limit = settings.independence_limit if layout.hidden else 0.0
-        self.filled_blocks = tuple(each for each in self.blocks if range(*layout.span(each)))
+        self.filled_blocks = tuple(block for block in self.blocks if range(*layout.span(block)))
         self._require_small()
 
     def _require_small(self) -> None:

@@ -76,8 +76,11 @@ class RunHandle:
         **run_options: Any,
     ) -> None:
         """Only a server's visitors share runs, and have a budget of memory."""
-        self.model, self.visitor, self._is_served = model, visitor or Visitor(), bool(visitor)
-        self._allowance, self._speed = Allowance(paused, speed, is_unhurried), speed
+        self.model = model
+        self.visitor = visitor or Visitor()
+        self._is_served = bool(visitor)
+        self._allowance = Allowance(paused, speed, is_unhurried)
+        self._speed = speed
         self._last: Snapshot | None = None  # what to show while the run itself cannot be
         self._ending: Snapshot | None = None  # where it timed out, if another took the run further
         self._cancelled = False
@@ -105,13 +108,14 @@ class RunHandle:
             memory_budget.reserve(self, self.visitor, size, "This run", key)
 
     def _join(self, run: LiveRun) -> None:
-        self._run, self._lock = run, run.scheduler.lock
+        self._run = run
+        self._lock = run.scheduler.lock
         with self._lock:
             run.set_handles([*run.handles, self])
 
     def _leave(self) -> None:
         with self._lock:
-            self._run.set_handles([each for each in self._run.handles if each is not self])
+            self._run.set_handles([other for other in self._run.handles if other is not self])
         _shared_runs.give_back(self._run)
 
     @property
@@ -175,7 +179,8 @@ class RunHandle:
     def resume(self) -> None:
         with self._lock:
             self._allowance.restart(self.snapshot().iteration)
-            self._allowance.paused, self._replay_ends = False, time.monotonic() + _LONGEST_REPLAY
+            self._allowance.paused = False
+            self._replay_ends = time.monotonic() + _LONGEST_REPLAY
             self._run.scheduler.enlist(self._run)
 
     def step(self, iterations: int = 1) -> None:
@@ -244,7 +249,8 @@ class RunHandle:
         with self._lock:
             if self._cancelled:
                 return
-            seen, self._cancelled = self.snapshot(), True
+            seen = self.snapshot()
+            self._cancelled = True
             self._last = seen if seen.state.is_final else replace(seen, state=State.CANCELLED)
         memory_budget.release(self)
         self._leave()

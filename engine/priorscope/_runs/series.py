@@ -1,12 +1,9 @@
 """Step through an iterator in the background, keeping its latest result."""
 
 from collections.abc import Iterator
-from typing import TypeVar
 
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._runs.scheduler import HEAD_START, Scheduler, Step, Task, Visitor
-
-Result = TypeVar("Result")
 
 
 class Series[Result](Task):

@@ -3,11 +3,8 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable
-from typing import TypeVar
 
 from priorscope._runs.scheduler import Task
-
-Shared = TypeVar("Shared", bound=Task)
 
 
 class SharedTasks[Shared: Task]:

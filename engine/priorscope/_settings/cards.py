@@ -48,7 +48,8 @@ class PriorCard:
             raise PriorscopeError(f"{cls.named()} has no widths. Leave them out.")
         if slot not in cls.widths:
             raise unknown(f"{cls.title} width", slot, cls.widths)
-        given, usual = Width.parse(text, slot), Width.parse(cls.widths[slot], slot)
+        given = Width.parse(text, slot)
+        usual = Width.parse(cls.widths[slot], slot)
         if slot in cls.fixed_widths and not given.is_fixed:
             remedy = "It is fixed here, so leave out ν"
         elif slot in ("input_weights", "relevance") and given.has_subgroups != usual.has_subgroups:

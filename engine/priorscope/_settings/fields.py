@@ -13,12 +13,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from priorscope._errors import PriorscopeError, quoted, unknown
 from priorscope._settings.prior_registry import PriorRegistry
 
-Value = TypeVar("Value")
 LONGEST_TEXT = 5000
 
 
@@ -126,8 +125,8 @@ class Choice(Field):
         if not isinstance(self.options, Mapping):
             return {name: name for name in self.options}
         return {
-            name: each if isinstance(each, str) else each.title
-            for name, each in self.options.items()
+            name: option if isinstance(option, str) else option.title
+            for name, option in self.options.items()
         }
 
     def checked(self, value: Any) -> str | None:
@@ -201,7 +200,9 @@ class Numbers(Field):
             values = tuple(sorted({float(item) for item in items}))
         except (TypeError, ValueError, OverflowError):
             values = ()
-        if not (0 < len(values) <= 100 and all(self.low <= each <= self.high for each in values)):
+        if not (
+            0 < len(values) <= 100 and all(self.low <= number <= self.high for number in values)
+        ):
             raise PriorscopeError(
                 f"{self.label} must list up to 100 numbers from {self.low:g} to {self.high:,.12g}, "
                 f"not {quoted(value)}."
@@ -225,7 +226,7 @@ class Listed(Field):
     def parse(self, text: str) -> Any:
         if text.startswith("["):
             return from_json(text)
-        return [self.item.parse(each) for each in comma_separated(text)]
+        return [self.item.parse(item) for item in comma_separated(text)]
 
     def format(self, value: Any) -> str:
         return Field(self.label).format(tuple(map(self.item.format, value or ())))
@@ -235,7 +236,7 @@ class Listed(Field):
         value = list(value.items()) if isinstance(value, Mapping) else value
         if not isinstance(value, Collection) or len(value) > self.most:
             raise PriorscopeError(f"{self.label} must be a list of at most {self.most:,} values.")
-        return tuple(self.item.checked(each) for each in value)
+        return tuple(self.item.checked(item) for item in value)
 
 
 @dataclass(frozen=True)

@@ -127,11 +127,16 @@ def model_grid(
     """Each prior with its own widths, and with each residual model that it has a use for."""
     return [
         common.with_values(
-            {"prior": prior, "residual": residual, "transform": each, "widths": widths_of(prior)}
+            {
+                "prior": prior,
+                "residual": residual,
+                "transform": transform,
+                "widths": widths_of(prior),
+            }
         )
         for prior in priors
         for residual in (residuals if PRIOR_CARDS[prior].takes_residuals else ["normal"])
-        for each in transforms
+        for transform in transforms
     ]
 
 

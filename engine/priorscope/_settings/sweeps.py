@@ -88,11 +88,14 @@ class Sweeps(Texts):
 
     def checked(self, value: Any) -> tuple[tuple[str, Any], ...]:
         try:
-            given = {str(name).replace("-", "_"): each for name, each in dict(value or ()).items()}
+            given = {
+                str(name).replace("-", "_"): values for name, values in dict(value or ()).items()
+            }
         except (TypeError, ValueError):
             raise PriorscopeError(f"{self.label} must be a dict, not {quoted(value)}.") from None
         for name in given.keys() - SWEPT.keys():
             raise unknown("setting to sweep", name, SWEPT)
         return tuple(
-            (name, Numbers(SWEPT[name].title, 0, 1e6).checked(each)) for name, each in given.items()
+            (name, Numbers(SWEPT[name].title, 0, 1e6).checked(values))
+            for name, values in given.items()
         )

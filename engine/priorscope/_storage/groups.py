@@ -104,10 +104,10 @@ def _posterior(model: Model, draws: Floats) -> xr.Dataset:
         {"probe": np.arange(fitted.shape[2]), "output": list(model.data.output_names)},
     )
     for kind, (name, dimension) in _NAMES.items():
-        if members := [each for each in model.list_variables() if each.kind is kind]:
-            values = np.stack([each.values(draws) for each in members], axis=-1)
+        if members := [variable for variable in model.list_variables() if variable.kind is kind]:
+            values = np.stack([variable.values(draws) for variable in members], axis=-1)
             group[name] = (*_SAMPLE, dimension), values
-            group.coords[dimension] = [each.label for each in members]
+            group.coords[dimension] = [variable.label for variable in members]
     return group
 
 

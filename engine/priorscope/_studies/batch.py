@@ -66,7 +66,8 @@ class Batch:
         cache: OutcomeCache | None = None,
         visitor: Visitor | None = None,
     ) -> None:
-        self.visitor, self.cancelled = visitor, threading.Event()
+        self.visitor = visitor
+        self.cancelled = threading.Event()
         self._cache: OutcomeCache = {} if cache is None else cache
         self._changed = threading.Condition()
         distinct = {job.key: job for job in jobs}

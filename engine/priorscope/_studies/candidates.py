@@ -97,7 +97,7 @@ def distinct_names(recipes: Sequence[Recipe], swept: Collection[str] = ()) -> li
         if name in SWEPT and name not in _NAMED
     ]
     # A swept width has its own phrase.
-    usual = [each for each in _PHRASES if each is not _widths or not SLOTS.keys() & swept]
+    usual = [phrase for phrase in _PHRASES if phrase is not _widths or not SLOTS.keys() & swept]
     for phrase in (*usual, *further):
         phrases = [phrase(*recipe) for recipe in recipes]
         if len(set(phrases) - {""}) > 1:
@@ -119,7 +119,9 @@ def graded_colours(models: Sequence[ModelSettings]) -> list[str]:
 
 def swept_models(data: Dataset, models: Sequence[ModelSettings], name: str) -> list[ModelSettings]:
     """Those to which a setting makes a difference."""
-    return [each for each in models if SWEPT[name].matters_to(each, data.likelihood.unused_slots)]
+    return [
+        model for model in models if SWEPT[name].matters_to(model, data.likelihood.unused_slots)
+    ]
 
 
 def _varied(data: Dataset, model: ModelSettings, values: Mapping[str, object]) -> ModelSettings:

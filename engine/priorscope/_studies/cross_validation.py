@@ -33,8 +33,9 @@ class CrossValidation:
         self._settings = settings
         data = candidates[0][0].data
         _require_comparable([job for job, _ in candidates], settings)
-        for own in {job.data for job, _ in candidates} if follow else ():
-            followed_in(own, follow or "")  # refuses a mistake before any work
+        if follow:
+            for own in {job.data for job, _ in candidates}:
+                followed_in(own, follow)  # refuses a mistake before any work
         scored = (_SCORED_IN_FULL[settings.cv],)
         self._candidates = [
             (replace(job, scored=scored, is_compared=True, follow=follow), colour)
@@ -46,7 +47,7 @@ class CrossValidation:
         self._weighings = {
             job: Weighing(job, seed, effort) for job, _ in self._candidates if settings.evidence
         }
-        further = [*self._parts, *(each.jobs for each in self._weighings.values())]
+        further = [*self._parts, *(weighing.jobs for weighing in self._weighings.values())]
         self.jobs = [job for job, _ in self._candidates] + [job for own in further for job in own]
 
     def _fold_jobs(self, full: Job) -> list[Job]:
@@ -73,7 +74,7 @@ class CrossValidation:
         done = [outcome for job in (full, *parts) if (outcome := results[job])]
         scores = done[0].scores[full.scored[0]] if len(done) == 1 + len(parts) else None
         if scores and self._folds is not None:
-            by_fold = [(each.scores[TRAINING], each.scores[TEST]) for each in done[1:]]
+            by_fold = [(fold.scores[TRAINING], fold.scores[TEST]) for fold in done[1:]]
             scores = corrected_k_fold(self._folds, scores, by_fold)
         problems = (
             (f"In fold {place}: " if place else "") + results.failures[job.key]

@@ -3,11 +3,8 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from functools import partial
-from typing import TypeVar
 
 from priorscope._errors import PriorscopeError
-
-Value = TypeVar("Value")
 
 _LOST_SCHEDULER = (
     "The connection to the Dask scheduler was lost. Check that it is running, and try again."

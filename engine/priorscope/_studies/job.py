@@ -164,7 +164,9 @@ class Job:
         sampler = (
             replace(self.sampler, max_seconds=NO_TIME_LIMIT) if self.finished else self.sampler
         )
-        for row in rows if len(rows) <= _MOST_REFITS else ():
+        if len(rows) > _MOST_REFITS:
+            return scores
+        for row in rows:
             is_this_row = np.arange(len(self.data.train)) == row
             without = self.data.holding_out(
                 is_this_row * self.data.left_out_weights(self.data.train)

@@ -49,7 +49,7 @@ def still_sampling(names: list[str]) -> str:
 
 def verdict(compared: Assessments) -> Verdict:
     ranked = compared.ranked
-    waiting = [each for each in compared.models if not (each.scores or each.problem)]
+    waiting = [model for model in compared.models if not (model.scores or model.problem)]
     if waiting:
         scored = f"{len(ranked)} of {len(compared.models)} models are scored so far."
         return Verdict(Ruling.INCOMPLETE, NO_VERDICT_YET, scored)
@@ -61,17 +61,17 @@ def verdict(compared: Assessments) -> Verdict:
     if len(ranked) > 1 and compared.units.count < 2:
         reason = "The scored rows are one cluster, so chance cannot be judged. Hold out more rows."
         return Verdict(Ruling.UNRELIABLE, "The scores have no standard error.", reason)
-    if unconverged := [each for each in ranked if not each.converged]:
-        names = _joined([_unconverged(each, compared) for each in unconverged])
+    if unconverged := [model for model in ranked if not model.converged]:
+        names = _joined([_unconverged(model, compared) for model in unconverged])
         if len(ranked) > 1 and all(map(can_be_ranked, ranked)):
             return _provisional(compared, names)
-        has_failed = len(ranked) > 1 and any(each.is_unreliable.any() for each in ranked)
+        has_failed = len(ranked) > 1 and any(model.is_unreliable.any() for model in ranked)
         remedy = "run k-fold" if has_failed else "run them for longer"
         reason = f"{names}. Their scores may be wrong, so {remedy} before choosing."
         headline = "These runs have not converged:"
         return Verdict(Ruling.NOT_CONVERGED, headline, reason, needs_k_fold=has_failed)
-    if doubtful := [each for each in ranked if len(each.unreliable_rows)]:
-        counts = _joined([f"{len(each.unreliable_rows)} under {each.name}" for each in doubtful])
+    if doubtful := [model for model in ranked if len(model.unreliable_rows)]:
+        counts = _joined([f"{len(model.unreliable_rows)} under {model.name}" for model in doubtful])
         reason = (
             f"Some of the {len(compared.rows):,} rows sway the fit too much to be left out by "
             f"reweighting: {counts}."
@@ -94,14 +94,15 @@ def _is_ahead(best: Assessment, other: Assessment, chance: float) -> bool:
 
 
 def _provisional(compared: Assessments, unconverged: str) -> Verdict:
-    ranked, chances = compared.ranked, compared.probabilities()
+    ranked = compared.ranked
+    chances = compared.probabilities()
     best, second = ranked[:2]
     # Any model may rule another out, since the leader's own error can be too large to.
     level = [
-        each.name
-        for place, each in enumerate(ranked)
+        model.name
+        for place, model in enumerate(ranked)
         if not any(
-            _is_ahead(better, each, chance) and lead_survives_chains(better, each)
+            _is_ahead(better, model, chance) and lead_survives_chains(better, model)
             for better, chance in zip(ranked[:place], chances[:place, place], strict=True)
         )
     ]
@@ -112,14 +113,14 @@ def _provisional(compared: Assessments, unconverged: str) -> Verdict:
     )
     state = (
         f"These runs have not converged: {unconverged}"
-        if any(each.converged for each in ranked)
+        if any(model.converged for model in ranked)
         else "None of these models has converged"
     )
     caution = f"{state}. So this ranks ensembles of chains, and not posteriors."
     if len(level) == 1:
         headline = f"Provisionally, {best.name} predicts best."
         return Verdict(Ruling.NOT_CONVERGED, headline, f"It {lead}. {caution}", None, best.name)
-    behind = [each.name for each in ranked if each.name not in level]
+    behind = [model.name for model in ranked if model.name not in level]
     worse = f" Clearly worse: {_joined(behind)}." if behind else ""
     headline = f"Provisionally, none is clearly best{f' of {_joined(level)}' if behind else ''}."
     reason = f"{best.name} {lead}.{worse} {caution} More chains would make that error smaller."
@@ -129,9 +130,9 @@ def _provisional(compared: Assessments, unconverged: str) -> Verdict:
 def _ranking(ranked: list[Assessment], chances: list[float]) -> Verdict:
     best, second = ranked[:2]
     level = [
-        each.name
-        for each, chance in zip(ranked, chances, strict=True)
-        if not _is_ahead(best, each, chance)
+        model.name
+        for model, chance in zip(ranked, chances, strict=True)
+        if not _is_ahead(best, model, chance)
     ]
     lead = (
         f"leads {second.name} by {best.elpd - second.elpd:.1f} in log predictive density, and "
@@ -139,7 +140,7 @@ def _ranking(ranked: list[Assessment], chances: list[float]) -> Verdict:
     )
     if len(level) == 1:
         return Verdict(Ruling.WINNER, f"{best.name} predicts best.", f"It {lead}.", best.name)
-    behind = [each.name for each in ranked if each.name not in level]
+    behind = [model.name for model in ranked if model.name not in level]
     among = f" among {_joined(level)}" if behind else ""
     reason = (
         f"{best.name} {lead}. To count, a lead must be at least {LEAST_DIFFERENCE:g}, with a "

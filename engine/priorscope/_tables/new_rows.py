@@ -110,10 +110,14 @@ def _own_names(names: Sequence[str], expected: Expected) -> list[str]:
 
 def _grids(content: bytes, expected: Expected) -> Iterator[Grid]:
     """Ways to read the file: as the training table was read, and then as the file suggests."""
-    settings, conventions = expected.settings, expected.conventions
+    settings = expected.settings
+    conventions = expected.conventions
     if is_workbook(content):
-        book, trained = Workbook(content), conventions.sheet or settings.sheet
-        names = dict.fromkeys([*(each for each in book.sheets if each == trained), *book.visible])
+        book = Workbook(content)
+        trained = conventions.sheet or settings.sheet
+        names = dict.fromkeys(
+            [*(sheet for sheet in book.sheets if sheet == trained), *book.visible]
+        )
         for name in names:
             notes = (f"Sheet {quoted(name)} is read.",) if len(names) > 1 else ()
             yield replace(book.grid(name), notes=notes)
@@ -122,10 +126,7 @@ def _grids(content: bytes, expected: Expected) -> Iterator[Grid]:
     # Text in another encoding is almost never valid UTF-8 as well.
     is_utf_8 = content.decode(errors="ignore").encode() == content
     encoding = None if is_utf_8 else settings.encoding
-    ways = [FileSettings(separator=each, encoding=encoding) for each in (separator, None, "tab")]
-    ways.append(FileSettings())
-    if not conventions.headless_width:  # without a header, skipping could lose rows unseen
-        ways.append(replace(ways[0], skip=settings.skip))
+    ways = [FileSettings(separator=separator, encoding=encoding), FileSettings(encoding=encoding)]
     refusals = []
     for way in dict.fromkeys(ways):
         try:
@@ -165,7 +166,9 @@ def _below_header(
 ) -> tuple[list[str], Lines]:
     if len(header) > 1:  # alone, a name may just as well be a label
         lines = without_repeated_headers(header, lines, notes)
-    names, body, trained = header, _cases(lines, len(header), expected, notes), expected.conventions
+    names = header
+    body = _cases(lines, len(header), expected, notes)
+    trained = expected.conventions
     is_as_trained = trained.has_row_names and grid.separator == trained.separator
     if is_as_trained or (len(header) > 1 and grid.separator in ("spaces", "tab")):  # as R writes
         names = with_row_names(header, body)

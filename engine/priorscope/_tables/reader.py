@@ -95,7 +95,8 @@ def parse_table(content: bytes, settings: FileSettings = _AS_FOUND) -> Reading:
 
 
 def _read_grid(grid: Grid, settings: FileSettings) -> Reading:
-    notes, codes = list(grid.notes), MissingCodes(settings.missing)
+    notes = list(grid.notes)
+    codes = MissingCodes(settings.missing)
     outline = find_table(grid.lines, settings, notes)
     cells, uncalculated = cells_of(outline.names, outline.body, grid, notes)
     cells = cells.iloc[:, _holds_data(outline.names, cells, settings, notes)]

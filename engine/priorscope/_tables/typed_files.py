@@ -51,7 +51,8 @@ def _stata(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataF
 def _spss(content: bytes, settings: FileSettings, notes: list[str]) -> pd.DataFrame:
     read_sav = extra_library("pyreadstat", "SPSS files").read_sav
     _, about = read_sav(io.BytesIO(content), metadataonly=True)
-    rows, row_bytes = about.number_rows or 0, sum(about.variable_storage_width.values())
+    rows = about.number_rows or 0
+    row_bytes = sum(about.variable_storage_width.values())
     require_small(rows, about.number_columns)
     require_modest_expansion(rows * row_bytes)
     most = min(MOST_ROWS, MOST_EXPANDED_BYTES // row_bytes) + 1  # for a file that does not say
@@ -106,18 +107,18 @@ def _parquet(content: bytes, settings: FileSettings, notes: list[str]) -> pd.Dat
     groups = (about.row_group(place) for place in range(about.num_row_groups))
     require_modest_expansion(sum(group.total_byte_size for group in groups))
     schema = about.schema.to_arrow_schema()
-    if nested := [each.name for each in schema if each.type.num_fields]:
+    if nested := [field.name for field in schema if field.type.num_fields]:
         raise PriorscopeError(f"Its cells in {listing(nested)} hold lists. Save it without them.")
     # As dictionaries, since one long text repeated in every row would otherwise fill the memory.
     texts = [
-        each.name for each in schema if re.fullmatch(r"(large_)?(string|binary)", str(each.type))
+        field.name for field in schema if re.fullmatch(r"(large_)?(string|binary)", str(field.type))
     ]
     frame: pd.DataFrame = parquet.read_table(io.BytesIO(content), read_dictionary=texts).to_pandas()
     frame = frame.reset_index(drop=not any(frame.index.names))
     described = (schema.pandas_metadata or {}).get("columns", ())
     kinds = dict.fromkeys(texts, "object")
     kinds |= {
-        each["name"]: "category" for each in described if each["pandas_type"] == "categorical"
+        column["name"]: "category" for column in described if column["pandas_type"] == "categorical"
     }
     return frame.astype({name: kind for name, kind in kinds.items() if name in frame.columns})
 

@@ -21,7 +21,8 @@ def output_jacobian(
     layout: Layout, activation: Activation, inputs: Floats, theta: Floats
 ) -> Floats:
     """Each output's derivative in each weight, as (rows, outputs, d)."""
-    extended, shape = _with_ones(inputs), (len(inputs), layout.outputs)
+    extended = _with_ones(inputs)
+    shape = (len(inputs), layout.outputs)
     slopes = activation.slope(extended @ layout.gamma(theta).T)
     reach = slopes[:, None] * layout.by_slot(theta)["output_weights"].T
     by_gamma = reach[..., None] * extended[:, None, None]

@@ -44,7 +44,9 @@ class Network(NamedTuple):
 
 def new_network(inputs: Floats, layout: Layout, activation: Activation) -> Network:
     """Allocate the workspace for inputs of shape (rows, r)."""
-    (rows, count), hidden, outputs = inputs.shape, layout.hidden, layout.outputs
+    rows, count = inputs.shape
+    hidden = layout.hidden
+    outputs = layout.outputs
     extended = to_lanes(np.column_stack([np.ones(rows), inputs]))
     basis = workspace(hidden + 1, rows) if hidden else extended
     basis[0] = 1.0
@@ -87,7 +89,8 @@ def unit_span(network: Network, j: int) -> slice:
 @inlined
 def take_input_weights(gamma: Floats, theta: Floats, j: int) -> bool:
     """Copy one unit's weights into a (k, r + 1) table, and say whether they changed."""
-    changed, width = False, gamma.shape[1]
+    changed = False
+    width = gamma.shape[1]
     for h in range(width):
         changed |= gamma[j, h] != theta[j * width + h]
         gamma[j, h] = theta[j * width + h]
@@ -121,7 +124,8 @@ def forward(network: Network, theta: Floats) -> None:
     """outputs_g = β_0g + Σ_j β_jg Ψ(z_j)."""
     for j in range(len(network.basis_weights)):
         network.is_stale[j] = take_input_weights(network.basis_weights, theta, j)
-    beta, outputs = network.beta, len(network.outputs)
+    beta = network.beta
+    outputs = len(network.outputs)
     for j in range(len(beta)):
         for g in range(outputs):
             beta[j, g] = theta[network.basis_weights.size + j * outputs + g]
@@ -159,10 +163,8 @@ def backward(network: Network, gradient: Floats) -> None:
     """Carry output_gradient back to the weights of the last forward pass, adding to `gradient`."""
     for start in range(0, network.basis.shape[1], TILE):
         to_outputs = network.output_gradient[:, start : start + TILE]
-        basis, to_units = (
-            network.basis[:, start : start + TILE],
-            network.tile[1:, : to_outputs.shape[1]],
-        )
+        basis = network.basis[:, start : start + TILE]
+        to_units = network.tile[1:, : to_outputs.shape[1]]
         add_products(basis, to_outputs, network.beta_gradient, False)
         if len(network.basis_weights):
             combine(network.beta[1:, :], to_outputs, to_units)

@@ -33,7 +33,8 @@ def extent(region: Region, theta: Floats) -> float:
     for row in range(region.beta_start, region.beta_stop, region.outputs):
         low = high = 0.0
         for index in range(row, row + region.outputs):
-            low, high = min(low, theta[index]), max(high, theta[index])
+            low = min(low, theta[index])
+            high = max(high, theta[index])
             checksum += theta[index]
         result = max(result, high - low)
     return math.nan if math.isnan(checksum) else result
@@ -58,11 +59,14 @@ def _bounce_row(
     low = high = 0.0
     for g in range(start, stop):
         end = theta[g] + time * velocity[g]
-        low, high = min(low, end), max(high, end)
+        low = min(low, end)
+        high = max(high, end)
     # The region is convex, so a path that ends inside never left.
     leaves = high - low >= bound
     for _ in range(_MOST_BOUNCES):
-        flight, first, second = time, -1, -1
+        flight = time
+        first = -1
+        second = -1
         if leaves:
             flight, first, second = _next_wall(bound, theta, velocity, start, stop, time)
         for g in range(start, stop):
@@ -90,7 +94,9 @@ def _next_wall(
             if abs(speed) > 0.0:
                 arrival = (math.copysign(bound, speed) - gap) / speed
                 if arrival < time:
-                    time, first, second = max(arrival, 0.0), g, h
+                    time = max(arrival, 0.0)
+                    first = g
+                    second = h
     return time, first, second
 
 

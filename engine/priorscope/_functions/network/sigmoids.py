@@ -43,7 +43,8 @@ def _normal_mixture() -> tuple[Floats, Floats]:
 
     The trapezoid rule in the logarithm of the scale gives the logistic function to about 1e-6.
     """
-    kolmogorov, terms = np.geomspace(0.3, 2.6, 9), np.arange(1, 20)[:, None]
+    kolmogorov = np.geomspace(0.3, 2.6, 9)
+    terms = np.arange(1, 20)[:, None]
     series = (-1.0) ** (terms + 1) * terms**2 * np.exp(-2 * (terms * kolmogorov) ** 2)
     shares = kolmogorov**2 * series.sum(axis=0)
     return 2 * kolmogorov, shares / shares.sum()
@@ -51,9 +52,11 @@ def _normal_mixture() -> tuple[Floats, Floats]:
 
 def _product_mean(floor: float, first: Floats, second: Floats, covariance: Floats) -> Floats:
     """A sigmoid is a mixture of error functions, and each pair of those has the arcsine form."""
-    (scales, shares), gain = _normal_mixture(), 1 - floor
+    scales, shares = _normal_mixture()
+    gain = 1 - floor
     left, right = (
-        [(each + (scale / gain) ** 2) ** -0.5 for scale in scales] for each in (first, second)
+        [(variance + (scale / gain) ** 2) ** -0.5 for scale in scales]
+        for variance in (first, second)
     )
     arcsines = np.zeros_like(covariance)
     for a, b in np.ndindex(len(scales), len(scales)):
@@ -67,7 +70,8 @@ def _slope(floor: float, z: Floats) -> Floats:
 
 
 def _sigmoid(title: str, function: Callable[[Floats], Floats], floor: float) -> Activation:
-    slope, product_mean = functools.partial(_slope, floor), functools.partial(_product_mean, floor)
+    slope = functools.partial(_slope, floor)
+    product_mean = functools.partial(_product_mean, floor)
     return Activation(title, function, slope, product_mean, floor, 1.0, Sigmoid(floor))
 
 

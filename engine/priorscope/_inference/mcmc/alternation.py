@@ -24,7 +24,8 @@ class Alternation(NamedTuple):
 def _iterate(
     both: Alternation, target: Any, rng: Generator, age: int, abandon: Flags
 ) -> tuple[float, bool]:
-    other, other_walker = both.other_target, both.other_transition.walker
+    other = both.other_target
+    other_walker = both.other_transition.walker
     update_hyperparameters(target, both.walker.position, rng)
     refresh_terms(other, other_walker)
     _, has_other_diverged = iterate(both.other_transition, other, rng, age, abandon)

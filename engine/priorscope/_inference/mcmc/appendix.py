@@ -104,7 +104,8 @@ def _iterate(
         momentum[index] = transition.persistence * momentum[index] + fresh * rng.standard_normal()
 
     transition.first.log_total[0] = transition.last.log_total[0] = -math.inf
-    start, completed = int(rng.random() * transition.window), True
+    start = int(rng.random() * transition.window)
+    completed = True
     for direction in range(-1 if start > 0 else 1, 2, 2):
         completed = completed and _travel(transition, target, rng, start, direction)
     log_ratio = transition.last.log_total[0] - transition.first.log_total[0]

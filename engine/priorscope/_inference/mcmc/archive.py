@@ -15,7 +15,8 @@ from priorscope._inference.mcmc.unit_moves import InputScale, offset, steepness
 
 _CAPACITY = 128
 _BLUR = 0.35
-_SHARPNESS, _HEIGHT = 0, 1
+_SHARPNESS = 0
+_HEIGHT = 1
 
 
 class Archive(NamedTuple):
@@ -43,7 +44,8 @@ def remember(archive: Archive, gamma: Floats, scale: InputScale, rng: Generator)
 
 @kernel
 def _log_density(archive: Archive, gamma: Floats, scale: InputScale) -> float:
-    density, centre = fill(0.0), offset(gamma, scale)
+    density = fill(0.0)
+    centre = offset(gamma, scale)
     for i in range(0, _CAPACITY, LANES):
         gap = load(archive.units, 0, i) - centre
         squares = gap * gap

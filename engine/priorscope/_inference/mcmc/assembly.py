@@ -85,7 +85,8 @@ def _plan(settings: SamplerSettings, prior: WeightPrior, coupled: int) -> list[M
 def _new_trajectories(
     settings: SamplerSettings, prior: WeightPrior, precisions: Floats, refits: bool
 ) -> Trajectories:
-    layout, is_tuned = prior.layout, SAMPLERS[settings.method].learns_shape
+    layout = prior.layout
+    is_tuned = SAMPLERS[settings.method].learns_shape
     # Bounces look like turns, and assume a mass for each weight.
     is_free = is_tuned and prior.bound == math.inf
     most = _MOST_LEAPS[refits] if is_free else TRUNCATED_LEAPS if is_tuned else PLAIN_LEAPS
@@ -107,7 +108,9 @@ def network_transition(
 ) -> Any:
     if transition := _general_transition(settings, walker, is_exact):
         return transition
-    layout, scale, bound = prior.layout, Scale.of(prior.inputs), prior.bound
+    layout = prior.layout
+    scale = Scale.of(prior.inputs)
+    bound = prior.bound
     steepest = bound * np.linalg.norm(scale.spread) if bound < math.inf else _STEEPEST_UNBOUNDED
     sigma_count = prior.likelihood.sigma_count
     coupled = 1 if sigma_count else layout.outputs

@@ -24,7 +24,9 @@ class Corrected(NamedTuple):
 def _iterate(
     transition: Corrected, target: Any, rng: Generator, age: int, abandon: Flags
 ) -> tuple[float, bool]:
-    outer, inner, plan = transition.walker, transition.cycle.walker, transition.cycle.plan
+    outer = transition.walker
+    inner = transition.cycle.walker
+    plan = transition.cycle.plan
     # Each move is reversible, and so is the cycle if it runs in either order with equal chance.
     for place in range(len(plan) // 2 if rng.random() < 0.5 else 0):
         plan[place], plan[-1 - place] = plan[-1 - place], plan[place]

@@ -51,8 +51,10 @@ class MoveCycle(NamedTuple):
 
 @outlined
 def _learn_shape(cycle: MoveCycle, target: Any, rng: Generator, age: int) -> None:
-    position, whitening = cycle.walker.position, cycle.whitening
-    quadratic, dynamics = whitening.quadratic, cycle.trajectories.dynamics
+    position = cycle.walker.position
+    whitening = cycle.whitening
+    quadratic = whitening.quadratic
+    dynamics = cycle.trajectories.dynamics
     update_gradient(target, position, dynamics)
     learn_quadratic(
         target.likelihood,
@@ -108,8 +110,10 @@ def _stretch(refits: bool, cycle: MoveCycle, target: Any, rng: Generator, age: i
 
 @outlined
 def _travel(cycle: MoveCycle, target: Any, rng: Generator, size: float, age: int) -> Trajectory:
-    trajectories, whitening = cycle.trajectories, cycle.whitening
-    leaps, dynamics = path_length(trajectories), trajectories.dynamics
+    trajectories = cycle.trajectories
+    whitening = cycle.whitening
+    leaps = path_length(trajectories)
+    dynamics = trajectories.dynamics
     if cycle.learns_shape:
         set_masses(trajectories, target)
     if trajectories.refits:
@@ -131,7 +135,8 @@ def _iterate(
     proposals = acceptances = 0
     has_diverged = False
     hidden = unit_count(target.network)
-    is_whitened, unit = False, pick(rng, hidden)
+    is_whitened = False
+    unit = pick(rng, hidden)
     for move in cycle.plan:
         if abandon[0]:
             break
@@ -161,7 +166,8 @@ def _iterate(
                 move, unit, cycle.archive, cycle.input_scale, target, walker.proposal, rng, size
             )
             accepted = _judge(refits, cycle, target, rng, log_hastings)
-        proposals, acceptances = proposals + 1, acceptances + accepted
+        proposals += 1
+        acceptances += accepted
         if age > 0:
             tune(cycle.steps, move, accepted)
     if age > 0 and cycle.learns_shape:

@@ -52,7 +52,8 @@ def update_gradient(target: Any, theta: Floats, dynamics: Dynamics) -> tuple[flo
 @kernel
 def _mass_product(dynamics: Dynamics, left: Floats, right: Floats) -> float:
     """leftᵀ M right."""
-    factor, result = dynamics.unit_factor, 0.0
+    factor = dynamics.unit_factor
+    result = 0.0
     width = len(factor)
     for j in range(dynamics.units):
         for h in range(width):
@@ -88,7 +89,8 @@ def kick(dynamics: Dynamics, time: float) -> None:
 
 @kernel
 def _draw_velocity(dynamics: Dynamics, rng: Generator) -> None:
-    velocity, width = dynamics.velocity, len(dynamics.unit_factor)
+    velocity = dynamics.velocity
+    width = len(dynamics.unit_factor)
     for index in range(len(velocity)):
         scale = 1.0 if index < dynamics.units * width else dynamics.scales[index]
         velocity[index] = scale * rng.standard_normal()

@@ -43,7 +43,8 @@ class LatentMoves(NamedTuple):
 
 @kernel
 def _walk(moves: LatentMoves, target: Any, rng: Generator, size: float) -> bool:
-    logs, proposal = target.tree.log_precisions, moves.proposal
+    logs = target.tree.log_precisions
+    proposal = moves.proposal
     copy(logs, proposal)
     for b in range(len(logs)):
         step = size * rng.standard_normal()
@@ -71,7 +72,9 @@ def _learn_walk(moves: LatentMoves, logs: Floats, rate: float) -> None:
 def _iterate(
     moves: LatentMoves, target: Any, rng: Generator, age: int, abandon: Flags
 ) -> tuple[float, bool]:
-    walker, steps, acceptances = moves.walker, moves.steps, 0
+    walker = moves.walker
+    steps = moves.steps
+    acceptances = 0
     has_diverged = False
     for _ in range(_ROUNDS):
         update_hyperparameters(target, walker.position, rng)

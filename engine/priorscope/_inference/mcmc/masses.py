@@ -55,12 +55,15 @@ def set_scales(metric: Metric, dynamics: Dynamics, stiffness: float) -> None:
 @kernel
 def learn_unit_curvature(curvature: Floats, dynamics: Dynamics, stiffness: float, age: int) -> None:
     """One matrix serves every unit's input weights, and allows for correlated inputs."""
-    width, units, rate = len(curvature), dynamics.units, learning_rate(age + 10)
+    width = len(curvature)
+    units = dynamics.units
+    rate = learning_rate(age + 10)
     for h in range(width):
         for c in range(h + 1):
             curvature[h, c] *= 1.0 - rate
     for j in range(units):
-        gradient, square = dynamics.gradient[j * width : (j + 1) * width], 0.0
+        gradient = dynamics.gradient[j * width : (j + 1) * width]
+        square = 0.0
         for h in range(width):
             for c in range(width):
                 square += gradient[h] * dynamics.unit_inverse[h, c] * gradient[c]
@@ -76,7 +79,9 @@ def learn_unit_curvature(curvature: Floats, dynamics: Dynamics, stiffness: float
 def set_unit_mass(
     curvature: Floats, precisions: Floats, dynamics: Dynamics, stiffness: float
 ) -> None:
-    width, factor, inverse = len(curvature), dynamics.unit_factor, dynamics.unit_inverse
+    width = len(curvature)
+    factor = dynamics.unit_factor
+    inverse = dynamics.unit_inverse
     for h in range(width):
         for c in range(h):
             factor[h, c] = _CORRELATION_KEPT * stiffness * curvature[h, c]

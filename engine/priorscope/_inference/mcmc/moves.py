@@ -37,4 +37,4 @@ class Move(IntEnum):
     PICK_UNIT = 22
 
 
-REFITS = frozenset(Move(each) for each in range(Move.SHARPEN_AND_REFIT, Move.STRETCH))
+REFITS = frozenset(Move(number) for number in range(Move.SHARPEN_AND_REFIT, Move.STRETCH))

@@ -50,12 +50,12 @@ _BETWEEN_MODES = (
 
 def _renewals(*moves: Move) -> tuple[Move, ...]:
     """For each move, a unit is renewed from its prior and then given that move."""
-    return tuple(each for move in moves for each in (Move.RENEW_AND_REFIT, move, Move.PICK_UNIT))
+    return tuple(step for move in moves for step in (Move.RENEW_AND_REFIT, move, Move.PICK_UNIT))
 
 
 def _each_on_its_own_unit(*moves: Move) -> tuple[Move, ...]:
     chosen = (move for move in moves if move is not Move.PICK_UNIT)
-    return tuple(each for move in chosen for each in (move, Move.PICK_UNIT))
+    return tuple(step for move in chosen for step in (move, Move.PICK_UNIT))
 
 
 _RENEWALS = (

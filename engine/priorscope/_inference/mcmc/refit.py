@@ -78,7 +78,9 @@ def _sum_rows(
 ) -> None:
     """The products and moments that involve the basis functions from `first` up to `last`."""
     units, rows = network.basis.shape
-    coupled, table, moments = quadratic.coupled, conditional.table, conditional.moments[first:last]
+    coupled = quadratic.coupled
+    table = conditional.table
+    moments = conditional.moments[first:last]
     clear(moments)
     for start in range(0, rows, TILE):
         changed = network.basis[first:last, start : start + TILE]
@@ -110,12 +112,15 @@ def approximate(
     Returns log det L, summed over the columns, or NaN if there is no such Gaussian.
     """
     units = len(network.basis)
-    first, last = units, 0
+    first = units
+    last = 0
     for j in range(1, len(conditional.gamma) + 1):
         if take_input_weights(conditional.gamma, theta, j - 1):
-            first, last = min(first, j), j + 1
+            first = min(first, j)
+            last = j + 1
     if is_new or 2 * (last - first) > units:
-        first, last = 0, units
+        first = 0
+        last = units
     if first < last:
         _sum_rows(quadratic, network, conditional, first, last)
     log_determinant = 0.0

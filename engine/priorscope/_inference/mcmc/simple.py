@@ -47,7 +47,8 @@ def _draw(
 def _iterate(
     transition: OneMove, target: Any, rng: Generator, age: int, abandon: Flags
 ) -> tuple[float, bool]:
-    walker, dynamics = transition.walker, transition.dynamics
+    walker = transition.walker
+    dynamics = transition.dynamics
     size = varied_step(transition.steps, transition.move, rng)
     refresh_terms(target, walker)
     has_diverged = False

@@ -34,7 +34,8 @@ class Trajectories(NamedTuple):
 @kernel
 def _unit_stiffness(target: Any) -> float:
     """A unit's input weights matter in proportion to the variance of its output weights."""
-    outputs, variance = len(target.network.outputs), 0.0
+    outputs = len(target.network.outputs)
+    variance = 0.0
     precisions = target.precisions[body_size(target.network) + outputs :]
     for precision in precisions:
         variance += 1.0 / precision
@@ -43,7 +44,8 @@ def _unit_stiffness(target: Any) -> float:
 
 @outlined
 def set_masses(trajectories: Trajectories, target: Any) -> None:
-    dynamics, split = trajectories.dynamics, body_size(target.network)
+    dynamics = trajectories.dynamics
+    split = body_size(target.network)
     set_scales(trajectories.metric, dynamics, stiffness(target.likelihood))
     if dynamics.units > 0:
         curvature = trajectories.unit_curvature

@@ -106,7 +106,8 @@ def redraw(gamma: Floats, scale: InputScale, rng: Generator) -> float:
 def renew(gamma: Floats, precisions: Floats, rng: Generator, step: float) -> float:
     """A Crank-Nicolson step, which preserves a Gaussian prior. From 1 up it is a fresh draw."""
     step = min(step, 1.0)
-    kept, log_hastings = math.sqrt(1.0 - step * step), 0.0
+    kept = math.sqrt(1.0 - step * step)
+    log_hastings = 0.0
     for h, precision in enumerate(precisions):
         log_hastings -= 0.5 * precision * gamma[h] * gamma[h]
         gamma[h] = kept * gamma[h] + step * rng.standard_normal() / math.sqrt(precision)

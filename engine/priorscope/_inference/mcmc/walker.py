@@ -9,7 +9,8 @@ from priorscope._arrays import Floats
 from priorscope._compiled import copy, kernel, outlined
 from priorscope._posterior import log_likelihood, log_prior
 
-LIKELIHOOD, PRIOR = 0, 1
+LIKELIHOOD = 0
+PRIOR = 1
 _LARGEST_LOG_STEP = 7.0
 # A likelihood ratio within this many nats of 1 always gets the prior's opinion too.
 _SCREEN_MARGIN = 3.0
@@ -47,7 +48,8 @@ def decide(walker: Walker, rng: Generator, likelihood: float, prior: float, extr
     if not (log_ratio >= 0.0 or rng.random() < math.exp(log_ratio)):
         return False
     copy(walker.proposal, walker.position)
-    walker.terms[LIKELIHOOD], walker.terms[PRIOR] = likelihood, prior
+    walker.terms[LIKELIHOOD] = likelihood
+    walker.terms[PRIOR] = prior
     return True
 
 

@@ -84,7 +84,9 @@ def new_whitening(target: Any, walker: Walker, coupled: int, sets: int) -> White
 @kernel
 def enter(space: Whitening, target: Any, walker: Walker) -> bool:
     """Put the whitened walker where `walker` is, unless these coordinates fail there."""
-    quadratic, network, theta = space.quadratic, target.network, walker.position
+    quadratic = space.quadratic
+    network = target.network
+    theta = walker.position
     split = body_size(network)
     adjust_quadratic(target.likelihood, target.weight, quadratic.curvature, quadratic.pull)
     update_basis(network, theta)
@@ -208,7 +210,8 @@ def _backward_to_units(space: Whitening, basis: Floats, start: int, to_units: Fl
 @implements(posterior_gradient, Whitened)
 def _posterior_gradient(whitened: Whitened, phi: Floats, gradient: Floats) -> None:
     target, space = whitened
-    network, split = target.network, body_size(target.network)
+    network = target.network
+    split = body_size(target.network)
     posterior_gradient(target, space.theta, gradient)
     for place in range(len(space.to_precision)):
         _backward_to_gaussian(space, place, phi[split:], gradient[split:])
