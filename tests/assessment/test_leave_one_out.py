@@ -55,13 +55,14 @@ def test_leave_one_out_agrees_with_refits(data, model):
 def test_the_process_leaves_rows_out_as_plain_conditioning_does(residual):
     y = np.hstack([Y, 40 * Y**2]) + 30 * (np.arange(10) == 3)[:, None]
     data = dataset(X, y, X[:, 0] > 0, standardize=True)
-    run = sampled(data, ModelSettings("gp", residual=residual, widths=WIDTHS), ess=10)
+    settings = ModelSettings("gp", residual=residual, widths=WIDTHS, shared_sigma=True)
+    run = sampled(data, settings, ess=10)
     model, draw = run.model, run.pooled()[-1]
     found = model.forecast_own_rows(draw[None], slice(None))
     x, z = stats.zscore(X), stats.zscore(y)
     scale, relevance = np.exp(-0.5 * draw[[0, 2]])
     covariance = scale**2 * np.exp(-((relevance * (x - x.T)) ** 2)) + 0.1**2 * np.eye(10)
-    variances = 1 / model.row_precisions(draw)[np.argsort(model.noise.order)]
+    variances = 1 / model.row_precisions(draw)[0, np.argsort(model.noise.order)]
     (precisions,), (dofs,) = model.noise.group_parameters(model.likelihood_state(draw))
     for row in range(10):
         rest, group = np.arange(10) != row, data.train.groups[row] * (residual != "normal")

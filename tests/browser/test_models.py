@@ -6,6 +6,7 @@ import pandas as pd
 
 import priorscope
 from support.browser import SERVE, Tab, serving
+from support.tables import INPUTS
 
 
 def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
@@ -163,3 +164,39 @@ def test_a_plug_in_is_on_the_page_beside_mackays_approximation(browser):
         tab.until(lambda: tab.marks("prior", "faint", "apart: draw 20"))
         assert "Not exact" in tab.text(".about-mackay") and tab.errors == []
         tab.page.close()
+
+
+def test_a_periodic_covariance_repeats_the_curve_beyond_the_data(visit):
+    tab = visit("?source=motorcycle&priors=gp&beyond=100&max_iterations=64&warmup=40")
+    tab.until(lambda: tab.curve("gp"))
+    tab.choose("covariance", "Periodic")
+    tab.type("period", "time_ms=40")
+    tab.until(lambda: "period=" in tab.page.url)
+
+    def repeats():
+        curve = tab.series("gp")
+        times = np.linspace(0, 40, 50)
+        first, second = (np.interp(times + shift, curve["x"], curve["y"]) for shift in (0, 40))
+        return np.ptp(first) > 50 and np.abs(first - second).max() < 0.05 * np.ptp(first)
+
+    tab.until(lambda: tab.curve("gp") and repeats())
+
+
+def test_two_targets_have_their_own_sigmas_until_they_are_told_to_share(visit):
+    def band_ratio():
+        bands = [tab.series("gaussian", output, "new observations") for output in (0, 1)]
+        if not all(band["x"] for band in bands):
+            return np.nan
+        fine, coarse = (np.mean(np.subtract(band["upper"], band["lower"])) for band in bands)
+        return coarse / fine
+
+    tab = visit("?tab=data&priors=gaussian&hidden=0")
+    tab.upload("two_gauges.csv", (INPUTS / "two_gauges.csv").read_bytes())
+    tab.until(lambda: "of coarse" in tab.text(".data-status .strip"))
+    tab.choose("draft-target", "fine")
+    tab.until(lambda: "of fine, coarse" in tab.text(".data-status .strip"))
+    tab.act("accept")
+    tab.until(lambda: band_ratio() > 10)
+    tab.unfold("Residuals")
+    tab.switch("shared_sigma")
+    tab.until(lambda: band_ratio() < 2)

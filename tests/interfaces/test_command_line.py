@@ -2,10 +2,12 @@ import json
 import re
 import socket
 
+import numpy as np
 import pytest
 
 import priorscope
 from priorscope_dashboard._cli import fit as fit_command
+from support.tables import INPUTS
 
 
 @pytest.fixture
@@ -145,3 +147,35 @@ def test_every_released_option_remains(command, capsys, name):
         command(name, "--help")
     offered = re.findall(r"--([\w-]+)", capsys.readouterr().out)
     assert set(RELEASED_OPTIONS[name].split()) <= set(offered)
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        (INPUTS / "tallies.csv", {"target": "outcome", "row_weights": "beetles", "hidden": 0}),
+        (INPUTS / "visits.csv", {"exposure": "days", "gaps": "fill", "hidden": 0}),
+        (INPUTS / "two_gauges.csv", {"target": "fine,coarse", "hidden": 0}),
+        (INPUTS / "visits.csv", {"inference": "maximum-likelihood", "hidden": 0}),
+        (INPUTS / "visits.csv", {"task": "regression", "prior": "mackay", "hidden": 1}),
+    ],
+    ids=["weights", "exposure", "two-targets", "maximum", "mackay"],
+)
+def test_options_mean_what_they_do_in_the_library(command, data, options):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    code, out, _ = command("fit", data, *flags, "--predict", data, "--json")
+    assert code == 0
+    if "target" in options:
+        options = options | {"target": options["target"].split(",")}
+    expected = priorscope.fit(data, **options).predict(data)
+    for (name, statistic), column in expected.items():
+        found = json.loads(out)["predictions"][name][statistic]
+        np.testing.assert_array_equal(np.array(found, dtype=float), column)
+
+
+def test_covariances_are_compared_by_name(command):
+    covariances = "--covariance", "matern32,periodic", "--period", "time_ms=40"
+    few = "--max-iterations", 32, "--warmup", 20
+    code, out, _ = command("compare", "motorcycle", "--priors", "gp", *covariances, *few)
+    assert code == 0
+    assert "Matérn 3/2" in out
+    assert "periodic" in out

@@ -272,3 +272,18 @@ def test_a_report_on_several_runs_names_what_is_wrong():
     ]:
         with pytest.raises(priorscope.PriorscopeError, match=message):
             priorscope.report(results, **options)
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        (INPUTS / "tallies.csv", {"target": "outcome", "row_weights": "beetles", **LINE}),
+        (INPUTS / "visits.csv", {"exposure": "days", **LINE}),
+        (INPUTS / "two_gauges.csv", {"target": ["fine", "coarse"], "shared_sigma": True, **LINE}),
+        (COSTS, {"gaps": "fill", **LINE}),
+        (COSTS, {"prior": "gp", "covariance": "periodic", "period": {"age": 25}, **FEW}),
+    ],
+    ids=["weights", "exposure", "shared-sigma", "gaps", "periodic"],
+)
+def test_a_script_keeps_the_roles_of_columns_and_the_covariance(table, options):
+    assert_report_repeats(priorscope.fit(table, **options).report("effects", "checks"))

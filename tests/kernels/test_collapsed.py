@@ -38,7 +38,7 @@ def warmed_up(model):
 
 
 def test_with_normal_noise_beta_is_integrated_out_exactly():
-    model = regression_of(X, Y, prior="ard", hidden=3)
+    model = regression_of(X, Y, prior="ard", hidden=3, shared_sigma=True)
     (cycle, target), split = warmed_up(model), model.layout.beta_start
     noise = np.exp(-model.likelihood_state(np.r_[cycle.walker.position, target.hyperparameters])[0])
     variances, gaps = 1 / target.precisions, []

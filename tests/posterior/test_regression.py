@@ -31,7 +31,7 @@ def after(iterations, data, **options):
 )
 def test_the_robot_arm_is_predicted_as_well_as_by_fbm(prior, iterations, limit):
     options = {"target": ["y1", "y2"], "prior": prior, "hidden": 8, "standardize": False}
-    result = after(iterations, ROBOT_ARM, **options)
+    result = after(iterations, ROBOT_ARM, shared_sigma=True, **options)  # as FBM has it
     test = pd.read_csv(ROBOT_ARM).query("split == 'test'")
     means = result.predict(test).xs("mean", axis=1, level=1)
     assert ((means - test[["y1", "y2"]]) ** 2).sum(axis=1).mean() <= limit

@@ -21,6 +21,7 @@ X = RNG.normal(size=ROWS)
 TABLE = pd.DataFrame(
     {
         "x": X,
+        "dose": X.round(),
         "far": np.append(RNG.normal(size=ROWS - 1), 500),
         "site": np.arange(ROWS) % 2 * 1.0,
         "amount": np.exp(np.sin(2 * X) + RNG.normal(0, 0.3, ROWS)),
@@ -34,6 +35,9 @@ TABLE = pd.DataFrame(
 REPEATED = TABLE.loc[TABLE.index.repeat(TABLE["w"])].reset_index(drop=True)
 NUMBERS = {"target": ["amount", "other"]}
 COUNTS = {"target": "events", "exposure": "days"}
+# A row's cases share their jitter, so it is tiny here. Unlike rows share a dose, or a process could
+# pass through every repeated row with no noise, which is a second mode.
+PROCESS = {"prior": "gp", "widths": {"jitter": "0.001"}, "inputs": "dose"}
 MODELS = [
     {"target": "kind", "prior": "jeffreys", "independence_limit": 1e-9},
     {"target": "kind", "prior": "reference", "hidden": 1},
@@ -75,12 +79,12 @@ def test_whole_weights_give_the_density_of_repeated_rows(options):
     "options",
     [
         {"target": "amount"},
-        NUMBERS | {"prior": "gaussian", "residual": "group-t", "groups": "site"},
+        NUMBERS | {"prior": "gaussian", "hidden": 0, "residual": "group-t", "groups": "site"},
         {"target": "other", "prior": "gaussian", "residual": "varying"},
         {"target": "other", "prior": "gaussian", "hidden": "inf"},
-        {"target": "other", "prior": "gp"},
-        {"target": "other", "prior": "gp", "residual": "t"},
-        {"target": "kind", "prior": "gp"},
+        PROCESS | {"target": "other"},
+        PROCESS | {"target": "other", "residual": "t"},
+        PROCESS | {"target": "kind"},
         COUNTS | {"prior": "gaussian", "residual": "negative-binomial"},
     ],
     ids=str,
@@ -88,7 +92,8 @@ def test_whole_weights_give_the_density_of_repeated_rows(options):
 def test_whole_weights_give_the_posterior_and_the_scores_of_repeated_rows(options):
     results = both_ways(fitted, options)
     assert all(result.converged for result in results)
-    weighted, repeated = (result.draws({"x": [-1.0, 0.5]}).to_numpy() for result in results)
+    new = {"x": [-1.0, 0.5], "dose": [-1.0, 0.5]}
+    weighted, repeated = (result.draws(new).to_numpy() for result in results)
     # Two means of 400 effective draws differ with an sd of √(2/400) of the posterior's.
     gaps = (weighted.mean(axis=(0, 1)) - repeated.mean(axis=(0, 1))) / repeated.std(axis=(0, 1))
     assert abs(gaps).max() < 4 * np.sqrt(2 / 400)

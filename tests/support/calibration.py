@@ -210,7 +210,8 @@ def _p_of_width(ranks, rng):
 
     If the sampler is right, any draw could stand in for the truth. That gives the distribution.
     """
-    extremity = np.abs(ranks - DRAWS / 2).mean(axis=2)
+    normal_scores = stats.norm.ppf((ranks + 0.5) / (DRAWS + 1))
+    extremity = np.mean(normal_scores**2, axis=2)
     stand_ins = sum(rng.choice(own, PERMUTATIONS) for own in extremity)
     observed = extremity[:, 0].sum()
     return 2 * min(np.mean(stand_ins <= observed), np.mean(stand_ins >= observed))

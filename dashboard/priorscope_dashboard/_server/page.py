@@ -21,7 +21,7 @@ def _is_worth_logging(record: logging.LogRecord) -> bool:
     if not record.exc_info:
         return True
     _, error, trace = record.exc_info
-    # Bokeh asserts that a message's connection still has its session.
+    # Bokeh asserts that a connection still has its session, on each message and on closing.
     is_late_message = isinstance(error, AssertionError) and extract_tb(trace)[-1].name == "session"
     return not (is_late_message or isinstance(error, WebSocketClosedError))
 
@@ -39,7 +39,7 @@ def engine_side() -> ModuleType:
 
 def create_page(usual: Any = None, own: Any = None) -> pn.viewable.Viewable:
     """`usual` and `own` are a notebook's settings and data, as `open_tab` takes them."""
-    for name in "asyncio", "bokeh.server.protocol_handler":
+    for name in "asyncio", "bokeh.server.protocol_handler", "tornado.application":
         logging.getLogger(name).addFilter(_is_worth_logging)
     patch_panel()
     document = pn.state.curdoc

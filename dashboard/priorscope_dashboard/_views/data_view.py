@@ -46,14 +46,16 @@ class DataView:
         return lambda: Shown(controls, picture_of([Placed("preview", _preview(*shown))]))
 
 
-def _role(name: str, roles: Roles | None, fold_by: str | None) -> str:
+def _role(name: str, roles: Roles | None, settings: DataSettings) -> str:
     if roles is None:
         return ""
     members = {
         "target": roles.target,
         "input": roles.inputs,
         "groups": roles.groups,
-        "folds": (fold_by,),
+        "folds": (settings.fold_by,),
+        "weights": (roles.weight,),
+        "exposure": (settings.exposure,),
         "split": (roles.split,),
         "left out": tuple(roles.set_aside),
     }
@@ -73,7 +75,7 @@ def _preview(attempt: Attempt, settings: DataSettings, opening: str) -> str:
     dates = attempt.data.coding.dates if attempt.data else {}
     columns = []
     for name, (labels, gaps) in attempt.tallies.items():
-        role = _role(name, attempt.roles, settings.fold_by)
+        role = _role(name, attempt.roles, settings)
         kind: str = (
             dates[name].kind if name in dates else f"{labels:,} labels" if labels else "numbers"
         )
