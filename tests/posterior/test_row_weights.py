@@ -215,7 +215,7 @@ def test_the_weight_is_found_behind_long_texts_and_labels(tmp_path):
         ({}, {"row_weights": "kind"}, "'kind' needs finite numbers"),
         ({}, {"row_weights": "events"}, "cannot be the target"),
         ({}, {"row_weights": "weight"}, "no column 'weight'"),
-        ({}, {"exposure": "w"}, "'w' must be above zero"),
+        ({"w": 0.0}, {"exposure": "w"}, "'w' must be above zero"),
         ({}, {"exposure": "x"}, "is the exposure, so it is no input"),
         ({}, {"exposure": "days", "task": "regression"}, "An exposure is for counts"),
     ],

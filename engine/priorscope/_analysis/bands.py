@@ -12,7 +12,8 @@ from priorscope._data import Score, for_exposures
 from priorscope._posterior import Predictor
 
 _VALUES_AT_ONCE = 8_000_000
-_OBSERVATIONS = 2000
+_FEWEST_OBSERVATIONS = 2000
+_IN_EACH_TAIL = 50  # simulated observations
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +44,28 @@ def summarise(values: Floats, level: float, has_mean: bool = True) -> Band:
     return Band(middle, quantile((1 - level) / 2), quantile((1 + level) / 2))
 
 
+def _observation_count(level: float) -> int:
+    return max(_FEWEST_OBSERVATIONS, round(2 * _IN_EACH_TAIL / (1 - level)))
+
+
 def observation_band(
     model: Predictor, draws: Floats, inputs: Floats, values: Floats, level: float
 ) -> Band | None:
     """The band of new observations about `model.pointwise` values. Classes have none."""
     if model.likelihood.limits:
         return None
-    repeated = np.tile(values, -(-_OBSERVATIONS // values.shape[-1]))
+    repeated = np.tile(values, -(-_observation_count(level) // values.shape[-1]))
     state = model.likelihood_state(draws)
     outcomes = model.likelihood.simulate(state, inputs, repeated, np.random.default_rng(0))
     return None if outcomes is None else summarise(outcomes, level)
 
 
-def _batches(model: Predictor, draws: Floats, inputs: Floats) -> Iterator[Ints]:
-    """The places of the rows, in parts whose predictions fit in memory."""
-    values = len(inputs) * max(len(draws), _OBSERVATIONS) * len(model.data.output_names)
+def _batches(model: Predictor, draws: Floats, inputs: Floats, level: float = 0) -> Iterator[Ints]:
+    """The places of the rows, in parts whose predictions fit in memory.
+
+    `level` is that of any band of new observations.
+    """
+    values = len(inputs) * max(len(draws), _observation_count(level)) * len(model.data.output_names)
     count = min(values // _VALUES_AT_ONCE + 1, max(len(inputs), 1))
     for places in np.array_split(np.arange(len(inputs)), count):
         stop_if_cancelled()
@@ -77,7 +85,7 @@ def band(
     The function of a point estimate has no band, so its ends are NaN.
     """
     parts = []
-    for places in _batches(model, draws, inputs):
+    for places in _batches(model, draws, inputs, level if noisy else 0):
         rows = inputs[places]
         values = model.pointwise(draws, rows)
         if exposures is not None:

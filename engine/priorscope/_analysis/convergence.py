@@ -120,13 +120,12 @@ def judge(model: Model, draws: Floats, ess_target: int, last: Check | None = Non
     """Check the draws. Given the last check, try a few suspects first: one failure settles it."""
     names, values = monitored(model, draws)
     is_stuck = (np.ptp(draws[:, :, LOG_LIKELIHOOD], axis=1) == 0).any()
-    is_prediction = np.zeros(len(values), dtype=np.bool_)
-    is_prediction[1 : len(values) - len(model.identified_variables())] = True
+    predictions = list(range(1, len(values) - len(model.identified_variables())))
 
-    def check(chosen: list[int]) -> Check:
+    def check(chosen: list[int], with_tails: list[int]) -> Check:
         rhat, ess = rhat_and_ess(values[chosen])
-        tail_ess = np.where(is_prediction[chosen], _tail_ess(values[chosen]), math.inf)
-        suspects = chosen[rhat.argmax()], chosen[ess.argmin()], chosen[tail_ess.argmin()]
+        tail_ess = _tail_ess(values[with_tails])
+        suspects = chosen[rhat.argmax()], chosen[ess.argmin()], with_tails[tail_ess.argmin()]
         worst = names[suspects[0]]
         if is_stuck:
             return Check(draws.shape[1], math.inf, 0.0, worst, suspects)
@@ -141,10 +140,11 @@ def judge(model: Model, draws: Floats, ess_target: int, last: Check | None = Non
         )
 
     if last is not None:
-        quick = check(sorted({1, *last.suspects, *_slowest(values)}))  # 1 is a prediction
+        chosen = sorted({*last.suspects[:2], *_slowest(values)})
+        quick = check(chosen, list(last.suspects[2:]) or predictions[:1])
         if not quick.passes(ess_target):
             return quick
-    return check(list(range(len(values))))
+    return check(list(range(len(values))), predictions)
 
 
 NOT_YET_CHECKED = Check(0, math.inf, 0.0, "", ())

@@ -30,8 +30,10 @@ def _bin_edges(x: Floats) -> Floats:
     return np.unique(values[places])
 
 
-def _column(data: Dataset, name: str) -> Floats:
-    return data.usual_inputs[:, data.coding.places(name)[0]]
+def column_of(data: Dataset, name: str, period: float | None = None) -> Floats:
+    """A number's usual values. With a period, each is moved to its place in the first cycle."""
+    x = data.usual_inputs[:, data.coding.places(name)[0]]
+    return x if period is None else x.min() + (x - x.min()) % period
 
 
 def level_of_each_row(indicators: Floats) -> Ints:
@@ -39,11 +41,11 @@ def level_of_each_row(indicators: Floats) -> Ints:
     return np.where(indicators.any(axis=1), indicators.argmax(axis=1) + 1, 0)
 
 
-def effect_points(data: Dataset, name: str) -> Floats:
+def effect_points(data: Dataset, name: str, period: float | None = None) -> Floats:
     """The edges of a number's bins, each a value that some row has, or a label's places."""
     if levels := data.coding.levels(name):
         return np.arange(len(levels), dtype=float)
-    x = np.sort(_column(data, name))
+    x = np.sort(column_of(data, name, period))
     edges = _bin_edges(x)
     # One bin across a long, thin tail would hide all that happens there.
     even = np.linspace(x[0], x[-1], _BINS + 1)[1:-1]
@@ -63,16 +65,19 @@ def telling_ends(data: Dataset, name: str, points: Floats) -> list[tuple[int, in
         counts = np.bincount(levels, minlength=len(points))
         first, *others = np.argsort(-counts, kind="stable")[:FEW_LEVELS].tolist()
         return [(min(first, other), max(first, other)) for other in others]
-    ends = np.quantile(_column(data, name), _TYPICAL_ENDS, method="inverted_cdf")
+    ends = np.quantile(column_of(data, name), _TYPICAL_ENDS, method="inverted_cdf")
     low, high = np.abs(points[:, None] - ends).argmin(axis=0).tolist()
     return [(low, high) if low < high else (0, len(points) - 1)]
 
 
-def spell_point(data: Dataset, name: str, point: float) -> str:
-    levels = data.coding.levels(name)
-    return levels[int(point)] if levels else data.coding.spell(name, point)
+def spell_point(data: Dataset, name: str, points: Floats, place: int) -> str:
+    """One of an input's points, with enough figures to tell it from the others."""
+    if levels := data.coding.levels(name):
+        return levels[int(points[place])]
+    spans = np.abs(points).max() / (np.ptp(points) or np.inf)
+    return data.coding.spell(name, points[place], 4 + int(np.log10(max(spans, 1))))
 
 
 def describe_ends(data: Dataset, name: str, points: Floats, ends: tuple[int, int]) -> str:
-    low, high = (spell_point(data, name, points[place]) for place in ends)
+    low, high = (spell_point(data, name, points, place) for place in ends)
     return f"{name} from {low} to {high}"

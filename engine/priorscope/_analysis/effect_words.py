@@ -30,6 +30,8 @@ class Curve:
 
     @property
     def typical_ends(self) -> tuple[int, int]:
+        if self.steps.name in self.model.periods:
+            return 0, len(self.steps.points) - 1
         return telling_ends(self.model.data, self.steps.name, self.steps.points)[0]
 
     def summary(self, values: Floats) -> Band:
@@ -43,7 +45,7 @@ class Curve:
         return bool(summary.lower.item() > 0 or summary.upper.item() < 0)
 
     def point(self, place: int) -> str:
-        return spell_point(self.model.data, self.steps.name, self.steps.points[place])
+        return spell_point(self.model.data, self.steps.name, self.steps.points, place)
 
     def span(self, low: int, high: int) -> str:
         return describe_ends(self.model.data, self.steps.name, self.steps.points, (low, high))

@@ -1,6 +1,6 @@
 """What each input does: its accumulated local effect (Apley and Zhu, 2020)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,11 +36,16 @@ class EffectDraws:
         return np.sqrt(np.tensordot(shares, self.curve**2, 1) + within_pairs)
 
 
-def effect_draws(model: Predictor, draws: Floats, names: Sequence[str]) -> Iterator[EffectDraws]:
+def effect_draws(
+    model: Predictor,
+    draws: Floats,
+    names: Sequence[str],
+    periods: Mapping[str, float] | None = None,
+) -> Iterator[EffectDraws]:
     """The effect of each named input. Asking for many at once shares work between them."""
     values_for_an_input = _USUAL_VALUES * len(model.data.output_names) * len(draws)
     at_once = max(_VALUES_AT_ONCE // values_for_an_input, 1)
-    all_steps = steps_of(model.data, names)
+    all_steps = steps_of(model.data, names, periods)
     for start in range(0, len(names), at_once):
         yield from _walked(model, draws, all_steps[start : start + at_once])
 
@@ -75,7 +80,7 @@ class Effect:
     curve: Band  # at each x
     stands_out: Flags  # for each output: whether the input can be told from noise
     sentences: list[str]  # for each output
-    spread: Floats | None  # (outputs, draws): the importance of an input that has no slope
+    spread: Floats | None  # (outputs, draws): the importance of an input that has no telling slope
     partner: str | None  # an input that goes closely with this one
 
     @classmethod
@@ -94,7 +99,7 @@ class Effect:
                 effect_sentence(curve) if is_clear else no_effect_sentence(curve, partner)
             )
         band = summarise(found.curve, level, model.has_mean)
-        spread = None if steps.has_slope else found.spread
+        spread = None if steps.has_slope and model.has_telling_slope(steps.name) else found.spread
         return cls(steps.points, band, np.array(verdicts), sentences, spread, partner)
 
 
@@ -103,7 +108,8 @@ def effects_in(
 ) -> dict[str, Effect]:
     """The effect of each named input, with bands that hold this much probability."""
     partners = close_partners(model.data, names)
+    all_found = effect_draws(model, draws, names, model.periods)
     return {
         name: Effect.of(model, found, partners.get(name), level)
-        for name, found in zip(names, effect_draws(model, draws, names), strict=True)
+        for name, found in zip(names, all_found, strict=True)
     }

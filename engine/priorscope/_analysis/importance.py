@@ -49,6 +49,7 @@ class Importance:
     stands_out: Flags  # whether the input can be told from noise
     values: Floats  # in each draw
     entangled: frozenset[str]  # the inputs that go closely with others
+    by_spread: frozenset[str]  # the inputs of many values whose size is not taken from a slope
     together: list[bool]  # for each output: whether all the inputs together can be told from noise
 
     @classmethod
@@ -62,10 +63,15 @@ class Importance:
         values = np.array(list(sizes.values()))
         stands_out = np.array([effect.stands_out for effect in effects.values()])
         entangled = frozenset(name for name, effect in effects.items() if effect.partner)
+        by_spread = frozenset(
+            name
+            for name, effect in effects.items()
+            if effect.spread is not None and len(effect.x) > 2
+        )
         by_output = np.moveaxis(model.at_probes(draws), 1, 0)
         together = [varies_between_rows(model.data, predictions) for predictions in by_output]
         summary = summarise(values, level, model.has_mean)
-        return cls(summary, stands_out, values, entangled, together)
+        return cls(summary, stands_out, values, entangled, by_spread, together)
 
     def ranked(self, output: int, stands_out: bool) -> list[int]:
         """The places of the inputs that can be told from noise, or that cannot, largest first."""
@@ -125,4 +131,6 @@ class Importance:
         size = with_interval(self.summary, place, output)
         if data.coding.levels(source):
             return f"Across the levels of {name}, {subject} has a standard deviation of {size}."
+        if source in self.by_spread:
+            return f"As {name} varies, {subject} has a standard deviation of {size}."
         return f"One standard deviation of {name} changes {subject} by {size}, in root mean square."

@@ -1,11 +1,11 @@
 """The small steps that an input's effect adds up, and the rows that take each of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from priorscope._analysis.effect_points import effect_points, level_of_each_row
+from priorscope._analysis.effect_points import column_of, effect_points, level_of_each_row
 from priorscope._analysis.level_steps import level_tree, shared_rows
 from priorscope._analysis.related import related_inputs, standardised
 from priorscope._analysis.what_if import Change
@@ -55,10 +55,17 @@ class Steps:
         return np.asarray(curve - np.tensordot(self.shares, curve, 1))
 
 
-def steps_of(data: Dataset, names: Sequence[str]) -> list[Steps]:
-    """The steps of some of the user's input columns."""
-    points = {name: effect_points(data, name) for name in names}
-    stepwise = [name for name in names if data.coding.levels(name) or len(points[name]) == 2]
+def steps_of(
+    data: Dataset, names: Sequence[str], periods: Mapping[str, float] | None = None
+) -> list[Steps]:
+    """The steps of some of the user's input columns. An input with a period gets one cycle."""
+    periods = periods or {}
+    points = {name: effect_points(data, name, periods.get(name)) for name in names}
+    stepwise = [
+        name
+        for name in names
+        if data.coding.levels(name) or (len(points[name]) == 2 and name not in periods)
+    ]
     inputs = standardised(data.usual_inputs) if stepwise else data.usual_inputs
     related = related_inputs(inputs, [data.coding.places(name) for name in stepwise])
     related_to = dict(zip(stepwise, related, strict=True))
@@ -69,13 +76,13 @@ def steps_of(data: Dataset, names: Sequence[str]) -> list[Steps]:
             others = inputs[:, related_to[name]]
             found.append(_between_levels(data, name, points[name], others))
         else:
-            found.append(_across_bins(data, name, points[name]))
+            found.append(_across_bins(data, name, points[name], periods.get(name)))
     return found
 
 
-def _across_bins(data: Dataset, name: str, edges: Floats) -> Steps:
+def _across_bins(data: Dataset, name: str, edges: Floats, period: float | None) -> Steps:
     places = data.coding.places(name)
-    x = data.usual_inputs[:, places[0]]
+    x = column_of(data, name, period)
     bins = (np.searchsorted(edges, x) - 1).clip(0)
     order = np.random.default_rng(0).permutation(len(x))
     members = order[np.argsort(bins[order], kind="stable")]

@@ -28,6 +28,8 @@ from priorscope._settings import (
     SamplerSettings,
     by_field_name,
     documenting,
+    implied_prior,
+    require_covariance_used,
     with_preset,
 )
 from priorscope._storage import MOST_FILE_BYTES, read_run
@@ -55,10 +57,13 @@ def recipe(
     for name in "prior", "preset":
         if name in named and named[name] is None:
             del named[name]
+    if implied_prior(named) and "preset" not in named:
+        named.setdefault("prior", implied_prior(named))
     method = ModelSettings(inference=named.get("inference")).method
     wants_default = method.uses_prior and named.keys().isdisjoint(_CHOOSING_A_PRIOR)
     given = with_preset({"prior": DEFAULT_PRIOR} | named if wants_default else named)
     model = ModelSettings.picked_from(given)
+    require_covariance_used(named, [model])
     sampler = SamplerSettings.picked_from(given)
     dataset = dataset_of(data, given)
     if wants_default:

@@ -16,11 +16,12 @@ from priorscope._tables import ArrowTable, TimeKind, as_frame, as_moments
 type TableLike = str | os.PathLike[str] | pd.DataFrame | ArrowTable | Mapping[str, Any]
 
 
-def rows_for(data: Dataset, rows: TableLike | NewRows) -> NewRows:
+def rows_for(
+    data: Dataset, rows: TableLike | NewRows, periods: Mapping[str, float] | None = None
+) -> NewRows:
     if not isinstance(rows, NewRows):
-        return read_new_rows(
-            data, Path(rows) if isinstance(rows, str | os.PathLike) else as_frame(rows)
-        )
+        table = Path(rows) if isinstance(rows, str | os.PathLike) else as_frame(rows)
+        return read_new_rows(data, table, periods)
     if rows.coding != data.coding or (rows.exposures is not None and not data.settings.exposure):
         raise PriorscopeError("These rows were read for other inputs. Give their table again.")
     return rows

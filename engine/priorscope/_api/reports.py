@@ -42,6 +42,9 @@ class Report:
             _findings = _findings.as_partial(_results.done, _results.total)
         self._findings = _findings
 
+    def __repr__(self) -> str:
+        return f"<Report: {self._findings.title}. Its print() shows it, and save() keeps it.>"
+
     @property
     def complete(self) -> bool:
         """Whether every job had finished without an error."""

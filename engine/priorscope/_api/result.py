@@ -163,7 +163,7 @@ class Result(Questions):
         Args:
             rows: A table's path, a DataFrame or a dict of columns. Other columns are ignored.
         """
-        return rows_for(self._dataset, rows)
+        return rows_for(self._dataset, rows, self._snapshot.model.periods)
 
     def predict(
         self, rows: TableLike | NewRows, *, level: float = 0.95, noise: bool = False
@@ -185,6 +185,8 @@ class Result(Questions):
         new_rows = self.read(rows)
         summary = band(run.model, run.pooled(), new_rows.inputs, level, noise, new_rows.exposures)
         notes = [*new_rows.notes, *prediction_notes(run)]
+        if noise and run.method.is_point_estimate:
+            notes.append("This band holds the noise alone, and no uncertainty about the curve.")
         table = by_output(
             run.model.data, summary, new_rows.index, notes=notes, level=level, noise=noise
         )

@@ -33,8 +33,10 @@ from priorscope._settings import (
     SamplerSettings,
     by_field_name,
     documenting,
+    implied_prior,
     model_grid,
     preset_in,
+    require_covariance_used,
 )
 from priorscope._studies import (
     Batch,
@@ -163,6 +165,8 @@ def _as_keywords(given: Mapping[str, Any]) -> dict[str, Any]:
 def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     preset = preset_in(given)
     listed = {} if preset is NO_PRESET else {"priors": preset.priors, "residuals": preset.residuals}
+    if not listed and (implied := implied_prior(given)):
+        listed = {"priors": (implied,)}
     common = {"max_seconds": NO_TIME_LIMIT, **listed, **preset.values(given.get("method")), **given}
     grid = GridSettings.picked_from(common)
     sampler = SamplerSettings.picked_from(common)
@@ -178,6 +182,12 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     models = model_grid(
         ModelSettings.picked_from(shared), grid.priors, grid.residuals, grid.transform, widths_of
     )
+    require_covariance_used(given, models)
+    if "priors" in given and not models[0].method.uses_prior:
+        raise PriorscopeError(
+            f"{models[0].method.title} takes no prior. To set it beside priors, fit each, and "
+            "compare the results."
+        )
     dataset = dataset_of(data, common)
     swept: dict[str, Sequence[object]] = {
         "hidden": grid.hidden,
@@ -200,7 +210,8 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
         own = [job.model for job, _ in candidates if job.model.title == model.title]
         if all(reasons := [refusal(dataset, variant, sampler.method) for variant in own]):
             raise PriorscopeError(reasons[0])
-    options = _as_keywords(given | {"priors": grid.priors, "seed": sampler.seed})
+    priors = {"priors": grid.priors} if models[0].method.uses_prior else {}
+    options = _as_keywords(given | priors | {"seed": sampler.seed})
     return _Models(candidates, axis, partial(grid_script, dataset, **options))
 
 

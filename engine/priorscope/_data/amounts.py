@@ -44,7 +44,8 @@ def describe_weights_of_rows(weights: Floats, name: str, is_from_file: bool) -> 
     if is_from_file:
         note = f"The file's WEIGHT BY is {quoted(name)}, and is used (--row-weights {NO_WEIGHTS} "
         note += "ignores it)"
-    note += f", so {len(weights):,} rows count as {total:,.10g} cases."
+    noun = "case" if np.isclose(total, 1) else "cases"
+    note += f", so {len(weights):,} rows count as {total:,.10g} {noun}."
     if not is_whole(weights) and not 0.9 < weights.mean() < 1.1:
         note += " If these are sampling weights, first scale them to a mean of 1."
     return note
@@ -52,6 +53,19 @@ def describe_weights_of_rows(weights: Floats, name: str, is_from_file: bool) -> 
 
 def is_whole(weights: Floats) -> bool:
     return bool((weights % 1 == 0).all())
+
+
+def with_exposure(
+    table: pd.DataFrame, name: str, target: tuple[str, ...], notes: list[str]
+) -> pd.DataFrame:
+    """Without the rows that had no exposure and so no count, which say nothing."""
+    is_empty = table[[name, *target]].eq(0).all(axis=1)
+    if not is_empty.any() or is_empty.all():
+        return table
+    notes.append(
+        f"Left out for an exposure and a count of 0: {is_empty.sum():,} of {len(table):,} rows."
+    )
+    return table[~is_empty]
 
 
 def exposures_in(table: pd.DataFrame, name: str) -> Floats:

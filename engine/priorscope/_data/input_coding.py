@@ -210,10 +210,10 @@ class InputCoding:
     def time_kind(self, name: str) -> TimeKind | None:
         return self.dates[name].kind if name in self.dates else None
 
-    def spell(self, name: str, value: float) -> str:
+    def spell(self, name: str, value: float, figures: int = 4) -> str:
         """One value of an input, for people to read."""
         if (kind := self.time_kind(name)) is None:
-            return f"{value:.4g}"
+            return f"{value:.{figures}g}"
         return spell_dates(to_whole_seconds(value), kind)[0]
 
 
@@ -266,12 +266,16 @@ def numeric_columns(table: pd.DataFrame, names: tuple[str, ...], role: str) -> F
                 "Correct it, list it as a missing-value code (--missing), or mark the column as "
                 "categories."
             )
+            if role in ("The weight", "The exposure"):
+                remedy = "Correct it, or choose a column of numbers."
             if not len(bad):
                 bad = _odd_ones_out(column.dropna())
                 remedy = "Write all its numbers with one decimal mark and one unit."
         else:
             bad = column[~(column.abs() < _LARGEST_VALUE)]
             remedy = "Correct it, or remove the row."
+            if role.lower().endswith("input") and bad.isna().any():
+                remedy = "Correct it, remove the row, or fit with the gaps filled (--gaps fill)."
         if len(bad):
             raise PriorscopeError(
                 f"{role} {quoted(name)} needs finite numbers, but {_first_of(bad)}. {remedy}"

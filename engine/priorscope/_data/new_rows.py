@@ -1,5 +1,6 @@
 """Turn the rows to predict for into inputs, the way that the training rows were."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,10 @@ class NewRows:
     exposures: Floats | None = None
 
 
-def read_new_rows(data: Dataset, rows: Path | pd.DataFrame) -> NewRows:
+def read_new_rows(
+    data: Dataset, rows: Path | pd.DataFrame, periods: Mapping[str, float] | None = None
+) -> NewRows:
+    """`periods` are those of the inputs along which the model's curves repeat."""
     coding = data.coding
     settings = replace(FileSettings.picked_from(vars(data.settings)), categorical=coding.labelled)
     exposure = data.settings.exposure
@@ -59,14 +63,21 @@ def read_new_rows(data: Dataset, rows: Path | pd.DataFrame) -> NewRows:
         notes.append(f"There is no {quoted(exposure)}, so each gets the rate for one unit of it.")
     notes = [f"In the rows to predict for: {note}" for note in notes]
     index = rows.index if isinstance(rows, pd.DataFrame) else None
-    return NewRows(inputs, (*notes, *extrapolation_notes(data, inputs)), index, coding, exposures)
+    notes += extrapolation_notes(data, inputs, periods)
+    return NewRows(inputs, tuple(notes), index, coding, exposures)
 
 
-def extrapolation_notes(data: Dataset, inputs: Floats) -> list[str]:
+def extrapolation_notes(
+    data: Dataset, inputs: Floats, periods: Mapping[str, float] | None = None
+) -> list[str]:
     lowest = data.train.inputs.min(axis=0)
     highest = data.train.inputs.max(axis=0)
     beyond = np.maximum(lowest - inputs, inputs - highest)
     is_far = beyond > _FAR * (highest - lowest)
+    for name, period in (periods or {}).items():
+        place = data.input_names.index(name)
+        if (1 + 2 * _FAR) * (highest - lowest)[place] >= period:  # no place in a cycle is far
+            is_far[:, place] = False
     if not (rows := int(is_far.any(axis=1).sum())):
         return []
     row, place = np.argwhere(is_far)[0]

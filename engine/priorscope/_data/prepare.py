@@ -11,6 +11,7 @@ from priorscope._data.amounts import (
     describe_weights_of_rows,
     exposures_in,
     is_whole,
+    with_exposure,
     with_weight,
 )
 from priorscope._data.catalog import open_source
@@ -145,6 +146,8 @@ def _usable_rows(
     needed = [name for name in in_use if name not in filled]
     complete = complete_rows(with_gaps, needed, set(_fillable(roles, settings)), notes)
     table = with_weight(complete, roles.weight, notes) if roles.weight else complete
+    if settings.exposure:
+        table = with_exposure(table, settings.exposure, roles.target, notes)
     task = _task(table, settings, roles, notes)
     if len(complete) < len(with_gaps):
         _account_for_gaps(with_gaps[needed], complete, settings, roles, task, notes)

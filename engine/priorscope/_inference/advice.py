@@ -1,7 +1,7 @@
 """Say in plain words how a run stands, and what to try if it is in trouble."""
 
 from priorscope._compiled import compile_progress
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, quoted
 from priorscope._inference.snapshot import Snapshot, State
 from priorscope._posterior import Predictor
 
@@ -37,6 +37,11 @@ def model_notes(model: Predictor) -> list[str]:
     shares_sigma = model.likelihood.sigma_count == 1 < len(model.data.target)
     if model.settings.transform == "log" or (shares_sigma and not model.settings.shared_sigma):
         notes.append(curve_meaning(model))
+    notes += [
+        f"{quoted(name)} is counted in days, so its curve repeats every {period:g} days."
+        for name, period in model.periods.items()
+        if name in model.data.coding.dates
+    ]
     if not model.fits_data:
         notes.append(
             "With the data at weight 0, the mean given is the prior's median, since heavy tails "
@@ -46,7 +51,7 @@ def model_notes(model: Predictor) -> list[str]:
 
 
 def prediction_notes(snapshot: Snapshot) -> list[str]:
-    notes = model_notes(snapshot.model)
+    notes = [*model_notes(snapshot.model), *snapshot.method.doubts(snapshot)]
     if snapshot.chains_disagree:
         notes.append(
             "These predictions come from a run that has not converged. They pool chains that "

@@ -100,6 +100,11 @@ class Inference(MethodCard, ABC):
         return f"{why_unfinished(run)} {going_on(run)}"
 
     @classmethod
+    def doubts(cls, run: Snapshot) -> list[str]:
+        """Reasons to distrust a run's predictions, even if it has converged."""
+        return []
+
+    @classmethod
     def figures(cls, run: Snapshot) -> list[Figure]:
         return []
 

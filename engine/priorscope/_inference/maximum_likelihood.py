@@ -95,9 +95,13 @@ class MaximumLikelihood(Stepwise):
             words.append(
                 f"Its search was still improving at the limit of {MOST_ITERATIONS:,} steps."
             )
-        if run.has_draws and is_diverging(run):
-            words.append(f"The weights are diverging: the largest is {largest_weight(run):,.0f}.")
-        return " ".join(words)
+        return " ".join([*words, *cls.doubts(run)])
+
+    @classmethod
+    def doubts(cls, run: Snapshot) -> list[str]:
+        if not (run.has_draws and is_diverging(run)):
+            return []
+        return [f"The weights are diverging: the largest is {largest_weight(run):,.0f}."]
 
     @classmethod
     def figures(cls, run: Snapshot) -> list[Figure]:

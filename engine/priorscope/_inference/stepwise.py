@@ -15,7 +15,7 @@ from priorscope._data import Dataset
 from priorscope._inference.base import Inference, Stream, Stretch
 from priorscope._posterior import Density, NetworkModel
 from priorscope._priors import PRIORS, WeightPrior
-from priorscope._settings import RESIDUALS, ModelSettings
+from priorscope._settings import ModelSettings
 
 
 class _Abandonment(NamedTuple):
@@ -62,6 +62,6 @@ class Stepwise(Inference):
         if not issubclass(prior, WeightPrior) or settings.hidden > prior.most_hidden:
             most = prior.most_hidden
             return f"{cls.title} is for networks of up to {most} hidden units. Use fewer, or MCMC."
-        if RESIDUALS[settings.residual].varies:
-            return f"{cls.title} cannot fit varying noise. Use another residual model, or MCMC."
+        if settings.residual != ModelSettings.residual:
+            return f"{cls.title} takes only the default residual model. For others, use MCMC."
         return super().refusal(data, settings, sampler)

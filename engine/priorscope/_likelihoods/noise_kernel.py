@@ -10,7 +10,17 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled import implements, kernel, outlined
+from priorscope._compiled import (
+    LANES,
+    fill,
+    implements,
+    kernel,
+    load,
+    log,
+    magnitude,
+    outlined,
+    total,
+)
 from priorscope._hierarchy import (
     Hierarchy,
     NodeDensity,
@@ -82,18 +92,23 @@ def _sum_of_squares(noise: Noise, cell: Cell) -> float:
 def _log1p_sum(noise: Noise, cell: Cell, factor: float) -> float:
     """Σ cases × log(1 + factor × square), with as few logarithms as overflow allows."""
     result = 0.0
-    product = 1.0
-    cases = noise.cases[0, cell.first_row : cell.last_row]
+    logs = fill(0.0)
+    product = fill(1.0)
+    end_of_lanes = cell.last_row - (cell.last_row - cell.first_row) % LANES
     for line in range(cell.first_line, cell.last_line):
-        for row, square in enumerate(noise.squares[line, cell.first_row : cell.last_row]):
-            if cases[row] != 1.0:
-                result += cases[row] * math.log(1.0 + factor * square)
+        for row in range(cell.first_row, end_of_lanes, LANES):
+            terms = 1.0 + factor * load(noise.squares, line, row)
+            cases = load(noise.cases, 0, row)
+            if total(magnitude(cases - 1.0)) > 0.0:
+                logs += cases * log(terms)
                 continue
-            product *= 1.0 + factor * square
-            if product > 1e50:
-                result += math.log(product)
-                product = 1.0
-    return result + math.log(product)
+            product *= terms
+            if total(product) > 1e50:
+                logs += log(product)
+                product = fill(1.0)
+        for row in range(end_of_lanes, cell.last_row):
+            result += noise.cases[0, row] * math.log(1.0 + factor * noise.squares[line, row])
+    return result + total(logs + log(product))
 
 
 @kernel

@@ -194,6 +194,10 @@ def checks_table(fits: Sequence[Fit], context: PlotContext) -> Table:
         for row in figures_of(checks, context.data, context.output)
     ]
     title = f"{context.data.output_names[context.output]}, against each model's 95% range"
+    cases = context.data.repeats(context.data.train).sum()
+    counts = [len(checks.held_out.rows) for checks in found.values() if isinstance(checks, Checks)]
+    if counts and counts[0] < cases:
+        title += f", in a sample of {counts[0]:,} of the {cases:,.0f} cases"
     return Table("check-figures", title, pd.DataFrame(rows))
 
 

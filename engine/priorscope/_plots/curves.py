@@ -68,7 +68,10 @@ def _data_marks(fit: Fit, context: PlotContext) -> list[list[Mark]]:
     axis = context.axis
     likelihood = data.likelihood
     place = data.input_names.index(axis.name)
-    x, y, cases = likelihood.summarised(data.train.inputs[:, place], data.train)
+    observed = data.train
+    if axis.name in data.coding.marked:  # a filled gap has no place along this axis
+        observed = observed[~data.coding.is_gap(axis.name, observed.inputs)]
+    x, y, cases = likelihood.summarised(observed.inputs[:, place], observed)
     label = likelihood.data_label + (", over all other inputs" if axis.note else "")
     dots: dict[str, Any] = {"x": x, "value": cases} if cases.max(initial=1) > 1 else {"x": x}
     left_out = data.outline[np.isin(data.outline.numbers, data.settings.left_out)]

@@ -90,8 +90,8 @@ def importance_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
         height=rows_height(len(order), len(found)),
     )
     caption = (
-        "A hollow dot marks an input that cannot be told from noise. For a label, the size is the "
-        "prediction's standard deviation across its levels."
+        "A hollow dot marks an input that cannot be told from noise. For a label, a periodic input "
+        "or a jagged curve, the size is the prediction's standard deviation as that input varies."
     )
     return Chart("importance", "Which inputs matter", [plot], 1, caption, note=note)
 
@@ -110,8 +110,8 @@ def _effect_plot(name: str, found: dict[Fit, Effects], context: PlotContext) -> 
         ticks = {float(at): level for at, level in enumerate(levels)}
         ticks = dict([*ticks.items()][:: -(-len(levels) // _MOST_NAMED_LEVELS)])
         return Plot("", name, "Effect", marks, (-0.6, len(levels) - 0.4), x_ticks=ticks)
-    x = context.data.usual_inputs[:, context.data.coding.places(name)[0]]
-    low, high = (x.min(), x.max()) if len(x) else context.data.input_range(name)
+    ends = [end for mark in marks for end in mark["x"][[0, -1]]]
+    low, high = (min(ends), max(ends)) if ends else context.data.input_range(name)
     return Plot("", name, "Effect", marks, padded_limits(low, high, 0.03))
 
 

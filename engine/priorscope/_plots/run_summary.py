@@ -58,8 +58,11 @@ def _facts(snapshot: Snapshot) -> dict[str, str]:
     model = snapshot.model
     data = model.data
     chosen = "as asked" if data.settings.task else "judged from the target; --task overrides"
+    if data.settings.exposure and not data.settings.task:
+        chosen = "since there is an exposure"
     held_out = f", {len(data.test):,} held out for testing" if len(data.test) else ""
     for_gaps = " for gaps or no weight" if data.weight_column else " for gaps"
+    for_gaps += " or no exposure" if data.settings.exposure else ""
     bundled = CATALOG.get(data.settings.source)
     facts = {
         "Data": f"{data.title}. {bundled.about}" if bundled else data.title,

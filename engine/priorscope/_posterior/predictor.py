@@ -9,8 +9,10 @@ from numpy.random import Generator
 from priorscope._arrays import Floats, Ints
 from priorscope._data import Dataset, Rows
 from priorscope._functions.network import FirstLayer
+from priorscope._functions.process import COVARIANCES
 from priorscope._likelihoods import Likelihood
 from priorscope._posterior.blocks import Blocks
+from priorscope._priors import periods_in
 from priorscope._settings import ModelSettings
 
 
@@ -85,6 +87,17 @@ class Predictor(ABC):
     def replicate(self, draws: Floats, rows: Rows, forecast: Forecast, rng: Generator) -> Floats:
         """New outcomes that follow a forecast, as (rows, outputs, draws)."""
         return self.likelihood.replicate(self.likelihood_state(draws), rows, forecast.means, rng)
+
+    @property
+    def periods(self) -> dict[str, float]:
+        """The inputs along which every curve repeats itself, each with its period."""
+        return dict(periods_in(self.data, self.settings)) if self.settings.uses("period") else {}
+
+    def has_telling_slope(self, name: str) -> bool:
+        """Whether the slope along a numeric input says how much that input matters."""
+        covariance = COVARIANCES[self.settings.covariance]
+        is_jagged = self.settings.uses("covariance") and not covariance.has_slopes
+        return not (is_jagged or name in self.periods)
 
     @property
     def fits_data(self) -> bool:

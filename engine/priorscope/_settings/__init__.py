@@ -26,7 +26,13 @@ from priorscope._settings.memory import (
     server_limit,
     visitor_limit,
 )
-from priorscope._settings.model import MAXIMUM_LIKELIHOOD, ModelSettings, maximum_likelihood_of
+from priorscope._settings.model import (
+    MAXIMUM_LIKELIHOOD,
+    ModelSettings,
+    implied_prior,
+    maximum_likelihood_of,
+    require_covariance_used,
+)
 from priorscope._settings.options import (
     COMPARE_OPTIONS,
     FIT_OPTIONS,

@@ -98,7 +98,7 @@ class DataSettings(FileSettings):
     )
     gaps: str = setting(
         "drop",
-        Choice("Gaps in inputs", {"drop": "Drop those rows", "fill": "Fill them in"}),
+        Choice("Treatment of gaps", {"drop": "Drop those rows", "fill": "Fill them in"}),
         "To fill them, a number takes the training median and gets an indicator, and a missing "
         "label becomes a level.",
     )

@@ -155,6 +155,8 @@ class Text(Field):
     """A name that only the data can check. None leaves it unset."""
 
     def checked(self, value: Any) -> str | None:
+        if isinstance(value, Collection) and not isinstance(value, str):
+            raise PriorscopeError(f"{self.label} takes one name as text, and not a list of values.")
         if value is not None and len(str(value)) > LONGEST_TEXT:
             raise PriorscopeError(f"{self.label} may have at most {LONGEST_TEXT:,} characters.")
         return None if value is None else str(value)

@@ -1,9 +1,11 @@
 """The prior, the network and the residual model of a run."""
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from priorscope._errors import PriorscopeError
 from priorscope._registry import listed_in
 from priorscope._settings.cards import METHOD_CARDS, PRIOR_CARDS, MethodCard
 from priorscope._settings.fields import (
@@ -193,6 +195,19 @@ class ModelSettings(Settings):
         if self.uses("period"):
             parts += [f"period {value:g}{name and f' in {name}'}" for name, value in self.period]
         return ", ".join(parts + [f"{slot.replace('_', ' ')} {text}" for slot, text in self.widths])
+
+
+def implied_prior(given: Mapping[str, Any]) -> str | None:
+    """The prior that some settings call for, if they are given without one."""
+    return "gp" if given.get("covariance") or given.get("period") else None
+
+
+def require_covariance_used(given: Mapping[str, Any], models: Iterable[ModelSettings]) -> None:
+    if implied_prior(given) and not any(model.uses("covariance") for model in models):
+        raise PriorscopeError(
+            "A covariance and a period are for the Gaussian process. Use the prior gp, or leave "
+            "them out."
+        )
 
 
 def _restored(_definition: object, values: dict[str, Any]) -> ModelSettings:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from priorscope._errors import unknown
+from priorscope._errors import PriorscopeError, unknown
 from priorscope._settings.data import DataSettings
 from priorscope._settings.fields import Field, Settings, Texts
 from priorscope._settings.file import FileSettings
@@ -63,7 +63,7 @@ def _options(*owners: type[Settings], without: Collection[str] = ()) -> list[Opt
 
 
 _IN_DEFAULT_MODEL = {
-    "prior": "the default model's, or flat if a bound is given",
+    "prior": "the default model's, or flat if a bound is given, or gp if a covariance is",
     "hidden": "8, or 2 with a named prior",
     "residual": "the default model's, or normal with a named prior",
     "transform": "the default model's, or none with a named prior",
@@ -99,10 +99,16 @@ PLOT_OPTIONS: Options = {"Options": _options(PlotSettings, without=["edit"])}
 REPRODUCE_OPTIONS: Options = {"Effort": _options(ReproductionSettings)}
 
 
+# What other tools call some of the options.
+_KNOWN_AS = {"offset": "exposure", "kernel": "covariance", "sample_weight": "row_weights"}
+
+
 def by_field_name(keywords: Mapping[str, Any], options: Options) -> dict[str, Any]:
     """Check the keywords, and give them the names of their fields."""
     names = {each.keyword: each.name for group in options.values() for each in group}
     for keyword in keywords:
+        if _KNOWN_AS.get(keyword) in names:
+            raise PriorscopeError(f"There is no option {keyword!r}. Use {_KNOWN_AS[keyword]!r}.")
         if keyword not in names:
             raise unknown("option", keyword, names)
     return {names[keyword]: value for keyword, value in keywords.items()}

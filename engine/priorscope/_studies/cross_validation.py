@@ -114,7 +114,7 @@ def _require_comparable(jobs: list[Job], settings: ComparisonSettings) -> None:
         if settings.cv == "loo" and job.is_point_estimate:
             raise PriorscopeError(
                 f"{quoted(job.name)} is a single fit, with no draws to reweight for leave-one-out. "
-                "Use k-fold, or test rows."
+                "Use k-fold (cv kfold), or test rows (cv test)."
             )
     if settings.cv == "test" and not len(data.test):
         raise PriorscopeError(

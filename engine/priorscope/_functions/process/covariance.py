@@ -48,6 +48,7 @@ class Covariance:
     formula: str  # of the correlation, in r
     kernel: Any  # a NamedTuple that implements `correlation`
     is_periodic: bool = False  # in the inputs that are given a period
+    has_slopes: bool = True  # unlike one whose curves are jagged at every scale
 
     @cached_property
     def linked(self) -> Indirect:
