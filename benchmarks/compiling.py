@@ -8,12 +8,12 @@ import tempfile
 import time
 
 STEPS = {
-    "The first run: flat, classes": {"data": "iris"},
+    "The first run: flat, classes": {"data": "iris", "prior": "flat"},
     "Another prior: Jeffreys": {"data": "iris", "prior": "jeffreys"},
     "Another prior: ARD": {"data": "iris", "prior": "ard"},
     "Another prior: Laplace": {"data": "iris", "prior": "laplace"},
-    "Another task: regression": {"data": "motorcycle"},
-    "Another task: counts": {"data": "liver", "target": "sgpt", "task": "counts"},
+    "Another task: regression": {"data": "motorcycle", "prior": "flat"},
+    "Another task: counts": {"data": "liver", "target": "sgpt", "task": "counts", "prior": "flat"},
     "A new pair of those: ARD, regression": {"data": "motorcycle", "prior": "ard"},
     "The appendix's sampler": {"data": "iris", "prior": "ard", "sampler": "appendix"},
     "The reference prior": {"data": "iris", "inputs": "sepal_length", "prior": "reference"},

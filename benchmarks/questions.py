@@ -14,9 +14,9 @@ import numpy as np
 import priorscope
 
 EVIDENCE: dict[str, tuple[str, dict[str, Any]]] = {
-    "Iris sepal length, `flat`": ("iris", {"inputs": "sepal_length"}),
+    "Iris sepal length, `flat`": ("iris", {"inputs": "sepal_length", "prior": "flat"}),
     "Iris sepal length, `jeffreys`": ("iris", {"inputs": "sepal_length", "prior": "jeffreys"}),
-    "Iris, four inputs, `flat`": ("iris", {}),
+    "Iris, four inputs, `flat`": ("iris", {"prior": "flat"}),
     "Iris, four inputs, `ard`": ("iris", {"prior": "ard"}),
     "Motorcycle, `gaussian`": ("motorcycle", {"prior": "gaussian"}),
 }
