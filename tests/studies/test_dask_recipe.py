@@ -126,3 +126,4 @@ def test_a_lost_scheduler_is_called_that(cluster, arguments):
     assert "The connection to the Dask scheduler was lost" in errors
     assert "cancelled" not in errors.lower()
     assert "Traceback" not in errors
+    assert " - distributed." not in errors

@@ -36,8 +36,10 @@ def _client_at(address: str) -> Any:
         raise PriorscopeError(
             '--scheduler needs Dask. In Priorscope\'s folder, run: pip install ".[dask]"'
         ) from None
-    # It would log a traceback of its own for a lost scheduler, which the jobs' failures explain.
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    # Whichever part of Dask first notices a lost scheduler logs a traceback. The jobs' failures
+    # explain the loss better. Dask gives its client's log a level of its own.
+    for name in ["distributed", "distributed.client"]:
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=10, set_as_default=False)
     # Dask raises the last two for an address that its settings for TLS do not suit.
