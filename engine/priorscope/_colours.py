@@ -1,9 +1,13 @@
 """One colour for each run, used wherever that run appears."""
 
+import colorsys
+
 from priorscope._settings import PRIOR_CARDS, ModelSettings
 
 # Pinned runs often share a prior with a live one, so they have hues of their own.
 PIN_COLOURS = ("#AA3377", "#B8860B", "#44AA99", "#8C6D5A", "#6B5FD0", "#5F8F2F")
+# For the levels of a label. Further ones get hues of their own.
+_LEVEL_COLOURS = ("#4477AA", "#EE6677", "#228833", "#C9A400", "#AA3377", "#33AACC", "#EE7733")
 GREY = "#7F8791"
 INK = "ink"  # black on paper, and the text's colour on the page
 
@@ -34,6 +38,13 @@ def model_colour(model: ModelSettings) -> str:
     if not model.method.uses_prior:
         return GREY
     return run_colour(model.prior, model.residual, model.transform)
+
+
+def level_colours(count: int) -> list[str]:
+    if count <= len(_LEVEL_COLOURS):
+        return list(_LEVEL_COLOURS[:count])
+    tints = (colorsys.hls_to_rgb(at / count, (0.38, 0.56)[at % 2], 0.65) for at in range(count))
+    return [f"#{bytes(round(255 * part) for part in tint).hex()}" for tint in tints]
 
 
 def chain_shades(colour: str, chains: int) -> list[str]:

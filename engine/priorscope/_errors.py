@@ -47,6 +47,11 @@ def two_figures(value: float) -> str:
     return f"{float(f'{value:.2g}'):,g}"
 
 
+def so_many(count: float, noun: str) -> str:
+    """A count with its noun, as in "1 row" and "1,200 rows"."""
+    return f"{count:,.10g} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
 def listing(names: Iterable[object]) -> str:
     names = list(names)
     shown = ", ".join(quoted(name) for name in names[:_MOST_LISTED])

@@ -15,6 +15,7 @@ from priorscope._analysis.chains import (
     rank_histograms,
 )
 from priorscope._analysis.checks import replicated
+from priorscope._analysis.coefficients import Coefficients, is_linear
 from priorscope._analysis.convergence import (
     FAR_APART_RHAT,
     FEWEST_DRAWS,
@@ -35,7 +36,7 @@ from priorscope._analysis.curves import (
     noise_multiple,
 )
 from priorscope._analysis.disagreement import Disagreement, disagreement
-from priorscope._analysis.effects import Effect, effects_in
+from priorscope._analysis.effects import Effect, effects_by_level, effects_in
 from priorscope._analysis.folds import assign_folds, corrected_k_fold, held_out_cases
 from priorscope._analysis.following import Answer, InScenarios, followed_in
 from priorscope._analysis.hyperparameters import (
@@ -54,6 +55,6 @@ from priorscope._analysis.sensitivity import (
     sensitivities,
 )
 from priorscope._analysis.sensitivity_words import most_moved, sensitivity_sentence
-from priorscope._analysis.slices import Axis, anchor, grid, held_note
+from priorscope._analysis.slices import Axis, anchor, grid, held_note, place_of, require_axis
 from priorscope._analysis.what_if import draws_for_effects
 from priorscope._analysis.wording import chance, hedged, interval, with_interval

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import chdtrc
 
 from priorscope._analysis.checks import HeldOut
-from priorscope._analysis.effect_points import capped_counts, level_of_each_row
+from priorscope._analysis.effect_points import capped_counts
 from priorscope._arrays import Floats, Ints
-from priorscope._data import Dataset
+from priorscope._data import Dataset, level_of_each_row
 
 _BINS = 5
 _FEWEST_IN_BIN = 5

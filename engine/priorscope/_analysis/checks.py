@@ -6,11 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._analysis.bands import mean_prediction
-from priorscope._analysis.effect_points import level_of_each_row
 from priorscope._analysis.scoring import pareto_limit, smoothed_log_weights
 from priorscope._arrays import Floats, Ints
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._data import Dataset, Rows
+from priorscope._data import Dataset, Rows, level_of_each_row
 from priorscope._posterior import Forecast, Predictor
 
 _MOST_CHECKED_ROWS = 2000

@@ -3,7 +3,7 @@
 import numpy as np
 
 from priorscope._arrays import Floats, Ints
-from priorscope._data import Dataset
+from priorscope._data import Dataset, level_of_each_row
 
 FEW_LEVELS = 6
 _BINS = 30
@@ -34,11 +34,6 @@ def column_of(data: Dataset, name: str, period: float | None = None) -> Floats:
     """A number's usual values. With a period, each is moved to its place in the first cycle."""
     x = data.usual_inputs[:, data.coding.places(name)[0]]
     return x if period is None else x.min() + (x - x.min()) % period
-
-
-def level_of_each_row(indicators: Floats) -> Ints:
-    """The place of each row's level among a label's, from the label's (rows, indicators)."""
-    return np.where(indicators.any(axis=1), indicators.argmax(axis=1) + 1, 0)
 
 
 def effect_points(data: Dataset, name: str, period: float | None = None) -> Floats:

@@ -1,7 +1,8 @@
 """What each input does: its accumulated local effect (Apley and Zhu, 2020)."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from priorscope._analysis.signal import stands_out
 from priorscope._analysis.steps import WITNESSES, Steps, steps_of
 from priorscope._analysis.what_if import affordable_rows, differences, in_parts
 from priorscope._arrays import Flags, Floats
+from priorscope._data import Dataset
 from priorscope._posterior import Predictor
 
 _VALUES_AT_ONCE = 16_000_000
@@ -85,14 +87,14 @@ class Effect:
 
     @classmethod
     def of(
-        cls, model: Predictor, found: EffectDraws, partner: str | None, level: float
+        cls, model: Predictor, found: EffectDraws, partner: str | None, level: float, groups: int
     ) -> "Effect":
         steps = found.steps
         verdicts = []
         sentences = []
         for output in range(len(model.data.output_names)):
             values = found.curve[:, output]
-            is_clear = stands_out(model.data, steps, values, found.witnesses[:, output])
+            is_clear = stands_out(model.data, steps, values, found.witnesses[:, output], groups)
             curve = Curve(model, steps, values, model.data.output_label(output), level)
             verdicts.append(is_clear)
             sentences.append(
@@ -104,12 +106,58 @@ class Effect:
 
 
 def effects_in(
-    model: Predictor, draws: Floats, names: Sequence[str], level: float
+    model: Predictor, draws: Floats, names: Sequence[str], level: float, groups: int = 1
 ) -> dict[str, Effect]:
     """The effect of each named input, with bands that hold this much probability."""
     partners = close_partners(model.data, names)
     all_found = effect_draws(model, draws, names, model.periods)
     return {
-        name: Effect.of(model, found, partners.get(name), level)
+        name: Effect.of(model, found, partners.get(name), level, groups)
         for name, found in zip(names, all_found, strict=True)
     }
+
+
+class _AmongRows:
+    """A fitted model that stays as it is, but whose effects are averaged over only some rows."""
+
+    def __init__(self, model: Predictor, data: Dataset) -> None:
+        self._model = model
+        self.data = data
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._model, name)
+
+
+def effects_by_level(
+    model: Predictor, draws: Floats, names: Sequence[str], by: str, level: float
+) -> dict[str, dict[str, Effect]]:
+    """For each level of the input `by`, the named inputs' effects among that level's own rows.
+
+    An input that does not vary among a level's rows has no effect there, and is left out.
+    """
+    data = model.data
+    places = data.levels_of(by)
+    column = data.coding.values_along(by, data.train.inputs)
+    found = {}
+    for group, place in places.items():
+        rows = data.train[column == place]
+        varying = [
+            name
+            for name in names
+            if len(rows) and np.ptp(data.coding.values_along(name, rows.inputs))
+        ]
+        among = cast(Predictor, _AmongRows(model, replace(data, train=rows)))
+        effects = effects_in(among, draws, varying, level, len(places)) if varying else {}
+        found[group] = {
+            name: _at_own_levels(effect, among.data, name) for name, effect in effects.items()
+        }
+    return found
+
+
+def _at_own_levels(effect: Effect, data: Dataset, name: str) -> Effect:
+    """A label's effect, without the levels that none of these rows has."""
+    if not data.coding.levels(name):
+        return effect
+    is_present = np.isin(effect.x, data.coding.values_along(name, data.train.inputs))
+    curve = Band(*(values[is_present] for values in vars(effect.curve).values()))
+    return replace(effect, x=effect.x[is_present], curve=curve)

@@ -80,7 +80,9 @@ Followed = InScenarios | EffectSize
 def followed_in(data: Dataset, text: str) -> Followed:
     """An input's name means its effect, one scenario a prediction, and two a contrast."""
     if not isinstance(text, str):
-        raise PriorscopeError(f'What to follow is text, such as "a=1 vs a=0", not {quoted(text)}.')
+        raise PriorscopeError(
+            f'A what-if question is text, such as "a=1 vs a=0", not {quoted(text)}.'
+        )
     PlotSettings.fields()["follow"].checked(text)
     name = text.strip()
     if name in data.coding.sources:

@@ -64,7 +64,7 @@ def _mixing(trace: Floats) -> dict[str, Any]:
 def hyperparameter_row(record: dict[str, Any]) -> dict[str, Any]:
     """A record as a line of a table for people."""
     return {
-        "Hyperparameter": f"{record['kind']}: {record['label']}",
+        "Hyperparameter": f"{Kind(record['kind']).heading}: {record['label']}",
         "Median": record["median"],
         "From": record["lower"],
         "To": record["upper"],

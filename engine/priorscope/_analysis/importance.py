@@ -133,4 +133,4 @@ class Importance:
             return f"Across the levels of {name}, {subject} has a standard deviation of {size}."
         if source in self.by_spread:
             return f"As {name} varies, {subject} has a standard deviation of {size}."
-        return f"One standard deviation of {name} changes {subject} by {size}, in root mean square."
+        return f"One standard deviation of {name} typically changes {subject} by {size}."

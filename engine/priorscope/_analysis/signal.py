@@ -46,14 +46,17 @@ def _tail_of_the_squares(values: Floats) -> float:
     return float(chdtrc(dof, max(dof + excess * np.sqrt(dof / second), 0)))
 
 
-def stands_out(data: Dataset, steps: Steps, curve: Floats, witnesses: Floats) -> bool:
+def stands_out(
+    data: Dataset, steps: Steps, curve: Floats, witnesses: Floats, groups: int = 1
+) -> bool:
     """Whether one input's effect on one output is more than noise would give.
 
     `curve` is (points, draws), and `witnesses` is (rows, draws): the change at some fixed rows.
     Three tests share the allowance: for a trend or a single level, for a curve of any shape, and
-    for changes that cancel out in the curve because they depend on other inputs.
+    for changes that cancel out in the curve because they depend on other inputs. If the effect is
+    found within each of several `groups` of rows, those share it too.
     """
-    allowance = _FALSE_FINDINGS / (len(data.coding.columns) * len(data.distinct_outputs))
+    allowance = _FALSE_FINDINGS / (len(data.coding.columns) * len(data.distinct_outputs) * groups)
     simplest = curve
     if steps.has_slope:
         simplest = (steps.shares * (steps.points - steps.points[0]) @ curve)[None]

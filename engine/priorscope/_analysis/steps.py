@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priorscope._analysis.effect_points import column_of, effect_points, level_of_each_row
+from priorscope._analysis.effect_points import column_of, effect_points
 from priorscope._analysis.level_steps import level_tree, shared_rows
 from priorscope._analysis.related import related_inputs, standardised
 from priorscope._analysis.what_if import Change
 from priorscope._arrays import Floats, Ints
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._data import Dataset
+from priorscope._data import Dataset, level_of_each_row
 
 WITNESSES = 32  # rows that every draw moves, whichever others it samples
 

@@ -11,7 +11,7 @@ from priorscope._analysis import Axis, Curve, Estimate, averaged_band, differenc
 from priorscope._api.answers import band_table
 from priorscope._api.frames import TableLike, along, as_lists, as_records, by_output, rows_for, warn
 from priorscope._api.reports import Report
-from priorscope._errors import PriorscopeError, quoted, unknown
+from priorscope._errors import PriorscopeError, quoted, so_many, unknown
 from priorscope._inference import model_notes
 from priorscope._likelihoods import require_utility
 from priorscope._plots import (
@@ -324,7 +324,7 @@ class Comparison(Report):
         return by_output(data, statistics, along(data, self._axis.name, self._axis.x))
 
     def __repr__(self) -> str:
-        return f"<Comparison of {len(self._compared.models)} models. {self.verdict}>"
+        return f"<Comparison of {so_many(len(self._compared.models), 'model')}. {self.verdict}>"
 
 
 def model_record(assessed: Assessment, compared: Assessments) -> dict[str, object]:

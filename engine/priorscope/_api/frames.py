@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from priorscope._arrays import Floats
@@ -33,19 +34,26 @@ def warn(notes: Sequence[str]) -> None:
         warnings.warn(note, PriorscopeWarning, stacklevel=3)
 
 
-def by_output(data: Dataset, statistics: object, index: Any, **attrs: Any) -> pd.DataFrame:
-    """Columns are (class or target, statistic). Each field of `statistics` is (rows, outputs)."""
+def by_name(names: Sequence[str], statistics: object, index: Any) -> pd.DataFrame:
+    """Columns are (name, statistic). Each field of `statistics` is (rows, names)."""
     columns = {
-        (name, statistic): values[:, output]
-        for output, name in enumerate(data.output_names)
+        (name, statistic): values[:, place]
+        for place, name in enumerate(names)
         for statistic, values in vars(statistics).items()
     }
-    table = pd.DataFrame(columns, index=index)
+    return pd.DataFrame(columns, index=index)
+
+
+def by_output(data: Dataset, statistics: object, index: Any, **attrs: Any) -> pd.DataFrame:
+    """As `by_name`, for every class or target."""
+    table = by_name(data.output_names, statistics, index)
     table.attrs.update(attrs.items())
     return table
 
 
 def along(data: Dataset, name: str, x: Floats) -> "pd.Index[Any]":
+    if levels := data.coding.levels(name):
+        return pd.Index(np.array(levels, dtype=object)[x.astype(int)], name=name)
     is_dated = data.coding.time_kind(name) in (TimeKind.DATE, TimeKind.UTC)
     return pd.Index(as_moments(x) if is_dated else x, name=name)
 

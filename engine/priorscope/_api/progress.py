@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from priorscope._errors import so_many
 from priorscope._studies import Batch, BatchResults
 from priorscope._templates import template_environment
 
@@ -39,7 +40,7 @@ def wait_for(batch: Batch) -> BatchResults:
 
     def state(seconds: float) -> tuple[float, str] | None:
         results = batch.wait(seconds)
-        text = f"{results.done} of {results.total} jobs"
+        text = f"{results.done} of {so_many(results.total, 'job')}"
         return None if results.finished else (results.done / results.total, text)
 
     try:

@@ -20,14 +20,16 @@ from priorscope._analysis import (
     sensitivity_sentence,
 )
 from priorscope._api.checks import Checks
-from priorscope._api.frames import along, by_output, warn
+from priorscope._api.frames import along, by_name, by_output, warn
 from priorscope._api.progress import wait_for
 from priorscope._data import Dataset, Scenario, read_scenarios, scenarios_in
-from priorscope._errors import PriorscopeError, unknown
+from priorscope._errors import PriorscopeError, listing, quoted, unknown
 from priorscope._inference import Evidence, Snapshot, prediction_notes
 from priorscope._plots import (
     Fit,
+    coefficients_of,
     effect_sample,
+    effects_by_level_of,
     effects_of,
     remembered,
     sensitivities_of,
@@ -91,15 +93,41 @@ class Questions:
 
     def _effect_table(self, name: str, effect: Effect, level: float) -> pd.DataFrame:
         data = self._dataset
-        levels = data.coding.levels(name)
-        index = pd.Index(levels, name=name) if levels else along(data, name, effect.x)
+        index = along(data, name, effect.x)
         sentences = [effect.sentences[output] for output in data.distinct_outputs]
         table = self._answer(effect.curve, index, level, sentences)
         verdicts = zip(data.output_names, effect.stands_out.tolist(), strict=True)
         table.attrs["told_from_noise"] = dict(verdicts)
         return table
 
-    def effect(self, name: str, *, level: float = 0.95) -> pd.DataFrame:
+    def _effects_by_level(self, name: str, by: str, level: float) -> pd.DataFrame:
+        if by == name:
+            raise PriorscopeError(f"{quoted(name)} cannot be grouped by itself. Leave out by.")
+        groups = effects_by_level_of(self._drawn, [name], by, level)
+        tables = {
+            group: self._effect_table(name, effects[name], level)
+            for group, effects in groups.items()
+            if effects
+        }
+        if not tables:
+            raise PriorscopeError(
+                f"{quoted(name)} does not vary within any level of {quoted(by)}. Leave out by."
+            )
+        table = pd.concat(tables, names=[by])
+        attrs = {group: own.attrs for group, own in tables.items()}
+        sentences = [f"Among {by} = {group}: {own['sentence']}" for group, own in attrs.items()]
+        notes = next(iter(attrs.values()))["notes"]
+        if constant := [group for group in groups if group not in tables]:
+            notes = [*notes, f"{quoted(name)} does not vary among {listing(constant)}."]
+        table.attrs = {
+            "level": level,
+            "sentence": " ".join(sentences),
+            "notes": notes,
+            "told_from_noise": {group: own["told_from_noise"] for group, own in attrs.items()},
+        }
+        return table
+
+    def effect(self, name: str, *, by: str | None = None, level: float = 0.95) -> pd.DataFrame:
         """How the prediction changes along one input: its accumulated local effect.
 
         It is indexed by the input's values or levels, has `predict`'s columns, and is centred over
@@ -108,15 +136,46 @@ class Questions:
 
         Args:
             name: The input's column.
+            by: Another input, which holds labels or only two values. The effect is then found
+                among each of its levels' own rows. The index and `told_from_noise` begin with
+                that level.
             level: The probability inside the band.
         """
         LEVEL.checked(level)
         data = self._dataset
         if name not in data.coding.sources:
             raise unknown("input", name, data.coding.sources)
-        effect = effects_in(*effect_sample(self._drawn), [name], level)[name]
-        table = self._effect_table(name, effect, level)
+        if by is None:
+            effect = effects_in(*effect_sample(self._drawn), [name], level)[name]
+            table = self._effect_table(name, effect, level)
+        else:
+            table = self._effects_by_level(name, by, level)
         warn(table.attrs["notes"])
+        return table
+
+    def coefficients(self, *, level: float = 0.95) -> pd.DataFrame:
+        """The intercept and slopes of a model with no hidden units, in the data's own units.
+
+        It is indexed by term, and has `predict`'s columns. For classes they are log odds against
+        the first class, which therefore has none. For counts and logarithmic targets they are on
+        the scale of the logarithm. `attrs["sentence"]` says which.
+
+        Args:
+            level: The probability inside the interval.
+        """
+        LEVEL.checked(level)
+        if self._drawn.is_provisional:
+            raise PriorscopeError("Coefficients need draws from after the warm-up. Let it run on.")
+        table = self._coefficient_table(level)
+        warn(table.attrs["notes"])
+        return table
+
+    def _coefficient_table(self, level: float) -> pd.DataFrame:
+        found = coefficients_of(self._drawn, level)
+        names = [self._dataset.output_names[output] for output in found.subjects]
+        table = by_name(names, found.summary, pd.Index(found.terms, name="term"))
+        notes = prediction_notes(self._drawn)
+        table.attrs = {"level": level, "sentence": found.meaning, "notes": notes}
         return table
 
     def importance(self, *, level: float = 0.95) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from priorscope._analysis import band, followed_in, hyperparameter_records
+from priorscope._analysis import band, followed_in, hyperparameter_records, is_linear
 from priorscope._api.answers import ASKED, Answers
 from priorscope._api.frames import TableLike, as_lists, by_output, rows_for, warn
 from priorscope._api.questions import Questions
@@ -294,8 +294,8 @@ class Result(Questions):
         """One of the page's views of this run, as a HoloViews layout.
 
         Args:
-            view: "fit", "effects", "units", "hyperparameters", "diagnostics", "checks" or
-                "sensitivity". Or "prior", which samples it.
+            view: "fit", "effects", "sensitivity", "coefficients", "units", "hyperparameters",
+                "diagnostics" or "checks". Or "prior", which samples it.
             **options: Any of those below.
         """
         fit, context = self._context([view], options)
@@ -340,10 +340,17 @@ class Result(Questions):
             "cpu_seconds": self.cpu_seconds,
             "integration_error": run.standing.integration_error,
             "hyperparameters": hyperparameter_records(run.model, run.draws, level),
+            "coefficients": self._coefficient_lists(level),
             "predictions": {} if predictions is None else as_lists(predictions),
             "level": about.get("level", level),
             "noise": about.get("noise", False),
         }
+
+    def _coefficient_lists(self, level: float) -> dict[str, Any]:
+        if not is_linear(self._drawn.model.settings) or self._drawn.is_provisional:
+            return {}
+        table = self._coefficient_table(level)
+        return {"terms": list(table.index), "values": as_lists(table)}
 
     def save(
         self, path: str | os.PathLike[str], *, predict: TableLike | NewRows | None = None

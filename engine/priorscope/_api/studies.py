@@ -146,9 +146,6 @@ class _Models(NamedTuple):
 
 
 def _axis_of(data: Dataset, grid: GridSettings) -> Axis:
-    for name, _ in grid.held:
-        if name not in data.input_names:
-            raise unknown("input", name, data.input_names)
     return Axis.along(data, grid.across, dict(grid.held), grid.beyond / 100)
 
 

@@ -7,10 +7,17 @@ from priorscope._data.default_model import DEFAULT_HIDDEN, DEFAULT_PRIOR, defaul
 from priorscope._data.gaps import OFFER_TO_FILL
 from priorscope._data.generators import equation_8_truth
 from priorscope._data.groups import dealing_order
-from priorscope._data.input_coding import InputCoding, gap_mark, in_order, is_text, numeric_columns
+from priorscope._data.input_coding import (
+    InputCoding,
+    gap_mark,
+    in_order,
+    is_text,
+    level_of_each_row,
+    numeric_columns,
+)
 from priorscope._data.level_order import as_declared
 from priorscope._data.nearest import nearest_row, point_at
-from priorscope._data.new_rows import NewRows, read_new_rows
+from priorscope._data.new_rows import NewRows, SentFile, extrapolation_notes, read_new_rows
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.roles import Roles, column_roles, possible_groups, possible_inputs
 from priorscope._data.rows import Rows, counted, for_exposures

@@ -26,7 +26,8 @@ class Bundled:
     note: str = ""
     truth: Truth | None = None
     groups: tuple[str, ...] = ()
-    heading: str = "Classes"  # in the page's menu
+    heading: str = "Predicting a class"  # in the page's gallery
+    gist: str = ""  # likewise: what is predicted, and from what
 
     @property
     def about(self) -> str:
@@ -51,7 +52,11 @@ _BLOOD_TESTS = ("mcv", "alkphos", "sgpt", "sgot", "gammagt")
 _LIVER_CREDIT = "BUPA Medical Research Ltd, donated by Richard Forsyth to the UCI repository."
 
 IRIS = Bundled(
-    "Iris", "Measured by Edgar Anderson; published by Fisher (1936).", "iris.csv", ("species",)
+    "Iris",
+    "Measured by Edgar Anderson; published by Fisher (1936).",
+    "iris.csv",
+    ("species",),
+    gist="Three species of iris, from the sizes of their flowers.",
 )
 EQUATION_8 = Bundled(
     "Lee's Equation 8",
@@ -60,9 +65,14 @@ EQUATION_8 = Bundled(
     ("y",),
     note="The true curve has three units.",
     truth=Truth(("x",), generators.equation_8_truth),
+    gist="Two simulated classes, from one input, with a known true curve.",
 )
 RIPLEY = Bundled(
-    "Ripley's two classes", "Simulated by Ripley (1996).", "ripley_synth.csv", ("class",)
+    "Ripley's two classes",
+    "Simulated by Ripley (1996).",
+    "ripley_synth.csv",
+    ("class",),
+    gist="Two simulated classes that overlap in a plane.",
 )
 PIMA = Bundled(
     "Pima diabetes",
@@ -70,6 +80,7 @@ PIMA = Bundled(
     "(1988). The split is Ripley's (1996).",
     "pima.csv",
     ("diabetes",),
+    gist="Diabetes, from seven medical measurements.",
 )
 LIVER = Bundled(
     "Liver (Lee's target)",
@@ -80,6 +91,7 @@ LIVER = Bundled(
     note="The target, selector, marks a train/test split and is not a diagnosis. It serves "
     "only to reproduce Lee's Table 1. For a meaningful target, use the liver data with "
     "drinks ≥ 3.",
+    gist="A label with no meaning, kept only for Lee's Table 1.",
 )
 LIVER_DRINKS = Bundled(
     "Liver (drinks ≥ 3)",
@@ -87,6 +99,7 @@ LIVER_DRINKS = Bundled(
     _liver_by_drinks,
     ("drinks",),
     note="Five blood tests predict three or more half-pints a day, the cut of Turney (1995).",
+    gist="Drinking, from five blood tests.",
 )
 FOLIAGE = Bundled(
     "Foliage (stand-in)",
@@ -94,13 +107,15 @@ FOLIAGE = Bundled(
     "foliage.csv",
     ("foliage",),
     note="A stand-in for Vehtari and Lampinen's private forest scenes.",
+    gist="Whether a patch of a photograph shows leaves.",
 )
 MOTORCYCLE = Bundled(
     "Motorcycle crash",
     "Silverman (1985).",
     "motorcycle.csv",
     ("acceleration_g",),
-    heading="Numbers",
+    heading="Predicting a number",
+    gist="A head's acceleration, against the time after an impact.",
 )
 CONCRETE = Bundled(
     "Concrete (stand-in)",
@@ -109,7 +124,8 @@ CONCRETE = Bundled(
     ("compressive_strength",),
     note="A stand-in for Vehtari and Lampinen's private concrete data.",
     groups=("blast_furnace_slag", "fly_ash", "superplasticizer"),
-    heading="Numbers",
+    heading="Predicting a number",
+    gist="Strength, from the mixture and its age.",
 )
 ROBOT_ARM = Bundled(
     "Robot arm",
@@ -117,7 +133,8 @@ ROBOT_ARM = Bundled(
     generators.robot_arm,
     ("y1", "y2"),
     truth=Truth(("x1", "x2"), generators.robot_arm_truth),
-    heading="Numbers",
+    heading="Predicting a number",
+    gist="A hand's position, from the angles of two joints.",
 )
 ROBOT_ARM_6 = Bundled(
     "Robot arm, six inputs",
@@ -126,7 +143,8 @@ ROBOT_ARM_6 = Bundled(
     ("y1", "y2"),
     note="x3 and x4 are noisy copies of x1 and x2; x5 and x6 are pure noise.",
     truth=Truth(("x1", "x2", "x3", "x4", "x5", "x6"), generators.robot_arm_truth),
-    heading="Numbers",
+    heading="Predicting a number",
+    gist="The same, with four inputs that do not help.",
 )
 _FILE_STEMS = {"ripley_synth": "ripley"}
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from priorscope._data.scales import stray_values, wild_values
-from priorscope._errors import quoted
+from priorscope._errors import quoted, so_many
 
 _USUAL_CODE = re.compile(r"-?(9+(\.9+)?|9+[678]|88+|77+)|-1")
 _FEWEST_OTHERS = 2  # distinct values, against which a code stands out
@@ -41,8 +41,9 @@ def _code_note(column: "pd.Series[float]") -> str | None:
         return None
     codes = [f"{value:.10g}" for value in counts.index]
     return (
-        f"In {quoted(column.name)}, {counts.sum():,} rows hold {' or '.join(codes)}, far from all "
-        f"other values. If that means missing, list it as a missing-value code "
+        f"In {quoted(column.name)}, {so_many(counts.sum(), 'row')} "
+        f"{'holds' if counts.sum() == 1 else 'hold'} {' or '.join(codes)}, far from all other "
+        "values. If that means missing, list it as a missing-value code "
         f"(--missing={','.join(codes)})."
     )
 
@@ -57,7 +58,7 @@ def _wild_note(column: "pd.Series[float]", remedy: str) -> str | None:
     if not (is_inflated or stray_values(values).any()):
         return None
     wildest = int(np.abs(values - np.median(values)).argmax())
-    rows = "One row lies" if is_wild.sum() == 1 else f"{is_wild.sum():,} rows lie"
+    rows = "1 row lies" if is_wild.sum() == 1 else f"{is_wild.sum():,} rows lie"
     return (
         f"{rows} far from the rest of {quoted(column.name)}: {column.index.name or 'row'} "
         f"{column.index[wildest]} has {values[wildest]:.6g}. The sd is {values.std():.3g}, "

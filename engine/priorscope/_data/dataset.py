@@ -16,7 +16,7 @@ from priorscope._data.rows import Rows
 from priorscope._data.scales import LogScale, Scale, median, stray_values
 from priorscope._data.source import Truth
 from priorscope._data.target_kind import TARGET_KINDS, TargetKind
-from priorscope._errors import TooFewRows
+from priorscope._errors import PriorscopeError, TooFewRows, quoted, unknown
 from priorscope._settings import PRIOR_CARDS, DataSettings, ModelSettings
 from priorscope._tables import Conventions
 
@@ -58,9 +58,41 @@ class Dataset:
 
     @property
     def first_input(self) -> str:
-        """A number by preference, since a curve along an indicator says little."""
-        numbers = (name for name, levels in self.coding.columns if not levels)
-        return next(numbers, self.input_names[0])
+        """A number by preference, since a label gives points and no curve."""
+        return (self.numeric_inputs or self.coding.sources)[0]
+
+    @cached_property
+    def numeric_inputs(self) -> tuple[str, ...]:
+        return tuple(name for name, levels in self.coding.columns if not levels)
+
+    @cached_property
+    def categories(self) -> dict[str, dict[str, float]]:
+        """The inputs that sort the rows into groups: labels, and numbers with only two values.
+
+        Each has the names of its levels, with their places on its axis.
+        """
+        inputs = self.outline.inputs
+        has_two_values = ((inputs == self._extremes[0]) | (inputs == self._extremes[1])).all(axis=0)
+        found = {}
+        for name, levels in self.coding.columns:
+            place = self.coding.places(name)[0]
+            if levels:
+                found[name] = {level: float(at) for at, level in enumerate(levels)}
+            elif has_two_values[place] and not self.is_blank:
+                ends = self._extremes[:, place].tolist()
+                found[name] = {self.coding.spell(name, end, 10): end for end in ends}
+        return found
+
+    def levels_of(self, name: str) -> dict[str, float]:
+        """One of `categories`. Raises PriorscopeError for any other name."""
+        if name in self.categories:
+            return self.categories[name]
+        if name not in self.coding.sources:
+            raise unknown("input", name, self.coding.sources)
+        raise PriorscopeError(
+            f"{quoted(name)} is a number with many values, so it makes no groups. Choose a label, "
+            "or mark the column as categories."
+        )
 
     @property
     def outline(self) -> Rows:
@@ -137,7 +169,7 @@ class Dataset:
 
     def summarised(self) -> "Dataset":
         """Itself, with the figures that visit every row worked out, so that nobody waits later."""
-        for name in "digest", "outline_digest", "medians", "distinct_inputs", "_extremes":
+        for name in "digest", "outline_digest", "medians", "distinct_inputs", "categories":
             getattr(self, name)
         return self
 
@@ -276,7 +308,9 @@ class Dataset:
         return np.array([inputs.min(axis=0), inputs.max(axis=0)])
 
     def input_range(self, name: str, margin: float = 0) -> tuple[float, float]:
-        """With this share of it added on each side, unless the input is an indicator."""
+        """With this share of it added on each side, if the input is a number."""
+        if levels := self.coding.levels(name):
+            return 0.0, len(levels) - 1.0
         low, high = self._extremes[:, self.input_names.index(name)].tolist()
         reach = margin * (high - low) if name in self.coding.sources else 0
         return low - reach, high + reach if high > low else high + 1
@@ -298,5 +332,7 @@ class Dataset:
         return f"{name} = {self.coding.spell(name, value)}"
 
     def place_label(self, point: Floats) -> str:
-        pairs = [self.value_label(*pair) for pair in zip(self.input_names, point, strict=True)]
-        return ", ".join(pairs[:2]) + (", …" if len(pairs) > 2 else "")
+        sources = self.coding.sources
+        values = {name: self.coding.values_along(name, point[None])[0] for name in sources[:2]}
+        pairs = [self.value_label(name, value) for name, value in values.items()]
+        return ", ".join(pairs) + (", …" if len(sources) > 2 else "")

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from priorscope._arrays import Flags, Floats
+from priorscope._arrays import Flags, Floats, Ints
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
 from priorscope._tables import (
     MISSING,
@@ -63,6 +63,11 @@ def holds_mistyped_numbers(column: "pd.Series[float]") -> bool:
     share = sum(words) / max(sum(words) + sum(numbers), 1)
     is_mostly_numbers = share <= 0.1 or (share <= 0.5 and (len(words) <= 2 or len(counts) <= 30))
     return bool(numbers) and is_mostly_numbers
+
+
+def level_of_each_row(indicators: Floats) -> Ints:
+    """The place of each row's level among a label's, from the label's (rows, indicators)."""
+    return np.where(indicators.any(axis=1), indicators.argmax(axis=1) + 1, 0)
 
 
 def gap_mark(name: str) -> str:
@@ -144,8 +149,26 @@ class InputCoding:
             first += width
         return found
 
-    def levels(self, source: str) -> tuple[str, ...]:
-        return self._by_source[source][0]
+    def levels(self, name: str) -> tuple[str, ...]:
+        """A label's levels. A number has none, and nor has one of a label's indicators."""
+        return self._by_source[name][0] if name in self._by_source else ()
+
+    def values_along(self, name: str, inputs: Floats) -> Floats:
+        """Where each row stands on one input's axis. A label's levels stand at 0, 1, 2…"""
+        if not self.levels(name):
+            return inputs[:, self.names.index(name)]
+        return level_of_each_row(inputs[:, self.places(name)]).astype(float)
+
+    def placed_at(self, name: str, values: ArrayLike, inputs: Floats) -> Floats:
+        """A copy of some rows, moved to these values on one input's axis."""
+        moved = inputs.copy()
+        if levels := self.levels(name):
+            moved[:, self.places(name)] = np.eye(len(levels))[
+                np.asarray(values).round().astype(int), 1:
+            ]
+        else:
+            moved[:, self.names.index(name)] = values
+        return moved
 
     def places(self, source: str) -> list[int]:
         """The places among `names` of the inputs that one column becomes."""
@@ -212,6 +235,8 @@ class InputCoding:
 
     def spell(self, name: str, value: float, figures: int = 4) -> str:
         """One value of an input, for people to read."""
+        if levels := self.levels(name):
+            return levels[round(value)]
         if (kind := self.time_kind(name)) is None:
             return f"{value:.{figures}g}"
         return spell_dates(to_whole_seconds(value), kind)[0]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,16 @@ from priorscope._data.amounts import exposures_in
 from priorscope._data.dataset import Dataset
 from priorscope._data.input_coding import InputCoding
 from priorscope._data.roles import require_calculated
-from priorscope._errors import listing, quoted
+from priorscope._errors import listing, quoted, so_many
 from priorscope._settings import FileSettings
-from priorscope._tables import Expected, new_rows_in_file, new_rows_in_frame, read_dates
+from priorscope._tables import (
+    MOST_BYTES,
+    Expected,
+    new_rows_in_file,
+    new_rows_in_frame,
+    read_bytes,
+    read_dates,
+)
 
 _FAR = 0.25  # of the training rows' range, beyond either end of it
 
@@ -31,8 +38,15 @@ class NewRows:
     exposures: Floats | None = None
 
 
+class SentFile(NamedTuple):
+    """A file that is in memory, as an upload is."""
+
+    name: str
+    content: bytes
+
+
 def read_new_rows(
-    data: Dataset, rows: Path | pd.DataFrame, periods: Mapping[str, float] | None = None
+    data: Dataset, rows: Path | SentFile | pd.DataFrame, periods: Mapping[str, float] | None = None
 ) -> NewRows:
     """`periods` are those of the inputs along which the model's curves repeat."""
     coding = data.coding
@@ -44,8 +58,10 @@ def read_new_rows(
         reading = new_rows_in_frame(rows, expected)
         role = "Input"
     else:
-        reading = new_rows_in_file(rows.expanduser(), expected)
-        role = "In the file to predict for, input"
+        if isinstance(rows, Path):
+            rows = SentFile(rows.name, read_bytes(rows.expanduser(), MOST_BYTES))
+        reading = new_rows_in_file(rows.name, rows.content, expected)
+        role = "In the rows to predict for, input"
     require_calculated(expected.wanted, reading)
     table = reading.table
     notes = list(reading.notes)
@@ -87,7 +103,8 @@ def extrapolation_notes(
         for number in (inputs[row, place], lowest[place], highest[place])
     )
     return [
-        f"Far outside the range of the training rows: {rows:,} of {len(inputs):,} rows to predict "
-        f"for. Row {row + 1} has {quoted(name)} at {value}, where they run from {low} to {high}. "
+        f"Far outside the range of the training rows: {rows:,} of "
+        f"{so_many(len(inputs), 'row')} to predict for. Row {row + 1} has {quoted(name)} at "
+        f"{value}, where they run from {low} to {high}. "
         "Such a prediction rests on the prior and not on the data."
     ]

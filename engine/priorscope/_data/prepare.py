@@ -45,7 +45,7 @@ from priorscope._data.rows import Rows
 from priorscope._data.source import Source
 from priorscope._data.target_kind import TARGET_KINDS
 from priorscope._data.targets import judged_task
-from priorscope._errors import PriorscopeError, quoted
+from priorscope._errors import PriorscopeError, quoted, so_many
 from priorscope._settings import COUNTS, DataSettings
 from priorscope._tables import Dates, holds_dates, read_dates
 
@@ -267,8 +267,8 @@ def _is_held_out(
         if marks.eq(False).any():
             held_out = np.asarray(marks.eq(True))
             if marks.isna().any():
-                others = f"{marks.isna().sum():,} rows that {quoted(roles.split)} marks"
-                notes.append(f"The {others} as neither train nor test are trained on.")
+                others = f"{so_many(marks.isna().sum(), 'row')} that {quoted(roles.split)} marks"
+                notes.append(f"Training includes {others} as neither train nor test.")
         elif settings.split_by:
             raise PriorscopeError(
                 f"Column {quoted(roles.split)} marks no row as train. Mark rows as train and "

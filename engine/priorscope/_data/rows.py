@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from priorscope._arrays import Flags, Floats, Ints, distinct_rows
+from priorscope._errors import so_many
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ class Rows:
 
 def counted(rows: Rows) -> str:
     """How many rows there are, and how many cases if that differs."""
-    words = f"{len(rows):,} rows"
+    words = so_many(len(rows), "row")
     return (
         words if rows.weights is None else f"{words}, weighted as {rows.weights.sum():,.10g} cases"
     )

@@ -12,4 +12,4 @@ from priorscope._hierarchy.kernel import (
 )
 from priorscope._hierarchy.slicing import log_conditional, slice_step
 from priorscope._hierarchy.tree import Tree
-from priorscope._hierarchy.variables import Kind, Variable
+from priorscope._hierarchy.variables import Kind, Variable, title_of

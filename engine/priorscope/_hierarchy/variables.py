@@ -17,6 +17,11 @@ class Kind(StrEnum):
     DISPERSION = "Overdispersion"
     DOF = "Degrees of freedom ν"
 
+    @property
+    def heading(self) -> str:
+        """Its name for a reader. The JSON and `Result.hyperparameters` give its value."""
+        return "Prior scales" if self is Kind.WIDTH else self.value
+
 
 _TRACE_PREFIXES = {
     Kind.WEIGHT: "",
@@ -27,6 +32,11 @@ _TRACE_PREFIXES = {
     Kind.NOISE: "log₁₀ σ: ",
     Kind.DOF: "ν: ",
 }
+
+
+def title_of(name: str) -> str:
+    """A variable's name as a reader sees it. Links and `traced` take the name itself."""
+    return name.replace(_TRACE_PREFIXES[Kind.WIDTH], "log₁₀ scale: ", 1)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
 from priorscope._data import Dataset
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, so_many
 from priorscope._inference.snapshot import Snapshot, Standing, State
 from priorscope._posterior import Model, exact_model, model_refusal
 from priorscope._registry import Registry
@@ -111,7 +111,7 @@ class Inference(MethodCard, ABC):
     @classmethod
     def effort(cls, run: Snapshot) -> str:
         """What was done, for a summary."""
-        return f"{cls.title}, {run.iteration:,} iterations"
+        return f"{cls.title}, {so_many(run.iteration, 'iteration')}"
 
     @classmethod
     def progress(cls, run: Snapshot) -> float:

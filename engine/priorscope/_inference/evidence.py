@@ -40,7 +40,7 @@ class Evidence:
         if self.approximate:
             return (
                 f"The log evidence is about {value}, by Laplace's approximation at one mode and "
-                "its mirror images. Its widths were chosen to make it high."
+                "its mirror images. Its scales were chosen to make it high."
             )
         if self.agree:
             return f"The log evidence is {value} ± {self.error:.2f}."

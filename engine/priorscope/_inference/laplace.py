@@ -43,7 +43,7 @@ class LaplaceApproximation(Stepwise):
     @classmethod
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str) -> str | None:
         if METHODS[PRIORS[settings.prior].usual_inference] is not cls:
-            return f"{cls.title} is for MacKay's prior, whose widths it chooses. Use that, or MCMC."
+            return f"{cls.title} is for MacKay's prior, whose scales it chooses. Use that, or MCMC."
         return model_refusal(data, settings, sampler)
 
     @classmethod
@@ -87,11 +87,11 @@ class LaplaceApproximation(Stepwise):
     def describe(cls, run: Snapshot) -> str:
         if run.state is State.AT_LIMIT:
             return (
-                f"The search for the widths stopped at its limit of {MOST_UPDATES} updates, while "
+                f"The search for the scales stopped at its limit of {MOST_UPDATES} updates, while "
                 "the evidence was still changing. Fewer units, or the hierarchical prior, may suit "
                 "these data better."
             )
-        return "The search for the widths has settled." if run.converged else super().describe(run)
+        return "The search for the scales has settled." if run.converged else super().describe(run)
 
     @classmethod
     def figures(cls, run: Snapshot) -> list[Figure]:

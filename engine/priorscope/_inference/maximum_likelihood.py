@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._data import Dataset, Scale
-from priorscope._errors import TooWide
+from priorscope._errors import TooWide, so_many
 from priorscope._functions.network import extents
 from priorscope._inference.base import Figure
 from priorscope._inference.snapshot import Snapshot, Standing, State
@@ -112,7 +112,7 @@ class MaximumLikelihood(Stepwise):
 
     @classmethod
     def effort(cls, run: Snapshot) -> str:
-        return f"L-BFGS from {min(run.iteration, STARTS)} starts"
+        return f"L-BFGS from {so_many(min(run.iteration, STARTS), 'start')}"
 
 
 def _search(density: Density, start: Floats, most_steps: int) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._data import Dataset, Rows, TargetKind
+from priorscope._data import Dataset, LogScale, Rows, TargetKind
 from priorscope._errors import PriorscopeError
 from priorscope._functions.network import Layout, Network, Region, outputs_under
 from priorscope._hierarchy import Variable
@@ -94,6 +94,18 @@ class Likelihood(TargetKind, ABC):
     def contrast(self, output: int) -> Floats:
         """The mixture of a network's outputs that decides one prediction, in the data's units."""
         return np.asarray(np.eye(len(self.data.output_names))[output] * self.scale.spread)
+
+    def linear_predictors(self) -> dict[int, tuple[str, Floats]]:
+        """What a linear model's terms add up to, for each prediction that has coefficients.
+
+        Each has a name, and the mixture of a network's outputs that gives it, as for `contrast`.
+        """
+        is_logarithm = self.has_log_link or isinstance(self.scale, LogScale)
+        prefix = "log " if is_logarithm else ""
+        return {
+            output: (prefix + self.data.output_label(output), self.contrast(output))
+            for output in range(len(self.data.output_names))
+        }
 
     def best_state(self, outputs: Floats, spent: Floats | float = 0.0) -> Floats:
         """Its most likely parameters, given a network's outputs at its rows, as (rows, outputs).

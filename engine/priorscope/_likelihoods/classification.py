@@ -210,6 +210,15 @@ class Classification(Likelihood):
         count = len(self.data.output_names)
         return np.asarray((count * np.eye(count)[output] - 1) / (count - 1))
 
+    def linear_predictors(self) -> dict[int, tuple[str, Floats]]:
+        """The log odds of each later class against the first, as in logistic regression."""
+        baseline, *others = self.data.output_names
+        classes = np.eye(len(others) + 1)
+        return {
+            output: (f"log odds of {name} against {baseline}", classes[output] - classes[0])
+            for output, name in enumerate(others, start=1)
+        }
+
 
 class Softmax(NamedTuple):
     counts: Floats  # (q, rows): cases of each class at each distinct input

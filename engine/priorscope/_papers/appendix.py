@@ -89,7 +89,7 @@ ROBOT_ARM = Case(
     "robot-arm",
     ({"prior": "ard"}, {"prior": "gp"}),
     "test",
-    "The appendix gives no results. Noise alone makes a squared error of 0.005. On another sample "
+    "The paper gives no results. Noise alone makes a squared error of 0.005. On another sample "
     "of the same size, Neal's FBM reaches 0.00562 with the network and 0.00536 with the process.",
 )
 CONCRETE = Case(
@@ -101,19 +101,19 @@ CONCRETE = Case(
         for name in ("normal", "t", "group-normal", "group-t")
     ),
     "kfold",
-    "The appendix's concrete data are private, and Yeh's stand in for them, so nothing here can be "
+    "The paper's concrete data are private, and Yeh's stand in for them, so nothing here can be "
     "set against that report. The ARD network has eight units. Three additives make the groups. "
     "For the process, Student-t means a variance for each case.",
 )
 FOLIAGE = Case(
-    "Foliage (stand-in data): ARD against one common width",
+    "Foliage (stand-in data): ARD against one common scale",
     "forest",
     (
         {"prior": "ard", **_ENSEMBLE},
         {"prior": "hierarchical", "widths": {"input_weights": "x0.2:0.5"}, **_ENSEMBLE},
     ),
     "kfold",
-    "The appendix's forest scenes are private, and UCI's image segments stand in for them, so "
+    "The paper's forest scenes are private, and UCI's image segments stand in for them, so "
     "nothing here can be set against that report. It specifies the ARD network alone, and the "
     "rival is our choice.",
 )

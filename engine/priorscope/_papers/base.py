@@ -8,6 +8,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._colours import GREY, run_colour
 from priorscope._data import Dataset
+from priorscope._errors import so_many
 from priorscope._plots import Findings
 from priorscope._priors import PRIORS
 from priorscope._registry import Registry, listed_in
@@ -88,7 +89,7 @@ def with_troubles(found: Findings, jobs: Iterable[Job], results: BatchResults) -
     if not short:
         return replace(found, warnings=sorted(failures))
     worst = max(outcome.rhat or np.inf for outcome in short)
-    counted = f"{len(short)} of {len(sampled)} runs"
+    counted = f"{len(short)} of {so_many(len(sampled), 'run')}"
     warning = (
         f"{counted} reached their iteration limit before converging (highest R-hat {worst:.2f}). "
         "They are included as they stand."

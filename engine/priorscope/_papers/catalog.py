@@ -52,7 +52,7 @@ CONCRETE = Reproduction(
 )
 FOLIAGE = Reproduction(
     "Foliage (stand-in)",
-    "ARD against one width, by five-fold cross-validation.",
+    "ARD against one common scale, by five-fold cross-validation.",
     "7 minutes",
     appendix.FOLIAGE.plan,
 )

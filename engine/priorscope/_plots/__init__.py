@@ -4,6 +4,7 @@ from priorscope._plots.answers import (
     answer_to,
     checks_of,
     effect_sample,
+    effects_by_level_of,
     effects_of,
     remembered,
     sensitivities_of,
@@ -11,6 +12,7 @@ from priorscope._plots.answers import (
 from priorscope._plots.averages import describe_weights
 from priorscope._plots.chart import Chart, Facet, Mark, Plot, Shape
 from priorscope._plots.checks_view import figures_of
+from priorscope._plots.coefficients_view import coefficients_of
 from priorscope._plots.comparison import comparison_findings, evidence_findings, sweep_findings
 from priorscope._plots.context import PlotContext
 from priorscope._plots.files import (
@@ -22,12 +24,15 @@ from priorscope._plots.files import (
 )
 from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import Fit
+from priorscope._plots.fit_view import overlays_the_runs
 from priorscope._plots.folders import save_export
 from priorscope._plots.holoviews_layout import as_holoviews
 from priorscope._plots.html import html_report, notebook_html
+from priorscope._plots.predictions import prediction_file, prediction_findings
 from priorscope._plots.run_findings import report_findings, view_findings, view_parts
 from priorscope._plots.run_summary import run_summary
 from priorscope._plots.sensitivity_view import sensitivity_row
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._plots.terminal import print_findings
-from priorscope._plots.view import VIEWS, View, posteriors
+from priorscope._plots.thumbnails import data_thumbnail, prior_thumbnail
+from priorscope._plots.view import PREDICTIONS, VIEWS, View, posteriors

@@ -15,6 +15,7 @@ from priorscope._analysis import (
     Importance,
     Sensitivity,
     draws_for_effects,
+    effects_by_level,
     effects_in,
     followed_in,
     sensitivities,
@@ -78,6 +79,12 @@ def effects_of(run: Snapshot, level: float) -> Effects:
     model, draws = effect_sample(run)
     curves = effects_in(model, draws, model.data.coding.sources, level)
     return Effects(curves, Importance.of(model, draws, curves, level))
+
+
+def effects_by_level_of(
+    run: Snapshot, names: Sequence[str], by: str, level: float
+) -> dict[str, dict[str, Effect]]:
+    return effects_by_level(*effect_sample(run), names, by, level)
 
 
 def answer_to(run: Snapshot, follow: str, level: float) -> Answer:

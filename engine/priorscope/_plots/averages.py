@@ -2,6 +2,7 @@
 
 from priorscope._analysis import Axis, averaged_band
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
+from priorscope._plots.input_axes import with_axes_of
 from priorscope._studies import Assessment, Assessments
 
 _COLOURS = {"Stacking": "#1F83C9", "Evidence": "#C77C2E"}
@@ -43,7 +44,7 @@ def average_charts(compared: Assessments, axis: Axis) -> list[Chart]:
             )
             marks.append(Mark(Shape.BAND, *style, x=axis.x, lower=lower, upper=upper))
             marks.append(Mark(Shape.LINE, *style, x=axis.x, y=y))
-        plots.append(Plot("", axis.name, data.output_label(output), marks))
+        plots.append(Plot("", axis.name, data.output_label(output), marks, levels=axis.levels))
     caption = " ".join(
         [
             "Means with 95% bands.",
@@ -51,4 +52,4 @@ def average_charts(compared: Assessments, axis: Axis) -> list[Chart]:
         ]
     )
     chart = Chart("average", "Averaged over the models", plots, 3, caption, note=axis.note)
-    return [chart.with_time_axes(data.coding)]
+    return [with_axes_of(chart, data.coding)]

@@ -1,8 +1,9 @@
 """What a plot holds, apart from how it is drawn. Every renderer takes its numbers from here."""
 
+import copy
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -13,7 +14,6 @@ from numpy.typing import ArrayLike
 
 from priorscope._arrays import Flags, Floats
 from priorscope._colours import GREY
-from priorscope._data import InputCoding
 from priorscope._tables import TimeKind, spell_dates, to_whole_seconds
 
 Limits = tuple[float, float]
@@ -23,7 +23,9 @@ _LETTERS_IN_HEIGHT = 30  # of a label, along a plot of the usual height
 class Shape(StrEnum):
     LINE = "line"
     DASHED = "dashed"
+    THIN = "thin"  # a line beside the one that matters most
     FAINT = "faint"  # one of many lines
+    DRAW = "draw"  # one of a prior's many curves, which glide into one another on the page
     BAND = "band"  # from lower to upper at each x
     PALE = "pale"  # a band behind another
     BARS = "bars"  # a band in steps
@@ -34,9 +36,11 @@ class Shape(StrEnum):
     TICKS = "ticks"  # a short upright stroke at each (x, y)
     WHISKERS = "whiskers"  # from lower to upper at each x
     SPANS = "spans"  # from lower to upper at each y
+    THIN_SPANS = "thin-spans"  # wider intervals behind those
     EDGE = "edge"  # a line as thick as its `value` is large, within the mark's limits
     LEFT_TEXT = "left-text"  # the mark's label, which starts at (x, y)
     RIGHT_TEXT = "right-text"  # or ends there
+    CENTRED_TEXT = "centred-text"
     CELLS = "cells"  # a probability at each whole (x, y), shaded and written out
     IMAGE = "image"  # a value at each (x, y) of a square grid, x varying fastest
 
@@ -54,6 +58,9 @@ STYLES = {
     Shape.LINE: Style("line", 2.4),
     Shape.DASHED: Style("line", 1.6, pattern="dashed"),
     Shape.FAINT: Style("line", 1.0, 0.55),
+    Shape.THIN: Style("line", 1.4, 0.75),
+    Shape.DRAW: Style("line", 1.4, 0.6),
+    Shape.THIN_SPANS: Style("line", 1.2, 0.6),
     Shape.WHISKERS: Style("line", 1.2, 0.8),
     Shape.SPANS: Style("line", 5.0, 0.5),
     Shape.BAND: Style("area", alpha=0.23),
@@ -67,6 +74,7 @@ STYLES = {
     Shape.EDGE: Style("line", 6.0, 0.8),
     Shape.LEFT_TEXT: Style("text", 11.0, pattern="left"),
     Shape.RIGHT_TEXT: Style("text", 11.0, pattern="right"),
+    Shape.CENTRED_TEXT: Style("text", 12.0, pattern="center"),
     Shape.CELLS: Style("cells"),
     Shape.IMAGE: Style("image"),
 }
@@ -86,9 +94,12 @@ class Mark:
         **columns: ArrayLike,
     ) -> None:
         """`keyed` puts its label in the legend, or another text. An image's colour names a
-        colour map, which runs between its `limits`.
+        colour map, which runs between its `limits`. A draw's `limits` are those of a probability.
         """
-        self.shape, self.label, self.colour, self.limits = shape, label, colour, limits
+        self.shape = shape
+        self.label = label
+        self.colour = colour
+        self.limits = limits
         self.key = label if keyed is True else keyed or ""
         self.columns: dict[str, Floats] = {
             name: np.array(values, dtype=float, ndmin=1) for name, values in columns.items()
@@ -96,6 +107,12 @@ class Mark:
 
     def __getitem__(self, name: str) -> Floats:
         return self.columns[name]
+
+    def restyled(self, **changes: Any) -> "Mark":
+        """A copy with another shape, label, colour, key, limits or columns."""
+        changed = copy.copy(self)
+        vars(changed).update(changes)
+        return changed
 
     @property
     def style(self) -> Style:
@@ -173,6 +190,8 @@ class Plot:
     x_names: dict[float, str] | None = None  # of every place, if the ticks do not name them all
     y_names: dict[float, str] | None = None
     x_values: dict[float, float] | None = None  # of each place, if the axis is not to scale
+    subtitle: str = ""  # which explains the title
+    levels: Sequence[str] = ()  # of a label along x, at 0, 1, 2… See `with_axes_of`.
 
     @property
     def is_blank(self) -> bool:
@@ -231,23 +250,21 @@ class Chart:
     note: str = ""  # without which it would mislead, so it is part of the figure
     time_kinds: Mapping[str, TimeKind] = field(default_factory=dict)  # of axes that count days
 
-    def with_time_axes(self, coding: InputCoding) -> "Chart":
-        """Show dates on each axis that bears the name of an input made of them."""
-        return replace(self, time_kinds={name: each.kind for name, each in coding.dates.items()})
-
     def facets(self) -> Iterator[Facet]:
         for place, plot in enumerate(self.plots):
             row, column = divmod(place, self.columns)
             beside = self.plots[place - column : place - column + self.columns]
             height = self.height * max(each.height for each in beside)
-            title, y_label = plot.title, plot.y_label
+            title = plot.title
+            y_label = plot.y_label
             if not title and len(y_label) > _LETTERS_IN_HEIGHT * height:
                 title, y_label = y_label, ""
             if column and beside[column - 1].y_label == y_label:
                 y_label = ""
             has_x_axis = not any(
-                (each.x_label, each.limits[0]) == (plot.x_label, plot.limits[0]) and plot.x_label
-                for each in self.plots[place + self.columns :][:1]
+                (below.x_label, below.limits[0]) == (plot.x_label, plot.limits[0])
+                for below in self.plots[place + self.columns :][:1]
+                if plot.x_label and not plot.log_x
             )
             yield Facet(plot, row, column, height, title, y_label, has_x_axis)
 

@@ -1,6 +1,7 @@
 """The Checks view: replicated data over the real data, and how well held-out rows are predicted."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from priorscope._plots.chart import Chart, Mark, Plot, Shape, bars
 from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
-from priorscope._plots.view import TRUST, View, in_columns, posteriors
+from priorscope._plots.view import TRUST, View, has_seen_data, in_columns, posteriors
 
 _BINS = 24
 _PIT_BINS = 10
@@ -27,17 +28,14 @@ _UNIT = (-0.03, 1.03)
 def _replicated_classes(fit: Fit, checks: Checks, data: Dataset) -> Plot:
     places = np.arange(len(data.output_names))
     shares = checks.replicates.mean(axis=0)
-    x = places[:, None] + np.linspace(-0.25, 0.25, shares.shape[1])
+    x = places.repeat(shares.shape[1])
     marks = [
-        fit.mark(Shape.SPECKS, "replicated", "Replicated data", x=x.ravel(), y=shares.ravel()),
+        fit.mark(Shape.SPECKS, "replicated", "Replicated data", x=x, y=shares.ravel()),
         Mark(
             Shape.CROSSES, "Real data", INK, x=places, y=checks.held_out.rows.outputs.mean(axis=0)
         ),
     ]
-    ticks = {float(at): data.output_names[at] for at in places[:: -(-len(places) // 4)]}
-    return Plot(
-        "", data.target[0], "Share of rows", marks, (-0.6, len(places) - 0.4), x_ticks=ticks
-    )
+    return Plot("", data.target[0], "Share of rows", marks, levels=data.output_names)
 
 
 def _replicated_numbers(fit: Fit, checks: Checks, context: PlotContext) -> Plot:
@@ -76,7 +74,7 @@ def _pit_plot(fit: Fit, pit: Floats) -> Plot:
         bars(fit.title, fit.colour, edges, np.histogram(pit, edges)[0] / expected, keyed=False),
         Mark(Shape.BAND, "Within chance", GREY, x=[0, 1], lower=[low] * 2, upper=[high] * 2),
     ]
-    return Plot("", "PIT", "Density", marks, (0, 1))
+    return Plot("", "Where the outcome falls among its predictions (PIT)", "Density", marks, (0, 1))
 
 
 def _against_the_diagonal(marks: list[Mark], x_label: str, y_label: str) -> Plot:
@@ -104,12 +102,13 @@ def _calibration_plot(fit: Fit, predicted: Floats, observed: Floats, label: str)
     return _against_the_diagonal(marks, f"Held-out {label}", "Observed share")
 
 
-def _residual_plot(fit: Fit, x: Floats, residuals: Floats, label: str) -> Plot:
+def _residual_plot(
+    fit: Fit, x: Floats, residuals: Floats, label: str, levels: Sequence[str] = ()
+) -> Plot:
     shown = slice(None, None, -(-len(x) // _MOST_SPECKS))
     zero = Mark(Shape.DASHED, "Zero", GREY, keyed=False, x=[x.min(), x.max()], y=[0, 0])
-    return Plot(
-        "", label, "Residual", [zero, fit.mark(Shape.SPECKS, x=x[shown], y=residuals[shown])]
-    )
+    dots = fit.mark(Shape.SPECKS, x=x[shown], y=residuals[shown])
+    return Plot("", label, "Residual", [zero, dots], levels=levels)
 
 
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
@@ -136,21 +135,24 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
         ]
     if checks.is_prior:
         return plots[:1]
-    along = {context.x_input: held.rows.inputs[:, data.input_names.index(context.x_input)]}
-    along |= {} if data.likelihood.is_categorical else {"Held-out prediction": predicted}
-    return [
-        *plots,
-        *(_residual_plot(fit, x, observed - predicted, name) for name, x in along.items()),
-    ]
+    along = data.coding.values_along(context.x_input, held.rows.inputs)
+    residuals = observed - predicted
+    plots.append(_residual_plot(fit, along, residuals, context.x_input, context.axis.levels))
+    if not data.likelihood.is_categorical:
+        plots.append(_residual_plot(fit, predicted, residuals, "Held-out prediction"))
+    return plots
 
 
 def checks_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     caption = "Below the first plot, each row is predicted without its own outcome."
     note = "Before the data." if context.view.before else ""
     options = {"caption": caption, "height": 1.0 if note else 0.55, "note": note}
-    return in_columns(
+    chart = in_columns(
         "checks", "Does the model fit?", _column, posteriors(fits), context, **options
     )
+    if len(chart.headings) == 1 < len(chart.plots):  # a lone run has the whole width
+        return replace(chart, columns=2, headings=(), height=0.85)
+    return chart
 
 
 def checks_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
@@ -207,12 +209,16 @@ CHECKS = View(
     (checks_chart, checks_table),
     {
         "Replicated data": "are simulated from the model, at the same inputs. The real data should "
-        "look like one more of them. Before the data, they show what the prior expects.",
-        "PIT": "is where each outcome falls among its own held-out predictions, from 0 to 1. It "
-        "should be level. A hump means that the intervals are too wide, and a valley too narrow.",
-        "Residuals": "should show no pattern. A funnel means that the noise varies, and a bend "
-        "that the curve misses something.",
+        "look like one more such set. Before the data, they show what the prior expects.",
+        "Held-out": "means that a row is predicted as if the model had not seen its outcome.",
+        "The PIT": "(probability integral transform) says where each outcome falls among its own "
+        "held-out predictions, from 0 to 1. Its histogram should be level. A hump means that the "
+        "intervals are too wide, and a valley that they are too narrow.",
+        "A residual": "is an outcome less its prediction. Residuals should show no pattern. A "
+        "funnel means that the noise varies, and a bend that the curve misses something.",
     },
+    about="Does the model fit? Data simulated from it should look like the real data.",
     in_words=checks_in_words,
     settings=("before", "x_input", "output"),
+    suits=has_seen_data,
 )

@@ -5,10 +5,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from priorscope._analysis import Axis, Parameter, Prediction, anchor, followed_in
+import numpy as np
+
+from priorscope._analysis import (
+    Axis,
+    Parameter,
+    Prediction,
+    anchor,
+    followed_in,
+    held_note,
+    place_of,
+    require_axis,
+)
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, unknown
+from priorscope._hierarchy import title_of
 from priorscope._plots.fit import Fit
 from priorscope._settings import PlotSettings
 
@@ -40,11 +52,15 @@ class PlotContext:
         """A stamp holds its run's model, which must not outlive the run."""
         for each in [each for each in list(self._made) if each[1] and each[1] not in keys]:
             self._made.pop(each, None)
+        if self.view.before:
+            self._without_before.forget_all_but(keys)
 
     @property
     def after_the_data(self) -> "PlotContext":
-        if not self.view.before:
-            return self
+        return self._without_before if self.view.before else self
+
+    @cached_property
+    def _without_before(self) -> "PlotContext":
         return PlotContext(self.data, self.view.with_values({"before": False}))
 
     @property
@@ -63,19 +79,36 @@ class PlotContext:
     def axis(self) -> Axis:
         return Axis.along(self.data, self.x_input, self.held, self.margin)
 
+    def held_note(self, *varied: str | None) -> str:
+        """Where the inputs are held that are neither across the plots nor `varied` otherwise."""
+        return held_note(self.data, [self.x_input, *filter(None, varied)], self.axis.rows[0])
+
+    @property
+    def by(self) -> str | None:
+        """The input whose levels get curves of their own."""
+        return self.view.by if self.view.by in self.data.categories else None
+
+    def at_level(self, name: str, place: float) -> "PlotContext":
+        """The same plots with one input held at this place on its axis."""
+        point = self.data.coding.placed_at(name, place, np.array([[*self.held.values()]]))
+        held = dict(zip(self.data.input_names, point[0].tolist(), strict=True))
+        return PlotContext(self.data, self.view.with_values({"held": held, "by": None}))
+
     @property
     def layout(self) -> str:
-        can_map = len(self.data.input_names) > 1
+        can_map = self.x_input != self.y_input and not self.data.coding.levels(self.x_input)
         return "columns" if self.view.layout == "map" and not can_map else self.view.layout
 
     @property
     def x_input(self) -> str:
-        names = self.data.input_names
-        return self.view.x_input if self.view.x_input in names else self.data.first_input
+        name = self.view.x_input
+        is_known = name in self.data.input_names or name in self.data.coding.sources
+        return name if name and is_known else self.data.first_input
 
     @property
     def y_input(self) -> str:
-        others = [name for name in self.data.input_names if name != self.x_input] or [self.x_input]
+        names = (*self.data.numeric_inputs, *self.data.input_names)
+        others = [name for name in names if name != self.x_input] or [self.x_input]
         return self.view.y_input if self.view.y_input in others else others[0]
 
     @property
@@ -90,14 +123,22 @@ class PlotContext:
     @cached_property
     def held(self) -> dict[str, float]:
         """A value for every input, although those on an axis ignore theirs."""
-        point = anchor(self.data, dict(self.view.held))
+        point = anchor(self.data, dict(self._sound_held))
         return dict(zip(self.data.input_names, point.tolist(), strict=True))
+
+    @property
+    def _sound_held(self) -> tuple[tuple[str, float | str], ...]:
+        return tuple(pair for pair in self.view.held if not _problem(place_of, self.data, *pair))
+
+    def held_at(self, name: str) -> float:
+        """One input's place on its own axis."""
+        return float(self.data.coding.values_along(name, np.array([[*self.held.values()]]))[0])
 
     @property
     def trace_at(self) -> float:
         low, high = self.x_range
         given = self.view.trace_at
-        return self.held[self.x_input] if given is None else min(max(given, low), high)
+        return self.held_at(self.x_input) if given is None else min(max(given, low), high)
 
     @property
     def trace_place(self) -> str:
@@ -105,11 +146,12 @@ class PlotContext:
 
     @property
     def trace_point(self) -> tuple[float, ...]:
-        return tuple((self.held | {self.x_input: self.trace_at}).values())
+        held = np.array([[*self.held.values()]])
+        return tuple(self.data.coding.placed_at(self.x_input, self.trace_at, held)[0].tolist())
 
     @property
     def traced_name(self) -> str:
-        return self.view.traced or self.output_labels[-1]
+        return self.view.traced or self.output_labels[self.output]
 
     @property
     def traced(self) -> Prediction | Parameter:
@@ -120,36 +162,47 @@ class PlotContext:
     @property
     def traced_caption(self) -> str:
         if isinstance(self.traced, Parameter):
-            return self.traced_name
+            return title_of(self.traced_name)
         return f"{self.traced_name} at {self.trace_place}"
 
     def unknown_names(self, traceable: Sequence[str]) -> dict[str, str]:
         """What is wrong with each view setting that names something which does not exist."""
-        inputs, view = self.data.input_names, self.view
-        checks = [
-            ("x_input", "input", view.x_input, inputs),
-            ("y_input", "input", view.y_input, inputs),
-            *(("held", "input", name, inputs) for name, _ in view.held),
+        data = self.data
+        view = self.view
+        listed = [
+            ("y_input", "input", view.y_input, data.input_names),
             ("output", "prediction", view.output, self.output_labels),
             ("traced", "prediction or parameter", view.traced, traceable),
         ]
         wrong = {
             field: str(unknown(kind, name, known))
-            for field, kind, name, known in checks
+            for field, kind, name, known in listed
             if name is not None and name not in known
         }
-        return wrong | ({"follow": self._follow_problem} if self._follow_problem else {})
+        return self._problems_with_the_data | wrong
 
     @cached_property
-    def _follow_problem(self) -> str:
-        try:
-            if self.view.follow and len(self.data.train):
-                followed_in(self.data, self.view.follow)
-        except PriorscopeError as error:
-            return str(error)
-        return ""
+    def _problems_with_the_data(self) -> dict[str, str]:
+        data = self.data
+        view = self.view
+        problems = {
+            "x_input": view.x_input and _problem(require_axis, data, view.x_input),
+            "held": _problem(anchor, data, dict(view.held)),
+            "by": view.by and _problem(data.levels_of, view.by),
+        }
+        if view.follow and len(data.train):
+            problems["follow"] = _problem(followed_in, data, view.follow)
+        return {field: problem for field, problem in problems.items() if problem}
 
     def without(self, fields: Iterable[str]) -> dict[str, object]:
         """The view settings that leave these unset, apart from the held inputs that do exist."""
-        held = tuple(pair for pair in self.view.held if pair[0] in self.data.input_names)
-        return {field: held if field == "held" else None for field in fields}
+        return {field: self._sound_held if field == "held" else None for field in fields}
+
+
+def _problem(check: Callable[..., object], *arguments: object) -> str:
+    """Why the check refuses the arguments, if it does."""
+    try:
+        check(*arguments)
+    except PriorscopeError as error:
+        return str(error)
+    return ""

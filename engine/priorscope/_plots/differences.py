@@ -4,8 +4,9 @@ import numpy as np
 
 from priorscope._analysis import Axis, difference, noise_multiple
 from priorscope._colours import GREY
-from priorscope._errors import two_figures
+from priorscope._errors import so_many, two_figures
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
+from priorscope._plots.input_axes import with_axes_of
 from priorscope._studies import Assessment, Assessments
 
 _MOST_DESCRIBED = 4
@@ -19,7 +20,7 @@ def describe_difference(model: Assessment, base: Assessment) -> str:
     """Over the training rows, since a curve along one input can miss where the fits part."""
     assert model.outcome and model.outcome.fitted and base.outcome and base.outcome.fitted
     gap, data = difference(model.outcome.fitted, base.outcome.fitted), base.job.data
-    sizes, rows = np.abs(gap.mean), f"over the {len(data.train):,} training rows"
+    sizes, rows = np.abs(gap.mean), f"over the {so_many(len(data.train), 'training row')}"
     if not (sizes > _multiple(model, base) * gap.error).any():
         return f"by at most {sizes.max():.2g} {rows}, all within Monte Carlo error"
     row, output = np.unravel_index(sizes.argmax(), sizes.shape)
@@ -46,7 +47,9 @@ def difference_charts(compared: Assessments, axis: Axis, against: str) -> list[C
             style = each.name, each.colour
             marks.append(Mark(Shape.BAND, *style, x=axis.x, lower=mean - reach, upper=mean + reach))
             marks.append(Mark(Shape.LINE, *style, x=axis.x, y=mean))
-        plots.append(Plot(data.output_label(output), axis.name, "Difference", marks))
+        plots.append(
+            Plot(data.output_label(output), axis.name, "Difference", marks, levels=axis.levels)
+        )
     sentences = [
         f"Each mean curve minus that of {base.name}, ± {multiple:.2g} Monte Carlo errors. Where "
         "a band covers zero, the gap may be noise.",
@@ -58,4 +61,4 @@ def difference_charts(compared: Assessments, axis: Axis, against: str) -> list[C
     chart = Chart(
         "differences", "Where the models disagree", plots, 3, " ".join(sentences), note=axis.note
     )
-    return [chart.with_time_axes(data.coding)]
+    return [with_axes_of(chart, data.coding)]

@@ -88,7 +88,8 @@ def _figure(chart: Chart) -> Figure:
 def _label(axes: Axes, facet: Facet, chart: Chart) -> None:
     plot = facet.plot
     heading = chart.headings[facet.column] if chart.headings and facet.row == 0 else ""
-    axes.set_title("\n".join(_plain(each, 42) for each in (heading, facet.title) if each))
+    lines = heading, facet.title, plot.subtitle
+    axes.set_title("\n".join(_plain(line, 42) for line in lines if line))
     axes.text(0.5, 0.5, _plain(plot.note), transform=axes.transAxes, ha="center", color=GREY)
     if plot.is_blank or not plot.has_axes:
         axes.set(xlim=plot.limits[0], ylim=plot.limits[1])

@@ -1,14 +1,24 @@
 """The Effects view: the inputs' importance and effects, with the priors overlaid."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from priorscope._analysis import hedged
-from priorscope._colours import GREY
-from priorscope._plots.answers import Effects, answer_to, asked, doubts_of, effects_of, in_words
+from priorscope._analysis import Effect, hedged
+from priorscope._colours import GREY, level_colours
+from priorscope._plots.answers import (
+    Effects,
+    answer_to,
+    asked,
+    doubts_of,
+    effects_by_level_of,
+    effects_of,
+    in_words,
+)
 from priorscope._plots.chart import (
     Chart,
     Mark,
@@ -21,9 +31,13 @@ from priorscope._plots.chart import (
 from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
-from priorscope._plots.view import PREDICTIONS, View, posteriors
+from priorscope._plots.groups import MOST_ON_ONE_PLOT
+from priorscope._plots.view import PREDICTIONS, View, has_seen_data, posteriors
 
-_MOST_INPUTS, _MOST_NAMED_LEVELS, _COLUMNS = 24, 6, 4
+_MOST_INPUTS = 24
+_MOST_INPUTS_BY_LEVEL = 6
+_COLUMNS = 4
+_MOST_LEVELS_AMONG_CURVES = 8  # a label with more is too tall to share a row with them
 
 
 def _found(fits: Sequence[Fit], context: PlotContext) -> dict[Fit, Effects]:
@@ -82,7 +96,7 @@ def importance_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
         )
         marks += fit.dots(x, y, is_noise, "cannot be told from noise")
     plot = Plot(
-        x_label=f"Change in {context.output_labels[context.output]}, per sd of the input",
+        x_label=f"Typical change in {context.output_labels[context.output]}, per sd of the input",
         marks=marks,
         x_range=(0, 1.04 * top or 1),
         y_range=(0.4 - len(order), 0.6),
@@ -96,82 +110,149 @@ def importance_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     return Chart("importance", "Which inputs matter", [plot], 1, caption, note=note)
 
 
-def _effect_plot(name: str, found: dict[Fit, Effects], context: PlotContext) -> Plot:
-    levels, marks, band = context.data.coding.levels(name), [], f"{context.view.level:g}% band"
-    for (fit, each), offset in zip(found.items(), side_by_side(len(found)), strict=True):
-        effect = each.curves[name]
-        x = effect.x + offset if levels else effect.x
+class _Series(NamedTuple):
+    """One curve of an input's plot: a run's, or that of one level's rows in a run."""
+
+    fit: Fit  # with the curve's own title and colour
+    key: str
+    effect: Effect
+
+
+def _effect_plot(name: str, title: str, series: Sequence[_Series], context: PlotContext) -> Plot:
+    band = f"{context.view.level:g}% band"
+    marks = []
+    for fit, key, effect in series:
         mean, lower, upper = (part[:, context.output] for part in vars(effect.curve).values())
-        marks.append(
-            fit.mark(Shape.WHISKERS if levels else Shape.BAND, band, x=x, lower=lower, upper=upper)
-        )
-        marks.append(fit.mark(Shape.DOTS if levels else Shape.LINE, keyed=fit.title, x=x, y=mean))
-    if levels:
-        ticks = {float(at): level for at, level in enumerate(levels)}
-        ticks = dict([*ticks.items()][:: -(-len(levels) // _MOST_NAMED_LEVELS)])
-        return Plot("", name, "Effect", marks, (-0.6, len(levels) - 0.4), x_ticks=ticks)
+        if len(series) <= MOST_ON_ONE_PLOT:
+            marks.append(fit.mark(Shape.BAND, band, x=effect.x, lower=lower, upper=upper))
+        marks.append(fit.mark(Shape.LINE, keyed=key, x=effect.x, y=mean))
     ends = [end for mark in marks for end in mark["x"][[0, -1]]]
     low, high = (min(ends), max(ends)) if ends else context.data.input_range(name)
-    return Plot("", name, "Effect", marks, padded_limits(low, high, 0.03))
+    levels = context.data.coding.levels(name)
+    return Plot(title, name, "Effect", marks, padded_limits(low, high, 0.03), levels=levels)
+
+
+def _names_shown(found: dict[Fit, Effects], context: PlotContext) -> tuple[tuple[str, ...], str]:
+    """The inputs to draw, from the most important down, and a note if those are not all."""
+    order, note = _ranked(found, context)
+    names = [context.data.coding.sources[place] for place in order]
+    if not _grouping(context):
+        return tuple(names), note
+    others = [name for name in names if name != context.by]
+    if len(others) > _MOST_INPUTS_BY_LEVEL:
+        note = f"The {_MOST_INPUTS_BY_LEVEL} most important of the other inputs."
+    return tuple(others[:_MOST_INPUTS_BY_LEVEL]), note
+
+
+def _grouping(context: PlotContext) -> str | None:
+    """A lone input has no others whose effects could differ between its levels."""
+    return context.by if len(context.data.coding.sources) > 1 else None
+
+
+def _by_level(
+    fit: Fit, names: tuple[str, ...], context: PlotContext
+) -> dict[str, dict[str, Effect]]:
+    found = asked(effects_by_level_of, fit, names, context.by, context.level)
+    return {} if isinstance(found, str) else found
+
+
+def _plots(fits: Sequence[Fit], context: PlotContext) -> tuple[list[Plot], str]:
+    """One for each input with the runs overlaid or, by level, one for each input in each run."""
+    found = _found(fits, context)
+    names, note = _names_shown(found, context)
+    plots = []
+    for name in names:
+        if not _grouping(context):
+            series = [_Series(fit, fit.title, own.curves[name]) for fit, own in found.items()]
+            plots.append(_effect_plot(name, "", series, context))
+            continue
+        for fit in found:
+            groups = _by_level(fit, names, context)
+            series = [
+                _Series(
+                    replace(fit, title=f"{fit.title}, {level}", colour=colour),
+                    f"{context.by} = {level}",
+                    effects[name],
+                )
+                for (level, effects), colour in zip(
+                    groups.items(), level_colours(len(groups)), strict=True
+                )
+                if name in effects
+            ]
+            plots.append(_effect_plot(name, fit.title * (len(found) > 1), series, context))
+    return _on_one_scale(plots, has_rugs=not _grouping(context)), note
+
+
+def _on_one_scale(plots: list[Plot], has_rugs: bool) -> list[Plot]:
+    low, high = Plot(marks=[mark for plot in plots for mark in plot.marks]).limits[1]
+    scaled = []
+    for plot in plots:
+        marks = list(plot.marks)
+        if has_rugs and marks and not plot.levels:
+            x = marks[0]["x"]
+            y = np.full(len(x), low + 0.03 * (high - low))
+            marks.insert(0, Mark(Shape.TICKS, "Where the rows lie (quantiles)", GREY, x=x, y=y))
+        scaled.append(replace(plot, marks=marks, y_range=(low, high)))
+    return scaled
+
+
+def _chart(name: str, title: str, plots: list[Plot], note: str, context: PlotContext) -> Chart:
+    rows = f"the rows of each level of {context.by}" if _grouping(context) else "the rows"
+    caption = f"Accumulated local effects, centred over {rows}, with {context.view.level:g}% bands."
+    columns = max(min(len(plots), _COLUMNS if len(plots) > 6 else 3), 1)
+    title = f"{title} on {context.output_labels[context.output]}"
+    return Chart(name, title, plots, columns, caption, 0.8, note=note)
 
 
 def effects_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
-    found = _found(fits, context)
-    order, note = _ranked(found, context)
-    plots = [_effect_plot(context.data.coding.sources[at], found, context) for at in order]
-    low, high = Plot(marks=[mark for plot in plots for mark in plot.marks]).limits[1]
+    plots, note = _plots(fits, context)
+    plots = [plot for plot in plots if len(plot.levels) <= _MOST_LEVELS_AMONG_CURVES]
+    return _chart("effects", "The effect of each input", plots, note, context)
 
-    def on_one_scale(plot: Plot) -> Plot:
-        if not (plot.marks and not plot.x_ticks):
-            return replace(plot, y_range=(low, high))
-        x = plot.marks[0]["x"]
-        rug = Mark(
-            Shape.TICKS,
-            "Quantiles of the rows",
-            GREY,
-            x=x,
-            y=np.full(len(x), low + 0.03 * (high - low)),
-        )
-        return replace(plot, marks=[rug, *plot.marks], y_range=(low, high))
 
-    title = f"The effect of each input on {context.output_labels[context.output]}"
-    caption = (
-        f"Accumulated local effects, centred over the rows, with {context.view.level:g}% bands."
-    )
-    columns = min(len(plots), _COLUMNS if len(plots) > 6 else 3)
-    return Chart("effects", title, [*map(on_one_scale, plots)], columns, caption, 0.8, note=note)
+def long_labels_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
+    plots, note = _plots(fits, context)
+    plots = [plot for plot in plots if len(plot.levels) > _MOST_LEVELS_AMONG_CURVES]
+    return _chart("effects-of-labels", "The effect of each level", plots, note, context)
 
 
 def effect_sentences(fits: Sequence[Fit], context: PlotContext) -> Table:
-    """One for each input that is drawn."""
+    """One for each curve that is drawn."""
     found = _found(fits, context)
-    names = [context.data.coding.sources[place] for place in _ranked(found, context)[0]]
-    rows = [
-        {"Input": name}
-        | ({"Model": fit.title} if len(found) > 1 else {})
-        | {"Finding": hedged(effects.curves[name].sentences[context.output], doubts_of(fit))}
-        for name in names
-        for fit, effects in found.items()
-    ]
+    names = _names_shown(found, context)[0]
+    is_grouped = _grouping(context) is not None
+    rows = []
+    for name, (fit, own) in itertools.product(names, found.items()):
+        groups = _by_level(fit, names, context) if is_grouped else {"": own.curves}
+        for level, effects in groups.items():
+            row = {"Input": name}
+            row |= {"Model": fit.title} if len(found) > 1 else {}
+            row |= {"Among": f"{context.by} = {level}"} if is_grouped else {}
+            if name in effects:
+                sentence = effects[name].sentences[context.output]
+                rows.append(row | {"Finding": hedged(sentence, doubts_of(fit))})
     return Table("each-effect", "What each input does", pd.DataFrame(rows))
 
 
 EFFECTS = View(
     "Effects",
     PREDICTIONS,
-    (importance_chart, effects_chart, effect_sentences),
+    (importance_chart, effects_chart, long_labels_chart, effect_sentences),
     {
         "An effect": "is how the prediction changes along one input, among rows that really have "
-        "such values. It stays with the data where inputs are correlated, as a slice does not. It "
-        "is a pattern in the data, and need not be a cause.",
-        "Importance": "is the root mean square slope along an input, times its standard "
-        "deviation. It is never negative, so even an input of pure noise has a little. An input "
-        "is told from noise only if its effect keeps clear of zero, by more than chance would give "
-        "among this many inputs.",
-        "A contrast.": "Under Follow, type two scenarios, as in age=28 vs age=7. Inputs that you "
-        "do not name stay as each row has them.",
+        "such values. Zero is the average prediction. It is a pattern in the data, and need not "
+        "be a cause.",
+        "Importance": "is the typical size of the prediction's slope along an input, for one "
+        "standard deviation (sd) of that input. It is never negative, so even an input of pure "
+        "noise has a little.",
+        "Told from noise": "means that an effect keeps clear of zero, by more than chance would "
+        "give among this many inputs.",
+        "What if": "compares two scenarios, as in age=28 vs age=7. Inputs that you do not name "
+        "stay as each row has them.",
     },
+    about="Which inputs matter, and how each one moves the prediction.",
     in_words=effects_in_words,
-    settings=("output", "follow"),
+    settings=("output", "by", "follow"),
+    suits=has_seen_data,
     overlays=True,
 )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from priorscope._errors import so_many
 from priorscope._plots.chart import Chart
 from priorscope._studies import NO_VERDICT_YET, Ruling
 from priorscope._tables import looks_numeric
@@ -102,4 +103,4 @@ class Findings:
         )
 
     def as_partial(self, done: int, total: int) -> "Findings":
-        return self.undecided(f"Partial: {done} of {total} jobs have ended.")
+        return self.undecided(f"Partial: {done} of {so_many(total, 'job')} done.")

@@ -1,7 +1,8 @@
-"""The Hyperparameters view: each relevance, noise level and width, with its interval and trace."""
+"""The Hyperparameters view: each relevance, noise level and scale, with its interval and trace."""
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from priorscope._analysis import (
     hyperparameters_of,
 )
 from priorscope._arrays import Floats
-from priorscope._hierarchy import Kind, Variable
+from priorscope._hierarchy import Kind, Variable, title_of
 from priorscope._inference import State
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.context import PlotContext
@@ -55,9 +56,9 @@ def _interval_plot(fit: Fit, kind: str, records: list[dict[str, Any]]) -> Plot:
         ticks[y] = label
     y_range = (0.4 - len(records), 0.6)
     height = _ROW_HEIGHT * (len(records) + 0.2)
-    return Plot(
-        kind, "", "", marks, y_range=y_range, y_ticks=ticks, log_x=kind != Kind.MEAN, height=height
-    )
+    is_log = kind != Kind.MEAN
+    title = Kind(kind).heading
+    return Plot(title, "", "", marks, y_range=y_range, y_ticks=ticks, log_x=is_log, height=height)
 
 
 def _dof_plot(fit: Fit, variable: Variable, draws: Floats, record: dict[str, Any]) -> Plot:
@@ -100,16 +101,18 @@ def hyperparameter_table(fits: Sequence[Fit], context: PlotContext) -> Table:
 def _trace_column(fit: Fit, context: PlotContext) -> list[Plot]:
     variables = hyperparameters_of(fit.snapshot.model)[:_MOST_TRACES] if fit.snapshot else []
     return [
-        trace_plot(fit, context, variable.name, Parameter(variable.name)) for variable in variables
+        trace_plot(fit, context, title_of(variable.name), Parameter(variable.name))
+        for variable in variables
     ]
 
 
 def hyperparameter_traces(fits: Sequence[Fit], context: PlotContext) -> Chart:
     caption = f"The first {_MOST_TRACES} of each run, at most."
     options = {"caption": caption, "height": 0.25}
-    return in_columns(
+    chart = in_columns(
         "hyperparameter-traces", "Their traces", _trace_column, posteriors(fits), context, **options
     )
+    return replace(chart, columns=2, headings=()) if len(chart.headings) == 1 else chart
 
 
 HYPERPARAMETERS = View(
@@ -117,14 +120,20 @@ HYPERPARAMETERS = View(
     INSIDE,
     (hyperparameter_chart, hyperparameter_table, hyperparameter_traces),
     {
-        "Intervals": "of scales are on logarithmic axes. Each can be traced in the Fit view.",
-        "R-hat and ESS": "are each quantity's own, given once the run rests. A network can "
-        "converge while these are still poor. A ring marks a median that is not yet reliable.",
-        "Input relevance": "is the width of an input's weights, or its ρ in the Gaussian process. "
+        "A hyperparameter": "is a number that governs the weights or the noise, and is learnt from "
+        "the data along with them. Most axes here are logarithmic.",
+        "A prior scale": "says how large a group of weights is expected to be.",
+        "Input relevance": "is the scale of one input's weights, or its ρ in the Gaussian process. "
         "Under ARD, that of an input which does not help shrinks towards zero. Moderate ARD keeps "
         "them closer together, so there the Effects view is the better guide.",
         "Noise σ": "is in the target's own units, or in those of its logarithm if that is fitted.",
-        "Overdispersion": "is how much the rate varies between like cases, as a share of itself.",
         "Degrees of freedom ν": "that are low mean outliers, and high ones nearly normal noise.",
+        "Overdispersion": "is how much the rate varies between like cases, as a share of itself.",
+        "R-hat and ESS": "judge the sampler for each one. R-hat should be at most 1.01, and the "
+        "effective sample size (ESS) at least 100. A ring marks a median that falls short.",
     },
+    about="What the data say about the noise, and about how large the weights should be.",
+    suits=lambda fit: bool(
+        fit.is_posterior and fit.snapshot and hyperparameters_of(fit.snapshot.model)
+    ),
 )

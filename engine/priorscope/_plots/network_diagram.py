@@ -81,7 +81,8 @@ def network_plot(fit: Fit, model: NetworkModel, draw: Floats, context: PlotConte
     names = [*data.output_names]
     if len(names) > layout.outputs:  # the last class's weights are all zero
         names[-1], beta = f"{names[-1]} (fixed at 0)", np.pad(beta, [(0, 0), (0, 1)])
-    from_inputs, along = gamma.T if layout.hidden else beta, data.input_names.index(context.x_input)
+    from_inputs = gamma.T if layout.hidden else beta
+    along = int(np.ptp(context.axis.rows, axis=0).argmax())
     inputs, outputs = (
         [node._replace(height=node.height - 0.03) for node in side]
         for side in (

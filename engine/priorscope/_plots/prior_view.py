@@ -8,9 +8,17 @@ import numpy as np
 from priorscope._colours import GREY
 from priorscope._plots.chart import Chart, Limits, Mark, Plot, Shape, bars, padded_limits
 from priorscope._plots.context import PlotContext
-from priorscope._plots.curves import curve_marks, plot_along, plot_with_data, readable_range
+from priorscope._plots.curves import (
+    curve_marks,
+    data_marks,
+    plot_along,
+    plot_of_output,
+    readable_range,
+    strays_from_the_data,
+    with_room_for_curves,
+)
 from priorscope._plots.fit import Fit
-from priorscope._plots.view import PREDICTIONS, View, in_columns, posteriors
+from priorscope._plots.view import PRIOR, View, in_columns, posteriors
 
 _BINS = 30
 
@@ -46,11 +54,14 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     )
     weight = fit.settings.data_weight if fit.settings else 1
     title = "Posterior" if weight == 1 else f"Posterior, with the data at weight {weight:g}"
+    marks = [*data_marks(context, output, fit), *after, place]
+    posterior = [plot_of_output(context, output, marks, title)]
+    if strays_from_the_data([fit], context):
+        posterior = with_room_for_curves(posterior, context)
+    label = context.output_labels[output]
     return [
-        plot_along(
-            context, "Prior", context.output_labels[output], [*before, place], y_range=limits
-        ),
-        plot_with_data(context, output, [*after, place], title, fit=fit),
+        plot_along(context, "Prior", label, [*before, place], y_range=limits),
+        *posterior,
         _spread_plot({"Prior": prior, "Posterior": fit}, context, span),
     ]
 
@@ -64,16 +75,18 @@ def prior_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 PRIOR_VIEW = View(
     "Prior",
-    PREDICTIONS,
+    PRIOR,
     (prior_chart,),
     {
-        "Prior.": "Curves drawn before seeing any outcome, with their band. For numbers and counts "
-        "the middle line is the median, since heavy tails can leave no mean.",
-        "Posterior.": "The same once the data have had their say. Lower the weight of the data to "
-        "watch it turn back into the prior.",
-        "At one x.": "The prediction at the dashed line: the prior in grey, and the posterior in "
-        "colour. Each is scaled to the same height.",
+        "The prior": "is what the model believes before it sees any outcome. Its axis grows to "
+        "hold its band. For numbers and counts the middle line is the median, since a few "
+        "enormous curves can leave no mean.",
+        "The posterior": "is the same after the data. Under More settings, lower the weight of "
+        "the data to watch it turn back into the prior.",
+        "The histograms": "show the prediction at the dashed line: the prior in grey, and the "
+        "posterior in colour. Each is scaled to the same height.",
     },
+    about="What each prior believes, and how far the data move it.",
     settings=("x_input", "output", "trace_at"),
     shows_priors=True,
 )

@@ -7,6 +7,7 @@ import pandas as pd
 
 from priorscope._analysis import scores
 from priorscope._data import CATALOG
+from priorscope._errors import so_many
 from priorscope._inference import Snapshot, curve_meaning, describe
 from priorscope._plots.chart import Chart
 from priorscope._plots.context import PlotContext
@@ -77,13 +78,15 @@ def report_findings(fits: Sequence[Fit], context: PlotContext, *more_views: str)
     """
     data = context.data
     leading = ["effects"] if len(data.coding.sources) > 1 or context.view.follow else []
+    if any(map(VIEWS["coefficients"].suits, fits)):
+        leading.insert(0, "coefficients")
     contexts = dict.fromkeys([*leading, *_MAIN_VIEWS, *more_views], context.after_the_data)
     before = [name for name in more_views if VIEWS[name].is_before_the_data(context.view)]
     found = _findings(contexts | dict.fromkeys(before or ["fit"], context), fits, data.title)
     bundled = CATALOG.get(data.settings.source)
     about = (
         f"{data.task.capitalize()} of {', '.join(data.target)} from "
-        f"{', '.join(data.coding.table_columns)}, on {len(data.train):,} training rows. "
+        f"{', '.join(data.coding.table_columns)}, on {so_many(len(data.train), 'training row')}. "
         f"{bundled.about if bundled else ''}"
     )
     meanings = {curve_meaning(fit.snapshot.model) for fit in fits if fit.snapshot}

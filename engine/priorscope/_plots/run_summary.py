@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from priorscope._analysis import hyperparameter_records, hyperparameter_row, scores
+from priorscope._analysis import hyperparameter_records, hyperparameter_row, is_linear, scores
 from priorscope._data import CATALOG
 from priorscope._inference import Snapshot, curve_meaning, describe
+from priorscope._plots.coefficients_view import coefficient_rows, coefficients_of
 from priorscope._plots.findings import Findings, Table
 from priorscope._posterior import Model
 from priorscope._studies import note_on_run
@@ -46,6 +47,10 @@ def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -
                 "The predictions have converged, but the hyperparameters marked as not reliable "
                 "have not. If you need those, raise the ESS target."
             )
+    if is_linear(model.settings) and not run.is_provisional:
+        rows = coefficient_rows(coefficients_of(run, level))
+        title = f"Coefficients in the data's units, with {100 * level:g}% intervals"
+        tables.append(Table("coefficient-summary", title, pd.DataFrame(rows)))
     if predictions is not None:
         tables.append(_prediction_table(model, predictions))
     tables.insert(0, Table("facts", "", pd.DataFrame(list(facts.items()), columns=["", ""])))

@@ -19,7 +19,7 @@ from priorscope._plots.chart import Chart, Mark, Plot, Shape, rows_height, side_
 from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
-from priorscope._plots.view import TRUST, View, posteriors
+from priorscope._plots.view import PRIOR, View, has_seen_data, posteriors
 
 _KINDS = {"Effects and contrasts": ("followed", "effect"), "Predictions": ("prediction",)}
 _LEVERS = {"prior": "the prior's power", "bound": "the bound"}
@@ -163,24 +163,28 @@ def sensitivity_table(fits: Sequence[Fit], context: PlotContext) -> Table:
         for quantity in _shown(fit, context)
         if quantity.kind == "followed" or quantity.is_moved
     ]
-    return Table("sensitivities", "What is followed, or is sensitive", pd.DataFrame(rows))
+    return Table(
+        "sensitivities", "Your what-if, and any answer that is sensitive", pd.DataFrame(rows)
+    )
 
 
 SENSITIVITY = View(
     "Sensitivity",
-    TRUST,
+    PRIOR,
     (sensitivity_chart, sensitivity_table),
     {
-        "Power-scaling": "makes the prior a little stronger or weaker, by reweighting the draws. "
-        "A conclusion that stays in the shaded strip does not hang on it. In a hierarchy only the "
-        "top level is scaled.",
+        "The prior's power": "makes it stronger or weaker: doubling it counts the prior twice. "
+        "The plots show how far each answer then moves, in its own standard deviations (sd). An "
+        "answer that stays in the shaded strip does not depend on the prior.",
+        "The bound": "is doubled instead for a flat prior, which no power can change.",
         "Conflict": "means that the prior and the data pull an answer different ways, and by more "
         "than chance would: they lie over three standard errors apart.",
-        "The bound": "stands in for a flat prior, which no power can change.",
-        "Larger changes": "need new fits. Type a question under Follow, and the Sweep view "
-        "follows it over any setting.",
+        "Larger changes": "need new fits. Type a question under What if, and the Sweep view "
+        "answers it at each value of any setting.",
     },
+    about="Would the answers change if the prior were a little stronger or weaker?",
     in_words=sensitivity_in_words,
     settings=("output", "follow"),
+    suits=lambda fit: has_seen_data(fit) and bool(fit.settings and fit.settings.data_weight),
     overlays=True,
 )

@@ -13,6 +13,7 @@ from priorscope._likelihoods import UTILITIES
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, dotted_line, padded_limits
 from priorscope._plots.differences import describe_difference
 from priorscope._plots.evidence import Line, criteria_plot, evidence_plot
+from priorscope._plots.input_axes import with_axes_of
 from priorscope._settings import LOG_DENSITY, SWEPT, ModelSettings, Swept
 from priorscope._studies import Assessment, Assessments
 
@@ -138,7 +139,7 @@ def _followed(
         plots.append(replace(frame, y_label=y_label, marks=marks))
     columns = min(max(len(plots), 2), 3)
     chart = Chart(
-        "", f"Following {followed.label}", plots, columns, "Posterior means with 95% intervals."
+        "", f"What if: {followed.label}", plots, columns, "Posterior means with 95% intervals."
     )
     return chart, [*sentences, *followed.notes] if sentences else []
 
@@ -198,7 +199,16 @@ def _curves(compared: Assessments, families: Families, axis: Axis, swept: Swept)
                 truth = data.truth.function(axis.rows)[:, output]
                 marks.append(Mark(Shape.DASHED, "True curve", GREY, x=axis.x, y=truth))
             span = padded_limits(*data.likelihood.limits, 0.03) if data.likelihood.limits else None
-            plots.append(Plot(label, axis.name, data.output_label(output), marks, y_range=span))
+            plots.append(
+                Plot(
+                    label,
+                    axis.name,
+                    data.output_label(output),
+                    marks,
+                    y_range=span,
+                    levels=axis.levels,
+                )
+            )
     caption = "Posterior means. Darker lines have higher values of the setting."
     columns = len(data.distinct_outputs) if len(data.distinct_outputs) in (2, 3) else 3
     chart = Chart(
@@ -210,7 +220,7 @@ def _curves(compared: Assessments, families: Families, axis: Axis, swept: Swept)
         height=0.9,
         note=axis.note,
     )
-    return chart.with_time_axes(data.coding)
+    return with_axes_of(chart, data.coding)
 
 
 def _movements(families: Families) -> list[str]:

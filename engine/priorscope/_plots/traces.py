@@ -24,11 +24,12 @@ def trace_plot(fit: Fit, context: PlotContext, label: str, quantity: Quantity) -
     run = fit.snapshot
     show_warmup = context.view.show_warmup
     if run is None:
-        return Plot("" if fit.problem else label)
+        return Plot("" if fit.problem else label, "Iteration")
     x, draws = run.trace(show_warmup)
     values = quantity.values(run.model, draws)
     if values is None or not values.size:
-        return Plot(label, note="This model has no such parameter." if values is None else "")
+        note = "This model has no such parameter." if values is None else ""
+        return Plot(label, "Iteration", note=note)
     settled = values[:, len(x) // 12 :]  # the climb from the start would flatten the rest
     low, high = padded_limits(settled.min(), settled.max(), 0.06)
     marks = by_chain(fit, x, values, Shape.FAINT if len(x) > 1 else Shape.DOTS)
@@ -46,4 +47,5 @@ def trace_plot(fit: Fit, context: PlotContext, label: str, quantity: Quantity) -
                 **heights,
             ),
         )
-    return Plot(label, "Iteration", "", marks, y_range=(low, high))
+    x_label = "Step of the search, then independent draw" if run.method.searches else "Iteration"
+    return Plot(label, x_label, "", marks, y_range=(low, high))

@@ -1,7 +1,6 @@
-"""The Network view: one network, its weighted units and their curve, as in Lee's Figure 2."""
+"""The Units view: one network, its weighted units and their curve, as in Lee's Figure 2."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +8,13 @@ from priorscope._arrays import Floats
 from priorscope._colours import GREY, INK, chain_shades
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.context import PlotContext
-from priorscope._plots.curves import plot_along, plot_with_data
+from priorscope._plots.curves import (
+    data_marks,
+    plot_along,
+    plot_of_output,
+    strays_from_the_data,
+    with_room_for_curves,
+)
 from priorscope._plots.fit import Fit
 from priorscope._plots.network_diagram import network_plot
 from priorscope._plots.view import INSIDE, View, in_columns
@@ -57,9 +62,10 @@ def _terms_plot(fit: Fit, model: Model, terms: list[Mark], context: PlotContext)
 
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     diagram = Plot(height=0.95)
+    of_data = data_marks(context, context.output, fit)
     if not (sample := fit.sample()):
-        data_alone = plot_with_data(context, context.output, [], fit=fit)
-        return [diagram, Plot(height=_HEIGHT), replace(data_alone, height=_HEIGHT)]
+        data_alone = plot_of_output(context, context.output, of_data, height=_HEIGHT)
+        return [diagram, Plot(height=_HEIGHT), data_alone]
     model, draws = sample
     draw = draws[round((len(draws) - 1) * context.view.draw / 100)]
     if isinstance(model, NetworkModel):
@@ -68,11 +74,10 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     y = model.predict(draw[None], context.axis.rows)[:, context.output, 0]
     curve = fit.mark(Shape.LINE, x=context.axis.x, y=y)
     title = "The curve that they make" if terms else "One draw"
-    return [
-        diagram,
-        _terms_plot(fit, model, terms, context),
-        replace(plot_with_data(context, context.output, [curve], title, fit=fit), height=_HEIGHT),
-    ]
+    made = [plot_of_output(context, context.output, [*of_data, curve], title, height=_HEIGHT)]
+    if strays_from_the_data([fit], context):
+        made = with_room_for_curves(made, context)
+    return [diagram, _terms_plot(fit, model, terms, context), *made]
 
 
 def units_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
@@ -80,5 +85,19 @@ def units_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 
 UNITS = View(
-    "Network", INSIDE, (units_chart,), settings=("draw", "x_input", "output"), wide_parts=1
+    "Units",
+    INSIDE,
+    (units_chart,),
+    {
+        "The diagram": "is one network. The inputs at the left feed the hidden units, and each "
+        "box shows one unit's own curve. Thicker lines are larger weights.",
+        "Weighted units": "are those curves, each times its weight. With the output's bias they "
+        "add up to the network's curve. For classes that sum is on the scale of log odds.",
+        "Other draws": "often have quite different units and yet nearly the same curve. That is "
+        "why single weights cannot be interpreted.",
+    },
+    about="One network from each posterior, taken apart into its hidden units.",
+    settings=("draw", "x_input", "output"),
+    suits=lambda fit: bool(fit.snapshot and isinstance(fit.snapshot.model, NetworkModel)),
+    wide_parts=1,
 )

@@ -55,7 +55,7 @@ class WeightPrior(Prior, ABC):
         if settings.hidden > (most := max(cls.most_hidden, cls.most_drawn)):
             return (
                 f"{cls.named()} takes at most {most} hidden units. Use fewer, or a prior "
-                "with widths, such as the Gaussian or ARD."
+                "with no bound, such as the Gaussian or ARD."
             )
         return None
 

@@ -7,8 +7,8 @@ class Flat(TruncatedPrior):
     title = "Flat"
     colour = "#1F83C9"
     formula = "π(γ, β) ∝ 1 inside the bound"
-    meaning = "Every set of weights inside the bound is equally likely."
+    meaning = "All weights within the bound are equally likely."
     caveat = (
-        "Flat on weights is not flat on curves: most of the region holds sharp steps, and "
-        "more so as the bound grows."
+        "Flat on weights is not flat on curves. Most such weights are large, so most curves are "
+        "sharp steps, and more so as the bound grows."
     )

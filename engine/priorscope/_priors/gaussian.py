@@ -26,11 +26,11 @@ from priorscope._settings import SLOTS, ModelSettings, Width
 
 class Gaussian(WeightPrior):
     title = "Gaussian"
-    group = "Fixed widths"
+    group = "Priors with a fixed scale"
     colour = "#E69F00"
-    formula = "w ~ N(0, width²), with fixed widths"
-    meaning = "Textbook weight decay: small weights, and so smooth curves, are more likely."
-    caveat = "The widths decide how smooth the curves are, and the data cannot correct them."
+    formula = "w ~ N(0, scale²), with fixed scales"
+    meaning = "Weight decay: small weights, and so smooth curves, are likelier."
+    caveat = "The scales decide how smooth the curves are, and the data cannot correct them."
     widths: ClassVar[Mapping[str, str]] = {
         "input_weights": "x2",
         "hidden_biases": "2",
@@ -53,7 +53,7 @@ class Gaussian(WeightPrior):
         if not settings.width("output_weights").scaled:
             return (
                 "Infinitely many units have a limit only if their output weights shrink with their "
-                "number. Begin that width with x, as in x2."
+                "number. Begin their scale with x, as in x2."
             )
         return None
 

@@ -17,10 +17,10 @@ _MOST_CLASSIFIED = 600
 
 class ProcessPrior(Prior):
     title = "Gaussian process"
-    group = "Widths learnt from the data"
+    group = "Priors that learn their scale from the data"
     colour = "#9A9A2E"
     formula = "Cov = η² exp(−Σ ρᵤ² (xᵤ − x′ᵤ)²)"
-    meaning = "A prior directly on smooth curves, with their height and smoothness learnt."
+    meaning = "No network: a prior directly on smooth curves."
     caveat = (
         "It is equally smooth everywhere, and its cost grows with the cube of the rows. "
         "The limit is 1,200, or 600 distinct ones for classes."

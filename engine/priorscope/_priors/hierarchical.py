@@ -7,13 +7,13 @@ from priorscope._priors.gaussian import Gaussian
 
 class Hierarchical(Gaussian):
     title = "Hierarchical"
-    group = "Widths learnt from the data"
+    group = "Priors that learn their scale from the data"
     colour = "#56B4E9"
-    formula = "w ~ N(0, α), α ~ Inv-gamma(width², ν)"
-    meaning = "Weight decay whose strength, for each group of weights, is learnt from the data."
+    formula = "w ~ N(0, α), α ~ Inv-gamma(scale², ν)"
+    meaning = "Weight decay whose strength is learnt from the data."
     caveat = (
-        "With ν = 0.5 the widths span many powers of ten, so most prior curves are nearly "
-        "flat and a few are enormous."
+        "With ν = 0.5 the scales span many powers of ten, so most prior curves are nearly flat "
+        "and a few are enormous."
     )
     widths: ClassVar = {
         "input_weights": "x0.05:0.5",

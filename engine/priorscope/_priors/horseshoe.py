@@ -29,10 +29,10 @@ _SLAB_PRECISION = 1 / 5**2
 
 class Horseshoe(Gaussian):
     title = "Horseshoe"
-    group = "Widths learnt from the data"
+    group = "Priors that learn their scale from the data"
     colour = "#1FA8A0"
-    formula = "w ~ N(0, s²/(1 + s²/25)), s = width × half-Cauchy × half-Cauchy"
-    meaning = "Sparse: it switches off needless inputs and units, and leaves the rest free."
+    formula = "w ~ N(0, s²/(1 + s²/25)), s = scale × half-Cauchy × half-Cauchy"
+    meaning = "Switches off needless inputs and units, and leaves the rest free."
     caveat = "Nothing is ever exactly zero, so judge an input by how small its relevance is."
     widths: ClassVar = {**Gaussian.widths, "input_weights": "x1", "output_weights": "x1"}
 

@@ -8,10 +8,10 @@ class IndependenceJeffreys(TruncatedPrior):
     title = "Independence Jeffreys"
     colour = "#009E73"
     formula = "π(γ, β) ∝ √det I(γ | β) × √det I(β | γ)"
-    meaning = "Jeffreys' rule for the input and the output weights in turn, the others held fixed."
+    meaning = "Jeffreys' rule, applied to each layer of weights separately."
     caveat = (
-        "It favours large output weights, so its posterior leans on the bound and is the "
-        "slowest to sample."
+        "It favours large output weights, so its posterior depends strongly on the bound and is "
+        "the slowest to sample."
     )
     shares_sigma = True
     blocks = (Block.INPUT, Block.OUTPUT)

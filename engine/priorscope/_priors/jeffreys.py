@@ -8,10 +8,10 @@ class Jeffreys(TruncatedPrior):
     title = "Jeffreys"
     colour = "#D55E00"
     formula = "π(γ, β) ∝ √det I(γ, β)"
-    meaning = "Equal weight for every distinguishable curve, however the weights are parameterised."
+    meaning = "Treats all the curves that data could tell apart alike."
     caveat = (
-        "It depends on the observed inputs, and favours networks in which every unit has "
-        "work to do, so it can chase single observations."
+        "It depends on the observed inputs, and favours networks in which every unit has work to "
+        "do, so it can chase single observations."
     )
     shares_sigma = True
     blocks = (Block.ALL,)

@@ -18,7 +18,7 @@ class Laplace(Gaussian):
 
     title = "Laplace"
     colour = "#E0566B"
-    formula = "π(w) ∝ exp(−√2 |w| / width), with fixed widths"
+    formula = "π(w) ∝ exp(−√2 |w| / scale), with fixed scales"
     meaning = "The lasso's prior: many weights are near zero, and a few may be large."
     caveat = "Unlike the lasso's estimate, no draw has a weight of exactly zero."
 

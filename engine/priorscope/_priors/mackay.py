@@ -14,12 +14,12 @@ from priorscope._settings import ModelSettings, Width
 
 class MacKay(Gaussian):
     title = "MacKay's approximation"
-    group = "Widths learnt from the data"
-    colour = "#6FA83C"
-    formula = "w ~ N(0, width²), with the widths that maximise the evidence"
-    meaning = "Not exact: the widths are optimised, and one mode is taken to be Gaussian."
+    group = "Priors that learn their scale from the data"
+    colour = "#3FA535"
+    formula = "w ~ N(0, scale²), with the scales that maximise the evidence"
+    meaning = "Not exact: one best network, with a Gaussian spread around it."
     caveat = (
-        "It ignores other modes and the widths' own uncertainty, so its bands are often too "
+        "It ignores other modes and the uncertainty of the scales, so its bands are often too "
         "narrow. Even its prior has seen the data."
     )
     widths: ClassVar[Mapping[str, str]] = {}

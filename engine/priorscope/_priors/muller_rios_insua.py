@@ -27,10 +27,10 @@ class MullerRiosInsua(Gaussian):
     """A draw records μ_γ and μ_β, then each input weight's precision given the rest, and σ_β⁻²."""
 
     title = "Müller and Ríos Insua"
-    group = "Widths learnt from the data"
+    group = "Priors that learn their scale from the data"
     colour = "#C2549D"
     formula = "γⱼ ~ N(μ, S), βⱼ ~ N(μ′, σ²), with μ, S, μ′ and σ learnt"
-    meaning = "Units are draws from one population, whose centre and spread are learnt."
+    meaning = "The hidden units resemble each other, by as much as the data suggest."
     caveat = "A few units say little about their population. The hyperpriors' values are ours."
 
     @classmethod

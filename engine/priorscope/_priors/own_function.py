@@ -17,7 +17,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import call_at, implements, kernel
-from priorscope._errors import PriorscopeError, quoted
+from priorscope._errors import PriorscopeError, quoted, so_many
 from priorscope._functions.network import Layout, Network
 from priorscope._priors import interface
 from priorscope._priors.bounds_checking import checked_copy, checking_all_bounds
@@ -115,7 +115,8 @@ class OwnFunction(OwnPrior):
         except Exception as error:
             fault = f"raised {type(error).__name__} ({error})"
         raise PriorscopeError(
-            f"{self.named()} {fault} for a network of {self.layout.hidden} hidden units, with "
+            f"{self.named()} {fault} for a network of "
+            f"{so_many(self.layout.hidden, 'hidden unit')}, with "
             f"weights of up to {np.abs(values).max():.2g}. Its log density must return a number "
             "for any weights, or -inf where they are impossible."
         )

@@ -33,7 +33,7 @@ class Reference(TruncatedPrior):
     title = "Reference"
     colour = "#CC79A7"
     formula = "π(γ, β) ∝ √det I(β | γ) × exp(½ E(γ)) / Z(γ)"
-    meaning = "The prior that leaves the data most to say about the input weights."
+    meaning = "Chosen so that the data have the greatest possible say."
     caveat = (
         "Z and E are integrals over the output weights, estimated at fixed points. That adds "
         "a small error, and limits it to 12 output weights."

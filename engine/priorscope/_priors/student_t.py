@@ -17,7 +17,7 @@ from priorscope._settings import Width
 class StudentT(Gaussian):
     title = "Student-t"
     colour = "#A0785A"
-    formula = "w / width ~ t with ν degrees of freedom"
+    formula = "w / scale ~ t with ν degrees of freedom"
     meaning = "Heavy tails: most weights are small, and a few can be very large."
     caveat = (
         "With ν under 2, a few units carry the curve however many there are, so a wide network "

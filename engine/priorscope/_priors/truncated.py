@@ -19,7 +19,7 @@ from priorscope._compiled import (
     total,
 )
 from priorscope._data import Dataset
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, so_many
 from priorscope._functions.network import Block, Layout, Network
 from priorscope._likelihoods import Likelihood, information_root, root_backward
 from priorscope._priors.base import WeightPrior
@@ -40,7 +40,7 @@ _MOST_JACOBIAN_ENTRIES = 5e7
 class TruncatedPrior(WeightPrior):
     """Inside the bound, the product of √det of some blocks of the Fisher information."""
 
-    group = "Default priors, within a bound"
+    group = "Lee's default priors, which need only a bound on the weights"
     blocks: ClassVar[tuple[Block, ...]] = ()
     settings_used: ClassVar[tuple[str, ...]] = (
         *WeightPrior.settings_used,
@@ -59,7 +59,7 @@ class TruncatedPrior(WeightPrior):
         if settings.residual != "normal":
             return (
                 f"The {cls.title} prior is defined for normal noise and for Poisson counts. For "
-                "other residuals, use a prior with widths, such as the Gaussian or ARD."
+                "other residuals, use a prior with no bound, such as the Gaussian or ARD."
             )
         needs_whole_information = cls.is_costly or Block.ALL in cls.blocks
         has_free_scales = settings.hidden and cls.activation_in(settings).is_homogeneous
@@ -70,7 +70,7 @@ class TruncatedPrior(WeightPrior):
             )
         if sampler == "appendix":
             return (
-                f"The appendix's sampler takes its step sizes from the prior's widths, and the "
+                f"Persistent HMC takes its step sizes from the prior's scales, and the "
                 f"{cls.title} prior has none. Use the tuned sampler."
             )
         return super().refusal(data, settings, sampler)
@@ -107,7 +107,8 @@ class TruncatedPrior(WeightPrior):
         )
         if self.independence_limit >= highest:
             raise PriorscopeError(
-                f"With {self.layout.hidden} hidden units, det(ΓᵀΓ/n) stays below {highest:.3g}. "
+                f"With {so_many(self.layout.hidden, 'hidden unit')}, det(ΓᵀΓ/n) stays below "
+                f"{highest:.3g}. "
                 "Set the independence limit well under that."
             )
 
@@ -125,7 +126,8 @@ class TruncatedPrior(WeightPrior):
         if self.settings.data_weight > 0 and needed > self.bound:
             raise PriorscopeError(
                 f"Within a bound of {self.bound:g}, no curve can reach the target's average. "
-                f"Raise the bound to {math.ceil(2 * needed):,} or more, or use a prior with widths."
+                f"Raise the bound to {math.ceil(2 * needed):,} or more, or use a prior with no "
+                "bound."
             )
 
     @property

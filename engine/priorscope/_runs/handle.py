@@ -20,14 +20,15 @@ from priorscope._settings import ModelSettings, SamplerSettings
 
 NO_REPLAY = 1e12  # a speed, in iterations a second, at which a latecomer catches up at once
 _LONGEST_REPLAY = 2.5  # seconds in which a latecomer catches up
-_MOST_KEPT = 32
+_MOST_KEPT = 64
 _MOST_KEPT_BYTES = 2**21
 _MOST_ESS = 100_000
 
 
 def _is_worth_keeping(run: LiveRun) -> bool:
     snapshot = run.snapshot()
-    return snapshot.state.is_complete and snapshot.sampling.draws.nbytes <= _MOST_KEPT_BYTES
+    is_whole = snapshot.state.is_complete or snapshot.is_repeatable
+    return is_whole and snapshot.sampling.draws.nbytes <= _MOST_KEPT_BYTES
 
 
 _shared_runs = SharedTasks(_is_worth_keeping, _MOST_KEPT)

@@ -42,11 +42,24 @@ from priorscope._settings.options import (
     by_field_name,
     documenting,
 )
-from priorscope._settings.plots import EDITS, FIGURE_FORMAT, LAYOUTS, LEVEL, PlotSettings
+from priorscope._settings.plots import (
+    BEFORE_AND_AFTER,
+    EDITS,
+    FIGURE_FORMAT,
+    LAYOUTS,
+    LEVEL,
+    PlotSettings,
+)
 from priorscope._settings.presets import NO_PRESET, PRESETS, preset_in, with_preset
 from priorscope._settings.prior_registry import OWN_KEY, OWN_NAME, PriorRegistry
 from priorscope._settings.residuals import RESIDUALS, TRANSFORMS
-from priorscope._settings.sampler import FEW_CHAINS, MANY_CHAINS, NO_TIME_LIMIT, SamplerSettings
+from priorscope._settings.sampler import (
+    FEW_CHAINS,
+    GLIMPSE,
+    MANY_CHAINS,
+    NO_TIME_LIMIT,
+    SamplerSettings,
+)
 from priorscope._settings.studies import (
     AVERAGE,
     CV_METHODS,

@@ -41,12 +41,12 @@ class DataSettings(FileSettings):
     )
     groups: tuple[str, ...] | None = setting(
         None,
-        Columns("Groups", may_be_empty=True, unset="the data set's own, else none"),
+        Columns("Noise groups", may_be_empty=True, unset="the data set's own, else none"),
         "Columns whose combinations get their own noise. An amount counts as zero or not.",
     )
     fold_by: str | None = setting(
         None,
-        Text("Fold by"),
+        Text("Keep together in folds"),
         "In k-fold, rows that share this column's value are held out together.",
     )
     standardize: bool = setting(
@@ -62,12 +62,12 @@ class DataSettings(FileSettings):
     )
     test_share: float = setting(
         0.0,
-        Number("Test share", 0, 0.9),
+        Number("Share of test rows", 0, 0.9),
         "Hold out this share of the rows at random, evenly over the classes or the target.",
     )
     split_by: str | None = setting(
         None,
-        Text("Split by", unset="one named split"),
+        Text("Train/test column", unset="one named split"),
         "A column that marks rows as train or test.",
     )
     left_out: tuple[int, ...] = setting(

@@ -247,6 +247,7 @@ class NamedNumber(Field):
 
     low: float
     needs_name: bool = True
+    may_be_level: bool = False  # of a label, which is text
 
     @property
     def _number(self) -> Number:
@@ -263,11 +264,14 @@ class NamedNumber(Field):
             value = "", value
         if not isinstance(value, list | tuple) or len(value) != 2:
             raise PriorscopeError(f"{self.label} is a name and a number, as in age=12.")
+        if self.may_be_level and isinstance(value[1], str | bool):
+            return str(value[0]), Text(self.label).checked(value[1])
         return str(value[0]), self._number.checked(value[1])
 
     def format(self, value: Any) -> str:
         name, number = value
-        return f"{name}={number:.10g}" if name else f"{number:.10g}"
+        text = super().format(number)
+        return f"{name}={text}" if name else text
 
 
 @dataclass(frozen=True)

@@ -35,13 +35,14 @@ class ModelSettings(Settings):
     hidden: float = setting(
         2,
         Number("Hidden units", 0, 10_000, whole=True, may_be_infinite=True, is_specific=True),
-        "Each unit adds one step to the curve, and none gives a linear model. A posterior takes "
-        "at most 100, or 20 within a bound. Infinitely many Gaussian ones are a Gaussian process.",
+        "Each unit adds one bend to the curve, and 0 gives a linear model. Up to 100 can be "
+        "fitted, or 20 within a bound. Infinitely many Gaussian ones are a Gaussian process.",
     )
     bound: float = setting(
         20.0,
         Number("Truncation bound", 1, 1000, is_specific=True),
-        "No weight may exceed this. Without a bound, default priors have no proper posterior.",
+        "No weight may be larger than this. Without a bound, Lee's priors give no proper "
+        "posterior.",
     )
     independence_limit: float = setting(
         0.0,
@@ -52,8 +53,8 @@ class ModelSettings(Settings):
     data_weight: float = setting(
         1.0,
         Number("Weight of the data", 0, 10),
-        "The likelihood is raised to this power: 0 gives the prior, 1 the posterior, and more "
-        "a cold posterior.",
+        "How much the data count, as a power of the likelihood: 0 gives the prior, and 1 the "
+        "usual posterior.",
     )
     residual: str = setting(
         "normal", Choice("Residual model", RESIDUALS), "How observations scatter about the curve."
@@ -61,17 +62,18 @@ class ModelSettings(Settings):
     widths: tuple[tuple[str, str], ...] = setting(
         (),
         Texts("Widths", unset="the prior's own"),
-        f"In FBM's notation, [x]width[:ν[:ν]], for any of: {', '.join(SLOTS)}.",
+        "The prior's scales, which say how large the weights are expected to be. Each is written "
+        f"[x]scale[:ν[:ν]], for any of: {', '.join(SLOTS)}.",
     )
     group_dof: float = setting(
         4.0,
         Number("Groups' ν", 0.1, 10_000, is_specific=True),
-        "The higher it is, the more alike the groups' σ are.",
+        "The higher it is, the more alike the groups' noise levels are.",
     )
     dof_grid: tuple[float, ...] = setting(
         DOF_GRID,
         Numbers("Grid of ν", 0.5, 1000, is_specific=True),
-        "The equally likely values of a t's ν.",
+        "The degrees of freedom ν that Student-t noise may have, each equally likely.",
     )
     integration_points: int = setting(
         256,
@@ -87,12 +89,13 @@ class ModelSettings(Settings):
             unset="logistic within a bound, and otherwise tanh",
             is_specific=True,
         ),
-        "The function of each hidden unit.",
+        "The shape of the bend that each hidden unit makes.",
     )
     weight_dof: float = setting(
         3.0,
         Number("Weights' ν", 0.5, 1000, is_specific=True),
-        "For the Student-t prior. At 1 it is Cauchy, and it nears the Gaussian as ν grows.",
+        "The Student-t prior's degrees of freedom. At 1 it is Cauchy, and higher ones near the "
+        "Gaussian.",
     )
     transform: str = setting(
         "none",
@@ -103,7 +106,7 @@ class ModelSettings(Settings):
         False,
         Switch("One σ for all targets"),
         "Several targets share one noise level on the fitted scale, as the Jeffreys priors and the "
-        "appendix's presets have it. Otherwise each has its own.",
+        "presets have it. Otherwise each has its own.",
     )
     covariance: str = setting(
         "squared-exponential",

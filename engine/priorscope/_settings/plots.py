@@ -14,7 +14,13 @@ from priorscope._settings.fields import (
 )
 
 EDITS = {"add": "Add a point", "remove": "Leave one out"}
-LAYOUTS = {"columns": "Columns", "overlay": "Overlay", "map": "Map"}
+BEFORE_AND_AFTER = "before-and-after"
+LAYOUTS = {
+    BEFORE_AND_AFTER: "Before and after",
+    "columns": "Columns",
+    "overlay": "Overlay",
+    "map": "Map",
+}
 FIGURE_FORMAT = Choice("Figure format", ("png", "svg"), help="Of the figures' files.")
 LEVEL = Number("The level", 0.01, 0.9999, help="The probability inside the band.")
 
@@ -26,12 +32,13 @@ class PlotSettings(Settings):
     layout: str = setting(
         "columns",
         Choice("Layout", LAYOUTS),
-        "Priors side by side, on one plot, or mapped over two inputs.",
+        "Each prior before and after the data; columns, with a plot for every class or target; "
+        "all priors overlaid on one plot; or a map over two inputs.",
     )
     level: float = setting(
         95.0,
         Number("Credible level", 50, 99),
-        "The posterior probability, in %, inside the band at each x.",
+        "The probability, in %, that the true curve lies inside the band at any one place.",
     )
     before: bool = setting(
         False,
@@ -47,19 +54,28 @@ class PlotSettings(Settings):
         False, Switch("Single draws"), "Also draw a few of the curves that the band summarises."
     )
     show_warmup: bool = setting(
-        True, Switch("Show warm-up"), "Keep the shaded tuning phase in the traces."
+        True,
+        Switch("Show warm-up"),
+        "Keep the first iterations, in which the sampler tunes itself, in the traces.",
     )
     x_input: str | None = setting(None, Text("Across"), "The input on the horizontal axis.")
     y_input: str | None = setting(None, Text("Up"), "The input on the map's vertical axis.")
-    output: str | None = setting(None, Text("Show"), "The prediction to show.")
-    held: tuple[tuple[str, float], ...] = setting(
-        (),
-        Listed("Held inputs", NamedNumber("A held input", -1e100), 1000),
-        "Inputs that are not on an axis are held at these values.",
+    output: str | None = setting(None, Text("Show"), "The class or target to show.")
+    by: str | None = setting(
+        None, Text("Group by"), "A label, each of whose levels gets a curve of its own."
     )
-    draw: int = setting(100, Number("Draw", 0, 100, whole=True), "Slide to take other draws apart.")
+    held: tuple[tuple[str, float | str], ...] = setting(
+        (),
+        Listed("Held inputs", NamedNumber("A held input", -1e100, may_be_level=True), 1000),
+        "Inputs that are not on an axis are held at these values or levels.",
+    )
+    draw: int = setting(
+        100, Number("Draw", 0, 100, whole=True), "Slide to see other networks from the posterior."
+    )
     traced: str | None = setting(
-        None, Text("Trace"), "The prediction or parameter to follow along each chain."
+        None,
+        Text("Trace"),
+        "The prediction or parameter whose path through the iterations is drawn.",
     )
     trace_at: float | None = setting(
         None,
@@ -68,12 +84,12 @@ class PlotSettings(Settings):
     )
     follow: str | None = setting(
         None,
-        Text("Follow"),
+        Text("What if"),
         'A prediction such as "a=1, b=2", a contrast such as "a=1 vs a=0", or the name of an input '
         "for its effect.",
     )
     edit: str | None = setting(
         None,
-        Choice("Edit", EDITS, optional=True),
+        Choice("Edit points", EDITS, optional=True),
         "Click on a plot to add a point or leave one out.",
     )

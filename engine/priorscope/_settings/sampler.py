@@ -16,13 +16,13 @@ class SamplerSettings(Settings):
     method: str = setting(
         "tuned",
         Choice("Sampler", listed_in("_inference", "samplers"), keyword="sampler"),
-        "How the chains move.",
+        "The algorithm that draws networks from the posterior.",
     )
     chains: int = setting(
         4,
         Number("Chains", 2, 256, whole=True),
-        "Independent chains from scattered starts. Their agreement is the test of convergence. "
-        "Where a few cannot agree, 64 make a better ensemble.",
+        "Independent runs of the sampler, from scattered starts. They have converged once they "
+        "agree. Where a few cannot agree, the average of 64 predicts better.",
     )
     warmup: int | None = setting(
         None,
@@ -34,12 +34,13 @@ class SamplerSettings(Settings):
             whole=True,
             optional=True,
         ),
-        "Iterations for tuning, left out of the result.",
+        "The first iterations, in which the sampler tunes itself. They are left out of the result.",
     )
     ess: int = setting(
         400,
         Number("ESS target", 1, 100_000, whole=True),
-        "Stop once the chains agree and are worth this many independent draws.",
+        "Effective sample size: stop once the chains agree and are worth so many independent "
+        "draws.",
     )
     max_seconds: float = setting(
         120.0,
@@ -72,13 +73,17 @@ class SamplerSettings(Settings):
     persistence: float = setting(
         0.9,
         Number("Persistence", 0, 0.999, is_specific=True),
-        "How much momentum the appendix's sampler keeps each time.",
+        "The share of its momentum that persistent HMC keeps from one trajectory to the next.",
     )
     window: int = setting(
         1,
         Number("Window", 1, 100, whole=True, is_specific=True),
-        "The appendix's sampler judges a trajectory on this many states at each end.",
+        "Persistent HMC judges a trajectory on this many states at each end.",
     )
     seed: int = setting(
         1, Number("Seed", 0, LARGEST_SEED, whole=True), "The same seed gives the same draws."
     )
+
+
+# Just enough to show a few curves of a prior. One that cannot be drawn from directly needs MCMC.
+GLIMPSE = SamplerSettings(warmup=64, max_iterations=48)

@@ -22,16 +22,16 @@ AVERAGE = Choice("Average", ("stacking", "evidence"), help="How models are weigh
 class ComparisonSettings(Settings):
     cv: str = setting(
         "loo",
-        Choice("Method", CV_METHODS),
-        "Leave-one-out reweights the draws at hand, k-fold refits, and test rows were held "
-        "out from the start.",
+        Choice("Cross-validation", CV_METHODS),
+        "How each row is predicted without its own outcome. Leave-one-out reweights the draws at "
+        "hand, k-fold fits again, and test rows were held out from the start.",
     )
     folds: int = setting(
         10, Number("Folds", 2, 100, whole=True), "For k-fold. Every model gets the same folds."
     )
     utility: str = setting(
         LOG_DENSITY,
-        Choice("Utility", listed_in("_likelihoods", "utilities")),
+        Choice("Score", listed_in("_likelihoods", "utilities")),
         "What the plots measure. The verdict rests on log density.",
     )
     evidence: bool = setting(
@@ -90,7 +90,7 @@ class GridSettings(Settings):
         "Give both to rank a fit of a positive target's logarithm against the plain one.",
     )
     sweep: tuple[tuple[str, tuple[float, ...]], ...] = setting(
-        (), Sweeps("Sweep"), "Try each of these values of another setting, or of a width."
+        (), Sweeps("Sweep"), "Try each of these values of another setting, or of a prior's scale."
     )
     follow: str | None = PlotSettings.same_as("follow")
     across: str | None = setting(
@@ -98,10 +98,10 @@ class GridSettings(Settings):
         Text("Across", unset="the first numeric input"),
         "The input along which curves are compared.",
     )
-    held: tuple[tuple[str, float], ...] = setting(
+    held: tuple[tuple[str, float | str], ...] = setting(
         (),
         replace(PlotSettings.fields()["held"], unset="their medians"),
-        "The other inputs' values along those curves, each as NAME=VALUE.",
+        "The other inputs' values along those curves, each as NAME=VALUE or NAME=LEVEL.",
     )
     beyond: float = PlotSettings.same_as("beyond")
     against: str | None = setting(

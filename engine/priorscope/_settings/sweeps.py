@@ -70,7 +70,7 @@ SWEPT = {
         if isinstance(field, Number)
     },
     **{
-        name: Swept(name, f"Width of {slot.label[0].lower()}{slot.label[1:]}")
+        name: Swept(name, f"Scale of {slot.label[0].lower()}{slot.label[1:]}")
         for name, slot in SLOTS.items()
     },
 }

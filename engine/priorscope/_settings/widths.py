@@ -21,14 +21,24 @@ class Slot:
 
 
 SLOTS = {
-    "input_weights": Slot("Input weights", "From the inputs to the hidden units.", True),
-    "hidden_biases": Slot("Hidden biases", "Where the hidden units' steps lie."),
-    "output_weights": Slot("Output weights", "From the hidden units to the outputs.", True),
+    "input_weights": Slot(
+        "Input weights",
+        "From the inputs to the hidden units. Larger ones make sharper bends.",
+        True,
+    ),
+    "hidden_biases": Slot(
+        "Hidden biases", "Larger ones spread the bends farther along the inputs."
+    ),
+    "output_weights": Slot(
+        "Output weights",
+        "From the hidden units to the outputs. Larger ones make taller curves.",
+        True,
+    ),
     "output_biases": Slot("Output biases", "The overall level of the outputs."),
-    "scale": Slot("Scale η", "How far the function strays from zero."),
+    "scale": Slot("Amplitude η", "How far the function strays from zero."),
     "relevance": Slot("Relevances ρ", "How quickly the function varies with each input.", True),
     "jitter": Slot("Jitter J", "A fixed extra noise, which keeps the covariance well conditioned."),
-    "noise": Slot("Noise σ", "The scale of the residuals."),
+    "noise": Slot("Noise σ", "How far observations scatter about the curve."),
 }
 
 
@@ -52,7 +62,7 @@ class Width:
         match = _NOTATION.fullmatch(text.replace(" ", ""))
         if not match:
             raise PriorscopeError(
-                f"{label}: {quoted(text)} is not a width. Write [x]width[:ν[:ν]], as in 2, "
+                f"{label}: {quoted(text)} is not a scale. Write [x]scale[:ν[:ν]], as in 2, "
                 "0.05:0.5 or x0.05:0.5:1."
             )
         group, subgroup = (float(dof) if dof else math.inf for dof in match.groups()[2:])
@@ -60,7 +70,7 @@ class Width:
         dofs_fit = all(_DOFS[0] <= float(dof) <= _DOFS[1] for dof in match.groups()[2:] if dof)
         if not (_WIDTHS[0] <= parsed.width <= _WIDTHS[1] and dofs_fit):
             raise PriorscopeError(
-                f"{label}: in {quoted(text)}, the width must be from 1e-6 to 1e6, and each ν from "
+                f"{label}: in {quoted(text)}, the scale must be from 1e-6 to 1e6, and each ν from "
                 "0.1 to 10,000."
             )
         if (parsed.scaled or parsed.has_subgroups) and not SLOTS[slot].has_sources:

@@ -10,7 +10,7 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import NewRows, for_exposures
-from priorscope._errors import TooManyPredictions
+from priorscope._errors import TooManyPredictions, so_many
 from priorscope._posterior import Predictor
 from priorscope._settings import server_limit
 
@@ -44,7 +44,7 @@ class DrawnPredictions:
         size = 8 * chains * draws * rows * outputs
         if size > server_limit():
             raise TooManyPredictions(
-                f"The predictions of {chains * draws:,} draws at {rows:,} rows take "
+                f"The predictions of {chains * draws:,} draws at {so_many(rows, 'row')} take "
                 f"{size / 2**20:,.0f} MB, and the limit is {server_limit() / 2**20:,.0f} MB. "
                 f"{remedy}"
             )

@@ -8,7 +8,7 @@ from functools import partial
 from priorscope._arrays import Floats
 from priorscope._colours import graded, model_colour
 from priorscope._data import Dataset
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, so_many
 from priorscope._functions.network import ACTIVATIONS
 from priorscope._functions.process import COVARIANCES
 from priorscope._inference import Snapshot
@@ -21,13 +21,9 @@ Recipe = tuple[Dataset, ModelSettings, SamplerSettings]
 Phrase = Callable[[Dataset, ModelSettings, SamplerSettings], str]
 
 
-def _counted(count: float, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def _units(model: ModelSettings) -> str:
     in_words = {0: "linear", math.inf: "infinitely wide"}.get(model.hidden)
-    return (in_words or _counted(model.hidden, "unit")) if model.uses("hidden") else ""
+    return (in_words or so_many(model.hidden, "unit")) if model.uses("hidden") else ""
 
 
 def _activation(model: ModelSettings) -> str:
@@ -52,7 +48,7 @@ def _sigmas(data: Dataset, model: ModelSettings) -> str:
 
 
 def _inputs(names: tuple[str, ...]) -> str:
-    return " + ".join(names) if len(names) < 3 else _counted(len(names), "input")
+    return " + ".join(names) if len(names) < 3 else so_many(len(names), "input")
 
 
 def _widths(data: Dataset, model: ModelSettings, sampler: SamplerSettings) -> str:
@@ -73,7 +69,7 @@ _PHRASES: tuple[Phrase, ...] = (
     lambda data, model, sampler: _inputs(data.coding.table_columns),
     lambda data, model, sampler: f"exposure {data.settings.exposure or 'ignored'}",
     lambda data, model, sampler: "standardised" if data.settings.standardize else "unscaled",
-    lambda data, model, sampler: _counted(len(data.train), "row"),
+    lambda data, model, sampler: so_many(len(data.train), "row"),
     lambda data, model, sampler: sampler.method,
     lambda data, model, sampler: f"seed {sampler.seed}",
 )

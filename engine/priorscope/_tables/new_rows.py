@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pandas as pd
 
-from priorscope._errors import PriorscopeError, listing, quoted, unknown
+from priorscope._errors import PriorscopeError, listing, quoted, so_many, unknown
 from priorscope._settings import SEPARATORS, FileSettings
 from priorscope._tables.cells import Context, typed_table
 from priorscope._tables.delimited import split_text
 from priorscope._tables.frames import column_names, read_frame, require_distinct_names
-from priorscope._tables.limits import MOST_BYTES
 from priorscope._tables.names import distinct_names, matched
 from priorscope._tables.numbers import MissingCodes, looks_numeric
 from priorscope._tables.outline import (
@@ -22,7 +20,7 @@ from priorscope._tables.outline import (
     with_row_names,
     without_repeated_headers,
 )
-from priorscope._tables.reader import cells_of, naming_the_file, read_bytes, unpacked
+from priorscope._tables.reader import cells_of, naming_the_file, unpacked
 from priorscope._tables.reading import Conventions, Grid, Lines, Reading
 from priorscope._tables.totals import names_a_summary
 from priorscope._tables.typed_files import frame_in
@@ -56,9 +54,8 @@ def new_rows_in_frame(frame: pd.DataFrame, expected: Expected) -> Reading:
     return _in_the_same_units(read_frame(used, expected.settings, expected.conventions), expected)
 
 
-def new_rows_in_file(path: Path, expected: Expected) -> Reading:
-    content = read_bytes(path, MOST_BYTES)
-    with naming_the_file(path.name):
+def new_rows_in_file(name: str, content: bytes, expected: Expected) -> Reading:
+    with naming_the_file(name):
         content = unpacked(content)
         notes: list[str] = []
         if (frame := frame_in(content, _for_typed_file(expected), notes)) is not None:
@@ -208,8 +205,9 @@ def _by_position(lines: Lines, expected: Expected, notes: list[str]) -> tuple[li
     ):
         return everything[:width], of_width(everything[:width], body)
     raise _NotFound(
-        f"It has {width} columns and no header, so it is unclear which is which. Give it the "
-        f"training table's {trained}, or a header line that names {listing(expected.inputs)}."
+        f"It has {so_many(width, 'column')} and no header, so it is unclear which input is "
+        f"where. Give it the training table's {trained}, or a header line that names "
+        f"{listing(expected.inputs)}."
     )
 
 

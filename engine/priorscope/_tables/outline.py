@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from dataclasses import dataclass
 
-from priorscope._errors import PriorscopeError, quoted
+from priorscope._errors import PriorscopeError, quoted, so_many
 from priorscope._settings import FileSettings
 from priorscope._tables.numbers import looks_numeric
 from priorscope._tables.reading import Lines
@@ -175,9 +175,9 @@ def of_width(names: list[str], body: Lines) -> Lines:
     for line, row in body:
         if any(row[len(names) :]) or any(names[len(row) :]):
             raise PriorscopeError(
-                f"Line {line} has {len(row)} values where {len(names)} are expected. Put quotation "
-                "marks round any value that holds the separator, and leave missing values empty. "
-                "Or set the separator."
+                f"Line {line} has {so_many(len(row), 'value')} for "
+                f"{so_many(len(names), 'column')}. Put quotation marks round any value that holds "
+                "the separator, and leave missing values empty. Or set the separator."
             )
     padding = [""] * len(names)
     return [(line, (row + padding)[: len(names)]) for line, row in body]

@@ -138,8 +138,8 @@ def _new_transition(settings: SamplerSettings, walker: Walker) -> Appendix:
 
 
 APPENDIX = Sampler(
-    "The appendix's",
-    "Vehtari and Lampinen's: HMC with persistent momentum, windows and Neal's step sizes.",
+    "Persistent HMC",
+    "Hamiltonian Monte Carlo that keeps most of its momentum, as Vehtari and Lampinen used it.",
     new_transition=_new_transition,
     settings_used=("persistence", "window"),
     usual_leaps=_USUAL_LEAPS,

@@ -30,10 +30,14 @@ def chain_figures(run: Snapshot) -> list[Figure]:
         Figure("Accepted", accepted, "The share of proposed moves that were accepted.", "of moves"),
     ]
     if run.wall_share is not None:
-        meaning = "The share of draws with a weight within 10% of the truncation bound."
+        meaning = (
+            "The share of draws with a weight within 10% of the bound, which holds those back."
+        )
         unit = "of draws are within 10% of the bound"
-        figures.append(Figure("At wall", f"{run.wall_share:.0%}", meaning, unit))
+        figures.append(Figure("Near the bound", f"{run.wall_share:.0%}", meaning, unit))
     if (error := run.standing.integration_error) is not None:
         meaning = "The standard error of the log prior density, from integrating numerically."
-        figures.append(Figure("Integrals", f"±{error:.2f}", meaning, "in the log prior density"))
+        figures.append(
+            Figure("Integration error", f"±{error:.2f}", meaning, "in the log prior density")
+        )
     return figures

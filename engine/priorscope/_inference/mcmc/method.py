@@ -18,6 +18,7 @@ from priorscope._analysis import (
     judge,
 )
 from priorscope._data import Dataset
+from priorscope._errors import so_many
 from priorscope._inference.base import METHODS, Figure, Inference, Stream, going_on, why_unfinished
 from priorscope._inference.draw_buffer import DrawBuffer
 from priorscope._inference.mcmc.assembly import PLAIN_LEAPS, PROCESS_LEAPS, TRUNCATED_LEAPS
@@ -149,7 +150,7 @@ class MarkovChains(Inference):
     @classmethod
     def effort(cls, run: Snapshot) -> str:
         sampler = run.sampler
-        chains = f"{sampler.chains} chains of {run.iteration:,} iterations"
+        chains = f"{sampler.chains} chains of {so_many(run.iteration, 'iteration')}"
         return f"{SAMPLERS[sampler.method].title}, {chains}, seed {sampler.seed}"
 
     @classmethod

@@ -89,18 +89,19 @@ LINEAR_PLAN = (
 
 TUNED = Sampler(
     "Tuned",
-    "HMC, with moves that reshape one hidden unit and refit the output weights to match.",
+    "Hamiltonian Monte Carlo (HMC), with extra moves that reshape one hidden unit. The best "
+    "choice.",
     (Move.HMC,),
     learns_shape=True,
 )
 HMC = Sampler(
     "Plain HMC",
-    "One Hamiltonian trajectory an iteration, with unit masses, reflecting at the walls.",
+    "Textbook Hamiltonian Monte Carlo: the weights glide along the density's slope.",
     (Move.HMC,),
 )
 METROPOLIS = Sampler(
     "Random-walk Metropolis",
-    "One Gaussian step in all the weights an iteration.",
+    "Proposes a small random change to every weight, and accepts or rejects it.",
     (Move.RANDOM_WALK,),
     usual_leaps=1,
 )
