@@ -1,6 +1,6 @@
 """How quickly the page answers, measured in Chromium. Run nothing else meanwhile.
 
-uv run python benchmarks/page.py [cold] [warm] [tabs] [controls]
+uv run python benchmarks/page.py [cold] [warm] [tabs] [controls] [motion]
 """
 
 import os
@@ -117,7 +117,7 @@ def tabs(browser: Browser) -> None:
 
 def response(tab: Tab, labels: list[str], edit: Callable[[], None]) -> float:
     tab.page.wait_for_timeout(300)
-    wait_for(tab.page, "document.querySelector('[data-action=continue]')")
+    tab.until_finished()
     tab.page.wait_for_timeout(300)
     tab.page.evaluate(WATCH, labels)
     edit()
@@ -151,17 +151,36 @@ def controls(browser: Browser) -> None:
             report(f"Change of {label} to new curves", times)
         times = []
         for added in "Independence Jeffreys", "Gaussian", "Laplace", "Hierarchical", "ARD":
-            name = added.lower().replace(" ", "-")
-            times.append(response(tab, [added], partial(tab.tick, name)))
-            tab.tick(name)
+            with tab.prior_gallery() as gallery:
+                tile = gallery.locator(".choice-" + added.lower().replace(" ", "-"))
+                times.append(response(tab, [added], tile.click))
+                tile.click()
         report("Adding a prior to its first curve", times)
         rates = [frames_while_dragging(tab) for _ in range(3)]
         report("New curves while the bound is dragged", rates, " a second")
         tab.page.close()
 
 
+def share_of_a_core(tab: Tab, seconds: float = 4) -> float:
+    tab.page.wait_for_timeout(500)
+    before = cpu_seconds("chrom")
+    tab.page.wait_for_timeout(1000 * seconds)
+    return 100 * (cpu_seconds("chrom") - before) / seconds
+
+
+def motion(browser: Browser) -> None:
+    with serving() as address:
+        tab = Tab(browser, address)
+        tab.until_finished()
+        for label in "moving", "held still":
+            shares = [share_of_a_core(tab) for _ in range(3)]
+            report(f"The browser, with the prior's draws {label}", shares, "% of a core")
+            tab.press("Hold still")
+        tab.page.close()
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (cold, warm, tabs, controls)}
+    parts = {part.__name__: part for part in (cold, warm, tabs, controls, motion)}
     subprocess.run([SCRIPTS / "priorscope", "compile"], check=True, capture_output=True)
     print("| Measure | Median (range) |\n| --- | --- |")
     with sync_playwright() as playwright:

@@ -38,21 +38,19 @@ def animate(tab: Tab) -> None:
             picture = Image.open(io.BytesIO(tab.page.screenshot())).convert("RGB")
             pictures.append(picture.resize((1024, 576), Image.Resampling.LANCZOS))
 
-    watch(3.5)
-    for button, seconds in ("Before the data", 2.5), ("After", 1):
-        tab.press(button)
-        watch(seconds)
-    watch(2, lambda: [tab.nudge("bound", "ArrowLeft") for _ in range(3)])
+    watch(6)
+    watch(2.5, lambda: [tab.nudge("bound", "ArrowLeft") for _ in range(2)])
     tab.type("bound", 20)
-    watch(1.5, lambda: [tab.nudge("beyond") for _ in range(2)])
-    watch(1.5)
-    tab.nudge("beyond", "Home")
-    tab.press("Network")
-    watch(0.5)
-    watch(2.5, lambda: tab.nudge("draw", "ArrowLeft"))
-    palette = pictures[len(pictures) // 3].copy()
-    palette.paste(pictures[-1].crop((200, 100, 1024, 300)), (200, 376))
-    palette = palette.quantize(96)
+    with tab.prior_gallery() as gallery:
+        watch(1.5)
+        of_gallery = pictures[-1]
+        gallery.locator(".choice-gaussian").click()
+        gallery.locator("#control-maximum_likelihood input").click()
+        watch(1)
+    watch(4)
+    palette = pictures[-1].copy()
+    palette.paste(of_gallery.crop((170, 80, 1024, 300)), (170, 60))
+    palette = palette.quantize(128)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures)
     durations = [round(1000 * (b - a)) for a, b in itertools.pairwise([*times, times[-1] + 1])]
     first.save(FOLDER / "page.gif", save_all=True, append_images=rest, duration=durations, loop=0)
@@ -64,12 +62,15 @@ def main() -> None:
         tab = Tab(browser, address)
         tab.until_converged("flat", "jeffreys")
         tab.page.wait_for_timeout(5000)
-        animate(other := Tab(browser, address))
-        other.page.close()
+        tab.page.close()
+        animate(tab := Tab(browser, address))
+        tab.page.close()
 
+        tab = Tab(browser, address)
+        tab.until_finished()
         tab.act("pin flat")
         tab.type("bound", 5)
-        tab.press("Compare")
+        tab.open_view("compare")
         tab.until(lambda: "3. " in tab.text(".table-ranking"))
         save(tab, "compare")
 
@@ -77,7 +78,7 @@ def main() -> None:
             browser, address + "?theme=dark&source=motorcycle&priors=flat,gaussian,gp&tab=prior"
         )
         tab.until(lambda: len(tab.marks("prior", "band")) == 6)
-        tab.page.locator("button", has_text="Continue").wait_for(timeout=180_000)
+        tab.until_finished()
         save(tab, "prior")
 
 

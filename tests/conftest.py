@@ -22,7 +22,7 @@ LONG_FILES = {
     *("test_own_prior", "test_more_models", "test_evidence", "test_estimators", "test_tutorial"),
     *("test_checks", "test_sensitivity", "test_questions", "test_scripts"),
     *("test_unreliable_exports", "test_own_state_in_lessons", "test_check_cases", "test_paper"),
-    *("test_views", "test_leave_one_out", "test_slow_work"),
+    *("test_views", "test_leave_one_out", "test_slow_work", "test_legibility"),
 }
 
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import jinja2
 
-from priorscope._errors import quoted
+from priorscope._errors import quoted, so_many
 from priorscope._templates import template_environment
 
 _templates = template_environment(Path(__file__).parent / "_views" / "templates")
 _templates.filters["quoted"] = quoted
+_templates.filters["so_many"] = so_many
 
 
 def template(name: str) -> jinja2.Template:

@@ -71,7 +71,10 @@ def test_importance_names_its_subjects_and_sets_noise_apart():
     result = priorscope.fit(table, **LINE)
     found = result.importance().attrs
     assert found["told_from_noise"] == {"y": ["big", "small"]}
-    assert "'big' matters most. One standard deviation of 'big' changes y" in found["sentence"]
+    assert (
+        "'big' matters most. One standard deviation of 'big' typically changes y"
+        in found["sentence"]
+    )
     assert "'big' and 'small' can be told from noise, but 'useless' cannot" in found["sentence"]
     assert not re.search(r"\bits?\b", found["sentence"], re.IGNORECASE)
     plotted = result.report().tables["importance"].to_string()

@@ -27,7 +27,7 @@ def address(browser):
 
 
 @pytest.fixture
-def visit(browser, address):
+def arrive(browser, address):
     """Opens fresh tabs, which must end with no console error and no request to another host."""
     tabs = []
 
@@ -43,6 +43,12 @@ def visit(browser, address):
         assert [
             url for url in tab.requests if not url.startswith((address, "data:", "blob:"))
         ] == []
+
+
+@pytest.fixture
+def visit(arrive):
+    """The same in Lee's own layout, which has a plot for every class and run."""
+    return lambda query="?", **window: arrive(f"{query}&layout=columns", **window)
 
 
 @pytest.fixture

@@ -44,7 +44,7 @@ def test_counts_with_an_exposure_are_drawn_as_a_rate(visit):
     tab.until(lambda: "exposure=days" in tab.page.url)
     result = priorscope.fit(INPUTS / "visits.csv", exposure="days", **LINE)
     assert_shows(tab, result, {"treated": None, "days": 1})
-    assert "days" in tab.facet("fit", 0, 1)["y"]["label"]
+    assert "days" in tab.facet("fit", 0, 0)["y"]["label"]
 
 
 def test_the_note_on_dropped_rows_fills_their_gaps_in_one_click(visit):

@@ -11,11 +11,18 @@ from support.browser import PHONE
 EIGHT = "?source=motorcycle&max_iterations=16&warmup=20&residuals=normal,t&priors=" + (
     "flat,jeffreys,gaussian,hierarchical,ard"
 )
-OVERFLOWING = """() => [...document.querySelectorAll("#page :is(button, select, input, .canvas)")]
-    .filter(each => each.checkVisibility() && each.getBoundingClientRect().right > innerWidth + 1)
-    .map(each => each.outerHTML.slice(0, 80))"""
-PAINTED_TEXTS = """() => Bokeh.documents.flatMap(each => [...each.all_models])
-    .filter(each => each.name?.endsWith("-texts")).flatMap(each => each.data.text)"""
+# The toolbar alone scrolls sideways.
+OVERFLOWING = """() => [...document.querySelectorAll(
+        "#page :is(button, select, input, .canvas, td, th)")]
+    .filter(part => part.checkVisibility() && !part.closest("#toolbar .tools"))
+    .filter(part => part.getBoundingClientRect().right > innerWidth + 1)
+    .map(part => part.outerHTML.slice(0, 80))"""
+
+
+def painted_text(tab):
+    return "".join(
+        text for layer in tab.until(lambda: tab.painted("-texts")) for text in layer["text"]
+    )
 
 
 def focus(tab, name):
@@ -29,25 +36,30 @@ def focus(tab, name):
     pytest.fail(f"The keyboard never reached {name}")
 
 
-def test_everything_works_by_keyboard(tab):
+def test_everything_works_by_keyboard(arrive):
+    tab = arrive()
     keyboard = tab.page.keyboard
     tab.until_converged("flat")
     focus(tab, "Data set: Iris")
     keyboard.press("Enter")
-    tab.page.locator("#menu-source [type=search]:focus").wait_for()
-    keyboard.type("numbers cra")
-    assert tab.text("#menu-source button") == "Motorcycle crash"
+    tab.until(lambda: "Iris" in tab.text("#menu-source .tile:focus"))
+    for _ in range(7):
+        keyboard.press("ArrowRight")
     keyboard.press("Enter")
     tab.until(lambda: min(tab.curve("flat") or [0]) < -50)
     assert "Motorcycle" in tab.text(":focus")
 
-    focus(tab, '"Gaussian"')
-    assert "weight decay" in tab.text("#help")
+    focus(tab, "Add or remove")
+    keyboard.press("Enter")
+    tab.page.locator("#menu-priors input:focus").wait_for()
+    focus(tab, '"Gaussian Weight decay')
     keyboard.press("Space")
+    keyboard.press("Escape")
     focus(tab, "Hidden units")
+    assert "linear model" in tab.text("#help")
     keyboard.press("ArrowLeft")
-    tab.until(lambda: "hidden=1&" in tab.page.url and tab.curve("gaussian"))
-    focus(tab, '"Diagnostics"')
+    tab.until(lambda: "hidden=1&" in tab.link and tab.curve("gaussian"))
+    focus(tab, '"Can I trust it?"')
     keyboard.press("Enter")
     tab.until(lambda: tab.marks("diagnostics", "bars"))
 
@@ -59,8 +71,7 @@ def test_everything_works_by_keyboard(tab):
     keyboard.press("Shift+Tab")
     keyboard.press("Enter")
     tab.page.locator("#menu-lessons :focus").wait_for()
-    keyboard.press("ArrowDown")
-    keyboard.press("ArrowDown")
+    keyboard.type("cannot be")
     keyboard.press("Enter")
     focus(tab, '"Next"')
     keyboard.press("Enter")
@@ -68,33 +79,53 @@ def test_everything_works_by_keyboard(tab):
     assert tab.text(":focus") == "Next"
 
 
+def with_every_view(arrive, query="", **window):
+    """A tab whose runs have something for each view to show."""
+    pin = 'pins=[{"slot":1,"prior":"gaussian","hidden":0}]'
+    models = f"source=ripley&priors=flat,ard&{pin}&max_iterations=16&left_out=1"
+    tab = arrive(f"?{models}&{query}", **window)
+    tab.until_finished()
+    tab.until(lambda: set(tab.views_on_offer()) == set(TABS))
+    return tab
+
+
+def show_view(tab, name):
+    tab.open_view(name)
+    tab.until(lambda: tab.page.locator("#navigation select").input_value() == name)
+    part = {"predict": "predictions", "compare": "utility"}.get(name, name)
+    is_drawn = name in VIEWS or part != name
+    tab.until(lambda: tab.marks(part) if is_drawn else tab.text("#lead"))
+
+
+def accessibility_faults(tab):
+    faults = Axe().run(tab.page).response["violations"]
+    return [(fault["id"], fault["nodes"][0]["html"]) for fault in faults]
+
+
 @pytest.mark.parametrize("theme", ["light", "dark"])
-def test_axe_finds_no_serious_fault_in_any_view(visit, theme):
-    tab = visit(f"?theme={theme}&source=ripley&priors=flat,ard&max_iterations=16&left_out=1")
-    tab.until(lambda: "Continue" in tab.text(".running"))
-    for section in "Sampler", "Advanced", "Presentation", "In FBM's notation":
-        tab.unfold(section)
-    for name, title in TABS.items():
-        tab.press(title)
-        tab.until(lambda name=name: f"tab={name}&" in tab.page.url)
-        tab.until(lambda name=name: tab.marks(name) if name in VIEWS else tab.text("#lead"))
-        if name == "data":
-            tab.page.locator("#control-source .opener").click()
-        faults = Axe().run(tab.page).response["violations"]
-        serious = [each for each in faults if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], name
+def test_axe_finds_no_fault_in_any_view(arrive, theme):
+    tab = with_every_view(arrive, f"theme={theme}")
+    tab.reveal("#control-presented")
+    for name in TABS:
+        show_view(tab, name)
+        assert accessibility_faults(tab) == [], name
+    for gallery in "source", "priors":
+        tab.page.locator(f"#control-{gallery} button").click()
+        tab.page.locator(f"#menu-{gallery} .tile").first.wait_for()
+        assert accessibility_faults(tab) == [], gallery
+        tab.page.keyboard.press("Escape")
 
 
 def test_eight_runs_stay_readable_and_their_axes_agree(visit):
     tab = visit(EIGHT)
     for view in "fit", "units", "diagnostics", "prior", "fit":
-        tab.press(TABS[view])
+        tab.open_view(view)
         tab.until(
             lambda view=view: tab.marks(view, "line") and tab.page.locator(".card").count() >= 8
         )
         for facet in tab.facets(view):
             assert facet["box"]["right"] - facet["box"]["left"] > 140
-        assert not any("…" in text for text in tab.page.evaluate(PAINTED_TEXTS))
+        assert "…" not in painted_text(tab)
     assert len(tab.facets("fit")) == 9
     ranges = [each[axis]["range"] for each in tab.facets("fit") for axis in "xy"]
     np.testing.assert_allclose(ranges[2:], ranges[:-2])
@@ -103,33 +134,34 @@ def test_eight_runs_stay_readable_and_their_axes_agree(visit):
 def test_a_long_name_is_written_out_whole(visit):
     name = "mean_systolic_blood_pressure_at_the_second_visit_in_mmHg"
     rows = "".join(f"{row},{row * row % 7 + 0.5}\n" for row in range(20))
-    tab = visit("?tab=data&priors=flat,gaussian,laplace&max_iterations=16")
+    tab = visit("?tab=data&priors=flat,gaussian,laplace,ard&max_iterations=16")
     tab.upload("long.csv", f"{name},{name}_later\n{rows}".encode())
     tab.act("accept")
     tab.until(lambda: tab.curve("laplace"))
-    painted = "".join(tab.page.evaluate(PAINTED_TEXTS))
+    painted = painted_text(tab)
     assert f"{name}_later" in painted and painted.count(name) > 4
 
 
-def test_on_a_phone_every_view_and_control_is_within_reach(visit):
-    tab = visit("?priors=flat&bound=5", **PHONE)
-    tab.until_converged("flat")
-    assert tab.facet("fit", 0, 0)["box"]["right"] > 350
-    tab.page.locator("#settings").tap()
-    tab.page.locator(".choice-gaussian").tap()
-    tab.until(lambda: tab.curve("gaussian"))
-    tab.page.locator("button", has_text="Reset").tap()
-    for name, title in TABS.items():
-        tab.page.locator("#navigation select").select_option(label=title)
-        tab.until(lambda name=name: f"tab={name}&" in tab.page.url)
-        tab.until(lambda name=name: tab.facets(name) if name in VIEWS else tab.text("#lead"))
+def test_on_a_phone_no_view_cuts_off_a_control_a_plot_or_a_table(arrive):
+    tab = with_every_view(arrive, **PHONE)
+    for name in TABS:
+        show_view(tab, name)
         assert tab.page.evaluate(OVERFLOWING) == [], name
 
 
-def test_on_a_phone_a_control_stays_in_place_when_its_help_appears(visit):
-    tab = visit("?priors=", **PHONE)
-    tab.page.locator("#settings").tap()
-    choice = tab.page.locator(".choice-flat")
-    before = choice.bounding_box()
-    choice.dispatch_event("pointerover")
-    assert tab.text("#help") and choice.bounding_box() == before
+def test_on_a_phone_a_control_is_seen_with_the_plot_that_it_moves(arrive):
+    def is_in_sight(top, bottom):
+        return top >= 0 and bottom <= PHONE["viewport"]["height"]
+
+    tab = arrive("?priors=flat", **PHONE)
+    tab.until_converged("flat")
+    posterior = tab.facet("fit", 0, 1)["box"]
+    slider = tab.page.locator("#slider-bound").bounding_box()
+    assert is_in_sight(posterior["top"], slider["y"] + slider["height"])
+    assert posterior["bottom"] < tab.page.locator("#sidebar").bounding_box()["y"]
+    tab.page.touchscreen.tap(slider["x"] + 10, slider["y"] + slider["height"] / 2)
+    tab.until(lambda: (tab.curve("flat") or [1])[-1] < 0.6)
+
+    tab.press("Priors")
+    tab.tick("gaussian")
+    tab.until(lambda: tab.curve("gaussian"))

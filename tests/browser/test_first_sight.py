@@ -9,7 +9,7 @@ from support.browser import pixel_of
 
 WATCH_COUNTS = """new MutationObserver(() => {
     const count = document.querySelector(".card-flat .count")?.textContent
-    if (count) (window.counts ??= new Set()).add(Number(count.replace(",", "")))
+    if (count) (window.counts ??= new Set()).add(parseInt(count.replace(",", "")))
 }).observe(document, { subtree: true, childList: true, characterData: true })"""
 
 
@@ -18,21 +18,13 @@ def width(tab, key, output=0):
     return np.subtract(band.get("upper", [np.nan]), band.get("lower", [np.nan]))
 
 
-def test_the_opening_asks_a_question_and_each_prior_is_one_step_away(tab):
-    assert "How does species depend on sepal_length" in tab.text("#question")
+def test_in_columns_each_prior_is_one_step_away(tab):
     tab.until_converged("flat", "jeffreys")
-    assert tab.text(".card-flat .state") == "Ready"
-    assert not re.search("R-hat|wall|diverging", tab.text("main"))
-    tab.page.locator("#figures-of-flat").click()
-    assert "At wall" in tab.text(".card-flat")
     posterior = tab.curve("flat")
-
     tab.press("Before the data")
     tab.until(lambda: width(tab, "flat").mean() > 0.9 and not tab.marks("fit", "specks"))
     tab.press("After")
     tab.until(lambda: tab.curve("flat") == posterior)
-    tab.press("Take the tour")
-    tab.until(lambda: "1 of 4" in tab.text(".lesson"))
 
 
 def test_a_latecomer_sees_the_opening_take_shape(visit, address):
@@ -52,9 +44,8 @@ def test_only_the_controls_of_ticked_priors_are_prominent(visit):
     assert np.ptp(tab.curve("gaussian")) > 0.5
     tab.nudge("gaussian-output_weights", "Home")
     tab.until(lambda: np.ptp(tab.curve("gaussian") or [0, 1]) < 0.02 and "x0.01" in tab.page.url)
-    tab.tick("flat")
-    tab.tick("gaussian")
-    tab.until(lambda: tab.box("bound").is_visible() and not tab.text(".widths"))
+    tab.tick("flat", "gaussian")
+    tab.until(lambda: tab.box("bound").is_visible() and not tab.text(".scales"))
 
 
 def test_beyond_the_data_the_band_widens_and_the_ends_are_marked(visit):
@@ -101,9 +92,11 @@ def test_the_network_shows_the_weights_of_the_draw_on_show(visit):
 
 def test_diagnostics_open_on_what_the_card_complains_of(visit):
     tab = visit("?priors=flat&method=metropolis&step_size=0.03&max_iterations=1000")
-    tab.until(lambda: tab.text(".card-flat .state") == "Not reliable yet")
-    complaint = re.search(r"disagree about (.*?)\. [A-Z]", tab.text(".card-flat .advice"))[1]
-    tab.press("See why")
+    tab.until(lambda: tab.text(".card-flat .state") == "Chains disagree")
+    complaint = re.search(r"disagree about (.*?)\. [A-Z]", tab.card("flat"))[1]
+    assert tab.text(".card-flat .line button") == "Use the tuned sampler"
+    tab.page.locator("#details-of-flat").click()
+    tab.press("Open the diagnostics")
     tab.until(lambda: tab.marks("diagnostics", "bars"))
     assert tab.facet("diagnostics", 0, 0)["title"].lower() == complaint.lower().removeprefix("the ")
 

@@ -10,15 +10,13 @@ from support.tables import INPUTS
 
 
 def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
-    assert tab.page.locator(".choice-reference input").is_enabled()
+    assert tab.can_tick("reference")
     tab.choose("source", "Motorcycle")
     tab.until(lambda: "Squared error" in tab.card("flat") and min(tab.curve("flat") or [0]) < -50)
-    tab.tick("jeffreys")
-    tab.tick("hierarchical")
-    tab.unfold("Residuals")
-    tab.tick("t")
+    tab.tick("jeffreys", "hierarchical")
+    tab.reveal(".choice-t").click()
     tab.until(lambda: "Squared error" in tab.card("hierarchical-t"))
-    tab.until(lambda: "provisional" not in tab.card("hierarchical-t"))
+    tab.until(lambda: "Warming up" not in tab.card("hierarchical-t"))
     tab.press("Pause")
     tab.until(lambda: re.search("Paused|Converged", tab.card("hierarchical-t")))
     new, band, mean = (
@@ -26,30 +24,28 @@ def test_a_regression_shows_both_bands_and_disables_what_does_not_apply(tab):
     )
     ordered = new["lower"], band["lower"], mean["y"], band["upper"], new["upper"]
     assert (np.diff(ordered, axis=0) > 0).all()
-    for disabled in "reference", "group-t":
-        assert tab.page.locator(f".choice-{disabled} input").is_disabled()
+    assert not tab.can_tick("reference")
+    assert tab.page.locator(".choice-group-t input").is_disabled()
 
-    tab.press("Hyperparameters")
+    tab.open_view("hyperparameters")
     tab.until(lambda: "Degrees of freedom" in tab.text(".table-hyperparameter-summary"))
-    tab.press("Network")
+    tab.open_view("units")
     tab.until(lambda: len(tab.facet("units", 1, 0)["marks"]) == 4)  # with the bias and the sum
 
 
 def test_a_gaussian_process_from_a_preset_with_its_relevances(tab):
-    tab.unfold("Advanced")
     tab.choose("preset", "Robot arm")
     tab.until(lambda: tab.card("ard"))
     tab.tick("ard")
     tab.until(lambda: "test 0.005" in tab.card("gp") or "test 0.006" in tab.card("gp"))
     curve, truth = tab.curve("gp", 1), tab.marks("fit", label="True curve", output=1)[0]["y"]
     assert np.abs(np.subtract(curve, truth)).max() < 0.15
-    tab.press("Hyperparameters")
+    tab.open_view("hyperparameters")
     relevances, noise, *_ = tab.until(lambda: tab.facets("hyperparameters"))
     assert (relevances["y"]["ticks"], noise["title"]) == (["x1", "x2"], "Noise σ")
     assert len(relevances["x"]["ticks"]) >= 2 and len(noise["x"]["ticks"]) >= 2
 
     tab.nudge("gp-relevance")
-    tab.unfold("In FBM's notation")
     tab.until(lambda: tab.box("gp-relevance-notation").input_value() == "0.056:0.5:1")
     tab.type("gp-relevance-notation", "0.05:0.5")
     assert "needs a ν for each input" in tab.page.locator(".notice").inner_text()
@@ -62,12 +58,12 @@ def test_the_prior_view_and_the_weight_of_the_data(tab):
         return np.mean(np.subtract(bands[0]["upper"], bands[0]["lower"])) if bands else np.nan
 
     tab.until_converged("flat", "jeffreys")
-    tab.press("Prior")
+    tab.open_view("prior")
     tab.until(lambda: width(0) > 0.9 and width(1) < 0.35)
     about = tab.page.locator(".about-jeffreys")
     tab.until(lambda: about.inner_text().count("ready") == 2)
     assert "√det" in about.inner_text()
-    tab.until(lambda: len(tab.marks("prior", "faint", "Jeffreys: draw 20")) == 2)
+    tab.until(lambda: len(tab.marks("prior", label="Jeffreys: draw 20")) == 2)
     assert max(tab.marks("prior", "bars", "Prior")[0]["upper"]) == 1
 
     tab.type("data_weight", 0)
@@ -83,7 +79,7 @@ def test_counts_under_the_laplace_prior_are_fitted_compared_and_saved(visit, tmp
     tab.choose("draft-task", "counts")
     tab.until(lambda: "Counts of cases" in tab.text(".data-status .strip"))
     tab.act("accept")
-    tab.until(lambda: tab.page.locator(".choice-gp input").is_disabled() and tab.curve("gaussian"))
+    tab.until(lambda: not tab.can_tick("gp") and tab.curve("gaussian"))
     tab.tick("laplace")
     tab.until_converged("gaussian", "laplace")
     new = tab.series("laplace", 0, "new observations")
@@ -94,21 +90,21 @@ def test_counts_under_the_laplace_prior_are_fitted_compared_and_saved(visit, tmp
 
     tab.download("Run: Laplace").save_as(path := tmp_path / "run.nc")
     assert priorscope.load(path).predict(rows).equals(expected.predict(rows))
-    tab.press("Prior")
+    tab.open_view("prior")
     tab.until(lambda: "exact draws" in tab.text(".about-laplace"))
-    tab.press("Compare")
+    tab.open_view("compare")
     tab.until(lambda: "Laplace" in tab.text(".table-ranking") and tab.marks("residuals", "specks"))
 
 
 def test_chains_that_cannot_agree_are_drawn_apart_and_offer_many_more(visit):
     tab = visit("?v=1&source=concrete&priors=ard&hidden=8&warmup=50&max_iterations=256")
-    tab.until_card_has("ard", "Chains disagree", "differ by up to", "different modes", "ran out")
+    tab.until_card_has("ard", "chains disagree", "differ by up to", "different modes", "ran out")
     lowest, highest = (f"{each} mean of any chain" for each in ("lowest", "highest"))
     tab.until(lambda: tab.series("ard", 0, lowest)["y"])
     ordered = [tab.series("ard", 0, what)["y"] for what in (lowest, "", highest)]
     assert (np.diff(ordered, axis=0) > 0).all()
     tab.press("Use 64 chains")
-    tab.until(lambda: "chains=64" in tab.page.url and "Chains disagree" not in tab.card("ard"))
+    tab.until(lambda: "chains=64" in tab.page.url and "chains disagree" not in tab.card("ard"))
     tab.until(lambda: tab.curve("ard") and not tab.series("ard", 0, lowest)["y"])
 
 
@@ -129,25 +125,25 @@ def test_the_units_run_from_a_line_to_the_limit_and_back(visit):
     tab.nudge("hidden", "End")
     tab.until(lambda: "hidden=inf" in tab.page.url and min(tab.curve("gaussian") or [0]) < -90)
     tab.until_card_has("student-t", "cannot have infinitely many")
-    assert tab.page.locator(".choice-ard input").is_disabled()
+    assert not tab.can_tick("ard")
     tab.nudge("hidden", "ArrowLeft")
     tab.until_card_has("gaussian", "Too many units")
     tab.press("Before the data")
     tab.until(lambda: band_width("student-t") > 3 * band_width("gaussian"))
     tab.press("After")
-    tab.press("Prior")
+    tab.open_view("prior")
     tab.nudge("hidden", "ArrowLeft")
-    tab.until(lambda: tab.marks("prior", "faint", "Student-t: draw 20"))
-    tab.press("Fit")
+    tab.until(lambda: tab.marks("prior", "draw", "Student-t: draw 20"))
+    tab.open_view("fit")
     tab.nudge("hidden", "Home")
     tab.until_converged("gaussian", "student-t")
     tab.until(lambda: np.allclose(np.diff(tab.curve("student-t") or [0, 1, 0], 2), 0))
-    assert tab.page.locator(".choice-muller-rios-insua input").is_disabled()
+    assert not tab.can_tick("muller-rios-insua")
 
     tab.nudge("hidden")
     tab.choose("activation", "ReLU")
-    tab.until(lambda: tab.page.locator(".choice-jeffreys input").is_disabled())
-    tab.press("Compare")
+    tab.until(lambda: not tab.can_tick("jeffreys"))
+    tab.open_view("compare")
     tab.act("baseline")
     tab.until(lambda: "3. Gaussian, linear" in tab.text(".table-ranking"))
 
@@ -156,12 +152,13 @@ def test_a_plug_in_is_on_the_page_beside_mackays_approximation(browser):
     example = Path(__file__).parents[2] / "examples" / "apart.py"
     with serving([*SERVE, "--plugin", example]) as address:
         tab = Tab(browser, address + "?v=1&priors=mackay")
-        tab.page.locator("[class*=choice-apart] input").click()
+        with tab.prior_gallery() as gallery:
+            gallery.locator("[class*=choice-apart]:has(path)").click()
         tab.until(lambda: tab.text(".card-mackay .state") == "Ready")
         tab.until(lambda: tab.text("[class*=card-apart] .state") == "Ready")
-        tab.press("Prior")
+        tab.open_view("prior")
         tab.until(lambda: "no two units are alike" in tab.text("[class*=about-apart]"))
-        tab.until(lambda: tab.marks("prior", "faint", "apart: draw 20"))
+        tab.until(lambda: tab.marks("prior", "draw", "apart: draw 20"))
         assert "Not exact" in tab.text(".about-mackay") and tab.errors == []
         tab.page.close()
 
@@ -187,16 +184,15 @@ def test_two_targets_have_their_own_sigmas_until_they_are_told_to_share(visit):
         bands = [tab.series("gaussian", output, "new observations") for output in (0, 1)]
         if not all(band["x"] for band in bands):
             return np.nan
-        fine, coarse = (np.mean(np.subtract(band["upper"], band["lower"])) for band in bands)
+        coarse, fine = (np.mean(np.subtract(band["upper"], band["lower"])) for band in bands)
         return coarse / fine
 
     tab = visit("?tab=data&priors=gaussian&hidden=0")
     tab.upload("two_gauges.csv", (INPUTS / "two_gauges.csv").read_bytes())
     tab.until(lambda: "of coarse" in tab.text(".data-status .strip"))
-    tab.choose("draft-target", "fine")
-    tab.until(lambda: "of fine, coarse" in tab.text(".data-status .strip"))
+    tab.choose("draft-further_targets", "fine")
+    tab.until(lambda: "of coarse, fine" in tab.text(".data-status .strip"))
     tab.act("accept")
     tab.until(lambda: band_ratio() > 10)
-    tab.unfold("Residuals")
     tab.switch("shared_sigma")
     tab.until(lambda: band_ratio() < 2)

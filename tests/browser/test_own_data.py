@@ -46,7 +46,7 @@ def test_a_messy_upload_gives_the_clean_result_and_its_run_reopens(visit, tmp_pa
     expected = priorscope.fit(CLEAN, bound=3).predict(rows)["ja", "mean"]
     np.testing.assert_allclose(tab.curve("flat", 1), expected, atol=1e-6)
     assert LABEL in tab.text("#tables-flat")
-    assert tab.facet("fit", 1, 1)["x"]["label"] == NAME
+    assert tab.facet("fit", 1, 0)["x"]["label"] == NAME
     assert tab.page.locator("img[src=x]").count() == 0
 
     tab.download("Run: Flat").save_as(path := tmp_path / "run.nc")
@@ -63,14 +63,14 @@ def test_leaving_out_the_lone_virginica_and_taking_it_back(visit):
     tab = visit("?priors=jeffreys&bound=10")
     tab.until_converged("jeffreys")
     whole = tab.curve("jeffreys", 2)
-    tab.press("Edit")
+    tab.press("Edit points")
     tab.act("edit remove")
     tab.until(lambda: "Ticks mark" in tab.text(".editing"))
     tab.page.wait_for_timeout(500)  # for the plots to move down
     tab.click_on(tab.facet("fit", 2, 1), 4.9, 0.8)
     tab.until_card_has("jeffreys", "Converged", "of 149")
     assert tab.curve("jeffreys", 2)[20] < 0.8 * whole[20]
-    tab.until(lambda: "left_out=107&" in tab.page.url)
+    tab.until(lambda: "left_out=107&" in tab.link)
 
     tab.act("edit add")
     tab.until(lambda: "add one case" in tab.text(".editing"))
@@ -93,5 +93,9 @@ def test_the_page_works_inline_with_a_notebooks_own_frame(browser, tmp_path):
     card = page.frame_locator("iframe").locator(".card-flat", has_text="Converged").first
     assert "of 40" in card.text_content(timeout=120_000)
     assert "Größe" not in page.request.get(inline.url.rpartition("/")[0]).text()
+    (result,) = inline.results().values()
+    expected = priorscope.fit(CLEAN, prior="flat", bound=3)
+    assert result.predict(CLEAN).equals(expected.predict(CLEAN))
     page.close()
     inline.close()
+    assert list(inline.results()) == ["Flat"]

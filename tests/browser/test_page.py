@@ -5,13 +5,18 @@ import pytest
 
 import priorscope
 from priorscope._data.generators import equation_8_truth
-from priorscope_dashboard._session.view_settings import TABS
 from support.browser import Tab, pixel_of
 
 
 def changes(tab, read):
     before = tab.until(read)
     return tab.until(lambda: (now := read()) and now != before)
+
+
+def double_the_draws(tab):
+    tab.page.locator("#details-of-flat").click()
+    tab.press("Double the draws")
+    tab.page.keyboard.press("Escape")
 
 
 @pytest.mark.quick
@@ -25,14 +30,13 @@ def test_the_opening_view_converges_to_the_librarys_answer(tab):
     assert "virginica" in tab.page.locator("#tables-flat").inner_text()
     trace = tab.facet("traces", 1, 0)
     assert [mark["shape"] for mark in trace["marks"]].count("faint") == 4
-    assert trace["box"]["bottom"] <= 720
+    assert trace["box"]["bottom"] <= 768
 
 
 def test_priors_units_and_the_bound_refit_the_curves(tab):
     tab.until_converged("flat", "jeffreys")
     flat = tab.curve("flat", 2)
-    tab.tick("independence-jeffreys")
-    tab.tick("jeffreys")
+    tab.tick("independence-jeffreys", "jeffreys")
     tab.until(lambda: tab.curve("independence-jeffreys") and not tab.card("jeffreys"))
     assert tab.curve("flat", 2) == flat
 
@@ -49,7 +53,7 @@ def test_priors_units_and_the_bound_refit_the_curves(tab):
 def test_curves_move_pause_step_and_resume(tab):
     tab.until_converged("flat", "jeffreys")
     tab.choose("speed", "30 a second")
-    tab.press("Reset")
+    tab.press("Run again")
     tab.until(lambda: "Warming up" in tab.card("flat"))
     changes(tab, lambda: tab.curve("flat"))
 
@@ -61,12 +65,12 @@ def test_curves_move_pause_step_and_resume(tab):
     tab.press("Step")
     tab.until(lambda: tab.iteration("flat") == iteration + 1)
 
-    tab.press("Run")
+    tab.press("Resume")
     changes(tab, lambda: tab.curve("flat"))
     tab.choose("speed", "Full speed")
     tab.until_converged("flat", "jeffreys")
     finished = tab.iteration("flat")
-    tab.press("Continue")
+    double_the_draws(tab)
     tab.until(lambda: tab.iteration("flat") > finished)
 
 
@@ -83,7 +87,7 @@ def test_zoom_survives_updates(tab):
     zoomed = tab.until(lambda: (now := spans())[0] != whole[0] and now[1] != whole[1] and now)
     assert tab.facet("fit", 2, 2)["x"]["range"] == pytest.approx(zoomed[0])
     before = tab.curve("flat")
-    tab.press("Continue")
+    double_the_draws(tab)
     tab.until(lambda: tab.curve("flat") != before and "Converged" in tab.card("flat"))
     np.testing.assert_allclose(spans(), zoomed)
     tab.page.mouse.dblclick(*inside)
@@ -92,15 +96,15 @@ def test_zoom_survives_updates(tab):
 
 def test_overlay_single_draws_diagnostics_and_the_dark_theme(tab):
     tab.until_converged("flat", "jeffreys")
-    tab.press("Overlay")
+    tab.choose("layout", "Overlay")
     tab.switch("single_draws")
-    tab.until(lambda: len(tab.facets("fit")) == 3 and len(tab.marks("fit", "faint")) == 3 * 2 * 20)
+    tab.until(lambda: len(tab.facets("fit")) == 3 and len(tab.marks("fit", "faint")) == 3 * 2 * 24)
     tab.switch("show_warmup")
     tab.until(lambda: tab.marks("traces", "faint")[0]["x"][0] > 500)
     tab.choose("traced", "γ: bias → unit 1")
     tab.until(lambda: tab.facet("traces", 1, 0)["title"] == "γ: bias → unit 1")
 
-    tab.press("Diagnostics")
+    tab.open_view("diagnostics")
     tab.until(lambda: [len(each["marks"]) for each in tab.facets("diagnostics")] == [4] * 6)
     tab.page.locator("#theme").click()
     colour = "element => getComputedStyle(element).color"
@@ -116,7 +120,7 @@ def test_several_inputs_give_slices_and_maps(tab):
     before = tab.curve("flat")
     tab.nudge("held-0", "End")
     tab.until(lambda: tab.curve("flat") != before)
-    tab.press("Map")
+    tab.choose("layout", "Map")
     widest = tab.until(lambda: tab.marks("map", "image", "Width of the 95% band"))[0]["value"]
     assert 0.05 < max(widest) <= 1
 
@@ -167,15 +171,14 @@ def test_axes_follow_new_runs_after_a_visit_to_another_view(visit):
     tab = visit("?priors=flat&method=metropolis&max_iterations=20000&bound=1000")
     tab.until_card_has("flat", "Timed out")
     for view in "units", "diagnostics":
-        tab.press(TABS[view])
+        tab.open_view(view)
         tab.until(lambda view=view: tab.marks(view, "line"))
-    tab.press("Fit")
-    tab.unfold("Sampler")
+    tab.open_view("fit")
     tab.choose("method", "Tuned")
     tab.type("bound", 2)
-    tab.until(lambda: re.search(r"Converged.*At wall (98|99|100)%", tab.card("flat")))
+    tab.until(lambda: re.search(r"Converged.*Near the bound (98|99|100)%", tab.card("flat")))
     assert fills_its_axes(tab.facet("traces", 0, 0))
-    tab.press("Network")
+    tab.open_view("units")
     tab.until(lambda: "Converged" in tab.card("flat") and units()["marks"])
     tab.until(lambda: np.abs(units()["y"]["range"]).max() < 5 and fills_its_axes(units()), 20)
 

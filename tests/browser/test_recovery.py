@@ -38,13 +38,13 @@ def test_after_a_restart_the_same_picture_returns_until_it_is_forgotten(browser)
             lambda: (
                 tab.curve("pin-1")  # first, since the card is of the new run only once this is here
                 and "Converged" in tab.card("flat")
-                and "bound=2&" in tab.page.url
+                and "bound=2&" in tab.link
             )
         )
         picture = tab.curve("flat"), tab.curve("pin-1")
     tab.until(lambda: is_told_of_loss(tab), 10)
     with pytest.raises(Exception, match="intercepts pointer events"):
-        tab.page.locator(".choice-jeffreys input").click(timeout=1000)
+        tab.page.locator("#control-priors button").click(timeout=1000)
 
     with serving(port=port):
         tab.until(
@@ -52,7 +52,7 @@ def test_after_a_restart_the_same_picture_returns_until_it_is_forgotten(browser)
         )
         tab.go_to(address)
         tab.until(lambda: "of pasted.txt, with a pin" in tab.text(".offer"))
-        tab.press("Data")
+        tab.open_view("data")
         tab.until(lambda: "line.csv" in tab.text(".kept"))
         tab.act(
             "open " + (source := source_for(UPLOAD, "line.csv", (INPUTS / "line.csv").read_bytes()))
@@ -166,7 +166,7 @@ def test_an_upload_outlives_a_reload_but_its_tab_only_by_consent(browser, addres
     tab.press("Keep it on this computer")
     tab.until(lambda: "salary" in tab.page.evaluate(ALL_THAT_IS_STORED))
     tab.page.close()
-    owner = Tab(computer, link)
+    owner = Tab(computer, link + "&maximum_likelihood=true")
     owner.until(lambda: owner.curve("maximum-likelihood") and not owner.text(".awaiting"))
     assert tab.errors + stranger.errors + owner.errors == []
     computer.close()

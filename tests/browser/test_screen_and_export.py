@@ -6,16 +6,10 @@ import numpy as np
 import pandas as pd
 
 from priorscope._plots.view import VIEWS
-from priorscope_dashboard._session.view_settings import TABS
 from support.browser import pixel_of
 
 LINK = "?source=robot-arm&priors=ard,gaussian&hidden=2&max_iterations=100&left_out=3&folds=2"
-PAINTED_LINES = """part => {
-    const source = Bokeh.documents.map(each => each.get_model_by_name("fit-lines")).find(Boolean)
-    const { x, y } = part.querySelector(".canvas").getBoundingClientRect()
-    const { xs, ys } = source.data
-    return xs.map((line, at) => [[...line].map(v => v + x), [...ys[at]].map(v => v + y)])
-}"""
+LINK += '&pins=[{"slot":1,"prior":"gaussian","hidden":0}]'
 
 
 def exported_numbers(tab):
@@ -28,11 +22,12 @@ def exported_numbers(tab):
 
 def test_every_view_exports_the_numbers_that_it_shows(visit):
     tab = visit(LINK)
-    tab.until(lambda: "Continue" in tab.text("button"))
+    tab.until_finished()
     for view in [*VIEWS, "compare"]:
-        tab.press(TABS[view])
+        tab.open_view(view)
         tab.until(lambda view=view: tab.marks("pareto-k" if view == "compare" else view))
-        tab.until(lambda: "Continue" in tab.text("button") and not tab.text(".progress"))
+        tab.until_finished()
+        tab.until(lambda: not tab.text(".progress"))
         files = exported_numbers(tab)
         charts = {name.removesuffix(".csv"): each for name, each in files.items() if "mark" in each}
         assert set(charts) == {
@@ -52,5 +47,7 @@ def test_the_painted_curve_lies_where_the_axes_say(tab):
     tab.until_converged("flat", "jeffreys")
     curve = tab.series("jeffreys", 2)
     expected = pixel_of(tab.facet("fit", 2, 2), np.array(curve["x"]), np.array(curve["y"]))
-    painted = tab.page.locator(".part-fit").evaluate(PAINTED_LINES)
-    np.testing.assert_allclose(painted[-1], expected, atol=0.01)
+    (lines,) = tab.painted("fit-lines")
+    corner = tab.page.locator(".part-fit .canvas").bounding_box()
+    painted = [np.add(list(lines[f"{axis}s"][-1]), corner[axis]) for axis in "xy"]
+    np.testing.assert_allclose(painted, expected, atol=0.01)

@@ -18,9 +18,9 @@ def test_a_zoom_ends_with_its_run_unless_its_axes_are_the_datas(visit):
     tab.zoom(tab.facet("fit", 0, 1))
     tab.zoom(tab.facet("traces", 0, 0))
     region = tab.facet("fit", 0, 1)["x"]["range"]
-    tab.press("Diagnostics")
+    tab.open_view("diagnostics")
     tab.until(lambda: tab.marks("diagnostics"))
-    tab.press("Fit")
+    tab.open_view("fit")
     tab.until(lambda: tab.curve("flat"))
     assert is_zoomed(tab, "traces", 0, 0)
 
@@ -37,16 +37,16 @@ def test_a_zoom_ends_with_its_run_unless_its_axes_are_the_datas(visit):
 
 
 def test_refused_text_stays_in_its_box_until_it_is_mended(visit):
-    tab = visit("?priors=&tab=sweep")
+    tab = visit("?priors=gaussian&tab=sweep")
     box = tab.box("follow")
     tab.type("follow", "sepal_lenth=5")
     tab.until(lambda: "Did you mean 'sepal_length'" in tab.text(".notice"))
     assert box.input_value() == "sepal_lenth=5"
     tab.type("bounds", "1, 2, x")
     tab.until(lambda: "Bounds must list" in tab.text(".notice"))
-    tab.press("Fit")
+    tab.open_view("fit")
     box.wait_for(state="detached")
-    tab.press("Sweep")
+    tab.open_view("sweep")
     tab.until(lambda: tab.page.locator("input:invalid").count() == 2)
     assert (box.input_value(), tab.box("bounds").input_value()) == ("sepal_lenth=5", "1, 2, x")
     box.focus()

@@ -10,7 +10,7 @@ def test_two_runs_are_pinned_and_compared(visit):
         tab.until(lambda: "Unpin" in tab.card("flat"))
         tab.type("bound", bound)
         tab.until(lambda pin=pin, curve=curve: tab.curve(pin) == curve)
-    tab.press("Compare")
+    tab.open_view("compare")
     tab.until(lambda: "3. Flat, B = 1.5" in tab.text(".table-ranking"))
     tab.until(lambda: [len(each["value"]) for each in tab.marks("utility", "cells")] == [2] * 3)
     assert "unreliable" not in tab.text(".verdict")  # any row with a high Pareto k was refitted
@@ -48,10 +48,10 @@ def test_a_sweep_shows_partial_results_and_is_cancelled(visit):
     with zipfile.ZipFile(tab.download("Numbers of this view").path()) as archive:
         assert all(b"Partial: " in archive.read(name) for name in archive.namelist())
 
-    tab.press("Paper")
+    tab.open_view("paper")
     tab.choose("study", "Figure 1")
     tab.until(lambda: "Two units fitted" in tab.text(".strip"))
     tab.act("launch")
     tab.until(lambda: "Inflection points" in tab.text(".findings"))
-    tab.press("Sweep")
+    tab.open_view("sweep")
     tab.until(lambda: tab.text(".progress") == stopped)

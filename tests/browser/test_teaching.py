@@ -15,7 +15,8 @@ PLACES = """parts => parts.filter(part => part.isConnected).map(part => {
     return {
         runs: part.chart?.runs ?? [],
         share: seen / Math.min(own.height, view.height),
-        is_filled: marks.some(each => each.shape !== "specks") || !!part.querySelector("table"),
+        is_filled: marks.some(each => each.shape !== "specks")
+            || !!part.querySelector("table, .words-of-runs p"),
     }
 })"""
 
@@ -35,8 +36,8 @@ def controls_show(tab, settings):
 
 
 @pytest.mark.parametrize("window", [LAPTOP, PHONE], ids=["laptop", "phone"])
-def test_every_lesson_plays_to_its_end_with_its_plots_in_sight(visit, window):
-    tab = visit("?priors=", **window)
+def test_every_lesson_plays_to_its_end_with_its_plots_in_sight(arrive, window):
+    tab = arrive("?priors=", **window)
     # A phone lays their studies out as it does the others, so those are computed only once.
     skipped = ("occam", "baseline") if window is PHONE else ()
     for name, lesson in ((name, each) for name, each in LESSONS.items() if name not in skipped):
@@ -50,19 +51,17 @@ def test_every_lesson_plays_to_its_end_with_its_plots_in_sight(visit, window):
         tab.until(lambda: not tab.text(".lesson"))
 
 
-def test_back_and_forward_move_between_views_and_steps(visit):
-    tab = visit("?lesson=bound&lesson_step=2&seed=3")
+def test_back_and_forward_move_between_views_and_steps(arrive):
+    tab = arrive("?lesson=bound&lesson_step=2&seed=3")
     tab.until(lambda: tab.curve("pin-1") and tab.box("bound").input_value() == "100")
     tab.press("Back")
     tab.until(lambda: "1 of 3" in tab.text(".lesson"))
-    tab.press("Diagnostics")
+    tab.open_view("diagnostics")
     tab.until(lambda: tab.marks("diagnostics"))
     tab.type("bound", 6)
-    tab.until(lambda: "bound=6&" in tab.page.url)
+    tab.until(lambda: "bound=6&" in tab.link)
     tab.page.go_back()
-    tab.until(
-        lambda: tab.curve("flat") and "tab=fit" in tab.page.url and "bound=6&" in tab.page.url
-    )
+    tab.until(lambda: tab.curve("flat") and "tab=" not in tab.link and "bound=6&" in tab.link)
     tab.page.go_back()
     tab.until(lambda: "2 of 3" in tab.text(".lesson") and tab.curve("pin-1"))
     tab.page.go_forward()
@@ -71,16 +70,16 @@ def test_back_and_forward_move_between_views_and_steps(visit):
     tab.until(lambda: tab.marks("diagnostics"))
 
 
-def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(visit):
-    tab = visit("?priors=flat&seed=8&x_input=petal_width&inputs=sepal_length,petal_width")
+def test_a_shared_link_gives_the_same_picture_and_reports_a_bad_field(arrive):
+    tab = arrive("?priors=flat&seed=8&x_input=petal_width&inputs=sepal_length,petal_width")
     tab.type("bound", 4)
-    tab.press("Overlay")
+    tab.choose("layout", "Overlay")
     tab.press("Present")
     tab.until(lambda: "presenting=true" in tab.page.url and "Converged" in tab.card("flat"))
     curve, query = tab.curve("flat"), tab.page.url.partition("?")[2]
     tab.page.close()
 
-    other = visit("?" + query.replace("chains=4", "chains=400") + "?utm_source=mail")
+    other = arrive(f"?{query}&chains=400?utm_source=mail")
     other.until(lambda: len(other.facets("fit")) == 3 and other.curve("flat") == curve)
     assert "chains: Chains must be a whole number from 2 to 256" in other.text(".notice")
     assert other.box("bound").is_visible()

@@ -28,7 +28,7 @@ def test_a_page_that_outlasts_its_first_session_keeps_its_link(browser):
         page.route("**/bokeh.min.js*", lambda route: time.sleep(2) or route.continue_())
         page.goto(f"{address}dashboard?source=pima&priors=&hidden=3?utm_source=mail")
         page.wait_for_url(re.compile("v=1"))
-        assert "source=pima" in page.url and "hidden=3&" in page.url
+        assert "source=pima" in page.url and "hidden=3" in page.url
         assert page.locator(".notice").count() == 0
         page.close()
 

@@ -107,7 +107,9 @@ def test_a_saved_run_comes_back_with_its_own_draws(browser, session):
     session.state.runs.carry_on()  # so that computing it again would give other draws
     longer = settle(session)["flat"].snapshot
     browser.upload(
-        session, *download_maker("run flat", session.state, session.studies)(), accept=False
+        session,
+        *download_maker("run flat", session.state, session.studies, session.predicting)(),
+        accept=False,
     )
     again = settle(browser.reload(session))["pin-1"].snapshot
     np.testing.assert_array_equal(again.draws, longer.draws)

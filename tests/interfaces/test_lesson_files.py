@@ -8,12 +8,15 @@ from pathlib import Path
 import pytest
 
 from priorscope import PriorscopeError
-from priorscope._data import CANVASES
-from priorscope._data.catalog import CATALOG
 from priorscope._plots.view import VIEWS
 from priorscope._settings import ModelSettings
-from priorscope_dashboard._lessons import catalog
-from priorscope_dashboard._lessons.catalog import LESSONS, parse_lesson
+from priorscope_dashboard._lessons.catalog import (
+    BUILT_IN,
+    LESSONS,
+    in_menu_order,
+    lesson_after,
+    parse_lesson,
+)
 from priorscope_dashboard._lessons.own import _faults, load_lessons
 from priorscope_dashboard._lessons.steps import as_step, lesson_settings
 from priorscope_dashboard._lessons.targets import part_names
@@ -33,9 +36,11 @@ def with_line(line):
 
 @pytest.fixture(autouse=True)
 def only_the_built_in_lessons_remain():
+    built_in = dict(LESSONS)
     yield
-    for name in set(LESSONS) - catalog.BUILT_IN:
-        del LESSONS[name]
+    LESSONS.clear()
+    LESSONS.update(built_in)
+    BUILT_IN.update(built_in)
 
 
 def test_no_built_in_step_has_a_fault():
@@ -185,14 +190,18 @@ def test_a_folder_has_a_limit(tmp_path):
 def test_serve_stops_at_a_faulty_folder(command, tmp_path):
     code, _, errors = command("serve", "--no-show", "--lessons", tmp_path)
     assert code == 2 and "no .md file" in errors
-    (tmp_path / "tour.md").write_text(f"# T\n\n{STEP}")
-    assert "built-in lesson 'tour'" in command("serve", "--no-show", "--lessons", tmp_path)[2]
 
 
-def test_every_link_of_the_lecture_is_sound():
+def test_a_course_keeps_its_lesson_when_a_built_in_one_takes_the_name(tmp_path):
+    (tmp_path / "prior-dependence.md").write_text(f"# Mine\n\n{STEP}")
+    load_lessons(tmp_path)
+    assert LESSONS["prior-dependence"].title == "Mine"
+    assert in_menu_order()[0] == "prior-dependence"
+    assert lesson_after("baseline") is None
+
+
+def test_the_lessons_menu_follows_the_lecture():
     queries = re.findall(r"localhost:5006/\?([^)\s]+)", (DOCS / "lecture.md").read_text("utf-8"))
-    assert len(queries) > 12
-    for query in queries:
-        settings, problems = from_query(query)
-        assert settings.data.source in (*CATALOG, *CANVASES)
-        assert problems == [] and ("lesson=" in query) == bool(settings.view.lesson)
+    opened_by_links = [from_query(query) for query in queries]
+    assert [settings.view.lesson for settings, _ in opened_by_links] == in_menu_order()
+    assert not any(problems for _, problems in opened_by_links)

@@ -11,7 +11,7 @@ from priorscope._analysis.hyperparameters import hyperparameter_records
 from priorscope._posterior.blocks import LOG_LIKELIHOOD
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._session.settings import PageSettings
-from priorscope_dashboard._views.cards import status_of
+from priorscope_dashboard._views.status import status_of
 from support.session import opened, settle
 from support.waiting import eventually
 
@@ -166,8 +166,14 @@ def test_leaving_a_lesson_returns_to_ones_own_settings(session):
 
 
 def test_the_tour(session):
-    prior = at_step(session, "tour", 2)["flat"].prior
-    assert np.mean(np.abs(curves(session, prior) - 0.5) > 0.45) > 0.5
+    def bends(values):
+        """How far a curve of virginica travels up and down, on average."""
+        return np.abs(np.diff(values[:, VIRGINICA], axis=0)).sum(axis=0).mean()
+
+    fits = at_step(session, "tour", 2)
+    flat, jeffreys = (curves(session, fits[name].prior) for name in ("flat", "jeffreys"))
+    assert np.mean(np.abs(flat - 0.5) > 0.45) > 0.5
+    assert bends(jeffreys) > 2 * bends(flat)
     fits = at_step(session, "tour", 3)
     flat, jeffreys = (summary(session, fits[name]) for name in ("flat", "jeffreys"))
     x, (low, high) = session.state.context.axis.x, session.state.data.input_range("sepal_length")
@@ -273,3 +279,29 @@ def test_do_you_need_a_network_at_all(session):
     assert (
         "missed-pattern" in line and "missed-pattern" not in network and "uneven-noise" in network
     )
+
+
+def test_draw_the_data(session):
+    fit = at_step(session, "draw-the-data", 2)["gaussian"]
+    among, edge = summary(session, fit, [[2.6], [10]]).width[:, 0]
+    assert among < edge / 2
+
+
+def test_set_the_scales(session):
+    def bend_and_dip(step):
+        fit = at_step(session, "set-the-scales", step)["gaussian"]
+        bend = np.abs(np.diff(prior_curves(session, fit), 2, axis=0)).mean()
+        return bend, summary(session, fit, [[21]]).mean.item()
+
+    (gentle, missed), (sharp, followed) = bend_and_dip(2), bend_and_dip(3)
+    assert sharp > 50 * gentle and followed < -100 < -50 < missed
+
+
+def test_an_answer_that_does_not_depend_on_the_prior(session):
+    fits = at_step(session, "prior-dependence", 2)
+    for key in "ard", "gaussian":
+        result = Result(fits[key].snapshot)
+        rise = result.contrast({"glucose": 160}, {"glucose": 100})["yes"].iloc[0]
+        assert rise["lower"] < 0.3 and rise["mean"] == pytest.approx(1 / 3, abs=0.06)
+        answer = result.sensitivity("glucose=160 vs glucose=100").loc["followed"].iloc[-1]
+        assert abs(answer["prior_shift"]) < 0.5

@@ -1,6 +1,7 @@
 import contextlib
+from dataclasses import replace
 from pathlib import Path
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 import pytest
 from hypothesis import given, settings
@@ -96,12 +97,23 @@ def test_whatever_else_a_link_holds_a_sound_field_applies(fields):
     assert state.notice or not problems
 
 
-def test_every_setting_is_written_out_with_the_version():
-    assert list(dict(parse_qsl(to_query(PageSettings()), keep_blank_values=True))) == [
-        "v",
-        *NAMES,
-        "pins",
-    ]
+@pytest.mark.parametrize(
+    ("change", "query"),
+    [
+        ({}, "v=1"),
+        ({"bound": 5, "tab": "units"}, "v=1&bound=5&tab=units"),
+        ({"source": "pima", "priors": ["ard", "gp"]}, "v=1&source=pima&priors=ard,gp"),
+    ],
+)
+def test_a_link_holds_only_what_differs_from_a_new_page(change, query):
+    assert to_query(PageSettings().changed(**change)) == query
+
+
+def test_the_defaults_that_short_links_lean_on_never_change():
+    """Those of release 0.1.0 are fixed by their digest, in the test of kept work below."""
+    later = "numeric=&gaps=drop&row_weights=&exposure=&shared_sigma=false&period=&by="
+    later += "&covariance=squared-exponential&chains_before=&maximum_likelihood=true&still=false"
+    assert from_query(f"{later}&layout=before-and-after") == (PageSettings(), [])
 
 
 def test_a_link_of_version_1_still_means_the_same():
@@ -166,8 +178,9 @@ def test_a_link_that_names_a_lessons_step_sets_its_controls():
 
 
 def test_kept_work_is_found_under_the_keys_that_release_0_1_0_gave_it():
-    edited = PageSettings(data=DataSettings("motorcycle", left_out=(3,)))
-    assert [link_digest(PageSettings()), link_digest(edited)] == ["aed8a9229c6b", "95a963235f82"]
+    opening = PageSettings().changed(layout="columns")
+    edited = replace(opening, data=DataSettings("motorcycle", left_out=(3,)))
+    assert [link_digest(opening), link_digest(edited)] == ["aed8a9229c6b", "95a963235f82"]
 
 
 def test_a_link_from_before_each_target_had_its_own_sigma_keeps_one():

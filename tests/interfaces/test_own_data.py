@@ -112,7 +112,7 @@ def test_added_points_are_not_lost_to_a_change_of_inputs(session):
     session.state.change(edit="add")
     session.editor.click(2, 4.5, 1)
     session.state.change(inputs=["petal_length"])
-    assert "restore the data first" in session.state.notice
+    assert "Restore the data first" in session.state.notice
     assert len(session.state.data.train) == len(session.state.source.table) + 1
 
 
@@ -137,7 +137,7 @@ def test_a_reopened_run_can_be_compared_with_a_new_one(session):
         test_share=0.2, left_out=[int(load_dataset(DataSettings(test_share=0.2)).train.numbers[0])]
     )
     settle(session)
-    name, content = download_maker("run flat", session.state, session.studies)()
+    name, content = download_maker("run flat", session.state, session.studies, session.predicting)()
     session.uploads.receive(name, content)
     settle(session)
     again = prepare(session.state.source, session.state.settings.data)

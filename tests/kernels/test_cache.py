@@ -109,7 +109,7 @@ with event.install_recorder("numba:compile") as recorder:
         for tab in *VIEWS, "compare":
             session.state.change(tab=tab)
             settle(session)
-            download_maker("csv", session.state, session.studies)()
+            download_maker("csv", session.state, session.studies, session.predicting)()
         session.close()
 print({each.data["dispatcher"].__name__ for _, each in recorder.buffer})
 """

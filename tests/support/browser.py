@@ -46,6 +46,10 @@ _FACETS = """parts => parts.filter(part => part.chart?.facets[0]?.box).map(part 
     }))
 }).map(facets => JSON.stringify(facets))"""
 
+_PAINTED = """ending => Bokeh.documents.flatMap(chart => chart.roots()[0].renderers ?? [])
+    .map(renderer => renderer.data_source).filter(source => source.name.endsWith(ending))
+    .map(source => source.data)"""
+
 
 def find_chromium(playwright):
     names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
@@ -99,6 +103,11 @@ class Tab:
         self.page.goto(address)
         self.page.locator("html[data-painted]").wait_for(state="attached")
 
+    @property
+    def link(self):
+        """The address, with an ampersand after every field."""
+        return self.page.url + "&"
+
     def until(self, condition, seconds=120):
         return eventually(
             condition, seconds, lambda pause: self.page.wait_for_timeout(1000 * pause)
@@ -123,31 +132,54 @@ class Tab:
             if output in (None, facet["output"])
         ]
 
-    def series(self, key, output=0, what=""):
+    def painted(self, layer):
+        """The columns of each of Bokeh's data sources whose name ends so."""
+        return self.page.evaluate(_PAINTED, layer)
+
+    def series(self, key, output=None, what=""):
         """A run's mean curve in the Fit view, or another of its marks, such as "95% band"."""
         title = "".join(self.page.locator(f".card-{key}:visible h2").all_inner_texts())
         found = self.marks("fit", label=f"{title}: {what}" if what else title, output=output)
         return found[0] if found else {"x": [], "y": []}
 
-    def curve(self, key, output=0):
+    def curve(self, key, output=None):
         return self.series(key, output)["y"]
 
     def card(self, key):
-        """With its figures, which are a click away."""
+        """With its details, which are a click away."""
         return " ".join(" ".join(self.page.locator(f".card-{key}").all_text_contents()).split())
 
     def until_converged(self, *priors):
         self.until(lambda: all("Converged" in self.card(prior) for prior in priors))
+
+    def until_finished(self):
+        self.page.locator(
+            ".running:is([data-standing=converged], [data-standing='ran out'])"
+        ).wait_for(state="attached")
 
     def until_card_has(self, key, *parts):
         self.until(lambda: all(map(self.card(key).__contains__, parts)))
 
     def iteration(self, prior):
         counts = self.page.locator(f".card-{prior} .count").all_text_contents()
-        return int(counts[0].replace(",", "")) if counts else 0
+        return int(counts[0].split()[0].replace(",", "")) if counts else 0
 
     def press(self, label):
         self.page.locator("button:visible", has_text=re.compile(rf"^{label}$")).click()
+
+    def open_view(self, name):
+        if (menu := self.page.locator("#navigation select")).is_visible():
+            menu.select_option(name)
+            return
+        question = self.page.locator(f".tabs [data-views~={name}]")
+        question.click()
+        if question.get_attribute("data-views") != name:
+            self.page.locator(f"#control-tab [value={name}]").click()
+
+    def views_on_offer(self):
+        return self.page.locator("#navigation option").evaluate_all(
+            "all => all.map(one => one.value)"
+        )
 
     def text(self, selector):
         return " ".join(self.page.locator(f"{selector}:visible").all_inner_texts())
@@ -183,33 +215,57 @@ class Tab:
         mouse.up()
         return start
 
+    def reveal(self, selector):
+        """Open whatever is folded around an element, from the outside in."""
+        element = self.page.locator(selector)
+        element.wait_for(state="attached")
+        folds = self.page.locator("details:not([open])", has=element).locator("> summary")
+        while folds.count():
+            folds.first.click()
+        return element
+
     def choose(self, name, option):
-        control = self.page.locator(f"#control-{name}")
-        control.wait_for()
+        control = self.reveal(f"#control-{name}")
         if control.locator("select").count():
             label = control.locator("option", has_text=option).first.text_content()
             control.locator("select").select_option(label=label)
             return
         control.locator(".opener").click()
-        control.locator(".menu :is(button, label)", has_text=option).first.click()
-        if control.locator(":popover-open").count():
+        menu = self.page.locator(f"#menu-{name}")
+        menu.locator(
+            ".name" if name == "source" else "button, label", has_text=option
+        ).first.click()
+        if menu.is_visible():
             self.page.keyboard.press("Escape")
 
     def box(self, name):
         return self.page.locator(f"#control-{name} input[type=text]")
 
     def type(self, name, value):
+        self.reveal(f"#control-{name}")
         self.box(name).fill(str(value))
         self.box(name).press("Enter")
 
     def nudge(self, name, key="ArrowRight"):
-        self.page.locator(f"#slider-{name}").press(key)
+        self.reveal(f"#slider-{name}").press(key)
 
     def switch(self, name):
-        self.page.locator(f"#control-{name} input").click()
+        self.reveal(f"#control-{name} input").click()
 
-    def tick(self, prior):
-        self.page.locator(f".choice-{prior} input").click()
+    @contextlib.contextmanager
+    def prior_gallery(self):
+        self.page.locator("#control-priors button").click()
+        yield self.page.locator("#menu-priors")
+        self.page.locator("#menu-priors .done").click()
+
+    def tick(self, *priors):
+        with self.prior_gallery() as gallery:
+            for prior in priors:
+                gallery.locator(f".choice-{prior}").click()
+
+    def can_tick(self, prior):
+        with self.prior_gallery() as gallery:
+            return gallery.locator(f".choice-{prior} input").is_enabled()
 
     def unfold(self, section):
         self.page.locator("summary:visible", has_text=section).click()

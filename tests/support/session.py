@@ -40,7 +40,7 @@ def settle(session):
 
 
 def exported(session, kind):
-    name, content = download_maker(kind, session.state, session.studies)()
+    name, content = download_maker(kind, session.state, session.studies, session.predicting)()
     if not name.endswith(".zip"):
         return {name: content}
     with zipfile.ZipFile(io.BytesIO(content)) as archive:

@@ -22,7 +22,7 @@ LINE = pd.read_csv(INPUTS / "line.csv")
         ("code999.csv", {"missing": ["-999.0", "n/k"]}, 27, ["x"], "No cell holds .* 'n/k'"),
         ("stars.csv", {"missing": "***"}, 25, ["year"], "1 of 26 rows"),
         ("stata_missing.csv", {"missing": [".a"]}, 29, ["x"], "1 of 30 rows"),
-        ("outlier.csv", {}, 40, ["x"], "One row lies far from the rest of 'y': line 22 .*robust"),
+        ("outlier.csv", {}, 40, ["x"], "1 row lies far from the rest of 'y': line 22 .*robust"),
         ("names.csv", {}, 12, ["age"], "'Max', is read as data"),
         ("subtitle.csv", {}, 24, ["day", "temp"], "Line 14, 'Southern region', is skipped"),
         ("spaces_tab.data", {"target": "column_1"}, 14, ["column_2", "column_3"], "'column_4'"),

@@ -120,7 +120,7 @@ def test_lines_that_the_training_table_skipped_are_skipped_again(read):
         (PLAIN, "", "empty"),
         (GERMAN, "x,z\n1.250,2\n", "could mean 1.25 or 1250"),
         ("x,y\n€1,0.5\n€2,1\n", "x\n$1\n", "had €"),
-        (HEADLESS, "1,2,3,4\n", "unclear which is which"),
+        (HEADLESS, "1,2,3,4\n", "unclear which input is where"),
     ],
 )
 def test_a_row_that_cannot_be_read_for_certain_is_an_error(read, training, new, message):

@@ -1,10 +1,10 @@
 // The address bar always holds a link to the picture. Each view and each step is a place in history.
 
-const root = document.documentElement
-const isDark = () => root.dataset.theme === "dark"
+import { isDark, root } from "./dom.js"
+
 root.dataset.theme = new URLSearchParams(location.search).get("theme") === "dark" ? "dark" : "light"
 
-class Address {
+export class Address {
   constructor(send) {
     addEventListener("popstate", ({ state }) => {
       clearTimeout(this.pending)
@@ -35,24 +35,10 @@ class Address {
   }
 
   async copy() {
-    try { await navigator.clipboard.writeText(this.link) }
-    catch { prompt("Copy this link", this.link) }
+    try {
+      await navigator.clipboard.writeText(this.link)
+    } catch {
+      prompt("Copy this link", this.link)
+    }
   }
-}
-
-// A page without HTTPS has no clipboard, and a prompt holds only one line.
-async function copyStep(text) {
-  try { await navigator.clipboard.writeText(text) }
-  catch { takeDownload({ name: "step.md", is_last: true }, text) }
-}
-
-const downloaded = []
-
-function takeDownload({ name, is_last }, content) {
-  downloaded.push(content)
-  if (!is_last) return
-  const file = new Blob(downloaded.splice(0), { type: "application/octet-stream" })
-  const anchor = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name })
-  anchor.click()
-  setTimeout(() => URL.revokeObjectURL(anchor.href), 60000)
 }

@@ -1,99 +1,166 @@
 // Hovering gives values, a drag zooms, a double click resets, and a single click is reported.
 
-const LEAST_DRAG = 6, REACH = 30, DOUBLE_CLICK_MILLISECONDS = 400
+import { cellAt } from "./chart_layers.js"
+import { spell } from "./chart_text.js"
+import { zoomInto, zoomOut } from "./chart_zooms.js"
+import { element } from "./dom.js"
+
+const LEAST_DRAG = 6 // pixels
+const REACH = 30
+const DOUBLE_CLICK_MILLISECONDS = 400
 
 function facetAt(chart, [across, up]) {
-  const holds = ({ left, right, top, bottom }) => left <= across && across <= right && top <= up && up <= bottom
+  const holds = ({ left, right, top, bottom }) =>
+    left <= across && across <= right && top <= up && up <= bottom
   return chart.facets.find((facet) => !facet.is_blank && holds(facet.box))
 }
 
 // The weight of the nearest edge in a diagram.
-function describeEdge(marks, x, y, [across, up]) {
-  const distances = marks.filter(({ shape }) => shape === "edge").map(({ label, columns }) => {
+function describeEdge({ marks, x, y }, [across, up]) {
+  let best = { distance: 10, lines: [] }
+  for (const { label, columns } of marks.filter(({ shape }) => shape === "edge")) {
     const share = (x.scale.invert(across) - columns.x[0]) / (columns.x.at(-1) - columns.x[0])
-    const height = y.scale(columns.y[0] + share * (columns.y.at(-1) - columns.y[0]))
-    return [0 <= share && share <= 1 ? Math.abs(height - up) : REACH, `${label}: ${spell(columns.value[0], null, 3)}`]
-  })
-  return distances.sort(([a], [b]) => a - b).slice(0, 1).filter(([distance]) => distance < 10).map(([, text]) => text)
+    const distance = Math.abs(
+      y.scale(columns.y[0] + share * (columns.y.at(-1) - columns.y[0])) - up,
+    )
+    if (0 <= share && share <= 1 && distance < best.distance) {
+      best = { distance, lines: [`${label}: ${spell(columns.value[0], null, 3)}`] }
+    }
+  }
+  return best.lines
 }
 
-// The nearest point of a line or of some dots, with any band about it. Failing that, an image's value.
-function describe({ marks, x, y, has_axes }, [across, up]) {
-  if (!has_axes) return describeEdge(marks, x, y, [across, up])
+function nearestPoint({ marks, x, y }, [across, up]) {
   let best = { distance: REACH }
-  for (const mark of marks.filter(({ columns, colours }) => columns.x && columns.y && !colours)) {
-    mark.columns.x.forEach((value, at) => {
-      const distance = Math.hypot(x.scale(value) - across, y.scale(mark.columns.y[at]) - up)
-      // A mean is preferred to the many dots and draws around it.
-      const handicap = mark.shape === "line" || mark.shape === "dots" ? 0 : REACH - 6
-      if (distance + handicap < best.distance) best = { distance: distance + handicap, mark, at }
+  for (const mark of marks.filter(
+    ({ shape, columns }) => columns.x && columns.y && shape !== "draw",
+  )) {
+    // A mean is preferred to the many dots and draws around it.
+    const handicap = mark.shape === "line" || mark.shape === "dots" ? 0 : REACH - 6
+    mark.columns.x.forEach((value, place) => {
+      const distance =
+        handicap + Math.hypot(x.scale(value) - across, y.scale(mark.columns.y[place]) - up)
+      if (distance < best.distance) best = { distance, mark, place }
     })
   }
-  const image = marks.find((mark) => mark.colours)
-  if (image) {
-    const place = [x.scale.invert(across), y.scale.invert(up)]
-    return [`${spell(place[0], x)}, ${spell(place[1], y)}`, `${image.label}: ${spell(cellAt(image.columns, ...place), null, 3)}`]
-  }
-  if (!best.mark) return []
-  const { mark: { label, colour, columns }, at } = best
-  const band = marks.find((each) => each.shape === "band" && each.colour === colour && each.columns.x.length === columns.x.length)
-  const range = band && best.mark.shape === "line" && band.columns.lower.some(Boolean) ? ["lower", "upper"].map((end) => spell(band.columns[end][at], null, 3)) : null
-  const height = y.ticks ? "" : `: ${spell(columns.y[at], y, 3)}`
-  return [label, `${spell(columns.x[at], x)}${height}${range ? ` (${range.join(" to ")})` : ""}`]
+  return best
 }
 
-function followPointer(surface, view, report) {
-  const [tip, selection] = ["tip", "selection"].map((className) =>
-    surface.appendChild(Object.assign(document.createElement("div"), { className, hidden: true })))
-  const placeOf = (event) => {
+// The ends of the band about a mean, or of the interval about a dot.
+function intervalOf(marks, { shape, colour, columns }, place) {
+  const [wanted, along] = { line: ["band", "x"], dots: ["spans", "y"] }[shape] ?? []
+  const isOwn = (mark) =>
+    mark.shape === wanted &&
+    mark.colour === colour &&
+    mark.columns[along][place] === columns[along][place]
+  const { lower, upper } = marks.find(isOwn)?.columns ?? {}
+  return lower?.some(Boolean)
+    ? ` (${spell(lower[place], null, 3)} to ${spell(upper[place], null, 3)})`
+    : ""
+}
+
+function describe(facet, pointer) {
+  const { marks, x, y } = facet
+  if (!facet.has_axes) return describeEdge(facet, pointer)
+  const image = marks.find((mark) => mark.colours)
+  if (image) {
+    const across = x.scale.invert(pointer[0])
+    const up = y.scale.invert(pointer[1])
+    return [
+      `${spell(across, x)}, ${spell(up, y)}`,
+      `${image.label}: ${spell(cellAt(image.columns, across, up), null, 3)}`,
+    ]
+  }
+  const { mark, place } = nearestPoint(facet, pointer)
+  if (!mark) return []
+  const height = y.ticks ? "" : `: ${spell(mark.columns.y[place], y, 3)}`
+  return [
+    mark.label,
+    `${spell(mark.columns.x[place], x)}${height}${intervalOf(marks, mark, place)}`,
+  ]
+}
+
+// It stays within the chart, and so covers no control.
+function placeTip(tip, [across, up], surface) {
+  const sideways = across > surface.clientWidth / 2 ? "calc(-100% - 12px)" : "12px"
+  const upwards = up > surface.clientHeight / 2 ? "-100%" : 0
+  tip.style.cssText = `left: ${across}px; top: ${up}px; translate: ${sideways} ${upwards}`
+}
+
+// The first click of a double click must not count, so each waits for a second.
+function singleClicks(report) {
+  let waiting = null
+  return (pointer, click) => {
+    const isSecond =
+      waiting &&
+      Math.hypot(waiting.pointer[0] - pointer[0], waiting.pointer[1] - pointer[1]) < LEAST_DRAG
+    if (isSecond) return clearTimeout(waiting.timer)
+    const own = { pointer, timer: setTimeout(() => report(click), DOUBLE_CLICK_MILLISECONDS) }
+    waiting = own
+    setTimeout(() => {
+      if (waiting === own) waiting = null
+    }, DOUBLE_CLICK_MILLISECONDS)
+  }
+}
+
+export function followPointer(surface, view, report) {
+  const tip = surface.appendChild(element("div", "tip"))
+  const selection = surface.appendChild(element("div", "selection"))
+  const clicked = singleClicks(report)
+  let start = null
+  const pointerOf = (event) => {
     const { x, y } = surface.getBoundingClientRect()
     return [event.clientX - x, event.clientY - y]
   }
-  let start = null, waiting = null
   const dragged = (event) => {
-    const { left, right, top, bottom } = start.facet.box, [across, up] = placeOf(event)
+    const { left, right, top, bottom } = start.facet.box
+    const [across, up] = pointerOf(event)
     const ends = [Math.min(Math.max(across, left), right), Math.min(Math.max(up, top), bottom)]
-    return [0, 1].map((axis) => [start.place[axis], ends[axis]].sort((a, b) => a - b))
+    return [0, 1].map((axis) =>
+      [start.pointer[axis], ends[axis]].sort((first, second) => first - second),
+    )
   }
+  const rest = () => {
+    tip.hidden = true
+    selection.hidden = true
+    start = null
+  }
+  rest()
+  surface.onpointerleave = rest
+  surface.onpointercancel = rest
   surface.onpointerdown = (event) => {
-    const place = placeOf(event), facet = facetAt(view.chart, place)
-    start = facet?.has_axes && event.button === 0 ? { place, facet } : null
+    const pointer = pointerOf(event)
+    const facet = facetAt(view.chart, pointer)
+    start = facet?.has_axes && event.button === 0 ? { pointer, facet } : null
     if (start) surface.setPointerCapture(event.pointerId)
   }
   surface.onpointermove = (event) => {
-    const place = placeOf(event), facet = facetAt(view.chart, place)
-    tip.textContent = facet && !start ? describe(facet, place).join("\n") : ""
+    const pointer = pointerOf(event)
+    const facet = facetAt(view.chart, pointer)
+    tip.textContent = facet && !start ? describe(facet, pointer).join("\n") : ""
     tip.hidden = !tip.textContent
-    const isRight = place[0] > surface.clientWidth / 2
-    const isLow = place[1] > surface.clientHeight / 2 // it stays within the chart, so covers no control
-    tip.style.cssText = `left: ${place[0]}px; top: ${place[1]}px; translate: ${isRight ? "calc(-100% - 12px)" : "12px"} ${isLow ? "-100%" : 0}`
+    placeTip(tip, pointer, surface)
     if (!start) return
     const [[left, right], [top, bottom]] = dragged(event)
     selection.hidden = false
     selection.style.cssText = `left: ${left}px; top: ${top}px; width: ${right - left}px; height: ${bottom - top}px`
   }
-  surface.onpointerleave = surface.onpointercancel = () => {
-    tip.hidden = selection.hidden = true
-    start = null
-  }
   surface.onpointerup = (event) => {
     if (!start) return
-    const { facet, place } = start, { x, y, output } = facet, [across, up] = dragged(event)
+    const { facet, pointer } = start
+    const { x, y, output } = facet
+    const [across, up] = dragged(event)
     const lengths = [across, up].map(([low, high]) => high - low)
-    surface.onpointerleave()
+    rest()
     if (Math.min(...lengths) > LEAST_DRAG) {
       zoomInto(facet, across.map(x.scale.invert), up.map(y.scale.invert).reverse())
-      view.draw()
+      view.redrawAll()
     } else if (Math.max(...lengths) <= LEAST_DRAG && output !== null) {
-      // The first click of a double click must not count, so each waits for a second.
-      if (waiting && Math.hypot(waiting.place[0] - place[0], waiting.place[1] - place[1]) < LEAST_DRAG) return clearTimeout(waiting.timer)
-      const click = { output, x: x.scale.invert(place[0]), y: y.scale.invert(place[1]) }
-      const own = (waiting = { place, timer: setTimeout(() => report(click), DOUBLE_CLICK_MILLISECONDS) })
-      setTimeout(() => waiting === own && (waiting = null), DOUBLE_CLICK_MILLISECONDS)
+      clicked(pointer, { output, x: x.scale.invert(pointer[0]), y: y.scale.invert(pointer[1]) })
     }
   }
   surface.ondblclick = () => {
     view.chart.facets.forEach(zoomOut)
-    view.draw()
+    view.redrawAll()
   }
 }

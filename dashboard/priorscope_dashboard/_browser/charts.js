@@ -1,108 +1,128 @@
-// A view for each chart or table, kept by name, so that new numbers only repaint.
+// The parts of the view in sight, kept by name so that new numbers only repaint.
 
-const element = (tag, className) => Object.assign(document.createElement(tag), { className })
+import { cellWidth, layOut, rowsOf, USUAL_HEIGHT } from "./chart_layout.js"
+import { magnification, magnified } from "./chart_text.js"
+import { PartView } from "./chart_view.js"
+import { byId, root } from "./dom.js"
 
-class PartView {
-  constructor(name, send) {
-    Object.assign(this, { send, element: element("section", `part part-${name}`) })
-    const parts = [element("h2", "heading"), element("div", "canvas"), element("div", "below")]
-    ;[this.heading, this.canvas, this.below] = parts
-    this.element.append(...parts)
+const LEAST_FILLING_HEIGHT = 125 // of a plot whose height is 1. Below it, the view scrolls instead.
+const TALLEST_SHAPE = 0.9 // a filling plot's height, against its width
+const PROJECTED = 1.35 // the size of text while presenting, against the usual
+
+export class Charts {
+  constructor(send) {
+    this.send = send
+    this.window = byId("view")
+    this.grid = byId("parts")
+    this.views = new Map()
+    this.arrays = new Map() // those of the last picture, by name
+    new ResizeObserver(() => requestAnimationFrame(() => this.draw())).observe(this.window)
   }
 
-  show(part) {
-    this.part = part
-    this.chart = this.element.chart = part.facets && part
-    this.element.style.gridColumn = part.columns ? `${part.columns[0] + 1} / span ${part.columns[1]}` : "1 / -1"
-    this.heading.textContent = part.heading
-    morph(this.below, part.html)
-  }
-
-  newPlot() {
-    const range = () => new models.Range1d({ start: 0, end: 1 })
-    const clear = { background_fill_color: null, border_fill_color: null, outline_line_color: null }
-    const ranges = { x_range: range(), y_range: range() }
-    const plot = new models.Plot({ ...ranges, ...clear, min_border: 0, toolbar_location: null })
-    this.sources = {}
-    for (const [name, [glyph, ...columns]] of Object.entries(LAYERS)) {
-      const fields = Object.fromEntries(columns.map((field) => [field, { field }]))
-      const fixed = { Text: { text_font: FONT, text_baseline: "middle" } }
-      const data = Object.fromEntries(columns.map((field) => [field, []]))
-      this.sources[name] = new models.ColumnDataSource({ name: `${this.chart.name}-${name}`, data })
-      const drawn = new models[glyph]({ ...fields, ...fixed[glyph] })
-      plot.add_renderers(new models.GlyphRenderer({ data_source: this.sources[name], glyph: drawn }))
+  // The server sends only the arrays that the last picture lacks: their names, lengths and bytes.
+  show({ parts, columns }, added, content) {
+    const known = this.arrays
+    let start = 0
+    for (const [name, bytes] of added) {
+      known.set(name, new Float64Array(bytes ? content.slice(start, start + bytes) : 0))
+      start += bytes
     }
-    const surface = element("div", "surface"), host = element("div", "")
-    followPointer(surface, this, (click) => this.send(click))
-    this.canvas.append(host, surface)
-    this.canvas.role = "img"
-    host.inert = true
-    this.document = new (Bokeh.require("document/document").Document)()
-    this.document.add_root(plot)
-    this.embedded = Promise.resolve().then(() => Bokeh.embed.add_document_standalone(this.document, host))
-    return plot
+    this.arrays = new Map()
+    const stamps = parts.map((part) => JSON.stringify(part))
+    for (const mark of parts.flatMap((part) => part.facets ?? []).flatMap((facet) => facet.marks)) {
+      for (const [column, name] of Object.entries(mark.columns)) {
+        mark.columns[column] = known.get(name)
+        this.arrays.set(name, known.get(name))
+      }
+    }
+    this.grid.style.setProperty("--columns", columns)
+    this.arrange(parts, stamps)
+  }
+
+  arrange(parts, stamps) {
+    const counts = {}
+    // A part comes once for each row of runs.
+    const keys = parts.map(({ name }) => {
+      counts[name] = (counts[name] ?? 0) + 1
+      return `${name} ${counts[name]}`
+    })
+    const earlier = this.views
+    for (const [key, view] of earlier) if (!keys.includes(key)) view.remove()
+    this.views = new Map()
+    const filled = new Map([
+      [this.grid, 0],
+      [byId("aside"), 0],
+    ])
+    parts.forEach((part, place) => {
+      const view =
+        earlier.get(keys[place]) ?? new PartView(part.name, this.send, () => this.drawAfresh())
+      const host = part.is_aside ? byId("aside") : this.grid
+      const present = host.children[filled.get(host)] ?? null
+      if (present !== view.element) host.insertBefore(view.element, present)
+      filled.set(host, filled.get(host) + 1)
+      view.show(part, stamps[place])
+      this.views.set(keys[place], view)
+    })
+  }
+
+  // The height of a plot at which the first charts that fill, and all above them, fill the window.
+  fillingUnit() {
+    const filling = [...this.views].filter(([key, { chart }]) => chart?.fills && key.endsWith(" 1"))
+    const usual = magnified(USUAL_HEIGHT)
+    const { top } = this.window.getBoundingClientRect()
+    let room = this.window.clientHeight - 2
+    let units = 0
+    let tallest = Infinity
+    filling.forEach(([, { chart, canvas, below, element }], place) => {
+      const heights = rowsOf(chart).map(([{ height }]) => height)
+      const whole = layOut(chart, element.clientWidth, usual)
+      const ofPlots = rowsOf(chart).reduce((sum, [{ box }]) => sum + box.bottom - box.top, 0)
+      if (place === 0) room -= canvas.getBoundingClientRect().top - top + this.window.scrollTop
+      room -= whole - ofPlots + below.offsetHeight
+      units += ofPlots / usual
+      tallest = Math.min(
+        tallest,
+        (TALLEST_SHAPE * cellWidth(chart, element.clientWidth)) / Math.max(...heights),
+      )
+    })
+    const unit = Math.floor(room / units)
+    const least = LEAST_FILLING_HEIGHT
+    return Math.min(unit >= least ? unit : usual, Math.max(tallest, least))
   }
 
   draw() {
-    const { chart } = this, width = this.element.clientWidth
-    if (!chart || !width) return
-    chart.facets.filter(hasLeftItsZoom).forEach(zoomOut)
-    const height = layOut(chart, width), plot = (this.plot ??= this.newPlot())
-    this.canvas.style.height = `${height}px`
-    this.canvas.ariaLabel = chart.title
-    plot.setv({ width, height: Math.max(height, 1) })
-    plot.x_range.setv({ start: 0, end: width })
-    plot.y_range.setv({ start: Math.max(height, 1), end: 0 })
-    const layers = new Layers(...(isDark() ? ["#F2F4F7", "#14171C"] : ["#16191E", "#FFFFFF"]))
-    for (const facet of chart.facets) {
-      layers.addFrame(facet)
-      for (const mark of facet.marks) layers.addMark(mark, facet)
-    }
-    for (const [name, [, ...columns]] of Object.entries(LAYERS)) {
-      const rows = layers.rows[name], source = this.sources[name]
-      // Most frames change only the lines and the areas, and the others are dear to set up.
-      const stamp = ["lines", "areas", "images"].includes(name) && rows.length ? NaN : rows.join()
-      if (stamp === source.stamp) continue
-      source.stamp = stamp
-      source.data = Object.fromEntries(columns.map((field, at) => [field, rows.map((row) => row[at])]))
+    const isProjected = "presenting" in root.dataset && innerWidth >= 760
+    magnification.factor = isProjected ? PROJECTED : 1
+    const looks = `${Object.entries(root.dataset).filter(([name]) => name !== "painted")} ${this.era}`
+    const filling = this.steadyUnit()
+    for (const view of this.views.values()) {
+      view.drawIfChanged(view.part.fills ? filling : magnified(USUAL_HEIGHT), looks)
     }
   }
 
-  async remove() {
-    this.element.remove()
-    if (!this.plot) return
-    for (const view of [...(await this.embedded)]) view.remove()
-    Bokeh.documents.splice(Bokeh.documents.indexOf(this.document), 1)
+  // It is worked out again only for another window or other charts, and never for new numbers.
+  steadyUnit() {
+    const { clientWidth, clientHeight } = this.window
+    const shapes = [...this.views].map(([key, { chart }]) => [
+      key,
+      chart?.fills,
+      chart?.facets.map((facet) => facet.height),
+    ])
+    const above = this.grid.offsetTop + (this.grid.querySelector(".part-cards")?.offsetHeight ?? 0)
+    const notes = this.grid.querySelector(".note")?.offsetHeight
+    const situation = `${[clientWidth, clientHeight, magnification.factor, above, notes, shapes]}`
+    if (situation !== this.situation) {
+      this.situation = situation
+      this.unit = this.fillingUnit()
+      for (const view of this.views.values()) view.drawnAs = null // whose layout was just tried out
+    }
+    return this.unit
   }
-}
 
-class Charts {
-  constructor(element, send) {
-    Object.assign(this, { element, send, views: new Map(), width: 0 })
-    new ResizeObserver(() => {
-      if (this.width !== (this.width = element.clientWidth)) requestAnimationFrame(() => this.redraw())
-    }).observe(element)
-  }
-
-  redraw() {
-    this.views.forEach((view) => view.draw())
-  }
-
-  show({ parts, columns }, numbers) {
-    const { element, views } = this, counts = {}
-    for (const mark of parts.flatMap((part) => part.facets ?? []).flatMap((facet) => facet.marks))
-      for (const [name, place] of Object.entries(mark.columns)) mark.columns[name] = numbers.subarray(...place)
-    // A part comes once for each row of runs.
-    const keyed = new Map(parts.map((part) => [`${part.name} ${(counts[part.name] = (counts[part.name] ?? 0) + 1)}`, part]))
-    for (const [key, view] of views) if (!keyed.has(key) && views.delete(key)) view.remove()
-    element.style.setProperty("--columns", columns)
-    ;[...keyed].forEach(([key, part], place) => {
-      if (!views.has(key)) views.set(key, new PartView(part.name, this.send))
-      const view = views.get(key)
-      if (element.children[place] !== view.element) element.insertBefore(view.element, element.children[place] ?? null)
-      view.show(part)
-    })
-    this.redraw()
+  // After a change of zoom, which no part knows of.
+  drawAfresh() {
+    this.era = (this.era ?? 0) + 1
+    this.draw()
   }
 
   // With the cards above it, as far as there is room.
@@ -111,7 +131,7 @@ class Charts {
     const { element } = named.find(({ part }) => part.runs.includes(run)) ?? named[0] ?? {}
     const cards = element?.previousElementSibling
     element?.scrollIntoView({ block: "nearest" })
-    if (cards?.matches(".part-cards") && cards.offsetHeight + element.offsetHeight < this.element.parentElement.clientHeight)
-      cards.scrollIntoView({ block: "nearest" })
+    const hasRoom = cards && cards.offsetHeight + element.offsetHeight < this.window.clientHeight
+    if (hasRoom && cards.matches(".part-cards")) cards.scrollIntoView({ block: "nearest" })
   }
 }

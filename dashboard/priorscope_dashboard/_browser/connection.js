@@ -19,10 +19,15 @@ async function serverAnswers() {
 }
 
 // Returns the function to call whenever the server is heard from.
-function watchConnection() {
+export function watchConnection() {
   const dialog = document.getElementById("connection-lost") // while it is open, the rest of the page takes no input
-  let isClosed = false, isTrying = false, hasBeaten = false
-  let heardAt = Date.now(), tickedAt = Date.now(), triedAt = 0, answeredAt = null
+  let isClosed = false
+  let isTrying = false
+  let hasBeaten = false
+  let heardAt = Date.now()
+  let tickedAt = Date.now()
+  let triedAt = 0
+  let answeredAt = null
 
   const hear = () => {
     heardAt = Date.now()
@@ -33,24 +38,32 @@ function watchConnection() {
     if (isTrying || Date.now() < triedAt + BETWEEN_TRIES) return
     isTrying = true
     const askedAt = Date.now()
-    const answers = await serverAnswers() && (isClosed || Date.now() < askedAt + PROMPT)
-    answeredAt = answers && dialog.open ? answeredAt ?? Date.now() : null
+    const answers = (await serverAnswers()) && (isClosed || Date.now() < askedAt + PROMPT)
+    answeredAt = answers && dialog.open ? (answeredAt ?? Date.now()) : null
     // The address and the browser's storage hold all that the picture is made from.
-    if (answeredAt && (isClosed || Date.now() > answeredAt + WAIT_FOR_BEAT)) return location.reload()
+    if (answeredAt && (isClosed || Date.now() > answeredAt + WAIT_FOR_BEAT))
+      return location.reload()
     isTrying = false
     triedAt = Date.now()
   }
   const tick = () => {
-    const now = Date.now(), wasAway = document.hidden || now > tickedAt + LONGEST_SILENCE / 2
+    const now = Date.now()
+    const wasAway = document.hidden || now > tickedAt + LONGEST_SILENCE / 2
     tickedAt = now
-    if (wasAway && !dialog.open) heardAt = now  // a hidden or sleeping page gets no beats
+    if (wasAway && !dialog.open) heardAt = now // a hidden or sleeping page gets no beats
     if (!isClosed && !(hasBeaten && now > heardAt + LONGEST_SILENCE)) return
     if (!dialog.open) dialog.showModal()
     if (!document.hidden) retry()
   }
 
   dialog.addEventListener("cancel", (event) => event.preventDefault())
-  Bokeh.documents[0].on_event("connection_lost", () => { isClosed = true; tick() })
+  Bokeh.documents[0].on_event("connection_lost", () => {
+    isClosed = true
+    tick()
+  })
   setInterval(tick, TICK)
-  return () => { hasBeaten = true; hear() }
+  return () => {
+    hasBeaten = true
+    hear()
+  }
 }

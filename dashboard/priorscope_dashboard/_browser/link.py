@@ -7,7 +7,7 @@ browser's own, sent as HTML, and the script builds Bokeh's plots from each chart
 import functools
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextvars import Context
 from functools import partial
 from pathlib import Path
@@ -18,24 +18,34 @@ from panel.custom import JSComponent
 
 from priorscope_dashboard._html import template
 
+# Each needs only those before it, as the page loads.
 _SCRIPTS = (
-    *("morph", "chart_zooms", "chart_axes", "chart_layers", "chart_pointer", "charts"),
-    *("controls", "address", "stores", "storage", "connection", "page"),
+    *("dom", "morph", "chart_text", "chart_zooms", "chart_ticks", "chart_layout", "chart_layers"),
+    *("chart_motion", "chart_pointer", "chart_view", "charts", "edits", "menus", "files", "keys"),
+    *("dock", "address", "stores", "storage", "connection", "page"),
 )
+_STYLE_SHEETS = ("frame", "controls", "views", "screens")
+# The modules go into the page as one script, since `panel serve` would serve no file of ours.
+_MODULE_SYNTAX = re.compile(r'^import [^"]+"\./\w+\.js"\n|^export ', re.MULTILINE)
+_INDENTS_AND_COMMENTS = re.compile(r"^ *(//.*\n|/\*.*\*/\n)?", re.MULTILINE)
 Receiver = Callable[[dict[str, Any]], None]
 _PART_BYTES = 2**20
 _UNUSED_SCRIPT = re.compile(r"<script[^>]*bokeh-gl[^>]*></script>")
 
 
+def _joined(names: Iterable[str], suffix: str) -> str:
+    texts = (Path(__file__).with_name(name + suffix).read_text("utf-8") for name in names)
+    return _INDENTS_AND_COMMENTS.sub("", "\n".join(texts))
+
+
 @functools.cache
 def style_sheet() -> str:
-    return Path(__file__).with_name("page.css").read_text("utf-8")
+    return _joined(_STYLE_SHEETS, ".css")
 
 
 @functools.cache
 def _script() -> str:
-    parts = (Path(__file__).with_name(f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
-    return "\n".join(['"use strict"; {', *parts, "}"])
+    return "\n".join(['"use strict"; {', _MODULE_SYNTAX.sub("", _joined(_SCRIPTS, ".js")), "}"])
 
 
 def use_own_template(document: Document) -> None:

@@ -1,23 +1,32 @@
 // Bring an element's content up to date in place, so that focus, drags and open menus last.
 
-const keyOf = (node) => node.id || node.dataset?.key || ""
+const keyOf = (node) => node.dataset?.key || node.id || ""
+const areTwins = (first, second) =>
+  first.nodeName === second.nodeName && keyOf(first) === keyOf(second)
 
 function morphAttributes(own, fresh) {
   // These follow what the user did, and not what the server said.
   const isUsers = (name) => name === "open" || (name === "style" && own.popover)
-  for (const { name } of [...own.attributes]) if (!isUsers(name) && !fresh.hasAttribute(name)) own.removeAttribute(name)
-  for (const { name, value } of fresh.attributes) if (!isUsers(name) && own.getAttribute(name) !== value) own.setAttribute(name, value)
+  for (const { name } of [...own.attributes]) {
+    if (!isUsers(name) && !fresh.hasAttribute(name)) own.removeAttribute(name)
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (!isUsers(name) && own.getAttribute(name) !== value) own.setAttribute(name, value)
+  }
 }
 
 function morphChildren(parent, fresh) {
   let own = parent.firstChild
-  const isTwin = (a, b) => a.nodeName === b.nodeName && keyOf(a) === keyOf(b)
-  const drop = () => ([own] = [own.nextSibling, own.remove()])
+  const dropOwn = () => {
+    const next = own.nextSibling
+    own.remove()
+    own = next
+  }
   for (const node of [...fresh.childNodes]) {
     // Moving an element would cost it the focus, so whatever stands before a named one goes.
-    const twin = keyOf(node) && [...parent.children].find((each) => isTwin(each, node))
-    if (twin) while (own && own !== twin) drop()
-    if (!own || !isTwin(own, node)) {
+    const twin = keyOf(node) && [...parent.children].find((child) => areTwins(child, node))
+    while (twin && own && own !== twin) dropOwn()
+    if (!own || !areTwins(own, node)) {
       parent.insertBefore(node, own)
       continue
     }
@@ -28,14 +37,18 @@ function morphChildren(parent, fresh) {
     }
     own = own.nextSibling
   }
-  while (own) drop()
+  while (own) dropOwn()
 }
 
-function morph(element, html) {
-  if (element.html === html) return
-  const { content } = Object.assign(document.createElement("template"), { innerHTML: (element.html = html) })
-  const texts = document.createTreeWalker(content, NodeFilter.SHOW_TEXT), indents = []
-  while (texts.nextNode()) if (/^\s*\n\s*$/.test(texts.currentNode.data)) indents.push(texts.currentNode)
-  indents.forEach((each) => each.remove())
-  morphChildren(element, content)
+export function morph(target, html) {
+  if (target.html === html) return
+  target.html = html
+  const { content } = Object.assign(document.createElement("template"), { innerHTML: html })
+  const texts = document.createTreeWalker(content, NodeFilter.SHOW_TEXT)
+  const indents = []
+  while (texts.nextNode()) {
+    if (/^\s*\n\s*$/.test(texts.currentNode.data)) indents.push(texts.currentNode)
+  }
+  for (const indent of indents) indent.remove()
+  morphChildren(target, content)
 }

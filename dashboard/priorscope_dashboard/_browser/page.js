@@ -1,73 +1,132 @@
 // Joins the parts of the page to the server. Panel calls this with the page's one component.
 
+import { Address } from "./address.js"
+import { magnified } from "./chart_text.js"
+import { dropZooms, zooms } from "./chart_zooms.js"
+import { Charts } from "./charts.js"
+import { watchConnection } from "./connection.js"
+import { followDock, openSectionOf } from "./dock.js"
+import { byId, isDark, root } from "./dom.js"
+import {
+  edits,
+  followEdits,
+  followHelp,
+  noteRefusal,
+  refusals,
+  showServersValues,
+} from "./edits.js"
+import { copyStep, followFiles, takeDownload } from "./files.js"
+import { followLessonKeys } from "./keys.js"
+import { followMenus, refreshOpenMenu } from "./menus.js"
+import { morph } from "./morph.js"
+import { mostBytes, openStorage } from "./storage.js"
+
 const LEAST_COLUMN = 200 // pixels
-const byId = (id) => document.getElementById(id)
 
-window.connectPriorscope = (model) => {
-  const send = (message) => model.send_msg(message)
-  const view = byId("view"), address = new Address(send), charts = new Charts(byId("parts"), send)
-  let storage, hear, told = "", lookingAt = null, subjects = {}
+class Page {
+  constructor(model) {
+    this.model = model
+    this.send = (message) => model.send_msg(message)
+    this.view = byId("view")
+    this.address = new Address(this.send)
+    this.charts = new Charts(this.send)
+    this.subjects = {}
+    this.lookingAt = null // the chart that a lesson keeps in sight, until the user moves
+    for (const kind of ["wheel", "touchmove", "keydown", "pointerdown"]) {
+      this.view.addEventListener(kind, () => this.lookAt(null), { passive: true })
+    }
+    byId("theme").onclick = () => {
+      root.dataset.theme = isDark() ? "light" : "dark"
+      this.address.write()
+      this.charts.draw()
+    }
+  }
 
-  const followSubjects = ({ data, runs }) => {
-    const hasOtherData = data !== subjects.data
-    if (hasOtherData) refusals.clear()
-    if (hasOtherData || runs !== subjects.runs) dropZooms(hasOtherData)
-    subjects = { data, runs }
+  start() {
+    // What is sent before Bokeh's document is complete does not reach the server.
+    const [own] = Bokeh.documents
+    if (!(own?.is_idle || (own && document.hidden))) return setTimeout(() => this.start(), 5)
+    this.hear = watchConnection()
+    this.model.on("msg:custom", (parcel) => this.receive(parcel))
+    this.reportWindow({ query: location.search.slice(1) })
+    this.storage = openStorage((message) => this.send({ storage: message }))
+    new ResizeObserver(() => this.reportWindow()).observe(this.view)
+    document.addEventListener("visibilitychange", () => this.reportWindow())
+    followEdits(this.send)
+    followLessonKeys(this.send)
+    followFiles(this.storage.upload)
   }
-  const reportWindow = (more) => {
-    const room = { columns: Math.max(1, Math.floor(view.clientWidth / LEAST_COLUMN)), is_hidden: document.hidden }
-    if (told !== (told = JSON.stringify(room))) send({ ...room, ...more })
+
+  reportWindow(more) {
+    const columns = Math.max(1, Math.floor(this.view.clientWidth / magnified(LEAST_COLUMN)))
+    const room = { columns, is_hidden: document.hidden }
+    if (this.reported !== JSON.stringify(room)) this.send({ ...room, ...more })
+    this.reported = JSON.stringify(room)
   }
-  const receive = ({ text, picture, content }) => {
+
+  lookAt(chart) {
+    this.lookingAt = chart
+  }
+
+  receive({ text, picture, content }) {
     const message = JSON.parse(text)
-    hear()
+    this.hear()
     // During a drag, the next frame is on its way while this one is painted.
-    const isDragging = edits.held?.type === "range", acknowledge = () => send({ painted: message.frame })
+    const isDragging = edits.held?.type === "range"
+    const acknowledge = () => this.send({ painted: message.frame })
     if (message.frame && isDragging) acknowledge()
-    Object.assign(mostBytes, message.most_bytes)
     for (const [name, html] of Object.entries(message.regions ?? {})) morph(byId(name), html)
-    if (message.query) address.follow(message.query, message.place)
-    if (message.copy_link) address.copy()
-    if (message.copy_step) copyStep(message.copy_step)
-    if (message.download) takeDownload(message.download, content)
-    message.storage?.forEach(storage.obey)
-    const zoomed = zooms.size
-    if (message.subjects) followSubjects(message.subjects)
-    if (picture) charts.show(JSON.parse(picture), new Float64Array(content))
-    else if (zooms.size < zoomed) charts.redraw()
-    if ("look_at" in message) [view.scrollTop, lookingAt] = [0, message.look_at]
-    if (lookingAt && message.frame) charts.bringIntoSight(...lookingAt.split(" "))
+    for (const [name, isOn] of Object.entries(message.modes ?? {}))
+      root.toggleAttribute(`data-${name}`, isOn)
+    this.runErrands(message, content)
+    this.showPicture(message, picture, content)
     edits.heard = message.heard ?? edits.heard
     message.refused?.forEach(noteRefusal)
     showServersValues()
-    document.querySelectorAll(".menu:popover-open").forEach(search)
-    // The timeout runs once the frame that asked for it has been painted.
-    if (message.frame) requestAnimationFrame(() => setTimeout(() => {
+    refreshOpenMenu()
+    const afterPainting = () => {
       root.dataset.painted = message.frame
       if (!isDragging) acknowledge()
-    }))
+    }
+    if (message.frame) requestAnimationFrame(() => setTimeout(afterPainting))
   }
-  const start = () => {
-    // What is sent before Bokeh's document is complete does not reach the server.
-    if (!Bokeh.documents[0]?.is_idle && !(document.hidden && Bokeh.documents[0])) return setTimeout(start, 5)
-    hear = watchConnection()
-    model.on("msg:custom", receive)
-    reportWindow({ query: location.search.slice(1) })
-    storage = openStorage((message) => send({ storage: message }))
-    new ResizeObserver(() => reportWindow()).observe(view)
-    document.addEventListener("visibilitychange", () => reportWindow())
-    followEdits(send)
-    followFiles(storage.upload)
+
+  runErrands(message, content) {
+    Object.assign(mostBytes, message.most_bytes)
+    if (message.query) this.address.follow(message.query, message.place)
+    if (message.copy_link) this.address.copy()
+    if (message.copy_step) copyStep(message.copy_step)
+    if (message.download) takeDownload(message.download, content)
+    message.storage?.forEach(this.storage.obey)
   }
-  start()
+
+  showPicture(message, picture, content) {
+    const zoomed = zooms.size
+    if (message.subjects) this.followSubjects(message.subjects)
+    if (message.asks_for) openSectionOf(message.asks_for)
+    if (picture) this.charts.show(JSON.parse(picture), message.arrays, content)
+    if (zooms.size < zoomed) this.charts.drawAfresh()
+    else if (picture || message.modes) this.charts.draw()
+    if (message.modes) this.reportWindow()
+    if ("look_at" in message) {
+      this.view.scrollTop = 0
+      this.lookAt(message.look_at)
+    }
+    if (this.lookingAt && message.frame) this.charts.bringIntoSight(...this.lookingAt.split(" "))
+  }
+
+  followSubjects(subjects) {
+    const hasOtherData = subjects.data !== this.subjects.data
+    if (hasOtherData) refusals.clear()
+    if (hasOtherData || subjects.runs !== this.subjects.runs) dropZooms(hasOtherData)
+    this.subjects = subjects
+  }
+}
+
+window.connectPriorscope = (model) => {
   followMenus()
   followHelp()
-  for (const kind of ["wheel", "touchmove", "keydown", "pointerdown"]) view.addEventListener(kind, () => (lookingAt = null), { passive: true })
-  byId("settings").onclick = () => root.classList.toggle("sidebar-toggled")
-  byId("theme").onclick = () => {
-    root.dataset.theme = isDark() ? "light" : "dark"
-    address.write()
-    charts.redraw()
-  }
+  followDock()
+  new Page(model).start()
   return document.createElement("span")
 }

@@ -5,7 +5,7 @@ each chart's numbers as they are, and the browser fits them to its width and to 
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bokeh.palettes import Cividis256, Magma256
@@ -15,22 +15,21 @@ from priorscope._plots import Chart, Facet, Mark, Table
 from priorscope._tables import TimeKind
 from priorscope_dashboard._html import render
 
+_PLACING = ("name", "columns", "runs", "heading", "is_aside", "fills")
 _COLOUR_MAPS = {"cividis": Cividis256[::15], "magma": Magma256[::15]}
 
 
 class _Numbers:
-    """Every array of a picture in one buffer, with each distinct array there once."""
+    """Every distinct array of a picture, by a name that follows from its content."""
 
     def __init__(self) -> None:
-        self.places: dict[bytes, tuple[int, int]] = {}
-        self._count = 0
+        self.arrays: dict[str, bytes] = {}
 
-    def add(self, values: Floats) -> tuple[int, int]:
+    def add(self, values: Floats) -> str:
         content = values.astype("<f8", copy=False).tobytes()
-        if content not in self.places:
-            self.places[content] = self._count, self._count + len(values)
-            self._count += len(values)
-        return self.places[content]
+        name = f"{hash(content):x}"
+        self.arrays[name] = content
+        return name
 
 
 def _mark(mark: Mark, numbers: _Numbers) -> dict[str, Any]:
@@ -39,8 +38,10 @@ def _mark(mark: Mark, numbers: _Numbers) -> dict[str, Any]:
     described["columns"] = {name: numbers.add(values) for name, values in mark.columns.items()}
     if mark.style.kind == "point" and mark.columns:
         described["columns"]["size"] = numbers.add(mark.sizes())
+    if mark.limits:
+        described["limits"] = mark.limits
     if mark.style.kind == "image":
-        described |= {"limits": mark.limits, "colours": _COLOUR_MAPS[mark.colour]}
+        described["colours"] = _COLOUR_MAPS[mark.colour]
     return described
 
 
@@ -73,6 +74,7 @@ def _facet(chart: Chart, facet: Facet, numbers: _Numbers) -> dict[str, Any]:
     own: dict[str, Any] = {
         "plot": None,
         "note": plot.note,
+        "subtitle": plot.subtitle,
         "output": plot.output,
         "is_blank": plot.is_blank,
         "has_axes_of_data": _has_axes_of_data(facet),
@@ -91,16 +93,23 @@ class Placed(NamedTuple):
     heading: str = ""
     has_headings: bool = False  # over its columns, which the cards otherwise stand for
     has_caption: bool = False
+    is_aside: bool = False  # in the column of text beside the plots
+    fills: bool = False  # it grows or shrinks, with any others that do, to fill the window
 
 
 class Picture(NamedTuple):
-    parts: str  # JSON, in which each array is its place among the numbers
-    numbers: bytes
+    parts: str  # JSON, in which each array is given by its name
+    arrays: Mapping[str, bytes]
+
+    def arrays_beyond(self, earlier: "Picture | None") -> dict[str, bytes]:
+        """Those that a browser lacks while it shows an earlier picture."""
+        known = earlier.arrays if earlier else {}
+        return {name: content for name, content in self.arrays.items() if name not in known}
 
 
 def _part(placed: Placed, numbers: _Numbers) -> dict[str, Any]:
     content = placed.content
-    described = {name: getattr(placed, name) for name in ("name", "columns", "runs", "heading")}
+    described = {name: getattr(placed, name) for name in _PLACING}
     if isinstance(content, Table):
         content = render("tables", tables=[content] if len(content.frame) else [])
     if isinstance(content, str):
@@ -118,4 +127,4 @@ def picture_of(parts: Sequence[Placed], columns: int = 1) -> Picture:
     """Making it takes a while, and needs no particular thread."""
     numbers = _Numbers()
     described = {"columns": columns, "parts": [_part(part, numbers) for part in parts]}
-    return Picture(json.dumps(described, separators=(",", ":")), b"".join(numbers.places))
+    return Picture(json.dumps(described, separators=(",", ":")), numbers.arrays)

@@ -6,6 +6,7 @@ from typing import Any
 
 from priorscope._errors import quoted
 from priorscope._tables import MOST_BYTES
+from priorscope_dashboard._session.predicting import MOST_ROWS_BYTES
 from priorscope_dashboard._session.session import Session
 
 MOST_RUN_BYTES = 300 * 2**20
@@ -36,6 +37,8 @@ class BrowserStorage:
     def _take_part(self, message: dict[str, Any]) -> None:
         name = Path(str(message["name"]).replace("\\", "/")).name[-_LONGEST_NAME:] or "data"
         most = MOST_RUN_BYTES if name.lower().endswith(".nc") else MOST_BYTES
+        is_for_prediction = bool(message.get("is_for_prediction"))
+        most = MOST_ROWS_BYTES if is_for_prediction else most
         if message["start"] == 0:
             self._received.clear()
         if message["start"] != len(self._received):  # the rest of a refused file
@@ -49,7 +52,9 @@ class BrowserStorage:
             )
         elif len(self._received) >= message["size"]:
             content, self._received = bytes(self._received), bytearray()
-            if "key" in message:
+            if is_for_prediction:
+                self._session.predicting.upload(name, content)
+            elif "key" in message:
                 self._session.uploads.receive_kept(str(message["key"]), content)
             else:
                 self._session.uploads.receive(name, content, int(message.get("ticket", 0)))

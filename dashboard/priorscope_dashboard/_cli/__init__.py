@@ -3,6 +3,7 @@
 import argparse
 import io
 import sys
+import textwrap
 
 import priorscope
 from priorscope import PriorscopeError, __version__
@@ -10,13 +11,25 @@ from priorscope._blas import single_threaded_blas
 from priorscope._consoles import SPELLING_OUT
 from priorscope_dashboard._cli import compare, compile, fit, reproduce, serve
 
-_BAD_INPUT, _INTERRUPTED = 2, 130
+_BAD_INPUT = 2
+_INTERRUPTED = 130
+_EXAMPLES = """\
+priorscope serve
+priorscope fit mine.csv --target price --effects
+priorscope fit --help"""
+
+
+def _with_examples(description: str, examples: str) -> str:
+    return f"{description}\n\nfor example:\n{textwrap.indent(examples, '  ')}"
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="priorscope",
-        description="See what a prior does to a Bayesian neural network.",
+        description=_with_examples(
+            "See what a prior does to a Bayesian neural network.", _EXAMPLES
+        ),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"priorscope {__version__}")
@@ -31,7 +44,12 @@ def _parser() -> argparse.ArgumentParser:
     for name, module in modules.items():
         # Abbreviations would break as soon as a later flag shared their prefix.
         command = commands.add_parser(
-            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+            name,
+            help=module.__doc__,
+            usage=f"priorscope {name} {module.USAGE}",
+            description=_with_examples(module.__doc__ or "", module.EXAMPLES),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
         )
         module.add_arguments(command)
         command.set_defaults(action=module.run)

@@ -13,22 +13,31 @@ from priorscope_dashboard._cli.options import (
     add_options,
     add_plugin_option,
     keywords,
+    usual_group,
 )
 from priorscope_dashboard._cli.output import PARTLY_DONE, tell
 from priorscope_dashboard._cli.questions import add_prediction_options, require_sound_prediction
 from priorscope_dashboard._cli.studies import add_study_options, carry_out
 
+USAGE = "DATA [options]"
+EXAMPLES = """\
+priorscope compare mine.csv --target price --priors gaussian,ard --hidden 0,8
+priorscope compare iris --inputs sepal_length --priors flat,jeffreys --cv kfold"""
+_USUAL = ("target", "inputs", "priors", "hidden", "bound", "residuals", "cv", "evidence", "seed")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_argument(parser)
-    add_plugin_option(parser)
-    add_options(parser, COMPARE_OPTIONS)
-    add_study_options(parser, needs_folder=False)
+    usual = usual_group(parser)
+    add_options(parser, COMPARE_OPTIONS, usual, _USUAL)
+    add_study_options(parser, usual, needs_folder=False)
+    add_plugin_option(parser.add_argument_group("plug-ins"))
     group = parser.add_argument_group("output")
-    add_prediction_options(group, "Predict for the rows of this file, averaged over the models.")
+    about = "Predict for the rows of this file, averaged over the models."
+    add_prediction_options(usual, group, about)
     about = f"{AVERAGE.help} {AVERAGE.limits} Default: stacking."
     group.add_argument("--average", default="stacking", metavar="NAME", help=about)
-    group.add_argument("--json", action="store_true", help="Print one JSON object on stdout.")
+    usual.add_argument("--json", action="store_true", help="Print one JSON object on stdout.")
 
 
 def _require_sound(arguments: argparse.Namespace, options: dict[str, Any]) -> None:

@@ -16,6 +16,8 @@ from priorscope._registry import listed_in
 from priorscope._settings import PRIOR_CARDS, SamplerSettings
 from priorscope_dashboard._cli.output import tell
 
+USAGE = ""
+EXAMPLES = "priorscope compile"
 _SECONDS_BETWEEN_LOOKS = 0.5
 _ROWS = 24
 # Whole numbers serve as classes, as amounts and as counts.

@@ -14,6 +14,7 @@ from priorscope_dashboard._cli.options import (
     add_options,
     add_plugin_option,
     keywords,
+    usual_group,
 )
 from priorscope_dashboard._cli.output import (
     PARTLY_DONE,
@@ -35,18 +36,28 @@ from priorscope_dashboard._cli.studies import executor_at
 _VIEWS = ("effects", "sensitivity")  # that are in the figures if they are asked for
 
 
+USAGE = "DATA [options]"
+EXAMPLES = """\
+priorscope fit mine.csv --target price --effects --figures report
+priorscope fit iris --inputs sepal_length --prior jeffreys --out run.nc"""
+_USUAL = ("target", "inputs", "prior", "hidden", "max_seconds", "seed")
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_data_argument(parser)
-    add_plugin_option(parser)
-    add_options(parser, FIT_OPTIONS)
-    add_questions(parser)
+    usual = usual_group(parser)
+    add_options(parser, FIT_OPTIONS, usual, _USUAL)
+    add_questions(parser, usual)
+    output = parser.add_argument_group("output")
+    add_prediction_options(usual, output, "Predict for the rows of this file.")
+    add_folder_options(usual, output, "--figures")
+    about = "Save the run as NetCDF, which ArviZ opens."
+    usual.add_argument("--out", type=Path, metavar="FILE.nc", help=about)
+    usual.add_argument("--json", action="store_true", help="Print one JSON object on stdout.")
+    elsewhere = parser.add_argument_group("plug-ins and clusters")
+    add_plugin_option(elsewhere)
     about = "Run each chain as a job on the Dask cluster at this address, with no time limit."
-    parser.add_argument("--scheduler", metavar="ADDRESS", help=about)
-    add = (group := parser.add_argument_group("output")).add_argument
-    add_prediction_options(group, "Predict for the rows of this file.")
-    add("--out", type=Path, metavar="FILE.nc", help="Save the run as NetCDF, which ArviZ opens.")
-    add_folder_options(group, "--figures")
-    add("--json", action="store_true", help="Print one JSON object on stdout.")
+    elsewhere.add_argument("--scheduler", metavar="ADDRESS", help=about)
 
 
 def run(arguments: argparse.Namespace) -> int:

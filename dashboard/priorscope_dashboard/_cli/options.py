@@ -1,6 +1,7 @@
 """Command-line options, made from the settings' own fields."""
 
 import argparse
+from collections.abc import Sequence
 from typing import Any
 
 from priorscope._registry import listed_in
@@ -13,15 +14,32 @@ def add_data_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=about)
 
 
-def add_plugin_option(parser: argparse.ArgumentParser) -> None:
+def usual_group(parser: argparse.ArgumentParser) -> Any:
+    """The group that leads a command's help."""
+    return parser.add_argument_group("what most people need")
+
+
+def add_plugin_option(parser: Any) -> None:
     about = "Run this Python file, which defines priors of your own. May be repeated."
     parser.add_argument("--plugin", action="append", default=[], metavar="FILE.py", help=about)
 
 
-def add_options(parser: argparse.ArgumentParser, options: Options) -> None:
-    for heading, members in options.items():
-        group = parser.add_argument_group(heading.lower())
+def add_options(
+    parser: argparse.ArgumentParser, options: Options, usual: Any = None, first: Sequence[str] = ()
+) -> None:
+    """The options whose keywords are in `first` go into the group `usual`, in that order."""
+    leading = [
+        option
+        for name in first
+        for group in options.values()
+        for option in group
+        if option.keyword == name
+    ]
+    for heading, members in ({"": leading} | options).items():
+        group = parser.add_argument_group(heading.lower()) if heading else usual
         for option in members:
+            if heading and option in leading:
+                continue
             kind: dict[str, Any] = {"metavar": option.field.placeholder}
             if isinstance(option.field, Switch):
                 kind = {"action": argparse.BooleanOptionalAction}

@@ -36,11 +36,13 @@ def progress_bar() -> "Progress":
     )
 
 
-def add_folder_options(group: Any, flag: str, required: bool = False) -> None:
+def add_folder_options(usual: Any, output: Any, flag: str, required: bool = False) -> None:
     about = "Write figures, their numbers as CSV, and an HTML report into this folder."
-    group.add_argument(flag, dest="folder", type=Path, metavar="DIR", required=required, help=about)
+    usual.add_argument(flag, dest="folder", type=Path, metavar="DIR", required=required, help=about)
     about = f"{FIGURE_FORMAT.help} {FIGURE_FORMAT.limits} Default: png."
-    group.add_argument("--format", type=comma_separated, default=["png"], metavar="A,B", help=about)
+    output.add_argument(
+        "--format", type=comma_separated, default=["png"], metavar="A,B", help=about
+    )
 
 
 def prepare_folder(arguments: argparse.Namespace) -> None:

@@ -25,6 +25,10 @@ from priorscope._settings import (
 from priorscope_dashboard._cli.compile import try_out_prior
 from priorscope_dashboard._cli.options import add_plugin_option
 
+USAGE = "[options]"
+EXAMPLES = """\
+priorscope serve
+priorscope serve --address 0.0.0.0 --no-show --password "a few words\""""
 _PASSWORD_VARIABLE = "PRIORSCOPE_PASSWORD"
 
 
@@ -91,6 +95,7 @@ def _warm_up() -> None:
 
     opening = engine_side()
     from priorscope._compiled import completion_mark
+    from priorscope_dashboard._session.thumbnails import draw_all_thumbnails
 
     gc.freeze()  # spares each full collection a walk through the imported libraries
     gc.enable()
@@ -101,6 +106,7 @@ def _warm_up() -> None:
     if completion_mark().exists():
         for prior in PRIOR_CARDS:
             try_out_prior(prior)  # so that not even the first to tick it waits for it to load
+        draw_all_thumbnails()
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ from concurrent.futures import Executor
 from typing import Any
 
 import priorscope
-from priorscope._errors import PriorscopeError, quoted
+from priorscope._errors import PriorscopeError, quoted, so_many
 from priorscope_dashboard._cli.output import (
     PARTLY_DONE,
     add_folder_options,
@@ -22,9 +22,9 @@ from priorscope_dashboard._cli.output import (
 )
 
 
-def add_study_options(parser: argparse.ArgumentParser, needs_folder: bool) -> None:
+def add_study_options(parser: argparse.ArgumentParser, usual: Any, needs_folder: bool) -> None:
     group = parser.add_argument_group("study")
-    add_folder_options(group, "--out", needs_folder)
+    add_folder_options(usual, group, "--out", needs_folder)
     about = "Run the jobs on the Dask cluster at this address. Default: this machine's cores."
     group.add_argument("--scheduler", metavar="ADDRESS", help=about)
 
@@ -74,7 +74,7 @@ def carry_out(
             _watch(study)
         except KeyboardInterrupt:
             study.cancel()
-            tell(f"Stopped after {study.progress[0]} jobs. Run this again to resume.")
+            tell(f"Stopped after {so_many(study.progress[0], 'job')}. Run this again to resume.")
             raise
     found = study.result()
     is_written = not arguments.folder or write_folder(found, arguments)

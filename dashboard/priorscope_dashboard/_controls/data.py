@@ -1,8 +1,8 @@
 """The controls of the Data view: the columns' roles, and overrides for reading the file."""
 
-from priorscope._data import Source, possible_inputs
+from priorscope._data import Roles, Source, is_text, possible_inputs
 from priorscope._settings import NO_WEIGHTS, DataSettings, FileSettings
-from priorscope_dashboard._controls.form import Control, Form, Option
+from priorscope_dashboard._controls.form import Control, Form, Option, as_options
 from priorscope_dashboard._session.draft import Draft
 
 _SET_ELSEWHERE = (
@@ -23,8 +23,24 @@ def _weight_menu(form: Form, source: Source | None) -> Control:
     return form("row_weights", [Option(NO_WEIGHTS, "(none)"), *columns], f"{own}, as in the file")
 
 
-def draft_controls(draft: Draft) -> list[list[Control]]:
-    """In rows. A file that could not be read has no columns to choose from."""
+def _target_menus(source: Source | None, roles: Roles) -> list[Control]:
+    """One click chooses the target. Only a number can have further targets beside it."""
+    columns = list(source.table.columns) if source else []
+    numbers = [name for name in columns if source and not is_text(source.table[name])]
+    first, *further = roles.target or ("",)
+    options = as_options(columns) if first else [Option("", "(choose one)"), *as_options(columns)]
+    naming = "draft-target", "draft target", "Target", "The column to predict."
+    menus = [Control("choice", *naming, first, options)]
+    if first in numbers and len(numbers) > 1:
+        about = "Other columns of numbers to predict with the same network."
+        naming = "draft-further_targets", "draft further_targets", "Further targets", about
+        others = as_options(name for name in numbers if name != first)
+        menus.append(Control("several", *naming, tuple(further), others))
+    return menus
+
+
+def draft_controls(draft: Draft) -> dict[str, list[Control]]:
+    """Under their headings. A file that could not be read has no columns to choose from."""
     form = Form(draft.settings, "draft")
     attempt = draft.attempt
     roles = draft.roles
@@ -35,10 +51,9 @@ def draft_controls(draft: Draft) -> list[list[Control]]:
     inputs = possible_inputs(source, (*roles.target, asked.exposure)) if source else []
     declared = (*(source.reading.categories if source else ()), *(asked.numeric or ()))
     coded = [name for name in columns if name in declared]
+    targets = _target_menus(source, roles)
+    main = [*targets[:1], form("inputs", inputs, value=roles.inputs), form("task"), *targets[1:]]
     by_column = [
-        form("target", columns, value=roles.target),
-        form("inputs", inputs, value=roles.inputs),
-        form("task"),
         form("categorical", columns),
         *([form("numeric", coded)] if coded else []),
         form("groups", attempt.groupable, value=roles.groups),
@@ -54,7 +69,7 @@ def draft_controls(draft: Draft) -> list[list[Control]]:
         if name not in ("missing", "categorical", "numeric")
         and (name != "reading_rules" or asked.has_first_rules)
     ]
-    placed = {control.edit.removeprefix("draft ") for control in (*by_column, *reading)}
+    placed = {control.edit.removeprefix("draft ") for control in (*main, *by_column, *reading)}
     is_unscaled = attempt.data is not None and not attempt.data.likelihood.is_standardised
     others = [
         form(name, is_disabled=name == "target_scale" and is_unscaled)
@@ -62,8 +77,8 @@ def draft_controls(draft: Draft) -> list[list[Control]]:
         if name not in (*placed, *_SET_ELSEWHERE)
     ]
     is_a_file = own and own.content and own.settings.source == draft.settings.data.source
-    return [
-        *([by_column[:3], by_column[3:]] if source else []),
-        others,
-        reading if is_a_file else [],
-    ]
+    return {
+        "": main if source else [],
+        "Other roles for columns": [*(by_column if source else []), *others],
+        "How the file is read": reading if is_a_file else [],
+    }

@@ -2,7 +2,10 @@
 
 from typing import Any
 
+import pandas as pd
+
 from priorscope._analysis import followed_in
+from priorscope._data import Dataset, read_scenarios
 from priorscope._errors import PriorscopeError
 from priorscope._priors import PRIORS
 from priorscope._settings import PRESETS, DataSettings, Number, resized
@@ -28,20 +31,34 @@ def apply_edit(session: Session, edit: str, value: Any) -> str:
         elif verb == "set" and subject in NAMES:
             state.change(**{subject: _parsed(subject, value)})
         elif verb == "draft" and subject == "target":
-            session.uploads.draft.retarget(list(value))
+            session.uploads.draft.retarget([str(value)])
+        elif verb == "draft" and subject == "further_targets":
+            first = session.uploads.draft.roles.target[:1]
+            session.uploads.draft.retarget([*first, *value])
         elif verb == "draft" and subject in DataSettings.fields() and subject != "source":
             session.uploads.draft.change(**{subject: _parsed(subject, value)})
         elif verb == "preset" and value in PRESETS:
             state.change(**settings.preset_change(value))
-        elif verb == "hold" and subject in state.data.input_names:
-            rivals = dict.fromkeys(state.data.coding.family(subject), 0.0) if value else {}
-            state.change(held=dict(settings.view.held) | rivals | {subject: value})
+        elif verb == "hold" and subject in state.data.coding.sources:
+            state.change(held=_with_held(state.data, dict(settings.view.held), subject, value))
+        elif verb == "rows":
+            session.predicting.type(str(value))
         elif verb == "width" and prior in PRIORS and slot in PRIORS[prior].widths:
             text = value if isinstance(value, str) else resized(settings.width(prior, slot), value)
             state.change(**settings.width_change(prior, slot, text))
     except PriorscopeError as error:
         state.tell(f"{error} Nothing was changed.")
     return state.notice if state.revision != revision and not state.notice_is_calm else ""
+
+
+def _with_held(data: Dataset, held: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
+    """A typed number or date is read as one in a file would be."""
+    places = data.coding.places(name)
+    if isinstance(value, str) and not data.coding.levels(name):
+        (scenario,) = read_scenarios(data, pd.DataFrame({name: [value]}))
+        value = float(scenario.point[places[0]])
+    indicators = [data.input_names[place] for place in places]  # by which a link may hold a label
+    return {other: at for other, at in held.items() if other not in indicators} | {name: value}
 
 
 def _parsed(name: str, value: Any) -> Any:

@@ -40,6 +40,7 @@ class Control:
     text: str | None = None  # a slider's value in words. Without it there is a box to type in.
     is_disabled: bool = False
     hint: str = ""  # in an empty box
+    caption: str = ""  # a few words under it, which say what it is
 
     def __post_init__(self) -> None:
         for name in "options", "stops":
@@ -90,6 +91,8 @@ def geometric_stops(low: float, high: float) -> list[float]:
 def input_stops(data: Dataset, name: str, margin: float = 0) -> list[float]:
     if data.coding.family(name):
         return [0, 1]
+    if name in data.categories:
+        return list(data.categories[name].values())
     low, high = data.input_range(name, margin)
     figures = 3 - math.floor(math.log10(high - low))
     return [round(low + (high - low) * at / _STEPS, figures) for at in range(_STEPS + 1)]

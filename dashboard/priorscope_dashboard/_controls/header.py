@@ -1,60 +1,57 @@
-"""The header: lessons, exports, presenting, and the running of the chains."""
+"""The header: a tab for each question, and the menus of lessons and exports."""
 
 from priorscope._plots import posteriors
 from priorscope_dashboard._controls.form import Control, Form, Option
 from priorscope_dashboard._html import render
-from priorscope_dashboard._lessons.catalog import BUILT_IN, LESSONS
-from priorscope_dashboard._session.downloads import KINDS, RUN
-from priorscope_dashboard._session.runs import SessionRuns
-from priorscope_dashboard._session.state import PageState
-
-# By action: the button's label, and its help.
-_RUNNING = {
-    "pause": ("Pause", "Pause every chain."),
-    "run": ("Run", "Run on from where the chains paused."),
-    "continue": ("Continue", "Continue with more time, or for twice the precision."),
-    "step": ("Step", "Step each chain on by one draw."),
-    "reset": ("Reset", "Reset the chains to their starts, with the same seed."),
-}
+from priorscope_dashboard._lessons.catalog import BUILT_IN, LESSONS, in_menu_order
+from priorscope_dashboard._session.downloads import KINDS, RUN, kinds_for
+from priorscope_dashboard._session.session import Session
+from priorscope_dashboard._session.view_settings import QUESTIONS, TABS
 
 
-def running_offer(runs: SessionRuns) -> str:
-    return "continue" if runs.finished else "run" if runs.paused else "pause"
+def view_menu(session: Session) -> Control:
+    """The views on offer, grouped by their questions."""
+    options = [Option(name, TABS[name], QUESTIONS[name]) for name in session.offered.names()]
+    return Form(session.state.latest)("tab", options)
 
 
-def header(state: PageState, offer: str) -> str:
-    lessons = [
+def navigation(session: Session) -> str:
+    return render("navigation", views=view_menu(session)) if session.player.shows("views") else ""
+
+
+def _lessons(session: Session) -> Control:
+    options = [
         Option(
             f"lesson {name} 1",
             LESSONS[name].title,
-            "Built in" if name in BUILT_IN else "This course",
+            "A lecture, in order" if name in BUILT_IN else "This course",
         )
-        for name in sorted(LESSONS, key=BUILT_IN.__contains__)
+        for name in in_menu_order()
     ]
-    exports = [
+    playing = f"lesson {session.state.settings.view.lesson} 1"
+    about = "Guided tours, which set the controls."
+    return Control("actions", "lessons", "", "Lessons", about, playing, options)
+
+
+def _exports(session: Session) -> Control:
+    state = session.state
+    kinds = kinds_for(state, session.studies)
+    options = [
         Option("link", "Copy a link to this picture", "Share"),
         Option("copy-step", "Copy it as a lesson's step", "Share"),
-        *(Option(f"export {kind}", title, "This view") for kind, title in KINDS.items()),
+        *(Option(f"export {kind}", KINDS[kind], "This view") for kind in kinds),
         *(
             Option(f"export {RUN}{fit.key}", f"Run: {fit.title} (NetCDF)", "Saved runs")
             for fit in posteriors(state.fits())
             if not fit.problem
         ),
     ]
-    menus = [
-        Control(
-            "actions",
-            "lessons",
-            "",
-            "Lessons",
-            "Guided tours, which set the controls.",
-            "",
-            lessons,
-        ),
-        Control(
-            "actions", "export", "", "Export", "Take a link, figures or runs away.", "", exports
-        ),
-    ]
-    buttons = {action: _RUNNING[action] for action in (offer, "step", "reset")}
-    speed = Form(state.latest)("speed")
-    return render("header", view=state.settings.view, menus=menus, buttons=buttons, speed=speed)
+    return Control(
+        "actions", "export", "", "Export", "Take a link, plots or runs away.", "", options
+    )
+
+
+def header(session: Session) -> str:
+    view = session.state.settings.view
+    menus = [_lessons(session)] if view.presenting else [_lessons(session), _exports(session)]
+    return render("header", menus=menus, present=Form(session.state.settings)("presenting"))

@@ -1,4 +1,4 @@
-"""Choose the priors and residual models to compare, and set their widths."""
+"""Choose the priors and residual models to compare, and set their scales."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,10 @@ from priorscope_dashboard._controls.form import Control, Form, Option, geometric
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 
-_NOTATION = "Written [x]width[:ν[:ν]]: x scales by the number of sources, and no ν means fixed."
+_NOTATION = (
+    "In Neal's notation, [x]scale[:ν[:ν]]. An x shrinks it as the weights grow in number. With no "
+    "ν it is fixed, and the lower a ν, the more freely it is learnt."
+)
 _WIDTH_STOPS = geometric_stops(0.01, 100)
 _DOF_STOPS = (0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 20, 50, 100)
 
@@ -32,14 +35,15 @@ def _refusal(state: PageState, prior: str, **choices: str) -> str | None:
     return refusal(state.data, model, state.latest.sampler.method)
 
 
-def prior_checklist(state: PageState, form: Form) -> Control:
+def prior_options(state: PageState) -> list[Option]:
+    """Each with its one line: what it believes, or else why it cannot be used here."""
     ticked = state.latest.priors
     options = []
     for name in dict.fromkeys([*PRIORS, *ticked]):
         prior = PRIORS[name]
         option = _option(name, prior.title, prior.meaning, _refusal(state, name), ticked)
         options.append(option._replace(group=prior.group, colour=prior.colour))
-    return form("priors", options, kind="checklist")
+    return options
 
 
 def residual_controls(state: PageState, form: Form) -> list[Control]:
@@ -93,7 +97,7 @@ def _covariance_controls(state: PageState) -> list[Control]:
 
 
 def width_controls(state: PageState, prior: str) -> tuple[list[Control], list[Control]]:
-    """A slider for each of the prior's widths, and a box with the whole of its notation."""
+    """A slider for each of the prior's scales, and a box with the whole of its notation."""
     sliders = _covariance_controls(state) if "covariance" in PRIORS[prior].settings_used else []
     boxes = []
     if "weight_dof" in PRIORS[prior].settings_used:
@@ -126,5 +130,5 @@ def preset_menu(settings: PageSettings) -> Control:
         and settings.changed(**settings.preset_change(name)) == settings
     )
     options = [Option("", "Choose a case"), *(Option(k, v.title) for k, v in PRESETS.items())]
-    about = "Set the data, priors and widths to one of Vehtari and Lampinen's cases."
+    about = "Set the data, priors and scales to one of Vehtari and Lampinen's cases."
     return Control("choice", "preset", "preset", "Preset", about, next(in_force, ""), options)

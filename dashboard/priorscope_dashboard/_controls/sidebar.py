@@ -1,121 +1,148 @@
-"""The controls that define the runs. Those that no ticked prior has a use for are folded away."""
+"""The controls that define the runs, in the sections of the sidebar. Most are folded away."""
 
 import math
 
-from priorscope._data import CANVASES, CATALOG, possible_inputs
+from priorscope._data import CATALOG, possible_inputs
+from priorscope._errors import so_many
 from priorscope._functions.network import ACTIVATIONS
 from priorscope._inference import SAMPLERS
+from priorscope._plots import VIEWS
 from priorscope._priors import PRIORS
 from priorscope._settings import RESIDUALS, ModelSettings, SamplerSettings
-from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops, input_stops
-from priorscope_dashboard._controls.priors import (
-    preset_menu,
-    prior_checklist,
-    residual_controls,
-    width_controls,
-)
+from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops
+from priorscope_dashboard._controls.galleries import as_svg, source_menu
+from priorscope_dashboard._controls.held import held_controls
+from priorscope_dashboard._controls.priors import preset_menu, residual_controls, width_controls
 from priorscope_dashboard._html import render
-from priorscope_dashboard._session.own_data import own_file_name, titles_of
+from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 from priorscope_dashboard._session.state import PageState
-from priorscope_dashboard._session.view_settings import PRESENTABLE
+from priorscope_dashboard._session.view_settings import PRESENTABLE, SWEEP_TABS
 
 _BOUND_STOPS = geometric_stops(1, 1000)
 # A little weight already moves the curves a long way, so low values get more room.
 _WEIGHT_STOPS = [float(f"{(at / 20) ** 3:.2g}") for at in range(21)] + [1.5, 2, 3, 5, 10]
 _HIDDEN_STOPS = [*range(21), 25, 30, 40, 50, 60, 80, 100, 300, 1000, 3000, 10_000]
-_MOST_HELD_IN_SIGHT = 2
+_MOST_HELD_UNFOLDED = 3
 
 
-def sidebar(state: PageState) -> str:
-    settings = state.latest
+def sidebar(session: Session) -> dict[str, str]:
+    """The HTML of each section, by its region of the page."""
+    state = session.state
     form = Form(state.latest)
-    data = state.data
-    models = settings.models(data)
-    held = _held_inputs(state)
+    shows = session.player.shows
+    models = state.latest.models(state.data)
     has_bound = any(model.uses("bound") for model in models)
-    bound = form.slider("bound", _BOUND_STOPS)
+    sliders = {
+        "hidden": _units(state.latest.model, models, form),
+        "bound": form.slider("bound", _BOUND_STOPS, caption="The largest that a weight may be"),
+        "data_weight": form.slider("data_weight", _WEIGHT_STOPS),
+        "beyond": form.whole_slider("beyond", "%", step=10),
+        "level": form.whole_slider("level", "%"),
+    }
+    is_usual = {"hidden": any(model.uses("hidden") for model in models) or not models}
+    is_usual["bound"] = has_bound
+    at_hand = [
+        name for name in sliders if is_usual.get(name, session.player.keeps(name)) and shows(name)
+    ]
+    scales = {name: width_controls(state, name) for name in state.latest.priors if shows("scales")}
+    sampler = form("method", help=SAMPLERS[state.latest.sampler.method].description)
+    folded = [slider for name, slider in sliders.items() if name not in at_hand]
+    return {
+        "of-data": _data_section(session),
+        "of-priors": _prior_section(state) if shows("priors") else "",
+        "of-network": render(
+            "network_section",
+            sliders=[sliders[name] for name in at_hand],
+            scales={name: controls for name, controls in scales.items() if controls[0]},
+            are_scales_open=session.player.keeps("scales"),
+            priors=PRIORS,
+        ),
+        "of-sampler": sampler.__html__() if shows("method") else "",
+        "of-more": _more(state, folded) if shows("folded") else "",
+    }
+
+
+def _data_section(session: Session) -> str:
+    state = session.state
+    data = state.data
+    shows = session.player.shows
     inputs = possible_inputs(state.source, (*data.target, data.settings.exposure))
-    has_samples = state.source.truth or settings.data.test_share
-    # By the names under which they may be kept while presenting.
-    prominent = {
-        "source": [form("source", _sources(state)), *([form("replicate")] if has_samples else [])],
-        "inputs": [form("inputs", inputs, value=settings.data.inputs or data.coding.table_columns)],
-        "priors": [prior_checklist(state, form)],
-        "hidden": _units(settings.model, models, form),
-        "bound": [bound] if has_bound else [],
-        "data_weight": [form.slider("data_weight", _WEIGHT_STOPS)],
-        "level": [form.whole_slider("level", "%")],
-        "beyond": [form.whole_slider("beyond", "%", step=10)],
-        "held": held[:_MOST_HELD_IN_SIGHT],
-    }
-    presentable = [Option(*pair) for pair in PRESENTABLE.items()]
-    folded = {
-        "More held inputs": held[_MOST_HELD_IN_SIGHT:],
-        "Residuals": residual_controls(state, form),
-        "Sampler": _sampler(settings.sampler, form),
-        "Advanced": [*([] if has_bound else [bound]), *_advanced(settings, form)],
-        "Presentation": [form("presented", presentable, kind="checklist")],
-    }
-    widths = {name: both for name in settings.priors if (both := width_controls(state, name))[0]}
-    parts = {"prominent": prominent, "folded": folded, "widths": widths, "priors": PRIORS}
-    return render("sidebar", view=settings.view, about=_about(state), **parts)
+    chosen = state.latest.data.inputs or data.coding.table_columns
+    has_choice = len(inputs) > 1 and shows("inputs")
+    held = _held_inputs(state) if shows("held") else []
+    entry = CATALOG.get(state.settings.data.source)
+    return render(
+        "data_section",
+        source=source_menu(session) if shows("source") else None,
+        picture=as_svg(session.galleries.of_data_in_use()),
+        size=_size(state),
+        about=entry.about if entry else "",
+        inputs=Form(state.latest)("inputs", inputs, value=chosen) if has_choice else "",
+        held=held,
+        are_held_open=len(held) <= _MOST_HELD_UNFOLDED or session.player.keeps("held"),
+    )
 
 
-def _units(common: ModelSettings, models: list[ModelSettings], form: Form) -> list[Control]:
-    """The slider goes as far as any ticked prior does."""
+def _prior_section(state: PageState) -> str:
+    chosen = [PRIORS[name] for name in state.latest.priors]
+    return render("prior_section", chosen=chosen)
+
+
+def _units(common: ModelSettings, models: list[ModelSettings], form: Form) -> Control:
+    """The slider goes as far as any chosen prior does."""
     priors = [PRIORS[model.prior] for model in models]
     most = max((max(prior.most_hidden, prior.most_drawn) for prior in priors), default=20)
     stops: list[float] = [stop for stop in _HIDDEN_STOPS if stop <= most]
     stops += [math.inf] if any(model.prior == "gaussian" for model in models) else []
     text = {0: "0: linear", math.inf: "∞"}.get(common.hidden, f"{common.hidden:,}")
-    titles = [Option(name, kind.title) for name, kind in ACTIVATIONS.items()]
-    activation = form("activation", titles, "Each prior's own", is_disabled=not common.hidden)
-    return [form.slider("hidden", stops, text=text), activation]
+    return form.slider("hidden", stops, text=text, caption="Each adds one bend to the curve")
 
 
-def _sources(state: PageState) -> list[Option]:
-    own = titles_of(filter(own_file_name, [*state.kept.sources, *state.files]))
-    return [
-        *(Option(name, title, "Your data") for name, title in own.items()),
-        *(Option(name, entry.title, entry.heading) for name, entry in CATALOG.items()),
-        *(Option(name, entry.title, "Draw your own") for name, entry in CANVASES.items()),
-    ]
-
-
-def _about(state: PageState) -> str:
+def _size(state: PageState) -> str:
     data = state.data
-    entry = CATALOG.get(state.settings.data.source)
     held_out = f" and {len(data.test):,} to test" if len(data.test) else ""
     dropped = f", {data.rows_dropped:,} dropped" if data.rows_dropped else ""
-    more = entry.about if entry else "The Data view has notes on it." if data.notes else ""
-    return f"{len(data.train):,} rows{held_out}{dropped}. {more}"
+    return f"{so_many(len(data.train), 'row')}{held_out}{dropped}"
 
 
 def _held_inputs(state: PageState) -> list[Control]:
+    """None where nothing in sight depends on them."""
     context = state.context
-    data = state.data
-    is_mapped = context.layout == "map" and state.settings.view.tab == "fit"
-    axes = (context.x_input, context.y_input) if is_mapped else (context.x_input,)
-    about = PageSettings.field_of("held").help
-    return [
-        Control(
-            *("slider", f"held-{place}", f"hold {name}", f"{name} held at", about),
-            value=context.held[name],
-            stops=input_stops(data, name),
-            text=data.coding.spell(name, context.held[name]),
-        )
-        for place, name in enumerate(data.input_names)
-        if name not in axes
-    ]
+    tab = state.settings.view.tab
+    used = VIEWS[tab].settings if tab in VIEWS else ()
+    if tab == "checks" or not ("x_input" in used or tab in ("compare", *SWEEP_TABS)):
+        return []
+    other_axis = context.by if "by" in used else None
+    if context.layout == "map" and "layout" in used:
+        other_axis = context.y_input
+    return held_controls(context, [context.x_input, other_axis])
+
+
+def _more(state: PageState, sliders: list[Control]) -> str:
+    settings = state.latest
+    form = Form(settings)
+    titles = [Option(name, kind.title) for name, kind in ACTIVATIONS.items()]
+    has_units = bool(settings.model.hidden)
+    activation = [form("activation", titles, "Each prior's own")] if has_units else []
+    has_samples = state.source.truth or settings.data.test_share
+    presentable = [Option(*pair) for pair in PRESENTABLE.items()]
+    folded = {
+        "Noise": residual_controls(state, form),
+        "Sampler settings": [form("speed"), *_sampler(settings.sampler, form)],
+        "Advanced": _advanced(settings, form),
+        "Presentation": [form("presented", presentable, kind="checklist")],
+    }
+    controls = [*sliders, *activation, *([form("replicate")] if has_samples else [])]
+    return render("more_section", controls=controls, folded=folded)
 
 
 def _sampler(settings: SamplerSettings, form: Form) -> list[Control]:
-    chosen = SAMPLERS[settings.method]
+    used = SAMPLERS[settings.method].settings_used
     return [
-        form(name, help=chosen.description if name == "method" else field.help)
+        form(name)
         for name, field in SamplerSettings.fields().items()
-        if name in chosen.settings_used or not field.is_specific
+        if name != "method" and (name in used or not field.is_specific)
     ]
 
 

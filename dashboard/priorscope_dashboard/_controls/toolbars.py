@@ -3,57 +3,90 @@
 from dataclasses import replace
 
 from priorscope._analysis import Prediction
+from priorscope._hierarchy import title_of
 from priorscope._likelihoods import UTILITIES
 from priorscope._papers import REPRODUCTIONS
 from priorscope._plots import VIEWS, View, posteriors
 from priorscope._settings import LAYOUTS, PRESETS, SWEPT
 from priorscope._studies import swept_models
 from priorscope_dashboard._controls.form import Control, Form, Option, input_stops
+from priorscope_dashboard._controls.header import view_menu
 from priorscope_dashboard._html import render
-from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.state import PageState
-from priorscope_dashboard._session.view_settings import QUESTIONS, STUDY_TABS, SWEEP_TABS, TABS
+from priorscope_dashboard._session.view_settings import PREDICT, QUESTIONS, STUDY_TABS, SWEEP_TABS
 
-_IN_TOOLBAR = ("before", "draw", "x_input", "y_input", "output", "layout", "edit", "follow")
+_IN_TOOLBAR = ("before", "draw", "x_input", "y_input", "output", "by", "layout", "edit", "follow")
+_ABOUT = {
+    PREDICT: "What each model predicts for rows that you type, paste or upload.",
+    "compare": "Which run predicts best? Each is scored on rows whose outcomes it was not shown.",
+    "sweep": "Fit the chosen priors again at each value of one setting.",
+    "evidence": "How probable did each model find the data, before it saw them?",
+    "paper": "The figures and tables of the two source papers, computed afresh.",
+    "data": "Bring a table of your own, and say which column to predict.",
+}
 
 
-def navigation(state: PageState) -> str:
-    options = [Option(name, title, QUESTIONS[name]) for name, title in TABS.items()]
-    return render("navigation", view=state.latest.view, tabs=Form(state.latest)("tab", options))
-
-
-def toolbar(state: PageState) -> str:
+def toolbar(session: Session) -> str:
+    """The views of the tab in sight, the controls of one of them, and what that one shows."""
+    state = session.state
     view = state.latest.view
     context = state.context
     form = Form(state.latest)
     used = VIEWS[view.tab].settings if view.tab in VIEWS else ()
-    inputs = state.data.input_names
-    is_mapped = "layout" in used and context.layout == "map"
+    shows_controls = session.player.shows("views")
     controls = _study_controls(state, form) if view.tab in STUDY_TABS else []
-    if "before" in used:
+    controls += _plot_controls(state, form, used)
+    is_mapped = "layout" in used and context.layout == "map"
+    is_moving = view.tab in VIEWS and VIEWS[view.tab].needs_priors(view) and view.tab != "checks"
+    return render(
+        "toolbar",
+        view=view,
+        data=state.data,
+        views=view_menu(session).groups[QUESTIONS[view.tab]] if shows_controls else [],
+        controls=controls if shows_controls else [],
+        shows_controls=shows_controls,
+        still=form("still") if is_moving and not is_mapped else None,
+        edit=form("edit") if "edit" in used and not (is_mapped or context.axis.levels) else None,
+        about=VIEWS[view.tab].about if view.tab in VIEWS else _ABOUT[view.tab],
+    )
+
+
+def _plot_controls(state: PageState, form: Form, used: tuple[str, ...]) -> list[Control]:
+    view = state.latest.view
+    data = state.data
+    context = state.context
+    is_mapped = "layout" in used and context.layout == "map"
+    shows_every_output = "layout" in used and context.layout in ("columns", "overlay")
+    controls = []
+    if "before" in used and not view.glimpses_priors:
         stages = [Option("true", "Before the data"), Option("false", "After")]
-        switch = form("before")
-        controls.append(
-            replace(switch, kind="buttons", options=stages, value=str(view.before).lower())
-        )
-    if "layout" in used:
-        layouts = [Option(*pair) for pair in LAYOUTS.items() if pair[0] != "map" or len(inputs) > 1]
-        controls.append(form("layout", layouts, value=context.layout, kind="buttons"))
+        value = str(view.before).lower()
+        controls.append(replace(form("before"), kind="buttons", options=stages, value=value))
     if "draw" in used:
         controls.append(form.whole_slider("draw", text=""))
-    if len(inputs) > 1 and ("x_input" in used or view.tab in ("compare", *SWEEP_TABS)):
-        controls.append(form("x_input", inputs, value=context.x_input))
-    if is_mapped:
-        others = [name for name in inputs if name != context.x_input]
-        controls.append(form("y_input", others, value=context.y_input))
-    if (is_mapped or "output" in used) and len(labels := context.output_labels) > 1:
+    labels = context.output_labels
+    if "output" in used and len(labels) > 1 and (context.by or not shows_every_output):
         controls.append(form("output", labels, value=labels[context.output]))
+    inputs = data.numeric_inputs if is_mapped else data.coding.sources
+    if len(inputs) > 1 and ("x_input" in used or view.tab in ("compare", *SWEEP_TABS)):
+        options = dict.fromkeys([*inputs, context.x_input])  # a link may name an indicator
+        controls.append(form("x_input", options, value=context.x_input))
+    if is_mapped:
+        others = [
+            name for name in dict.fromkeys([*inputs, context.y_input]) if name != context.x_input
+        ]
+        controls.append(form("y_input", others, value=context.y_input))
+    groups = [name for name in data.categories if name != context.x_input or "x_input" not in used]
+    if "by" in used and groups and len(data.coding.sources) > 1 and not is_mapped:
+        controls.append(form("by", groups, "(nothing)"))
+    if "layout" in used:
+        can_map = is_mapped or (len(data.numeric_inputs) > 1 and not context.axis.levels)
+        layouts = [Option(*pair) for pair in LAYOUTS.items() if pair[0] != "map" or can_map]
+        controls.append(form("layout", layouts, value=context.layout))
     if "follow" in used or view.tab == "sweep":
         controls.append(form("follow", hint=_example_to_follow(state)))
-    can_edit = "edit" in used and not is_mapped
-    edit_help = PageSettings.field_of("edit").help
-    parts = {"controls": controls, "can_edit": can_edit, "edit_help": edit_help}
-    return render("toolbar", view=view, data=state.data, **parts)
+    return controls
 
 
 def _study_controls(state: PageState, form: Form) -> list[Control]:
@@ -108,12 +141,22 @@ def view_controls(state: PageState, view: View) -> list[Control]:
             controls.append(form(name))
         elif "traced" not in view.settings or isinstance(context.traced, Prediction):
             stops = input_stops(state.data, context.x_input, context.margin)
-            place = {"label": "At", "value": context.trace_at, "text": context.trace_place}
+            place = {
+                "label": "Prediction at",
+                "value": context.trace_at,
+                "text": context.trace_place,
+            }
             controls.append(form.slider(name, stops, **place))
     return controls
 
 
 def _traceable(state: PageState) -> list[Option]:
     runs = [fit.snapshot for fit in posteriors(state.fits()) if fit.snapshot]
-    kinds = {name: variable.kind for run in runs for name, variable in run.model.variables.items()}
-    return [Option(name, name, kinds.get(name, "Predictions")) for name in state.traceable()]
+    kinds = {
+        name: variable.kind.heading
+        for run in runs
+        for name, variable in run.model.variables.items()
+    }
+    return [
+        Option(name, title_of(name), kinds.get(name, "Predictions")) for name in state.traceable()
+    ]

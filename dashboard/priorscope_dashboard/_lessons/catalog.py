@@ -11,6 +11,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from priorscope._errors import PriorscopeError, quoted
+from priorscope._settings import comma_separated
 
 MOST_STEPS = 100
 MOST_LESSONS = 200
@@ -35,8 +36,9 @@ class Step:
     text: str  # in Markdown
     fields: dict[str, str]  # of a link
     look_at: str  # the chart to bring into sight, and then the run if that matters
+    controls: tuple[str, ...]  # to keep at hand, even while presenting
     line: int  # where its picture starts
-    lines: dict[str, int]  # of each field, and of look_at
+    lines: dict[str, int]  # of each field, and of look_at and controls
 
     @property
     def html(self) -> Markup:
@@ -73,7 +75,9 @@ def _step(text: str, picture: str, line: int) -> Step:
             raise PriorscopeError(f"Line {place} must be NAME = VALUE, with each name given once.")
         fields[name] = unquote(value)
         lines[name] = place
-    return Step(text, fields, fields.pop("look_at", ""), line, lines)
+    look_at = fields.pop("look_at", "")
+    controls = tuple(comma_separated(fields.pop("controls", "")))
+    return Step(text, fields, look_at, controls, line, lines)
 
 
 def _mistyped_fence(token: Token, lines: list[str]) -> int | None:
@@ -156,4 +160,14 @@ LESSONS = {
     name: read_lesson(file)
     for name, file in lesson_files(Path(__file__).parent / "built-in").items()
 }
-BUILT_IN = frozenset(LESSONS)
+BUILT_IN = set(LESSONS)  # in the lecture's order there, less any that a lecturer's own replace
+
+
+def in_menu_order() -> list[str]:
+    """A course's own lessons, and then the lecture's."""
+    return sorted(LESSONS, key=BUILT_IN.__contains__)
+
+
+def lesson_after(name: str) -> str | None:
+    names = [other for other in LESSONS if (other in BUILT_IN) == (name in BUILT_IN)]
+    return next(iter(names[names.index(name) + 1 :]), None)

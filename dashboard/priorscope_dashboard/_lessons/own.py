@@ -14,12 +14,13 @@ from priorscope_dashboard._lessons.catalog import (
     lesson_files,
     read_lesson,
 )
-from priorscope_dashboard._lessons.steps import NOT_IN_STEPS
+from priorscope_dashboard._lessons.steps import NOT_IN_STEPS, STEP_START
 from priorscope_dashboard._lessons.targets import look_at_fault, part_names
 from priorscope_dashboard._session.attempts import salvaged
 from priorscope_dashboard._session.link_fields import with_fields
 from priorscope_dashboard._session.own_data import own_file_name
 from priorscope_dashboard._session.settings import NAMES, PageSettings
+from priorscope_dashboard._session.view_settings import PRESENTABLE
 
 _PIN_KEYS = ("slot", *DataSettings.fields(), *ModelSettings.fields(), *SamplerSettings.fields())
 
@@ -50,8 +51,13 @@ def _view_faults(step: Step, settings: PageSettings, data: Dataset | None) -> li
 
 def _faults(step: Step) -> list[str]:
     """Each begins with the name of its field and a colon, if one field is to blame."""
-    settings, faults = with_fields(PageSettings(), step.fields)
+    settings, faults = with_fields(STEP_START, step.fields)
     faults += [f"{name}: a step cannot set it." for name in NOT_IN_STEPS if name in step.fields]
+    faults += [
+        f"controls: {unknown('control', name, PRESENTABLE)}"
+        for name in step.controls
+        if name not in PRESENTABLE
+    ]
     faults = faults or _pin_faults(step.fields.get("pins", ""))
     if faults or own_file_name(settings.data.source):
         return faults or _view_faults(step, settings, None)
@@ -77,10 +83,6 @@ def load_lessons(folder: Path) -> None:
         )
     for name, file in files.items():
         try:
-            if name in BUILT_IN:
-                raise PriorscopeError(
-                    f"There is a built-in lesson {quoted(name)}. Rename the file."
-                )
             lesson = read_lesson(file)
             for number, step in enumerate(lesson.steps, start=1):
                 if faults := _faults(step):
@@ -88,4 +90,6 @@ def load_lessons(folder: Path) -> None:
                     raise PriorscopeError(f"In step {number}, at line {line}: {' '.join(faults)}")
         except PriorscopeError as error:
             raise PriorscopeError(f"Cannot load the lesson {quoted(file.name)}. {error}") from None
+        LESSONS.pop(name, None)  # a later release may have a lesson of the same name
+        BUILT_IN.discard(name)
         LESSONS[name] = lesson

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from priorscope_dashboard._lessons.catalog import LESSONS, Step
-from priorscope_dashboard._lessons.steps import KEPT_THROUGH_STEPS, lesson_settings
+from priorscope_dashboard._lessons.catalog import LESSONS, Step, lesson_after
+from priorscope_dashboard._lessons.steps import KEPT_THROUGH_STEPS, controls_of, lesson_settings
 from priorscope_dashboard._session.kept import BEFORE_LESSON, LAST_PICTURE, TAB_PICTURE
 from priorscope_dashboard._session.pins import Pin, joined
 from priorscope_dashboard._session.settings import PageSettings
@@ -71,6 +71,28 @@ class LessonPlayer:
             state.runs.pinned.set_aside = own.pins
         shown = {name: state.settings.get(name) for name in KEPT_THROUGH_STEPS}
         state.move_to(replace(settings, view=settings.view.with_values(shown)))
+
+    def move(self, steps: int) -> None:
+        """By one step either way. The lecture's next lesson follows a last step."""
+        view = self._state.heading_for.view
+        if not view.lesson:
+            return
+        count = len(LESSONS[view.lesson].steps)
+        wanted = min(view.lesson_step, count) + steps
+        if 1 <= wanted <= count:
+            self.show(view.lesson, wanted)
+        elif wanted > count and (following := lesson_after(view.lesson)):
+            self.show(following, 1)
+
+    def keeps(self, control: str) -> bool:
+        """Whether a step, or the lecturer while presenting, wants this control at hand."""
+        view = self._state.settings.view
+        kept = [*controls_of(self.step)] if self.step else []
+        kept += view.presented if view.presenting else ()
+        return control in kept or ("folded" in kept and control in ("scales", "method"))
+
+    def shows(self, control: str) -> bool:
+        return not self._state.settings.view.presenting or self.keeps(control)
 
     @property
     def step(self) -> Step | None:

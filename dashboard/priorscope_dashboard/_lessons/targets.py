@@ -7,6 +7,7 @@ from priorscope._errors import quoted, unknown
 from priorscope._plots import VIEWS, Fit, PlotContext
 from priorscope._settings import MAXIMUM_LIKELIHOOD, model_grid
 from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.view_settings import PREDICT
 
 _OF_A_STUDY = ("findings", "details")
 _OF_A_COMPARISON = ("utility", "calibration", "residuals", "pareto-k")
@@ -36,6 +37,7 @@ def part_names(settings: PageSettings, data: Dataset) -> list[str]:
         "evidence": [*_OF_A_STUDY, swept[0], "average"],
         "paper": [*_OF_A_STUDY, view.study, *_OF_A_COMPARISON],
         "data": ["preview"],
+        PREDICT: ["predictions"],
     }[view.tab]
 
 

@@ -11,6 +11,7 @@ from priorscope._plots import VIEWS, Fit
 from priorscope._runs import shared_scheduler
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.session import Session
+from priorscope_dashboard._session.view_settings import PREDICT
 from priorscope_dashboard._views.base import Shown
 
 _SHORTEST_GAP, _LONGEST_GAP = 0.06, 3.0
@@ -113,10 +114,11 @@ class Frames:
 
     def _awaited_fits(self) -> list[Fit]:
         state, view = self._session.state, self._session.state.settings.view
-        if view.tab not in VIEWS:
+        if view.tab not in (*VIEWS, PREDICT):
             return []
         fits = state.fits()
-        priors = [fit.prior for fit in fits if fit.prior and VIEWS[view.tab].needs_priors(view)]
+        shows_priors = view.samples_priors or view.glimpses_priors
+        priors = [fit.prior for fit in fits if fit.prior and shows_priors]
         return [*fits, *priors]
 
     def _rest(self, seconds: float) -> None:

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from priorscope._api import TableLike
+from priorscope._api import Result, TableLike
 from priorscope._data import CANVASES, CATALOG, Source
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._settings import FileSettings
 from priorscope._tables import MOST_BYTES, as_frame, read_bytes, read_frame
 from priorscope_dashboard._html import render
+from priorscope_dashboard._server.notebook_runs import NotebookRuns
 from priorscope_dashboard._session.attempts import attempt_with
 from priorscope_dashboard._session.default_model import with_default_model
 from priorscope_dashboard._session.own_data import UPLOAD, OwnData
@@ -25,16 +26,27 @@ class InlinePage:
 
     __module__ = "priorscope_dashboard"
 
-    def __init__(self, _server: Any, _url: str, _height: int) -> None:
-        self._server, self._url, self._height = _server, _url, _height
+    def __init__(self, _server: Any, _url: str, _height: int, _runs: NotebookRuns) -> None:
+        self._server = _server
+        self._url = _url
+        self._height = _height
+        self._runs = _runs
 
     @property
     def url(self) -> str:
         """Where the page is served."""
         return self._url
 
+    def results(self) -> dict[str, Result]:
+        """The page's runs as they stand now, pins included, by the names on their cards.
+
+        Each is what `priorscope.fit` returns, so check its `converged`. `priorscope.compare` takes
+        the whole dict. If the page is open several times, they are those of the one used last.
+        """
+        return self._runs.results()
+
     def close(self) -> None:
-        """Stop serving it."""
+        """Stop serving it. Its results remain."""
         self._server.stop()
 
     def _repr_html_(self) -> str:
@@ -69,6 +81,8 @@ def opening_for(
     if own and attempt.data and given.keys().isdisjoint(_CHOOSING_PRIORS):
         named = {name: value for name, value in given.items() if name != "source"}
         settings = with_default_model(settings, attempt).changed(**named)
+    if own and "maximum_likelihood" not in given:
+        settings = settings.changed(maximum_likelihood=False)
     return settings, own
 
 
@@ -89,4 +103,6 @@ def show(
 
     opening, own = opening_for(data, settings)
     route = f"/{secrets.token_urlsafe(16)}"  # other users of this machine must not see the data
-    return InlinePage(*serve_in_thread(route, partial(create_page, opening, own), hub), int(height))
+    runs = NotebookRuns()
+    server, url = serve_in_thread(route, partial(create_page, opening, own, runs.watch), hub)
+    return InlinePage(server, url, int(height), runs)

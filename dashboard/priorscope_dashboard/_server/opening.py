@@ -31,8 +31,8 @@ def compute_opening_view() -> None:
     session = Session(PageState(PageSettings()))
     session.state.visitor.in_background = True
     session.state.runs.is_opening = True  # or their checks would delay the first visitor's curves
-    for before in False, True:
-        session.state.change(before=before)
+    for tab in "fit", "prior":
+        session.state.change(tab=tab)
         while session.poll() or session.is_busy:
             time.sleep(0.1)
     session.close()

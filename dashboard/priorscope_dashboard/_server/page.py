@@ -3,6 +3,7 @@
 import importlib
 import logging
 import threading
+from collections.abc import Callable
 from traceback import extract_tb
 from types import ModuleType
 from typing import Any
@@ -37,7 +38,9 @@ def engine_side() -> ModuleType:
         return importlib.import_module("priorscope_dashboard._server.opening")
 
 
-def create_page(usual: Any = None, own: Any = None) -> pn.viewable.Viewable:
+def create_page(
+    usual: Any = None, own: Any = None, on_open: Callable[[Any], None] = lambda tab: None
+) -> pn.viewable.Viewable:
     """`usual` and `own` are a notebook's settings and data, as `open_tab` takes them."""
     for name in "asyncio", "bokeh.server.protocol_handler", "tornado.application":
         logging.getLogger(name).addFilter(_is_worth_logging)
@@ -47,6 +50,10 @@ def create_page(usual: Any = None, own: Any = None) -> pn.viewable.Viewable:
     if context and was_named(_requested_query(context), context.id):
         return pn.pane.Str("Remove the bokeh- fields from the address.")
     use_own_template(document)
-    return PageLink(
-        lambda link, query: engine_side().open_tab(link, document, query, usual, own).receive
-    )
+
+    def open_tab(link: PageLink, query: str) -> Any:
+        tab = engine_side().open_tab(link, document, query, usual, own)
+        on_open(tab)
+        return tab.receive
+
+    return PageLink(open_tab)

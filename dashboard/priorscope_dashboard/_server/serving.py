@@ -38,8 +38,9 @@ def new_server(route: str, page: Callable[[], Any], **options: Any) -> Any:
 
 
 class _Threaded:
-    def __init__(self, server: Any) -> None:
+    def __init__(self, server: Any, thread: threading.Thread) -> None:
         self._server = server
+        self._thread = thread
 
     def stop(self) -> None:
         def finish() -> None:
@@ -49,7 +50,9 @@ class _Threaded:
             self._server.stop(wait=False)
             self._server.io_loop.add_callback(self._server.io_loop.stop)  # after the tabs close
 
-        self._server.io_loop.add_callback(finish)
+        if self._thread.is_alive():
+            self._server.io_loop.add_callback(finish)
+            self._thread.join()
 
 
 def _jupyter_address(hub: str) -> str:
@@ -100,5 +103,6 @@ def serve_in_thread(route: str, page: Callable[[], Any], hub: str | None) -> tup
         started.set_result(server)
         server.io_loop.start()
 
-    threading.Thread(target=serve, name="priorscope-page", daemon=True).start()
-    return _Threaded(started.result()), base + route
+    thread = threading.Thread(target=serve, name="priorscope-page", daemon=True)
+    thread.start()
+    return _Threaded(started.result(), thread), base + route

@@ -17,20 +17,24 @@ from priorscope_dashboard._browser.link import PageLink
 from priorscope_dashboard._browser.picture import Picture
 from priorscope_dashboard._browser.storage import MOST_RUN_BYTES, BrowserStorage
 from priorscope_dashboard._controls.edits import apply_edit
-from priorscope_dashboard._controls.header import header, running_offer
+from priorscope_dashboard._controls.galleries import data_gallery, prior_gallery
+from priorscope_dashboard._controls.header import header, navigation
+from priorscope_dashboard._controls.running import running_buttons, standing_of
 from priorscope_dashboard._controls.sidebar import sidebar
-from priorscope_dashboard._controls.toolbars import navigation, toolbar
+from priorscope_dashboard._controls.toolbars import toolbar
 from priorscope_dashboard._lessons.steps import as_step
 from priorscope_dashboard._server.frames import Frames
 from priorscope_dashboard._server.subjects import Subjects
 from priorscope_dashboard._session.background import explained
 from priorscope_dashboard._session.link import MOST_CHARACTERS, for_address_bar, to_query
 from priorscope_dashboard._session.own_data import own_file_name
+from priorscope_dashboard._session.predicting import MOST_ROWS_BYTES
 from priorscope_dashboard._session.session import Session
-from priorscope_dashboard._session.view_settings import STUDY_TABS
-from priorscope_dashboard._views.banners import banners
+from priorscope_dashboard._session.view_settings import PREDICT, STUDY_TABS
+from priorscope_dashboard._views.banners import banners, strips
 from priorscope_dashboard._views.base import PageView, Shown
 from priorscope_dashboard._views.data_view import DataView
+from priorscope_dashboard._views.predict_view import PredictView
 from priorscope_dashboard._views.runs_view import RunsView
 from priorscope_dashboard._views.study_view import StudyView
 
@@ -39,6 +43,7 @@ _SECONDS_BETWEEN_POLLS = 0.3  # while something is slow
 _LONGEST_DRAG_WAIT = 0.35
 _LATE = 0.025  # seconds from waking a tab to its turn on the event loop
 _MOST_COLUMNS = 12
+_MOST_BYTES = {"table": MOST_BYTES, "run": MOST_RUN_BYTES, "rows": MOST_ROWS_BYTES}
 
 
 class Tab:
@@ -51,16 +56,18 @@ class Tab:
         self._columns = 4
         self._regions: dict[str, str] = {}  # as the browser has them
         self._picture: Picture | None = None
-        self._outbox: dict[str, Any] = {"most_bytes": {"table": MOST_BYTES, "run": MOST_RUN_BYTES}}
+        self._outbox: dict[str, Any] = {"most_bytes": _MOST_BYTES}
         self._dragged: dict[str, Any] | None = None  # a slider's newest edit, yet to be applied
         self._timer: asyncio.TimerHandle | None = None
         self._sent_at = self._edited_at = self._woken_at = 0.0
-        self._offer = self._drawn_offer = "pause"  # on the header's button, and in the next frame
+        self._standing = self._drawn_standing = "running"  # as shown, and as in the next frame
         self._place = self._drawn_place = ""  # likewise the view and the lesson's step
         self._subjects = Subjects(session)
         self._drawn_subjects: dict[str, int] = {}
         self._is_connected = self._is_woken = self._is_hidden = self._is_dropped = False
         self._is_dragging = False
+        self.on_close: Callable[[], None] = lambda: None  # while its runs are still there
+        self.used_at = time.monotonic()
         self._is_outdated = True  # whether the controls are
         for each in self.state, session.uploads.draft:
             each.param.watch(lambda _: self._note_change(), "revision")
@@ -69,6 +76,7 @@ class Tab:
     def _close(self) -> None:
         self._is_connected = False
         self.frames.stop()
+        self.on_close()
         self.session.close()
 
     def receive(self, message: dict[str, Any]) -> None:
@@ -96,6 +104,7 @@ class Tab:
             self.state.start()
 
     def _obey(self, message: dict[str, Any]) -> None:
+        self.used_at = time.monotonic()
         if "edit" in message:
             self._outbox["heard"], self._edited_at = message["count"], time.monotonic()
             self._is_dragging = bool(message.get("is_dragged"))
@@ -188,51 +197,78 @@ class Tab:
         self._regions |= changed
         return changed
 
+    def _controls(self) -> dict[str, str]:
+        """The regions that follow from the settings."""
+        session = self.session
+        regions = sidebar(session) | {"header": header(session), "navigation": navigation(session)}
+        regions |= {"toolbar": toolbar(session)}
+        for name, gallery in ("priors", prior_gallery), ("source", data_gallery):
+            if name in session.galleries.opened:
+                regions[f"menu-{name}"] = gallery(session)
+        return regions
+
     def _send(self, shown: Shown | None = None) -> None:
-        state, message, self._outbox = self.state, self._outbox, {}
-        view, regions = state.settings.view, {}
-        place = view.place
+        state = self.state
+        view = state.settings.view
+        message = self._outbox
+        self._outbox = {}
+        regions = {}
         if self._is_outdated:
-            regions = {"sidebar": sidebar(state), "navigation": navigation(state)}
-            regions |= {"toolbar": toolbar(state), "header": header(state, self._offer)}
-            message |= {"query": to_query(for_address_bar(state.wanted)), "place": place}
+            regions = self._controls()
+            message |= {"query": to_query(for_address_bar(state.wanted)), "place": view.place}
+            message["modes"] = {"presenting": view.presenting, "still": view.still}
+        is_behind = view.place != self._place and self.frames.drawing.is_pending
+        seconds_behind = self.frames.drawing.seconds_pending if is_behind else 0
+        regions["banners"] = banners(self.session, seconds_behind)
+        regions["strips"] = strips(self.session)
+        # The buttons change with a frame, or they would be ahead of the picture.
+        if self._is_outdated or (shown and self._drawn_standing != self._standing):
+            self._standing = self._drawn_standing if shown else self._standing
+            is_offered = self.session.player.shows("transport")
+            regions["running"] = running_buttons(self._standing) if is_offered else ""
         self._is_outdated = False
-        is_behind = place != self._place and self.frames.drawing.is_pending
-        regions["banners"] = banners(
-            self.session, self.frames.drawing.seconds_pending if is_behind else 0
-        )
-        picture = Picture("", b"")
+        parts = ""
+        arrays: dict[str, bytes] = {}
         if shown:
-            message["frame"], regions["lead"] = self.frames.sent, shown.lead
-            message["subjects"] = self._drawn_subjects
-            # With the frame, or the button would be ahead of the picture.
-            if self._drawn_offer != self._offer:
-                self._offer = self._drawn_offer
-                regions["header"] = header(state, self._offer)
-            if self._drawn_place != self._place:
-                self._place, step = self._drawn_place, self.session.player.step
-                message["look_at"] = step.look_at if step else ""
+            regions["lead"] = shown.lead
+            message |= self._about_the_frame()
             if shown.picture != self._picture:
-                picture = self._picture = shown.picture
+                parts = shown.picture.parts
+                arrays = shown.picture.arrays_beyond(self._picture)
+                message["arrays"] = [[name, len(content)] for name, content in arrays.items()]
+                self._picture = shown.picture
         if commands := state.kept.take_commands():
             message["storage"] = commands
         if changed := self._changed(regions):
             message["regions"] = changed
         if message or time.monotonic() > self._sent_at + 0.9 * _SECONDS_BETWEEN_BEATS:
             self._sent_at = time.monotonic()
-            self.link.send(message, picture.numbers, picture.parts)
+            self.link.send(message, b"".join(arrays.values()), parts)
+
+    def _about_the_frame(self) -> dict[str, Any]:
+        about: dict[str, Any] = {"frame": self.frames.sent, "subjects": self._drawn_subjects}
+        if self._drawn_place != self._place:
+            self._place = self._drawn_place
+            step = self.session.player.step
+            about["look_at"] = step.look_at if step else ""
+            if step:
+                about["asks_for"] = step.controls
+        return about
+
+    def _new_view(self, name: str) -> PageView:
+        if name in VIEWS:
+            return RunsView(name, self.session)
+        if name in STUDY_TABS:
+            return StudyView(self.state, self.session.studies)
+        if name == PREDICT:
+            return PredictView(self.session)
+        return DataView(self.state, self.session.uploads)
 
     def _prepare(self) -> Callable[[], Shown]:
-        state, session, view = self.state, self.session, self.state.settings.view
-        if view.tab in self._views:
-            pass
-        elif view.tab in VIEWS:
-            self._views[view.tab] = RunsView(view.tab, state)
-        elif view.tab in STUDY_TABS:
-            self._views[view.tab] = StudyView(state, session.studies)
-        else:
-            self._views[view.tab] = DataView(state, session.uploads)
-        self._drawn_offer = running_offer(state.runs)
+        view = self.state.settings.view
+        if view.tab not in self._views:
+            self._views[view.tab] = self._new_view(view.tab)
+        self._drawn_standing = standing_of(self.state)
         self._drawn_place = view.place
         self._drawn_subjects = self._subjects.counts()
         return self._views[view.tab].prepare(self._columns)

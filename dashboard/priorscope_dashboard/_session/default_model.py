@@ -31,11 +31,13 @@ def suited_to(settings: PageSettings, before: Attempt, after: Attempt) -> PageSe
     """The settings once a visitor has turned from some data to others, or to other columns.
 
     An upload replaces the opening page's priors with the default model. That model then follows
-    the data, until the visitor ticks something else.
+    the data, until the visitor ticks something else. An upload also turns maximum likelihood off.
     """
     assert before.data and after.data
     source = after.data.settings.source
     is_new_upload = source.startswith(UPLOAD) and source != before.data.settings.source
+    if is_new_upload:  # on a real table it is slow, and usually diverges
+        settings = settings.changed(maximum_likelihood=False)
     if is_new_upload and settings.priors == PageSettings.priors:
         return with_default_model(settings, after)
     if all(settings.get(name) == ticked for name, ticked in _ticks(before).items()):

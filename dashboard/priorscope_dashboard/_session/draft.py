@@ -6,7 +6,7 @@ from typing import Any
 
 import param
 
-from priorscope._data import Roles, is_text
+from priorscope._data import Roles
 from priorscope._errors import PriorscopeError
 from priorscope._runs import Visitor
 from priorscope._settings import DataSettings
@@ -68,10 +68,7 @@ class Draft(param.Parameterized):
         return replace(found, target=target, inputs=inputs, groups=groups)
 
     def retarget(self, names: list[str]) -> None:
-        """A class target is replaced, not added to. No name at all restores the default."""
-        table: Any = self.attempt.source.table if self.attempt.source else {}
-        if len(names) > 1 and any(is_text(table[name]) for name in names if name in table):
-            names = [name for name in names if name not in self.roles.target][-1:]
+        """No name at all restores the default."""
         inputs = [name for name in self.settings.data.inputs or () if name not in names]
         self.change(target=names or None, inputs=inputs or None)
 

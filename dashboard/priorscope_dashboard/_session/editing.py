@@ -20,7 +20,7 @@ _EDITS = ("left_out", "added")
 
 @functools.lru_cache(8)  # every frame asks whether there is a step to undo
 def _fingerprint(data: DataSettings) -> str:
-    return link_digest(PageSettings(data=data))
+    return link_digest(PageSettings(data=data).changed(layout="columns"))  # as in release 0.1.0
 
 
 def _shared_start(first: Sequence[Any], second: Sequence[Any]) -> int:
@@ -64,6 +64,8 @@ class Editor:
         now = self._now
         context = state.context
         data = state.data
+        if context.axis.levels:  # a click that was made just before the axis changed
+            return
         if data.is_blank and not now.added and state.settings.view.tab == "fit":
             state.change(edit="add")  # an empty canvas asks for a click, whether editing or not
             context = state.context

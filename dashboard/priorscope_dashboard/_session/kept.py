@@ -21,9 +21,10 @@ BEFORE_LESSON = "before-lesson"
 DRAFT = "draft"  # roles that were chosen in the Data view, and are not fitted yet
 UNDO = "undo"
 STUDY = "study "  # then a view. The entry holds the settings with which its study was started.
+ROWS = "rows "  # then a source. The entry is the text of rows to predict for.
 FILE = "file "  # then its source. The entry is when it came, and the browser has its bytes.
 _SETUP = "setup "  # then a source. The entry holds the roles of its columns, and any edits.
-_OF_ONE_VISIT = (BEFORE_LESSON, DRAFT, UNDO, STUDY)  # which outlives a reload, but no other link
+_OF_ONE_VISIT = (BEFORE_LESSON, DRAFT, UNDO, STUDY, ROWS)  # which outlive a reload, but no link
 _OF_ONE_TAB = (TAB_PICTURE, *_OF_ONE_VISIT)
 
 
@@ -136,9 +137,8 @@ class KeptWork:
     @property
     def pictures(self) -> list[str]:
         """The keys of the entries that hold a whole tab's settings."""
-        return [
-            key for key in self._entries if not key.startswith((FILE, _SETUP, DRAFT, UNDO, STUDY))
-        ]
+        others = FILE, _SETUP, DRAFT, UNDO, STUDY, ROWS
+        return [key for key in self._entries if not key.startswith(others)]
 
     @property
     def is_empty(self) -> bool:
@@ -147,7 +147,7 @@ class KeptWork:
 
     def forget(self, source: str) -> None:
         self._fetched.discard(source)
-        for prefix in FILE, _SETUP:
+        for prefix in FILE, _SETUP, ROWS:
             self.remove(prefix + source)
         if own_file_name(source):
             for key in [key for key in self._in_tab if key.startswith((DRAFT, STUDY))]:

@@ -1,4 +1,4 @@
-"""Settings as the query of a link. Every value is written out, so later defaults cannot move it."""
+"""Settings as the query of a link, which holds only what differs from a new page's."""
 
 import hashlib
 import re
@@ -8,7 +8,12 @@ from urllib.parse import parse_qsl, quote, urlencode
 from priorscope._errors import quoted
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.steps import lesson_settings
-from priorscope_dashboard._session.link_fields import fields_of, with_fields, with_one_sigma
+from priorscope_dashboard._session.link_fields import (
+    changed_fields,
+    fields_of,
+    with_fields,
+    with_one_sigma,
+)
 from priorscope_dashboard._session.settings import PageSettings
 
 VERSION = 1
@@ -19,6 +24,7 @@ _MOST_FIELDS = 200
 _LATER_FIELDS = (
     *("numeric", "reading_rules", "gaps", "row_weights", "exposure"),
     *("shared_sigma", "covariance", "period", "chains_before", "warmup_before"),
+    *("by", "maximum_likelihood", "still"),
 )
 _NOT_SETTINGS = re.compile(r"v|theme|utm_.*|fbclid")
 
@@ -28,7 +34,15 @@ def _encoded(fields: dict[str, str]) -> str:
 
 
 def to_query(settings: PageSettings) -> str:
-    return _encoded(fields_of(settings))
+    """A link in a lesson starts from its step, and still works on a server without that lesson."""
+    view = settings.view
+    starts = [PageSettings()]
+    if view.lesson:
+        starts.append(lesson_settings(view.lesson, view.lesson_step))
+    fields = changed_fields(settings, starts)
+    if with_one_sigma(settings) != settings:  # which is how a link without that field is read
+        fields["shared_sigma"] = fields_of(settings)["shared_sigma"]
+    return _encoded(fields)
 
 
 def link_digest(settings: PageSettings) -> str:

@@ -1,8 +1,9 @@
 """Settings as named pieces of text, which links and lessons are made of."""
 
+import functools
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -29,6 +30,26 @@ _PIN_PARTS = ("data", "model", "sampler")
 def fields_of(settings: PageSettings) -> dict[str, str]:
     pins = _as_json([_pin_differences(pin, settings) for pin in settings.pins])
     return {name: _spell(settings.get(name)) for name in NAMES} | {"pins": pins}
+
+
+@functools.lru_cache(64)
+def _fields_from(start: PageSettings, source: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The fields of some settings, and those that they have once the source has been applied."""
+    return fields_of(start), fields_of(start.changed(source=source))
+
+
+def changed_fields(settings: PageSettings, starts: Iterable[PageSettings]) -> dict[str, str]:
+    """The fields that `with_fields` needs, to reach the settings from any of these starts."""
+    fields = fields_of(settings)
+    needed = set()
+    for start in starts:
+        own, with_source = _fields_from(start, settings.data.source)
+        needed |= {name for name, text in fields.items() if text != with_source[name]}
+        needed |= {name for name in ("source", "started") if fields[name] != own[name]}
+        needed |= {"pins"} if start.pins else set()
+    if any(source.startswith(UPLOAD) for source in settings.sources):
+        needed.add("reading_rules")
+    return {name: text for name, text in fields.items() if name in needed}
 
 
 def _as_json(value: Any) -> str:
@@ -64,7 +85,9 @@ def with_fields(settings: PageSettings, given: Mapping[str, str]) -> tuple[PageS
         if name not in (*NAMES, "pins")
     ]
     is_started = settings.view.started and "started" not in given
-    for name in (name for name in (*NAMES, "pins") if name in given):
+    # Added points belong to the columns, which must be settled first.
+    order = [*sorted(NAMES, key="added".__eq__), "pins"]
+    for name in filter(given.__contains__, order):
         try:
             if name == "pins":
                 value = _pins(given[name], settings)

@@ -9,6 +9,7 @@ from priorscope._errors import PriorscopeError
 from priorscope._inference import Snapshot
 from priorscope._plots import Fit
 from priorscope._runs import RunHandle, Visitor, memory_budget, start_run
+from priorscope._settings import GLIMPSE
 from priorscope._studies import distinct_names
 from priorscope_dashboard._session.attempts import attempt_with
 from priorscope_dashboard._session.background import StartingRun
@@ -18,6 +19,10 @@ from priorscope_dashboard._session.pins import Pin, is_same_run
 
 def _prior_of(pin: Pin) -> Pin:
     return replace(pin, model=replace(pin.model, data_weight=0))
+
+
+def _glimpse_of(pin: Pin) -> Pin:
+    return replace(_prior_of(pin), sampler=GLIMPSE)
 
 
 def _start(pin: Pin, own: OwnData | None, visitor: Visitor) -> RunHandle:
@@ -32,6 +37,7 @@ class PinnedRuns:
         self._files = files
         self._visitor = visitor
         self._pins: tuple[Pin, ...] = ()
+        self._with_glimpses = False
         self.set_aside: tuple[Pin, ...] = ()  # out of sight in a lesson, but keeping their draws
         self._runs: dict[Pin, Snapshot | StartingRun] = {}  # of the pins, and of their priors
 
@@ -44,11 +50,16 @@ class PinnedRuns:
         memory_budget.reserve((self, pin.run), self._visitor, size, "A pin")
         self._runs[pin.run] = run
 
-    def follow(self, pins: tuple[Pin, ...], with_priors: bool = False) -> None:
+    def follow(
+        self, pins: tuple[Pin, ...], with_priors: bool = False, with_glimpses: bool = False
+    ) -> None:
         """A pin that came from a link or a lesson has no draws yet, and is computed."""
         self._pins = pins
+        self._with_glimpses = with_glimpses
         wanted = [pin.run for pin in pins]
-        wanted += [prior for prior in map(_prior_of, wanted) if with_priors or prior in self._runs]
+        for of_prior, is_wanted in (_prior_of, with_priors), (_glimpse_of, with_glimpses):
+            priors = [of_prior(pin.run) for pin in pins]
+            wanted += [prior for prior in priors if is_wanted or prior in self._runs]
         wanted += [pin.run for pin in self.set_aside if pin.run in self._runs]
         for pin, run in list(self._runs.items()):
             # One that failed is tried again, since its file may have been uploaded meanwhile.
@@ -76,7 +87,8 @@ class PinnedRuns:
         """The live fits, then the pinned ones. A pin shows as its live twin while it has one."""
         fits = list(live)
         for pin in self._pins:
-            fit = replace(self._fit(pin), prior=self._fit(_prior_of(pin)))
+            prior = _glimpse_of(pin) if self._with_glimpses else _prior_of(pin)
+            fit = replace(self._fit(pin), prior=self._fit(prior))
             place = next((at for at, twin in enumerate(live) if _stands_for(twin, fit)), None)
             if place is None:
                 fits.append(fit)

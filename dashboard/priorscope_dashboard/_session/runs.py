@@ -9,9 +9,10 @@ from typing import Any
 from priorscope._colours import GREY
 from priorscope._data import Dataset
 from priorscope._inference import State
-from priorscope._plots import VIEWS, Fit
+from priorscope._plots import Fit
 from priorscope._runs import NO_REPLAY, RunHandle, TooCostly, Visitor, start_run
 from priorscope._settings import (
+    GLIMPSE,
     MAXIMUM_LIKELIHOOD,
     NO_TIME_LIMIT,
     ModelSettings,
@@ -43,7 +44,9 @@ class SessionRuns:
         self._data: Dataset | None = None
         self._settings = PageSettings(priors=())
         self._entries: dict[ModelSettings, StartingRun] = {}
-        self._maximum: StartingRun | None = None  # of the likelihood, which is never paused
+        # These are never paused or slowed, and take no notice of the sampler's settings.
+        self._glimpses: dict[ModelSettings, StartingRun] = {}
+        self._maximum: StartingRun | None = None  # of the likelihood
 
     @property
     def handles(self) -> list[RunHandle]:
@@ -51,7 +54,11 @@ class SessionRuns:
 
     @property
     def entries(self) -> list[StartingRun]:
-        return [*self._entries.values(), *filter(None, [self._maximum]), *self.pinned.entries]
+        return [*self._entries.values(), *self._unpaced]
+
+    @property
+    def _unpaced(self) -> list[StartingRun]:
+        return [*self._glimpses.values(), *filter(None, [self._maximum]), *self.pinned.entries]
 
     @property
     def is_starting(self) -> bool:
@@ -61,6 +68,11 @@ class SessionRuns:
     def finished(self) -> bool:
         have_ended = all(run.snapshot().state.is_final for run in self.handles)
         return bool(self.handles) and have_ended and not self.is_starting
+
+    @property
+    def ran_out(self) -> bool:
+        """Whether any run ended for want of time or iterations."""
+        return any(run.snapshot().state is State.TIMED_OUT for run in self.handles)
 
     def follow(self, data: Dataset, settings: PageSettings) -> None:
         """Start and stop whatever these settings call for, and leave the rest running."""
@@ -73,9 +85,7 @@ class SessionRuns:
         wanted = settings.models(data)
         # Priors are sampled once someone looks at them, and then kept.
         priors = [*map(_without_data, wanted)]
-        with_priors = settings.view.tab in VIEWS and VIEWS[settings.view.tab].needs_priors(
-            settings.view
-        )
+        with_priors = settings.view.samples_priors
         wanted += [prior for prior in priors if with_priors or prior in self._entries]
         self._stop([model for model in self._entries if model not in wanted])
         if replace(settings, view=before.view) != before:  # there may be room or time for them now
@@ -96,14 +106,37 @@ class SessionRuns:
         for model in wanted:
             if model not in self._entries:
                 self._entries[model] = self._start(data, model)
-        units = settings.model.hidden, settings.model.activation
-        if not same_data or units != (before.model.hidden, before.model.activation):
-            self._end_search()
-            model = maximum_likelihood_of(*units)
-            start = partial(start_run, data, model, _SEARCH, self.visitor, speed=NO_REPLAY)
-            self._maximum = StartingRun(start, self.visitor)
-        self.pinned.follow(settings.pins, with_priors)
+        self._follow_glimpses(data, priors, same_data)
+        self._follow_search(data, before, same_data)
+        self.pinned.follow(settings.pins, with_priors, settings.view.glimpses_priors)
         self.is_opening = False
+
+    def _follow_glimpses(self, data: Dataset, priors: list[ModelSettings], same_data: bool) -> None:
+        for prior, entry in list(self._glimpses.items()):
+            if not same_data or prior not in priors or isinstance(entry.problem, TooCostly):
+                self._glimpses.pop(prior).cancel()
+        for prior in priors if self._settings.view.glimpses_priors else ():
+            if prior not in self._glimpses:
+                self._glimpses[prior] = self._start_unpaced(data, prior, GLIMPSE)
+
+    def _follow_search(self, data: Dataset, before: PageSettings, same_data: bool) -> None:
+        model = self._settings.model
+        same_units = (model.hidden, model.activation) == (
+            before.model.hidden,
+            before.model.activation,
+        )
+        is_wanted = self._settings.view.maximum_likelihood
+        if not (same_data and same_units and is_wanted):
+            self._end_search()
+        if is_wanted and self._maximum is None:
+            best = maximum_likelihood_of(model.hidden, model.activation)
+            self._maximum = self._start_unpaced(data, best, _SEARCH)
+
+    def _start_unpaced(
+        self, data: Dataset, model: ModelSettings, sampler: SamplerSettings
+    ) -> StartingRun:
+        start = partial(start_run, data, model, sampler, self.visitor, speed=NO_REPLAY)
+        return StartingRun(start, self.visitor)
 
     def _end_search(self) -> None:
         if self._maximum:
@@ -125,7 +158,7 @@ class SessionRuns:
             elif run.is_paused:
                 run.resume()
         if has_news:
-            for entry in (*self.pinned.entries, *filter(None, [self._maximum])):
+            for entry in self._unpaced:
                 entry.poll()
         return has_news
 
@@ -166,7 +199,7 @@ class SessionRuns:
         if self.handles and not moving:
             self._tell(
                 "The runs have converged, so they stay as they are. To step through them from the "
-                "start, lower the speed and press Reset."
+                "start, lower the speed, run them again and pause."
             )
             return
         self.paused = True
@@ -184,18 +217,26 @@ class SessionRuns:
     def close(self) -> None:
         self._stop(list(self._entries))
         self._end_search()
+        while self._glimpses:
+            self._glimpses.popitem()[1].cancel()
         self.pinned.close()
 
     def fits(self, models: list[ModelSettings]) -> list[Fit]:
-        maximum = Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY)
-        fits = [self._maximum.shown_by(maximum) if self._maximum else maximum]
+        view = self._settings.view
+        fits = []
+        if view.maximum_likelihood:
+            maximum = Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY)
+            fits.append(self._maximum.shown_by(maximum) if self._maximum else maximum)
+        priors = self._glimpses if view.glimpses_priors else self._entries
         for model in models:
-            fits.append(replace(self._fit(model), prior=self._fit(_without_data(model))))
+            prior = _fit_among(priors, _without_data(model))
+            fits.append(replace(_fit_among(self._entries, model), prior=prior))
         return self.pinned.beside(fits, self._data)
 
-    def _fit(self, model: ModelSettings) -> Fit:
-        entry = self._entries.get(model)
-        return entry.shown_by(Fit.of(model)) if entry else Fit.of(model)
+
+def _fit_among(entries: dict[ModelSettings, StartingRun], model: ModelSettings) -> Fit:
+    entry = entries.get(model)
+    return entry.shown_by(Fit.of(model)) if entry else Fit.of(model)
 
 
 def _only_asks_for_more(before: SamplerSettings, after: SamplerSettings) -> bool:

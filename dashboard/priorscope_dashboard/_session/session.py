@@ -12,10 +12,13 @@ from priorscope_dashboard._session.default_model import with_default_model
 from priorscope_dashboard._session.downloads import Download, download_maker
 from priorscope_dashboard._session.editing import Editor
 from priorscope_dashboard._session.link import from_query
+from priorscope_dashboard._session.offers import OfferedViews
+from priorscope_dashboard._session.predicting import Predicting
 from priorscope_dashboard._session.recovery import EVERYTHING, Recovery
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.studies import Studies
+from priorscope_dashboard._session.thumbnails import Galleries
 from priorscope_dashboard._session.uploads import Uploads
 from priorscope_dashboard._session.view_settings import SWEEP_TABS
 
@@ -23,8 +26,13 @@ from priorscope_dashboard._session.view_settings import SWEEP_TABS
 class Session:
     def __init__(self, state: PageState) -> None:
         self.state = state
-        self.studies, self.uploads = Studies(state), Uploads(state)
-        self.editor, self.player = Editor(state), LessonPlayer(state)
+        self.studies = Studies(state)
+        self.uploads = Uploads(state)
+        self.predicting = Predicting(state)
+        self.editor = Editor(state)
+        self.player = LessonPlayer(state)
+        self.offered = OfferedViews(state)
+        self.galleries = Galleries(state)
         self.recovery = Recovery(state)
         self._has_warned_of_storage = False
         self.exporting: Background[Download] = Background(state.visitor, "files")
@@ -61,6 +69,11 @@ class Session:
             "default-model": lambda: state.move_to(with_default_model(state.latest, state.attempt)),
             "undo": self.editor.undo,
             "restore": self.editor.restore,
+            "dismiss": lambda: state.tell(""),
+            "clear-rows": self.predicting.clear,
+            "next-step": lambda: self.player.move(1),
+            "previous-step": lambda: self.player.move(-1),
+            "tuned-sampler": lambda: state.change(method="tuned", step_size=None),
             "close-lesson": self.player.close,
             "stay": self.player.forget,
             "leave-lesson": self._leave_lesson,
@@ -68,6 +81,7 @@ class Session:
         }
         with_argument: dict[str, Callable[[str], None]] = {
             "open": lambda source: state.change(source=source),
+            "gallery": self.galleries.opened.add,
             "forget": self.recovery.ask_to_forget,
             "keep-file": state.kept.make_lasting,
             "pin": state.pin,
@@ -110,6 +124,7 @@ class Session:
     def _forget(self) -> None:
         if self.recovery.to_forget in (EVERYTHING, self.uploads.draft.settings.data.source):
             self.uploads.discard()
+        self.predicting.forget_all()
         self.recovery.forget()
 
     def _launch(self) -> None:
@@ -122,7 +137,8 @@ class Session:
         self.state.change(started=False)
 
     def _open_figure_4(self) -> None:
-        self.state.move_to(PageSettings(pins=self.state.latest.pins).changed(bound=FIGURE_4_BOUND))
+        figure = PageSettings(pins=self.state.latest.pins)
+        self.state.move_to(figure.changed(bound=FIGURE_4_BOUND, layout="columns"))
         self.state.tell(
             f"Figure 4, at a bound of {FIGURE_4_BOUND}. The bump in P(virginica) near 4.9 depends "
             "on the bound: lower it to 20, and the bump all but goes.",
@@ -150,14 +166,15 @@ class Session:
             self.state.change(tab=earlier.view.tab)
 
     def _export(self, kind: str) -> None:
-        self.exporting.start(download_maker(kind, self.state, self.studies))
+        self.exporting.start(download_maker(kind, self.state, self.studies, self.predicting))
         self.state.tell("")
 
     @property
     def _calls(self) -> list[Background[Any]]:
         planning = [study.planning for study in self.studies.by_view.values()]
         reporting = [study.reporting] if (study := self.studies.current) else []
-        return [self.exporting, self.state.preparing, *self.uploads.calls, *planning, *reporting]
+        own: list[Background[Any]] = [self.exporting, self.state.preparing, self.galleries.drawing]
+        return [*own, *self.uploads.calls, *planning, *reporting]
 
     @property
     def has_news(self) -> bool:
@@ -183,6 +200,7 @@ class Session:
         self.state.poll()
         self.studies.poll()
         self.uploads.poll()
+        self.galleries.poll()
         try:
             return self.exporting.collect()
         except PriorscopeError as error:

@@ -37,13 +37,13 @@ _PARTS: dict[str, type[Settings]] = {
 _OWNERS = {name: part for part, kind in _PARTS.items() for name in kind.fields()}
 _OWN_FIELDS = {
     "priors": Listed(
-        "Priors to compare",
+        "Priors",
         Choice("Prior", PRIORS),
         MOST_MODELS,
         help="Each one ticked gets its own chains and its own column.",
     ),
     "residuals": Listed(
-        "Residual models",
+        "Noise models",
         Choice("Residual model", RESIDUALS),
         len(RESIDUALS),
         help="Each one ticked is tried with every prior that allows a choice.",
@@ -55,10 +55,10 @@ _OWN_FIELDS = {
         help="Tick both to rank them. Predictions and densities stay in the data's units.",
     ),
     "prior_widths": Listed(
-        "Widths of",
-        Listed("A width", Text("A width"), 3),
+        "Prior scales",
+        Listed("A scale", Text("A scale"), 3),
         100,
-        help="Each prior's own widths, where they are not its defaults.",
+        help="Each prior's own scales, where they are not its defaults.",
     ),
 }
 SET_FOR_EACH_MODEL = ("prior", "residual", "transform", "widths", "inference")
@@ -76,7 +76,10 @@ _BEFORE_MANY_CHAINS = ("chains_before", "warmup_before")
 
 @dataclass(frozen=True)
 class PageSettings:
-    """The defaults are Lee's Figure 4. `model` holds what all the models have in common."""
+    """The defaults are Lee's Figure 4. Links leave them out, so none of them may ever change.
+
+    `model` holds what all the models have in common.
+    """
 
     data: DataSettings = field(default_factory=lambda: DataSettings(inputs=("sepal_length",)))
     priors: tuple[str, ...] = OPENING_PRIORS
@@ -93,7 +96,9 @@ class PageSettings:
         for name, own in _OWN_FIELDS.items():
             object.__setattr__(self, name, tuple(dict.fromkeys(own.checked(getattr(self, name)))))
         if any(len(entry) != 3 or None in entry for entry in self.prior_widths):
-            raise PriorscopeError("A width is given as a prior, a slot and the width itself.")
+            raise PriorscopeError(
+                "A scale is given as a prior, a kind of weight and the scale itself."
+            )
         for prior, slot, text in self.prior_widths:
             ModelSettings(prior, widths=((slot, text),))  # refuses a bad width
 
@@ -155,8 +160,7 @@ class PageSettings:
             and not ("added" in values or "added" in lapsed)
         ):
             raise PriorscopeError(
-                "The points that you added belong to the present columns. Under Edit, restore "
-                "the data first."
+                "The points that you added belong to the present columns. Restore the data first."
             )
         values = {name: self.default_of(name) for name in lapsed} | values
         changes: dict[str, Any] = {k: values.pop(k) for k in (*_OWN_FIELDS, "pins") if k in values}

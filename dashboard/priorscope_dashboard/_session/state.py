@@ -207,7 +207,8 @@ class PageState(param.Parameterized):
         suited = suited_to(settings, self.attempt, attempt)
         if suited.priors != settings.priors:
             self.tell(
-                "Your table starts with the default model. Tick priors to compare.", calm=True
+                "Your table starts with the default model. Choose other priors to compare.",
+                calm=True,
             )
         return suited
 
@@ -286,7 +287,7 @@ class PageState(param.Parameterized):
         shared = {k: v for k, v in model.items() if k not in SET_FOR_EACH_MODEL}
         settings = self.settings.changed(
             **vars(own.settings), **shared, **vars(run.sampler), priors=(), tab="fit", pins=pins
-        )
+        ).changed(maximum_likelihood=False)
         self.setups.remember(own.settings)
         self._settle(settings, attempt)
 

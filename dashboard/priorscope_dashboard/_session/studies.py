@@ -202,7 +202,7 @@ class Studies:
         models = swept_models(data, settings.models(data), view.varied)
         if not models:
             title = SWEPT[view.varied].title
-            self._state.tell(f"No ticked prior has the setting {title}. Sweep over another.")
+            self._state.tell(f"No chosen prior has the setting {title}. Sweep over another.")
             return False
         if len(view.varied_values) < 2:
             self._state.tell("A sweep needs at least two values.")

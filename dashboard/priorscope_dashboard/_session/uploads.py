@@ -134,7 +134,6 @@ class Uploads:
                 self._state.files.add(attempt.own)
             namesake = self._namesake if self.is_pending else None
             self.is_pending, self._never_used = False, None
-            self.stop_asking()
             self._state.adopt(attempt, namesake)
 
     def _drop(self, source: str) -> None:
@@ -240,4 +239,4 @@ class Uploads:
         else:
             state.reopen(attempt)
             name = quoted(own_file_name(source))
-            state.tell(f"{name} is open as a pinned run. Tick a prior to compare.", calm=True)
+            state.tell(f"{name} is open as a pinned run. Choose a prior to compare.", calm=True)

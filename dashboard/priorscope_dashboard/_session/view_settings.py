@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from priorscope._papers import REPRODUCTIONS
-from priorscope._plots import VIEWS
+from priorscope._plots import PREDICTIONS, VIEWS
 from priorscope._settings import (
+    BEFORE_AND_AFTER,
     MOST_MODELS,
     SWEPT,
     Choice,
@@ -21,26 +22,30 @@ from priorscope._settings import (
 )
 from priorscope_dashboard._lessons.catalog import LESSONS, MOST_STEPS
 
+PREDICT = "predict"
 STUDY_TABS = {"compare": "Compare", "sweep": "Sweep", "evidence": "Evidence", "paper": "Paper"}
 SWEEP_TABS = ("sweep", "evidence")
-TABS = {name: view.title for name, view in VIEWS.items()} | STUDY_TABS | {"data": "Data"}
-QUESTIONS = {name: view.question for name, view in VIEWS.items()} | {
-    **dict.fromkeys(["compare", "sweep", "evidence"], "Which is best?"),
-    **dict.fromkeys(["paper", "data"], "On which data?"),
-}
+# Each view's title, and the question that is the name of the tab which holds it.
+TABS = {name: view.title for name, view in VIEWS.items()}
+TABS |= {PREDICT: "Predict", **STUDY_TABS, "data": "Data"}
+QUESTIONS = {name: view.question for name, view in VIEWS.items()}
+QUESTIONS |= {PREDICT: PREDICTIONS, **dict.fromkeys(STUDY_TABS, "Which is best?")}
+QUESTIONS["data"] = "What about my data?"
 PRESENTABLE = {
-    "views": "Views",
+    "views": "Tabs, and each view's own",
     "transport": "Run and pause",
     "source": "Data set",
     "inputs": "Inputs",
     "priors": "Priors",
     "hidden": "Hidden units",
     "bound": "Truncation bound",
+    "scales": "Prior scales",
     "data_weight": "Weight of the data",
     "level": "Credible level",
     "beyond": "Beyond the data",
     "held": "Held inputs",
-    "folded": "Widths and sampler",
+    "method": "Sampler",
+    "folded": "Scales, sampler and more settings",
 }
 SPEEDS: dict[str, float | None] = {
     "Full speed": None,
@@ -49,11 +54,13 @@ SPEEDS: dict[str, float | None] = {
     "30 a second": 30,
     "3 a second": 3,
 }
+_LAYOUT = PlotSettings.fields()["layout"]
 _CHAINS: Any = SamplerSettings.fields()["chains"]
 
 
 @dataclass(frozen=True)
 class ViewSettings(PlotSettings):
+    layout: str = setting(BEFORE_AND_AFTER, _LAYOUT, _LAYOUT.help)
     tab: str = setting(
         "fit",
         Choice("View", TABS),
@@ -75,8 +82,8 @@ class ViewSettings(PlotSettings):
     )
     weighed: str = setting(
         "hidden",
-        Choice("Against", {name: SWEPT[name] for name in ("hidden", "bound")}),
-        "The setting whose values are weighed by their evidence.",
+        Choice("Evidence for", {name: SWEPT[name] for name in ("hidden", "bound")}),
+        "The setting whose values are compared by their evidence.",
     )
     effort: float = EvidenceSettings.same_as("effort")
     bounds: tuple[float, ...] = setting(
@@ -109,11 +116,21 @@ class ViewSettings(PlotSettings):
     lesson_step: int = setting(
         1, Number("Step", 1, MOST_STEPS, whole=True), "The step of the lesson."
     )
-    presenting: bool = setting(False, Switch("Present"), "Hide all but the chosen controls.")
+    maximum_likelihood: bool = setting(
+        True,
+        Switch("Maximum likelihood"),
+        "No prior at all: the one network that fits the data best, with no band.",
+    )
+    still: bool = setting(False, Switch("Hold still"), "Stop the prior's curves from moving.")
+    presenting: bool = setting(
+        False, Switch("Present"), "Make plots and text large, and hide most of the controls."
+    )
     presented: tuple[str, ...] = setting(
         ("transport", "priors", "bound"),
-        Listed("Controls to keep", Choice("Control", PRESENTABLE), len(PRESENTABLE)),
-        "These stay in sight while presenting.",
+        Listed(
+            "Controls to keep while presenting", Choice("Control", PRESENTABLE), len(PRESENTABLE)
+        ),
+        "So does any that a lesson's step asks for.",
     )
 
     @property
@@ -136,9 +153,19 @@ class ViewSettings(PlotSettings):
         """What Back and Forward move between."""
         return f"{self.tab} {self.lesson} {self.lesson_step}"
 
-    def shows(self, control: str) -> bool:
-        return not self.presenting or control in self.presented
+    @property
+    def glimpses_priors(self) -> bool:
+        """Whether the view in sight shows a few curves of each prior, and no more of it."""
+        return self.tab in VIEWS and VIEWS[self.tab].shows_both_stages(self)
+
+    @property
+    def samples_priors(self) -> bool:
+        """Whether the view in sight needs each prior's whole run."""
+        return self.tab in VIEWS and VIEWS[self.tab].needs_priors(self) and not self.glimpses_priors
 
 
 # These name columns or weights, so they lapse when the data change.
-TIED_TO_DATA = ("x_input", "y_input", "output", "held", "traced", "trace_at", "against", "follow")
+TIED_TO_DATA = (
+    *("x_input", "y_input", "output", "by", "held"),
+    *("traced", "trace_at", "against", "follow"),
+)

@@ -4,69 +4,24 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from priorscope._analysis import scores
-from priorscope._compiled import compile_progress
 from priorscope._data import Score
-from priorscope._inference import Change, Figure, State, describe, remedy
 from priorscope._plots import Fit, PlotContext
 from priorscope._priors import PRIORS
-from priorscope._settings import MANY_CHAINS
 from priorscope._studies import doubts_about
 from priorscope_dashboard._html import render
+from priorscope_dashboard._views.status import Status, status_of
 
 _ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are scored
-_PLAIN_STATES = {
-    State.CONVERGED: "Ready",
-    State.TIMED_OUT: "Not reliable yet",
-    State.AT_LIMIT: "Not settled",
-}
-_OFFERS = {
-    Change.DEFAULT_MODEL: ("Use the default model", "default-model"),
-    Change.MANY_CHAINS: (f"Use {MANY_CHAINS} chains", "many-chains"),
-}
+_CLASSES_IN_A_COLUMN = 4  # that a confusion matrix has room for, in each column of plots
 
 
-class Status(NamedTuple):
-    state: str  # in a word or two
-    sentence: str = ""
-    progress: float = 0.0
-    figures: Sequence[Figure] = ()
-    iteration: int | None = None
-    is_troubled: bool = False
-    lead: str = ""  # what the user must know without asking for the figures
-    disagrees: bool = False
-    offer: tuple[str, str] | None = None  # the label and the action of a button that may help
-
-
-def status_of(fit: Fit) -> Status:
-    run = fit.snapshot
-    compiled = compile_progress()
-    if fit.problem:
-        state = fit.calm_state or "Not available"
-        return Status(state, is_troubled=not fit.calm_state, lead=fit.problem)
-    if run is None or run.state is State.PREPARING:
-        if compiled is None:
-            return Status("Starting")
-        return Status("Compiling", progress=compiled, lead="This happens once on this machine.")
-    state = _PLAIN_STATES.get(run.state, run.state.capitalize())
-    status = Status(state, describe(run), run.progress, run.method.figures(run), run.iteration)
-    if run.method.searches:
-        is_searching = run.state is State.WARMING_UP
-        status = status._replace(state="Searching" if is_searching else state, iteration=None)
-    if run.state is not State.TIMED_OUT and not run.is_stalled:
-        return status
-    status = status._replace(is_troubled=True, lead=status.sentence.partition(". ")[2])
-    if not (run.check and run.chains_disagree):
-        return status
-    if run.sampler.method != "tuned":  # whose advice is to change the sampler first
-        return status._replace(disagrees=True)
-    has_many = run.has_many_chains
-    advice = remedy(run, run.check)
-    return status._replace(
-        state="Ensemble" if has_many else "Chains disagree" if run.is_stalled else state,
-        lead=advice.sentence if advice.change or has_many else status.lead,
-        disagrees=True,
-        offer=_OFFERS[advice.change] if advice.change and not fit.pin else None,
-    )
+class _Card(NamedTuple):
+    fit: Fit
+    status: Status
+    belief: str  # its one line, while nothing is wrong
+    kind: str  # a word after its title
+    score: str
+    gap: str  # between chains that disagree
 
 
 def _gap_of(fit: Fit, _: PlotContext) -> str:
@@ -101,25 +56,35 @@ def _headline(fit: Fit, context: PlotContext) -> str:
     return f"{test.name} {parts['Training'].brief}, test {test.brief}{_doubts(fit)}"
 
 
+def _card(fit: Fit, context: PlotContext, is_prior: bool) -> _Card:
+    status = status_of(fit) if fit.is_posterior or not is_prior else Status("No prior")
+    belief = "No prior: the one network that fits the data best."
+    kind = ""
+    if fit.is_posterior and fit.settings:
+        prior = PRIORS[fit.settings.prior]
+        belief = prior.meaning
+        kind = "prior" if prior.named().endswith(f"{fit.title} prior") else ""
+    score = "" if is_prior else _headline(fit, context)
+    gap = context.once(_gap_of, fit, is_rough=True) if status.disagrees else ""
+    return _Card(fit, status, belief, kind, score, gap)
+
+
 def run_cards(fits: Sequence[Fit], context: PlotContext, is_prior: bool) -> str:
-    cards = []
-    for fit in fits:
-        status = status_of(fit) if fit.is_posterior or not is_prior else Status("No prior")
-        score = "" if is_prior else _headline(fit, context)
-        gap = context.once(_gap_of, fit, is_rough=True) if status.disagrees else ""
-        cards.append((fit, status, score, gap))
-    return render("cards", cards=cards, priors=PRIORS, can_pin=not is_prior)
+    cards = [_card(fit, context, is_prior) for fit in fits]
+    return render("cards", cards=cards, can_pin=not is_prior)
 
 
 def prior_cards(fits: Sequence[Fit]) -> str:
     return render("prior_cards", fits=fits, priors=PRIORS, status_of=status_of)
 
 
-def confusion_tables(fits: Sequence[Fit], context: PlotContext) -> str:
-    data = context.data
+def confusion_tables(fits: Sequence[Fit], context: PlotContext, columns: int) -> str:
+    """A matrix that would not fit across so many columns becomes a list of each class's errors."""
+    classes = context.data.output_names
     scored = [
         (fit, context.once(scores_of, fit, is_rough=True), _doubts(fit))
         for fit in fits
-        if data.likelihood.is_categorical
+        if context.data.likelihood.is_categorical
     ]
-    return render("confusions", scored=scored, classes=data.output_names)
+    is_matrix = len(classes) <= _CLASSES_IN_A_COLUMN * columns
+    return render("confusions", scored=scored, classes=classes, is_matrix=is_matrix)

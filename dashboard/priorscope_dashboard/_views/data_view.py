@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from priorscope._data import OFFER_TO_FILL, Roles
+from priorscope._errors import so_many
 from priorscope._settings import DataSettings
 from priorscope._tables import MOST_BYTES
 from priorscope_dashboard._browser.picture import Placed, picture_of
@@ -37,13 +38,15 @@ class DataView:
             kept=titles_of(state.kept.sources),
             own_file_name=own_file_name,
             everything=EVERYTHING,
-            rows=draft_controls(draft),
+            sections=draft_controls(draft),
             megabytes=MOST_BYTES // 2**20,
         )
-        shown = draft.attempt, draft.settings.data, "The"
+        shown = draft.attempt, draft.settings.data, ""
         if draft.attempt.source is None:
-            shown = state.attempt, state.settings.data, f"Still in use: {state.data.title}. Its"
-        return lambda: Shown(controls, picture_of([Placed("preview", _preview(*shown))]))
+            shown = state.attempt, state.settings.data, state.data.title
+        return lambda: Shown(
+            controls, picture_of([Placed("preview", _preview(*shown, columns > 2))])
+        )
 
 
 def _role(name: str, roles: Roles | None, settings: DataSettings) -> str:
@@ -68,7 +71,8 @@ def _cell(value: object) -> str | None:
     return f"{value:.10g}" if isinstance(value, float) else str(value)[:_LONGEST_CELL]
 
 
-def _preview(attempt: Attempt, settings: DataSettings, opening: str) -> str:
+def _preview(attempt: Attempt, settings: DataSettings, in_use: str, is_wide: bool) -> str:
+    """`in_use` names the data that are shown for want of a draft that can be read."""
     if attempt.source is None or attempt.source.is_blank:
         return ""
     table = attempt.source.table
@@ -77,7 +81,7 @@ def _preview(attempt: Attempt, settings: DataSettings, opening: str) -> str:
     for name, (labels, gaps) in attempt.tallies.items():
         role = _role(name, attempt.roles, settings)
         kind: str = (
-            dates[name].kind if name in dates else f"{labels:,} labels" if labels else "numbers"
+            dates[name].kind if name in dates else so_many(labels, "label") if labels else "numbers"
         )
         style = "unused" if role in ("left out", "not used") else role
         kind += f", {gaps:,} missing" if gaps else ""
@@ -85,4 +89,11 @@ def _preview(attempt: Attempt, settings: DataSettings, opening: str) -> str:
     every = range(len(table))
     places = sorted({*every[:_FIRST_ROWS], *every[-_LAST_ROWS:]})
     rows = {place: [*map(_cell, table.iloc[place, : len(columns)])] for place in places}
-    return render("data_preview", opening=opening, shape=table.shape, columns=columns, rows=rows)
+    return render(
+        "data_preview",
+        in_use=in_use,
+        shape=table.shape,
+        columns=columns,
+        rows=rows,
+        is_wide=is_wide,
+    )

@@ -1,118 +1,158 @@
 """Any view of the registry: the runs' cards and charts, in as many rows as the window needs."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from priorscope._plots import VIEWS, Chart, Fit, PlotContext, posteriors
+from priorscope._plots import (
+    VIEWS,
+    Chart,
+    Fit,
+    PlotContext,
+    Table,
+    View,
+    overlays_the_runs,
+    posteriors,
+)
+from priorscope._settings import BEFORE_AND_AFTER
 from priorscope_dashboard._browser.picture import Placed, picture_of
 from priorscope_dashboard._controls.toolbars import view_controls
 from priorscope_dashboard._html import render
-from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._views.base import Shown
 from priorscope_dashboard._views.cards import confusion_tables, prior_cards, run_cards
 
+_MOST_FILLING_ROWS = 4
+_COLUMNS_WITH_ASIDE = 4  # in a narrower window, the text goes below the plots
 
-def _in_rows(fits: list[Fit], most: int) -> list[list[Fit]]:
+
+def in_rows(fits: list[Fit], most: int) -> list[list[Fit]]:
     """As few rows as will do, as even as can be."""
-    each = math.ceil(len(fits) / math.ceil(len(fits) / most)) if fits else 1
-    return [fits[start : start + each] for start in range(0, len(fits), each)]
+    size = math.ceil(len(fits) / math.ceil(len(fits) / most)) if fits else 1
+    return [fits[start : start + size] for start in range(0, len(fits), size)]
+
+
+def in_page_order(fits: Sequence[Fit], context: PlotContext, most: int) -> list[Fit]:
+    """Maximum likelihood comes first only in Lee's own layout, with all columns in sight."""
+    priors_lead = most == 1 or context.layout == BEFORE_AND_AFTER
+    return sorted(fits, key=lambda fit: priors_lead and not fit.is_posterior)
+
+
+def _is_short(part: Chart | Table) -> bool:
+    """With more rows, a chart that is squeezed into the window is too small to read."""
+    return isinstance(part, Chart) and len(part.plots) <= _MOST_FILLING_ROWS * part.columns
 
 
 def _across_the_page(part: Placed, most: int) -> Placed:
     content = part.content
-    if isinstance(content, Chart):
-        content = replace(content, columns=min(content.columns, most))
+    if isinstance(content, Chart) and most < content.columns:
+        plots = [plot for plot in content.plots if plot.height]  # without the gaps that align rows
+        content = replace(content, plots=plots, columns=most)
     return part._replace(content=content, columns=None)
 
 
+@dataclass(frozen=True)
+class _Frame:
+    """One frame of a view, which any thread can lay out."""
+
+    view: View
+    fits: list[Fit]
+    context: PlotContext
+    most: int  # columns of plots that the window has room for
+    guide: str
+    fills_with_traces: bool
+
+    def cards(self, fits: list[Fit]) -> Placed:
+        is_prior = self.view.is_before_the_data(self.context.view)
+        html = (
+            prior_cards(fits) if self.view.shows_priors else run_cards(fits, self.context, is_prior)
+        )
+        return Placed("cards", html, (0, len(fits)), [fit.key for fit in fits])
+
+    def parts(
+        self, fits: list[Fit], which: slice = slice(None), fills: bool = False
+    ) -> list[Placed]:
+        chosen = replace(self.view, parts=self.view.parts[which], in_words=None)
+        keys = [fit.key for fit in fits]
+        return [
+            Placed(
+                part.name, part, (0, len(fits)), keys, fills=fills and not place and _is_short(part)
+            )
+            for place, part in enumerate(chosen.make(fits, self.context))
+            if not isinstance(part, Chart) or part.plots
+        ]
+
+    def beside_text(self) -> Shown:
+        """Sentences change length as a run goes on, so they stand where they can push no plot."""
+        view = self.view
+        fits = [
+            fit for fit in self.fits if fit.is_posterior or (view.wide_parts and view.suits(fit))
+        ]
+        most = self.most - (self.most >= _COLUMNS_WITH_ASIDE)
+        rows = in_rows(fits, most)
+        parts = []
+        for row in rows:
+            parts.append(self.cards(row))
+            if not view.overlays:
+                parts += self.parts(row, fills=True)
+        for part in self.parts(fits) if view.overlays and fits else ():
+            heading = part.content.title if isinstance(part.content, Chart) else ""
+            parts.append(_across_the_page(part, most)._replace(heading=heading))
+        if view.in_words:
+            words = view.in_words(fits, self.context)
+            parts.append(Placed("words", render("words", table=words), is_aside=True))
+        parts.append(Placed("side", self.guide, is_aside=True))
+        lead = "" if rows else render("no_runs")
+        return Shown(lead, picture_of(parts, len(rows[0]) if rows else 1))
+
+    def of_fit_view(self) -> Shown:
+        context = self.context
+        fits = self.fits
+        rows = in_rows(fits, self.most)
+        parts = []
+        if overlays_the_runs(context) or not fits:
+            # Above plots whose columns are classes, the cards would read as their headings.
+            charts = self.parts(fits, slice(1), fills=True)
+            parts += [_across_the_page(part, self.most) for part in charts]
+            for row in rows:
+                parts += [self.cards(row), *self._traces(row, fills=False)]
+        else:
+            for row in rows:
+                parts += [self.cards(row), *self.parts(row, slice(1), fills=True)]
+                parts += self._traces(row, fills=self.fills_with_traces and len(rows) == 1)
+        parts.append(Placed("guide", self.guide))
+        if not self.view.is_before_the_data(context.view):
+            parts.append(Placed("tables", confusion_tables(fits, context, self.most)))
+        lead = "" if rows else render("no_runs")
+        return Shown(lead, picture_of(parts, len(rows[0]) if rows else 1))
+
+    def _traces(self, row: list[Fit], fills: bool) -> list[Placed]:
+        """Each under its own card. Maximum likelihood has none, and comes first or last."""
+        chains = posteriors(row)
+        if not chains:
+            return []
+        columns = row.index(chains[0]), len(chains)
+        return [
+            part._replace(columns=columns) for part in self.parts(chains, slice(1, None), fills)
+        ]
+
+
 class RunsView:
-    def __init__(self, name: str, state: PageState) -> None:
-        self._view, self._state = VIEWS[name], state
+    def __init__(self, name: str, session: Session) -> None:
+        self._name = name
+        self._session = session
         self._guide = -1, ""  # at a revision of the state
 
     def prepare(self, columns: int) -> Callable[[], Shown]:
-        state, view = self._state, self._view
+        state = self._session.state
+        player = self._session.player
+        view = VIEWS[self._name]
         if self._guide[0] != state.revision:
-            controls = view_controls(state, view) if state.settings.view.shows("views") else []
+            controls = view_controls(state, view) if player.shows("views") else []
             self._guide = state.revision, render("guide", guide=view.guide, controls=controls)
-        fits = view.shown(state.fits(), state.settings.view)
+        fits = in_page_order(view.shown(state.fits(), state.settings.view), state.context, columns)
         state.context.forget_all_but({fit.key for fit in fits})
-        lay_out = self._with_estimate if view.wide_parts else self._beside_guide
-        lay_out = self._overlaid if view.overlays else lay_out
-        return partial(lay_out, fits, state.context, columns, self._guide[1])
-
-    def _cards(self, fits: list[Fit], context: PlotContext, first: int = 0) -> Placed:
-        view = self._view
-        is_prior = view.is_before_the_data(context.view)
-        html = prior_cards(fits) if view.shows_priors else run_cards(fits, context, is_prior)
-        return Placed("cards", html, (first, len(fits)), [fit.key for fit in fits])
-
-    def _placed(
-        self, fits: list[Fit], context: PlotContext, which: slice, first: int = 0, **more: Any
-    ) -> list[Placed]:
-        parts = replace(self._view, parts=self._view.parts[which], in_words=None).make(
-            fits, context
-        )
-        keys = [fit.key for fit in fits]
-        return [Placed(each.name, each, (first, len(fits)), keys, **more) for each in parts]
-
-    def _in_words(self, fits: list[Fit], context: PlotContext) -> list[Placed]:
-        """For all the runs together, above their columns."""
-        words = self._view.in_words
-        return [Placed("words", words(fits, context))] if words else []
-
-    def _overlaid(self, fits: list[Fit], context: PlotContext, most: int, guide: str) -> Shown:
-        rows = _in_rows(posteriors(fits), most)
-        parts = [*(self._cards(row, context) for row in rows), *self._in_words(fits, context)]
-        for each in self._placed(posteriors(fits), context, slice(None)) if rows else ():
-            heading = each.content.title if isinstance(each.content, Chart) else ""
-            parts.append(_across_the_page(each, most)._replace(heading=heading))
-        lead = "" if rows else render("no_runs")
-        return Shown(
-            lead, picture_of([*parts, Placed("guide", guide)], len(rows[0]) if rows else 1)
-        )
-
-    def _beside_guide(self, fits: list[Fit], context: PlotContext, most: int, guide: str) -> Shown:
-        """The guide takes the first column if one is free, and otherwise comes last."""
-        rows = _in_rows(posteriors(fits), most)
-        first = int(0 < len(posteriors(fits)) < most)
-        parts = [Placed("side", guide, (0, 1))] if first else []
-        across = first, len(rows[0]) if rows else 1
-        parts += [each._replace(columns=across) for each in self._in_words(fits, context)]
-        for row in rows:
-            parts.append(self._cards(row, context, first))
-            parts += self._placed(row, context, slice(None), first)
-        parts += [] if first else [Placed("guide", guide)]
-        lead = "" if rows else render("no_runs")
-        return Shown(lead, picture_of(parts, first + len(rows[0]) if rows else 1))
-
-    def _with_estimate(self, fits: list[Fit], context: PlotContext, most: int, guide: str) -> Shown:
-        """First the parts that maximum likelihood has too, and then those of the chains."""
-        if most == 1:  # a phone shows little more than the first
-            fits = sorted(fits, key=lambda fit: not fit.is_posterior)
-        wide, rows = self._view.wide_parts, _in_rows(fits, most)
-        parts: list[Placed] = []
-        if "layout" in self._view.settings and context.layout == "overlay":
-            # Above plots whose columns are classes, the cards would read as their headings.
-            parts += [
-                _across_the_page(each, most) for each in self._placed(fits, context, slice(wide))
-            ]
-            parts += [self._cards(row, context) for row in rows]
-        else:
-            for row in rows:
-                parts += [self._cards(row, context), *self._placed(row, context, slice(wide))]
-        # The guide stands below maximum likelihood, unless that has no neighbours.
-        is_beside = len(rows) == 1 and len(fits) > 1
-        parts += [Placed("guide", guide, (0, 1))] if is_beside else []
-        for row in _in_rows(posteriors(fits), len(rows[0])):
-            more = slice(wide, None), int(is_beside)
-            parts += self._placed(row, context, *more, has_headings=not is_beside)
-        parts += [] if is_beside else [Placed("guide", guide)]
-        if "edit" in self._view.settings and not context.view.before:
-            parts += [
-                Placed("tables", confusion_tables(row, context), (0, len(row))) for row in rows
-            ]
-        return Shown("", picture_of(parts, len(rows[0])))
+        looks_at_traces = bool(player.step and player.step.look_at.startswith("traces"))
+        with_traces = looks_at_traces or not state.settings.view.presenting
+        frame = _Frame(view, fits, state.context, columns, self._guide[1], with_traces)
+        return frame.of_fit_view if self._name == "fit" else frame.beside_text
