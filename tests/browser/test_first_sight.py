@@ -27,7 +27,7 @@ def test_in_columns_each_prior_is_one_step_away(tab):
     tab.until(lambda: tab.curve("flat") == posterior)
 
 
-def test_a_latecomer_sees_the_opening_take_shape(visit, address):
+def test_a_latecomer_sees_the_opening_take_shape_unless_motion_is_unwanted(visit, address):
     visit().until_converged("flat")
     late = visit("?tab=data&priors=")
     late.page.add_init_script(WATCH_COUNTS)  # so that it sees the very first frame
@@ -35,6 +35,11 @@ def test_a_latecomer_sees_the_opening_take_shape(visit, address):
     late.until_converged("flat")
     counts = late.page.evaluate("[...counts]")
     assert len(counts) > 2 and counts == sorted(counts) and counts[0] < counts[-1] / 5
+
+    late.page.emulate_media(reduced_motion="reduce")
+    late.go_to(address)
+    late.until_converged("flat")
+    assert late.page.evaluate("[...counts]") == counts[-1:]
 
 
 def test_only_the_controls_of_ticked_priors_are_prominent(visit):

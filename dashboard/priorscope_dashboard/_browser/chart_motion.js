@@ -6,14 +6,13 @@
 
 import { nearby } from "./chart_layers.js"
 import { magnification } from "./chart_text.js"
-import { element, root } from "./dom.js"
+import { element, lessMotion, root } from "./dom.js"
 
 const STEP_MILLISECONDS = 1800 // from one draw to the next
 const CHANGE_MILLISECONDS = 250 // from the draws of one run to those of the next
 const FRAME_MILLISECONDS = 1000 / 32
 const LARGEST_LOGIT = 36 // beyond which a probability rounds to 1
 
-const lessMotion = matchMedia("(prefers-reduced-motion: reduce)")
 const isStill = () => lessMotion.matches || "still" in root.dataset
 const eased = (share) => share * share * (3 - 2 * share)
 const mixed = (from, to, share) => from.map((value, place) => value + share * (to[place] - value))

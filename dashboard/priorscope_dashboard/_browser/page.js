@@ -6,7 +6,7 @@ import { dropZooms, zooms } from "./chart_zooms.js"
 import { Charts } from "./charts.js"
 import { watchConnection } from "./connection.js"
 import { followDock, openSectionOf } from "./dock.js"
-import { byId, isDark, root } from "./dom.js"
+import { byId, isDark, lessMotion, root } from "./dom.js"
 import {
   edits,
   followEdits,
@@ -48,7 +48,7 @@ class Page {
     if (!(own?.is_idle || (own && document.hidden))) return setTimeout(() => this.start(), 5)
     this.hear = watchConnection()
     this.model.on("msg:custom", (parcel) => this.receive(parcel))
-    this.reportWindow({ query: location.search.slice(1) })
+    this.reportWindow({ query: location.search.slice(1), prefers_less_motion: lessMotion.matches })
     this.storage = openStorage((message) => this.send({ storage: message }))
     new ResizeObserver(() => this.reportWindow()).observe(this.view)
     document.addEventListener("visibilitychange", () => this.reportWindow())

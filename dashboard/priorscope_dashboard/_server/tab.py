@@ -88,6 +88,7 @@ class Tab:
             self._storage.receive(message["storage"])
         elif "columns" in message:
             self._follow_window(message["columns"], message["is_hidden"])
+            self._open_once(bool(message.get("prefers_less_motion")))
         else:
             self._apply_dragged()
             self._obey(message)
@@ -98,10 +99,15 @@ class Tab:
         self.state.visitor.in_background = self._is_hidden
         self.frames.stop()
         self.frames.hurry()
-        if not self._is_connected:
-            self._is_connected, self.state.visitor.on_news = True, self._wake
-            self.state.runs.is_opening = True
-            self.state.start()
+
+    def _open_once(self, prefers_less_motion: bool) -> None:
+        if self._is_connected:
+            return
+        self._is_connected = True
+        self.state.visitor.on_news = self._wake
+        self.state.runs.is_opening = True
+        self.state.runs.opens_at_once = prefers_less_motion or self.state.settings.view.still
+        self.state.start()
 
     def _obey(self, message: dict[str, Any]) -> None:
         self.used_at = time.monotonic()

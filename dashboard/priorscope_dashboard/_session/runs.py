@@ -38,6 +38,7 @@ class SessionRuns:
     def __init__(self, files: OwnFiles, visitor: Visitor, tell: Callable[[str], None]) -> None:
         self.paused = False
         self.is_opening = False  # so that the first picture takes shape slowly enough to be seen
+        self.opens_at_once = False  # instead, for a visitor who wants no motion
         self.visitor = visitor
         self.pinned = PinnedRuns(files, visitor)
         self._tell = tell
@@ -145,7 +146,10 @@ class SessionRuns:
 
     def _start(self, data: Dataset, model: ModelSettings) -> StartingRun:
         pace: dict[str, Any] = {"paused": self.paused, "speed": SPEEDS[self._settings.view.speed]}
-        pace["is_unhurried"] = self.is_opening
+        if self.is_opening and self.opens_at_once:
+            pace["speed"] = pace["speed"] or NO_REPLAY
+        else:
+            pace["is_unhurried"] = self.is_opening
         start = partial(start_run, data, model, self._settings.sampler, self.visitor, **pace)
         return StartingRun(start, self.visitor)
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from priorscope._arrays import Floats
@@ -53,7 +52,7 @@ def by_output(data: Dataset, statistics: object, index: Any, **attrs: Any) -> pd
 
 def along(data: Dataset, name: str, x: Floats) -> "pd.Index[Any]":
     if levels := data.coding.levels(name):
-        return pd.Index(np.array(levels, dtype=object)[x.astype(int)], name=name)
+        return pd.Index([levels[int(place)] for place in x], name=name)
     is_dated = data.coding.time_kind(name) in (TimeKind.DATE, TimeKind.UTC)
     return pd.Index(as_moments(x) if is_dated else x, name=name)
 
