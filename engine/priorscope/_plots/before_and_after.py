@@ -23,7 +23,7 @@ def _before(fit: Fit, context: PlotContext) -> Plot:
         note = "Maximum likelihood has no prior. It has no curve until it sees the data."
         return Plot(note=note, height=_HEIGHT_BEFORE)
     prior = fit.before_the_data
-    draws = single_draws(prior, context)[context.output]
+    draws = context.once(single_draws, prior)[context.output]
     plot = plot_of_output(context, context.output, draws, "Before the data")
     subtitle = "curves that the prior finds plausible"
     return replace(
