@@ -11,10 +11,9 @@ from support.browser import PHONE
 EIGHT = "?source=motorcycle&max_iterations=16&warmup=20&residuals=normal,t&priors=" + (
     "flat,jeffreys,gaussian,hierarchical,ard"
 )
-# The toolbar alone scrolls sideways.
 OVERFLOWING = """() => [...document.querySelectorAll(
         "#page :is(button, select, input, .canvas, td, th)")]
-    .filter(part => part.checkVisibility() && !part.closest("#toolbar .tools"))
+    .filter(part => part.checkVisibility())
     .filter(part => part.getBoundingClientRect().right > innerWidth + 1)
     .map(part => part.outerHTML.slice(0, 80))"""
 

@@ -111,7 +111,7 @@ def test_a_link_holds_only_what_differs_from_a_new_page(change, query):
 
 def test_the_defaults_that_short_links_lean_on_never_change():
     """Those of release 0.1.0 are fixed by their digest, in the test of kept work below."""
-    later = "numeric=&gaps=drop&row_weights=&exposure=&shared_sigma=false&period=&by="
+    later = "numeric=&gaps=drop&row_weights=&exposure=&shared_sigma=false&period=&by=&row="
     later += "&covariance=squared-exponential&chains_before=&maximum_likelihood=true&still=false"
     assert from_query(f"{later}&layout=before-and-after") == (PageSettings(), [])
 

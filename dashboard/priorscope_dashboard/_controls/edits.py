@@ -6,7 +6,7 @@ import pandas as pd
 
 from priorscope._analysis import followed_in
 from priorscope._data import Dataset, read_scenarios
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, quoted
 from priorscope._priors import PRIORS
 from priorscope._settings import PRESETS, DataSettings, Number, resized
 from priorscope_dashboard._session.session import Session
@@ -39,8 +39,9 @@ def apply_edit(session: Session, edit: str, value: Any) -> str:
             session.uploads.draft.change(**{subject: _parsed(subject, value)})
         elif verb == "preset" and value in PRESETS:
             state.change(**settings.preset_change(value))
-        elif verb == "hold" and subject in state.data.coding.sources:
-            state.change(held=_with_held(state.data, dict(settings.view.held), subject, value))
+        elif verb in ("held", "row") and subject in state.data.coding.sources:
+            values = _with_value(state.data, dict(settings.get(verb)), subject, value)
+            state.change(**{verb: values})
         elif verb == "rows":
             session.predicting.type(str(value))
         elif verb == "width" and prior in PRIORS and slot in PRIORS[prior].widths:
@@ -51,14 +52,20 @@ def apply_edit(session: Session, edit: str, value: Any) -> str:
     return state.notice if state.revision != revision and not state.notice_is_calm else ""
 
 
-def _with_held(data: Dataset, held: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
+def _with_value(data: Dataset, values: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
     """A typed number or date is read as one in a file would be."""
     places = data.coding.places(name)
     if isinstance(value, str) and not data.coding.levels(name):
-        (scenario,) = read_scenarios(data, pd.DataFrame({name: [value]}))
+        try:
+            (scenario,) = read_scenarios(data, pd.DataFrame({name: [value]}))
+        except PriorscopeError:
+            example = data.coding.spell(name, data.medians[places[0]])
+            raise PriorscopeError(
+                f"{quoted(value)} is no value of {quoted(name)}. Type one such as {example}."
+            ) from None
         value = float(scenario.point[places[0]])
     indicators = [data.input_names[place] for place in places]  # by which a link may hold a label
-    return {other: at for other, at in held.items() if other not in indicators} | {name: value}
+    return {other: at for other, at in values.items() if other not in indicators} | {name: value}
 
 
 def _parsed(name: str, value: Any) -> Any:

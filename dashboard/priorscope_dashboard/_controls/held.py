@@ -17,7 +17,7 @@ def held_controls(context: PlotContext, varied: Collection[str | None]) -> list[
     for place, name in enumerate(data.coding.sources):
         if name in varied:
             continue
-        naming = f"held-{place}", f"hold {name}", name, about
+        naming = f"held-{place}", f"held {name}", name, about
         value = context.held_at(name)
         text = data.coding.spell(name, value)
         if levels := data.coding.levels(name):
@@ -32,7 +32,7 @@ def row_controls(context: PlotContext) -> list[Control]:
     coding = context.data.coding
     controls = []
     for place, name in enumerate(coding.sources):
-        naming = f"row-{place}", f"hold {name}", name, "The value to predict for."
+        naming = f"row-{place}", f"row {name}", name, "The value to predict for."
         text = coding.spell(name, context.held_at(name), _MOST_FIGURES)
         levels = as_options(coding.levels(name))
         controls.append(Control("choice" if levels else "box", *naming, text, levels))

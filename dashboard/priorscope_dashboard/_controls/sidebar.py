@@ -35,7 +35,7 @@ def sidebar(session: Session) -> dict[str, str]:
     has_bound = any(model.uses("bound") for model in models)
     sliders = {
         "hidden": _units(state.latest.model, models, form),
-        "bound": form.slider("bound", _BOUND_STOPS, caption="The largest that a weight may be"),
+        "bound": form.slider("bound", _BOUND_STOPS, caption="Limits the network's weights"),
         "data_weight": form.slider("data_weight", _WEIGHT_STOPS),
         "beyond": form.whole_slider("beyond", "%", step=10),
         "level": form.whole_slider("level", "%"),
@@ -96,7 +96,7 @@ def _units(common: ModelSettings, models: list[ModelSettings], form: Form) -> Co
     stops: list[float] = [stop for stop in _HIDDEN_STOPS if stop <= most]
     stops += [math.inf] if any(model.prior == "gaussian" for model in models) else []
     text = {0: "0: linear", math.inf: "∞"}.get(common.hidden, f"{common.hidden:,}")
-    return form.slider("hidden", stops, text=text, caption="Each adds one bend to the curve")
+    return form.slider("hidden", stops, text=text, caption="Each adds a step to the curve")
 
 
 def _size(state: PageState) -> str:

@@ -6,7 +6,7 @@ from priorscope._analysis import Prediction
 from priorscope._hierarchy import title_of
 from priorscope._likelihoods import UTILITIES
 from priorscope._papers import REPRODUCTIONS
-from priorscope._plots import VIEWS, View, posteriors
+from priorscope._plots import VIEWS, PlotContext, View, needs_a_plot_for_each_level, posteriors
 from priorscope._settings import LAYOUTS, PRESETS, SWEPT
 from priorscope._studies import swept_models
 from priorscope_dashboard._controls.form import Control, Form, Option, input_stops
@@ -57,7 +57,6 @@ def _plot_controls(state: PageState, form: Form, used: tuple[str, ...]) -> list[
     data = state.data
     context = state.context
     is_mapped = "layout" in used and context.layout == "map"
-    shows_every_output = "layout" in used and context.layout in ("columns", "overlay")
     controls = []
     if "before" in used and not view.glimpses_priors:
         stages = [Option("true", "Before the data"), Option("false", "After")]
@@ -65,9 +64,9 @@ def _plot_controls(state: PageState, form: Form, used: tuple[str, ...]) -> list[
         controls.append(replace(form("before"), kind="buttons", options=stages, value=value))
     if "draw" in used:
         controls.append(form.whole_slider("draw", text=""))
-    labels = context.output_labels
-    if "output" in used and len(labels) > 1 and (context.by or not shows_every_output):
-        controls.append(form("output", labels, value=labels[context.output]))
+    if "output" in used and len(labels := _outputs_to_choose_from(context, view.tab)) > 1:
+        chosen = context.output_labels[context.output]
+        controls.append(form("output", labels, value=chosen if chosen in labels else labels[-1]))
     inputs = data.numeric_inputs if is_mapped else data.coding.sources
     if len(inputs) > 1 and ("x_input" in used or view.tab in ("compare", *SWEEP_TABS)):
         options = dict.fromkeys([*inputs, context.x_input])  # a link may name an indicator
@@ -87,6 +86,14 @@ def _plot_controls(state: PageState, form: Form, used: tuple[str, ...]) -> list[
     if "follow" in used or view.tab == "sweep":
         controls.append(form("follow", hint=_example_to_follow(state)))
     return controls
+
+
+def _outputs_to_choose_from(context: PlotContext, tab: str) -> list[str]:
+    labels = list(context.output_labels)
+    if tab == "coefficients" and context.data.likelihood.is_categorical:
+        return labels[1:]  # each is set against the first
+    shows_every_output = tab == "fit" and context.layout in ("columns", "overlay")
+    return [] if shows_every_output and not needs_a_plot_for_each_level(context) else labels
 
 
 def _study_controls(state: PageState, form: Form) -> list[Control]:

@@ -24,7 +24,7 @@ _MOST_FIELDS = 200
 _LATER_FIELDS = (
     *("numeric", "reading_rules", "gaps", "row_weights", "exposure"),
     *("shared_sigma", "covariance", "period", "chains_before", "warmup_before"),
-    *("by", "maximum_likelihood", "still"),
+    *("by", "maximum_likelihood", "row", "still"),
 )
 _NOT_SETTINGS = re.compile(r"v|theme|utm_.*|fbclid")
 

@@ -55,6 +55,7 @@ SPEEDS: dict[str, float | None] = {
     "3 a second": 3,
 }
 _LAYOUT = PlotSettings.fields()["layout"]
+_HELD = PlotSettings.fields()["held"]
 _CHAINS: Any = SamplerSettings.fields()["chains"]
 
 
@@ -121,6 +122,11 @@ class ViewSettings(PlotSettings):
         Switch("Maximum likelihood"),
         "No prior at all: the one network that fits the data best, with no band.",
     )
+    row: tuple[tuple[str, float | str], ...] = setting(
+        (),
+        replace(_HELD, label="Row to predict for"),
+        "The inputs' values in the Predict view's form.",
+    )
     still: bool = setting(False, Switch("Hold still"), "Stop the prior's curves from moving.")
     presenting: bool = setting(
         False, Switch("Present"), "Make plots and text large, and hide most of the controls."
@@ -166,6 +172,6 @@ class ViewSettings(PlotSettings):
 
 # These name columns or weights, so they lapse when the data change.
 TIED_TO_DATA = (
-    *("x_input", "y_input", "output", "by", "held"),
+    *("x_input", "y_input", "output", "by", "held", "row"),
     *("traced", "trace_at", "against", "follow"),
 )

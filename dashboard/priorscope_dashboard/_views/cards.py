@@ -64,6 +64,8 @@ def _card(fit: Fit, context: PlotContext, is_prior: bool) -> _Card:
         prior = PRIORS[fit.settings.prior]
         belief = prior.meaning
         kind = "prior" if prior.named().endswith(f"{fit.title} prior") else ""
+        if fit.title.endswith(", Student-t"):  # which is the name of a prior too
+            kind = "noise"
     score = "" if is_prior else _headline(fit, context)
     gap = context.once(_gap_of, fit, is_rough=True) if status.disagrees else ""
     return _Card(fit, status, belief, kind, score, gap)

@@ -30,7 +30,7 @@ class PredictView:
             "predict_controls",
             predicting=predicting,
             source=data.settings.source,
-            form=[] if predicting.given else row_controls(state.context),
+            form=[] if predicting.given else row_controls(predicting.form),
             example=example.decode("utf-8-sig"),
             megabytes=MOST_ROWS_BYTES // 2**20,
         )

@@ -88,7 +88,7 @@ def _of_search(run: Snapshot) -> Status:
         return _ran_out(run)
     if run.method.is_point_estimate and run.has_draws and is_diverging(run):
         largest = two_figures(largest_weight(run))
-        line = f"With no prior to restrain them, its weights grow without limit ({largest} so far)."
+        line = f"With no prior to hold them, its weights keep growing. The largest is {largest}."
         return Status("Diverges", line)
     if run.state is State.AT_LIMIT:
         return Status(_plain_state(run), "The search was still improving when it had to stop.")

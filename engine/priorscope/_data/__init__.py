@@ -17,7 +17,13 @@ from priorscope._data.input_coding import (
 )
 from priorscope._data.level_order import as_declared
 from priorscope._data.nearest import nearest_row, point_at
-from priorscope._data.new_rows import NewRows, SentFile, extrapolation_notes, read_new_rows
+from priorscope._data.new_rows import (
+    NewRows,
+    SentFile,
+    extrapolation_notes,
+    read_new_rows,
+    row_numbers,
+)
 from priorscope._data.prepare import load_dataset, prepare
 from priorscope._data.roles import Roles, column_roles, possible_groups, possible_inputs
 from priorscope._data.rows import Rows, counted, for_exposures

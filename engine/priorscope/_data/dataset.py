@@ -90,8 +90,8 @@ class Dataset:
         if name not in self.coding.sources:
             raise unknown("input", name, self.coding.sources)
         raise PriorscopeError(
-            f"{quoted(name)} is a number with many values, so it makes no groups. Choose a label, "
-            "or mark the column as categories."
+            f"{quoted(name)} is a number with more than two values, so it makes no groups. Choose "
+            "a label, or mark the column as categories."
         )
 
     @property

@@ -210,6 +210,15 @@ class InputCoding:
                 columns[name] = table[name].mask(is_gap, fill).infer_objects()
         return table.assign(**columns) if columns else table
 
+    def lacks_an_input(self, table: pd.DataFrame) -> Flags:
+        """The rows with a gap that is neither filled in nor a level of its own."""
+        needed = [
+            name
+            for name in self.table_columns
+            if name in table and name not in self.fills and GAP_LEVEL not in self.levels(name)
+        ]
+        return table[needed].isna().any(axis="columns").to_numpy()
+
     def is_gap(self, name: str, inputs: Floats) -> Flags:
         """The rows in which a marked number was filled in."""
         return inputs[:, self.places(gap_mark(name))[0]] > 0
@@ -238,7 +247,8 @@ class InputCoding:
         if levels := self.levels(name):
             return levels[round(value)]
         if (kind := self.time_kind(name)) is None:
-            return f"{value:.{figures}g}"
+            is_plain_when_whole = 10**figures <= abs(value) < 1e7
+            return f"{value:.0f}" if is_plain_when_whole else f"{value:.{figures}g}"
         return spell_dates(to_whole_seconds(value), kind)[0]
 
 

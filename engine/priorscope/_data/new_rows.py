@@ -1,6 +1,6 @@
 """Turn the rows to predict for into inputs, the way that the training rows were."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 from priorscope._data.amounts import exposures_in
 from priorscope._data.dataset import Dataset
 from priorscope._data.input_coding import InputCoding
@@ -31,11 +31,12 @@ _FAR = 0.25  # of the training rows' range, beyond either end of it
 class NewRows:
     """Rows to predict for, once they have been read. `Result.read` makes them."""
 
-    inputs: Floats  # one row for each that was given
+    inputs: Floats  # one row for each that was given, unless it was skipped
     notes: tuple[str, ...]  # on what was assumed, and on rows far from the training rows
     index: "pd.Index[Any] | None"  # of the frame that they came from
     coding: InputCoding
     exposures: Floats | None = None
+    skipped: tuple[int, ...] = ()  # the places, from 0, of given rows that are not among them
 
 
 class SentFile(NamedTuple):
@@ -46,7 +47,10 @@ class SentFile(NamedTuple):
 
 
 def read_new_rows(
-    data: Dataset, rows: Path | SentFile | pd.DataFrame, periods: Mapping[str, float] | None = None
+    data: Dataset,
+    rows: Path | SentFile | pd.DataFrame,
+    periods: Mapping[str, float] | None = None,
+    skips_gaps: bool = False,
 ) -> NewRows:
     """`periods` are those of the inputs along which the model's curves repeat."""
     coding = data.coding
@@ -65,6 +69,13 @@ def read_new_rows(
     require_calculated(expected.wanted, reading)
     table = reading.table
     notes = list(reading.notes)
+    is_skipped = coding.lacks_an_input(table) & skips_gaps
+    skipped = () if is_skipped.all() else tuple(np.flatnonzero(is_skipped).tolist())
+    if skipped:
+        table = table[~is_skipped]
+        notes.append(
+            f"Gaps leave out {so_many(len(skipped), 'row')}, starting with row {skipped[0] + 1}."
+        )
     for name, trained in coding.dates.items():
         table[name], found = read_dates(table[name], data.settings.date_order, trained)
         if found.order:
@@ -79,12 +90,20 @@ def read_new_rows(
         notes.append(f"There is no {quoted(exposure)}, so each gets the rate for one unit of it.")
     notes = [f"In the rows to predict for: {note}" for note in notes]
     index = rows.index if isinstance(rows, pd.DataFrame) else None
-    notes += extrapolation_notes(data, inputs, periods)
-    return NewRows(inputs, tuple(notes), index, coding, exposures)
+    notes += extrapolation_notes(data, inputs, periods, skipped)
+    return NewRows(inputs, tuple(notes), index, coding, exposures, skipped)
+
+
+def row_numbers(count: int, skipped: Sequence[int]) -> Ints:
+    """From 1, of the first so many rows that were not skipped."""
+    return np.setdiff1d(np.arange(count + len(skipped)), skipped)[:count] + 1
 
 
 def extrapolation_notes(
-    data: Dataset, inputs: Floats, periods: Mapping[str, float] | None = None
+    data: Dataset,
+    inputs: Floats,
+    periods: Mapping[str, float] | None = None,
+    skipped: Sequence[int] = (),
 ) -> list[str]:
     lowest = data.train.inputs.min(axis=0)
     highest = data.train.inputs.max(axis=0)
@@ -99,12 +118,13 @@ def extrapolation_notes(
     row, place = np.argwhere(is_far)[0]
     name = data.input_names[place]
     value, low, high = (
-        data.coding.spell(name, number)
-        for number in (inputs[row, place], lowest[place], highest[place])
+        data.coding.spell(name, amount)
+        for amount in (inputs[row, place], lowest[place], highest[place])
     )
+    number = row_numbers(len(inputs), skipped)[row]
     return [
         f"Far outside the range of the training rows: {rows:,} of "
-        f"{so_many(len(inputs), 'row')} to predict for. Row {row + 1} has {quoted(name)} at "
+        f"{so_many(len(inputs), 'row')} to predict for. Row {number} has {quoted(name)} at "
         f"{value}, where they run from {low} to {high}. "
         "Such a prediction rests on the prior and not on the data."
     ]

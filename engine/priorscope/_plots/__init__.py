@@ -26,6 +26,7 @@ from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import Fit
 from priorscope._plots.fit_view import overlays_the_runs
 from priorscope._plots.folders import save_export
+from priorscope._plots.groups import needs_a_plot_for_each_level
 from priorscope._plots.holoviews_layout import as_holoviews
 from priorscope._plots.html import html_report, notebook_html
 from priorscope._plots.predictions import prediction_file, prediction_findings

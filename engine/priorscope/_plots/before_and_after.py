@@ -54,7 +54,7 @@ def _with_other_classes(curves: list[list[Mark]], context: PlotContext) -> list[
             names.append(_class_name(context, output, mean))
             if output != context.output:
                 label = f"{mean.label}, {context.output_labels[output]}"
-                others.append(mean.restyled(shape=Shape.THIN, label=label, key="Other classes"))
+                others.append(mean.restyled(shape=Shape.THIN, label=label, key=""))
     return [*others, *curves[context.output], *names]
 
 
@@ -68,10 +68,12 @@ def _after(fit: Fit, context: PlotContext) -> Plot:
         shows_all = data.likelihood.is_categorical and len(curves) in _CLASSES_ON_ONE_PLOT
         marks = [observed, *edits]
         if shows_all and not context.axis.levels:
-            marks += _with_other_classes(curves, context)
+            key = f"Share of {data.output_names[context.output]} in the data"
+            key += ", over all other inputs" if context.axis.note else " (larger: more rows)"
+            marks = [observed.restyled(key=key), *edits, *_with_other_classes(curves, context)]
         else:
             marks += curves[context.output]
-    subtitle = "the posterior" if fit.is_posterior else "the one curve that fits best"
+    subtitle = "the posterior" if fit.is_posterior else "the best-fitting curve found"
     if not len(fit.data_seen(data).train):
         subtitle = "click to add a point"
     words = {"subtitle": subtitle, "note": fit.problem or ""}

@@ -117,6 +117,8 @@ COEFFICIENTS = View(
     {
         "A coefficient": "is how much the prediction changes when one input rises by 1, in that "
         "input's own units, and the others stay as they are. A date counts in days.",
+        "An interval": "that misses zero is weaker evidence than the Effects view asks for, since "
+        "that view allows for testing many inputs at once.",
         "A label": "has one for each level but its first, against which the others are set.",
         "For classes": "the change is in the log odds against the first class. For counts and "
         "logarithmic targets it is in the logarithm, so 0.05 means about 5% more.",

@@ -8,7 +8,7 @@ from priorscope._plots.chart import Chart, Mark, Shape
 from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import NO_FIT, curve_marks, observed_dots, plot_of_output
 from priorscope._plots.fit import Fit
-from priorscope._plots.overlay import among_other_runs
+from priorscope._plots.overlay import among_other_runs, has_room_for_bands
 
 MOST_ON_ONE_PLOT = 6
 _LEVELS_AT_FULL_SAMPLE = 4  # with more, each curve comes from fewer draws
@@ -89,7 +89,7 @@ def chart_by_level(fits: Sequence[Fit], context: PlotContext, title: str) -> Cha
     for level in places:
         marks = list(dots[level][output])
         for fit, own in curves.items():
-            marks += among_other_runs(fit, own[level][output], fits)
+            marks += among_other_runs(fit, own[level][output], has_room_for_bands(fits, context))
         plots.append(plot_of_output(context, output, marks, f"{name} = {level}"))
     columns = min(len(plots), 3 if len(plots) <= 9 else 4)
     return Chart("fit", title, plots, columns, height=1.4 if len(plots) <= 3 else 0.8)

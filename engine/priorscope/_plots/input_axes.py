@@ -48,11 +48,13 @@ def ticks_for(names: Sequence[str]) -> dict[float, str]:
 def _turned_mark(mark: Mark, offsets: dict[str, float]) -> Mark:
     columns = dict(mark.columns)
     rows = -columns.pop("x")
-    if mark.shape in _AT_LEVELS:
+    if mark.shape in (*_AT_LEVELS, Shape.SPECKS):
         rows -= offsets.get(mark.colour, 0.0)
-    elif mark.shape is Shape.SPECKS and "value" not in columns:
+    if mark.shape is Shape.SPECKS and "value" not in columns:
         rows += _SCATTER * (np.arange(len(rows)) * _GOLDEN % 1 - 0.5)
     if "y" in columns:
         columns["x"] = columns["y"]
     shape = Shape.FAINT if mark.shape is Shape.DRAW else _AT_LEVELS.get(mark.shape, mark.shape)
+    if shape is Shape.SPECKS and "value" in columns and mark.colour in offsets:
+        shape = Shape.RINGS  # or a proportion would look like the estimate of its colour
     return mark.restyled(shape=shape, columns=columns | {"y": rows})

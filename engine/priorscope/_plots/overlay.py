@@ -12,17 +12,18 @@ _MOST_BANDS = 2  # on one plot. More would hide each other, and the means too.
 _MOST_COLUMNS = 3
 
 
-def has_room_for_bands(fits: Sequence[Fit]) -> bool:
-    return len(posteriors(fits)) <= _MOST_BANDS
+def has_room_for_bands(fits: Sequence[Fit], context: PlotContext) -> bool:
+    """Along a label they are intervals, which stand side by side."""
+    return bool(context.axis.levels) or len(posteriors(fits)) <= _MOST_BANDS
 
 
-def among_other_runs(fit: Fit, marks: Sequence[Mark], fits: Sequence[Fit]) -> list[Mark]:
-    """One run's marks for a plot that all the `fits` share, with its name in the legend."""
+def among_other_runs(fit: Fit, marks: Sequence[Mark], with_bands: bool) -> list[Mark]:
+    """One run's marks for a plot that all the runs share, with its name in the legend."""
     kept = []
     for mark in marks:
         if mark.shape is Shape.LINE:
             kept.append(mark.restyled(key=fit.title))
-        elif has_room_for_bands(fits) or mark.shape in (Shape.FAINT, Shape.DRAW):
+        elif with_bands or mark.shape in (Shape.FAINT, Shape.DRAW):
             kept.append(mark)
     return kept
 
@@ -44,6 +45,7 @@ def overlay_chart(
 ) -> Chart:
     """`curves` has each run's marks for each output. Bands that do not fit become their widths."""
     fits = list(curves)
+    has_room = has_room_for_bands(fits, context)
     outputs = range(len(context.output_labels))
     columns = min(len(outputs), _MOST_COLUMNS)
     plots = []
@@ -53,9 +55,9 @@ def overlay_chart(
         for output in row:
             marks = [] if context.view.before else list(data_marks(context, output))
             for fit in fits:
-                marks += among_other_runs(fit, curves[fit][output], fits)
+                marks += among_other_runs(fit, curves[fit][output], has_room)
             plots.append(plot_of_output(context, output, marks))
-        if not has_room_for_bands(fits):
+        if not has_room:
             plots += gaps
             plots += [
                 _band_widths({fit: curves[fit][output] for fit in fits}, context) for output in row

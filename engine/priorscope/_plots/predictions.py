@@ -9,7 +9,7 @@ import pandas as pd
 
 from priorscope._analysis import Band, band, interval
 from priorscope._arrays import Floats
-from priorscope._data import NewRows
+from priorscope._data import NewRows, row_numbers
 from priorscope._errors import so_many
 from priorscope._inference import model_notes
 from priorscope._plots.answers import doubts_of
@@ -57,7 +57,7 @@ def _given(rows: NewRows, context: PlotContext) -> pd.DataFrame:
     given = rows.coding.restore(rows.inputs)
     if rows.exposures is not None:
         given[context.data.settings.exposure] = rows.exposures
-    given.insert(0, "row", np.arange(1, len(given) + 1), allow_duplicates=True)
+    given.insert(0, "row", row_numbers(len(given), rows.skipped), allow_duplicates=True)
     return given
 
 
@@ -82,7 +82,7 @@ def _plot(found: dict[Fit, _Predicted], rows: NewRows, context: PlotContext, out
         y_label=_label(context, rows, output),
         marks=marks,
         y_range=padded_limits(*limits, 0.03) if limits else None,
-        levels=[f"Row {place + 1}" for place in x],
+        levels=[f"Row {number}" for number in row_numbers(len(x), rows.skipped)],
         height=0.5,
     )
 
@@ -92,8 +92,13 @@ def _spelled(of: Band, row: int, output: int) -> str | float:
     return middle if np.isnan(lower) else interval(middle, lower, upper)
 
 
+def _as_typed(value: object) -> str:
+    """Not rounded as results are, and with no comma in a year."""
+    return f"{value:.10g}".replace("nan", "") if isinstance(value, float) else str(value)
+
+
 def _table(found: dict[Fit, _Predicted], rows: NewRows, context: PlotContext) -> pd.DataFrame:
-    given = _given(rows, context).iloc[:, : 1 + _MOST_INPUTS_SHOWN]
+    given = _given(rows, context).iloc[:, : 1 + _MOST_INPUTS_SHOWN].map(_as_typed)
     lines = []
     for row in range(len(given)):
         for fit, (of_curve, of_new) in found.items():
@@ -113,6 +118,18 @@ def _with_curves(fits: Sequence[Fit]) -> list[Fit]:
     return [fit for fit in fits if fit.has_curve and not fit.problem]
 
 
+def _notes_on_models(fits: Sequence[Fit]) -> list[str]:
+    """One that is not true of every run names those that it is true of."""
+    titles: dict[str, list[str]] = {}
+    for fit in fits:
+        for note in model_notes(fit.snapshot.model) if fit.snapshot else ():
+            titles.setdefault(note, []).append(fit.title)
+    return [
+        note if len(named) == len(fits) else f"{'; '.join(named)}: {note}"
+        for note, named in titles.items()
+    ]
+
+
 def prediction_findings(fits: Sequence[Fit], rows: NewRows, context: PlotContext) -> Findings:
     """Of the first rows, which is all that a reader takes in."""
     data = context.data
@@ -124,10 +141,9 @@ def prediction_findings(fits: Sequence[Fit], rows: NewRows, context: PlotContext
     chart = Chart("predictions", "Predictions", plots, min(len(plots), 3), note=note)
     title = f"Predictions, with {context.view.level:g}% intervals"
     table = Table("prediction-summary", title, _table(found, shown, context), note)
-    of_models = [note for fit in found if fit.snapshot for note in model_notes(fit.snapshot.model)]
     return Findings(
         "Predictions",
-        notes=[*rows.notes, *dict.fromkeys(of_models)],
+        notes=[*rows.notes, *_notes_on_models(list(found))],
         tables=[table],
         charts=[with_axes_of(chart, data.coding)],
     )

@@ -7,7 +7,7 @@ class Flat(TruncatedPrior):
     title = "Flat"
     colour = "#1F83C9"
     formula = "π(γ, β) ∝ 1 inside the bound"
-    meaning = "All weights within the bound are equally likely."
+    meaning = "All weights within the bound are equally likely. All curves are not."
     caveat = (
         "Flat on weights is not flat on curves. Most such weights are large, so most curves are "
         "sharp steps, and more so as the bound grows."

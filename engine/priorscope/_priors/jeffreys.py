@@ -8,7 +8,7 @@ class Jeffreys(TruncatedPrior):
     title = "Jeffreys"
     colour = "#D55E00"
     formula = "π(γ, β) ∝ √det I(γ, β)"
-    meaning = "Treats all the curves that data could tell apart alike."
+    meaning = "Favours networks in which every weight shapes the curve."
     caveat = (
         "It depends on the observed inputs, and favours networks in which every unit has work to "
         "do, so it can chase single observations."

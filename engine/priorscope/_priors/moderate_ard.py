@@ -7,7 +7,7 @@ from priorscope._priors.ard import Ard
 
 class ModerateArd(Ard):
     title = "Moderate ARD"
-    colour = "#3D6FE0"
+    colour = "#C2549D"
     meaning = "Smooth curves, in which each input's influence is learnt. A safe first choice."
     caveat = "It expects standardised columns, and is slower than ARD to allow sharp bends."
     widths: ClassVar = {

@@ -28,7 +28,7 @@ class MullerRiosInsua(Gaussian):
 
     title = "Müller and Ríos Insua"
     group = "Priors that learn their scale from the data"
-    colour = "#C2549D"
+    colour = "#3D6FE0"
     formula = "γⱼ ~ N(μ, S), βⱼ ~ N(μ′, σ²), with μ, S, μ′ and σ learnt"
     meaning = "The hidden units resemble each other, by as much as the data suggest."
     caveat = "A few units say little about their population. The hyperpriors' values are ours."

@@ -35,7 +35,7 @@ class ModelSettings(Settings):
     hidden: float = setting(
         2,
         Number("Hidden units", 0, 10_000, whole=True, may_be_infinite=True, is_specific=True),
-        "Each unit adds one bend to the curve, and 0 gives a linear model. Up to 100 can be "
+        "Each unit adds one step to the curve, and 0 gives a linear model. Up to 100 can be "
         "fitted, or 20 within a bound. Infinitely many Gaussian ones are a Gaussian process.",
     )
     bound: float = setting(
