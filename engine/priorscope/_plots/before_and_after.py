@@ -8,7 +8,7 @@ import numpy as np
 from priorscope._colours import INK
 from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.context import PlotContext
-from priorscope._plots.curves import curve_marks, data_marks, plot_of_output, single_draws
+from priorscope._plots.curves import NO_FIT, curve_marks, data_marks, plot_of_output, single_draws
 from priorscope._plots.fit import Fit
 from priorscope._plots.groups import grouping, marks_by_level
 from priorscope._plots.view import in_columns
@@ -34,12 +34,20 @@ def _before(fit: Fit, context: PlotContext) -> Plot:
     )
 
 
-def _class_name(context: PlotContext, output: int, curve: Mark) -> Mark:
-    """Above its curve, among its own cases, and on their side that is away from the rest."""
+def _places_of_names(_: Fit, context: PlotContext) -> list[float]:
+    """For each class: among its own cases, and on their side that is away from the rest."""
     data = context.data
     along = data.coding.values_along(context.x_input, data.outline.inputs)
-    own = along[data.outline.outputs[:, output] > 0]
-    x = np.quantile(own, np.mean(along < np.median(own))) if len(own) else np.nan
+    return [
+        float(np.quantile(own, np.mean(along < np.median(own)))) if len(own) else np.nan
+        for own in (along[cases > 0] for cases in data.outline.outputs.T)
+    ]
+
+
+def _class_name(context: PlotContext, output: int, curve: Mark) -> Mark:
+    """Above its curve."""
+    data = context.data
+    x = context.once(_places_of_names, NO_FIT)[output]
     # The height moves in steps, to keep it still.
     y = min(np.round(np.interp(x, curve["x"], curve["y"]), 1) + 0.15, 1.0)
     return Mark(Shape.CENTRED_TEXT, data.output_names[output], INK, keyed=False, x=x, y=y)

@@ -32,23 +32,28 @@ class MemoryBudget:
             others = [each for key, each in self._reservations.items() if key != holder]
             own = [each for each in others if each.visitor is visitor]
             needs = f"{what} needs about {megabytes(size)} of memory"
-            if _total([*own, wanted]) > visitor_limit():
+            if _exceed([*own, wanted], visitor_limit()):
                 raise TooCostly(
                     f"{needs}. Each visitor may use {megabytes(visitor_limit())}, and your other "
                     f"runs and files take {megabytes(_total(own))}. Use fewer rows, chains or "
                     "priors, or forget a file in the Data view."
                 )
-            if _total([*others, wanted]) > server_limit():
+            if _exceed([*others, wanted], server_limit()):
                 raise TooCostly(
                     f"{needs}, and {megabytes(_total(others))} of the server's "
                     f"{megabytes(server_limit())} are in use. Use fewer rows or chains, or try "
-                    "again later: Reset retries a run."
+                    "again later: Restart retries a run."
                 )
             self._reservations[holder] = wanted
 
     def release(self, holder: Hashable) -> None:
         with self._lock:
             self._reservations.pop(holder, None)
+
+
+def _exceed(reservations: list[_Reservation], limit: int) -> bool:
+    """Finding which of them share their memory is slow in a crowd, and seldom needed."""
+    return sum(held.size for held in reservations) > limit and _total(reservations) > limit
 
 
 def _total(reservations: list[_Reservation]) -> int:
