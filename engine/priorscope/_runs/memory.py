@@ -51,7 +51,7 @@ class MemoryBudget:
             self._reservations.pop(holder, None)
 
 
-def _exceed(reservations: list[_Reservation], limit: int) -> bool:
+def _exceed(reservations: list[_Reservation], limit: float) -> bool:
     """Finding which of them share their memory is slow in a crowd, and seldom needed."""
     return sum(held.size for held in reservations) > limit and _total(reservations) > limit
 
