@@ -5,7 +5,7 @@ import colorsys
 from priorscope._settings import PRIOR_CARDS, ModelSettings
 
 # Pinned runs often share a prior with a live one, so they have hues of their own.
-PIN_COLOURS = ("#AA3377", "#B8860B", "#44AA99", "#8C6D5A", "#6B5FD0", "#5F8F2F")
+PIN_COLOURS = ("#44AA99", "#8C6D5A", "#5F8F2F", "#6B5FD0", "#B8860B", "#AA3377")
 # For the levels of a label. Further ones get hues of their own.
 _LEVEL_COLOURS = ("#4477AA", "#EE6677", "#228833", "#C9A400", "#AA3377", "#33AACC", "#EE7733")
 GREY = "#7F8791"

@@ -1,5 +1,6 @@
 """What is painted, what the page was sent and what is exported are the same numbers."""
 
+import re
 import zipfile
 
 import numpy as np
@@ -23,6 +24,7 @@ def exported_numbers(tab):
 def test_every_view_exports_the_numbers_that_it_shows(visit):
     tab = visit(LINK)
     tab.until_finished()
+    tab.until(lambda: not re.search("Starting|Searching|Warming|Sampling", tab.text(".state")))
     for view in [*VIEWS, "compare"]:
         tab.open_view(view)
         tab.until(lambda view=view: tab.marks("pareto-k" if view == "compare" else view))

@@ -172,6 +172,8 @@ def test_a_lesson_of_the_first_release_opens(tmp_path):
 def test_look_at_may_name_every_chart_that_a_view_exports(tab):
     given = {"source": "motorcycle", "inputs": None, "hidden": 1, "follow": "time_ms=20"}
     given |= {"priors": ["gaussian", "ard"], "swept": "hidden", "sizes": [0, 1], "started": True}
+    if tab == "coefficients":
+        given["hidden"] = 0
     session = opened(PageSettings().changed(tab=tab, max_iterations=32, warmup=40, **given))
     settle(session)
     with without_drawing():

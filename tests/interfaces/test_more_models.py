@@ -133,7 +133,7 @@ def test_a_link_holds_them_and_the_page_adds_a_linear_baseline():
         (
             "numbers",
             {"prior": "gaussian", "hidden": "inf", "widths": {"output_weights": "2"}},
-            "Begin that width with x",
+            "Begin their scale with x",
         ),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 from priorscope_dashboard._lessons.catalog import LESSONS, parse_lesson
 from priorscope_dashboard._session.link import to_query
 from priorscope_dashboard._session.settings import PageSettings
-from priorscope_dashboard._views.banners import banners
+from priorscope_dashboard._views.banners import banners, strips
 from support.session import settle
 
 QUICK = "priors = gaussian\nhidden = 0\nmax_iterations = 16"
@@ -76,7 +76,7 @@ def test_staying_or_turning_to_other_data_makes_the_picture_ones_own(session, wa
 def test_a_lectures_link_leads_back_to_ones_own_settings(browser, session, is_in_the_same_tab):
     browser.obey(session)
     lecture = browser.open("lesson=pins&lesson_step=2", session if is_in_the_same_tab else None)
-    assert "My settings" in banners(lecture)
+    assert "My settings" in strips(lecture)
     assert act(lecture, "leave-lesson") == session.state.settings
 
 

@@ -79,15 +79,15 @@ def look_at(session, tab, **view):
         settle(session)
 
 
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", [tab for tab in TABS if tab != "predict"])  # which has no script
 def test_every_view_of_an_upload_repeats(upload, tab):
-    look_at(upload, tab, **STUDIES.get(tab, {}))
+    look_at(upload, tab, hidden=0 if tab == "coefficients" else 8, **STUDIES.get(tab, {}))
     files = assert_view_repeats(upload)
     assert set(files) <= {"reproduce.py", "reproduce-data.csv"}  # so its runs were sampled anew
 
 
 def test_a_script_runs_in_a_process_of_its_own(upload, tmp_path):
-    look_at(upload, "effects")
+    look_at(upload, "effects", layout="columns", maximum_likelihood=True)
     for name, content in exported(upload, "script").items():
         (tmp_path / name).write_bytes(content)
     subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path, check=True)
@@ -186,7 +186,7 @@ def test_a_saved_run_on_the_page_repeats(page, tab, tmp_path):
     session = page(priors=["ard"], hidden=1)
     session.uploads.receive("run.nc", (tmp_path / "run.nc").read_bytes())
     settle(session)
-    look_at(session, tab, priors=["ard"])
+    look_at(session, tab, priors=["ard"], maximum_likelihood=True)
     assert len(session.state.fits()) == 3
     assert_view_repeats(session)
 

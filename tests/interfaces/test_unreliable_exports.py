@@ -132,7 +132,7 @@ def test_a_card_has_no_score_in_warm_up_and_a_doubted_one_after():
         run.step(iterations)
         fit, context = run.wait()._context(["fit"], {})
         run.cancel()
-        return run_cards([fit], context, False), confusion_tables([fit], context)
+        return run_cards([fit], context, False), confusion_tables([fit], context, 4)
 
     card, tables = shown(40)
     assert "no score until warm-up ends" in card and "<table" not in tables
@@ -151,7 +151,7 @@ def test_only_the_view_in_sight_is_reported_before_the_data(monkeypatch):
     charts = {}
     monkeypatch.setattr(drawing, "draw", lambda chart, _: charts.update({chart.name: chart}) or b"")
     settings = PageSettings().changed(source="motorcycle", priors=["gaussian"], hidden=0)
-    session = opened(settings.changed(before=True))
+    session = opened(settings.changed(before=True, layout="columns"))
     assert before_the_data("fit") == {"fit", "traces"}
     assert len(charts["checks"].plots) > 1  # which a prior's checks never have
     assert before_the_data("checks") == {"checks"}

@@ -62,7 +62,7 @@ def test_an_export_has_the_new_observations_the_crosses_and_the_held_values(arm)
     assert {"ARD: new observations", "ARD: 95% band", "Left out"} <= set(table["series"])
     (note,) = set(table["note"])
     assert note.endswith(": ARD. Held: x2 = 1.25.")  # after the warning on so short a run
-    assert {"New observations", "Left out", note} <= set(texts(arm, "fit"))
+    assert {"Where 95% of new observations fall", "Left out", note} <= set(texts(arm, "fit"))
 
 
 def test_sigma_has_its_own_axis_and_every_log_axis_has_ticks(arm):
@@ -169,7 +169,7 @@ def test_the_networks_picture_is_the_draw_that_makes_the_curve():
 
 
 def test_before_the_data_an_export_holds_the_prior_and_says_so(page):
-    table = numbers(page(priors=["gaussian"], before=True), "fit")
+    table = numbers(page(priors=["gaussian"], before=True, layout="columns"), "fit")
     band = table.query("mark == 'band'")
     assert (band["upper"] - band["lower"]).mean() > 0.8
     assert set(table["note"]) == {"Before the data."} and "specks" not in set(table["mark"])

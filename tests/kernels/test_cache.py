@@ -107,7 +107,7 @@ with event.install_recorder("numba:compile") as recorder:
         session = opened(PageSettings().changed(source=source, priors=[*PRIORS], hidden=1,
             residuals=["normal", "t"], warmup=2, max_iterations=1, chains=2))
         for tab in *VIEWS, "compare":
-            session.state.change(tab=tab)
+            session.state.change(tab=tab, hidden=int(tab != "coefficients"))
             settle(session)
             download_maker("csv", session.state, session.studies, session.predicting)()
         session.close()
