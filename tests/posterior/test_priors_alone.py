@@ -68,7 +68,9 @@ def test_heavy_tails_give_no_nan_and_a_readable_axis(prior):
     model, rows = snapshot.model, np.linspace(0, 60, 30)[:, None]
     assert np.isfinite(model.predict(snapshot.pooled(200), rows)).all()
     summary = band(model, snapshot.pooled(), rows, 0.95)
-    mark = Mark(Shape.BAND, "", "", lower=summary.lower, upper=summary.upper)
+    mark = Mark(
+        Shape.BAND, "", "", x=rows[:, 0], lower=summary.lower[:, 0], upper=summary.upper[:, 0]
+    )
     low, high = readable_range(model.data, 0, [mark])
     assert 209 <= high - low <= 13 * 209  # the data run from −134 to 75
 
@@ -101,7 +103,7 @@ def test_fbm_notation_scales_as_fbm_does(text, sources, width):
         ("iris", {"prior": "flat", "widths": {"noise": 1}}, "has no widths"),
         ("iris", {"prior": "ard", "widths": {"input_weights": "1:2"}}, "needs a ν for each input"),
         ("iris", {"prior": "gaussian", "widths": {"hidden_biases": "1:2"}}, "leave out ν"),
-        ("iris", {"prior": "ard", "widths": {"hidden_biases": "wide"}}, "not a width"),
+        ("iris", {"prior": "ard", "widths": {"hidden_biases": "wide"}}, "not a scale"),
         ("iris", {"target": ["species", "petal_width"]}, "needs finite numbers"),
         ({"x": np.arange(1300), "y": np.arange(1300) / 7}, {"prior": "gp"}, "at most 1,200 rows"),
     ],
