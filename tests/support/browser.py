@@ -267,9 +267,6 @@ class Tab:
         with self.prior_gallery() as gallery:
             return gallery.locator(f".choice-{prior} input").is_enabled()
 
-    def unfold(self, section):
-        self.page.locator("summary:visible", has_text=section).click()
-
 
 def pixel_of(facet, x, y):
     """Where in the window a point lies that is given in the plot's own units."""

@@ -4,8 +4,6 @@ import base64
 import functools
 from collections.abc import Callable
 
-import numpy as np
-
 from priorscope._data import Dataset, NewRows, SentFile, extrapolation_notes, read_new_rows
 from priorscope._errors import PriorscopeError, listing, quoted
 from priorscope._plots import PlotContext
@@ -32,7 +30,7 @@ def _read(data: Dataset, file: SentFile) -> NewRows | str:
 
 def _one_row(context: PlotContext) -> NewRows:
     data = context.data
-    inputs = np.array([[*context.held.values()]])
+    inputs = context.held_row
     notes = extrapolation_notes(data, inputs) if len(data.train) else []
     return NewRows(inputs, tuple(notes), None, data.coding)
 

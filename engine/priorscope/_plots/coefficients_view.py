@@ -106,7 +106,11 @@ def coefficients_table(fits: Sequence[Fit], context: PlotContext) -> Table:
         for fit, coefficients in _found(fits, context).items()
         for row in coefficient_rows(coefficients)
     ]
-    title = f"Coefficients in the data's units, with {context.view.level:g}% intervals"
+    return coefficient_summary(rows, context.level)
+
+
+def coefficient_summary(rows: list[dict[str, object]], level: float) -> Table:
+    title = f"Coefficients in the data's units, with {100 * level:g}% intervals"
     return Table("coefficient-summary", title, pd.DataFrame(rows))
 
 

@@ -17,6 +17,7 @@ from priorscope._analysis import (
     place_of,
     require_axis,
 )
+from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, unknown
@@ -90,7 +91,7 @@ class PlotContext:
 
     def at_level(self, name: str, place: float) -> "PlotContext":
         """The same plots with one input held at this place on its axis."""
-        point = self.data.coding.placed_at(name, place, np.array([[*self.held.values()]]))
+        point = self.data.coding.placed_at(name, place, self.held_row)
         held = dict(zip(self.data.input_names, point[0].tolist(), strict=True))
         return PlotContext(self.data, self.view.with_values({"held": held, "by": None}))
 
@@ -127,12 +128,17 @@ class PlotContext:
         return dict(zip(self.data.input_names, point.tolist(), strict=True))
 
     @property
+    def held_row(self) -> Floats:
+        """The same as a table of inputs with one row."""
+        return np.array([[*self.held.values()]])
+
+    @property
     def _sound_held(self) -> tuple[tuple[str, float | str], ...]:
         return tuple(pair for pair in self.view.held if not _problem(place_of, self.data, *pair))
 
     def held_at(self, name: str) -> float:
         """One input's place on its own axis."""
-        return float(self.data.coding.values_along(name, np.array([[*self.held.values()]]))[0])
+        return float(self.data.coding.values_along(name, self.held_row)[0])
 
     @property
     def trace_at(self) -> float:
@@ -146,8 +152,8 @@ class PlotContext:
 
     @property
     def trace_point(self) -> tuple[float, ...]:
-        held = np.array([[*self.held.values()]])
-        return tuple(self.data.coding.placed_at(self.x_input, self.trace_at, held)[0].tolist())
+        point = self.data.coding.placed_at(self.x_input, self.trace_at, self.held_row)
+        return tuple(point[0].tolist())
 
     @property
     def traced_name(self) -> str:

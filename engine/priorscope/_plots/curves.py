@@ -177,15 +177,19 @@ def readable_range(data: Dataset, output: int, marks: Sequence[Mark]) -> Limits:
     return float(low - step * steps[0]), float(high + step * steps[1])
 
 
-def strays_from_the_data(fits: Sequence[Fit], context: PlotContext) -> bool:
+def _stray_from_the_data(fits: Sequence[Fit], context: PlotContext) -> bool:
     """Whether curves may leave the data's range, as they do wherever the data have little say."""
     is_weakened = any(fit.settings and fit.settings.data_weight < 1 for fit in fits)
     is_free = is_weakened or context.view.before or context.margin > 0
     return is_free and not context.data.likelihood.limits
 
 
-def with_room_for_curves(plots: Sequence[Plot], context: PlotContext) -> list[Plot]:
-    """Widen all the plots of each output alike, so that their curves and bands are in sight."""
+def with_room_for_curves(
+    plots: Sequence[Plot], fits: Sequence[Fit], context: PlotContext
+) -> list[Plot]:
+    """If these fits may stray, widen all the plots of each output alike to keep them in sight."""
+    if not _stray_from_the_data(fits, context):
+        return list(plots)
     marks: dict[int, list[Mark]] = {}
     for plot in plots:
         if plot.output is not None:

@@ -12,7 +12,6 @@ from priorscope._plots.curves import (
     curve_marks,
     data_marks,
     plot_of_output,
-    strays_from_the_data,
     with_room_for_curves,
 )
 from priorscope._plots.fit import Fit
@@ -86,9 +85,7 @@ def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     if context.layout == "map":
         return map_chart(fits, context)
     chart = _laid_out(fits, context)
-    plots = chart.plots
-    if strays_from_the_data(fits, context):
-        plots = with_room_for_curves(plots, context)
+    plots = with_room_for_curves(chart.plots, fits, context)
     if context.layout == BEFORE_AND_AFTER:
         plots = [with_share_off_the_axes(plot) for plot in plots]
     caption = f"{_meaning(fits)} Bands are pointwise {context.view.level:g}% credible intervals."

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from priorscope._arrays import Floats
 from priorscope._data import InputCoding
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, rows_height, side_by_side
 
@@ -40,6 +41,11 @@ def turned(plot: Plot, chart_height: float) -> Plot:
     )
 
 
+def even_scatter(count: int) -> Floats:
+    """Offsets from 0 to 1 that keep dots apart, and are the same in every frame."""
+    return np.asarray(np.arange(count) * _GOLDEN % 1, dtype=np.float64)
+
+
 def ticks_for(names: Sequence[str]) -> dict[float, str]:
     """For rows that run downwards from 0."""
     return {-float(row): name for row, name in enumerate(names)}
@@ -51,7 +57,7 @@ def _turned_mark(mark: Mark, offsets: dict[str, float]) -> Mark:
     if mark.shape in (*_AT_LEVELS, Shape.SPECKS):
         rows -= offsets.get(mark.colour, 0.0)
     if mark.shape is Shape.SPECKS and "value" not in columns:
-        rows += _SCATTER * (np.arange(len(rows)) * _GOLDEN % 1 - 0.5)
+        rows += _SCATTER * (even_scatter(len(rows)) - 0.5)
     if "y" in columns:
         columns["x"] = columns["y"]
     shape = Shape.FAINT if mark.shape is Shape.DRAW else _AT_LEVELS.get(mark.shape, mark.shape)

@@ -14,7 +14,6 @@ from priorscope._plots.curves import (
     plot_along,
     plot_of_output,
     readable_range,
-    strays_from_the_data,
     with_room_for_curves,
 )
 from priorscope._plots.fit import Fit
@@ -56,12 +55,10 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     title = "Posterior" if weight == 1 else f"Posterior, with the data at weight {weight:g}"
     marks = [*data_marks(context, output, fit), *after, place]
     posterior = [plot_of_output(context, output, marks, title)]
-    if strays_from_the_data([fit], context):
-        posterior = with_room_for_curves(posterior, context)
     label = context.output_labels[output]
     return [
         plot_along(context, "Prior", label, [*before, place], y_range=limits),
-        *posterior,
+        *with_room_for_curves(posterior, [fit], context),
         _spread_plot({"Prior": prior, "Posterior": fit}, context, span),
     ]
 

@@ -5,7 +5,11 @@ import pandas as pd
 from priorscope._analysis import hyperparameter_records, hyperparameter_row, is_linear, scores
 from priorscope._data import CATALOG
 from priorscope._inference import Snapshot, curve_meaning, describe
-from priorscope._plots.coefficients_view import coefficient_rows, coefficients_of
+from priorscope._plots.coefficients_view import (
+    coefficient_rows,
+    coefficient_summary,
+    coefficients_of,
+)
 from priorscope._plots.findings import Findings, Table
 from priorscope._posterior import Model
 from priorscope._studies import note_on_run
@@ -49,8 +53,7 @@ def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -
             )
     if is_linear(model.settings) and not run.is_provisional:
         rows = coefficient_rows(coefficients_of(run, level))
-        title = f"Coefficients in the data's units, with {100 * level:g}% intervals"
-        tables.append(Table("coefficient-summary", title, pd.DataFrame(rows)))
+        tables.append(coefficient_summary(rows, level))
     if predictions is not None:
         tables.append(_prediction_table(model, predictions))
     tables.insert(0, Table("facts", "", pd.DataFrame(list(facts.items()), columns=["", ""])))

@@ -9,6 +9,7 @@ from priorscope._cancelling import stop_if_cancelled
 from priorscope._colours import level_colours
 from priorscope._data import Dataset, Source, prepare
 from priorscope._plots.chart import Mark, Plot, Shape
+from priorscope._plots.input_axes import even_scatter
 from priorscope._priors import PRIORS
 from priorscope._runs import Visitor, start_run
 from priorscope._settings import GLIMPSE, DataSettings, ModelSettings
@@ -18,7 +19,6 @@ CURVES = 14
 _POINTS = 41
 _MOST_DOTS = 120
 _ROWS_FOR_RANKING = 2000
-_GOLDEN = (5**0.5 - 1) / 2  # whose multiples spread evenly
 
 
 def _telling_inputs(data: Dataset) -> list[int]:
@@ -41,7 +41,7 @@ def data_thumbnail(data: Dataset) -> Plot:
     if not data.likelihood.is_categorical:
         return Plot(marks=[Mark(Shape.SPECKS, "", level_colours(1)[0], x=x, y=rows.per_unit[:, 0])])
     classes = rows.outputs.argmax(axis=1)
-    y = rows.inputs[:, others[0]] if others else 0.6 * (np.arange(len(x)) * _GOLDEN % 1) - classes
+    y = rows.inputs[:, others[0]] if others else 0.6 * even_scatter(len(x)) - classes
     marks = [
         Mark(Shape.SPECKS, "", colour, x=x[classes == place], y=y[classes == place])
         for place, colour in enumerate(level_colours(len(data.output_names)))

@@ -12,7 +12,6 @@ from priorscope._plots.curves import (
     data_marks,
     plot_along,
     plot_of_output,
-    strays_from_the_data,
     with_room_for_curves,
 )
 from priorscope._plots.fit import Fit
@@ -75,8 +74,7 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     curve = fit.mark(Shape.LINE, x=context.axis.x, y=y)
     title = "The curve that they make" if terms else "One draw"
     made = [plot_of_output(context, context.output, [*of_data, curve], title, height=_HEIGHT)]
-    if strays_from_the_data([fit], context):
-        made = with_room_for_curves(made, context)
+    made = with_room_for_curves(made, [fit], context)
     return [diagram, _terms_plot(fit, model, terms, context), *made]
 
 
