@@ -1,9 +1,10 @@
 """The error and the warning that users are meant to see, and help with wording them."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _MOST_LISTED = 12
+_MOST_NAMED = 6
 _LONGEST_QUOTE = 60
 
 
@@ -57,6 +58,14 @@ def listing(names: Iterable[object]) -> str:
     shown = ", ".join(quoted(name) for name in names[:_MOST_LISTED])
     hidden = len(names) - _MOST_LISTED
     return f"{shown} and {hidden} more" if hidden > 0 else shown
+
+
+def named(names: Sequence[str]) -> str:
+    """Such as "'a', 'b' and 'c'". A long list ends in a count."""
+    words = [quoted(name) for name in names[:_MOST_NAMED]]
+    if len(names) > _MOST_NAMED:
+        words[-1] = f"{len(names) - _MOST_NAMED + 1:,} more"
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> PriorscopeError:

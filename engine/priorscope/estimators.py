@@ -2,6 +2,7 @@
 
 import dataclasses
 import warnings
+from collections.abc import Sequence as _Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -36,12 +37,14 @@ class _Estimator(BaseEstimator):
         prior: Any = None,
         hidden: float = 8,
         *,
+        beliefs: _Sequence[str] = (),
         max_iterations: int = 1000,
         random_state: Any = 1,
         options: dict[str, Any] | None = None,
     ) -> None:
         self.prior = prior
         self.hidden = hidden
+        self.beliefs = beliefs
         self.max_iterations = max_iterations
         self.random_state = random_state
         self.options = options
@@ -80,7 +83,7 @@ class _Estimator(BaseEstimator):
         # A limit by the clock would make two fits of the same data differ.
         usual = {"task": task, "max_seconds": _NO_TIME_LIMIT, "seed": self._seed()}
         given = {"prior": self.prior, "hidden": self.hidden, "max_iterations": self.max_iterations}
-        options: dict[str, Any] = usual | given | (self.options or {})
+        options: dict[str, Any] = usual | given | {"beliefs": self.beliefs} | (self.options or {})
         roles = {"inputs": inputs, "target": target}
         data, model, sampler = _recipe(table.assign(**{target: y}), options | roles)
         if hasattr(self, "classes_"):  # which were given by their places
@@ -133,6 +136,8 @@ _ARGUMENTS = """
     Args:
         prior: A prior's name, or a `priorscope.Prior`. None gives the default model of `fit`.
         hidden: The number of hidden units.
+        beliefs: What you know of the curve, as for `priorscope.fit`. An array's columns are called
+            x0, x1 and so on.
         max_iterations: Where sampling stops, with a warning, if it has not converged.
         random_state: The seed.
         options: Any further options of `priorscope.fit`, such as {"residual": "t"}.

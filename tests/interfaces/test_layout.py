@@ -28,7 +28,16 @@ ORDER = [
     *("_errors", "_arrays", "_cancelling", "_files", "_forking", "_registry"),
     *("_templates", "_blas", "_machine", "_consoles"),
     *("_settings", "_colours", "_tables", "_data", "_compiled", "_hierarchy", "_functions"),
-    *("_likelihoods", "_priors", "_posterior", "_analysis", "_inference", "_runs", "_studies"),
+    *(
+        "_likelihoods",
+        "_beliefs",
+        "_priors",
+        "_posterior",
+        "_analysis",
+        "_inference",
+        "_runs",
+        "_studies",
+    ),
     *("_plots", "_papers"),
     *("_storage", "_scripts", "_api"),
 ]

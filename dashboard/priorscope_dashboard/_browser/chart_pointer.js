@@ -1,5 +1,7 @@
 // Hovering gives values, a drag zooms, a double click resets, and a single click is reported.
+// While a tool for beliefs is chosen, a press draws one instead.
 
+import { startSketch } from "./chart_beliefs.js"
 import { cellAt } from "./chart_layers.js"
 import { spell } from "./chart_text.js"
 import { zoomInto, zoomOut } from "./chart_zooms.js"
@@ -108,6 +110,7 @@ export function followPointer(surface, view, report) {
   const selection = surface.appendChild(element("div", "selection"))
   const clicked = singleClicks(report)
   let start = null
+  let sketch = null
   const pointerOf = (event) => {
     const { x, y } = surface.getBoundingClientRect()
     return [event.clientX - x, event.clientY - y]
@@ -124,6 +127,8 @@ export function followPointer(surface, view, report) {
     tip.hidden = true
     selection.hidden = true
     start = null
+    sketch?.cancel()
+    sketch = null
   }
   rest()
   surface.onpointerleave = rest
@@ -132,6 +137,7 @@ export function followPointer(surface, view, report) {
     const pointer = pointerOf(event)
     const facet = facetAt(view.chart, pointer)
     start = facet?.has_axes && event.button === 0 ? { pointer, facet } : null
+    sketch = start && startSketch(facet, pointer, selection, report)
     if (start) surface.setPointerCapture(event.pointerId)
   }
   surface.onpointermove = (event) => {
@@ -140,12 +146,18 @@ export function followPointer(surface, view, report) {
     tip.textContent = facet && !start ? describe(facet, pointer).join("\n") : ""
     tip.hidden = !tip.textContent
     placeTip(tip, pointer, surface)
+    if (sketch) return sketch.move(pointer)
     if (!start) return
     const [[left, right], [top, bottom]] = dragged(event)
     selection.hidden = false
     selection.style.cssText = `left: ${left}px; top: ${top}px; width: ${right - left}px; height: ${bottom - top}px`
   }
   surface.onpointerup = (event) => {
+    if (sketch) {
+      sketch.end(pointerOf(event))
+      sketch = null
+      return rest()
+    }
     if (!start) return
     const { facet, pointer } = start
     const { x, y, output } = facet

@@ -1,5 +1,6 @@
 // One part of a view: a chart or some HTML. A chart is one Bokeh plot, with its facets inside it.
 
+import { Grips } from "./chart_beliefs.js"
 import { LAYERS, Layers } from "./chart_layers.js"
 import { layOut } from "./chart_layout.js"
 import { Motion } from "./chart_motion.js"
@@ -34,7 +35,8 @@ export class PartView {
     this.heading = element("h2", "heading")
     this.canvas = element("div", "canvas")
     this.below = element("div", "below")
-    this.element.append(this.heading, this.canvas, this.below)
+    this.grips = new Grips(send)
+    this.element.append(this.heading, this.grips.element, this.canvas, this.below)
     this.renderers = {} // by layer, once it has had anything to draw
     this.below.onpointerover = ({ target }) =>
       this.singleOut(target.closest("[data-colour]")?.dataset.colour)
@@ -111,6 +113,7 @@ export class PartView {
     }
     this.fill(layers.rows)
     this.motion.show(chart)
+    this.grips.show(chart.facets)
   }
 
   fill(rowsByLayer) {

@@ -7,6 +7,7 @@ const SECTIONS_OF_CONTROLS = {
   inputs: "data",
   held: "data",
   priors: "priors",
+  beliefs: "beliefs",
   method: "sampler",
   transport: "sampler",
   folded: "more",

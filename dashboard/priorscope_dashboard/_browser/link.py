@@ -21,8 +21,8 @@ from priorscope_dashboard._html import template
 # Each needs only those before it, as the page loads.
 _SCRIPTS = (
     *("dom", "morph", "chart_text", "chart_zooms", "chart_ticks", "chart_layout", "chart_layers"),
-    *("chart_motion", "chart_pointer", "chart_view", "charts", "edits", "menus", "files", "keys"),
-    *("dock", "address", "stores", "storage", "connection", "page"),
+    *("edits", "chart_motion", "chart_beliefs", "chart_pointer", "chart_view", "charts", "menus"),
+    *("files", "keys", "dock", "address", "stores", "storage", "connection", "page"),
 )
 _STYLE_SHEETS = ("frame", "controls", "views", "screens")
 # The modules go into the page as one script, since `panel serve` would serve no file of ours.

@@ -78,6 +78,7 @@ class Page {
     for (const [name, html] of Object.entries(message.regions ?? {})) morph(byId(name), html)
     for (const [name, isOn] of Object.entries(message.modes ?? {}))
       root.toggleAttribute(`data-${name}`, isOn)
+    if ("tool" in message) root.dataset.drawing = message.tool ?? ""
     this.runErrands(message, content)
     this.showPicture(message, picture, content)
     edits.heard = message.heard ?? edits.heard

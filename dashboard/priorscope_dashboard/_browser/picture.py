@@ -5,18 +5,19 @@ each chart's numbers as they are, and the browser fits them to its width and to 
 """
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from bokeh.palettes import Cividis256, Magma256
+from bokeh.palettes import Cividis256, Magma256, RdBu11
 
 from priorscope._arrays import Floats
-from priorscope._plots import Chart, Facet, Mark, Table
+from priorscope._plots import Chart, Facet, Grip, Mark, Table
 from priorscope._tables import TimeKind
 from priorscope_dashboard._html import render
 
 _PLACING = ("name", "columns", "runs", "heading", "is_aside", "fills")
-_COLOUR_MAPS = {"cividis": Cividis256[::15], "magma": Magma256[::15]}
+_COLOUR_MAPS = {"cividis": Cividis256[::15], "magma": Magma256[::15], "RdBu_r": RdBu11}
 
 
 class _Numbers:
@@ -69,6 +70,12 @@ def _has_axes_of_data(facet: Facet) -> bool:
     return plot.output is not None or any(mark.style.kind == "image" for mark in plot.marks)
 
 
+def _grip(grip: Grip) -> dict[str, Any]:
+    """JSON has no infinity."""
+    ends = {"low": grip.low, "high": grip.high}
+    return grip._asdict() | {name: at if math.isfinite(at) else None for name, at in ends.items()}
+
+
 def _facet(chart: Chart, facet: Facet, numbers: _Numbers) -> dict[str, Any]:
     plot, axes = facet.plot, {"x": _axis(chart, facet, 0), "y": _axis(chart, facet, 1)}
     own: dict[str, Any] = {
@@ -80,6 +87,8 @@ def _facet(chart: Chart, facet: Facet, numbers: _Numbers) -> dict[str, Any]:
         "has_axes_of_data": _has_axes_of_data(facet),
     }
     own["has_axes"] = plot.has_axes
+    own["belief_output"] = plot.belief_output
+    own["grips"] = [_grip(grip) for grip in plot.grips]
     return facet._asdict() | own | axes | {"marks": [_mark(each, numbers) for each in plot.marks]}
 
 

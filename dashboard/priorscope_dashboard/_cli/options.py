@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from priorscope._registry import listed_in
-from priorscope._settings import Field, Options, Switch, Texts
+from priorscope._settings import Field, Options, Switch
 
 
 def add_data_argument(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def add_options(
             kind: dict[str, Any] = {"metavar": option.field.placeholder}
             if isinstance(option.field, Switch):
                 kind = {"action": argparse.BooleanOptionalAction}
-            elif isinstance(option.field, Texts):
+            elif option.is_repeated:
                 kind["action"] = "append"
             about = option.describe().replace("%", "%%")
             group.add_argument(

@@ -42,6 +42,12 @@ def apply_edit(session: Session, edit: str, value: Any) -> str:
         elif verb in ("held", "row") and subject in state.data.coding.sources:
             values = _with_value(state.data, dict(settings.get(verb)), subject, value)
             state.change(**{verb: values})
+        elif verb == "belief":
+            session.believer.state(str(value), subject)
+        elif verb == "switch-belief":
+            session.believer.switch(subject, bool(value))
+        elif verb == "drag-belief" and isinstance(value, dict):
+            session.believer.drag(value)
         elif verb == "rows":
             session.predicting.type(str(value))
         elif verb == "width" and prior in PRIORS and slot in PRIORS[prior].widths:

@@ -9,6 +9,7 @@ from priorscope._inference import SAMPLERS
 from priorscope._plots import VIEWS
 from priorscope._priors import PRIORS
 from priorscope._settings import RESIDUALS, ModelSettings, SamplerSettings
+from priorscope_dashboard._controls.beliefs import belief_section
 from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops
 from priorscope_dashboard._controls.galleries import as_svg, source_menu
 from priorscope_dashboard._controls.held import held_controls
@@ -51,6 +52,7 @@ def sidebar(session: Session) -> dict[str, str]:
     return {
         "of-data": _data_section(session),
         "of-priors": _prior_section(state) if shows("priors") else "",
+        "of-beliefs": belief_section(session) if shows("beliefs") else "",
         "of-network": render(
             "network_section",
             sliders=[sliders[name] for name in at_hand],

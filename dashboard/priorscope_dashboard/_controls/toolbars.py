@@ -48,6 +48,7 @@ def toolbar(session: Session) -> str:
         shows_controls=shows_controls,
         still=form("still") if is_moving and not is_mapped else None,
         edit=form("edit") if "edit" in used and not (is_mapped or context.axis.levels) else None,
+        can_match=view.tab in VIEWS and VIEWS[view.tab].shows_priors and len(state.models) > 1,
         about=VIEWS[view.tab].about if view.tab in VIEWS else _ABOUT[view.tab],
     )
 
@@ -144,6 +145,10 @@ def view_controls(state: PageState, view: View) -> list[Control]:
     for name in (name for name in view.settings if name not in _IN_TOOLBAR):
         if name == "traced":
             controls.append(form(name, _traceable(state)))
+        elif name == "pair_at":
+            stops = input_stops(state.data, context.x_input, context.margin)
+            place = {"value": context.pair_at, "text": context.pair_places[1]}
+            controls.append(form.slider(name, stops, label="Against that at", **place))
         elif name != "trace_at":
             controls.append(form(name))
         elif "traced" not in view.settings or isinstance(context.traced, Prediction):

@@ -223,6 +223,7 @@ class Tab:
             regions = self._controls()
             message |= {"query": to_query(for_address_bar(state.wanted)), "place": view.place}
             message["modes"] = {"presenting": view.presenting, "still": view.still}
+            message["tool"] = view.tool
         is_behind = view.place != self._place and self.frames.drawing.is_pending
         seconds_behind = self.frames.drawing.seconds_pending if is_behind else 0
         regions["banners"] = banners(self.session, seconds_behind)

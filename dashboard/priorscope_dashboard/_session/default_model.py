@@ -24,7 +24,8 @@ def with_default_model(settings: PageSettings, table: Attempt) -> PageSettings:
     changes = _ticks(table)
     if settings.view.swept == "bound":  # which this model does not have
         changes |= {"swept": "hidden", "sizes": (0, 2, DEFAULT_HIDDEN // 2, DEFAULT_HIDDEN)}
-    return replace(settings, model=ModelSettings(hidden=DEFAULT_HIDDEN)).changed(**changes)
+    model = ModelSettings(hidden=DEFAULT_HIDDEN, beliefs=settings.model.beliefs)
+    return replace(settings, model=model).changed(**changes)
 
 
 def suited_to(settings: PageSettings, before: Attempt, after: Attempt) -> PageSettings:

@@ -29,7 +29,9 @@ _PIN_PARTS = ("data", "model", "sampler")
 
 def fields_of(settings: PageSettings) -> dict[str, str]:
     pins = _as_json([_pin_differences(pin, settings) for pin in settings.pins])
-    return {name: _spell(settings.get(name)) for name in NAMES} | {"pins": pins}
+    # A belief may hold commas, so they cannot part one from the next.
+    beliefs = {name: _as_json(settings.get(name)) for name in ("beliefs", "beliefs_off")}
+    return {name: _spell(settings.get(name)) for name in NAMES} | beliefs | {"pins": pins}
 
 
 @functools.lru_cache(64)
@@ -72,8 +74,13 @@ def _pin_differences(pin: Pin, settings: PageSettings) -> dict[str, Any]:
     """Only what differs from the link's own settings."""
     differences: dict[str, Any] = {"slot": pin.slot}
     for part in _PIN_PARTS:
-        usual = vars(getattr(settings, part))
-        differences |= {k: v for k, v in vars(getattr(pin, part)).items() if v != usual[k]}
+        own = getattr(pin, part)
+        usual = getattr(settings, part)
+        differences |= {
+            name: getattr(own, name)
+            for name in own.fields()
+            if getattr(own, name) != getattr(usual, name)
+        }
     return differences
 
 

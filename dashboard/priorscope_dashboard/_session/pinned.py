@@ -21,6 +21,10 @@ def _prior_of(pin: Pin) -> Pin:
     return replace(pin, model=replace(pin.model, data_weight=0))
 
 
+def _plain_of(pin: Pin) -> Pin:
+    return replace(pin, model=pin.model.without_beliefs)
+
+
 def _glimpse_of(pin: Pin) -> Pin:
     return replace(_prior_of(pin), sampler=GLIMPSE)
 
@@ -38,6 +42,7 @@ class PinnedRuns:
         self._visitor = visitor
         self._pins: tuple[Pin, ...] = ()
         self._with_glimpses = False
+        self._with_plain = False
         self.set_aside: tuple[Pin, ...] = ()  # out of sight in a lesson, but keeping their draws
         self._runs: dict[Pin, Snapshot | StartingRun] = {}  # of the pins, and of their priors
 
@@ -51,7 +56,11 @@ class PinnedRuns:
         self._runs[pin.run] = run
 
     def follow(
-        self, pins: tuple[Pin, ...], with_priors: bool = False, with_glimpses: bool = False
+        self,
+        pins: tuple[Pin, ...],
+        with_priors: bool = False,
+        with_glimpses: bool = False,
+        with_plain: bool = False,
     ) -> None:
         """A pin that came from a link or a lesson has no draws yet, and is computed."""
         self._pins = pins
@@ -60,6 +69,8 @@ class PinnedRuns:
         for of_prior, is_wanted in (_prior_of, with_priors), (_glimpse_of, with_glimpses):
             priors = [of_prior(pin.run) for pin in pins]
             wanted += [prior for prior in priors if is_wanted or prior in self._runs]
+        self._with_plain = with_plain
+        wanted += [_plain_of(pin.run) for pin in pins if with_plain and pin.model.beliefs]
         wanted += [pin.run for pin in self.set_aside if pin.run in self._runs]
         for pin, run in list(self._runs.items()):
             # One that failed is tried again, since its file may have been uploaded meanwhile.
@@ -88,7 +99,8 @@ class PinnedRuns:
         fits = list(live)
         for pin in self._pins:
             prior = _glimpse_of(pin) if self._with_glimpses else _prior_of(pin)
-            fit = replace(self._fit(pin), prior=self._fit(prior))
+            plain = self._fit(_plain_of(pin)) if self._with_plain and pin.model.beliefs else None
+            fit = replace(self._fit(pin), prior=self._fit(prior), plain=plain)
             place = next((at for at, twin in enumerate(live) if _stands_for(twin, fit)), None)
             if place is None:
                 fits.append(fit)

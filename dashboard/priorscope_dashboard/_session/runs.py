@@ -34,6 +34,11 @@ def _without_data(model: ModelSettings) -> ModelSettings:
     return replace(model, data_weight=0)
 
 
+def _without_beliefs(model: ModelSettings) -> ModelSettings | None:
+    """The model whose posterior says whether the data conflict with them, if there is one."""
+    return model.without_beliefs if model.beliefs and model.data_weight else None
+
+
 class SessionRuns:
     def __init__(self, files: OwnFiles, visitor: Visitor, tell: Callable[[str], None]) -> None:
         self.paused = False
@@ -88,6 +93,11 @@ class SessionRuns:
         priors = [*map(_without_data, wanted)]
         with_priors = settings.view.samples_priors
         wanted += [prior for prior in priors if with_priors or prior in self._entries]
+        wanted += [
+            plain
+            for plain in map(_without_beliefs, settings.models(data))
+            if plain and (settings.view.weighs_beliefs or self._has_ended(plain))
+        ]
         self._stop([model for model in self._entries if model not in wanted])
         if replace(settings, view=before.view) != before:  # there may be room or time for them now
             self._stop(
@@ -109,8 +119,14 @@ class SessionRuns:
                 self._entries[model] = self._start(data, model)
         self._follow_glimpses(data, priors, same_data)
         self._follow_search(data, before, same_data)
-        self.pinned.follow(settings.pins, with_priors, settings.view.glimpses_priors)
+        self.pinned.follow(
+            settings.pins, with_priors, settings.view.glimpses_priors, settings.view.weighs_beliefs
+        )
         self.is_opening = False
+
+    def _has_ended(self, model: ModelSettings) -> bool:
+        entry = self._entries.get(model)
+        return bool(entry and entry.handle and entry.handle.snapshot().state.is_final)
 
     def _follow_glimpses(self, data: Dataset, priors: list[ModelSettings], same_data: bool) -> None:
         for prior, entry in list(self._glimpses.items()):
@@ -234,7 +250,9 @@ class SessionRuns:
         priors = self._glimpses if view.glimpses_priors else self._entries
         for model in models:
             prior = _fit_among(priors, _without_data(model))
-            fits.append(replace(_fit_among(self._entries, model), prior=prior))
+            bare = _without_beliefs(model) if view.weighs_beliefs else None
+            plain = _fit_among(self._entries, bare) if bare else None
+            fits.append(replace(_fit_among(self._entries, model), prior=prior, plain=plain))
         return self.pinned.beside(fits, self._data)
 
 

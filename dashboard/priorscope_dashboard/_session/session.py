@@ -8,6 +8,7 @@ from priorscope._papers import FIGURE_4_BOUND
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.player import LessonPlayer
 from priorscope_dashboard._session.background import Background
+from priorscope_dashboard._session.believing import Believer
 from priorscope_dashboard._session.default_model import with_default_model
 from priorscope_dashboard._session.downloads import Download, download_maker
 from priorscope_dashboard._session.editing import Editor
@@ -30,6 +31,7 @@ class Session:
         self.uploads = Uploads(state)
         self.predicting = Predicting(state)
         self.editor = Editor(state)
+        self.believer = Believer(state)
         self.player = LessonPlayer(state)
         self.offered = OfferedViews(state)
         self.galleries = Galleries(state)
@@ -68,6 +70,10 @@ class Session:
             "many-chains": lambda: state.change(**state.latest.many_chains_change()),
             "default-model": lambda: state.move_to(with_default_model(state.latest, state.attempt)),
             "undo": self.editor.undo,
+            "undo-belief": self.believer.undo,
+            "place-belief": self.believer.place_one,
+            "match": self.believer.match,
+            "cancel-match": self.believer.matching.cancel,
             "restore": self.editor.restore,
             "dismiss": lambda: state.tell(""),
             "clear-rows": self.predicting.clear,
@@ -87,6 +93,11 @@ class Session:
             "pin": state.pin,
             "unpin": state.unpin,
             "edit": lambda mode: state.change(edit=mode or None),
+            "draw": self.believer.choose_tool,
+            "remove-belief": self.believer.remove,
+            "use-belief": lambda place: self.believer.switch(place, True),
+            "stop-belief": lambda place: self.believer.switch(place, False),
+            "compare-without": self.believer.compare_without,
             "return": self._return_to,
             "lesson": self._show_lesson,
             "export": self._export,
@@ -174,7 +185,7 @@ class Session:
         planning = [study.planning for study in self.studies.by_view.values()]
         reporting = [study.reporting] if (study := self.studies.current) else []
         own: list[Background[Any]] = [self.exporting, self.state.preparing, self.galleries.drawing]
-        return [*own, *self.uploads.calls, *planning, *reporting]
+        return [*own, self.believer.matching, *self.uploads.calls, *planning, *reporting]
 
     @property
     def has_news(self) -> bool:
@@ -192,7 +203,8 @@ class Session:
         study, fits = self.studies.current, self.state.all_fits()
         if self.is_waiting or self.state.runs.is_starting:
             return True
-        runs = [*fits, *(fit.prior for fit in fits if fit.prior and fit.prior.snapshot)]
+        companions = [other for fit in fits for other in (fit.prior, fit.plain)]
+        runs = [*fits, *(other for other in companions if other and other.snapshot)]
         return bool(study and study.is_busy) or not all(fit.is_settled for fit in runs)
 
     def poll(self) -> Download | None:
@@ -201,6 +213,7 @@ class Session:
         self.studies.poll()
         self.uploads.poll()
         self.galleries.poll()
+        self.believer.poll()
         try:
             return self.exporting.collect()
         except PriorscopeError as error:

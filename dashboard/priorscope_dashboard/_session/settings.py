@@ -8,6 +8,7 @@ from priorscope._errors import PriorscopeError
 from priorscope._priors import PRIORS
 from priorscope._settings import (
     MANY_CHAINS,
+    MOST_BELIEFS,
     MOST_MODELS,
     PRESETS,
     RESIDUALS,
@@ -20,6 +21,7 @@ from priorscope._settings import (
     ModelSettings,
     SamplerSettings,
     Settings,
+    Statements,
     Text,
     model_grid,
 )
@@ -60,6 +62,9 @@ _OWN_FIELDS = {
         100,
         help="Each prior's own scales, where they are not its defaults.",
     ),
+    "beliefs_off": Statements(
+        "Beliefs switched off", MOST_BELIEFS, help="Those of the beliefs that no model is given."
+    ),
 }
 SET_FOR_EACH_MODEL = ("prior", "residual", "transform", "widths", "inference")
 # In an order in which they can be applied one by one.
@@ -86,6 +91,7 @@ class PageSettings:
     residuals: tuple[str, ...] = ("normal",)
     transforms: tuple[str, ...] = ("none",)
     prior_widths: tuple[tuple[str, str, str], ...] = ()  # prior, slot, width
+    beliefs_off: tuple[str, ...] = ()
     model: ModelSettings = field(default_factory=ModelSettings)
     sampler: SamplerSettings = field(default_factory=SamplerSettings)
     comparison: ComparisonSettings = field(default_factory=ComparisonSettings)
@@ -102,6 +108,11 @@ class PageSettings:
         for prior, slot, text in self.prior_widths:
             ModelSettings(prior, widths=((slot, text),))  # refuses a bad width
 
+    @property
+    def stated(self) -> dict[str, bool]:
+        """Each belief, and whether it is switched on."""
+        return {text: text not in self.beliefs_off for text in self.model.beliefs}
+
     def widths_of(self, prior: str) -> dict[str, str]:
         return {slot: text for owner, slot, text in self.prior_widths if owner == prior}
 
@@ -112,8 +123,10 @@ class PageSettings:
         """Residual models and transforms that are for other tasks are passed over."""
         residuals = [name for name in self.residuals if name in data.likelihood.residuals]
         transforms = [name for name in self.transforms if name in data.likelihood.transforms]
+        beliefs = tuple(text for text, is_on in self.stated.items() if is_on)
+        common = replace(self.model, beliefs=beliefs)
         grid = model_grid(
-            self.model, self.priors, residuals or ["normal"], transforms or ["none"], self.widths_of
+            common, self.priors, residuals or ["normal"], transforms or ["none"], self.widths_of
         )
         return [model.essential() for model in grid]
 
@@ -150,9 +163,11 @@ class PageSettings:
             lapsed += [*_TIED_TO_SOURCE, *TIED_TO_DATA, "utility", "period"]
             lapsed += ["cv"] if self.comparison.cv == "test" else []
         elif changes_any("x_input"):
-            lapsed += ["trace_at"]
+            lapsed += ["trace_at", "pair_at"]
         if changes_any("source", "target"):  # a preset's choice must not pass to other targets
             lapsed += ["shared_sigma"]
+        if values.get("edit"):  # a click can do only one thing
+            lapsed += ["drawing"]
         lapsed += ["sweep_values"] if changes_any("swept") else []
         if (
             self.data.added

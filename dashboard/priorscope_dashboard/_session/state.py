@@ -17,6 +17,7 @@ from priorscope_dashboard._session.attempts import Attempt, attempt_with, salvag
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.default_model import suited_to
 from priorscope_dashboard._session.kept import KeptWork
+from priorscope_dashboard._session.left_beliefs import LeftBeliefs
 from priorscope_dashboard._session.own_data import (
     OwnData,
     OwnFiles,
@@ -31,9 +32,8 @@ from priorscope_dashboard._session.view_settings import TIED_TO_DATA, ViewSettin
 
 _MOST_PROBLEMS = 6
 # While a file is awaited, these are about the data that stand in for it.
-_OF_THE_DATA_IN_SIGHT = {*DataSettings.fields(), *TIED_TO_DATA, "tab", "utility", "edit"} - {
-    "standardize"
-}
+_OF_THE_DATA_IN_SIGHT = {*DataSettings.fields(), *TIED_TO_DATA, "tab", "utility", "edit"}
+_OF_THE_DATA_IN_SIGHT = (_OF_THE_DATA_IN_SIGHT | {"beliefs", "beliefs_off"}) - {"standardize"}
 
 
 class _Request(NamedTuple):
@@ -64,6 +64,7 @@ class PageState(param.Parameterized):
         self.notice = ""
         self.notice_is_calm = True
         self.setups = Setups(self.kept)
+        self._left_beliefs = LeftBeliefs()
         self.preparing: Background[Attempt] = Background(visitor, "data")
         self._request: _Request | None = None  # whose data are being prepared
         if own:
@@ -122,7 +123,7 @@ class PageState(param.Parameterized):
         if wrong:
             view = self.settings.view.with_values(self.context.without(wrong))
             self.settings = replace(self.settings, view=view)
-            self.context = PlotContext(self.data, view)
+            self.context = PlotContext(self.data, view, self.settings.stated)
             if is_from_link:
                 self._link_problems += [f"{field}: {why}" for field, why in wrong.items()]
                 self._tell_link_problems()
@@ -219,8 +220,13 @@ class PageState(param.Parameterized):
         self.data = attempt.data
         self.settings = _suited(replace(settings, data=self.data.settings), self.data)
         kept = vars(self).get("context")  # with all that it has worked out
-        if not (kept and kept.data is self.data and kept.view == self.settings.view):
-            self.context = PlotContext(self.data, self.settings.view)
+        stated = self.settings.stated
+        is_same = kept and (kept.view, list(kept.stated.items())) == (
+            self.settings.view,
+            list(stated.items()),
+        )
+        if not (is_same and kept and kept.data is self.data):
+            self.context = PlotContext(self.data, self.settings.view, stated)
         self.models = self.settings.models(self.data)
 
     def _settle(
@@ -228,6 +234,8 @@ class PageState(param.Parameterized):
     ) -> None:
         self.preparing.cancel()
         self._request = None
+        if attempt.data and not (self.awaited or awaited):
+            settings = self._left_beliefs.suited(self.settings, self.data, settings, attempt.data)
         self.awaited = awaited
         self._take(settings, attempt)
         self.start()
@@ -283,8 +291,8 @@ class PageState(param.Parameterized):
         pins = self.settings.pins
         if not any(self.files.saved_run(other) is run for other in pins):
             pins = (*pins, Pin(free_slot(pins), own.settings, run.model.settings, run.sampler))
-        model = vars(run.model.settings)
-        shared = {k: v for k, v in model.items() if k not in SET_FOR_EACH_MODEL}
+        names = (name for name in ModelSettings.fields() if name not in SET_FOR_EACH_MODEL)
+        shared = {name: getattr(run.model.settings, name) for name in names} | {"beliefs_off": ()}
         settings = self.settings.changed(
             **vars(own.settings), **shared, **vars(run.sampler), priors=(), tab="fit", pins=pins
         ).changed(maximum_likelihood=False)
@@ -318,7 +326,7 @@ class PageState(param.Parameterized):
         """A model with no hidden units, under the first ticked prior that allows that."""
         latest = self.latest
         linear = (
-            replace(model, hidden=0).essential()
+            replace(model.without_beliefs, hidden=0).essential()
             for model in (*latest.models(self.data), ModelSettings("gaussian"))
             if model.uses("hidden")
         )
@@ -364,4 +372,4 @@ def _suited(settings: PageSettings, data: Dataset) -> PageSettings:
 def _while_awaiting(settings: PageSettings, data: DataSettings) -> PageSettings:
     """The same settings on data that are at hand, in the view that takes files."""
     unnamed = {name: getattr(ViewSettings, name) for name in TIED_TO_DATA}
-    return replace(settings.changed(**unnamed, tab="data"), data=data)
+    return replace(settings.changed(**unnamed, beliefs=(), beliefs_off=(), tab="data"), data=data)

@@ -37,6 +37,7 @@ PRESENTABLE = {
     "source": "Data set",
     "inputs": "Inputs",
     "priors": "Priors",
+    "beliefs": "Beliefs",
     "hidden": "Hidden units",
     "bound": "Truncation bound",
     "scales": "Prior scales",
@@ -46,6 +47,14 @@ PRESENTABLE = {
     "held": "Held inputs",
     "method": "Sampler",
     "folded": "Scales, sampler and more settings",
+}
+# What can be drawn on a plot, each with how to do it.
+TOOLS = {
+    "interval": "Drag up or down, where you are 95% sure that the curve passes.",
+    "floor": "Press where the curve never goes below. Drag sideways for only a stretch.",
+    "ceiling": "Press where the curve never goes above. Drag sideways for only a stretch.",
+    "rising": "Drag sideways over a stretch where the curve only rises. Click for everywhere.",
+    "falling": "Drag sideways over a stretch where the curve only falls. Click for everywhere.",
 }
 SPEEDS: dict[str, float | None] = {
     "Full speed": None,
@@ -127,6 +136,9 @@ class ViewSettings(PlotSettings):
         replace(_HELD, label="Row to predict for"),
         "The inputs' values in the Predict view's form.",
     )
+    drawing: str | None = setting(
+        None, Choice("Draw a belief", tuple(TOOLS), optional=True), "What a drag on a plot draws."
+    )
     still: bool = setting(False, Switch("Hold still"), "Stop the prior's curves from moving.")
     presenting: bool = setting(
         False, Switch("Present"), "Make plots and text large, and hide most of the controls."
@@ -160,6 +172,20 @@ class ViewSettings(PlotSettings):
         return f"{self.tab} {self.lesson} {self.lesson_step}"
 
     @property
+    def place_in_lesson(self) -> tuple[str | None, int]:
+        return self.lesson, self.lesson_step
+
+    @property
+    def tool(self) -> str | None:
+        """That for drawing beliefs, if the view in sight takes them."""
+        return self.drawing if self.tab in VIEWS and VIEWS[self.tab].takes_beliefs else None
+
+    @property
+    def weighs_beliefs(self) -> bool:
+        """Whether the view in sight needs each model's run without its beliefs."""
+        return self.tab in VIEWS and VIEWS[self.tab].weighs_beliefs
+
+    @property
     def glimpses_priors(self) -> bool:
         """Whether the view in sight shows a few curves of each prior, and no more of it."""
         return self.tab in VIEWS and VIEWS[self.tab].shows_both_stages(self)
@@ -173,5 +199,5 @@ class ViewSettings(PlotSettings):
 # These name columns or weights, so they lapse when the data change.
 TIED_TO_DATA = (
     *("x_input", "y_input", "output", "by", "held", "row"),
-    *("traced", "trace_at", "against", "follow"),
+    *("traced", "trace_at", "pair_at", "against", "follow"),
 )

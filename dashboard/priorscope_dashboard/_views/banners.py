@@ -6,6 +6,7 @@ from priorscope_dashboard._lessons.catalog import LESSONS, lesson_after
 from priorscope_dashboard._session.own_data import own_file_name, title_of
 from priorscope_dashboard._session.recovery import EVERYTHING
 from priorscope_dashboard._session.session import Session
+from priorscope_dashboard._session.view_settings import TOOLS
 
 _PATIENCE = 0.5  # seconds, after which slow work is announced
 
@@ -23,4 +24,6 @@ def banners(session: Session, seconds_drawing: float = 0.0) -> str:
 
 
 def strips(session: Session) -> str:
-    return render("strips", session=session, lessons=LESSONS, after=lesson_after, edits=EDITS)
+    return render(
+        "strips", session=session, lessons=LESSONS, after=lesson_after, edits=EDITS, tools=TOOLS
+    )

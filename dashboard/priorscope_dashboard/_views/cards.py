@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from priorscope._analysis import scores
 from priorscope._data import Score
-from priorscope._plots import Fit, PlotContext
+from priorscope._plots import Fit, PlotContext, traits_in
 from priorscope._priors import PRIORS
 from priorscope._studies import doubts_about
 from priorscope_dashboard._html import render
@@ -76,8 +76,11 @@ def run_cards(fits: Sequence[Fit], context: PlotContext, is_prior: bool) -> str:
     return render("cards", cards=cards, can_pin=not is_prior)
 
 
-def prior_cards(fits: Sequence[Fit]) -> str:
-    return render("prior_cards", fits=fits, priors=PRIORS, status_of=status_of)
+def prior_cards(fits: Sequence[Fit], context: PlotContext) -> str:
+    fits = [fit for fit in fits if fit.settings]
+    found = (traits_in(fit, context) for fit in fits)
+    traits = [own.sentence(context.data) if own else "" for own in found]
+    return render("prior_cards", fits=fits, traits=traits, priors=PRIORS, status_of=status_of)
 
 
 def confusion_tables(fits: Sequence[Fit], context: PlotContext, columns: int) -> str:

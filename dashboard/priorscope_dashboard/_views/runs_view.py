@@ -65,7 +65,9 @@ class _Frame:
     def cards(self, fits: list[Fit]) -> Placed:
         is_prior = self.view.is_before_the_data(self.context.view)
         html = (
-            prior_cards(fits) if self.view.shows_priors else run_cards(fits, self.context, is_prior)
+            prior_cards(fits, self.context)
+            if self.view.shows_priors
+            else run_cards(fits, self.context, is_prior)
         )
         return Placed("cards", html, (0, len(fits)), [fit.key for fit in fits])
 
@@ -101,6 +103,12 @@ class _Frame:
         if view.in_words:
             words = view.in_words(fits, self.context)
             parts.append(Placed("words", render("words", table=words), is_aside=True))
+        stated = enumerate((self.context.stated or {}).items())
+        beliefs = [(place, text) for place, (text, is_on) in stated if is_on]
+        if view.weighs_beliefs and beliefs and any(fit.plain for fit in fits):
+            parts.append(
+                Placed("comparisons", render("belief_comparisons", beliefs=beliefs), is_aside=True)
+            )
         parts.append(Placed("side", self.guide, is_aside=True))
         lead = "" if rows else render("no_runs")
         return Shown(lead, picture_of(parts, len(rows[0]) if rows else 1))

@@ -15,10 +15,10 @@ from priorscope._analysis.what_if import (
     in_parts,
     sampled_rows,
 )
-from priorscope._analysis.wording import named, with_interval
+from priorscope._analysis.wording import with_interval
 from priorscope._arrays import Flags, Floats
 from priorscope._data import Dataset
-from priorscope._errors import quoted
+from priorscope._errors import named, quoted
 from priorscope._posterior import Predictor
 
 _HALF_STEP = 0.005  # standard deviations, over which a slope is taken

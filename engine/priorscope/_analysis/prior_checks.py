@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from priorscope._analysis.check_figures import Statistic, first_missed
+from priorscope._analysis.traits import NEAR_CERTAIN
 from priorscope._analysis.wording import figure
 from priorscope._arrays import Floats
 from priorscope._data import Rows
 from priorscope._posterior import Predictor
 
 _WIDEST_PRIOR = 10  # times the data's range
-_NEAR_CERTAIN = 0.99
 
 
 class Flag(NamedTuple):
@@ -25,15 +25,15 @@ class Flag(NamedTuple):
 
 def near_certain_prior(model: Predictor, draws: Floats, rows: Rows) -> Iterator[Flag]:
     """A prior on classes is too wide if it is mostly sure of them before it sees any data."""
-    if rows.outputs.mean(axis=0).max() > _NEAR_CERTAIN:
+    if rows.outputs.mean(axis=0).max() > NEAR_CERTAIN:
         return
     probabilities = model.separately(draws, rows.inputs)
-    share = np.mean(probabilities.max(axis=1) > _NEAR_CERTAIN)
+    share = np.mean(probabilities.max(axis=1) > NEAR_CERTAIN)
     if share > 0.5:
         yield Flag(
             "wide-prior",
             f"The prior is all but certain before it sees the data: {share:.0%} of its predictions "
-            f"give one class a probability over {_NEAR_CERTAIN}.",
+            f"give one class a probability over {NEAR_CERTAIN}.",
             "A narrower prior may suit.",
         )
 
@@ -55,7 +55,7 @@ def prior_flags(
 
 
 def _lopsided_classes(model: Predictor, output: int, share: Statistic) -> Iterator[Flag]:
-    limit = _NEAR_CERTAIN - 0.5
+    limit = NEAR_CERTAIN - 0.5
     lopsided = np.mean(np.abs(share.replicated - 0.5) > limit)
     if lopsided > 0.5 and abs(share.observed - 0.5) <= limit:
         yield Flag(

@@ -4,9 +4,6 @@ import math
 from collections.abc import Sequence
 
 from priorscope._analysis.bands import Band
-from priorscope._errors import quoted
-
-_MOST_NAMED = 6
 
 
 def figure(value: float) -> str:
@@ -47,14 +44,6 @@ def chance(probability: float) -> str:
         if probability < 0.01
         else f"{probability:.0%}"
     )
-
-
-def named(names: Sequence[str]) -> str:
-    """Such as "'a', 'b' and 'c'". A long list ends in a count."""
-    words = [quoted(name) for name in names[:_MOST_NAMED]]
-    if len(names) > _MOST_NAMED:
-        words[-1] = f"{len(names) - _MOST_NAMED + 1:,} more"
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def hedged(sentence: str, doubts: Sequence[str]) -> str:

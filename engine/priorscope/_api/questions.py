@@ -1,5 +1,6 @@
 """What a result can be asked: effects, checks, sensitivity and evidence."""
 
+import weakref
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
@@ -22,11 +23,14 @@ from priorscope._analysis import (
 from priorscope._api.checks import Checks
 from priorscope._api.frames import along, by_name, by_output, warn
 from priorscope._api.progress import wait_for
+from priorscope._beliefs import Value
 from priorscope._data import Dataset, Scenario, read_scenarios, scenarios_in
 from priorscope._errors import PriorscopeError, listing, quoted, unknown
 from priorscope._inference import Evidence, Snapshot, prediction_notes
 from priorscope._plots import (
     Fit,
+    account_frame,
+    accounts_of,
     coefficients_of,
     effect_sample,
     effects_by_level_of,
@@ -34,14 +38,25 @@ from priorscope._plots import (
     remembered,
     sensitivities_of,
 )
+from priorscope._posterior import Model
 from priorscope._runs import start_run
-from priorscope._settings import LEVEL, EvidenceSettings, PlotSettings
+from priorscope._settings import (
+    LEVEL,
+    EvidenceSettings,
+    ModelSettings,
+    PlotSettings,
+    SamplerSettings,
+)
 from priorscope._studies import Batch, doubts_about, evidence_from, evidence_jobs
 from priorscope._tables import as_frame
 
 type Scenarios = "str | Mapping[str, Any] | pd.Series[Any] | pd.DataFrame"
 _MOST_CONTRASTS = 1000
 _MOST_NOTES = 5
+
+type _Runs = dict[tuple[ModelSettings, SamplerSettings], Snapshot]
+# The runs that a result has needed beside its own.
+_companions: "weakref.WeakKeyDictionary[Model, _Runs]" = weakref.WeakKeyDictionary()
 
 
 def _read(data: Dataset, scenarios: Scenarios) -> list[Scenario]:
@@ -75,13 +90,32 @@ class Questions:
     def _dataset(self) -> Dataset:
         return self._snapshot.model.data
 
-    def _fit(self, with_prior: bool = False) -> Fit:
+    def _fit(self, with_prior: bool = False, with_plain: bool = False) -> Fit:
+        """It may come with runs of its prior, and of its model without beliefs."""
         run = self._drawn
-        fit = Fit.of(run.model.settings).showing(run)
-        if not (with_prior and fit.is_posterior):
-            return fit
-        alone = replace(run.model.settings, data_weight=0)
-        return replace(fit, prior=fit.showing(start_run(run.model.data, alone, run.sampler).wait()))
+        settings = run.model.settings
+        fit = Fit.of(settings).showing(run)
+        wanted = {}
+        if with_prior and fit.is_posterior:
+            wanted["prior"] = replace(settings, data_weight=0)
+        if with_plain and settings.beliefs and settings.data_weight:
+            wanted["plain"] = settings.without_beliefs
+        kept = _companions.setdefault(run.model, {})
+        handles = {
+            model: start_run(run.model.data, model, run.sampler)
+            for model in wanted.values()
+            if (model, run.sampler) not in kept
+        }
+        try:
+            kept |= {(model, run.sampler): handle.wait() for model, handle in handles.items()}
+        finally:
+            for handle in handles.values():
+                handle.cancel()  # an interrupt must not leave the threads sampling
+        found = {name: kept[model, run.sampler] for name, model in wanted.items()}
+        prior, plain = (
+            fit.showing(found[name]) if name in found else None for name in ("prior", "plain")
+        )
+        return replace(fit, prior=prior, plain=plain)
 
     def _answer(
         self, band: Band, index: Any, level: float, sentences: list[str], notes: Any = ()
@@ -287,6 +321,28 @@ class Questions:
             "notes": [*notes, *prediction_notes(self._drawn)],
         }
         warn(table.attrs["notes"])
+        return table
+
+    def beliefs(self) -> pd.DataFrame:
+        """Hold each belief to account. It first fits the model without them, to hear the data.
+
+        It is indexed by the beliefs' texts, and has these columns:
+
+        - `prior_probability`: that the plain prior keeps the belief;
+        - `kept`: the share of the posterior's curves that do;
+        - `broken_elsewhere`: the share that break it at other rows, or between its points;
+        - `conflict`: whether the data conflict with it. With no data it is missing;
+        - for a value or a contrast, `asked_lower` and `asked_upper`. The 95% intervals that result
+          begin `prior_` and `posterior_`, and that of the posterior without beliefs `plain_`;
+        - `sentence`: all that in words.
+        """
+        beliefs = self._drawn.model.beliefs
+        has_values = any(isinstance(belief, Value) for belief in beliefs)
+        fit = self._fit(
+            with_prior=has_values and bool(self._drawn.model.settings.data_weight), with_plain=True
+        )
+        table = account_frame(fit, accounts_of(fit) if beliefs else [])
+        table.attrs["notes"] = prediction_notes(self._drawn)
         return table
 
     def evidence(self, *, effort: float = 1.0, executor: Executor | None = None) -> Evidence:

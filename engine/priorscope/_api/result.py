@@ -11,7 +11,7 @@ import pandas as pd
 
 from priorscope._analysis import band, followed_in, hyperparameter_records, is_linear
 from priorscope._api.answers import ASKED, Answers
-from priorscope._api.frames import TableLike, as_lists, by_output, rows_for, warn
+from priorscope._api.frames import TableLike, as_lists, as_records, by_output, rows_for, warn
 from priorscope._api.questions import Questions
 from priorscope._api.reports import Report
 from priorscope._api.run_reports import needs_priors, of_runs, plot_context, report_on
@@ -23,6 +23,7 @@ from priorscope._plots import (
     Chart,
     Fit,
     PlotContext,
+    Table,
     as_holoviews,
     notebook_html,
     run_summary,
@@ -247,7 +248,20 @@ class Result(Questions):
             level: The probability inside the hyperparameters' intervals.
         """
         LEVEL.checked(level)
-        return Report("summary", run_summary(self._drawn, level, predictions))
+        found = run_summary(self._drawn, level, predictions)
+        if records := self._belief_records():
+            rows = [{"Belief": row["belief"], "Account": row["sentence"]} for row in records]
+            table = Table("beliefs", "Beliefs", pd.DataFrame(rows))
+            found = replace(found, tables=[found.tables[0], table, *found.tables[1:]])
+        return Report("summary", found)
+
+    def _belief_records(self) -> list[dict[str, Any]]:
+        """With the texts alone, while the run has too few draws for more."""
+        run = self._drawn
+        if run.model.settings.beliefs and run.has_findings:
+            return as_records(self.beliefs().replace([math.inf, -math.inf], math.nan))
+        waiting = "It cannot be judged until the warm-up has ended."
+        return [{"belief": text, "sentence": waiting} for text in run.model.settings.beliefs]
 
     def answers(
         self, *questions: str, follow: str | None = None, level: float = 0.95, effort: float = 1.0
@@ -276,7 +290,8 @@ class Result(Questions):
         settings = PlotSettings.picked_from(by_field_name(options, PLOT_OPTIONS))
         with_prior = needs_priors(views, settings)
         context = plot_context(self._dataset, settings, [self._drawn])
-        return self._fit(with_prior), context
+        with_plain = any(VIEWS[name].weighs_beliefs for name in views)
+        return self._fit(with_prior, with_plain), context
 
     @documenting(PLOT_OPTIONS)
     def report(self, *views: str, **options: Any) -> Report:
@@ -295,7 +310,8 @@ class Result(Questions):
 
         Args:
             view: "fit", "effects", "sensitivity", "coefficients", "units", "hyperparameters",
-                "diagnostics" or "checks". Or "prior", which samples it.
+                "diagnostics" or "checks". Or "prior", "correlations" or "beliefs", which make
+                further runs.
             **options: Any of those below.
         """
         fit, context = self._context([view], options)
@@ -340,6 +356,7 @@ class Result(Questions):
             "cpu_seconds": self.cpu_seconds,
             "integration_error": run.standing.integration_error,
             "hyperparameters": hyperparameter_records(run.model, run.draws, level),
+            "beliefs": self._belief_records(),
             "coefficients": self._coefficient_lists(level),
             "predictions": {} if predictions is None else as_lists(predictions),
             "level": about.get("level", level),

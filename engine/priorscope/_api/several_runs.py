@@ -13,7 +13,7 @@ from priorscope._api.studies import Results, named_runs
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._inference import Snapshot
-from priorscope._plots import Fit
+from priorscope._plots import VIEWS, Fit
 from priorscope._settings import (
     FIT_OPTIONS,
     PLOT_OPTIONS,
@@ -94,4 +94,9 @@ def report(
         for name, run in runs.items():
             if prior := Result(run)._fit(with_prior=True).before_the_data.snapshot:
                 priors[name] = prior
-    return report_on(_fits(runs, priors, dataset), context, views)
+    fits = _fits(runs, priors, dataset)
+    if any(VIEWS[name].weighs_beliefs for name in of_runs(views)):
+        for place, fit in enumerate(fits):
+            if fit.snapshot and (plain := Result(fit.snapshot)._fit(with_plain=True).plain):
+                fits[place] = replace(fit, plain=replace(fit, prior=None).showing(plain.snapshot))
+    return report_on(fits, context, views)

@@ -13,6 +13,7 @@ from priorscope._compiled.lanes import (
     load,
     magnitude,
     padded,
+    smaller,
     sqrt,
     store,
     to_lanes,

@@ -252,9 +252,12 @@ class Dataset:
     def input_scale_for(self, model: ModelSettings) -> Scale:
         """From the inputs' units to those in which this model's prior applies."""
         is_from_rows = self.settings.standardize and not self.is_blank
+        scale = self.input_scale
         if is_from_rows and PRIOR_CARDS[model.prior].ignores_wild_values:
-            return Scale.without_wild_values(self.train.inputs, self.train.weights)
-        return self.input_scale
+            scale = Scale.without_wild_values(self.train.inputs, self.train.weights)
+        stretches = dict(model.gains.stretches) if model.gains else {}
+        divisors = np.array([stretches.get(name, 1.0) for name in self.input_names])
+        return Scale(scale.centre, scale.spread / divisors)
 
     @cached_property
     def input_scale(self) -> Scale:

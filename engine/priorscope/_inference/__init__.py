@@ -12,6 +12,7 @@ from priorscope._inference.building import new_inference, new_model, refusal
 from priorscope._inference.criteria import bic, nic
 from priorscope._inference.draw_buffer import DrawBuffer
 from priorscope._inference.evidence import Evidence, combined
+from priorscope._inference.matching import matched_beliefs
 from priorscope._inference.maximum_likelihood import (
     MOST_HIDDEN,
     highest_log_likelihood,
@@ -29,4 +30,5 @@ from priorscope._inference.mcmc.scouts import (
     with_missed_mode,
 )
 from priorscope._inference.mcmc.starting import new_chain
+from priorscope._inference.prior_curves import PriorCurves, prior_curves
 from priorscope._inference.snapshot import Phase, Snapshot, Standing, State

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from priorscope._beliefs import BeliefError, Length, Size, read_belief, require_consistent
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, TooFewRows
 from priorscope._inference.base import METHODS, Inference
+from priorscope._inference.gains import gains_for
 from priorscope._posterior import Model
 from priorscope._priors import PRIORS
 from priorscope._settings import ModelSettings, SamplerSettings
@@ -15,6 +17,19 @@ def refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> s
     return METHODS[settings.method_name].refusal(data, settings, sampler)
 
 
+def _as_believed(data: Dataset, settings: ModelSettings) -> ModelSettings:
+    """The settings with the gains that any size and length call for. Solving may take a second."""
+    beliefs = [read_belief(text, data) for text in settings.beliefs]
+    for belief in beliefs:
+        if reason := PRIORS[settings.prior].belief_refusal(belief, data, settings):
+            raise BeliefError.of(belief.text, reason)
+    scales = [belief for belief in beliefs if isinstance(belief, Size | Length)]
+    if not scales or settings.gains:
+        return settings
+    require_consistent(scales, data)
+    return replace(settings, gains=gains_for(data, settings, scales))
+
+
 def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> Model:
     """A model with only the quick checks made. Call its `require_workable` before using it."""
     method = METHODS[settings.method_name]
@@ -22,7 +37,7 @@ def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") ->
         raise PriorscopeError(reason)
     if not (data.is_blank and method.uses_prior):  # on a canvas, a prior has a scale of its own
         data.require_rows()
-        return method.compose(data, settings)
+        return method.compose(data, _as_believed(data, settings))
     points = len(data.train.merged()[0])
     needed = PRIORS[settings.prior].points_needed(data, settings)
     if points < needed:
@@ -32,7 +47,7 @@ def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") ->
     if not points:  # this gives the prior, in which the canvas's corners have no say
         data = replace(data, train=data.outline)
         settings = replace(settings, data_weight=0)
-    return method.compose(data, settings)
+    return method.compose(data, _as_believed(data, settings))
 
 
 def new_inference(model: Model, sampler: SamplerSettings) -> Inference:

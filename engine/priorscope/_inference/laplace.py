@@ -7,12 +7,14 @@ import numpy as np
 from numpy.random import Generator
 from scipy.linalg import solve_triangular
 
+from priorscope._analysis import judge
 from priorscope._arrays import Floats
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._inference.base import METHODS, Figure
 from priorscope._inference.building import new_model
 from priorscope._inference.evidence_search import MOST_UPDATES, Mode, improving_modes, start_count
+from priorscope._inference.laplace_beliefs import believed_weights
 from priorscope._inference.snapshot import Snapshot, Standing, State
 from priorscope._inference.stepwise import Stepwise
 from priorscope._posterior import LinearisedNetwork, NetworkModel, model_refusal
@@ -67,6 +69,9 @@ class LaplaceApproximation(Stepwise):
         for mode in improving_modes(model, model.prior.nodes, model.settings.data_weight or 1.0):
             yield self._draw(mode, mode.weights)
         self._is_at_limit = not mode.is_settled
+        if model.terms:
+            for weights in believed_weights(model, mode, rng):
+                yield self._draw(mode, weights)
         while True:
             normals = rng.standard_normal(model.layout.size)
             if model.draws_exactly:  # from the prior, at the widths that the data chose
@@ -81,7 +86,11 @@ class LaplaceApproximation(Stepwise):
         )
 
     def assess(self, run: Snapshot) -> Standing:
-        return Standing(is_settled=True, worth=len(run.sampling), is_at_limit=self._is_at_limit)
+        worth = float(len(run.sampling))
+        if self.model.terms:  # whose draws come from a chain
+            halves = run.draws[0, len(run.sampling) % 2 :].reshape(2, -1, run.draws.shape[2])
+            worth = min(worth, judge(self.model, halves, 0).worth)
+        return Standing(is_settled=True, worth=worth, is_at_limit=self._is_at_limit)
 
     @classmethod
     def describe(cls, run: Snapshot) -> str:
@@ -95,6 +104,11 @@ class LaplaceApproximation(Stepwise):
 
     @classmethod
     def figures(cls, run: Snapshot) -> list[Figure]:
+        if run.model.terms:
+            meaning = (
+                "Under beliefs a chain makes the draws. They are worth so many independent ones."
+            )
+            return [Figure("ESS", f"{run.standing.worth:,.0f}", meaning)]
         meaning = "Each is drawn afresh from the approximation, so there are no chains to compare."
         return [Figure("Draws", f"{len(run.sampling):,}", meaning, "independent ones")]
 
@@ -104,7 +118,10 @@ class LaplaceApproximation(Stepwise):
 
     @classmethod
     def evidence_replicates(cls, data: Dataset, settings: ModelSettings, effort: float) -> int:
-        new_model(data, settings)  # which refuses what cannot be fitted
+        if new_model(data, settings).terms:  # which also refuses what cannot be fitted
+            raise PriorscopeError(
+                f"{cls.title} gives no evidence under beliefs. Use the hierarchical prior."
+            )
         return 1
 
     @classmethod

@@ -41,6 +41,8 @@ class MaximumLikelihood(Stepwise):
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str) -> str | None:
         if settings.prior != ModelSettings.prior or settings.data_weight != 1:
             return f"{cls.title} takes no prior, and no weight of the data. Leave them out."
+        if settings.beliefs:
+            return f"{cls.title} takes no prior, and so no beliefs. Leave them out, or use MCMC."
         if settings.residual != ModelSettings.residual:
             return f"{cls.title} takes only the default residual model. For others, use MCMC."
         return data.likelihood.refusal(data, settings)

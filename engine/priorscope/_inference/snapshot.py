@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from priorscope._analysis import (
+    FEWEST_DRAWS,
     RHAT_LIMIT,
     Check,
     Disagreement,
@@ -158,6 +159,11 @@ class Snapshot:
     @property
     def has_draws(self) -> bool:
         return self.draws.size > 0
+
+    @property
+    def has_findings(self) -> bool:
+        """Whether it has enough draws from after the warm-up for a finding to rest on."""
+        return self.has_draws and not self.is_provisional and self.draws.shape[1] >= FEWEST_DRAWS
 
     def thinned(self, most: int | None = None) -> Floats:
         """`draws`, evenly thinned to about `most` in all, or to what the model can afford."""

@@ -14,6 +14,7 @@ from priorscope._likelihoods.interface import (
     typical_curvature,
     update_likelihood,
 )
+from priorscope._likelihoods.link import Link, LinkKind
 from priorscope._likelihoods.negative_binomial import NegativeBinomial
 from priorscope._likelihoods.noise import in_units_of, sigma_owners
 from priorscope._likelihoods.noise_kernel import (

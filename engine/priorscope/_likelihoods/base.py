@@ -1,16 +1,18 @@
 """What every likelihood provides. The defaults suit outcomes that are numbers."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._data import Dataset, LogScale, Rows, TargetKind
+from priorscope._data import Dataset, LogScale, Rows, Scale, TargetKind
 from priorscope._errors import PriorscopeError
 from priorscope._functions.network import Layout, Network, Region, outputs_under
 from priorscope._hierarchy import Variable
+from priorscope._likelihoods.link import Link, LinkKind
 from priorscope._registry import Registry, listed_in
 from priorscope._settings import ModelSettings
 
@@ -95,6 +97,23 @@ class Likelihood(TargetKind, ABC):
         """The mixture of a network's outputs that decides one prediction, in the data's units."""
         return np.asarray(np.eye(len(self.data.output_names))[output] * self.scale.spread)
 
+    def link(self, output: int) -> Link:
+        """The scale on which beliefs about one prediction are judged."""
+        data = self.data
+        centre = float(self.scale.centre[output])
+        fitted = spread = float(self.scale.spread[output])
+        is_logarithm = isinstance(self.scale, LogScale)
+        targets = (data.outline if data.is_blank else data.train).per_unit[:, [output]]
+        if self.is_standardised and not data.settings.standardize:
+            spread = _spread_of(np.log(targets) if is_logarithm else targets)
+        link = Link(LinkKind.IDENTITY, output, output, fitted / spread, centre, spread, spread)
+        if is_logarithm or self.has_log_link:
+            link = replace(link, kind=LinkKind.LOG, unit=_spread_of(targets))
+        outputs = np.tile([-1.0, 1.0], (1, len(data.output_names), 1)) / link.gain
+        if not np.allclose(link.levels(self.expected(outputs)), [-1, 1], atol=0.01):
+            raise PriorscopeError(f"{self.title} take no beliefs, since their link is not known.")
+        return link
+
     def linear_predictors(self) -> dict[int, tuple[str, Floats]]:
         """What a linear model's terms add up to, for each prediction that has coefficients.
 
@@ -116,6 +135,10 @@ class Likelihood(TargetKind, ABC):
 
     def follow(self, kernel: Any) -> None:
         """Bring its kernel up to date, after Python has changed the state."""
+
+
+def _spread_of(column: Floats) -> float:
+    return float(Scale.without_wild_values(column).spread[0])
 
 
 LIKELIHOODS: Registry[type[Likelihood]] = listed_in("_likelihoods", "likelihoods")

@@ -42,6 +42,7 @@ from priorscope._likelihoods.interface import (
     root_backward,
     typical_curvature,
 )
+from priorscope._likelihoods.link import Link, LinkKind
 from priorscope._settings import ModelSettings
 from priorscope._tables import looks_numeric
 
@@ -209,6 +210,12 @@ class Classification(Likelihood):
         """The class's logit, less the mean of the others'."""
         count = len(self.data.output_names)
         return np.asarray((count * np.eye(count)[output] - 1) / (count - 1))
+
+    def link(self, output: int) -> Link:
+        """Of two classes, a function gives the log odds of the first."""
+        if len(self.data.output_names) > 2:
+            return Link(LinkKind.LOGIT, output, source=None)
+        return Link(LinkKind.LOGIT, output, source=0, gain=-1.0 if output else 1.0)
 
     def linear_predictors(self) -> dict[int, tuple[str, Floats]]:
         """The log odds of each later class against the first, as in logistic regression."""

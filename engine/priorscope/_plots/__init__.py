@@ -10,7 +10,9 @@ from priorscope._plots.answers import (
     sensitivities_of,
 )
 from priorscope._plots.averages import describe_weights
-from priorscope._plots.chart import Chart, Facet, Mark, Plot, Shape
+from priorscope._plots.belief_answers import account_frame, accounts_of
+from priorscope._plots.beliefs_view import has_beliefs
+from priorscope._plots.chart import Chart, Facet, Grip, Mark, Plot, Shape
 from priorscope._plots.checks_view import figures_of
 from priorscope._plots.coefficients_view import coefficients_of
 from priorscope._plots.comparison import comparison_findings, evidence_findings, sweep_findings
@@ -30,6 +32,7 @@ from priorscope._plots.groups import needs_a_plot_for_each_level
 from priorscope._plots.holoviews_layout import as_holoviews
 from priorscope._plots.html import html_report, notebook_html
 from priorscope._plots.predictions import prediction_file, prediction_findings
+from priorscope._plots.prior_view import traits_in
 from priorscope._plots.run_findings import report_findings, view_findings, view_parts
 from priorscope._plots.run_summary import run_summary
 from priorscope._plots.sensitivity_view import sensitivity_row

@@ -8,7 +8,6 @@ from typing import Any, cast
 import pandas as pd
 
 from priorscope._analysis import (
-    FEWEST_DRAWS,
     Answer,
     Checks,
     Effect,
@@ -52,20 +51,20 @@ def remembered[Found](make: Callable[..., Found], run: Snapshot, *arguments: Has
     return found
 
 
-def _draws(run: Snapshot, most: int) -> Floats:
+def finding_draws(run: Snapshot, most: int) -> Floats:
     """Every finding takes its draws from here, so that none rests on the warm-up."""
     if run.method.is_point_estimate:
         raise PriorscopeError(
             f"{run.method.title} gives one curve, and this needs a posterior's draws. Use MCMC."
         )
-    if run.is_provisional or run.draws.shape[1] < FEWEST_DRAWS:
+    if not run.has_findings:
         remedy = "Let the run go on." if run.state.is_final else "Wait for them."
         raise PriorscopeError(f"A finding needs draws from after the warm-up. {remedy}")
     return run.thinned(max(int(most * _LIVE_SHARE), _FEWEST_DRAWS) if _is_live(run) else most)
 
 
 def effect_sample(run: Snapshot) -> tuple[Model, Floats]:
-    draws = _draws(run, draws_for_effects(run.model))
+    draws = finding_draws(run, draws_for_effects(run.model))
     return run.model, draws.reshape(-1, draws.shape[-1])
 
 
@@ -93,14 +92,14 @@ def answer_to(run: Snapshot, follow: str, level: float) -> Answer:
 
 def checks_of(run: Snapshot) -> Checks:
     most = _MOST_DRAWS if len(run.model.data.train) < _MANY_ROWS else _MOST_DRAWS // 2
-    return Checks.of(run.model, _draws(run, min(most, run.model.most_draws)))
+    return Checks.of(run.model, finding_draws(run, min(most, run.model.most_draws)))
 
 
 def sensitivities_of(run: Snapshot, follow: str | None) -> list[Sensitivity]:
     model = run.model
     if not model.settings.data_weight:
         raise PriorscopeError("Sensitivity needs the data at a weight above 0.")
-    draws = _draws(run, _MOST_DRAWS), _draws(run, draws_for_effects(model))
+    draws = finding_draws(run, _MOST_DRAWS), finding_draws(run, draws_for_effects(model))
     followed = followed_in(model.data, follow) if follow else None
     return sensitivities(model, *draws, not run.chains_disagree, followed)
 

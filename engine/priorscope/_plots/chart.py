@@ -26,6 +26,7 @@ class Shape(StrEnum):
     THIN = "thin"  # a line beside the one that matters most
     FAINT = "faint"  # one of many lines
     DRAW = "draw"  # one of a prior's many curves, which glide into one another on the page
+    BELIEF = "belief"  # a line that the user has stated
     BAND = "band"  # from lower to upper at each x
     PALE = "pale"  # a band behind another
     BARS = "bars"  # a band in steps
@@ -60,6 +61,7 @@ STYLES = {
     Shape.FAINT: Style("line", 1.0, 0.55),
     Shape.THIN: Style("line", 1.4, 0.75),
     Shape.DRAW: Style("line", 1.4, 0.6),
+    Shape.BELIEF: Style("line", 3.0),
     Shape.THIN_SPANS: Style("line", 1.2, 0.6),
     Shape.WHISKERS: Style("line", 1.2, 0.8),
     Shape.SPANS: Style("line", 5.0, 0.5),
@@ -170,6 +172,19 @@ def padded_limits(low: float, high: float, padding: float) -> Limits:
     return float(low - margin), float(high + margin)
 
 
+class Grip(NamedTuple):
+    """Where a belief stands on a plot, so that the page can move it."""
+
+    text: str
+    kind: str  # "value", "bound", or the name of a shape
+    first: float  # along x
+    last: float
+    low: float  # along y. Either end may be infinite.
+    high: float
+    is_on: bool = True
+    place: int = 0  # in the page's list of beliefs
+
+
 @dataclass(frozen=True, eq=False)
 class Plot:
     """Without marks or ranges it is a gap in its chart, which shows only its title and note."""
@@ -192,6 +207,8 @@ class Plot:
     x_values: dict[float, float] | None = None  # of each place, if the axis is not to scale
     subtitle: str = ""  # which explains the title
     levels: Sequence[str] = ()  # of a label along x, at 0, 1, 2… See `with_axes_of`.
+    belief_output: int | None = None  # of which a belief that is drawn on it speaks
+    grips: Sequence[Grip] = ()
 
     @property
     def is_blank(self) -> bool:

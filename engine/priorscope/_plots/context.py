@@ -1,6 +1,6 @@
 """The plots' settings, resolved against the current data."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -32,6 +32,7 @@ Made = TypeVar("Made")
 class PlotContext:
     data: Dataset
     view: PlotSettings
+    stated: Mapping[str, bool] | None = None  # on the page: its beliefs, and whether each is on
 
     _made: dict[tuple[object, str], tuple[object, Any]] = field(default_factory=dict, compare=False)
 
@@ -62,7 +63,7 @@ class PlotContext:
 
     @cached_property
     def _without_before(self) -> "PlotContext":
-        return PlotContext(self.data, self.view.with_values({"before": False}))
+        return PlotContext(self.data, self.view.with_values({"before": False}), self.stated)
 
     @property
     def level(self) -> float:
@@ -149,6 +150,19 @@ class PlotContext:
     @property
     def trace_place(self) -> str:
         return self.data.value_label(self.x_input, self.trace_at)
+
+    @property
+    def pair_at(self) -> float:
+        """By default a quarter of the axis away from `trace_at`, towards its farther end."""
+        low, high = self.x_range
+        if self.view.pair_at is not None:
+            return min(max(self.view.pair_at, low), high)
+        step = (high - low) / 4
+        return self.trace_at + (step if self.trace_at - low < high - self.trace_at else -step)
+
+    @property
+    def pair_places(self) -> tuple[str, str]:
+        return self.trace_place, self.data.value_label(self.x_input, self.pair_at)
 
     @property
     def trace_point(self) -> tuple[float, ...]:

@@ -29,6 +29,7 @@ class Fit:
     snapshot: Snapshot | None = None
     problem: str | None = None
     prior: "Fit | None" = None  # the same model with the data switched off
+    plain: "Fit | None" = None  # the same model without its beliefs
     pin: str | None = None  # the key of the pin that keeps it
     calm_state: str = ""  # its problem in a few words, if that is nobody's mistake
 
@@ -79,7 +80,7 @@ class Fit:
         """Its prior's run, under its own name. Maximum likelihood has none."""
         alone = self.prior or Fit("", "", "")
         own = {name: getattr(alone, name) for name in ("snapshot", "problem", "calm_state")}
-        return replace(self, **own, prior=None)
+        return replace(self, **own, prior=None, plain=None)
 
     @property
     def is_posterior(self) -> bool:
@@ -100,18 +101,19 @@ class Fit:
     @property
     def stamp(self) -> object:
         """Differs whenever the curves may."""
-        prior = self.prior and self.prior.stamp
+        others = self.prior and self.prior.stamp, self.plain and self.plain.stamp
         if run := self.snapshot:
             drawn = len(run.warmup), len(run.sampling), run.sampling.stride
             resting = run.state.is_final, run.state is State.PAUSED, run.is_stalled
-            return self.title, self.colour, run.model, run.sampler, drawn, resting, prior
-        return self.problem, prior
+            return self.title, self.colour, run.model, run.sampler, drawn, resting, others
+        return self.problem, others
 
     @property
     def rough_stamp(self) -> object:
+        own = replace(self, prior=None, plain=None).stamp
         if (run := self.snapshot) and run.state in (State.WARMING_UP, State.SAMPLING):
-            return run.model, run.sampler, run.iteration.bit_length()
-        return self.stamp
+            own = run.model, run.sampler, run.iteration.bit_length()
+        return own, self.plain and (self.plain.rough_stamp, self.prior and self.prior.rough_stamp)
 
     def sample(self, share: float = 1.0) -> tuple[Model, Floats] | None:
         """The model and the draws to summarise, or a share of them for costly views."""

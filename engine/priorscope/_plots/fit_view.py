@@ -6,6 +6,7 @@ from dataclasses import replace
 from priorscope._analysis import LogLikelihood
 from priorscope._inference import curve_meaning
 from priorscope._plots.before_and_after import before_and_after_chart, with_share_off_the_axes
+from priorscope._plots.belief_marks import with_beliefs_by_column
 from priorscope._plots.chart import Chart, Mark, Plot
 from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import (
@@ -81,6 +82,13 @@ def _laid_out(fits: Sequence[Fit], context: PlotContext) -> Chart:
     return in_columns("fit", title, _column, fits, context, height=height)
 
 
+def _owners(fits: Sequence[Fit], context: PlotContext) -> Sequence[Fit]:
+    """Whose beliefs the plots show in turn. Shared plots show those of the first live posterior."""
+    if not overlays_the_runs(context):
+        return fits
+    return sorted(posteriors(fits), key=lambda fit: fit.key == fit.pin)[:1]
+
+
 def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     if context.layout == "map":
         return map_chart(fits, context)
@@ -88,6 +96,7 @@ def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     plots = with_room_for_curves(chart.plots, fits, context)
     if context.layout == BEFORE_AND_AFTER:
         plots = [with_share_off_the_axes(plot) for plot in plots]
+    plots = with_beliefs_by_column(plots, _owners(fits, context), context)
     caption = f"{_meaning(fits)} Bands are pointwise {context.view.level:g}% credible intervals."
     note = context.held_note(context.by)
     note = f"Before the data. {note}" if context.view.before else note
@@ -130,4 +139,5 @@ FIT = View(
     ),
     suits=lambda fit: True,
     wide_parts=1,
+    takes_beliefs=True,
 )

@@ -2,10 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from priorscope._analysis import Traits
 from priorscope._colours import GREY
+from priorscope._plots.belief_answers import traits_of
+from priorscope._plots.belief_marks import with_beliefs
 from priorscope._plots.chart import Chart, Limits, Mark, Plot, Shape, bars, padded_limits
 from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import (
@@ -16,6 +21,7 @@ from priorscope._plots.curves import (
     readable_range,
     with_room_for_curves,
 )
+from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
 from priorscope._plots.view import PRIOR, View, in_columns, posteriors
 
@@ -56,9 +62,12 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     marks = [*data_marks(context, output, fit), *after, place]
     posterior = [plot_of_output(context, output, marks, title)]
     label = context.output_labels[output]
-    return [
+    curves = [
         plot_along(context, "Prior", label, [*before, place], y_range=limits),
         *with_room_for_curves(posterior, [fit], context),
+    ]
+    return [
+        *(with_beliefs(plot, fit, context, output) for plot in curves),
         _spread_plot({"Prior": prior, "Posterior": fit}, context, span),
     ]
 
@@ -70,14 +79,45 @@ def prior_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     )
 
 
+def _traits(fit: Fit, context: PlotContext) -> Traits | None:
+    """Once the prior's run has ended, so that a drag does not wait for them."""
+    prior = fit.before_the_data
+    if not (prior.snapshot and prior.is_settled and prior.snapshot.has_findings):
+        return None
+    return traits_of(prior.snapshot, context.output, context.x_input, context.held_row)
+
+
+def traits_in(fit: Fit, context: PlotContext) -> Traits | None:
+    return context.once(_traits, replace(fit.before_the_data, prior=fit.prior))
+
+
+def traits_table(fits: Sequence[Fit], context: PlotContext) -> Table:
+    rows = []
+    for fit in posteriors(fits):
+        if traits := traits_in(fit, context):
+            figures = {
+                "Size": traits.size,
+                f"Length along {traits.input}": traits.length,
+                "R²": traits.r_squared,
+                "Nearly certain": traits.near_certain,
+                "Monotone": traits.monotone,
+            }
+            rows.append({"Prior": fit.title} | figures)
+    title = f"What each prior believes of {context.output_labels[context.output]}"
+    return Table("prior-traits", title, pd.DataFrame(rows).dropna(axis="columns", how="all"))
+
+
 PRIOR_VIEW = View(
     "Prior",
     PRIOR,
-    (prior_chart,),
+    (prior_chart, traits_table),
     {
         "The prior": "is what the model believes before it sees any outcome. Its axis grows to "
         "hold its band. For numbers and counts the middle line is the median, since a few "
         "enormous curves can leave no mean.",
+        "A curve's size": "is how far it varies: its standard deviation over the data. Its length "
+        "is the distance over which it changes by that much. Match them, and only the priors' "
+        "shapes differ.",
         "The posterior": "is the same after the data. Under More settings, lower the weight of "
         "the data to watch it turn back into the prior.",
         "The histograms": "show the prediction at the dashed line: the prior in grey, and the "
@@ -86,4 +126,5 @@ PRIOR_VIEW = View(
     about="What each prior believes, and how far the data move it.",
     settings=("x_input", "output", "trace_at"),
     shows_priors=True,
+    takes_beliefs=True,
 )

@@ -27,6 +27,10 @@ def view_parts(view: View, fits: Sequence[Fit], context: PlotContext) -> list[Ch
     doubts = [(fit.title, _doubts(fit)) for fit in drawn]
     if view.shows_priors:
         doubts += [(f"{fit.title}, before the data", _doubts(fit.before_the_data)) for fit in drawn]
+    if view.weighs_beliefs:
+        doubts += [
+            (f"{fit.title}, without beliefs", _doubts(fit.plain)) for fit in drawn if fit.plain
+        ]
     parts = []
     for part in view.make(shown, context):
         note = note_on(doubts)
@@ -104,6 +108,8 @@ def _row(fit: Fit) -> dict[str, object]:
     run = fit.snapshot
     sample = None if run and run.is_provisional else fit.sample()
     row: dict[str, object] = {"Model": run.model.settings.describe() if run else fit.title}
+    if run and run.model.settings.beliefs:
+        row["Beliefs"] = "; ".join(run.model.settings.beliefs)
     for part, score in (scores(*sample) if sample else {}).items():
         row[f"{part} {score.name.lower()}"] = score.value
     if run and run.check:

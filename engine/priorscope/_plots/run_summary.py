@@ -78,6 +78,7 @@ def _facts(snapshot: Snapshot) -> dict[str, str]:
         "Task": f"{data.task} of {', '.join(data.target)} ({chosen})",
         "Inputs": ", ".join(data.input_names),
         "Model": model.settings.describe(),
+        **({"Beliefs": "; ".join(model.settings.beliefs)} if model.settings.beliefs else {}),
         "Curve": curve_meaning(model),
         "Method": f"{snapshot.method.effort(snapshot)}, {snapshot.cpu_seconds:.1f} CPU seconds",
     }

@@ -51,7 +51,7 @@ def _terms_plot(fit: Fit, model: Model, terms: list[Mark], context: PlotContext)
     title = "Weighted units" if model.settings.hidden else "Weighted inputs"
     if fit.is_posterior:
         title += " of one draw"
-    if isinstance(model, LinearisedNetwork) and model.settings.hidden and not model.draws_exactly:
+    if isinstance(model, LinearisedNetwork) and model.settings.hidden and not model.is_prior_alone:
         title += ", linearised"
     label = context.data.likelihood.latent_label or context.output_labels[context.output]
     if model.settings.transform == "log":

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, array_bytes
+from priorscope._beliefs import require_consistent
 from priorscope._hierarchy import Variable
 from priorscope._posterior.blocks import ACCEPTANCE, LOG_LIKELIHOOD
 from priorscope._posterior.predictor import Predictor
@@ -30,6 +31,7 @@ class Model(Predictor):
 
     def require_workable(self) -> None:
         """Raise PriorscopeError if the prior does not exist here. Finding out can be slow."""
+        require_consistent(self.beliefs, self.data)
 
     def list_variables(self) -> list[Variable]:
         """The weights and hyperparameters that a user may look at."""
@@ -44,8 +46,12 @@ class Model(Predictor):
         return []
 
     def log_prior(self, draws: Floats) -> Floats:
-        """Up to a constant. Of a hierarchy, only the top level, with widths as log precisions."""
-        return self.likelihood.top_log_density(self.likelihood_state(draws))
+        """Up to a constant, with the factor of any beliefs.
+
+        Of a hierarchy it has only the top level, with widths as log precisions.
+        """
+        of_likelihood = self.likelihood.top_log_density(self.likelihood_state(draws))
+        return of_likelihood + self.log_belief(draws)
 
     def log_likelihoods(self, draws: Floats) -> Floats:
         """Of the training rows under each draw, in the data's units."""
@@ -82,6 +88,16 @@ class Model(Predictor):
         return array_bytes(self.new_workspace(np.random.default_rng(0)))
 
     @property
-    def draws_exactly(self) -> bool:
-        """With the data switched off, a prior made of widths can be drawn from directly."""
+    def is_prior_alone(self) -> bool:
+        """Whether the data are switched off, under a prior that can be drawn from directly."""
         return self.settings.data_weight == 0 and PRIORS[self.settings.prior].draws_exactly
+
+    @property
+    def draws_exactly(self) -> bool:
+        """Whether its draws need no Markov chain. Those under beliefs may."""
+        return self.is_prior_alone and not self.terms
+
+    def log_belief(self, draws: Floats) -> Floats:
+        """The logarithm of the beliefs' factor."""
+        costs = [term.line_costs(self.at_term(draws, term)).sum(axis=0) for term in self.terms]
+        return -sum(costs, np.zeros(len(draws)))

@@ -3,10 +3,10 @@
 from priorscope._data import Dataset
 from priorscope._errors import TooWide
 from priorscope._posterior.base import Model
-from priorscope._posterior.class_process import ClassProcess
 from priorscope._posterior.infinite import InfiniteNetwork
 from priorscope._posterior.network import NetworkModel
 from priorscope._posterior.process import GaussianProcess
+from priorscope._posterior.sampled_process import SampledProcess
 from priorscope._posterior.varying_noise import VaryingNoiseModel
 from priorscope._posterior.wide import WideNetwork
 from priorscope._priors import PRIORS, WeightPrior
@@ -27,8 +27,10 @@ def exact_model(data: Dataset, settings: ModelSettings) -> Model:
     """The posterior that the settings describe, with no approximation built in."""
     prior = PRIORS[settings.prior]
     if not issubclass(prior, WeightPrior):
-        is_gaussian = data.likelihood.has_residuals  # so that the function can be integrated out
-        return (GaussianProcess if is_gaussian else ClassProcess)(data, settings)
+        if not data.likelihood.has_residuals:
+            return SampledProcess(data, settings)
+        integrated = GaussianProcess(data, settings)
+        return SampledProcess(data, settings) if integrated.terms else integrated
     if settings.is_infinite:
         return InfiniteNetwork(data, settings)
     if settings.hidden > prior.most_hidden:

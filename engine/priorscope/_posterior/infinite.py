@@ -18,6 +18,7 @@ from priorscope._blas import single_threaded_blas
 from priorscope._data import Dataset, InputCoding, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._posterior.blocks import Blocks
+from priorscope._posterior.gathered_beliefs import places_by_term
 from priorscope._posterior.latent import LatentProcess, Process
 from priorscope._posterior.network import NetworkModel
 from priorscope._settings import ModelSettings
@@ -31,9 +32,10 @@ class InfiniteNetwork(LatentProcess):
     """A draw holds the outputs at the distinct rows, then the likelihood's parameters."""
 
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
+        super().__init__(data, settings)
         narrow = NetworkModel(data, replace(settings, hidden=1))
-        super().__init__(data, settings, narrow.layout.outputs)
         self.likelihood = narrow.likelihood
+        self.hold_values(data.distinct_inputs, narrow.layout.outputs)
         self.activation = narrow.activation
         self.blocks = Blocks(latents=self.latent_shape, likelihood=(self.likelihood.size,))
         self.setup_seconds = 1e-6 * len(self.points) ** 2
@@ -41,7 +43,8 @@ class InfiniteNetwork(LatentProcess):
         if len(self.points) > most:
             raise PriorscopeError(
                 f"Infinitely many units take at most {most:,} distinct rows here, and these data "
-                f"have {len(self.points):,}. Use a sample of them, or 100 units."
+                f"have {len(self.points):,}{self.with_beliefs_points}. Use a sample of them, or "
+                "100 units."
             )
 
     def _unit_products(self, first: Floats, second: Floats, products: Floats) -> Floats:
@@ -91,10 +94,13 @@ class InfiniteNetwork(LatentProcess):
         train = replace(data.train, inputs=self._features[distinct_rows(data.train.inputs)[1]])
         coding = InputCoding(tuple((f"feature {place}", ()) for place in range(count)))
         widths = (*(dict(self.settings.widths) | {"input_weights": "1"}).items(),)
-        settings = replace(self.settings, hidden=0, widths=widths)
-        return NetworkModel(
+        settings = replace(self.settings, hidden=0, widths=widths).without_beliefs
+        linear = NetworkModel(
             replace(data, train=train, coding=coding), settings, Scale.identity(count)
         )
+        places = places_by_term(self.terms, self.belief_places)
+        linear.terms = [replace(term, points=self._features[places[term]]) for term in self.terms]
+        return linear
 
     def log_prior(self, draws: Floats) -> Floats:
         with single_threaded_blas():

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints, distinct_rows
+from priorscope._beliefs import Term
 from priorscope._blas import single_threaded_blas
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._data import Dataset, Rows
+from priorscope._data import Rows
 from priorscope._posterior.base import Model
+from priorscope._posterior.gathered_beliefs import distinct_points, places_by_term
 from priorscope._posterior.predictor import Forecast
-from priorscope._settings import ModelSettings
 
 JOINT_ROWS = 240  # a curve costs their cube
 _POINTWISE_VALUES = 2000
@@ -42,19 +43,31 @@ class Process:
 
 
 class LatentProcess(Model):
-    """A draw begins with the network's outputs at each distinct training input."""
+    """A draw begins with the function's outputs at some training rows, and any beliefs' points."""
 
     most_joint_rows = JOINT_ROWS
 
-    def __init__(self, data: Dataset, settings: ModelSettings, outputs: int) -> None:
-        super().__init__(data, settings)
-        self.points = self.features(data.distinct_inputs)
+    def hold_values(self, rows: Floats, outputs: int) -> None:
+        """Lay out the points: these rows, which include every training input, then the beliefs'."""
+        self.row_count = len(rows)
+        self.belief_places = np.zeros(0, dtype=np.int64)
+        if self.terms:
+            extra, places = distinct_points(self.terms)
+            self.belief_places = places + len(rows)
+            rows = np.vstack([rows, extra])
+        self.points = self.features(rows)
         self.outputs = outputs
         self.latent_shape = len(self.points), outputs
 
+    @property
+    def with_beliefs_points(self) -> str:
+        """Words that follow the number of its points, if some are not rows."""
+        extra = len(self.points) - self.row_count
+        return f", with the {extra:,} at which the beliefs are judged" if extra else ""
+
     def features(self, inputs: Floats) -> Floats:
         """What its covariance takes, from inputs in the data's units."""
-        return self.data.input_scale.apply(inputs)
+        return self.data.input_scale_for(self.settings).apply(inputs)
 
     @abstractmethod
     def processes(self, draws: Floats) -> Iterator[tuple[slice, Process]]:
@@ -145,3 +158,7 @@ class LatentProcess(Model):
 
     def at_probes(self, draws: Floats) -> Floats:
         return self.likelihood.expected(self.latents(draws)[self._places[0]])
+
+    def at_term(self, draws: Floats, term: Term) -> Floats:
+        places = places_by_term(self.terms, self.belief_places)[term]
+        return self.likelihood.expected(self.latents(draws)[places])

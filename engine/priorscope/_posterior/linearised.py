@@ -1,11 +1,14 @@
 """A network whose outputs are linear in the weights' distance from a mode."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from priorscope._arrays import Floats
 from priorscope._functions.network import FirstLayer
 from priorscope._posterior.network import NetworkModel
 from priorscope._priors import Gaussian
+from priorscope._settings import WIDTH_RANGE, ModelSettings
 
 _ENTRIES_AT_ONCE = 4_000_000
 
@@ -28,10 +31,18 @@ class LinearisedNetwork(NetworkModel):
     def log_prior(self, draws: Floats) -> Floats:
         """At the widths that the data chose."""
         precisions = np.exp(self.blocks.of(draws, "prior")[:, self.prior.nodes])
-        return -0.5 * (self.layout.weights(draws) ** 2 * precisions).sum(axis=1)
+        squares = (self.layout.weights(draws) ** 2 * precisions).sum(axis=1)
+        return np.asarray(self.log_belief(draws) - 0.5 * squares)
+
+    def gaussian_settings(self, log_precisions: Floats) -> ModelSettings:
+        """Those of the Gaussian prior whose scales are the ones that the data chose."""
+        scales = np.exp(-0.5 * log_precisions[self.prior.nodes]).clip(*WIDTH_RANGE)
+        by_slot = self.layout.by_slot(scales).items()
+        widths = tuple((slot, f"{own.flat[0]:.6g}") for slot, own in by_slot if own.size)
+        return replace(self.settings, prior="gaussian", inference=None, widths=widths)
 
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
-        if self.draws_exactly or not (len(draws) and len(inputs)):
+        if self.is_prior_alone or not (len(draws) and len(inputs)):
             return super().predict(draws, inputs)
         modes = self.blocks.of(draws, "mode")
         # A trace also has draws from the search, in which the mode still changes.
@@ -52,7 +63,7 @@ class LinearisedNetwork(NetworkModel):
 
     def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
         """Each weighted unit is linearised about the mode, as the whole curve is."""
-        if self.draws_exactly or not self.layout.hidden:
+        if self.is_prior_alone or not self.layout.hidden:
             return super().unit_contributions(draw, inputs, output)
         mode = self.blocks.of(draw, "mode")
         extended = np.column_stack([np.ones(len(inputs)), self.input_scale.apply(inputs)])
@@ -64,7 +75,7 @@ class LinearisedNetwork(NetworkModel):
 
     def first_layer(self, draws: Floats) -> FirstLayer:
         """The draws' sums are followed by the mode's, about which the network is linearised."""
-        if self.draws_exactly or not self.layout.hidden:
+        if self.is_prior_alone or not self.layout.hidden:
             return super().first_layer(draws)
         layout = self.layout
         mode = self.blocks.of(draws[:1], "mode")

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
+from priorscope._cancelling import stop_if_cancelled
+from priorscope._compiled import indirect
 from priorscope._data import Dataset, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._functions.network import (
@@ -24,13 +26,16 @@ from priorscope._hierarchy import Kind, Variable
 from priorscope._likelihoods import LIKELIHOODS, Likelihood, NegativeBinomial
 from priorscope._posterior.base import Model
 from priorscope._posterior.blocks import Blocks
-from priorscope._posterior.network_kernel import NetworkTarget, link_target
+from priorscope._posterior.keeping import require_keepable
+from priorscope._posterior.network_beliefs import network_beliefs
+from priorscope._posterior.network_kernel import NetworkTarget, exact_parameters, link_target
 from priorscope._posterior.target import evaluate
 from priorscope._priors import PRIORS, WeightPrior
 from priorscope._settings import RESIDUALS, ModelSettings
 
 _MOST_WORK = 100_000_000
 _MOST_DRAWN_WEIGHTS = 400_000
+_TRIES_AT_ONCE = 50
 
 
 class NetworkModel(Model):
@@ -50,7 +55,7 @@ class NetworkModel(Model):
         self._require_small(prior)
         self.inputs = self.input_scale.apply(self.likelihood.inputs)
         self.prior = prior(settings, self.layout, self.likelihood, self.inputs)
-        self.region = self.likelihood.region(self.prior.bound, self.layout)
+        self.region = self.prior.region
         self.blocks = Blocks(**self._shapes())
 
     def _shapes(self) -> dict[str, tuple[int, ...]]:
@@ -82,7 +87,10 @@ class NetworkModel(Model):
         return Scale.of(self.inputs).spread
 
     def require_workable(self) -> None:
+        super().require_workable()
         self.prior.require_workable()
+        if self.terms:
+            require_keepable(self)
 
     def list_variables(self) -> list[Variable]:
         names = self.layout.names(self.data.input_names, self.data.output_names)
@@ -98,15 +106,33 @@ class NetworkModel(Model):
         likelihood = self.likelihood.kernel(of_likelihood, rng, self.prior.precision_power)
         return network, likelihood, self.prior.kernel(network, of_prior, rng), state
 
-    def new_target(self, rng: Generator) -> NetworkTarget:
-        """The density as one thread's kernels see it, with its hyperparameters at random."""
+    def new_target(self, rng: Generator, is_plain: bool = False) -> NetworkTarget:
+        """The density as one thread's kernels see it, with its hyperparameters at random.
+
+        A plain one leaves out the factor of any beliefs.
+        """
         network, likelihood, prior, state = self.new_workspace(rng)
         weight = self.settings.data_weight
-        return link_target(network, likelihood, prior, self.region, weight, state)
+        target = link_target(network, likelihood, prior, self.region, weight, state)
+        classes = len(self.data.output_names)
+        beliefs = network_beliefs([] if is_plain else self.terms, self.network_at, classes)
+        sees_rows = weight > 0 or self.prior.reads_rows
+        return target._replace(beliefs=indirect(beliefs), sees_rows=sees_rows)
+
+    def share_kept(self, tries: int, rng: Generator) -> float:
+        """The beliefs' mean factor over exact draws of the prior, which rejection would keep."""
+        target = self.new_target(rng)
+        draws = np.zeros((min(tries, _TRIES_AT_ONCE), self.blocks.width))
+        log_factors = np.zeros((-(-tries // len(draws)), len(draws)))
+        for part in log_factors:
+            stop_if_cancelled()
+            exact_parameters(target, self.layout.size, draws, part, rng)
+        return float(np.nan_to_num(np.exp(log_factors)).mean())
 
     def scattered_weights(self, rng: Generator, steepness: float = 1.0) -> Floats:
         """Random weights inside any bound, whose units are active where the data lie."""
-        bound = self.prior.bound if self.settings.method.uses_prior else math.inf
+        bound = min(self.prior.bound, self.prior.body_bound)
+        bound = bound if self.settings.method.uses_prior else math.inf
         return scattered_weights(self.layout, self.inputs, self.spread, bound, rng, steepness)
 
     def network_at(self, inputs: Floats) -> Network:
@@ -135,7 +161,8 @@ class NetworkModel(Model):
 
     @property
     def iteration_cost(self) -> float:
-        work = len(self.inputs) * self.layout.size
+        points = sum(len(term.points) for term in self.terms)
+        work = (len(self.inputs) + points) * self.layout.size
         if not self.layout.hidden:
             return (15 + 0.01 * work) * self.prior.relative_cost
         if self.prior.bound < math.inf:
@@ -152,7 +179,8 @@ class NetworkModel(Model):
                 weights, self.blocks.of(draws, "prior")
             )
         terms = np.zeros((len(draws), 2))
-        evaluate(self.new_target(np.random.default_rng(0)), weights, terms, np.zeros_like(weights))
+        target = self.new_target(np.random.default_rng(0), is_plain=True)
+        evaluate(target, weights, terms, np.zeros_like(weights))
         log_precisions = self.likelihood.log_precisions(self.likelihood_state(draws))
         return of_likelihood + terms[:, 1] + self.prior.precision_power * log_precisions
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled import Indirect, copy, implements, indirect
+from priorscope._compiled import Indirect, copy, entry_point, implements, indirect
 from priorscope._functions.network import Network, Region, backward, bounce, extent, forward
 from priorscope._likelihoods import (
     draw_likelihood,
@@ -14,6 +14,14 @@ from priorscope._likelihoods import (
     output_score,
     typical_curvature,
     update_likelihood,
+)
+from priorscope._posterior.network_beliefs import (
+    NoBeliefs,
+    add_interval_gradient,
+    add_wall_gradient,
+    depth_in_walls,
+    log_belief,
+    tighten_walls,
 )
 from priorscope._posterior.target import (
     draw_from_prior,
@@ -23,7 +31,10 @@ from priorscope._posterior.target import (
     log_prior,
     posterior_gradient,
     record,
+    tighten,
     update_hyperparameters,
+    wall_depth,
+    wall_gradient,
 )
 from priorscope._priors import draw_weights, prior_backward, update_widths, weights_log_prior
 
@@ -36,26 +47,32 @@ class NetworkTarget(NamedTuple):
     region: Region
     weight: float  # of the data: the power of the likelihood
     hyperparameters: Floats  # the prior's and the likelihood's state are views of this
+    beliefs: Indirect
+    sees_rows: bool  # False spares a prior alone every pass over the training rows
 
 
 def link_target(
     network: Network, likelihood: Any, prior: Any, region: Region, weight: float, state: Floats
 ) -> NetworkTarget:
     linked = indirect(likelihood), indirect(prior)
-    return NetworkTarget(network, *linked, prior.precisions, region, weight, state)
+    beliefs = indirect(NoBeliefs())
+    return NetworkTarget(network, *linked, prior.precisions, region, weight, state, beliefs, True)
 
 
 @implements(log_likelihood, NetworkTarget)
 def _log_likelihood(target: NetworkTarget, theta: Floats) -> float:
     if not extent(target.region, theta) < target.region.bound:
         return -math.inf
+    if not target.sees_rows:
+        return 0.0
     forward(target.network, theta)
     return target.weight * output_log_likelihood(target.likelihood, target.network.outputs)
 
 
 @implements(log_prior, NetworkTarget)
 def _log_prior(target: NetworkTarget, theta: Floats) -> float:
-    return weights_log_prior(target.prior, target.likelihood, theta)
+    of_weights = weights_log_prior(target.prior, target.likelihood, theta)
+    return of_weights + log_belief(target.beliefs, theta) if of_weights > -math.inf else -math.inf
 
 
 @implements(posterior_gradient, NetworkTarget)
@@ -63,9 +80,29 @@ def _posterior_gradient(target: NetworkTarget, theta: Floats, gradient: Floats) 
     network = target.network
     for index in range(len(gradient)):
         gradient[index] = 0.0
-    output_score(target.likelihood, network.outputs, target.weight, network.output_gradient)
+    if target.sees_rows:
+        output_score(target.likelihood, network.outputs, target.weight, network.output_gradient)
     prior_backward(target.prior, target.likelihood, theta, gradient)
-    backward(network, gradient)
+    if target.sees_rows:
+        backward(network, gradient)
+    add_interval_gradient(target.beliefs, gradient)
+
+
+@implements(wall_depth, NetworkTarget)
+def _wall_depth(target: NetworkTarget) -> float:
+    return depth_in_walls(target.beliefs)
+
+
+@implements(wall_gradient, NetworkTarget)
+def _wall_gradient(target: NetworkTarget, theta: Floats, gradient: Floats) -> None:
+    for index in range(len(gradient)):
+        gradient[index] = 0.0
+    add_wall_gradient(target.beliefs, gradient)
+
+
+@implements(tighten, NetworkTarget)
+def _tighten(target: NetworkTarget, age: int) -> bool:
+    return tighten_walls(target.beliefs, age)
 
 
 @implements(drift, NetworkTarget)
@@ -81,9 +118,21 @@ def _update_hyperparameters(target: NetworkTarget, theta: Floats, rng: Generator
 
 
 @implements(draw_from_prior, NetworkTarget)
-def _draw_from_prior(target: NetworkTarget, theta: Floats, rng: Generator) -> None:
+def _draw_from_prior(target: NetworkTarget, theta: Floats, rng: Generator) -> float:
     draw_weights(target.prior, theta, rng)
     draw_likelihood(target.likelihood, rng)
+    return log_belief(target.beliefs, theta)
+
+
+@entry_point
+def exact_parameters(
+    target: NetworkTarget, weights: int, draws: Floats, log_factors: Floats, rng: Generator
+) -> None:
+    """Fill each draw's parameters from the prior alone, and note the beliefs' factor for it."""
+    for place in range(len(draws)):
+        draw = draws[place]
+        log_factors[place] = draw_from_prior(target, draw[:weights], rng)
+        copy(target.hyperparameters, draw[weights:])
 
 
 @implements(record, NetworkTarget)

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
+from priorscope._beliefs import Belief, Bound, Shape, Term, Value, read_belief, term_of
 from priorscope._data import Dataset, Rows
 from priorscope._functions.network import FirstLayer
 from priorscope._functions.process import COVARIANCES
@@ -38,6 +40,20 @@ class Predictor(ABC):
         self.data = data
         self.settings = settings
 
+    @cached_property
+    def beliefs(self) -> list[Belief]:
+        return [read_belief(text, self.data) for text in self.settings.beliefs]
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        """The factors by which its beliefs multiply the prior."""
+        conditions = (
+            belief for belief in self.beliefs if isinstance(belief, Value | Bound | Shape)
+        )
+        return [
+            term_of(belief, self.data, self.likelihood.link(belief.output)) for belief in conditions
+        ]
+
     @abstractmethod
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
         """A curve for each draw, at inputs of shape (rows, r), as (rows, outputs, draws).
@@ -62,6 +78,10 @@ class Predictor(ABC):
     def at_probes(self, draws: Floats) -> Floats:
         """Predictions where convergence is judged."""
         return self.predict(draws, self.data.probes)
+
+    def at_term(self, draws: Floats, term: Term) -> Floats:
+        """Predictions at the points of one of its own terms."""
+        return self.predict(draws, term.points)
 
     def first_layer(self, draws: Floats) -> FirstLayer | None:
         """The draws' curves as functions of weighted sums of the inputs, if they are such."""
@@ -96,7 +116,7 @@ class Predictor(ABC):
     def has_telling_slope(self, name: str) -> bool:
         """Whether the slope along a numeric input says how much that input matters."""
         covariance = COVARIANCES[self.settings.covariance]
-        is_jagged = self.settings.uses("covariance") and not covariance.has_slopes
+        is_jagged = self.settings.uses("covariance") and not covariance.derivatives
         return not (is_jagged or name in self.periods)
 
     @property

@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from priorscope._arrays import Floats, Ints
 from priorscope._blas import single_threaded_blas
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._compiled import new_arguments, padded, workspace
+from priorscope._compiled import Indirect, entry_point, indirect, new_arguments, padded, workspace
 from priorscope._data import Dataset, LogScale, Rows
 from priorscope._errors import PriorscopeError
 from priorscope._functions.process import (
@@ -21,8 +21,8 @@ from priorscope._functions.process import (
     Conditioned,
     CovarianceFunction,
 )
-from priorscope._hierarchy import Kind, Tree, Variable
-from priorscope._likelihoods import Regression
+from priorscope._hierarchy import Hierarchy, Kind, Tree, Variable, draw_hierarchy
+from priorscope._likelihoods import Likelihood, Regression, draw_likelihood
 from priorscope._posterior.base import Model
 from priorscope._posterior.blocks import Blocks
 from priorscope._posterior.latent import JOINT_ROWS, own_generator, symmetric_root
@@ -44,7 +44,28 @@ def covariance_tree(data: Dataset, settings: ModelSettings) -> Tree:
 def covariance_function(data: Dataset, settings: ModelSettings) -> CovarianceFunction:
     periods = {data.input_names.index(name): period for name, period in periods_in(data, settings)}
     jitter = settings.width("jitter").width
-    return CovarianceFunction(COVARIANCES[settings.covariance], data.input_scale, periods, jitter)
+    scale = data.input_scale_for(settings)
+    return CovarianceFunction(COVARIANCES[settings.covariance], scale, periods, jitter)
+
+
+@entry_point
+def _draw_hyperparameters(tree: Hierarchy, likelihood: Indirect, rng: Generator) -> None:
+    draw_hierarchy(tree, rng)
+    draw_likelihood(likelihood, rng)
+
+
+def exact_hyperparameters(
+    tree: Tree, likelihood: Likelihood, count: int, rng: Generator
+) -> tuple[Floats, Floats]:
+    """Draws from the prior of a covariance's log precisions, and of the likelihood's parameters."""
+    state = np.zeros(len(tree) + likelihood.size)
+    hierarchy = tree.hierarchy(state[: len(tree)], np.zeros(len(tree)))
+    linked = indirect(likelihood.kernel(state[len(tree) :], rng, 0.0))
+    draws = np.empty((count, len(state)))
+    for draw in draws:
+        _draw_hyperparameters(hierarchy, linked, rng)
+        draw[:] = state
+    return draws[:, : len(tree)], draws[:, len(tree) :]
 
 
 def affordable_draws(rows: int, factorisations: int = 1) -> int:

@@ -240,11 +240,12 @@ def _update_hyperparameters(target: GpTarget, theta: Floats, rng: Generator) -> 
 
 
 @implements(draw_from_prior, GpTarget)
-def _draw_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> None:
+def _draw_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> float:
     draw_hierarchy(target.tree, rng)
     draw_noise(target.noise, rng)
     _draw_latent_from_prior(target, theta, rng)
     _fill_squares(target)
+    return 0.0
 
 
 @implements(heuristic_scales, GpTarget)

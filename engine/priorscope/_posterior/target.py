@@ -21,14 +21,31 @@ def log_likelihood(target: Any, theta: Floats) -> float:
 
 @method
 def log_prior(target: Any, theta: Floats) -> float:
-    """The log prior density, up to a constant."""
+    """The log prior density, with the factor of any beliefs, up to a constant."""
     raise NotImplementedError
 
 
 @method
 def posterior_gradient(target: Any, theta: Floats, gradient: Floats) -> None:
-    """Write the gradient of log-likelihood plus log prior."""
+    """Write the gradient of log-likelihood plus log prior, apart from the beliefs' walls."""
     raise NotImplementedError
+
+
+@method
+def wall_depth(target: Any) -> float:
+    """What the walls of one-sided beliefs took from the log prior last evaluated."""
+    return 0.0
+
+
+@method
+def wall_gradient(target: Any, theta: Floats, gradient: Floats) -> None:
+    """Write the gradient of minus that depth, which is far steeper than the rest."""
+
+
+@method
+def tighten(target: Any, age: int) -> bool:
+    """Make the walls as tight as is due at this age of warm-up. True if densities went stale."""
+    return False
 
 
 @method
@@ -46,8 +63,11 @@ def update_hyperparameters(target: Any, theta: Floats, rng: Generator) -> None:
 
 
 @method
-def draw_from_prior(target: Any, theta: Floats, rng: Generator) -> None:
-    """An exact draw of θ and the hyperparameters, for priors that allow one."""
+def draw_from_prior(target: Any, theta: Floats, rng: Generator) -> float:
+    """An exact draw of θ and the hyperparameters, for priors that allow one.
+
+    The draw ignores any beliefs. Returns the logarithm of their factor, which is at most 0.
+    """
     raise NotImplementedError
 
 
@@ -65,7 +85,10 @@ def record(target: Any, theta: Floats, draw: Floats) -> float:
 
 @entry_point
 def evaluate(target: Any, points: Floats, terms: Floats, gradients: Floats) -> None:
-    """Write each point's (log-likelihood, log prior), and its gradient where both are finite."""
+    """Write each point's (log-likelihood, log prior), and its gradient where both are finite.
+
+    The gradients leave out any walls.
+    """
     for index in range(len(points)):
         theta = points[index]
         terms[index, 0] = log_likelihood(target, theta)
@@ -75,8 +98,8 @@ def evaluate(target: Any, points: Floats, terms: Floats, gradients: Floats) -> N
 
 
 @entry_point
-def draw_exactly(target: Any, theta: Floats, rng: Generator) -> None:
-    draw_from_prior(target, theta, rng)
+def draw_exactly(target: Any, theta: Floats, rng: Generator) -> float:
+    return draw_from_prior(target, theta, rng)
 
 
 @method

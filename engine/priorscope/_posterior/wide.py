@@ -1,5 +1,6 @@
 """Exact prior draws of a network with more units than a posterior may have."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.random import Generator
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, TooWide
 from priorscope._functions.network import FirstLayer
 from priorscope._posterior.base import Model
 from priorscope._posterior.blocks import Blocks
@@ -18,6 +19,8 @@ from priorscope._posterior.network_kernel import NetworkTarget
 from priorscope._posterior.target import draw_exactly
 from priorscope._settings import ModelSettings
 
+_TRIAL_DRAWS = 1000
+_LEAST_SHARE_KEPT = 0.005
 _SEEDS = 2**53  # all of which a float holds exactly
 _WEIGHTS_PREDICTED = 8_000_000
 _DRAWS_PREDICTED = (256, 4096)
@@ -37,6 +40,22 @@ class WideNetwork(Model):
 
     def log_prior(self, draws: Floats) -> Floats:
         raise PriorscopeError("So wide a network keeps no weights, and so no log prior.")
+
+    @property
+    def draws_exactly(self) -> bool:
+        """Under beliefs too, by rejection."""
+        return True
+
+    def require_workable(self) -> None:
+        super().require_workable()
+        if not self.terms:
+            return
+        if self.network.share_kept(_TRIAL_DRAWS, np.random.default_rng(0)) < _LEAST_SHARE_KEPT:
+            raise TooWide(
+                f"With over {self.network.prior.most_hidden} hidden units, only draws that happen "
+                "to keep the beliefs can be shown, and here under 1 in 200 do. Use fewer units, or "
+                "infinitely many."
+            )
 
     def new_workspace(self, rng: Generator) -> Any:
         return self.network.new_workspace(rng)
@@ -59,11 +78,23 @@ class WideNetwork(Model):
             state = target.hyperparameters[self.network.prior.size :]
             return self.as_draw(np.hstack([seed, state, at_probes.ravel()]), at_rows)
 
+        def draw_until_kept() -> Floats:
+            weights = np.empty(self.layout.size)
+            while True:
+                stop_if_cancelled()
+                seed = int(rng.integers(_SEEDS))
+                if not self.terms:
+                    return draw_from(seed)
+                if rng.random() < math.exp(
+                    draw_exactly(target, weights, np.random.default_rng(seed))
+                ):
+                    return draw_from(seed)
+
         draw_from(0)  # which may have to compile
-        return lambda: draw_from(float(rng.integers(_SEEDS)))
+        return draw_until_kept
 
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
-        target = self.network.new_target(np.random.default_rng(0))
+        target = self.network.new_target(np.random.default_rng(0), is_plain=True)
         network = self.network.network_at(inputs)
         means = np.empty((len(inputs), len(self.data.output_names), len(draws)))
         for place, seed in enumerate(self.blocks.of(draws, "seed")):
@@ -73,7 +104,7 @@ class WideNetwork(Model):
         return means
 
     def first_layer(self, draws: Floats) -> FirstLayer:
-        target = self.network.new_target(np.random.default_rng(0))
+        target = self.network.new_target(np.random.default_rng(0), is_plain=True)
         weights = [self._weights(target, seed) for seed in self.blocks.of(draws, "seed")]
         return self.network.first_layer(np.concatenate(weights))
 

@@ -2,14 +2,16 @@
 
 import math
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
+from priorscope._beliefs import Belief
 from priorscope._data import Dataset
-from priorscope._functions.network import ACTIVATIONS, Activation, Layout, Network
+from priorscope._functions.network import ACTIVATIONS, Activation, Layout, Network, Region
 from priorscope._hierarchy import Tree, Variable
 from priorscope._likelihoods import Likelihood
 from priorscope._settings import PRIOR_CARDS, ModelSettings, PriorCard, PriorRegistry
@@ -21,6 +23,11 @@ class Prior(PriorCard):
     @classmethod
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
         """Why it makes no sense with these, and what to use instead."""
+        return None
+
+    @classmethod
+    def belief_refusal(cls, belief: Belief, data: Dataset, settings: ModelSettings) -> str | None:
+        """Why none of its curves can keep a belief, if that is plain without a search."""
         return None
 
     @classmethod
@@ -43,6 +50,7 @@ class WeightPrior(Prior, ABC):
     most_weights: ClassVar[int] = 4000
 
     bound = math.inf
+    body_bound = math.inf  # that of the input weights, which only a belief sets apart
 
     @classmethod
     def activation_in(cls, settings: ModelSettings) -> Activation:
@@ -69,6 +77,28 @@ class WeightPrior(Prior, ABC):
         self.inputs = inputs
         self.activation = self.activation_in(settings)
         self.tree = Tree()  # its widths
+
+    @cached_property
+    def gains(self) -> Floats:
+        """The factor on each weight, from any beliefs about size and length."""
+        gains = np.ones(self.layout.size)
+        for slot, weights in self.layout.by_slot(gains).items():
+            weights[:] = self.settings.gain(slot)
+        return gains
+
+    @property
+    def region(self) -> Region:
+        region = self.likelihood.region(self.bound, self.layout)
+        if self.body_bound == self.bound:
+            return region
+        return region._replace(body_size=self.layout.beta_start, body_bound=self.body_bound)
+
+    @property
+    def limits(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest value of each weight, in a box that holds the support."""
+        highest = np.full(self.layout.size, self.bound)
+        self.layout.gamma(highest)[:] = self.body_bound
+        return -highest, highest
 
     @property
     def size(self) -> int:
@@ -100,6 +130,11 @@ class WeightPrior(Prior, ABC):
     def precision_power(self) -> float:
         """It has a factor of the noise's precision to this power."""
         return 0.0
+
+    @property
+    def reads_rows(self) -> bool:
+        """Whether its density may depend on the network's pass over the training rows."""
+        return not self.draws_exactly
 
     @property
     def relative_cost(self) -> float:

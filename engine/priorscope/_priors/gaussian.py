@@ -96,7 +96,7 @@ class Gaussian(WeightPrior):
     @property
     def directions(self) -> Floats:
         """Each width with those under it. Nearly linear units can also trade γ against β."""
-        if self.settings.data_weight == 0:  # whose draws are exact
+        if self.settings.data_weight == 0 and not self.settings.beliefs:  # whose draws are exact
             return super().directions
         nodes = np.arange(len(self.tree))
         parents = np.array(self.tree.parents)

@@ -1,10 +1,11 @@
 """Vehtari and Lampinen (2001): a Gaussian process with a relevance for each input.
 
-It has no weights, so it is a whole model: `_posterior/process.py` or `class_process.py`.
+It has no weights, so it is a whole model: `_posterior/process.py` or `sampled_process.py`.
 """
 
 from typing import ClassVar
 
+from priorscope._beliefs import Belief, Length, Shape, domain_of
 from priorscope._data import Dataset
 from priorscope._errors import unknown
 from priorscope._functions.process import COVARIANCES
@@ -47,6 +48,8 @@ class ProcessPrior(Prior):
             return reason
         if data.likelihood.is_categorical:
             return _refusal_of_classes(data, sampler)
+        if settings.beliefs and sampler != "tuned":
+            return "Under beliefs, the Gaussian process has only the tuned sampler. Use that."
         if not data.likelihood.has_residuals:
             return (
                 f"The Gaussian process is for numbers and classes. For {data.task}, use ARD, or "
@@ -61,6 +64,25 @@ class ProcessPrior(Prior):
                 f"The Gaussian process takes at most {_MOST_ROWS:,} rows, and these data have "
                 f"{len(data.train):,}. Use a sample of them, or ARD."
             )
+        return None
+
+    @classmethod
+    def belief_refusal(cls, belief: Belief, data: Dataset, settings: ModelSettings) -> str | None:
+        covariance = COVARIANCES[settings.covariance]
+        order = belief.order if isinstance(belief, Shape) else int(isinstance(belief, Length))
+        if order > covariance.derivatives:
+            return (
+                f"Under the {covariance.title} covariance, curves have no "
+                f"{'slope' if order == 1 else 'second derivative'} anywhere. Use a smoother one."
+            )
+        periods = dict(periods_in(data, settings)) if settings.uses("period") else {}
+        if isinstance(belief, Shape) and belief.input in periods:
+            low, high = domain_of(data, belief.input, belief.span)
+            if high - low >= periods[belief.input]:
+                return (
+                    f"The curve repeats every {periods[belief.input]:g} along {belief.input}. End "
+                    "the belief with a shorter stretch, as in 'from A to B'."
+                )
         return None
 
 

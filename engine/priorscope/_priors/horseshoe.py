@@ -47,7 +47,7 @@ class Horseshoe(Gaussian):
 
     def kernel(self, network: Network, state: Floats, rng: Generator) -> "HorseshoeKernel":
         base, is_source = super().kernel(network, state, rng), np.array(self.tree.parents) >= 0
-        floors = np.where(is_source[self.nodes], _SLAB_PRECISION, 0.0)
+        floors = np.where(is_source[self.nodes], _SLAB_PRECISION / self.gains**2, 0.0)
         precisions = base.precisions + floors
         return HorseshoeKernel(
             precisions, base.tree, self.nodes, base.free_nodes, base.directions, floors

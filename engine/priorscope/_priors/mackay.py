@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
+from priorscope._beliefs import Belief, Length, Size
 from priorscope._data import Dataset
 from priorscope._priors.gaussian import Gaussian
 from priorscope._settings import ModelSettings, Width
@@ -41,6 +42,14 @@ class MacKay(Gaussian):
                 "hierarchical prior."
             )
         return super().refusal(data, settings, sampler)
+
+    @classmethod
+    def belief_refusal(cls, belief: Belief, data: Dataset, settings: ModelSettings) -> str | None:
+        if isinstance(belief, Size | Length):
+            return (
+                f"In {cls.title}, the data choose the scales. To set them, use the Gaussian prior."
+            )
+        return None
 
     @classmethod
     def points_needed(cls, data: Dataset, settings: ModelSettings) -> int:

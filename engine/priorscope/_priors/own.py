@@ -1,5 +1,6 @@
 """What users' own priors share, and the stand-in for one that is not defined here."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -10,6 +11,7 @@ from priorscope._errors import PriorscopeError, quoted
 from priorscope._functions.network import Network
 from priorscope._priors.base import PRIORS, WeightPrior
 from priorscope._priors.gaussian import Gaussian
+from priorscope._priors.rescaled import rescaled
 from priorscope._settings import ModelSettings
 
 WEIGHT_SLOTS = Gaussian.fixed_widths
@@ -33,6 +35,18 @@ class OwnPrior(WeightPrior):
         colour = _COLOURS[sum(name.encode()) % len(_COLOURS)]
         return type(cls.__name__, (cls,), {"title": name, "colour": colour} | attributes)
 
+    @abstractmethod
+    def own_kernel(self) -> Any:
+        """The kernel of the prior as it was defined."""
+
+    def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
+        own = self.own_kernel()
+        return rescaled(own, self.gains) if self.settings.gains else own
+
+    @property
+    def reads_rows(self) -> bool:
+        return False
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Its class was made at run time, so a pickle names it by its key in the registry.
 
@@ -51,7 +65,7 @@ class _Absent(OwnPrior):
     draws_exactly = False
     most_drawn = Gaussian.most_drawn
 
-    def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
+    def own_kernel(self) -> Any:
         raise PriorscopeError(
             f"{self.named()} is not defined here, or has been edited since. Define it as it was, "
             "with --plugin or priorscope.Prior."

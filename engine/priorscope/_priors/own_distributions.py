@@ -15,7 +15,6 @@ from scipy.special import expit
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel
 from priorscope._errors import PriorscopeError
-from priorscope._functions.network import Network
 from priorscope._priors import interface
 from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
@@ -82,7 +81,12 @@ class OwnDistributions(OwnPrior):
         quantiles, knots, log_densities, spreads = map(np.array, zip(*tables, strict=True))
         return Tables(spreads[slots] ** -2.0, slots, quantiles, knots, log_densities, np.zeros(0))
 
-    def kernel(self, network: Network, state: Floats, rng: Generator) -> "Tables":
+    @property
+    def limits(self) -> tuple[Floats, Floats]:
+        ends = self._tables.quantiles[:, [0, -1]][self._tables.slots]
+        return ends[:, 0] * self.gains, ends[:, 1] * self.gains
+
+    def own_kernel(self) -> "Tables":
         return self._tables._replace(slopes=np.zeros(self.layout.size))
 
     def suited(self, start: Floats, attempt: int, rng: Generator) -> Floats:
@@ -90,7 +94,8 @@ class OwnDistributions(OwnPrior):
         quantiles = self._tables.quantiles[self._tables.slots]
         middle = _KNOTS // 2 + rng.integers(-_KNOTS // 30, _KNOTS // 30, len(start))
         is_likely = (quantiles[:, _KNOTS // 3] < start) & (start < quantiles[:, -_KNOTS // 3])
-        return np.where(is_likely & (attempt == 0), start, quantiles[range(len(start)), middle])
+        drawn = quantiles[range(len(start)), middle]
+        return np.asarray(np.where(is_likely & (attempt == 0), start, drawn) * self.gains)
 
 
 class Tables(NamedTuple):

@@ -18,7 +18,7 @@ from numpy.random import Generator
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import call_at, implements, kernel
 from priorscope._errors import PriorscopeError, quoted, so_many
-from priorscope._functions.network import Layout, Network
+from priorscope._functions.network import Layout
 from priorscope._priors import interface
 from priorscope._priors.bounds_checking import checked_copy, checking_all_bounds
 from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
@@ -173,7 +173,7 @@ class OwnFunction(OwnPrior):
     def require_workable(self) -> None:
         _ = self._slope_tables
 
-    def kernel(self, network: Network, state: Floats, rng: Generator) -> "OwnDensity":
+    def own_kernel(self) -> "OwnDensity":
         order, parts, shapes = _order(self.layout)
         return OwnDensity(
             precisions=self._precisions,
@@ -188,7 +188,7 @@ class OwnFunction(OwnPrior):
 
     def suited(self, start: Floats, attempt: int, rng: Generator) -> Floats:
         """Later attempts are ever smaller, and every other one is positive."""
-        return (abs(start) if attempt % 2 else start) * 0.8 ** (attempt // 2)
+        return (abs(start) if attempt % 2 else start) * 0.8 ** (attempt // 2) * self.gains
 
     @property
     def start_problem(self) -> str:

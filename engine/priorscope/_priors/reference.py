@@ -99,7 +99,7 @@ class Reference(TruncatedPrior):
             softmax=new_softmax(self.likelihood.observed),
             outputs_block=new_fisher(network, [layout.span(Block.OUTPUT)]),
             whole=new_fisher(network, [layout.span(Block.ALL)]),
-            region=self.likelihood.region(self.bound, layout),
+            region=self.region,
             shares=self.row_shares,
             normals=self._normals(replicate),
             logit_scales=np.geomspace(

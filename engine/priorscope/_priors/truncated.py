@@ -51,6 +51,7 @@ class TruncatedPrior(WeightPrior):
     needs_identified_weights = True
     takes_residuals = False
     draws_exactly = False
+    scales_evenly = False
     most_hidden = 20
     most_weights = 2000
 
@@ -89,7 +90,8 @@ class TruncatedPrior(WeightPrior):
         self, settings: ModelSettings, layout: Layout, likelihood: Likelihood, inputs: Floats
     ) -> None:
         super().__init__(settings, layout, likelihood, inputs)
-        self.bound = settings.bound
+        self.bound = settings.bound * (settings.gains.height if settings.gains else 1.0)
+        self.body_bound = settings.bound * settings.gain("input_weights")
         self.independence_limit = settings.independence_limit if layout.hidden else 0.0
         self.filled_blocks = tuple(block for block in self.blocks if range(*layout.span(block)))
         self._require_small()
@@ -140,6 +142,10 @@ class TruncatedPrior(WeightPrior):
         )
 
     @property
+    def reads_rows(self) -> bool:
+        return bool(self.blocks or self.is_costly or self.independence_limit)
+
+    @property
     def relative_cost(self) -> float:
         return 1 + self.layout.size * self.layout.outputs / 6 if self.blocks else 1.0
 
@@ -151,7 +157,7 @@ class TruncatedPrior(WeightPrior):
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
         layout = self.layout
         return TruncatedKernel(
-            precisions=np.full(layout.size, 3 / self.bound**2),  # that of a uniform on ±B
+            precisions=3 / self.limits[1] ** 2,  # that of a uniform on ±B
             network=network,
             fisher=new_fisher(network, [layout.span(block) for block in self.filled_blocks]),
             independence_limit=self.independence_limit,

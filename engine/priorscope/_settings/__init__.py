@@ -11,6 +11,7 @@ from priorscope._settings.fields import (
     Number,
     Numbers,
     Settings,
+    Statements,
     Switch,
     Text,
     Texts,
@@ -28,6 +29,7 @@ from priorscope._settings.memory import (
 )
 from priorscope._settings.model import (
     MAXIMUM_LIKELIHOOD,
+    MOST_BELIEFS,
     ModelSettings,
     implied_prior,
     maximum_likelihood_of,
@@ -72,4 +74,4 @@ from priorscope._settings.studies import (
     model_grid,
 )
 from priorscope._settings.sweeps import SWEPT, Swept
-from priorscope._settings.widths import SLOTS, Width, resized
+from priorscope._settings.widths import SLOTS, WIDTH_RANGE, Gains, Width, resized

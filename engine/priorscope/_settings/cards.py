@@ -25,6 +25,7 @@ class PriorCard:
     shares_sigma: ClassVar[bool] = False  # its formula assumes that all targets have one σ
     residual_titles: ClassVar[Mapping[str, str]] = {}  # where it has its own
     draws_exactly: ClassVar[bool] = True  # without the data, it needs no Markov chain
+    scales_evenly: ClassVar[bool] = True  # doubling a scale only doubles the draws of its weights
     ignores_wild_values: ClassVar[bool] = False  # when the columns are standardised for it
     most_hidden: ClassVar[int] = 20  # units in a posterior
     most_drawn: ClassVar[int] = 0  # units in the prior alone, if that may have more

@@ -242,6 +242,42 @@ class Listed(Field):
 
 
 @dataclass(frozen=True)
+class Statements(Field):
+    """Up to `most` lines of text, which may hold commas. Only the data can check their meaning."""
+
+    most: int
+
+    placeholder = "TEXT"
+    longest: ClassVar[int] = 500
+
+    @property
+    def limits(self) -> str:
+        return f"At most {self.most}."
+
+    def format(self, value: Any) -> str:
+        return "\n".join(value)
+
+    def checked(self, value: Any) -> tuple[str, ...]:
+        texts = [value] if isinstance(value, str) else () if value is None else value
+        is_list = isinstance(texts, Collection) and not isinstance(texts, Mapping)
+        if not (is_list and all(isinstance(text, str) for text in texts)):
+            raise PriorscopeError(f"{self.label} must be a list of texts, not {quoted(value)}.")
+        lines = (" ".join(line.split()) for text in texts for line in text.splitlines())
+        statements = tuple(dict.fromkeys(filter(None, lines)))
+        if len(statements) > self.most:
+            raise PriorscopeError(
+                f"There are {len(statements):,} {self.label.lower()}, and the limit is "
+                f"{self.most}. Remove some."
+            )
+        for statement in statements:
+            if len(statement) > self.longest:
+                raise PriorscopeError(
+                    f"{quoted(statement)} has over {self.longest} characters. Shorten it."
+                )
+        return statements
+
+
+@dataclass(frozen=True)
 class NamedNumber(Field):
     """An input's name and a number, written NAME=VALUE. A lone number gets an empty name."""
 
@@ -317,7 +353,8 @@ class Settings:
     @classmethod
     @functools.cache
     def fields(cls) -> dict[str, Field]:
-        return {entry.name: entry.metadata["field"] for entry in dataclasses.fields(cls)}
+        entries = dataclasses.fields(cls)
+        return {entry.name: entry.metadata["field"] for entry in entries if entry.metadata}
 
     @classmethod
     def same_as(cls, name: str) -> Any:

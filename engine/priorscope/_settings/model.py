@@ -1,5 +1,6 @@
 """The prior, the network and the residual model of a run."""
 
+import dataclasses
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,14 +16,16 @@ from priorscope._settings.fields import (
     Number,
     Numbers,
     Settings,
+    Statements,
     Switch,
     Texts,
     setting,
 )
 from priorscope._settings.residuals import DOF_GRID, RESIDUALS, TRANSFORMS
-from priorscope._settings.widths import SLOTS, Width
+from priorscope._settings.widths import SLOTS, Gains, Width
 
 MAXIMUM_LIKELIHOOD = "maximum-likelihood"
+MOST_BELIEFS = 20
 _COVARIANCES = listed_in("_functions.process", "covariances")
 _ABOUT_UNITS = ("activation", "independence_limit")
 
@@ -124,6 +127,14 @@ class ModelSettings(Settings):
         Choice("Method of inference", METHOD_CARDS.keys(), optional=True, unset="the prior's own"),
         "Every prior but MacKay's has mcmc. Maximum likelihood takes no prior, and gives no band.",
     )
+    beliefs: tuple[str, ...] = setting(
+        (),
+        Statements("Beliefs", MOST_BELIEFS),
+        "What you know of the curve, in the data's units, such as 'increasing in age', 'above 0' "
+        "or 'age=60: 0.1 to 0.3'.",
+    )
+    # Solved from any beliefs about size and length, and so no part of what identifies a model.
+    gains: Gains | None = dataclasses.field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -153,7 +164,19 @@ class ModelSettings(Settings):
         return self.shared_sigma or PRIOR_CARDS[self.prior].shares_sigma
 
     def width(self, slot: str) -> Width:
-        return Width.parse(dict(self.widths).get(slot, PRIOR_CARDS[self.prior].widths[slot]), slot)
+        text = dict(self.widths).get(slot, PRIOR_CARDS[self.prior].widths[slot])
+        width = Width.parse(text, slot)
+        return dataclasses.replace(width, width=width.width * self.gain(slot))
+
+    def gain(self, slot: str) -> float:
+        """The factor by which beliefs about size and length multiply a slot's weights."""
+        if self.gains is None:
+            return 1.0
+        if self.uses("hidden") and self.hidden == 0:
+            return self.gains.height if slot == "input_weights" else 1.0
+        if slot in ("input_weights", "hidden_biases", "relevance"):
+            return self.gains.steepness
+        return self.gains.height if slot in ("output_weights", "scale") else 1.0
 
     def uses(self, name: str) -> bool:
         """Whether a setting makes any difference to this model."""
@@ -166,10 +189,14 @@ class ModelSettings(Settings):
         used = (*PRIOR_CARDS[self.prior].settings_used, *RESIDUALS[self.residual].settings_used)
         return name in used or not self.fields()[name].is_specific
 
+    @property
+    def without_beliefs(self) -> "ModelSettings":
+        return dataclasses.replace(self, beliefs=(), gains=None)
+
     def essential(self) -> "ModelSettings":
         """The same model with the settings that it ignores at their defaults."""
         return self.picked_from(
-            {name: value for name, value in vars(self).items() if self.uses(name)}
+            {name: getattr(self, name) for name in self.fields() if self.uses(name)}
         )
 
     @property

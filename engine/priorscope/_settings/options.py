@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._settings.data import DataSettings
-from priorscope._settings.fields import Field, Settings, Texts
+from priorscope._settings.fields import Field, Settings, Statements, Texts
 from priorscope._settings.file import FileSettings
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.plots import PlotSettings
@@ -31,9 +31,13 @@ class Option(NamedTuple):
         return self.field.keyword or self.name
 
     @property
+    def is_repeated(self) -> bool:
+        """Whether each of its items has an option to itself, whose flag is then singular."""
+        return isinstance(self.field, Texts | Statements)
+
+    @property
     def flag(self) -> str:
-        """Each pair of a field of pairs has an option to itself, so its flag is singular."""
-        word = self.keyword.removesuffix("s") if isinstance(self.field, Texts) else self.keyword
+        word = self.keyword.removesuffix("s") if self.is_repeated else self.keyword
         return f"--{word.replace('_', '-')}"
 
     @property

@@ -82,6 +82,11 @@ class PlotSettings(Settings):
         Number("Trace at", -1e100, 1e100, optional=True),
         "Where, along the horizontal axis, the prediction is taken.",
     )
+    pair_at: float | None = setting(
+        None,
+        Number("Second input", -1e100, 1e100, optional=True),
+        "A second place along the horizontal axis, whose prediction is set against the first's.",
+    )
     follow: str | None = setting(
         None,
         Text("What if"),

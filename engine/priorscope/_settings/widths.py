@@ -3,12 +3,14 @@
 import math
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from priorscope._errors import PriorscopeError, quoted
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _NOTATION = re.compile(rf"(x?)({_NUMBER})(?::({_NUMBER})?(?::({_NUMBER})?)?)?")
-_WIDTHS, _DOFS = (1e-6, 1e6), (0.1, 1e4)
+WIDTH_RANGE = (1e-6, 1e6)
+_DOFS = (0.1, 1e4)
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,14 @@ SLOTS = {
 }
 
 
+class Gains(NamedTuple):
+    """Factors on a prior's scales, which give its curves a stated size and length."""
+
+    height: float = 1.0  # on the output weights, or a process's amplitude
+    steepness: float = 1.0  # on the input weights and hidden biases, or a process's relevances
+    stretches: tuple[tuple[str, float], ...] = ()  # further ones, on single inputs
+
+
 def resized(text: str, width: float) -> str:
     """The same notation with another width."""
     return re.sub(_NUMBER, f"{width:g}", text, count=1)
@@ -68,7 +78,7 @@ class Width:
         group, subgroup = (float(dof) if dof else math.inf for dof in match.groups()[2:])
         parsed = cls(float(match[2]), group, subgroup, bool(match[1]))
         dofs_fit = all(_DOFS[0] <= float(dof) <= _DOFS[1] for dof in match.groups()[2:] if dof)
-        if not (_WIDTHS[0] <= parsed.width <= _WIDTHS[1] and dofs_fit):
+        if not (WIDTH_RANGE[0] <= parsed.width <= WIDTH_RANGE[1] and dofs_fit):
             raise PriorscopeError(
                 f"{label}: in {quoted(text)}, the scale must be from 1e-6 to 1e6, and each ν from "
                 "0.1 to 10,000."

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+from dataclasses import replace
 from typing import Any
 
 import h5py
@@ -16,7 +17,7 @@ from priorscope._files import HDF5_SIGNATURE
 from priorscope._inference import Phase, Snapshot, Standing, State, new_inference, new_model
 from priorscope._likelihoods import LIKELIHOODS
 from priorscope._posterior import Model
-from priorscope._settings import DataSettings, ModelSettings, SamplerSettings
+from priorscope._settings import DataSettings, Gains, ModelSettings, SamplerSettings
 from priorscope._storage import migrations
 from priorscope._storage.format import FORMAT, MOST_FILE_BYTES, OWN_GROUP, PHASES
 from priorscope._tables import ORDERS, Conventions, Dates, TimeKind, require_small
@@ -85,7 +86,8 @@ def _snapshot(file: Any, size: int) -> Snapshot:
         settings = migrations.present_settings(settings, facts)
         facts = migrations.present_facts(facts)
     data = _dataset(own, size, DataSettings.picked_from(settings["data"]), facts)
-    model = new_model(data, ModelSettings.picked_from(settings["model"]))
+    gains = _gains(settings["model"].get("gains"))
+    model = new_model(data, replace(ModelSettings.picked_from(settings["model"]), gains=gains))
     sampler = SamplerSettings.picked_from(settings["sampler"])
     warmup, sampling = (_draws(own, phase, size, model, is_old) for phase in PHASES)
     _require(len(warmup) == len(sampling) == new_inference(model, sampler).stream_count)
@@ -111,6 +113,15 @@ def _snapshot(file: Any, size: int) -> Snapshot:
         return run
     error = _number_or_none(progress["integration_error"])
     return migrations.with_standing(run, _check(progress["check"]), error)
+
+
+def _gains(saved: Any) -> Gains | None:
+    if saved is None:
+        return None
+    height, steepness, pairs = saved
+    stretches = {str(name): float(gain) for name, gain in pairs}
+    _require(all(1e-9 < gain < 1e9 for gain in (height, steepness, *stretches.values())))
+    return Gains(float(height), float(steepness), (*stretches.items(),))
 
 
 def _draws(own: Any, phase: str, size: int, model: Model, is_old: bool) -> Floats:

@@ -8,7 +8,7 @@ from functools import partial
 from priorscope._arrays import Floats
 from priorscope._colours import graded, model_colour
 from priorscope._data import Dataset
-from priorscope._errors import PriorscopeError, so_many
+from priorscope._errors import PriorscopeError, quoted, so_many
 from priorscope._functions.network import ACTIVATIONS
 from priorscope._functions.process import COVARIANCES
 from priorscope._inference import Snapshot
@@ -84,6 +84,28 @@ def _swept_phrase(swept: Swept, data: Dataset, model: ModelSettings, _: SamplerS
     return f"{swept.name.replace('_', ' ')} {swept.value_in(model):g}"
 
 
+def _belief_phrases(models: Sequence[ModelSettings]) -> list[str]:
+    """For each model, the beliefs that it has and some other lacks, or else those that it lacks."""
+    stated = list(dict.fromkeys(text for model in models for text in model.beliefs))
+    differing = [text for text in stated if any(text not in model.beliefs for model in models)]
+    phrases = []
+    for model in models:
+        held = [text for text in differing if text in model.beliefs]
+        lacked = [text for text in differing if text not in model.beliefs]
+        if not differing:
+            phrases.append("")
+        elif len(differing) > 1 and not model.beliefs:
+            phrases.append("no beliefs")
+        elif len(lacked) == 1 and len(held) != 1:
+            phrases.append(f"without {quoted(lacked[0])}")
+        else:
+            phrases.append(
+                "with "
+                f"{quoted(held[0]) if len(held) == 1 else so_many(len(model.beliefs), 'belief')}"
+            )
+    return phrases
+
+
 def distinct_names(recipes: Sequence[Recipe], swept: Collection[str] = ()) -> list[str]:
     """Each model's title, with only those settings that differ among them."""
     parts = [[model.title] for _, model, _ in recipes]
@@ -99,6 +121,8 @@ def distinct_names(recipes: Sequence[Recipe], swept: Collection[str] = ()) -> li
         if len(set(phrases) - {""}) > 1:
             for own, text in zip(parts, phrases, strict=True):
                 own += [text] if text else []
+    for own, text in zip(parts, _belief_phrases([model for _, model, _ in recipes]), strict=True):
+        own += [text] if text else []
     names = [", ".join(own) for own in parts]
     return [
         f"{name} ({names[: place + 1].count(name)})" if names.count(name) > 1 else name

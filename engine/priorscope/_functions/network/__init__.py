@@ -18,5 +18,5 @@ from priorscope._functions.network.kernel import (
     update_basis,
 )
 from priorscope._functions.network.layout import Block, Layout
-from priorscope._functions.network.region import Region, bounce, extent, extents
+from priorscope._functions.network.region import Region, bounce, bound_of, extent, extents
 from priorscope._functions.network.starts import scattered_weights

@@ -21,14 +21,22 @@ class Region(NamedTuple):
     beta_start: int
     beta_stop: int
     outputs: int
+    body_size: int = 0  # so many weights, which come first, have a bound of their own
+    body_bound: float = math.inf
+
+
+@kernel
+def bound_of(region: Region, index: int) -> float:
+    return region.body_bound if index < region.body_size else region.bound
 
 
 @kernel
 def extent(region: Region, theta: Floats) -> float:
-    """The smallest bound whose closed region holds θ. NaN if θ holds a NaN."""
+    """The least `bound` at which the region, scaled as a whole, holds θ. NaN if θ holds a NaN."""
     result = checksum = 0.0
+    to_bound = region.bound / region.body_bound if region.body_size else 1.0
     for index in range(region.beta_start):
-        result = max(result, abs(theta[index]))
+        result = max(result, abs(theta[index]) * (to_bound if index < region.body_size else 1.0))
         checksum += theta[index]
     for row in range(region.beta_start, region.beta_stop, region.outputs):
         low = high = 0.0
@@ -44,7 +52,7 @@ def extent(region: Region, theta: Floats) -> float:
 def bounce(region: Region, theta: Floats, velocity: Floats, time: float) -> bool:
     """Move for `time`, reflecting off each wall. Weights in one row of β must share a mass."""
     for index in range(region.beta_start):
-        if not _bounce_row(region.bound, theta, velocity, index, index + 1, time):
+        if not _bounce_row(bound_of(region, index), theta, velocity, index, index + 1, time):
             return False
     for row in range(region.beta_start, region.beta_stop, region.outputs):
         if not _bounce_row(region.bound, theta, velocity, row, row + region.outputs, time):
@@ -102,7 +110,10 @@ def _next_wall(
 
 def extents(region: Region, draws: Floats) -> Floats:
     """The `extent` of each draw, for Python to call."""
-    largest = np.abs(draws[..., : region.beta_stop]).max(axis=-1)
+    sizes = np.abs(draws[..., : region.beta_stop])
+    if region.body_size:
+        sizes[..., : region.body_size] *= region.bound / region.body_bound
+    largest = sizes.max(axis=-1)
     beta = draws[..., region.beta_start : region.beta_stop]
     ranges = np.ptp(beta.reshape(*largest.shape, -1, region.outputs), axis=-1)
     return np.asarray(np.maximum(largest, ranges.max(axis=-1, initial=0)))

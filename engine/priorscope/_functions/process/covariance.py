@@ -4,6 +4,7 @@ A covariance is η² times a correlation, which depends on r² = 2 Σ ρ_u² Δ_
 between two rows in input u, and ρ_u is that input's relevance.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -48,7 +49,9 @@ class Covariance:
     formula: str  # of the correlation, in r
     kernel: Any  # a NamedTuple that implements `correlation`
     is_periodic: bool = False  # in the inputs that are given a period
-    has_slopes: bool = True  # unlike one whose curves are jagged at every scale
+    derivatives: float = (
+        math.inf
+    )  # that its curves have. With none, they are jagged at every scale.
 
     @cached_property
     def linked(self) -> Indirect:

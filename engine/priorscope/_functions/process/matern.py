@@ -32,7 +32,7 @@ def _correlation(matern: Matern, squared: Lanes) -> tuple[Lanes, Lanes]:
 
 
 SQUARED_EXPONENTIAL = Covariance("squared exponential", "exp(−r²/2)", Matern(math.inf))
-MATERN_12 = Covariance("Matérn 1/2", "exp(−r)", Matern(0.5), has_slopes=False)
-MATERN_32 = Covariance("Matérn 3/2", "(1 + √3 r) exp(−√3 r)", Matern(1.5))
-MATERN_52 = Covariance("Matérn 5/2", "(1 + √5 r + 5r²/3) exp(−√5 r)", Matern(2.5))
+MATERN_12 = Covariance("Matérn 1/2", "exp(−r)", Matern(0.5), derivatives=0)
+MATERN_32 = Covariance("Matérn 3/2", "(1 + √3 r) exp(−√3 r)", Matern(1.5), derivatives=1)
+MATERN_52 = Covariance("Matérn 5/2", "(1 + √5 r + 5r²/3) exp(−√5 r)", Matern(2.5), derivatives=2)
 PERIODIC = replace(SQUARED_EXPONENTIAL, title="periodic", is_periodic=True)

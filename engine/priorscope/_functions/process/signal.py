@@ -132,8 +132,10 @@ class CovarianceFunction:
         """η², at any one input."""
         return math.exp(-theta[SCALE])
 
-    def nugget(self, theta: Floats) -> float:
-        return self._jitter**2 + _RELATIVE_JITTER * self.variance(theta)
+    def nugget(self, theta: Floats, jitters: Floats | None = None) -> Floats | float:
+        """What K's diagonal has besides the signal. Points may have `jitters` of their own."""
+        own = self._jitter**2 if jitters is None else jitters
+        return own + _RELATIVE_JITTER * self.variance(theta)
 
     def new_signal(self, features: Floats, has_slopes: bool) -> Signal:
         """The workspace of one thread. Without slopes, it gives no gradients."""

@@ -16,6 +16,7 @@ from priorscope._inference.mcmc.chain import iterate
 from priorscope._inference.mcmc.hmc import (
     DIVERGENT_ERROR,
     Dynamics,
+    add_wall_force,
     kick,
     kinetic_energy,
     new_dynamics,
@@ -78,6 +79,7 @@ def _travel(transition: Appendix, target: Any, rng: Generator, start: int, direc
         likelihood, prior = update_gradient(target, theta, dynamics)
         if not likelihood + prior > -math.inf:
             return False
+        add_wall_force(target, theta, dynamics, step)
         if place != start:
             kick(dynamics, 0.5 * step)
         elif direction < 0:  # the forward pass counts the starting state

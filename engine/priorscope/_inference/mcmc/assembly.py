@@ -32,6 +32,7 @@ from priorscope._settings import SamplerSettings
 
 _STEEPEST_UNBOUNDED = 30.0
 PROCESS_LEAPS = 6
+BELIEVING_LEAPS = 24  # since walls cut the steps short
 TRUNCATED_LEAPS = 30
 PLAIN_LEAPS = 100
 _MOST_LEAPS = {True: 200, False: 64}  # with and without refitting along the path
@@ -94,7 +95,8 @@ def _new_trajectories(
     has_matrix = is_free and layout.hidden and layout.inputs <= _MOST_CORRELATED
     width = layout.inputs + 1 if has_matrix else 0
     return Trajectories(
-        refits=refits,
+        refits=np.array([refits]),
+        contact=np.zeros(1),
         log_leaps=np.log([settings.path_length or leaps]),
         most_leaps=float(most) if is_free and not settings.path_length else math.nan,
         dynamics=new_dynamics(np.ones(layout.size), layout.hidden if width else 0, width),
@@ -110,7 +112,7 @@ def network_transition(
         return transition
     layout = prior.layout
     scale = Scale.of(prior.inputs)
-    bound = prior.bound
+    bound = prior.body_bound
     steepest = bound * np.linalg.norm(scale.spread) if bound < math.inf else _STEEPEST_UNBOUNDED
     sigma_count = prior.likelihood.sigma_count
     coupled = 1 if sigma_count else layout.outputs
@@ -153,14 +155,19 @@ def process_transition(
 
 
 def latent_transition(
-    settings: SamplerSettings, walker: Walker, is_exact: bool, logs: Floats, is_free: Flags
+    settings: SamplerSettings,
+    walker: Walker,
+    is_exact: bool,
+    logs: Floats,
+    is_free: Flags,
+    has_beliefs: bool,
 ) -> Any:
     """`logs` are the covariance's hyperparameters at the start."""
     if is_exact:
         return Exact(walker)
     return LatentMoves(
         walker=walker,
-        leaps=settings.path_length or PROCESS_LEAPS,
+        leaps=settings.path_length or (BELIEVING_LEAPS if has_beliefs else PROCESS_LEAPS),
         steps=_new_steps(settings, hmc_spread=0.5),
         dynamics=new_dynamics(np.ones(len(walker.position))),
         is_free=is_free,

@@ -10,7 +10,8 @@ from priorscope._arrays import Flags, Floats
 from priorscope._blas import single_threaded_blas
 from priorscope._compiled import entry_point, method
 from priorscope._inference.base import Stretch
-from priorscope._posterior import ACCEPTANCE, DIVERGING, LOG_LIKELIHOOD, record
+from priorscope._inference.mcmc.walker import refresh_terms
+from priorscope._posterior import ACCEPTANCE, DIVERGING, LOG_LIKELIHOOD, record, tighten
 
 
 @method
@@ -31,6 +32,8 @@ def advance(
     """Run a stretch into its rows of `draws`. Setting abandon[0] ends it, and the chain, early."""
     for count in range(stretch.start + 1, stretch.stop + 1):
         age = count if stretch.warming_up else 0
+        if tighten(target, age):
+            refresh_terms(target, transition.walker)
         acceptance, has_diverged = iterate(transition, target, rng, age, abandon)
         if abandon[0]:
             return

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats, Ints
-from priorscope._compiled import copy, implements, outlined
+from priorscope._compiled import copy, implements, kernel, outlined
 from priorscope._functions.network import body_size, unit_count, unit_span
 from priorscope._inference.mcmc.archive import Archive, remember
 from priorscope._inference.mcmc.chain import iterate
@@ -16,6 +16,7 @@ from priorscope._inference.mcmc.moves import Move
 from priorscope._inference.mcmc.proposals import pick, propose
 from priorscope._inference.mcmc.trajectories import (
     Trajectories,
+    is_refit_cramped,
     learn_masses,
     path_length,
     set_masses,
@@ -32,7 +33,7 @@ from priorscope._inference.mcmc.walker import (
 )
 from priorscope._inference.mcmc.whitened import Whitened, Whitening, enter, follow
 from priorscope._likelihoods import learn_quadratic
-from priorscope._posterior import update_hyperparameters
+from priorscope._posterior import learn_interval_rows, update_hyperparameters, wall_depth
 from priorscope._priors import stretch_widths
 
 
@@ -49,6 +50,16 @@ class MoveCycle(NamedTuple):
     old_precisions: Floats  # (d,): the prior's, before a stretch
 
 
+@kernel
+def _stop_refitting_paths(cycle: MoveCycle) -> None:
+    cycle.trajectories.refits[0] = False
+    for place, move in enumerate(cycle.plan):
+        if move == Move.HMC_AND_REFIT:
+            cycle.plan[place] = Move.HMC.value
+        elif move == Move.STRETCH_AND_REFIT:
+            cycle.plan[place] = Move.STRETCH.value
+
+
 @outlined
 def _learn_shape(cycle: MoveCycle, target: Any, rng: Generator, age: int) -> None:
     position = cycle.walker.position
@@ -56,16 +67,23 @@ def _learn_shape(cycle: MoveCycle, target: Any, rng: Generator, age: int) -> Non
     quadratic = whitening.quadratic
     dynamics = cycle.trajectories.dynamics
     update_gradient(target, position, dynamics)
-    learn_quadratic(
-        target.likelihood,
-        target.network.outputs,
-        target.weight,
-        quadratic.curvature,
-        quadratic.pull,
-        learning_rate(age),
-    )
-    if cycle.trajectories.refits and enter(whitening, target, cycle.walker):
+    if target.sees_rows:
+        learn_quadratic(
+            target.likelihood,
+            target.network.outputs,
+            target.weight,
+            quadratic.curvature,
+            quadratic.pull,
+            learning_rate(age),
+        )
+    learn_interval_rows(target.beliefs, learning_rate(age))
+    if cycle.trajectories.refits[0] and enter(whitening, target, cycle.walker):
         update_gradient(Whitened(target, whitening), whitening.walker.position, dynamics)
+        step = math.exp(cycle.steps.log_size[Move.HMC_AND_REFIT.value])
+        if target.weight > 0 and is_refit_cramped(
+            cycle.trajectories, wall_depth(target), step, age
+        ):
+            _stop_refitting_paths(cycle)
     learn_masses(cycle.trajectories, target, position, age)
     if unit_count(target.network):
         unit = position[unit_span(target.network, pick(rng, unit_count(target.network)))]
@@ -116,7 +134,7 @@ def _travel(cycle: MoveCycle, target: Any, rng: Generator, size: float, age: int
     dynamics = trajectories.dynamics
     if cycle.learns_shape:
         set_masses(trajectories, target)
-    if trajectories.refits:
+    if trajectories.refits[0]:
         whitened = Whitened(target, whitening)
         path = hmc_move(whitened, whitening.walker, dynamics, rng, size, leaps)
         if path.is_accepted:

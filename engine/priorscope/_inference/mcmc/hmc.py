@@ -9,10 +9,19 @@ from numpy.random import Generator
 from priorscope._arrays import Floats
 from priorscope._compiled import copy, kernel, outlined, solve_upper
 from priorscope._inference.mcmc.walker import LIKELIHOOD, PRIOR, Walker, decide
-from priorscope._posterior import drift, log_likelihood, log_prior, posterior_gradient
+from priorscope._posterior import (
+    drift,
+    log_likelihood,
+    log_prior,
+    posterior_gradient,
+    wall_depth,
+    wall_gradient,
+)
 
 # A trajectory has diverged if it gains this much energy, as in Stan, or leaves the support.
 DIVERGENT_ERROR = 1000.0
+_BOUNCING_STIFFNESS = 2.0  # times 1 / step²
+_USUAL_HEADROOM = 10.0  # in nats: how much deeper in the walls a path may end than it began
 
 
 class Trajectory(NamedTuple):
@@ -27,6 +36,7 @@ class Dynamics(NamedTuple):
     scales: Floats  # (d,): 1/√mass
     velocity: Floats  # (d,)
     gradient: Floats  # (d,)
+    normal: Floats  # (d,): the gradient of the beliefs' walls
     units: int
     unit_factor: Floats  # (r + 1, r + 1): the Cholesky factor of that matrix
     unit_inverse: Floats  # and its inverse
@@ -34,9 +44,8 @@ class Dynamics(NamedTuple):
 
 def new_dynamics(scales: Floats, units: int = 0, width: int = 0) -> Dynamics:
     size = len(scales)
-    return Dynamics(
-        scales.copy(), np.zeros(size), np.zeros(size), units, np.eye(width), np.eye(width)
-    )
+    vectors = np.zeros(size), np.zeros(size), np.zeros(size)
+    return Dynamics(scales.copy(), *vectors, units, np.eye(width), np.eye(width))
 
 
 @outlined
@@ -47,6 +56,32 @@ def update_gradient(target: Any, theta: Floats, dynamics: Dynamics) -> tuple[flo
     if prior > -math.inf:
         posterior_gradient(target, theta, dynamics.gradient)
     return likelihood, prior
+
+
+@outlined
+def add_wall_force(target: Any, theta: Floats, dynamics: Dynamics, step: float) -> None:
+    """Add the push of the beliefs' walls to the gradient, held down to what the step can follow.
+
+    A wall whose stiffness is 2 / step² turns a leapfrog path round in exactly two steps, and keeps
+    its energy. So a stiffer wall is given that stiffness, which it takes from its depth and its
+    slope. The force depends on the position alone, and so the Metropolis test keeps the path exact.
+    """
+    depth = wall_depth(target)
+    if not depth > 0.0:
+        return
+    normal = dynamics.normal
+    wall_gradient(target, theta, normal)
+    width = len(dynamics.unit_inverse)
+    steepness = 0.0
+    for first in range(0, dynamics.units * width, max(width, 1)):
+        for h in range(width):
+            for c in range(width):
+                steepness += normal[first + h] * dynamics.unit_inverse[h, c] * normal[first + c]
+    for index in range(dynamics.units * width, len(normal)):
+        steepness += (normal[index] * dynamics.scales[index]) ** 2
+    share = min(1.0, 2.0 * _BOUNCING_STIFFNESS * depth / (step * step * steepness))
+    for index in range(len(normal)):
+        dynamics.gradient[index] += share * normal[index]
 
 
 @kernel
@@ -75,7 +110,7 @@ def kinetic_energy(dynamics: Dynamics) -> float:
 
 @kernel
 def kick(dynamics: Dynamics, time: float) -> None:
-    scales, velocity, gradient, units, _, inverse = dynamics
+    scales, velocity, gradient, _, units, _, inverse = dynamics
     width = len(inverse)
     for j in range(units):
         for h in range(width):
@@ -102,23 +137,40 @@ def _draw_velocity(dynamics: Dynamics, rng: Generator) -> None:
 def hmc_move(
     target: Any, walker: Walker, dynamics: Dynamics, rng: Generator, step: float, leaps: int
 ) -> Trajectory:
-    """One trajectory from a fresh velocity."""
+    """One trajectory from a fresh velocity.
+
+    A path that ended in mid-bounce would be rejected, so steps above a random ceiling on the walls'
+    depth do not count towards its length. The ceiling is an auxiliary variable, whose density
+    enters the Metropolis test. The reverse path skips the same steps.
+    """
     theta = walker.proposal
     copy(walker.position, theta)
     _draw_velocity(dynamics, rng)
     start_energy = kinetic_energy(dynamics)
-    likelihood = prior = 0.0
-    for leap in range(leaps + 1):
+    likelihood = prior = start_depth = rise = 0.0
+    headroom = -1.0  # drawn once it is needed
+    counted = 0
+    for leap in range(2 * leaps + 1):
         if leap > 0 and not drift(target, theta, dynamics.velocity, step):
             return Trajectory(False, False, False)
         likelihood, prior = update_gradient(target, theta, dynamics)
         if not prior > -math.inf:
             return Trajectory(False, False, True)
-        kick(dynamics, step if 0 < leap < leaps else 0.5 * step)
+        add_wall_force(target, theta, dynamics, step)
+        start_depth = start_depth if leap > 0 else wall_depth(target)
+        rise = wall_depth(target) - start_depth
+        if rise > 0.0 and headroom < 0.0:
+            headroom = _USUAL_HEADROOM * rng.standard_exponential()
+        counted += leap > 0 and rise <= max(headroom, 0.0)
+        kick(dynamics, step if leap > 0 and counted < leaps else 0.5 * step)
+        if counted == leaps:
+            break
+    if counted < leaps:
+        return Trajectory(False, False, False)
     velocity = dynamics.velocity
     ahead = _mass_product(dynamics, theta, velocity)
     has_turned = ahead < _mass_product(dynamics, walker.position, velocity)
     energy_lost = start_energy - kinetic_energy(dynamics)
     error = walker.terms[LIKELIHOOD] + walker.terms[PRIOR] - likelihood - prior - energy_lost
-    is_accepted = decide(walker, rng, likelihood, prior, energy_lost)
+    is_accepted = decide(walker, rng, likelihood, prior, energy_lost + rise / _USUAL_HEADROOM)
     return Trajectory(is_accepted, has_turned, not error < DIVERGENT_ERROR)

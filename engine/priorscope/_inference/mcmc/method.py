@@ -32,7 +32,7 @@ from priorscope._inference.mcmc.stepping_stones import climb, replicates_needed
 from priorscope._inference.mcmc.tempering import can_temper, tempered
 from priorscope._inference.snapshot import Snapshot, Standing, State
 from priorscope._machine import available_cores
-from priorscope._posterior import ClassProcess, GaussianProcess, Model, NetworkModel
+from priorscope._posterior import GaussianProcess, Model, NetworkModel, SampledProcess
 from priorscope._priors import PRIORS
 from priorscope._settings import FEW_CHAINS, ModelSettings, SamplerSettings
 
@@ -183,7 +183,7 @@ def _usual_warmup(model: Model, sampler: SamplerSettings) -> int:
         return 0
     if sampler.chains > FEW_CHAINS or isinstance(model, GaussianProcess):
         return _SHORT_WARMUP
-    return 200 if isinstance(model, ClassProcess) else 500
+    return 200 if isinstance(model, SampledProcess) else 500
 
 
 def _costed_leaps(model: Model) -> int:

@@ -9,7 +9,7 @@ m / c columns. The columns fall into s equal sets, one for each σ, and a set sh
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,8 @@ from priorscope._compiled import (
     store,
     workspace,
 )
-from priorscope._functions.network import Network, take_input_weights
+from priorscope._functions.network import Network, take_input_weights, update_basis
+from priorscope._posterior import fill_interval_rows
 
 # A's diagonal is multiplied by this, so that nearly equal units cannot defeat Cholesky.
 DAMPING = 1.0 + 1e-11
@@ -51,6 +52,7 @@ class Conditional(NamedTuple):
     factors: Floats  # (s, (k + 1) c, (k + 1) c): L
     centre: Floats  # (m / c, (k + 1) c): Lᵀ μ
     column: Floats  # ((k + 1) c,): for any use
+    rows: Floats  # (intervals, (k + 1) m + 1): a Gaussian row for each belief that is an interval
 
 
 def new_quadratic(network: Network, precisions: Floats, coupled: int, sets: int) -> Quadratic:
@@ -59,8 +61,9 @@ def new_quadratic(network: Network, precisions: Floats, coupled: int, sets: int)
     return Quadratic(workspace(sets * coupled**2, rows), workspace(outputs, rows), ridge, coupled)
 
 
-def new_conditional(network: Network, coupled: int, sets: int) -> Conditional:
+def new_conditional(network: Network, coupled: int, sets: int, intervals: int) -> Conditional:
     units, outputs = network.beta.shape
+    has_own_precisions = outputs == coupled * sets  # or a belief about one output would bind others
     return Conditional(
         gamma=np.full_like(network.basis_weights, np.nan),
         products=np.zeros((sets * coupled**2, units, units)),
@@ -69,6 +72,7 @@ def new_conditional(network: Network, coupled: int, sets: int) -> Conditional:
         factors=np.zeros((sets, units * coupled, units * coupled)),
         centre=np.zeros((outputs // coupled, units * coupled)),
         column=np.zeros(units * coupled),
+        rows=np.zeros((intervals if has_own_precisions else 0, units * outputs + 1)),
     )
 
 
@@ -104,13 +108,10 @@ def _sum_rows(
 
 
 @outlined
-def approximate(
+def _update_sums(
     quadratic: Quadratic, network: Network, theta: Floats, conditional: Conditional, is_new: bool
-) -> float:
-    """Fit the Gaussian to the network's basis, which is θ's. `is_new` says that W or b changed.
-
-    Returns log det L, summed over the columns, or NaN if there is no such Gaussian.
-    """
+) -> None:
+    update_basis(network, theta)
     units = len(network.basis)
     first = units
     last = 0
@@ -123,6 +124,20 @@ def approximate(
         last = units
     if first < last:
         _sum_rows(quadratic, network, conditional, first, last)
+
+
+@outlined
+def approximate(
+    quadratic: Quadratic, target: Any, theta: Floats, conditional: Conditional, is_new: bool
+) -> float:
+    """Fit the Gaussian to the body of θ. `is_new` says that W or b changed.
+
+    Returns log det L, summed over the columns, or NaN if there is no such Gaussian.
+    """
+    if target.sees_rows:
+        _update_sums(quadratic, target.network, theta, conditional, is_new)
+    if len(conditional.rows):
+        fill_interval_rows(target.beliefs, theta, conditional.rows)
     log_determinant = 0.0
     for place in range(len(conditional.factors)):
         log_determinant += _solve_set(quadratic, conditional, place)
@@ -150,6 +165,10 @@ def _solve_set(quadratic: Quadratic, conditional: Conditional, place: int) -> fl
             for a in range(units):
                 for b in range(a + 1):
                     factor[a * coupled + g, b * coupled + h] = conditional.products[entry, a, b]
+    for row in conditional.rows:
+        for a in range(size):
+            for b in range(a + 1):
+                factor[a, b] += row[a * columns + first] * row[b * columns + first]
     for a in range(size):
         factor[a, a] = DAMPING * factor[a, a] + quadratic.ridge[a * columns + first]
     if not cholesky(factor, size, 0.0):
@@ -158,6 +177,9 @@ def _solve_set(quadratic: Quadratic, conditional: Conditional, place: int) -> fl
         for a in range(units):
             for g in range(coupled):
                 conditional.centre[column, a * coupled + g] = conditional.moments[a, g + column]
+        for row in conditional.rows:
+            for a in range(size):
+                conditional.centre[column, a] += row[a * columns + column] * row[-1]
         solve_lower(factor, conditional.centre[column])
     return (last - first) * log_diagonal(factor, size)
 

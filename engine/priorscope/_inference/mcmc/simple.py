@@ -1,5 +1,6 @@
 """Two samplers that know nothing of networks: exact prior draws, and one move with Gibbs steps."""
 
+import math
 from typing import Any, NamedTuple
 
 from numpy.random import Generator
@@ -22,6 +23,8 @@ from priorscope._posterior import draw_from_prior, update_hyperparameters
 
 
 class Exact(NamedTuple):
+    """Under beliefs it draws until their factor accepts one."""
+
     walker: Walker
 
 
@@ -39,7 +42,10 @@ class OneMove(NamedTuple):
 def _draw(
     transition: Exact, target: Any, rng: Generator, age: int, abandon: Flags
 ) -> tuple[float, bool]:
-    draw_from_prior(target, transition.walker.position, rng)
+    while not abandon[0]:
+        log_factor = draw_from_prior(target, transition.walker.position, rng)
+        if log_factor == 0.0 or rng.random() < math.exp(log_factor):
+            break
     return 1.0, False
 
 

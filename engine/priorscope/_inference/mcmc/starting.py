@@ -23,21 +23,24 @@ from priorscope._inference.mcmc.chain import Chain
 from priorscope._inference.mcmc.walker import PRIOR, Walker, new_walker
 from priorscope._inference.stepwise import IteratedStream
 from priorscope._posterior import (
-    ClassProcess,
     GaussianProcess,
     InfiniteNetwork,
     Model,
     NetworkModel,
     NetworkTarget,
+    SampledProcess,
     VaryingNoiseModel,
     WideNetwork,
     evaluate,
+    loosen,
     prepare,
 )
 from priorscope._settings import SamplerSettings
 
 _START_ROUNDS = 60
 _STARTS_PER_ROUND = 4
+_TRIAL_DRAWS = 1000
+_LEAST_SHARE_KEPT = 0.01
 
 
 @singledispatch
@@ -66,11 +69,21 @@ def _starting_point(model: NetworkModel, target: NetworkTarget, rng: Generator) 
     )
 
 
+def _is_drawn_by_rejection(model: NetworkModel, rng: Generator) -> bool:
+    """Exact draws serve a prior alone, unless its beliefs would reject nearly all of them."""
+    if not (model.is_prior_alone and model.terms):
+        return model.is_prior_alone
+    return model.share_kept(_TRIAL_DRAWS, rng) > _LEAST_SHARE_KEPT
+
+
 def chain_on(
     model: NetworkModel, target: NetworkTarget, sampler: SamplerSettings, rng: Generator
 ) -> Chain:
+    is_exact = _is_drawn_by_rejection(model, rng)
+    if model.terms and not is_exact:
+        loosen(target.beliefs.kernel.believing)
     walker = _starting_point(model, target, rng)
-    transition = network_transition(sampler, walker, model.draws_exactly, model.prior, target)
+    transition = network_transition(sampler, walker, is_exact, model.prior, target)
     return Chain(transition, target, rng)
 
 
@@ -86,7 +99,7 @@ def _varying_chain(model: VaryingNoiseModel, sampler: SamplerSettings, rng: Gene
     noise_target, weights = model.new_noise_target(target, rng)
     walker = Walker(weights, weights.copy(), np.zeros(2))
     prior = model.likelihood.prior
-    of_noise = network_transition(sampler, walker, model.draws_exactly, prior, noise_target)
+    of_noise = network_transition(sampler, walker, model.is_prior_alone, prior, noise_target)
     return Chain(Alternation(of_curve.walker, of_curve, of_noise, noise_target), target, rng)
 
 
@@ -128,13 +141,16 @@ def _process_chain(model: GaussianProcess, sampler: SamplerSettings, rng: Genera
 
 
 @new_chain.register
-def _class_chain(model: ClassProcess, sampler: SamplerSettings, rng: Generator) -> Chain:
+def _sampled_chain(model: SampledProcess, sampler: SamplerSettings, rng: Generator) -> Chain:
     target = model.new_workspace(rng)
     with single_threaded_blas():
         prepare(target)
+    loosen(target.beliefs.believing)
     walker = new_walker(rng.standard_normal(len(target.white) * len(model.points)), np.zeros(2))
     is_free = np.isfinite(model.tree.shapes)
     is_free[FIRST_RELEVANCE - 1] = False  # which has a Gibbs step
     logs = target.tree.log_precisions
-    transition = latent_transition(sampler, walker, model.draws_exactly, logs, is_free)
+    transition = latent_transition(
+        sampler, walker, model.draws_exactly, logs, is_free, bool(model.terms)
+    )
     return Chain(transition, target, rng, uses_blas=True)

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Flags, Floats
 from priorscope._compiled import kernel, outlined
 from priorscope._functions.network import body_size
 from priorscope._inference.mcmc.hmc import Dynamics
@@ -11,24 +11,35 @@ from priorscope._inference.mcmc.masses import (
     Metric,
     learn_curvature,
     learn_unit_curvature,
+    learning_rate,
     set_scales,
     set_unit_mass,
 )
 from priorscope._likelihoods import stiffness
+from priorscope._posterior import TIGHTENING
 
 # The share of accepted paths that should end on their way back. Far fewer than NUTS would have,
 # since the other moves and the Gibbs steps need their share of the time.
 _WANTED_TURNS = 0.04
 _FEWEST_LEAPS = 3.0
+_CRAMPED_STEP = 0.05
+_CRAMPED_CONTACT = 0.1
 
 
 class Trajectories(NamedTuple):
-    refits: bool  # whether they run in the whitened coordinates
+    refits: Flags  # (1,): whether they run in the whitened coordinates
+    contact: Floats  # (1,): the share of warm-up that the chain has spent in its beliefs' walls
     log_leaps: Floats  # (1,)
     most_leaps: float  # that warm-up may choose, or NaN if it has no say
     dynamics: Dynamics
     metric: Metric
     unit_curvature: Floats  # (r + 1, r + 1), if the dynamics has a mass matrix for each unit
+
+
+@kernel
+def _stiffness(target: Any) -> float:
+    """Without the data, the noise has no bearing on the weights."""
+    return stiffness(target.likelihood) if target.weight > 0.0 else 1.0
 
 
 @kernel
@@ -39,18 +50,18 @@ def _unit_stiffness(target: Any) -> float:
     precisions = target.precisions[body_size(target.network) + outputs :]
     for precision in precisions:
         variance += 1.0 / precision
-    return stiffness(target.likelihood) * variance / len(precisions)
+    return _stiffness(target) * variance / len(precisions)
 
 
 @outlined
 def set_masses(trajectories: Trajectories, target: Any) -> None:
     dynamics = trajectories.dynamics
     split = body_size(target.network)
-    set_scales(trajectories.metric, dynamics, stiffness(target.likelihood))
+    set_scales(trajectories.metric, dynamics, _stiffness(target))
     if dynamics.units > 0:
         curvature = trajectories.unit_curvature
         set_unit_mass(curvature, target.precisions, dynamics, _unit_stiffness(target))
-    for index in range(split, len(dynamics.scales) if trajectories.refits else split):
+    for index in range(split, len(dynamics.scales) if trajectories.refits[0] else split):
         dynamics.scales[index] = 1.0  # ξ is nearly standard normal
 
 
@@ -62,7 +73,18 @@ def learn_masses(trajectories: Trajectories, target: Any, position: Floats, age:
         dynamics.gradient[index] += precision * position[index]
     if dynamics.units > 0:
         learn_unit_curvature(trajectories.unit_curvature, dynamics, _unit_stiffness(target), age)
-    learn_curvature(trajectories.metric, dynamics, stiffness(target.likelihood), age)
+    learn_curvature(trajectories.metric, dynamics, _stiffness(target), age)
+
+
+@kernel
+def is_refit_cramped(trajectories: Trajectories, depth: float, step: float, age: int) -> bool:
+    """Whether walls that the data press against have cut the steps of refitted paths short.
+
+    A refit then drags the curve into the walls, and plain HMC is many times quicker.
+    """
+    contact = trajectories.contact
+    contact[0] += learning_rate(age) * ((depth > 0.0) - contact[0])
+    return age >= 3 * TIGHTENING and step < _CRAMPED_STEP and bool(contact[0] > _CRAMPED_CONTACT)
 
 
 @kernel

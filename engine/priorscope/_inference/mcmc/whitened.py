@@ -28,7 +28,7 @@ from priorscope._compiled import (
     store,
     workspace,
 )
-from priorscope._functions.network import add_body_gradient, body_size, tile_backward, update_basis
+from priorscope._functions.network import add_body_gradient, body_size, bound_of, tile_backward
 from priorscope._inference.mcmc.refit import (
     DAMPING,
     Conditional,
@@ -42,7 +42,14 @@ from priorscope._inference.mcmc.refit import (
 )
 from priorscope._inference.mcmc.walker import LIKELIHOOD, PRIOR, Walker, new_walker
 from priorscope._likelihoods import adjust_quadratic
-from priorscope._posterior import log_likelihood, log_prior, posterior_gradient
+from priorscope._posterior import (
+    interval_rows_backward,
+    log_likelihood,
+    log_prior,
+    posterior_gradient,
+    wall_depth,
+    wall_gradient,
+)
 
 
 class Whitening(NamedTuple):
@@ -55,6 +62,7 @@ class Whitening(NamedTuple):
     log_determinant: Floats  # (1,): likewise
     to_moments: Floats  # (k + 1, m): the gradient with respect to Σ Γ bᵀ
     to_precision: Floats  # for each set, the gradient with respect to A, negated
+    to_rows: Floats  # the gradient with respect to the intervals' rows
     weights: Floats  # (k, k + 1)
     tile: Floats  # like the network's
 
@@ -68,14 +76,16 @@ def new_whitening(target: Any, walker: Walker, coupled: int, sets: int) -> White
     network = target.network
     units = len(network.basis)
     size = units * coupled
+    conditional = new_conditional(network, coupled, sets, target.beliefs.kernel.interval_count)
     return Whitening(
         quadratic=new_quadratic(network, target.precisions, coupled, sets),
-        conditional=new_conditional(network, coupled, sets),
+        conditional=conditional,
         walker=new_walker(walker.position, walker.terms),
         theta=walker.position.copy(),
         log_determinant=np.zeros(1),
         to_moments=np.zeros_like(network.beta),
         to_precision=workspace(sets * size, size).reshape(sets, size, -1),
+        to_rows=np.zeros_like(conditional.rows),
         weights=np.zeros((units - 1, units)),
         tile=workspace(*network.tile.shape),
     )
@@ -89,8 +99,7 @@ def enter(space: Whitening, target: Any, walker: Walker) -> bool:
     theta = walker.position
     split = body_size(network)
     adjust_quadratic(target.likelihood, target.weight, quadratic.curvature, quadratic.pull)
-    update_basis(network, theta)
-    log_determinant = approximate(quadratic, network, theta, space.conditional, True)
+    log_determinant = approximate(quadratic, target, theta, space.conditional, True)
     copy(theta, space.walker.position)
     whiten(space.conditional, theta[split:], space.walker.position[split:])
     space.walker.terms[LIKELIHOOD] = walker.terms[LIKELIHOOD] - log_determinant
@@ -125,11 +134,10 @@ def _log_likelihood(whitened: Whitened, phi: Floats) -> float:
     target, space = whitened
     split = body_size(target.network)
     for index in range(split):
-        if not abs(phi[index]) < target.region.bound:
+        if not abs(phi[index]) < bound_of(target.region, index):
             return -math.inf
         space.theta[index] = phi[index]
-    update_basis(target.network, phi)
-    log_determinant = approximate(space.quadratic, target.network, phi, space.conditional, False)
+    log_determinant = approximate(space.quadratic, target, phi, space.conditional, False)
     if not math.isfinite(log_determinant):
         return -math.inf
     space.log_determinant[0] = log_determinant
@@ -143,11 +151,14 @@ def _log_prior(whitened: Whitened, phi: Floats) -> float:
 
 
 @outlined
-def _backward_to_gaussian(space: Whitening, place: int, xi: Floats, gradient: Floats) -> None:
+def _backward_to_gaussian(
+    space: Whitening, place: int, xi: Floats, gradient: Floats, determinant_share: float
+) -> None:
     """Turn the gradient g in β into u = L⁻¹g in ξ, and find those in the moments and in A.
 
     They are v = L⁻ᵀu and −G = −L⁻ᵀ S L⁻¹. For a ≥ b, each column adds to the symmetric S the entry
     ½ (ξ_a u_b + u_a (Lᵀμ)_b + u_b (Lᵀμ)_a + δ_ab). This does it for the set of columns at `place`.
+    The δ comes from the log determinant, of which a gradient has all or nothing.
     """
     factor = space.conditional.factors[place]
     centre = space.conditional.centre
@@ -164,7 +175,7 @@ def _backward_to_gaussian(space: Whitening, place: int, xi: Floats, gradient: Fl
         for a in range(size):
             gradient[a * columns + column] = u[a]
             whole = xi[a * columns + column] + centre[column, a]
-            result[a, a] += 0.5
+            result[a, a] += 0.5 * determinant_share
             for b in range(a + 1):
                 result[a, b] += 0.5 * (whole * u[b] + u[a] * centre[column, b])
                 result[b, a] = result[a, b]
@@ -207,17 +218,54 @@ def _backward_to_units(space: Whitening, basis: Floats, start: int, to_units: Fl
                 store(to_units, j, i, load(to_units, j, i) - curvature * load(part, j, i))
 
 
-@implements(posterior_gradient, Whitened)
-def _posterior_gradient(whitened: Whitened, phi: Floats, gradient: Floats) -> None:
+@kernel
+def _backward_to_rows(space: Whitening) -> None:
+    """The gradient in the z of each interval's row (z, t): t v − 2 G z."""
+    columns, size = space.conditional.centre.shape
+    outputs = space.to_moments.shape[1]
+    for place, row in enumerate(space.conditional.rows):
+        for column in range(columns):
+            for a in range(size):
+                index = a * columns + column
+                entry = row[-1] * space.to_moments[index // outputs, index % outputs]
+                for b in range(size):
+                    entry -= 2.0 * space.to_precision[column, a, b] * row[b * columns + column]
+                space.to_rows[place, index] = entry
+
+
+@outlined
+def _carry_back(
+    whitened: Whitened, phi: Floats, gradient: Floats, determinant_share: float
+) -> None:
+    """Turn a gradient in θ into one in φ."""
     target, space = whitened
     network = target.network
     split = body_size(target.network)
-    posterior_gradient(target, space.theta, gradient)
     for place in range(len(space.to_precision)):
-        _backward_to_gaussian(space, place, phi[split:], gradient[split:])
-    for start in range(0, network.basis.shape[1], TILE):
+        _backward_to_gaussian(space, place, phi[split:], gradient[split:], determinant_share)
+    for start in range(0, network.basis.shape[1] if target.sees_rows else 0, TILE):
         basis = network.basis[:, start : start + TILE]
         to_units = network.tile[1:, : basis.shape[1]]
         _backward_to_units(space, basis, start, to_units)
         tile_backward(network, to_units, start)
     add_body_gradient(network, gradient)
+    if len(space.to_rows):
+        _backward_to_rows(space)
+        interval_rows_backward(target.beliefs, space.to_rows, gradient)
+
+
+@implements(posterior_gradient, Whitened)
+def _posterior_gradient(whitened: Whitened, phi: Floats, gradient: Floats) -> None:
+    posterior_gradient(whitened.target, whitened.space.theta, gradient)
+    _carry_back(whitened, phi, gradient, 1.0)
+
+
+@implements(wall_depth, Whitened)
+def _wall_depth(whitened: Whitened) -> float:
+    return wall_depth(whitened.target)
+
+
+@implements(wall_gradient, Whitened)
+def _wall_gradient(whitened: Whitened, phi: Floats, gradient: Floats) -> None:
+    wall_gradient(whitened.target, whitened.space.theta, gradient)
+    _carry_back(whitened, phi, gradient, 0.0)

@@ -1,0 +1,169 @@
+"""The Correlations view: how a curve's values go together, before and after the data."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from priorscope._analysis import GAUSSIAN_SHARE, Pair, correlations, hedged
+from priorscope._arrays import Floats
+from priorscope._colours import INK
+from priorscope._plots.answers import doubts_of, in_words
+from priorscope._plots.chart import Chart, Mark, Plot, Shape, padded_limits
+from priorscope._plots.context import PlotContext
+from priorscope._plots.findings import Table
+from priorscope._plots.fit import Fit
+from priorscope._plots.view import PRIOR, View, posteriors
+
+_CELLS = 40
+_MOST_DOTS = 600
+_STAGES = ("Before the data", "After the data")
+_RINGS = (1.177, 2.448)  # in standard deviations: they hold 50% and 95% of a Gaussian
+_SDS_IN_QUARTILES = 1.349
+
+
+class _Joint(NamedTuple):
+    across: Floats  # (cells,): the inputs of the map
+    correlations: Floats  # (cells, cells)
+    values: Floats  # (2, draws): at the two chosen inputs
+    pair: Pair
+
+
+def _joint(fit: Fit, context: PlotContext) -> _Joint | None:
+    """On the scale where a Gaussian process is Gaussian: log odds, logarithms or plain numbers."""
+    if context.axis.levels or not (fit.snapshot and (sample := fit.sample(0.5))):
+        return None
+    model, draws = sample
+    across = np.linspace(*context.x_range, _CELLS)
+    places = np.r_[across, context.trace_at, context.pair_at]
+    rows = context.data.coding.placed_at(
+        context.x_input, places, context.held_row.repeat(len(places), axis=0)
+    )
+    link = model.likelihood.link(context.output)
+    values = link.centre + link.spread * link.levels(model.predict(draws, rows))
+    worth = min(len(draws), fit.snapshot.standing.worth or len(draws) / 10)
+    pair = Pair.of(values[-2], values[-1], max(worth, 1))
+    return _Joint(across, correlations(values[:_CELLS]), values[_CELLS:], pair)
+
+
+def _joints(fit: Fit, context: PlotContext) -> list[_Joint | None]:
+    return [_joint(fit.before_the_data, context), _joint(fit, context)]
+
+
+def _map(joint: _Joint, context: PlotContext, title: str) -> Plot:
+    x, y = (axis.ravel() for axis in np.meshgrid(joint.across, joint.across))
+    cells = {"x": x, "y": y, "value": joint.correlations.ravel()}
+    image = Mark(Shape.IMAGE, "Correlation", "RdBu_r", keyed=False, limits=(-1, 1), **cells)
+    chosen = Mark(Shape.RINGS, "The two chosen inputs", INK, x=context.trace_at, y=context.pair_at)
+    limits = padded_limits(*context.x_range, 0.5 / (_CELLS - 1))
+    return Plot(title, context.x_input, context.x_input, [image, chosen], limits, limits)
+
+
+def _rings(values: Floats) -> tuple[Floats, Floats]:
+    """Those of the Gaussian with the same quartiles, along the two diagonals of the plot."""
+    lower, middle, upper = np.quantile(values, [0.25, 0.5, 0.75], axis=1)
+    spreads = ((upper - lower) / _SDS_IN_QUARTILES).clip(1e-300)[:, None]
+    first, second = (values - middle[:, None]) / spreads
+    quartiles = np.quantile([first + second, first - second], [0.25, 0.75], axis=1)
+    along, across = (quartiles[1] - quartiles[0]) / _SDS_IN_QUARTILES / 2
+    angles = np.append(np.linspace(0, 2 * np.pi, 49), np.nan)
+    summed = np.outer(_RINGS, along * np.cos(angles)).ravel()
+    parted = np.outer(_RINGS, across * np.sin(angles)).ravel()
+    x, y = middle[:, None] + spreads * np.array([summed + parted, summed - parted])
+    return x, y
+
+
+def _scatter(fit: Fit, joint: _Joint, context: PlotContext) -> Plot:
+    x, y = joint.values[:, :: -(-joint.values.shape[1] // _MOST_DOTS)]
+    ring_x, ring_y = _rings(joint.values)
+    marks = [
+        fit.mark(Shape.SPECKS, "one curve", "One curve", x=x, y=y),
+        Mark(Shape.THIN, "Where a Gaussian has 50% and 95%", INK, x=ring_x, y=ring_y),
+    ]
+    # The same reach on both axes, which leaves out the wildest curves.
+    lower, middle, upper = np.quantile(joint.values, [0.03, 0.5, 0.97], axis=1)
+    reach = 1.3 * float(np.max([middle - lower, upper - middle]))
+    x_range, y_range = (padded_limits(at - reach, at + reach, 0.02) for at in middle)
+    first, second = (f"At {place}" for place in context.pair_places)
+    return Plot(_what_is_paired(fit, context), first, second, marks, x_range, y_range)
+
+
+def _what_is_paired(fit: Fit, context: PlotContext) -> str:
+    label = context.output_labels[context.output]
+    if context.data.likelihood.is_categorical:
+        return f"Log odds of {context.data.output_names[context.output]}"
+    is_log = context.data.likelihood.latent_label or (
+        fit.settings and fit.settings.transform == "log"
+    )
+    return f"Log of {label}" if is_log else label
+
+
+def correlations_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
+    """Each run has two columns: before the data, and after."""
+    fits = posteriors(fits)
+    maps = []
+    scatters = []
+    for fit in fits:
+        for stage, joint in zip(_STAGES, context.once(_joints, fit), strict=True):
+            note = "A label has no places between its levels." if context.axis.levels else ""
+            maps.append(
+                _map(joint, context, stage)
+                if joint
+                else Plot(stage, note=note or fit.problem or "")
+            )
+            scatters.append(_scatter(fit, joint, context) if joint else Plot())
+    chart = Chart(
+        "correlations", "How the curve's values go together", [*maps, *scatters], max(len(maps), 1)
+    )
+    headings = [fit.title for fit in fits for _ in _STAGES]
+    return replace(chart, headings=headings, note=context.axis.note)
+
+
+def _sentence(before: Pair, after: Pair, context: PlotContext) -> str:
+    first, second = context.pair_places
+    words = (
+        (
+            f"The curve's values at {first} and at {second} have a correlation of "
+            f"{before.correlation:.2f} before the data, and {after.correlation:.2f} after."
+        )
+        .replace("of -", "of −")
+        .replace("and -", "and −")
+    )
+    if before.is_gaussian:
+        return f"{words} Under the prior, the change between them is spread as a Gaussian's is."
+    return (
+        f"{words} Under the prior, the change between them is not Gaussian: "
+        f"{before.small_share:.0%} of the changes crowd at the middle, where a Gaussian has "
+        f"{GAUSSIAN_SHARE:.0%}."
+    )
+
+
+def correlations_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
+    sentences = []
+    for fit in posteriors(fits):
+        before, after = context.once(_joints, fit)
+        if before and after and context.trace_at != context.pair_at:
+            doubts = [*doubts_of(fit), *doubts_of(fit.before_the_data)]
+            sentences.append((fit, hedged(_sentence(before.pair, after.pair, context), doubts)))
+    return in_words("correlations", sentences)
+
+
+CORRELATIONS = View(
+    "Correlations",
+    PRIOR,
+    (correlations_chart,),
+    {
+        "The maps": "show whether a curve that is high at one input tends to be high at another: "
+        "red if so, and blue if it tends to be low. A wide red stripe means smooth curves.",
+        "The dots": "are single curves, each placed by its values at the two chosen inputs.",
+        "A Gaussian process": "with fixed scales fills the two rings evenly, and the map tells "
+        "all there is to know of it. A small network does not. Many of its curves are level "
+        "between the two inputs, and a few jump. To see one turn into the other, raise the "
+        "Gaussian prior's hidden units to ∞.",
+    },
+    about="If the curve is high here, is it high there?",
+    in_words=correlations_in_words,
+    settings=("x_input", "output", "trace_at", "pair_at"),
+    shows_priors=True,
+)
