@@ -1,7 +1,7 @@
 """The error and the warning that users are meant to see, and help with wording them."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 _MOST_LISTED = 12
 _MOST_NAMED = 6
@@ -68,10 +68,14 @@ def named(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def unknown(kind: str, name: object, known: Iterable[str]) -> PriorscopeError:
+def unknown(
+    kind: str, name: object, known: Iterable[str], spelling: Callable[[str], str] = str
+) -> PriorscopeError:
+    """Its guess is the known name that is closest, once both have been given one `spelling`."""
     known = list(known)
-    close = difflib.get_close_matches(str(name), known, n=1)
-    guess = f" Did you mean {quoted(close[0])}?" if close else ""
+    by_spelling = {spelling(other): other for other in known}
+    close = difflib.get_close_matches(spelling(str(name)), by_spelling, n=1)
+    guess = f" Did you mean {quoted(by_spelling[close[0]])}?" if close else ""
     return PriorscopeError(
         f"There is no {kind} {quoted(name)}.{guess} Choose from {listing(known)}."
     )

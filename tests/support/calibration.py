@@ -80,6 +80,10 @@ CASES = [
     ("gp", 0, "normal", {"covariance": "periodic", "period": 1.4}),
     ("own distributions", 2, "normal"),
     ("own function", 2, "normal"),
+    ("ard", 0, "t", {"beliefs": ["increasing", "x0=0: -0.5 to 0.5"]}),
+    ("jeffreys", 3, "normal", {"beliefs": ["2 increasing"]}),
+    ("gaussian", "counts", "normal", {"beliefs": ["convex", "below 30"]}),
+    ("gp", 0, "normal", {"beliefs": ["increasing from -1 to 1", "x0=2 vs x0=1: -1 to 0"]}),
 ]
 CASES = [(*case, {})[:4] for case in CASES]
 

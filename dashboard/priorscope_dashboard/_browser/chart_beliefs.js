@@ -6,6 +6,7 @@ import { edits } from "./edits.js"
 const BETWEEN_REPORTS = 25 // milliseconds
 const LEAST_STRETCH = 30 // pixels. A floor, a ceiling or a rise that is shorter holds everywhere.
 const TAPPED_REACH = 14 // pixels on each side of a tap, for an interval
+const APART = 18 // pixels between two grips
 const KEY_STEP = 0.01 // of an axis, or five times that with Shift
 const KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }
 const ACROSS = ["first", "last"]
@@ -86,23 +87,15 @@ function gripsOf({ kind, first, last, low, high }) {
   const middle = (first + last) / 2
   const ends = Object.entries({ low, high }).filter(([, height]) => height !== null)
   if (kind === "value") {
-    const whole = [
-      "Move",
-      first,
-      ((low ?? high) + (high ?? low)) / 2,
-      "first",
-      ...ends.map(([end]) => end),
-    ]
     const names = { low: "Lower end of", high: "Upper end of" }
-    return [
-      whole,
-      ...(ends.length > 1 ? ends.map(([end, at]) => [names[end], first, at, end]) : []),
-    ]
+    const caps = ends.length > 1 ? ends.map(([end, at]) => [names[end], first, at, end]) : []
+    const height = ((low ?? high) + (high ?? low)) / 2
+    return [["Move", first, height, "first", ...ends.map(([end]) => end)], ...caps]
   }
   const lines =
     kind === "bound"
       ? ends.map(([end, at]) => [end === "low" ? "Floor of" : "Ceiling of", middle, at, end])
-      : [["Move", middle, low, "first", "last"]]
+      : [["Move", first + (last - first) / 5, low, "first", "last"]]
   const height = low ?? high
   return [...lines, ["Start of", first, height, "first"], ["End of", last, height, "last"]]
 }
@@ -122,6 +115,11 @@ class Grip {
   show(facet, belief, [name, x, y, ...moved], isReachable) {
     const { left, right, top, bottom } = facet.box
     const at = [within(facet.x.scale(x), left, right), within(facet.y.scale(y), top, bottom)]
+    if (belief.kind === "value" && moved.length === 1) {
+      // The ends of a short interval would cover its middle.
+      const middle = facet.y.scale((belief.low + belief.high) / 2)
+      at[1] = moved[0] === "low" ? Math.max(at[1], middle + APART) : Math.min(at[1], middle - APART)
+    }
     this.shown = { facet, belief, moved, at }
     Object.assign(this.button, {
       ariaLabel: `${name} ${belief.text}`,
@@ -158,7 +156,7 @@ class Grip {
     this.standAt(at.map((pixel, axis) => pixel + this.held.shift[axis]))
     const placeOf = (name) => {
       const axis = axisOf(name)
-      const from = moved.length > 1 ? scales[axis](belief[name]) : at[axis]
+      const from = within(scales[axis](belief[name]), ...edges[axis])
       return scales[axis].invert(from + this.held.shift[axis])
     }
     return Object.fromEntries(moved.map((name) => [name, placeOf(name)]))

@@ -53,6 +53,13 @@ def try_out_prior(prior: str, sampler: str = SamplerSettings.method) -> None:
         _try_out(prior=prior, task=task, sampler=sampler, data_weight=weight)
 
 
+def _try_out_beliefs(prior: str) -> None:
+    """Their kernels are shared by all networks, but the process and MacKay's prior have more."""
+    beliefs = ["increasing"] if prior == "mackay" else ["increasing", "varies by 0.1"]
+    for weight in 1, 0:
+        _try_out(prior=prior, task="regression", beliefs=beliefs, data_weight=weight)
+
+
 def _own_priors() -> list["priorscope.Prior"]:
     """One of each kind. Every user's prior of that kind shares its kernel."""
 
@@ -94,10 +101,15 @@ def run(arguments: argparse.Namespace) -> None:
         if sampler == SamplerSettings.method:
             tell(f"Compiling: {PRIOR_CARDS[prior].title}")
         try_out_prior(prior, sampler)
+        if (sampler, prior) == (SamplerSettings.method, "gaussian"):
+            _try_out_beliefs(prior)
     for options, weight in itertools.product(_OTHER_KERNELS, (1, 0)):
         _try_out(**{"prior": "gaussian", "data_weight": weight} | options)
     for own in _own_priors():
         _try_out(prior=own)
+    _try_out(prior=own, beliefs=["varies by 0.1"], task="regression")
+    _try_out_beliefs("gp")
+    _try_out_beliefs("mackay")
     priorscope.reproduce("figure-1")  # which is a maximum-likelihood fit
     with contextlib.suppress(OSError):
         completion_mark().touch()

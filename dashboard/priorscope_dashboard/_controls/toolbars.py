@@ -38,7 +38,7 @@ def toolbar(session: Session) -> str:
     controls = _study_controls(state, form) if view.tab in STUDY_TABS else []
     controls += _plot_controls(state, form, used)
     is_mapped = "layout" in used and context.layout == "map"
-    is_moving = view.tab in VIEWS and VIEWS[view.tab].needs_priors(view) and view.tab != "checks"
+    is_moving = view.tab in ("fit", "prior") and VIEWS[view.tab].needs_priors(view)
     return render(
         "toolbar",
         view=view,
@@ -48,7 +48,7 @@ def toolbar(session: Session) -> str:
         shows_controls=shows_controls,
         still=form("still") if is_moving and not is_mapped else None,
         edit=form("edit") if "edit" in used and not (is_mapped or context.axis.levels) else None,
-        can_match=view.tab in VIEWS and VIEWS[view.tab].shows_priors and len(state.models) > 1,
+        can_match=view.tab in ("prior", "correlations") and len(state.models) > 1,
         about=VIEWS[view.tab].about if view.tab in VIEWS else _ABOUT[view.tab],
     )
 

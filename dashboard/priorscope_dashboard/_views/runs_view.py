@@ -102,13 +102,12 @@ class _Frame:
             parts.append(_across_the_page(part, most)._replace(heading=heading))
         if view.in_words:
             words = view.in_words(fits, self.context)
-            parts.append(Placed("words", render("words", table=words), is_aside=True))
-        stated = enumerate((self.context.stated or {}).items())
-        beliefs = [(place, text) for place, (text, is_on) in stated if is_on]
-        if view.weighs_beliefs and beliefs and any(fit.plain for fit in fits):
-            parts.append(
-                Placed("comparisons", render("belief_comparisons", beliefs=beliefs), is_aside=True)
+            stated = enumerate((self.context.stated or {}).items())
+            places = {text: place for place, (text, is_on) in stated if is_on}
+            html = render(
+                "belief_words" if view.weighs_beliefs else "words", table=words, places=places
             )
+            parts.append(Placed("words", html, is_aside=True))
         parts.append(Placed("side", self.guide, is_aside=True))
         lead = "" if rows else render("no_runs")
         return Shown(lead, picture_of(parts, len(rows[0]) if rows else 1))

@@ -23,6 +23,7 @@ from priorscope._beliefs import (
     LineTerm,
     Ruler,
     Size,
+    Term,
     Value,
     ValueTerm,
     line_term,
@@ -30,7 +31,6 @@ from priorscope._beliefs import (
     scenario_at,
 )
 
-_KEPT_COST = 4.5  # of one line: a root mean square breach of three times the walls' softness
 _OTHER_LINES = 16
 _NOTABLY_BROKEN = 0.05
 
@@ -63,12 +63,12 @@ class Account:
 
     def details(self) -> str:
         """All but the verdict, in sentences."""
-        keep = "keep it"
+        kept = "It is kept"
         if isinstance(self.belief, Size | Length):
-            keep = f"come within {FAR_FACTOR:g} times of it"
+            kept += f", within a factor of {FAR_FACTOR:g},"
         words = (
-            f"Of the plain prior's curves, {self.probability_in_words} {keep}, and of the "
-            f"posterior's, {chance(self.kept)}."
+            f"{kept} by {self.probability_in_words} of the plain prior's curves, and "
+            f"{chance(self.kept)} of the posterior's."
         )
         if self.broken_elsewhere > _NOTABLY_BROKEN:
             words += (
@@ -106,8 +106,8 @@ def _values(belief: Value, curves: DrawnCurves | None) -> Floats | None:
     return np.asarray(InScenarios(scenarios).values(curves.model, curves.draws)[belief.output])
 
 
-def _share_kept(costs: Floats) -> float:
-    return float(np.mean((costs <= _KEPT_COST).all(axis=0)))
+def _share_kept(term: Term, posterior: DrawnCurves) -> float:
+    return float(term.is_kept(posterior.model.at_term(posterior.draws, term)).mean())
 
 
 def _value_account(term: ValueTerm, witnesses: Witnesses) -> Account:
@@ -122,7 +122,7 @@ def _value_account(term: ValueTerm, witnesses: Witnesses) -> Account:
     assert after is not None
     kept = float(np.mean((belief.low <= after) & (after <= belief.high)))
     if term.is_wall:
-        kept = _share_kept(term.line_costs(posterior.model.at_term(posterior.draws, term)))
+        kept = _share_kept(term, posterior)
     account = Account(
         belief,
         prior_probability=float(np.mean((term.low <= quantities) & (quantities <= term.high))),
@@ -142,7 +142,7 @@ def _value_account(term: ValueTerm, witnesses: Witnesses) -> Account:
 def _line_account(term: LineTerm, witnesses: Witnesses) -> Account:
     belief = term.belief
     posterior = witnesses.posterior
-    factors = np.exp(-term.line_costs(witnesses.plain_prior.predict(term.points)).sum(axis=0))
+    factors = np.exp(-term.costs(witnesses.plain_prior.predict(term.points)))
     lines = other_lines(posterior.data, belief, min(_OTHER_LINES, posterior.rows // 6))
     elsewhere = posterior.along(lines)
     elsewhere = elsewhere.reshape(-1, *elsewhere.shape[2:])
@@ -151,8 +151,8 @@ def _line_account(term: LineTerm, witnesses: Witnesses) -> Account:
         belief,
         prior_probability=float(np.nan_to_num(factors).mean()),
         least_probability=1 / len(factors),
-        kept=_share_kept(term.line_costs(posterior.model.at_term(posterior.draws, term))),
-        broken_elsewhere=1 - _share_kept(line_term(belief, term.link, lines).line_costs(elsewhere)),
+        kept=_share_kept(term, posterior),
+        broken_elsewhere=float(1 - line_term(belief, term.link, lines).is_kept(elsewhere).mean()),
         verdict=conflict_along(belief, plain) if plain else None,
     )
 

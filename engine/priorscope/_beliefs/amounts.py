@@ -20,7 +20,7 @@ BELOW = r"(?:below|under|at most|(?:less|lower) than|(?:never|not) above|up to|<
 _TWO_ENDS = (
     r"between (.+?) (?:and|to) (.+)",
     r"(?:from )?(.+?) (?:to|and) (.+)",
-    r"(?:from )?(.+?\d%?) ?(?:\.\.+|[–—]|-(?= )|(?<! )-) ?(.+)",
+    r"(?:from )?(.*?\d%?) ?(?:\.\.+|[–—]|-(?= )|(?<! )-) ?(.+)",
 )
 _SIGNS = {"positive": 1, "never negative": 1, "not negative": 1, "non-negative": 1}
 _SIGNS |= {"nonnegative": 1, "negative": -1, "never positive": -1, "not positive": -1}

@@ -29,11 +29,8 @@ def leading(text: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 
 def unknown_name(kind: str, text: str, names: Iterable[str]) -> PriorscopeError:
-    """The error for a name that is not among the data's, with a guess that ignores its case."""
-    names = list(names)
-    text = text.strip("".join(_QUOTES))
-    is_all_lower_case = all(name == name.lower() for name in names)
-    return unknown(kind, text.lower() if is_all_lower_case else text, names)
+    """The error for a name that is not among the data's, with a guess that ignores letter case."""
+    return unknown(kind, text.strip("".join(_QUOTES)), names, _loosely)
 
 
 def output_spellings(data: Dataset) -> dict[str, int]:

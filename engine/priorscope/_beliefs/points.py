@@ -58,9 +58,11 @@ def candidates(data: Dataset, place: Place) -> tuple[Floats, Floats]:
     return rows, np.bincount(places) / len(places)
 
 
-def _distances(rows: Floats) -> Floats:
+def _distances(rows: Floats, with_squares: bool = False) -> Floats:
     """Rounded, so that ties fall alike on every machine."""
     scaled = Scale.of(rows).apply(rows)
+    if with_squares:
+        scaled = np.hstack([scaled, 0.6 * scaled.clip(-3, 3) ** 2])
     return np.asarray(cdist(scaled, scaled).round(9))
 
 
@@ -83,7 +85,7 @@ def averaged_rows(data: Dataset, place: Place, most: int = AVERAGED) -> tuple[Fl
     rows, shares = candidates(data, place)
     if len(rows) <= most:
         return rows, shares
-    distances = _distances(rows)
+    distances = _distances(rows, with_squares=True)  # or the tails would be left out
     to_all = distances @ shares
     to_chosen = np.zeros(len(rows))
     counts = np.zeros(len(rows))

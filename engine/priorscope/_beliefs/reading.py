@@ -43,7 +43,8 @@ _SHAPE_WORDS = {
     "convex": "convex",
 }
 _KEYWORDS = (*_SHAPE_WORDS, "between", "above", "below", "varies", "changes", "positive")
-_FILLER = r"(?:: ?)?(?:(?:is|stays|lies|always|at|for|monotone|monotonic|monotonically|strictly) )*"
+_FILLING = r"is|stays|lies|always|at(?! most| least)|for|monotone|monotonic|monotonically|strictly"
+_FILLER = rf"(?:: ?)?(?:(?:{_FILLING}) )*"
 _SHAPE = rf"({'|'.join(_SHAPE_WORDS)})\b(?: monotonically)?(?: (?:in|with|along|on)\b)? ?(.*)"
 _BOUND = rf"((?:(?:between|from)\b|{ABOVE}|{BELOW}|{SIGN}\b).*?)(?:,? (?:for|when|where) (.+))?"
 _STRETCH = r"(?:from|between|above|below|over|under|up to|for|when)\b|[<>≤≥]"

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Flags, Floats
 from priorscope._beliefs.points import averaged_rows, lines_of
 from priorscope._beliefs.reading import BeliefError
 from priorscope._beliefs.statements import Bound, Condition, Shape, Value
@@ -19,6 +19,7 @@ from priorscope._data import Dataset
 from priorscope._likelihoods import Link
 
 SOFTNESS = 0.01  # of a wall, on the link scale
+_TOLERANCE = 3 * SOFTNESS
 SDS_IN_AN_INTERVAL = 2 * 1.959963984540054
 _LEAST_RISE = 0.05  # of a curve that is said to rise, on the link scale
 _NARROWEST = 1e-4  # interval, on the link scale
@@ -50,11 +51,19 @@ class Term(ABC):
         centre = (self.low + self.high) / 2
         return (self.low, self.high) if self.is_wall else (centre, centre)
 
-    def line_costs(self, predictions: Floats) -> Floats:
-        """As (lines, draws). Their sum is minus the logarithm of the factor."""
+    def _excess(self, predictions: Floats) -> Floats:
         quantities = self.quantities(predictions)
-        excess = quantities - quantities.clip(*self.limits)
-        return np.asarray(0.5 * self.precision * (excess**2).sum(axis=0))
+        return np.asarray(quantities - quantities.clip(*self.limits))
+
+    def costs(self, predictions: Floats) -> Floats:
+        """For each draw, minus the logarithm of the factor."""
+        return np.asarray(0.5 * self.precision * (self._excess(predictions) ** 2).sum(axis=(0, 1)))
+
+    def is_kept(self, predictions: Floats) -> Flags:
+        """For each draw, whether it stays within a wall, give or take three times its softness."""
+        squares = self._excess(predictions) ** 2
+        by_line = squares.mean(axis=0) if isinstance(self.belief, Shape) else squares.max(axis=0)
+        return np.asarray((by_line <= _TOLERANCE**2).all(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +110,12 @@ class LineTerm(Term):
 
     @property
     def precision(self) -> float:
-        """Each line costs ½ mean((v / softness)²)."""
-        return SOFTNESS**-2 / (len(self.points) // self.lines - self.order)
+        """A line of a shape costs ½ mean((v / softness)²).
+
+        A bound takes the sum, or data could push a curve visibly through a few of its points.
+        """
+        count = len(self.points) // self.lines - self.order if self.order else 1
+        return SOFTNESS**-2 / count
 
     def heights(self, predictions: Floats) -> Floats:
         """What the stencil weighs, as (steps, lines, draws): levels, or else predictions."""

@@ -3,13 +3,14 @@
 import math
 import threading
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._beliefs import BeliefError, Length, Ruler, Size
+from priorscope._beliefs import BeliefError, Length, Ruler, Size, range_of
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._errors import quoted, two_figures
@@ -106,7 +107,7 @@ class _Solver:
         return expected(level + self._height * varying)
 
     def _with_length(self, gains: Gains, length: Length) -> Gains:
-        """The first length sets the steepness, and any other stretches its own input.
+        """The first length, which is the shortest, sets the steepness, and any other stretches its own input.
 
         The gain is the one nearest to the present that gives the length.
         """
@@ -148,9 +149,13 @@ class _Solver:
 
     def solve(self) -> Gains:
         gains = self._curves.gains
-        for _ in range(_ROUNDS if len(self._lengths) > 1 else 1):
+        # A length may be out of reach only until the others have been set.
+        for _ in range(_ROUNDS if len(self._lengths) > 1 else 0):
             for length in self._lengths:
-                gains = self._with_length(gains, length)
+                with suppress(OutOfReach):
+                    gains = self._with_length(gains, length)
+        for length in self._lengths:
+            gains = self._with_length(gains, length)
         if self._at_stated_size(gains) is None and self._size:
             raise _out_of_reach(self._size, 0.0, self._greatest_size)
         return gains._replace(height=self._height)
@@ -173,6 +178,7 @@ def gains_for(data: Dataset, settings: ModelSettings, scales: Sequence[Size | Le
     if (gains := _solved.get(key)) is None:
         size = next((belief for belief in scales if isinstance(belief, Size)), None)
         lengths = [belief for belief in scales if isinstance(belief, Length)]
+        lengths.sort(key=lambda length: length.length / np.ptp(range_of(data, length.input)))
         gains = _solve(data, settings, size, lengths)
         with _lock:
             _solved[key] = gains

@@ -9,12 +9,10 @@ from priorscope._analysis import (
     Account,
     Curves,
     DrawnCurves,
-    Traits,
     Witnesses,
     accounts,
     hedged,
 )
-from priorscope._arrays import Floats
 from priorscope._inference import Snapshot, prior_curves
 from priorscope._plots.answers import finding_draws
 from priorscope._plots.fit import Fit
@@ -51,10 +49,9 @@ def _plain_prior(run: Snapshot, is_scaled: bool = True) -> Curves:
     return kept[settings]
 
 
-def traits_of(prior: Snapshot, output: int, name: str, held_row: Floats) -> Traits:
-    """Of a run with no data. Unless beliefs reweight it, a larger sample than its own is used."""
-    curves = curves_of(prior) if prior.model.terms else _plain_prior(prior)
-    return Traits.of(curves, output, name, held_row)
+def prior_sample(prior: Snapshot) -> Curves:
+    """Of a run with no data. Unless beliefs reweight it, that is a larger sample than its own."""
+    return curves_of(prior) if prior.model.terms else _plain_prior(prior)
 
 
 def _curves_if_ready(fit: Fit | None) -> DrawnCurves | None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from priorscope._arrays import Floats
 from priorscope._beliefs import (
     Belief,
     BeliefError,
@@ -25,7 +25,7 @@ from priorscope._plots.fit import Fit
 
 _CAP = 0.012  # of the plot's width, on each side of an interval
 _HATCH = 0.035  # of its height: how far the shade of a floor or a ceiling reaches
-_LANE = 0.09  # of its height, for each shape
+_LANE = 0.11  # of its height, for each shape
 _ARROWS = {"increasing": "↗ rising", "decreasing": "↘ falling", "convex": "∪ convex"}
 _ARROWS["concave"] = "∩ concave"
 
@@ -57,12 +57,12 @@ def _grip(belief: Belief, context: PlotContext, plot: Plot, lane: int) -> Grip |
         return Grip(belief.text, "bound", *_stretch(belief, context, plot), belief.low, belief.high)
     if isinstance(belief, ShapeBelief) and belief.input == context.x_input:
         bottom, top = plot.limits[1]
-        y = top - _LANE * (lane + 0.9) * (top - bottom)
+        y = top - _LANE * (lane + 0.7) * (top - bottom)
         return Grip(belief.text, belief.name, *_stretch(belief, context, plot), y, y)
     return None
 
 
-def _interval_outline(grip: Grip, plot: Plot) -> dict[str, Floats]:
+def _interval_outline(grip: Grip, plot: Plot) -> dict[str, Any]:
     """An upright stroke, with a cap on each finite end."""
     (left, right), heights = plot.limits
     cap = _CAP * (right - left)
@@ -92,9 +92,9 @@ def _marks(grip: Grip, plot: Plot) -> Iterator[Mark]:
                 yield line(x=x, y=[end, end])
     else:
         yield line(x=x, y=[grip.low] * 2)
-        above = grip.low + 0.5 * _LANE * height
+        middle = {"x": sum(x) / 2, "y": grip.low}
         yield Mark(
-            Shape.CENTRED_TEXT, _ARROWS[grip.kind], colour, keyed=False, x=sum(x) / 2, y=above
+            Shape.CENTRED_TEXT, _ARROWS[grip.kind], colour, keyed=False, limits=None, **middle
         )
 
 

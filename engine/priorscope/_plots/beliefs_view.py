@@ -11,7 +11,6 @@ from priorscope._analysis import Account, chance
 from priorscope._beliefs import Value
 from priorscope._colours import BELIEF_COLOUR, GREY
 from priorscope._errors import PriorscopeError
-from priorscope._plots.answers import in_words
 from priorscope._plots.belief_answers import account_sentence, accounts_of
 from priorscope._plots.belief_marks import with_beliefs_by_column
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, padded_limits, rows_height
@@ -131,16 +130,15 @@ def accounts_table(fits: Sequence[Fit], context: PlotContext) -> Table:
 
 
 def beliefs_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
-    sentences = []
+    rows = []
     for fit in posteriors(fits):
         found = context.once(_accounts, fit, is_rough=True)
         if isinstance(found, str):
-            sentences.append((fit, found))
-            continue
-        sentences += [
-            (fit, f"“{account.belief.text}”. {account_sentence(fit, account)}") for account in found
-        ]
-    return in_words("beliefs", sentences)
+            rows += [("", fit.title, found)] if found else []
+        else:
+            rows += [(own.belief.text, fit.title, account_sentence(fit, own)) for own in found]
+    frame = pd.DataFrame(rows, columns=["Belief", "Model", "Finding"])
+    return Table("beliefs-in-words", "Beliefs, in words", frame)
 
 
 BELIEFS = View(
@@ -161,6 +159,7 @@ BELIEFS = View(
     in_words=beliefs_in_words,
     settings=("x_input", "output"),
     suits=has_beliefs,
+    samples_priors=True,
     takes_beliefs=True,
     weighs_beliefs=True,
 )

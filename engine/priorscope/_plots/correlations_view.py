@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from priorscope._analysis import GAUSSIAN_SHARE, Pair, correlations, hedged
+from priorscope._analysis import GAUSSIAN_SHARE, Curves, DrawnCurves, Pair, correlations, hedged
 from priorscope._arrays import Floats
 from priorscope._colours import INK
 from priorscope._plots.answers import doubts_of, in_words
+from priorscope._plots.belief_answers import prior_sample
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, padded_limits
 from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Table
@@ -18,8 +19,10 @@ from priorscope._plots.view import PRIOR, View, posteriors
 
 _CELLS = 40
 _MOST_DOTS = 600
+_LEAST_WORTH = 50
 _STAGES = ("Before the data", "After the data")
 _RINGS = (1.177, 2.448)  # in standard deviations: they hold 50% and 95% of a Gaussian
+_REACH = 3.3  # of the axes, likewise
 _SDS_IN_QUARTILES = 1.349
 
 
@@ -30,25 +33,39 @@ class _Joint(NamedTuple):
     pair: Pair
 
 
-def _joint(fit: Fit, context: PlotContext) -> _Joint | None:
-    """On the scale where a Gaussian process is Gaussian: log odds, logarithms or plain numbers."""
-    if context.axis.levels or not (fit.snapshot and (sample := fit.sample(0.5))):
-        return None
-    model, draws = sample
+def _joint(curves: Curves, worth: float, context: PlotContext) -> _Joint:
+    """On the scale where a Gaussian process is Gaussian: log odds, logarithms or plain numbers.
+
+    The curves are `worth` so many independent ones, if there are as many.
+    """
     across = np.linspace(*context.x_range, _CELLS)
     places = np.r_[across, context.trace_at, context.pair_at]
-    rows = context.data.coding.placed_at(
-        context.x_input, places, context.held_row.repeat(len(places), axis=0)
-    )
-    link = model.likelihood.link(context.output)
-    values = link.centre + link.spread * link.levels(model.predict(draws, rows))
-    worth = min(len(draws), fit.snapshot.standing.worth or len(draws) / 10)
-    pair = Pair.of(values[-2], values[-1], max(worth, 1))
+    held = context.held_row.repeat(len(places), axis=0)
+    rows = context.data.coding.placed_at(context.x_input, places, held)
+    link = curves.likelihood.link(context.output)
+    values = link.centre + link.spread * link.levels(curves.predict(rows))
+    pair = Pair.of(values[-2], values[-1], min(worth, values.shape[1]))
     return _Joint(across, correlations(values[:_CELLS]), values[_CELLS:], pair)
 
 
+def _before(fit: Fit, context: PlotContext) -> _Joint | None:
+    """Of a fit that is shown before the data."""
+    if context.axis.levels or not (fit.snapshot and fit.snapshot.has_findings):
+        return None
+    run = fit.snapshot
+    is_independent = run.model.draws_exactly and not run.model.terms
+    worth = np.inf if is_independent else max(run.standing.worth, _LEAST_WORTH)
+    return _joint(prior_sample(run), worth, context)
+
+
+def _after(fit: Fit, context: PlotContext) -> _Joint | None:
+    if context.axis.levels or not (sample := fit.sample()):
+        return None
+    return _joint(DrawnCurves(*sample), _LEAST_WORTH, context)
+
+
 def _joints(fit: Fit, context: PlotContext) -> list[_Joint | None]:
-    return [_joint(fit.before_the_data, context), _joint(fit, context)]
+    return [context.once(_before, fit.before_the_data, is_rough=True), context.once(_after, fit)]
 
 
 def _map(joint: _Joint, context: PlotContext, title: str) -> Plot:
@@ -82,8 +99,8 @@ def _scatter(fit: Fit, joint: _Joint, context: PlotContext) -> Plot:
         Mark(Shape.THIN, "Where a Gaussian has 50% and 95%", INK, x=ring_x, y=ring_y),
     ]
     # The same reach on both axes, which leaves out the wildest curves.
-    lower, middle, upper = np.quantile(joint.values, [0.03, 0.5, 0.97], axis=1)
-    reach = 1.3 * float(np.max([middle - lower, upper - middle]))
+    lower, middle, upper = np.quantile(joint.values, [0.25, 0.5, 0.75], axis=1)
+    reach = _REACH * float(np.max(upper - lower)) / _SDS_IN_QUARTILES
     x_range, y_range = (padded_limits(at - reach, at + reach, 0.02) for at in middle)
     first, second = (f"At {place}" for place in context.pair_places)
     return Plot(_what_is_paired(fit, context), first, second, marks, x_range, y_range)
@@ -105,7 +122,7 @@ def correlations_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     maps = []
     scatters = []
     for fit in fits:
-        for stage, joint in zip(_STAGES, context.once(_joints, fit), strict=True):
+        for stage, joint in zip(_STAGES, _joints(fit, context), strict=True):
             note = "A label has no places between its levels." if context.axis.levels else ""
             maps.append(
                 _map(joint, context, stage)
@@ -142,7 +159,7 @@ def _sentence(before: Pair, after: Pair, context: PlotContext) -> str:
 def correlations_in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
     sentences = []
     for fit in posteriors(fits):
-        before, after = context.once(_joints, fit)
+        before, after = _joints(fit, context)
         if before and after and context.trace_at != context.pair_at:
             doubts = [*doubts_of(fit), *doubts_of(fit.before_the_data)]
             sentences.append((fit, hedged(_sentence(before.pair, after.pair, context), doubts)))
@@ -159,11 +176,11 @@ CORRELATIONS = View(
         "The dots": "are single curves, each placed by its values at the two chosen inputs.",
         "A Gaussian process": "with fixed scales fills the two rings evenly, and the map tells "
         "all there is to know of it. A small network does not. Many of its curves are level "
-        "between the two inputs, and a few jump. To see one turn into the other, raise the "
-        "Gaussian prior's hidden units to ∞.",
+        "between the two inputs, and a few jump. Learnt scales have a like effect. To see one "
+        "turn into the other, raise the Gaussian prior's hidden units to ∞.",
     },
     about="If the curve is high here, is it high there?",
     in_words=correlations_in_words,
     settings=("x_input", "output", "trace_at", "pair_at"),
-    shows_priors=True,
+    samples_priors=True,
 )

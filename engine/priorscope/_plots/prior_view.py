@@ -9,7 +9,7 @@ import pandas as pd
 
 from priorscope._analysis import Traits
 from priorscope._colours import GREY
-from priorscope._plots.belief_answers import traits_of
+from priorscope._plots.belief_answers import prior_sample
 from priorscope._plots.belief_marks import with_beliefs
 from priorscope._plots.chart import Chart, Limits, Mark, Plot, Shape, bars, padded_limits
 from priorscope._plots.context import PlotContext
@@ -84,7 +84,9 @@ def _traits(fit: Fit, context: PlotContext) -> Traits | None:
     prior = fit.before_the_data
     if not (prior.snapshot and prior.is_settled and prior.snapshot.has_findings):
         return None
-    return traits_of(prior.snapshot, context.output, context.x_input, context.held_row)
+    return Traits.of(
+        prior_sample(prior.snapshot), context.output, context.x_input, context.held_row
+    )
 
 
 def traits_in(fit: Fit, context: PlotContext) -> Traits | None:
@@ -125,6 +127,7 @@ PRIOR_VIEW = View(
     },
     about="What each prior believes, and how far the data move it.",
     settings=("x_input", "output", "trace_at"),
+    samples_priors=True,
     shows_priors=True,
     takes_beliefs=True,
 )

@@ -25,7 +25,7 @@ def view_parts(view: View, fits: Sequence[Fit], context: PlotContext) -> list[Ch
     shown = view.shown(fits, context.view)
     drawn = shown if view.wide_parts else posteriors(shown)
     doubts = [(fit.title, _doubts(fit)) for fit in drawn]
-    if view.shows_priors:
+    if view.samples_priors:
         doubts += [(f"{fit.title}, before the data", _doubts(fit.before_the_data)) for fit in drawn]
     if view.weighs_beliefs:
         doubts += [

@@ -43,9 +43,10 @@ class View:
     settings: tuple[str, ...] = ()  # the fields of PlotSettings whose controls it shows
     suits: Callable[[Fit], bool] = has_posterior  # it is offered only if it suits some run
     wide_parts: int = 0  # the first so many have a column for maximum likelihood too
-    shows_priors: bool = False  # so that each fit's prior is sampled too, and its card shown
+    samples_priors: bool = False  # so that each fit comes with its prior's whole run
+    shows_priors: bool = False  # on cards of their own
     takes_beliefs: bool = False  # which can be drawn on its plots
-    weighs_beliefs: bool = False  # so that each fit's prior is sampled, and its plain model too
+    weighs_beliefs: bool = False  # so that each fit comes with its run without them
     in_words: Callable[[Sequence[Fit], PlotContext], Table] | None = None  # a sentence for each
     overlays: bool = False  # its charts hold all the runs together, and not one in each column
 
@@ -59,8 +60,7 @@ class View:
 
     def needs_priors(self, settings: PlotSettings) -> bool:
         is_before = self.is_before_the_data(settings)
-        is_shown = self.shows_priors or is_before or self.shows_both_stages(settings)
-        return is_shown or self.weighs_beliefs
+        return self.samples_priors or is_before or self.shows_both_stages(settings)
 
     def shown(self, fits: Sequence[Fit], settings: PlotSettings) -> list[Fit]:
         """The fits as it shows them, which is how `make` takes them."""

@@ -99,5 +99,5 @@ class Model(Predictor):
 
     def log_belief(self, draws: Floats) -> Floats:
         """The logarithm of the beliefs' factor."""
-        costs = [term.line_costs(self.at_term(draws, term)).sum(axis=0) for term in self.terms]
+        costs = [term.costs(self.at_term(draws, term)) for term in self.terms]
         return -sum(costs, np.zeros(len(draws)))

@@ -70,9 +70,7 @@ def _broken_beliefs(model: "NetworkModel", walls: list[Term], is_bounded: bool) 
         searches.append(search)
     least = np.nanmin([search.fun for search in searches])
     nearest = np.array([search.x for search in searches if not search.fun > least + _AS_NEAR])
-    costs = np.array(
-        [wall.line_costs(model.predict(nearest, wall.points)).sum(0) for wall in walls]
-    )
+    costs = np.array([wall.costs(model.predict(nearest, wall.points)) for wall in walls])
     are_broken = (~(costs <= _BLAMED_SHARE * costs.sum(axis=0))).any(axis=1)
     return {wall.belief.text for wall in itertools.compress(walls, are_broken)}
 

@@ -76,8 +76,9 @@ def _iterate(
     steps = moves.steps
     acceptances = 0
     has_diverged = False
-    for _ in range(_ROUNDS):
-        update_hyperparameters(target, walker.position, rng)
+    for turn in range(_ROUNDS):
+        if turn == 0 or not target.is_gaussian:  # new noise costs as much as a new covariance
+            update_hyperparameters(target, walker.position, rng)
         refresh_terms(target, walker)
         size = varied_step(steps, Move.HMC, rng)
         path = hmc_move(target, walker, moves.dynamics, rng, size, moves.leaps)
