@@ -1,8 +1,9 @@
 """How quickly the page answers, measured in Chromium. Run nothing else meanwhile.
 
-uv run python benchmarks/page.py [cold] [warm] [tabs] [controls] [motion]
+uv run python benchmarks/page.py [cold] [warm] [tabs] [controls] [beliefs] [motion]
 """
 
+import json
 import os
 import statistics
 import subprocess
@@ -12,6 +13,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from urllib.parse import quote
 
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -44,6 +46,19 @@ WATCH = f"""labels => {{
     }})
     watcher.observe(document.documentElement, {{ attributeFilter: ["data-painted"] }})
 }}"""
+PRIOR_DRAWS = """() => document.querySelector(".part-fit").chart.facets
+    .filter(facet => facet.title === "Before the data" && facet.marks.length)
+    .map(facet => facet.marks.find(mark => mark.shape === "draw")?.columns.y.join())"""
+WATCH_PRIORS = WATCH.replace(f"({CURVES})(labels)", f"({PRIOR_DRAWS})()")
+DRAGS = {
+    "an interval on iris": ("", "virginica sepal_length=6: 0.4 to 0.6", ["Up", "Down"]),
+    "a rise on iris": ("", "virginica increasing in sepal_length from 5 to 7", ["Left", "Right"]),
+    "a floor on motorcycle": (
+        "source=motorcycle&priors=ard,gaussian&hidden=8",
+        "above -150",
+        ["Down", "Up"],
+    ),
+}
 
 
 def report(label: str, values: list[float], unit: str = " s") -> None:
@@ -161,6 +176,25 @@ def controls(browser: Browser) -> None:
         tab.page.close()
 
 
+def seconds_to_follow(tab: Tab, key: str) -> float:
+    """From moving a belief's grip until every prior's draws are painted anew."""
+    tab.until_finished()
+    tab.page.wait_for_timeout(300)
+    tab.page.evaluate(WATCH_PRIORS)
+    tab.page.locator(".grip[tabindex='0']").first.press(key)
+    wait_for(tab.page, "painted.length")
+    return float(tab.page.evaluate("(painted[0] - edited) / 1000"))
+
+
+def beliefs(browser: Browser) -> None:
+    with serving() as address:
+        for label, (query, belief, keys) in DRAGS.items():
+            tab = Tab(browser, f"{address}?{query}&beliefs={quote(json.dumps([belief]))}")
+            times = [seconds_to_follow(tab, f"Shift+Arrow{key}") for key in keys * 4]
+            report(f"Moving {label} to new draws of the priors", times)
+            tab.page.close()
+
+
 def share_of_a_core(tab: Tab, seconds: float = 4) -> float:
     tab.page.wait_for_timeout(500)
     before = cpu_seconds("chrom")
@@ -180,7 +214,7 @@ def motion(browser: Browser) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (cold, warm, tabs, controls, motion)}
+    parts = {part.__name__: part for part in (cold, warm, tabs, controls, beliefs, motion)}
     subprocess.run([SCRIPTS / "priorscope", "compile"], check=True, capture_output=True)
     print("| Measure | Median (range) |\n| --- | --- |")
     with sync_playwright() as playwright:

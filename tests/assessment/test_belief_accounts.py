@@ -9,14 +9,12 @@ from scipy.special import expit
 
 import priorscope
 from priorscope._analysis import Pair, Traits, correlations
-from priorscope._analysis.belief_conflict import conflict_along, conflict_at
 from priorscope._api.fitting import recipe
-from priorscope._beliefs import Value, read_belief, term_of
 from priorscope._inference import matched_beliefs, new_model, prior_curves
-from priorscope._plots.belief_answers import curves_of
 from priorscope._settings import ModelSettings
 from support import plain as formulas
 from support import prior_draws as plain
+from support.conflicts import conflicts
 
 TRUE = ["increasing", "convex", "above 0", "x=0.75: 0.8 to 1.2", "x=0.3 vs x=0.1: -0.1 to 0.1"]
 FALSE = ["decreasing", "concave", "below 1", "x=0.75: 1.8 to 2.2", "x=0.9 vs x=0.1: below 0.5"]
@@ -28,27 +26,15 @@ def truth(x):
     return 4 * np.maximum(x - 0.5, 0)
 
 
-def conflicts(table, texts):
-    """All that a verdict needs is the run without beliefs."""
-    run = priorscope.fit(table, prior="gaussian", hidden=4)._snapshot
-    data = run.model.data
-    curves = curves_of(run)
-    prior = prior_curves(data, run.model.settings)
-    for text in texts:
-        belief = read_belief(text, data)
-        if not isinstance(belief, Value):
-            yield conflict_along(belief, curves).is_conflict
-            continue
-        term = term_of(belief, data, run.model.likelihood.link(belief.output))
-        after, before = curves.predict(term.points), prior.predict(term.points)
-        yield conflict_at(term, after, before, after.ravel()).is_conflict
+def flags(table, texts):
+    return conflicts(priorscope.fit(table, prior="gaussian", hidden=4), texts)
 
 
 def test_true_beliefs_are_seldom_flagged_and_false_ones_nearly_always():
     rng = np.random.default_rng(0)
     x = rng.random((SETS, 50))
     tables = [{"x": own, "y": truth(own) + rng.normal(0, 0.25, 50)} for own in x]
-    flagged = np.array([list(conflicts(table, TRUE + FALSE)) for table in tables]).sum(axis=0)
+    flagged = np.array([flags(table, TRUE + FALSE) for table in tables]).sum(axis=0)
     assert flagged[: len(TRUE)].max() <= stats.binom.ppf(0.999, SETS, 0.05)
     assert flagged[: len(TRUE)].mean() < 0.05 * SETS
     assert flagged[len(TRUE) :].min() > 0.9 * SETS
@@ -57,7 +43,7 @@ def test_true_beliefs_are_seldom_flagged_and_false_ones_nearly_always():
 def test_a_probability_that_does_not_depend_on_the_input_conflicts_with_neither_direction():
     rng = np.random.default_rng(0)
     tables = [{"x": rng.random(100), "y": rng.random(100) < 0.3} for _ in range(SETS // 2)]
-    flagged = [list(conflicts(table, ["increasing", "decreasing"])) for table in tables]
+    flagged = [flags(table, ["increasing", "decreasing"]) for table in tables]
     assert np.mean(flagged) < 0.05
 
 

@@ -18,9 +18,14 @@ def drag(tab, start, end):
     tab.page.mouse.up()
 
 
+def unfold(tab):
+    if not tab.page.locator("#draw").is_visible():
+        tab.page.locator("#new-belief summary").click()
+
+
 def choose_tool(tab, name):
-    if not tab.page.locator(".sketching").count():
-        tab.page.locator("#draw").click()
+    unfold(tab)
+    tab.page.locator("#draw").click()
     tab.act(f"draw {name}")
     tab.page.locator(f"html[data-drawing={name}]").wait_for(state="attached")
     tab.page.wait_for_timeout(300)  # for the plots to make room
@@ -58,7 +63,7 @@ def test_the_prior_follows_an_interval_that_is_drawn_moved_switched_off_and_undo
     tab.until(lambda: np.ptp(np.r_[prior_at(tab, 7), 7]) > 6)
     for _ in range(2):
         tab.act("undo-belief")
-    tab.until(lambda: listed(tab) == ["x=3: 1 to 2"])
+    tab.until(lambda: listed(tab) == ["x=3: 1 to 2"] and "x%3D3" in tab.link)
     tab.page.reload()
     tab.until(lambda: listed(tab) == ["x=3: 1 to 2"])
 
@@ -95,11 +100,13 @@ def test_a_stretch_by_touch(arrive):
 
 def test_a_typed_mistake_stays_in_its_box_and_a_false_belief_is_flagged(arrive):
     tab = arrive("?source=motorcycle&priors=gaussian&hidden=4&maximum_likelihood=false")
+    unfold(tab)
     box = tab.page.locator("#new-belief input")
-    box.fill("incresing in <b>time</b>")
-    box.press("Enter")
-    tab.until(lambda: "Did you mean 'increasing in <b>time</b>'" in tab.text("#banners"))
-    assert box.input_value() == "incresing in <b>time</b>"
+    for text, said in ("incresing in time_ms", "Did you mean 'increasing in"), ("<b>up", "'<b>up'"):
+        box.fill(text)
+        box.press("Enter")
+        tab.until(lambda said=said: said in tab.text("#banners"))
+        assert box.input_value() == text
     box.fill("Increasing in TIME ms")
     box.press("Enter")
     tab.until(lambda: listed(tab) == ["Increasing in TIME ms"] and not box.input_value())

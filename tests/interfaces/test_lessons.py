@@ -5,9 +5,11 @@ import pytest
 from scipy import stats
 
 from priorscope import Result
+from priorscope._analysis import Pair, Traits
 from priorscope._analysis.bands import band
 from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._analysis.hyperparameters import hyperparameter_records
+from priorscope._plots.belief_answers import accounts_of, prior_sample
 from priorscope._posterior.blocks import LOG_LIKELIHOOD
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._session.settings import PageSettings
@@ -295,6 +297,37 @@ def test_set_the_scales(session):
 
     (gentle, missed), (sharp, followed) = bend_and_dip(2), bend_and_dip(3)
     assert sharp > 50 * gentle and followed < -100 < -50 < missed
+
+
+def test_say_what_you_believe(session):
+    def falls_and_widths(step):
+        fit = at_step(session, "beliefs", step)["gaussian"]
+        falls = np.diff(curves(session, fit)[:, 0], axis=0).min(axis=0) < -0.01
+        return falls.mean(), summary(session, fit, [[0], [5], [10]]).width[:, 0]
+
+    (free, wide), (rising, narrow) = falls_and_widths(1), falls_and_widths(2)
+    assert free > 0.5 and rising < 0.05
+    assert (narrow < wide).all()
+    fit = at_step(session, "beliefs", 3)["gaussian"]
+    assert [account.verdict.is_conflict for account in accounts_of(fit)] == [False, True]
+
+    fits = at_step(session, "beliefs", 4)
+    held = session.state.context.held_row
+    network, process = (
+        Traits.of(prior_sample(fits[key].prior.snapshot), 0, "time_ms", held)
+        for key in ("gaussian", "gp")
+    )
+    assert [network.size, network.length] == pytest.approx([process.size, process.length], rel=0.15)
+    assert network.monotone > 0.5
+    assert process.monotone == pytest.approx(1 / 3, abs=0.06)
+
+    fits = at_step(session, "beliefs", 5)
+    places = np.c_[[session.state.context.trace_at, session.state.context.pair_at]]
+    small, infinite = (
+        Pair.of(*prior_sample(fits[key].prior.snapshot).predict(places)[:, 0], worth=1000)
+        for key in ("gaussian", "pin-1")
+    )
+    assert infinite.is_gaussian and small.small_share > 2 * infinite.small_share
 
 
 def test_an_answer_that_does_not_depend_on_the_prior(session):

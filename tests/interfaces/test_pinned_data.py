@@ -2,6 +2,7 @@
 
 import pytest
 
+from priorscope._plots.chart import Chart
 from priorscope._plots.view import VIEWS
 from priorscope_dashboard._session.link import from_query
 from support.session import opened, settle
@@ -17,7 +18,8 @@ def session():
 def rows_drawn(session, view, key):
     """How many points of each kind a run's column has in a view."""
     fit = settle(session)[key]
-    charts = VIEWS[view].make([fit], session.state.context)
+    parts = VIEWS[view].make([fit], session.state.context)
+    charts = [part for part in parts if isinstance(part, Chart)]
     marks = [mark for chart in charts for plot in chart.plots for mark in plot.marks]
     kinds = "Added", "Left out", session.state.data.likelihood.data_label
     return [sum(len(mark["x"]) for mark in marks if mark.label == kind) for kind in kinds]

@@ -169,10 +169,8 @@ def test_a_sweep_and_its_script_carry_them(tmp_path):
     comparison.save(tmp_path)
     (script,) = tmp_path.glob("*.py")
     assert "beliefs=['decreasing']" in script.read_text()
-    curves = [table for table in comparison.tables.values() if "series" in table]
-    averages = next(table for table in curves if table["series"].str.contains("verage").any())
-    line = averages[averages["series"].str.contains("verage") & (averages["mark"] == "line")]
-    assert np.diff(line["y"]).max() < 0.5
+    curves = comparison.tables["curves-by-hidden"]
+    assert curves.groupby("series")["y"].diff().max() < 0.5
 
 
 @pytest.mark.long

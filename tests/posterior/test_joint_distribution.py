@@ -19,7 +19,7 @@ from priorscope._inference.mcmc.moves import Move
 from priorscope._inference.mcmc.tempering import tempered
 from priorscope._likelihoods.residuals_kernel import follow_noise
 from priorscope._posterior.blocks import LOG_LIKELIHOOD
-from priorscope._posterior.class_process_kernel import prepare
+from priorscope._posterior.sampled_process_kernel import prepare
 from priorscope._posterior.target import draw_exactly, evaluate
 from priorscope._settings.residuals import DOF_GRID
 from priorscope._settings.sampler import SamplerSettings

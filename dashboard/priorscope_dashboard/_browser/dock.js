@@ -13,13 +13,15 @@ const SECTIONS_OF_CONTROLS = {
   folded: "more",
   views: null,
 }
+const FOLDS_OF_SECTIONS = { more: "more", beliefs: "new-belief" }
 
 // With no name, every section is shut.
 function openSection(name) {
   for (const button of byId("dock").children) button.ariaPressed = button.value === name
   for (const section of byId("sections").children)
     section.classList.toggle("docked", section.dataset.dock === name)
-  if (name === "more" && byId("more") && byId("dock").offsetHeight) byId("more").open = true
+  const fold = byId(FOLDS_OF_SECTIONS[name])
+  if (fold && byId("dock").offsetHeight) fold.open = true
 }
 
 // For a lesson's step, which has little room. Any slider that it asks for is with the network's.

@@ -38,5 +38,6 @@ def belief_section(session: Session) -> str:
         beliefs=[(text, is_on, _fault(text, data)) for text, is_on in state.latest.stated.items()],
         examples=_examples(data, output, name),
         is_drawing=state.latest.view.drawing is not None,
+        is_taught=session.player.keeps("beliefs"),
         can_undo=session.believer.can_undo,
     )

@@ -107,7 +107,7 @@ class _Solver:
         return expected(level + self._height * varying)
 
     def _with_length(self, gains: Gains, length: Length) -> Gains:
-        """The first length, which is the shortest, sets the steepness, and any other stretches its own input.
+        """The first length, the shortest, sets the steepness. Any other stretches its own input.
 
         The gain is the one nearest to the present that gives the length.
         """
