@@ -54,7 +54,7 @@ DRAGS = {
     "an interval on iris": ("", "virginica sepal_length=6: 0.4 to 0.6", ["Up", "Down"]),
     "a rise on iris": ("", "virginica increasing in sepal_length from 5 to 7", ["Left", "Right"]),
     "a floor on motorcycle": (
-        "source=motorcycle&priors=ard,gaussian&hidden=8",
+        "source=motorcycle&priors=ard,gaussian&hidden=4",
         "above -150",
         ["Down", "Up"],
     ),

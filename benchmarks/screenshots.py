@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import quote
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
@@ -80,6 +81,12 @@ def main() -> None:
         tab.until(lambda: len(tab.marks("prior", "band")) == 6)
         tab.until_finished()
         save(tab, "prior")
+
+        beliefs = quote('["x=2: 1 to 2", "increasing in x from 2 to 8", "below 8"]')
+        canvas = "?source=canvas-curve&priors=gaussian,gp&hidden=8&maximum_likelihood=false"
+        tab = Tab(browser, f"{address}{canvas}&edit=&drawing=interval&beliefs={beliefs}")
+        tab.until_finished()
+        save(tab, "beliefs")
 
 
 if __name__ == "__main__":

@@ -39,6 +39,13 @@ def test_a_mistake_changes_nothing_and_says_why(session):
     assert stated(session) == ["above -100"]
 
 
+def test_the_plot_turns_to_the_curve_of_a_typed_belief():
+    session = opened(CRASH.changed(source="iris", priors=()))
+    apply_edit(session, "belief", "setosa petal_width=1: below 10%")
+    assert (session.state.context.x_input, session.state.context.output) == ("petal_width", 0)
+    session.close()
+
+
 def test_each_tool_draws_its_belief_and_each_drag_is_one_step_to_undo(session):
     for high in 10, 20, 30.04:
         drag(session, "first", tool="interval", first=50.012, low=-5, high=high)

@@ -27,6 +27,7 @@ def test_it_runs_shows_its_progress_and_finds_what_it_says(tmp_path):
 assert sizes.models["elpd"].max() - sizes.models["elpd"].iloc[0] < 4
 means = sweep.followed["yes", "mean"].to_numpy()
 assert abs(means[:3] - means[0]).max() < 0.05 and means[3] < means[5] - 0.05
+assert believing.beliefs()["conflict"].tolist() == [False, True]
 """
     notebook.cells.append(nbformat.v4.new_code_cell(claims))
     client = Watched(notebook, resources={"metadata": {"path": folder}})

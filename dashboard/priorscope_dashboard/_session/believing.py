@@ -42,27 +42,29 @@ class Believer:
             raise PriorscopeError("That belief is no longer there.")
         return int(given)
 
-    def _change_to(self, stated: _Stated) -> None:
+    def _change_to(self, stated: _Stated, **view: str) -> None:
         off = [text for text, is_on in stated if not is_on]
-        self._state.change(beliefs=[text for text, _ in stated], beliefs_off=off)
+        self._state.change(beliefs=[text for text, _ in stated], beliefs_off=off, **view)
 
-    def _step_to(self, stated: _Stated, goes_on: bool = False) -> None:
-        """A step that `goes_on` from the last is undone with it."""
+    def _step_to(
+        self, stated: _Stated, goes_on: bool = False, view: Mapping[str, str] = {}
+    ) -> None:
+        """A step that `goes_on` from the last is undone with it. It may change the `view` too."""
         before = self._stated
-        self._change_to(stated)
+        self._change_to(stated, **view)
         if self._stated == before:
             return
-        if goes_on and self.can_undo_from(before):
+        if goes_on and self._can_undo_from(before):
             before = self._steps.pop()[0]
         self._steps = [*self._steps[-_MOST_STEPS:], (before, self._stated)]
 
-    def can_undo_from(self, stated: _Stated) -> bool:
+    def _can_undo_from(self, stated: _Stated) -> bool:
         """Not once a lesson, a link or other data have brought other beliefs."""
         return bool(self._steps) and self._steps[-1][1] == stated
 
     @property
     def can_undo(self) -> bool:
-        return self.can_undo_from(self._stated)
+        return self._can_undo_from(self._stated)
 
     def undo(self) -> None:
         if self.can_undo:
@@ -73,12 +75,10 @@ class Believer:
         """Add a belief, or rewrite the one at a place. No text at all removes that one."""
         stated = self._stated
         text = " ".join(text.split())
-        entries = [(text, True)] if text else []
-        if text:
-            read_belief(text, self._state.data)
+        view = self._state.context.facing(read_belief(text, self._state.data)) if text else {}
         first = self._place(place) if place else len(stated)
-        stated[first : first + 1] = entries
-        self._step_to(stated)
+        stated[first : first + 1] = [(text, True)] if text else []
+        self._step_to(stated, view=view)
 
     def switch(self, place: str, is_on: bool) -> None:
         stated = self._stated

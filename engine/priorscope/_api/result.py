@@ -314,6 +314,9 @@ class Result(Questions):
                 further runs.
             **options: Any of those below.
         """
+        beliefs = self._drawn.model.beliefs
+        if view == "beliefs" and beliefs:
+            options = self._context([], options)[1].facing(beliefs[0]) | options
         fit, context = self._context([view], options)
         parts = view_parts(VIEWS[view], [fit], context)
         return as_holoviews([part for part in parts if isinstance(part, Chart)])

@@ -13,6 +13,12 @@ class Belief:
     text: str  # as the user wrote it
     output: int  # the class or the target of which it speaks
 
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """Those that it names."""
+        name = getattr(self, "input", None)
+        return (name,) if name else ()
+
 
 @dataclass(frozen=True)
 class Value(Belief):
@@ -24,6 +30,10 @@ class Value(Belief):
     places: tuple[Place, ...]
     low: float
     high: float
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return tuple(self.places[0])
 
     @property
     def is_contrast(self) -> bool:

@@ -19,7 +19,8 @@ from priorscope._data import Dataset
 from priorscope._likelihoods import Link
 
 SOFTNESS = 0.01  # of a wall, on the link scale
-_TOLERANCE = 3 * SOFTNESS
+_TOLERANCE = 3  # times the softness
+_STEEPEST = 0.25  # slope of a probability against its log odds
 SDS_IN_AN_INTERVAL = 2 * 1.959963984540054
 _LEAST_RISE = 0.05  # of a curve that is said to rise, on the link scale
 _NARROWEST = 1e-4  # interval, on the link scale
@@ -36,6 +37,10 @@ class Term(ABC):
     @property
     def is_wall(self) -> bool:
         return True
+
+    @property
+    def softness(self) -> float:
+        return SOFTNESS
 
     @property
     @abstractmethod
@@ -63,7 +68,7 @@ class Term(ABC):
         """For each draw, whether it stays within a wall, give or take three times its softness."""
         squares = self._excess(predictions) ** 2
         by_line = squares.mean(axis=0) if isinstance(self.belief, Shape) else squares.max(axis=0)
-        return np.asarray((by_line <= _TOLERANCE**2).all(axis=0))
+        return np.asarray((by_line <= (_TOLERANCE * self.softness) ** 2).all(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +78,20 @@ class ValueTerm(Term):
     belief: Value
     shares: Floats  # (points,): negative for the second place of a contrast
     is_gaussian: bool
+    is_of_probabilities: bool  # and not of their log odds
 
     @property
     def is_wall(self) -> bool:
         return not self.is_gaussian
 
     @property
+    def softness(self) -> float:
+        return SOFTNESS * (_STEEPEST if self.is_of_probabilities else 1)
+
+    @property
     def precision(self) -> float:
         width = self.high - self.low
-        return (width / SDS_IN_AN_INTERVAL if width < math.inf else SOFTNESS) ** -2
+        return (width / SDS_IN_AN_INTERVAL if width < math.inf else self.softness) ** -2
 
     def quantities(self, predictions: Floats) -> Floats:
         means = np.tensordot(self.shares, predictions, 1)[None]
@@ -147,7 +157,16 @@ def _value_term(belief: Value, data: Dataset, link: Link) -> ValueTerm:
         low, high = _levels_of_ends(belief, link)
     if high - low < _NARROWEST:
         raise BeliefError.of(belief.text, "It is too narrow, against the data's spread. Widen it.")
-    return ValueTerm(belief, link, points, low, high, shares, is_gaussian=high - low < math.inf)
+    return ValueTerm(
+        belief,
+        link,
+        points,
+        low,
+        high,
+        shares,
+        is_gaussian=high - low < math.inf,
+        is_of_probabilities=belief.is_contrast and data.likelihood.is_categorical,
+    )
 
 
 def line_term(belief: Bound | Shape, link: Link, lines: Floats) -> LineTerm:

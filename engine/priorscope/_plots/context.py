@@ -18,6 +18,7 @@ from priorscope._analysis import (
     require_axis,
 )
 from priorscope._arrays import Floats
+from priorscope._beliefs import Belief
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, unknown
@@ -213,6 +214,16 @@ class PlotContext:
         if view.follow and len(data.train):
             problems["follow"] = _problem(followed_in, data, view.follow)
         return {field: problem for field, problem in problems.items() if problem}
+
+    def facing(self, belief: Belief) -> dict[str, str]:
+        """The view settings that must change for a belief's own curve to be in sight."""
+        changes = {}
+        numbers = [name for name in belief.inputs if name in self.data.numeric_inputs]
+        if numbers and self.x_input not in numbers:
+            changes["x_input"] = numbers[0]
+        if belief.output != self.output and len(self.data.distinct_outputs) > 1:
+            changes["output"] = self.output_labels[belief.output]
+        return changes
 
     def without(self, fields: Iterable[str]) -> dict[str, object]:
         """The view settings that leave these unset, apart from the held inputs that do exist."""
