@@ -83,7 +83,7 @@ def _after(fit: Fit, context: PlotContext) -> Plot:
             marks += curves[context.output]
     subtitle = "the posterior" if fit.is_posterior else "the best-fitting curve found"
     if not len(fit.data_seen(data).train):
-        subtitle = "click to add a point"
+        subtitle = "no points yet"
     words = {"subtitle": subtitle, "note": fit.problem or ""}
     return plot_of_output(context, context.output, marks, "After the data", **words)
 
