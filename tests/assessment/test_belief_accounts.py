@@ -14,7 +14,7 @@ from priorscope._inference import matched_beliefs, new_model, prior_curves
 from priorscope._settings import ModelSettings
 from support import plain as formulas
 from support import prior_draws as plain
-from support.conflicts import conflicts
+from support.conflicts import verdicts
 
 TRUE = ["increasing", "convex", "above 0", "x=0.75: 0.8 to 1.2", "x=0.3 vs x=0.1: -0.1 to 0.1"]
 FALSE = ["decreasing", "concave", "below 1", "x=0.75: 1.8 to 2.2", "x=0.9 vs x=0.1: below 0.5"]
@@ -26,15 +26,18 @@ def truth(x):
     return 4 * np.maximum(x - 0.5, 0)
 
 
-def flags(table, texts):
-    return conflicts(priorscope.fit(table, prior="gaussian", hidden=4), texts)
+def found(table, texts):
+    return verdicts(priorscope.fit(table, prior="gaussian", hidden=4), texts)
 
 
 def test_true_beliefs_are_seldom_flagged_and_false_ones_nearly_always():
     rng = np.random.default_rng(0)
     x = rng.random((SETS, 50))
     tables = [{"x": own, "y": truth(own) + rng.normal(0, 0.25, 50)} for own in x]
-    flagged = np.array([flags(table, TRUE + FALSE) for table in tables]).sum(axis=0)
+    rows = [found(table, TRUE + FALSE) for table in tables]
+    flagged = np.sum([[verdict.is_conflict for verdict in row] for row in rows], axis=0)
+    doubted = ["lean against" in verdict.sentence for row in rows for verdict in row[: len(TRUE)]]
+    assert np.mean(doubted) < 0.05
     assert flagged[: len(TRUE)].max() <= stats.binom.ppf(0.999, SETS, 0.05)
     assert flagged[: len(TRUE)].mean() < 0.05 * SETS
     assert flagged[len(TRUE) :].min() > 0.9 * SETS
@@ -43,8 +46,36 @@ def test_true_beliefs_are_seldom_flagged_and_false_ones_nearly_always():
 def test_a_probability_that_does_not_depend_on_the_input_conflicts_with_neither_direction():
     rng = np.random.default_rng(0)
     tables = [{"x": rng.random(100), "y": rng.random(100) < 0.3} for _ in range(SETS // 2)]
-    flagged = [flags(table, ["increasing", "decreasing"]) for table in tables]
-    assert np.mean(flagged) < 0.05
+    rows = [found(table, ["increasing", "decreasing"]) for table in tables]
+    assert np.mean([verdict.is_conflict for row in rows for verdict in row]) < 0.05
+
+
+def test_data_lean_against_a_belief_before_they_conflict_with_it():
+    rng = np.random.default_rng(0)
+    table = {"group": np.repeat(["a", "b"], 200), "y": rng.normal(np.repeat([0, 1], 200), 3)}
+    result = priorscope.fit(table, prior="gaussian", hidden=0, ess=2000)
+    draws = result.draws({"group": ["b"]}).to_numpy().ravel()
+    slight = 0.02 * table["y"].std()
+    ceilings = [draws.mean() - slight - sds * draws.std() for sds in (1, 2.6, 4)]
+    agreeing, leaning, conflicting = verdicts(result, [f"below {at}" for at in ceilings])
+    assert agreeing.sentence == "The data do not conflict with it."
+    assert "lean against" in leaning.sentence and "at group = b" in leaning.sentence
+    assert (leaning.is_conflict, conflicting.is_conflict) == (False, True)
+
+
+@pytest.mark.parametrize("belief", ["decreasing in x for side=left", "below -0.5 when side=left"])
+def test_a_belief_about_one_group_leaves_the_other_free(belief):
+    rng = np.random.default_rng(0)
+    x = rng.random(120)
+    table = {"x": x, "side": ["left", "right"] * 60, "y": x + rng.normal(0, 0.3, 120)}
+    options = {"prior": "gaussian", "hidden": 4, "warmup": 200, "max_iterations": 256}
+    result = priorscope.fit(table, beliefs=[belief], **options)
+    left, right = (
+        result.predict({"x": [0.1, 0.9], "side": [side] * 2})["y", "mean"].to_numpy()
+        for side in ("left", "right")
+    )
+    assert left[1] < left[0] + 0.01 if "decreasing" in belief else left.max() < -0.48
+    assert right[1] > right[0] + 0.3 and right[1] > 0.5
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +93,7 @@ def test_the_account_of_each_belief(crash):
     table = crash.beliefs()
     assert table["conflict"].tolist() == [True, True, False, False]
     assert (table["kept"].iloc[[0, 2, 3]] > 0.97).all()
+    assert table["plain_kept"].iloc[0] == 0 and table["plain_kept"].iloc[2] > 0.99
     rising, interval, _, beyond = table["sentence"]
     assert rising.startswith(
         "The data conflict with it: without beliefs, acceleration_g falls by 1"
@@ -126,7 +158,7 @@ def test_a_priors_traits_are_those_of_its_own_draws():
     rises = np.diff(crash_prior(np.linspace(x.min(), x.max(), 33))[0])
     monotone = np.mean((rises >= 0).all(axis=1) | (rises <= 0).all(axis=1))
     assert abs(traits.monotone - monotone) < 4 * np.sqrt(0.25 / 4096)
-    assert f"varies by {traits.size:.0f}, and changes over" in traits.sentence(data)
+    assert f"varies by {traits.size:.0f}, and changes over a distance of" in traits.sentence(data)
 
 
 def test_a_line_is_always_monotone_and_as_long_as_its_input_is_wide():

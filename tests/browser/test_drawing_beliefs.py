@@ -68,6 +68,15 @@ def test_the_prior_follows_an_interval_that_is_drawn_moved_switched_off_and_undo
     tab.until(lambda: listed(tab) == ["x=3: 1 to 2"])
 
 
+def test_a_tool_works_from_the_click_that_chooses_it(arrive):
+    tab = arrive(CANVAS)
+    choose_tool(tab, "interval")
+    chosen = tab.page.locator("[data-tool=floor]").evaluate(
+        "button => (button.click(), document.documentElement.dataset.drawing)"
+    )
+    assert chosen == "floor"
+
+
 def test_a_floor_by_keyboard_alone(arrive):
     tab = arrive(CANVAS)
     choose_tool(tab, "floor")
@@ -110,6 +119,7 @@ def test_a_typed_mistake_stays_in_its_box_and_a_false_belief_is_flagged(arrive):
     box.fill("Increasing in TIME ms")
     box.press("Enter")
     tab.until(lambda: listed(tab) == ["Increasing in TIME ms"] and not box.input_value())
+    tab.until(lambda: "The data conflict with 'Increasing" in tab.text(".card-gaussian .line"))
     tab.press("Do the data agree\\?")
     tab.until(lambda: "The data conflict with it: without beliefs, " in tab.text(".part-words"))
     tab.press("Compare with and without it")

@@ -52,7 +52,8 @@ SPELLINGS = [
     (
         Shape("", 1, "Age", None, "increasing"),
         "increasing in Age; INCREASING IN AGE; Rises with age.; outcome is increasing in 'Age'; "
-        "positive increases with age; P(positive) rising in age; monotone increasing in age",
+        "positive increases with age; P(positive) rising in age; monotone increasing in age; "
+        "risk rises with age; the risk rises as age increases",
     ),
     (Shape("", 0, "Age", None, "increasing"), "negative increasing in age"),
     (
@@ -69,7 +70,7 @@ SPELLINGS = [
         Value("", 1, ({"Dose (mg, daily)": 1.5},), 0.1, 0.3),
         "dose (mg, daily)=1.5: 0.1 to 0.3; at Dose (mg, daily) = 1.5 : between 10 and 30%; "
         "dose (mg, daily)=1,5: 10% - 30%; dose (mg, daily)=1.5: 10–30 percent; "
-        "positive at dose (mg, daily)=1.5: .3 to .1",
+        "positive at dose (mg, daily)=1.5: .3 to .1; dose (mg, daily)=1.5: 20 ± 10%",
     ),
     (
         Value("", 1, ({"Age": 60}, {"Age": 40}), 0.05, 0.2),
@@ -90,6 +91,22 @@ SPELLINGS = [
         "below 0.3 for age from 20 to 40; at most 30% when age between 20 and 40; <0.3 for Age "
         "from 20 to 40",
     ),
+    (
+        Shape("", 1, "Age", (40, INF), "decreasing", {"City": 0, "smoker": 1}),
+        "falls with age above 40 for city=Oslo, smoker=true; "
+        "decreasing in age above 40, when city=oslo and smoker=1",
+    ),
+    (Bound("", 1, None, None, 0.1, INF, {"City": 1}), "above 10% for city=Paris, FR"),
+    (
+        Bound("", 1, "Age", (20, 40), -INF, 0.3, {"City": 0}),
+        "below 0.3 for age from 20 to 40 and city=Oslo",
+    ),
+    (
+        Value("", 1, ({"City": 0}, {"City": 2}), -INF, 0),
+        "Oslo vs Rome and Lazio: below 0; city=Oslo < city=Rome and Lazio",
+    ),
+    (Shape("", 1, "seen", (MARCH - 60, INF), "increasing"), "increasing in seen above 2024"),
+    (Length("", 1, "seen", 14), "changes over seen=2 weeks; changes over seen=14"),
     (Size("", 1, 0.2), "varies by 0.2; Varies by about 20%"),
     (Length("", 1, "Age", 5), "changes over age=5; Changes over Age = 5"),
 ]
@@ -128,7 +145,8 @@ def test_names_that_go_without_saying_may_be_left_out(name, text, belief):
         ("clinic", "incresing in age", ["'incresing'", "Did you mean 'increasing in age'"]),
         ("clinic", "increasing in agee", ["no input 'agee'", "Did you mean 'Age'"]),
         ("clinic", "agee=3: 0.1 to 0.2", ["no input 'agee'", "Did you mean 'Age'"]),
-        ("clinic", "risk rises with age", ["no class 'risk'", "leave it out"]),
+        ("clinic", "danger rises with age", ["no class 'danger'", "leave it out"]),
+        ("clinic", "increasing in age for age=3", ["cannot have one value too"]),
         ("clinic", "increasing", ["names no input"]),
         ("clinic", "increasing in city", ["City is a label", "vs City=Oslo: above 0"]),
         ("clinic", "city=Olso: 0.1 to 0.2", ["'Olso'", "Did you mean 'Oslo'"]),
@@ -184,6 +202,9 @@ CLASHES = [
     ("crash", ["time_ms=0: 5 to 6", "time_ms=5: 0 to 1", "time_ms=10: 5 to 6", "concave"]),
     ("crash", ["decreasing from 0 to 9", "increasing from 10 to 20", "concave"]),
     ("crash", ["varies by 20", "varies by 30"]),
+    ("crash", ["between 3 and 4", "varies by 5"]),
+    ("clinic", ["increasing in age", "decreasing in age for city=Oslo"]),
+    ("clinic", ["above 50% for city=Oslo", "age=30, city=Oslo: 10 to 20%"]),
     ("clinic", ["decreasing in age", "age=60, city=Oslo vs age=40, city=Oslo: 5% to 20%"]),
     ("clinic", ["positive increasing in age", "negative increasing in age"]),
     ("iris", ["setosa above 60%", "virginica at petal_width=1: 50% to 70%"]),
@@ -202,6 +223,14 @@ def test_a_contradiction_is_named_and_no_innocent_belief_with_it(name, texts):
         require_consistent(beliefs[:left_out] + beliefs[left_out + 1 :], data)
 
 
+def test_beliefs_about_different_groups_do_not_clash():
+    texts = "increasing in age for city=Oslo", "decreasing in age for city=Paris, FR"
+    assert (
+        require_consistent([read_belief(text, DATA["clinic"]) for text in texts], DATA["clinic"])
+        is None
+    )
+
+
 ZIGZAG = ["time_ms=10: 5 to 6", "time_ms=20: -50 to -40", "time_ms=30: 5 to 6"]
 POSITIVE = dict.fromkeys(["input_weights", "output_weights"], stats.expon())
 
@@ -216,6 +245,7 @@ POSITIVE = dict.fromkeys(["input_weights", "output_weights"], stats.expon())
         ({"distributions": POSITIVE}, ["decreasing"], "weights that this prior allows"),
         ({"prior": "gp", "covariance": "matern12"}, ["increasing"], "no slope anywhere"),
         ({"covariance": "periodic", "period": 20}, ["increasing"], "repeats every 20"),
+        ({}, ["time_ms=9: 32000 to 38000"], "very far from the data.*Check its units"),
         ({"prior": "mackay"}, ["varies by 20"], "the data choose the scales"),
         ({"inference": "maximum-likelihood"}, ["increasing"], "no beliefs"),
         ({"prior": "gaussian", "hidden": 0}, ["changes over 5"], "change along time_ms over 13\\."),

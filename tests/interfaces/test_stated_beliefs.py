@@ -46,6 +46,18 @@ def test_the_plot_turns_to_the_curve_of_a_typed_belief():
     session.close()
 
 
+def test_a_belief_is_switched_off_when_its_input_goes():
+    session = opened(
+        CRASH.changed(source="ripley", priors=(), beliefs=["rises in x1", "rises in x2"])
+    )
+    session.state.change(inputs=["x1"])
+    assert session.state.settings.stated == {"rises in x1": True, "rises in x2": False}
+    assert "'rises in x2'" in session.state.notice
+    session.state.change(source="iris")
+    assert "set aside" in session.state.notice
+    session.close()
+
+
 def test_each_tool_draws_its_belief_and_each_drag_is_one_step_to_undo(session):
     for high in 10, 20, 30.04:
         drag(session, "first", tool="interval", first=50.012, low=-5, high=high)
@@ -148,7 +160,7 @@ def test_a_blank_canvas_obeys_beliefs_and_has_no_conflict_to_report():
     np.testing.assert_allclose(np.median(curves[[0, 2]], axis=1), [1.5, 7.5], atol=0.2)
     assert (np.diff(curves, axis=0) > -0.1).all()
     words = VIEWS["beliefs"].in_words([fit], session.state.context).frame["Finding"]
-    assert [finding.startswith("It is kept by") for finding in words] == [True] * 3
+    assert [finding.startswith("Without beliefs, it holds") for finding in words] == [True] * 3
     session.close()
 
 

@@ -1,21 +1,19 @@
 """Verdicts on many beliefs from one run. All that a verdict needs is the run without beliefs."""
 
-from priorscope._analysis.belief_conflict import conflict_along, conflict_at
-from priorscope._beliefs import Value, read_belief, term_of
+from functools import cache
+
+from priorscope._analysis import verdict_on
+from priorscope._beliefs import read_belief
 from priorscope._inference import prior_curves
 from priorscope._plots.belief_answers import curves_of
 
 
-def conflicts(result, texts):
+def verdicts(result, texts):
     model = result._snapshot.model
     curves = curves_of(result._snapshot)
-    prior = prior_curves(model.data, model.settings)
+    prior = cache(lambda: prior_curves(model.data, model.settings))
+    return [verdict_on(read_belief(text, model.data), curves, prior) for text in texts]
 
-    def verdict(belief):
-        if not isinstance(belief, Value):
-            return conflict_along(belief, curves)
-        term = term_of(belief, model.data, model.likelihood.link(belief.output))
-        after, before = curves.predict(term.points), prior.predict(term.points)
-        return conflict_at(term, after, before, after.ravel())
 
-    return [verdict(read_belief(text, model.data)).is_conflict for text in texts]
+def conflicts(result, texts):
+    return [verdict.is_conflict for verdict in verdicts(result, texts)]

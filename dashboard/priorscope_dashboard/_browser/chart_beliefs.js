@@ -61,6 +61,23 @@ function sketchOf(tool, { x, y, box }, start, end) {
   return [places, [left, end[1], right - left, 0]]
 }
 
+// A tool works from the click that chooses it, though the server's word on it may be on its way.
+let awaitedTool = null
+
+export function followTools() {
+  addEventListener("click", ({ target }) => {
+    if (!target.dataset?.tool) return
+    awaitedTool = target.dataset.tool
+    root.dataset.drawing = awaitedTool
+  })
+}
+
+export function hearTool(tool) {
+  if (awaitedTool && tool && tool !== awaitedTool) return
+  awaitedTool = null
+  root.dataset.drawing = tool
+}
+
 // A new belief, from a press on a plot. Null if no tool is chosen, or the plot takes none.
 export function startSketch(facet, start, outline, send) {
   const tool = root.dataset.drawing

@@ -1,6 +1,7 @@
 // Joins the parts of the page to the server. Panel calls this with the page's one component.
 
 import { Address } from "./address.js"
+import { followTools, hearTool } from "./chart_beliefs.js"
 import { magnified } from "./chart_text.js"
 import { dropZooms, zooms } from "./chart_zooms.js"
 import { Charts } from "./charts.js"
@@ -78,7 +79,7 @@ class Page {
     for (const [name, html] of Object.entries(message.regions ?? {})) morph(byId(name), html)
     for (const [name, isOn] of Object.entries(message.modes ?? {}))
       root.toggleAttribute(`data-${name}`, isOn)
-    if ("tool" in message) root.dataset.drawing = message.tool ?? ""
+    if ("tool" in message) hearTool(message.tool ?? "")
     this.runErrands(message, content)
     this.showPicture(message, picture, content)
     edits.heard = message.heard ?? edits.heard
@@ -128,6 +129,7 @@ window.connectPriorscope = (model) => {
   followMenus()
   followHelp()
   followDock()
+  followTools()
   new Page(model).start()
   return document.createElement("span")
 }

@@ -1,18 +1,10 @@
 """The sidebar's list of beliefs, and the box in which to state another."""
 
-from priorscope._beliefs import BeliefError, read_belief
+from priorscope._beliefs import can_be_read
 from priorscope._data import Dataset
 from priorscope._errors import two_figures
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.session import Session
-
-
-def _fault(text: str, data: Dataset) -> bool:
-    try:
-        read_belief(text, data)
-    except BeliefError:
-        return True
-    return False
 
 
 def _examples(data: Dataset, output: int, name: str) -> list[str]:
@@ -35,7 +27,10 @@ def belief_section(session: Session) -> str:
     name = context.x_input if context.x_input in data.coding.sources else data.first_input
     return render(
         "belief_section",
-        beliefs=[(text, is_on, _fault(text, data)) for text, is_on in state.latest.stated.items()],
+        beliefs=[
+            (text, is_on, not can_be_read(text, data))
+            for text, is_on in state.latest.stated.items()
+        ],
         examples=_examples(data, output, name),
         is_drawing=state.latest.view.drawing is not None,
         is_taught=session.player.keeps("beliefs"),

@@ -10,7 +10,6 @@ import numpy as np
 from priorscope._beliefs import BeliefError, Length, Size, read_belief, written
 from priorscope._errors import PriorscopeError
 from priorscope._inference import matched_beliefs
-from priorscope._plots import VIEWS
 from priorscope._settings import Number
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.drawn_beliefs import Drag
@@ -126,7 +125,7 @@ class Believer:
                 "Drawing needs an input that is a number. Type the belief instead."
             )
         changes: dict[str, Any] = {"drawing": tool, "edit": None}
-        if not (view.tab in VIEWS and VIEWS[view.tab].takes_beliefs):
+        if not view.takes_beliefs:
             changes["tab"] = "fit"
         if state.context.x_input not in state.data.numeric_inputs:
             changes["x_input"] = None
@@ -176,7 +175,9 @@ class Believer:
         others = [entry for entry in self._stated if not self._sets_a_scale(entry[0])]
         self._step_to([*others, *((text, True) for text in texts)])
         if not state.notice:
-            state.tell("The priors are matched, by beliefs that you can change or undo.", calm=True)
+            words = "The priors are matched, by beliefs that you can change or undo."
+            shifted = " Your other beliefs then shift each prior's figures in its own way."
+            state.tell(words + shifted * any(is_on for _, is_on in others), calm=True)
 
     def _sets_a_scale(self, text: str) -> bool:
         try:

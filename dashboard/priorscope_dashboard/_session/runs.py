@@ -93,10 +93,9 @@ class SessionRuns:
         priors = [*map(_without_data, wanted)]
         with_priors = settings.view.samples_priors
         wanted += [prior for prior in priors if with_priors or prior in self._entries]
+        plains = filter(None, map(_without_beliefs, settings.models(data)))
         wanted += [
-            plain
-            for plain in map(_without_beliefs, settings.models(data))
-            if plain and (settings.view.weighs_beliefs or self._has_ended(plain))
+            plain for plain in plains if settings.view.takes_beliefs or plain in self._entries
         ]
         self._stop([model for model in self._entries if model not in wanted])
         if replace(settings, view=before.view) != before:  # there may be room or time for them now
@@ -123,10 +122,6 @@ class SessionRuns:
             settings.pins, with_priors, settings.view.glimpses_priors, settings.view.weighs_beliefs
         )
         self.is_opening = False
-
-    def _has_ended(self, model: ModelSettings) -> bool:
-        entry = self._entries.get(model)
-        return bool(entry and entry.handle and entry.handle.snapshot().state.is_final)
 
     def _follow_glimpses(self, data: Dataset, priors: list[ModelSettings], same_data: bool) -> None:
         for prior, entry in list(self._glimpses.items()):
@@ -250,7 +245,7 @@ class SessionRuns:
         priors = self._glimpses if view.glimpses_priors else self._entries
         for model in models:
             prior = _fit_among(priors, _without_data(model))
-            bare = _without_beliefs(model) if view.weighs_beliefs else None
+            bare = _without_beliefs(model) if view.takes_beliefs else None
             plain = _fit_among(self._entries, bare) if bare else None
             fits.append(replace(_fit_among(self._entries, model), prior=prior, plain=plain))
         return self.pinned.beside(fits, self._data)

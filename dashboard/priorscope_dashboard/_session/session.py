@@ -67,6 +67,7 @@ class Session:
             "reset": state.runs.reset,
             "present": lambda: state.change(presenting=not state.settings.view.presenting),
             "diagnose": lambda: state.change(tab="diagnostics", traced=None, trace_at=None),
+            "weigh-beliefs": lambda: state.change(tab="beliefs"),
             "many-chains": lambda: state.change(**state.latest.many_chains_change()),
             "default-model": lambda: state.move_to(with_default_model(state.latest, state.attempt)),
             "undo": self.editor.undo,

@@ -64,7 +64,7 @@ class PageState(param.Parameterized):
         self.notice = ""
         self.notice_is_calm = True
         self.setups = Setups(self.kept)
-        self._left_beliefs = LeftBeliefs()
+        self._left_beliefs = LeftBeliefs(partial(self.tell, calm=True))
         self.preparing: Background[Attempt] = Background(visitor, "data")
         self._request: _Request | None = None  # whose data are being prepared
         if own:

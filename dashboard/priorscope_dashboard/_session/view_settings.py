@@ -176,9 +176,13 @@ class ViewSettings(PlotSettings):
         return self.lesson, self.lesson_step
 
     @property
+    def takes_beliefs(self) -> bool:
+        """Whether the view in sight shows their marks."""
+        return self.tab in VIEWS and VIEWS[self.tab].takes_beliefs
+
+    @property
     def tool(self) -> str | None:
-        """That for drawing beliefs, if the view in sight takes them."""
-        return self.drawing if self.tab in VIEWS and VIEWS[self.tab].takes_beliefs else None
+        return self.drawing if self.takes_beliefs else None
 
     @property
     def weighs_beliefs(self) -> bool:

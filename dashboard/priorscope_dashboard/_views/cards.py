@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from priorscope._analysis import scores
 from priorscope._data import Score
-from priorscope._plots import Fit, PlotContext, traits_in
+from priorscope._errors import named
+from priorscope._plots import Fit, PlotContext, conflicts_in, traits_in
 from priorscope._priors import PRIORS
 from priorscope._studies import doubts_about
 from priorscope_dashboard._html import render
-from priorscope_dashboard._views.status import Status, status_of
+from priorscope_dashboard._views.status import Offer, Status, status_of
 
 _ROWS_AT_FULL_SAMPLE = 1500  # with more, fewer draws are scored
+_SEE_CONFLICT = Offer("See why", "weigh-beliefs")
 _CLASSES_IN_A_COLUMN = 4  # that a confusion matrix has room for, in each column of plots
 
 
@@ -66,6 +68,9 @@ def _card(fit: Fit, context: PlotContext, is_prior: bool) -> _Card:
         kind = "prior" if prior.named().endswith(f"{fit.title} prior") else ""
         if fit.title.endswith(", Student-t"):  # which is the name of a prior too
             kind = "noise"
+    if not is_prior and (texts := conflicts_in(fit, context)):
+        line = f"The data conflict with {named(texts)}."
+        status = status._replace(line=line, offer=_SEE_CONFLICT, is_conflicted=True)
     score = "" if is_prior else _headline(fit, context)
     gap = context.once(_gap_of, fit, is_rough=True) if status.disagrees else ""
     return _Card(fit, status, belief, kind, score, gap)

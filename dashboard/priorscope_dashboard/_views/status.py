@@ -46,6 +46,7 @@ class Status(NamedTuple):
     offer: Offer | None = None
     is_troubled: bool = False
     disagrees: bool = False
+    is_conflicted: bool = False  # by a belief, which is no trouble of the sampler's
     progress: float = 0.0
     sentence: str = ""  # the whole story, among the details
     figures: Sequence[Figure] = ()

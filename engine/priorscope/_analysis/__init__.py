@@ -4,6 +4,7 @@ from priorscope._analysis.arviz import array_stats
 from priorscope._analysis.averaging import Member, averaged_band, stacking_weights
 from priorscope._analysis.bands import Band, band, observation_band, scores, summarise
 from priorscope._analysis.belief_account import Account, Witnesses, accounts
+from priorscope._analysis.belief_conflict import verdict_on
 from priorscope._analysis.bootstrap import Units, beat_probabilities, density, expected_utilities
 from priorscope._analysis.calibration import calibration
 from priorscope._analysis.chains import (

@@ -9,26 +9,22 @@ import numpy as np
 from priorscope._analysis.belief_conflict import (
     FAR_FACTOR,
     Verdict,
-    conflict_along,
-    conflict_at,
-    conflict_in_scale,
+    scales_of,
+    values_of,
+    verdict_on,
 )
 from priorscope._analysis.drawn_curves import Curves, DrawnCurves
-from priorscope._analysis.following import InScenarios
 from priorscope._analysis.wording import chance, figure
-from priorscope._arrays import Floats
+from priorscope._arrays import Flags, Floats
 from priorscope._beliefs import (
     Belief,
     Length,
     LineTerm,
-    Ruler,
     Size,
     Term,
-    Value,
     ValueTerm,
     line_term,
     other_lines,
-    scenario_at,
 )
 
 _OTHER_LINES = 16
@@ -46,6 +42,7 @@ class Account:
     prior_probability: float  # under the plain prior
     least_probability: float  # that its draws can tell from 0
     kept: float  # the share of the posterior's draws that keep it
+    plain_kept: float = math.nan  # the same, without beliefs
     broken_elsewhere: float = math.nan  # the share that break it at other rows, or between points
     asked: Ends = _UNKNOWN  # of a value. The next three are its 95% intervals.
     before: Ends = _UNKNOWN  # under the prior, with the beliefs
@@ -63,13 +60,13 @@ class Account:
 
     def details(self) -> str:
         """All but the verdict, in sentences."""
-        kept = "It is kept"
+        holds = "it holds"
         if isinstance(self.belief, Size | Length):
-            kept += f", within a factor of {FAR_FACTOR:g},"
-        words = (
-            f"{kept} by {self.probability_in_words} of the plain prior's curves, and "
-            f"{chance(self.kept)} of the posterior's."
-        )
+            holds += f", within a factor of {FAR_FACTOR:g},"
+        words = f"Without beliefs, {holds} in {self.probability_in_words} of the prior's curves"
+        if not math.isnan(self.plain_kept):
+            words += f" and {chance(self.plain_kept)} of the posterior's"
+        words += f". With them, it holds in {chance(self.kept)} of the posterior's."
         if self.broken_elsewhere > _NOTABLY_BROKEN:
             words += (
                 f" Away from the points that were judged, {chance(self.broken_elsewhere)} break it."
@@ -98,97 +95,92 @@ def _ends(values: Floats | None) -> Ends:
     return low, high
 
 
-def _values(belief: Value, curves: DrawnCurves | None) -> Floats | None:
-    """As `contrast` has them: averaged over all the rows, and not only those that were judged."""
-    if curves is None:
-        return None
-    scenarios = tuple(scenario_at(curves.data, place) for place in belief.places)
-    return np.asarray(InScenarios(scenarios).values(curves.model, curves.draws)[belief.output])
-
-
 def _share_kept(term: Term, posterior: DrawnCurves) -> float:
     return float(term.is_kept(posterior.model.at_term(posterior.draws, term)).mean())
+
+
+def _share_kept_along(term: LineTerm, lines: Floats, curves: DrawnCurves) -> float:
+    predictions = curves.along(lines)
+    predictions = predictions.reshape(-1, *predictions.shape[2:])
+    return float(line_term(term.belief, term.link, lines).is_kept(predictions).mean())
 
 
 def _value_account(term: ValueTerm, witnesses: Witnesses) -> Account:
     belief = term.belief
     posterior = witnesses.posterior
-    prior = witnesses.plain_prior.predict(term.points)
-    quantities = term.quantities(prior)
+    quantities = term.quantities(witnesses.plain_prior.predict(term.points))
     after, before, plain = (
-        _values(belief, curves)
+        values_of(belief, curves) if curves else None
         for curves in (posterior, witnesses.prior, witnesses.plain_posterior)
     )
-    assert after is not None
-    kept = float(np.mean((belief.low <= after) & (after <= belief.high)))
-    if term.is_wall:
-        kept = _share_kept(term, posterior)
-    account = Account(
+
+    def share_inside(values: Floats | None) -> float:
+        if values is None:
+            return math.nan
+        return float(np.mean((belief.low <= values) & (values <= belief.high)))
+
+    return Account(
         belief,
         prior_probability=float(np.mean((term.low <= quantities) & (quantities <= term.high))),
         least_probability=1 / quantities.size,
-        kept=kept,
+        kept=_share_kept(term, posterior) if term.is_wall else share_inside(after),
+        plain_kept=share_inside(plain),
         asked=(belief.low, belief.high),
         before=_ends(before),
         plain=_ends(plain),
         after=_ends(after),
     )
-    if witnesses.plain_posterior is None or plain is None:
-        return account
-    at_points = witnesses.plain_posterior.predict(term.points)
-    return replace(account, verdict=conflict_at(term, at_points, prior, plain))
 
 
 def _line_account(term: LineTerm, witnesses: Witnesses) -> Account:
-    belief = term.belief
     posterior = witnesses.posterior
-    factors = np.exp(-term.costs(witnesses.plain_prior.predict(term.points)))
-    lines = other_lines(posterior.data, belief, min(_OTHER_LINES, posterior.rows // 6))
-    elsewhere = posterior.along(lines)
-    elsewhere = elsewhere.reshape(-1, *elsewhere.shape[2:])
     plain = witnesses.plain_posterior
+    factors = np.exp(-term.costs(witnesses.plain_prior.predict(term.points)))
+    own = term.points.reshape(-1, term.lines, term.points.shape[1])
+    others = other_lines(posterior.data, term.belief, min(_OTHER_LINES, posterior.rows // 6))
     return Account(
-        belief,
+        term.belief,
         prior_probability=float(np.nan_to_num(factors).mean()),
         least_probability=1 / len(factors),
         kept=_share_kept(term, posterior),
-        broken_elsewhere=float(1 - line_term(belief, term.link, lines).is_kept(elsewhere).mean()),
-        verdict=conflict_along(belief, plain) if plain else None,
+        plain_kept=_share_kept_along(term, own, plain) if plain else math.nan,
+        broken_elsewhere=1 - _share_kept_along(term, others, posterior),
     )
 
 
 def _scale_account(belief: Size | Length, witnesses: Witnesses) -> Account:
-    stated = belief.size if isinstance(belief, Size) else belief.length
+    def are_near(curves: Curves) -> Flags:
+        ratios = scales_of(belief, curves) / belief.amount
+        return (ratios > 1 / FAR_FACTOR) & (ratios < FAR_FACTOR)
 
-    def measured(curves: Curves) -> Floats:
-        names = [belief.input] if isinstance(belief, Length) else []
-        ruler = Ruler.of(curves.data, names, curves.rows)
-        own = curves.predict(ruler.points)[:, belief.output]
-        return ruler.lengths(own, names[0]) if names else ruler.sizes(own)
+    prior = are_near(witnesses.unscaled_prior())
+    plain = witnesses.plain_posterior
+    return Account(
+        belief,
+        prior_probability=float(prior.mean()),
+        least_probability=1 / len(prior),
+        kept=float(are_near(witnesses.posterior).mean()),
+        plain_kept=float(are_near(plain).mean()) if plain else math.nan,
+    )
 
-    def share_near(figures: Floats) -> float:
-        return float(np.mean((stated / FAR_FACTOR < figures) & (figures < stated * FAR_FACTOR)))
 
-    prior = measured(witnesses.unscaled_prior())
-    verdict = None
-    if plain := witnesses.plain_posterior:
-        what = "varies by" if isinstance(belief, Size) else "changes over"
-        verdict = conflict_in_scale(stated, what, measured(plain))
-    kept = share_near(measured(witnesses.posterior))
-    return Account(belief, share_near(prior), 1 / len(prior), kept, verdict=verdict)
+def _account(belief: Belief, witnesses: Witnesses) -> Account:
+    if isinstance(belief, Size | Length):
+        return _scale_account(belief, witnesses)
+    term = next(term for term in witnesses.posterior.model.terms if term.belief == belief)
+    if isinstance(term, ValueTerm):
+        return _value_account(term, witnesses)
+    assert isinstance(term, LineTerm)
+    return _line_account(term, witnesses)
 
 
 def accounts(witnesses: Witnesses) -> list[Account]:
     """One for each of the model's beliefs, in their order."""
-    model = witnesses.posterior.model
-    terms = {term.belief.text: term for term in model.terms}
-    found = []
-    for belief in model.beliefs:
-        term = terms.get(belief.text)
-        if isinstance(term, ValueTerm):
-            found.append(_value_account(term, witnesses))
-        elif isinstance(term, LineTerm):
-            found.append(_line_account(term, witnesses))
-        elif isinstance(belief, Size | Length):
-            found.append(_scale_account(belief, witnesses))
-    return found
+    plain = witnesses.plain_posterior
+    return [
+        replace(
+            _account(belief, witnesses),
+            verdict=verdict_on(belief, plain, lambda: witnesses.plain_prior) if plain else None,
+        )
+        for belief in witnesses.posterior.model.beliefs
+    ]

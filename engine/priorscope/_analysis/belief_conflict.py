@@ -5,31 +5,43 @@ bend or excursion, among the data, that the belief forbids.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
-from priorscope._analysis.drawn_curves import DrawnCurves
+from priorscope._analysis.drawn_curves import Curves, DrawnCurves
+from priorscope._analysis.following import InScenarios
 from priorscope._analysis.wording import interval
 from priorscope._arrays import Floats, Ints
 from priorscope._beliefs import (
     STEPS,
+    Belief,
     Bound,
+    Length,
+    Ruler,
     Shape,
+    Size,
+    Value,
     ValueTerm,
     domain_of,
     lines_among_data,
     range_of,
+    scenario_at,
+    term_of,
 )
 
 # The most telling of hundreds of related contrasts is chosen, so two sd would often cry wolf.
 _SURE_SDS = 3.0
+_LEANING_SDS = 2.0
 _SURE_SHARE = 0.99
 _SLIGHT = 0.02  # of the target's standard deviation, or of certainty, or on the link scale
 _RARE = 0.01  # a two-sided tail probability
+_UNUSUAL = 0.05  # likewise
 _DATA_BLAMED = 3.0  # if they make a belief so many times rarer than the plain prior did
 _NARROWED = 0.5  # or if they leave only this share of its spread
+_MOST_NAMED = 3  # other inputs, in a sentence
 FAR_FACTOR = 3.0  # from a stated size or length
 
 
@@ -41,8 +53,9 @@ class Verdict(NamedTuple):
 AGREEMENT = Verdict(False, "The data do not conflict with it.")
 
 
-def _conflict(finding: str) -> Verdict:
-    return Verdict(True, f"The data conflict with it: without beliefs, {finding}.")
+def _against(finding: str, is_sure: bool = True) -> Verdict:
+    verdict = "conflict with it" if is_sure else "lean against it, but are not sure"
+    return Verdict(is_sure, f"The data {verdict}: without beliefs, {finding}.")
 
 
 def with_band(values: Floats) -> str:
@@ -93,15 +106,18 @@ def _finding(belief: Bound | Shape, plain: DrawnCurves, points: Floats, amounts:
         for at in data.coding.values_along(belief.input, points)
     )
     where = f"from {belief.input} = {first} to {last}"
-    if len(data.coding.sources) > 1:
+    others = [name for name in data.coding.sources if name != belief.input]
+    if len(others) > _MOST_NAMED:
         where += ", with the other inputs as in one of the rows"
+    elif others:
+        where += f", at {', '.join(data.coding.describe(name, points[0]) for name in others)}"
     if belief.order == 1:
         return f"{label} {'falls' if belief.sign > 0 else 'rises'} by {with_band(amounts)} {where}"
     way = "above" if belief.sign > 0 else "below"
     return f"{label} bends {with_band(amounts)} {way} a straight line {where}"
 
 
-def conflict_along(belief: Bound | Shape, plain: DrawnCurves) -> Verdict:
+def _verdict_along(belief: Bound | Shape, plain: DrawnCurves) -> Verdict:
     data = plain.data
     if belief.input:
         low, high = domain_of(data, belief.input, belief.span)
@@ -126,10 +142,11 @@ def conflict_along(belief: Bound | Shape, plain: DrawnCurves) -> Verdict:
     elif belief.order == 2:
         tests = tests[:1]
     breach = max((_surest(*test) for test in tests), default=_Breach(0.0, 0, 0))
-    if not breach.sureness > _SURE_SDS:
+    if not breach.sureness > _LEANING_SDS:
         return AGREEMENT
     amounts = weights[breach.place] @ own[:, breach.line]
-    return _conflict(_finding(belief, plain, lines[ends[breach.place], breach.line], amounts))
+    finding = _finding(belief, plain, lines[ends[breach.place], breach.line], amounts)
+    return _against(finding, breach.sureness > _SURE_SDS)
 
 
 def _rarity(term: ValueTerm, predictions: Floats) -> float:
@@ -141,21 +158,49 @@ def _rarity(term: ValueTerm, predictions: Floats) -> float:
     return float(2 * min(below, above))
 
 
-def conflict_at(term: ValueTerm, plain: Floats, prior: Floats, values: Floats) -> Verdict:
-    """From predictions at the term's points, after the data and before. `values` are for people."""
-    after = _rarity(term, plain)
-    if not after < _RARE:
-        return AGREEMENT
-    is_narrowed = np.std(term.quantities(plain)) < _NARROWED * np.std(term.quantities(prior))
-    if not is_narrowed and after * _DATA_BLAMED > _rarity(term, prior):
-        return Verdict(False, "The data say little about it, but the plain prior is against it.")
-    what = "difference" if term.belief.is_contrast else "value"
-    return _conflict(f"the {what} is {with_band(values)}")
+def values_of(belief: Value, curves: DrawnCurves) -> Floats:
+    """As `contrast` has them: averaged over all the rows, and not only those that were judged."""
+    scenarios = tuple(scenario_at(curves.data, place) for place in belief.places)
+    return np.asarray(InScenarios(scenarios).values(curves.model, curves.draws)[belief.output])
 
 
-def conflict_in_scale(stated: float, what: str, plain: Floats) -> Verdict:
-    """`plain` has the size or the length of each curve."""
-    beyond = max(np.mean(plain > FAR_FACTOR * stated), np.mean(plain < stated / FAR_FACTOR))
-    if beyond < 1 - _RARE / 2:
+def _verdict_at(belief: Value, plain: DrawnCurves, plain_prior: Callable[[], Curves]) -> Verdict:
+    term = term_of(belief, plain.data, plain.likelihood.link(belief.output))
+    assert isinstance(term, ValueTerm)
+    after = plain.predict(term.points)
+    rarity = _rarity(term, after)
+    if not rarity < _UNUSUAL:
         return AGREEMENT
-    return _conflict(f"the curve {what} {with_band(plain[np.isfinite(plain)])}")
+    before = plain_prior().predict(term.points)
+    is_narrowed = np.std(term.quantities(after)) < _NARROWED * np.std(term.quantities(before))
+    if not is_narrowed and rarity * _DATA_BLAMED > _rarity(term, before):
+        return Verdict(False, "The data say little about it, but the prior alone is against it.")
+    what = "difference" if belief.is_contrast else "value"
+    return _against(f"the {what} is {with_band(values_of(belief, plain))}", rarity < _RARE)
+
+
+def scales_of(belief: Size | Length, curves: Curves) -> Floats:
+    """Each curve's size, or its length."""
+    names = [belief.input] if isinstance(belief, Length) else []
+    ruler = Ruler.of(curves.data, names, curves.rows)
+    own = curves.predict(ruler.points)[:, belief.output]
+    return ruler.lengths(own, names[0]) if names else ruler.sizes(own)
+
+
+def _verdict_on_scale(belief: Size | Length, plain: DrawnCurves) -> Verdict:
+    found = scales_of(belief, plain)
+    ratios = found / belief.amount
+    if max(np.mean(ratios > FAR_FACTOR), np.mean(ratios < 1 / FAR_FACTOR)) < 1 - _RARE / 2:
+        return AGREEMENT
+    what = "varies by" if isinstance(belief, Size) else "changes over a distance of"
+    return _against(f"the curve {what} {with_band(found[np.isfinite(found)])}")
+
+
+def verdict_on(belief: Belief, plain: DrawnCurves, plain_prior: Callable[[], Curves]) -> Verdict:
+    """`plain` is the posterior without beliefs. Its prior is drawn only if it is needed."""
+    if isinstance(belief, Value):
+        return _verdict_at(belief, plain, plain_prior)
+    if isinstance(belief, Size | Length):
+        return _verdict_on_scale(belief, plain)
+    assert isinstance(belief, Bound | Shape)
+    return _verdict_along(belief, plain)

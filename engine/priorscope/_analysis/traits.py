@@ -56,7 +56,9 @@ class Traits:
         words = f"{data.output_label(self.output)} typically varies by {size}"
         if math.isfinite(self.length):
             unit = " days" if self.input in data.coding.dates else ""
-            words += f", and changes over {two_figures(self.length)}{unit} in {self.input}"
+            words += (
+                f", and changes over a distance of {two_figures(self.length)}{unit} in {self.input}"
+            )
         sentences = [f"Before the data, {words}."]
         if math.isfinite(self.near_certain):
             share = chance(self.near_certain).capitalize()

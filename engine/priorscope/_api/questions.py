@@ -330,6 +330,7 @@ class Questions:
 
         - `prior_probability`: that the plain prior keeps the belief;
         - `kept`: the share of the posterior's curves that do;
+        - `plain_kept`: the same share, in the posterior without beliefs;
         - `broken_elsewhere`: the share that break it at other rows, or between its points;
         - `conflict`: whether the data conflict with it. With no data it is missing;
         - for a value or a contrast, `asked_lower` and `asked_upper`. The 95% intervals that result

@@ -11,7 +11,7 @@ from priorscope._beliefs.points import (
     scenario_at,
     swept,
 )
-from priorscope._beliefs.reading import BeliefError, read_belief
+from priorscope._beliefs.reading import BeliefError, can_be_read, read_belief
 from priorscope._beliefs.scales import Ruler
 from priorscope._beliefs.statements import Belief, Bound, Condition, Length, Shape, Size, Value
 from priorscope._beliefs.terms import LineTerm, Term, ValueTerm, as_walls, line_term, term_of

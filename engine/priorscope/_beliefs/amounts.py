@@ -22,6 +22,7 @@ _TWO_ENDS = (
     r"(?:from )?(.+?) (?:to|and) (.+)",
     r"(?:from )?(.*?\d%?) ?(?:\.\.+|[–—]|-(?= )|(?<! )-) ?(.+)",
 )
+_DAYS_IN = {"day": 1, "week": 7, "month": 30.44, "year": 365.25}
 _SIGNS = {"positive": 1, "never negative": 1, "not negative": 1, "non-negative": 1}
 _SIGNS |= {"nonnegative": 1, "negative": -1, "never positive": -1, "not positive": -1}
 SIGN = f"(?:{'|'.join(_SIGNS)})"
@@ -36,6 +37,14 @@ def number(text: str, data: Dataset, column: str) -> float:
         if value is not None and abs(value) < _LARGEST:
             return value
     raise PriorscopeError(f"{quoted(text)} is not a number. Write one in figures, with no unit.")
+
+
+def distance(text: str, data: Dataset, name: str) -> float:
+    """Along an input. That between dates is in days, unless the text names another unit."""
+    found = re.fullmatch(rf"(.+?) ?({'|'.join(_DAYS_IN)})s?", text, re.IGNORECASE)
+    if found and name in data.coding.dates:
+        return number(found[1], data, name) * _DAYS_IN[found[2].lower()]
+    return number(text, data, name)
 
 
 def of_target(text: str, data: Dataset, output: int, is_per_cent: bool = False) -> float:
@@ -76,6 +85,10 @@ def ends_in(text: str) -> tuple[str | None, str | None] | None:
 
 def range_of_target(text: str, data: Dataset, output: int) -> Span:
     """From "0.1 to 0.3", "10 to 30%", "above 0" and the like. A missing end is infinite."""
+    if found := re.fullmatch(r"(.+?) ?(?:±|\+/?-|plus or minus) ?(.+)", text, re.IGNORECASE):
+        is_per_cent = bool(_PER_CENT.search(text))
+        centre, reach = (of_target(part, data, output, is_per_cent) for part in found.groups())
+        text = f"{centre - reach:.12g} to {centre + reach:.12g}"
     ends = ends_in(text)
     if ends is None:
         raise PriorscopeError(
@@ -101,6 +114,8 @@ def of_input(text: str, data: Dataset, name: str) -> float:
     is_date = name in data.coding.dates
     if not (levels or is_date or name in data.categories):
         return number(text, data, name)
+    if is_date and re.fullmatch(r"\d{4}", text):
+        text += "-01-01"
     try:  # as other scenarios are read, in which True is 1 and 2.0 is 2
         (scenario,) = read_scenarios(data, pd.DataFrame({name: [text]}))
     except PriorscopeError:

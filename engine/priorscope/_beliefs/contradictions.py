@@ -28,6 +28,12 @@ def _node(place: Place) -> _Node:
     return frozenset(place.items())
 
 
+def _groups(beliefs: Sequence[Belief]) -> set[_Node]:
+    """All the rows, and each group of them to which a belief is confined."""
+    confined = (belief.among for belief in beliefs if isinstance(belief, Bound | Shape))
+    return {_node({}), *map(_node, confined)}
+
+
 def _lines(beliefs: Sequence[Belief], data: Dataset) -> dict[tuple[str, _Node], list[float]]:
     """The values of an input at which to judge, for each setting of the others that is named."""
     stops: dict[str, set[float]] = defaultdict(set)
@@ -35,10 +41,12 @@ def _lines(beliefs: Sequence[Belief], data: Dataset) -> dict[tuple[str, _Node], 
         if isinstance(belief, Bound | Shape) and belief.input:
             stops[belief.input].update(domain_of(data, belief.input, belief.span))
     places = [place for belief in beliefs if isinstance(belief, Value) for place in belief.places]
-    lines = {}
+    lines: dict[tuple[str, _Node], set[float]] = {}
     for name, ends in stops.items():
         middles = {(low + high) / 2 for low, high in itertools.pairwise(sorted(ends))}
-        lines[name, _node({})] = ends | middles
+        for group in _groups(beliefs):
+            if name not in dict(group):
+                lines.setdefault((name, group), ends | middles)
         for place in places:
             if name in place:
                 others = _node(place) - {(name, place[name])}
@@ -48,7 +56,7 @@ def _lines(beliefs: Sequence[Belief], data: Dataset) -> dict[tuple[str, _Node], 
 
 def _covers(bound: Bound, node: _Node, data: Dataset) -> bool:
     values = {name: value for name, value in node if name in data.numeric_inputs}
-    if bound.span and bound.input not in values:
+    if (bound.span and bound.input not in values) or not _node(bound.among) <= node:
         return False
     for name, value in values.items():
         low, high = domain_of(data, name, bound.span if name == bound.input else None)
@@ -78,7 +86,7 @@ def _rows(beliefs: Sequence[Belief], data: Dataset) -> Iterator[_Row]:
     lines = _lines(beliefs, data)
     nodes = {others | {(name, at)} for (name, others), values in lines.items() for at in values}
     nodes |= {_node(at) for belief in beliefs if isinstance(belief, Value) for at in belief.places}
-    nodes.add(_node({}))
+    nodes |= _groups(beliefs)
     for belief in beliefs:
         lowest, highest = data.output_range(belief.output)
         if isinstance(belief, Value | Bound):
@@ -93,7 +101,7 @@ def _rows(beliefs: Sequence[Belief], data: Dataset) -> Iterator[_Row]:
                     yield {(belief.output, node): 1.0}, limits[0], limits[1]
         elif isinstance(belief, Shape):
             for (name, others), values in lines.items():
-                if name == belief.input:
+                if name == belief.input and _node(belief.among) <= others:
                     yield from _shape_rows(belief, others, values, data)
     if data.likelihood.is_categorical:
         classes = {belief.output for belief in beliefs}
@@ -130,6 +138,20 @@ def _clash(beliefs: Sequence[Belief], why: str) -> BeliefError:
     )
 
 
+def _require_room(size: Size, beliefs: Sequence[Belief]) -> None:
+    """A curve's standard deviation is at most half the gap between its floor and its ceiling."""
+    bounds = [
+        belief
+        for belief in beliefs
+        if isinstance(belief, Bound) and belief.output == size.output
+        if not (belief.span or belief.among)
+    ]
+    for floor, ceiling in itertools.product(bounds, repeat=2):
+        if 0 < ceiling.high - floor.low < 2 * size.size:
+            clashing = [belief for belief in beliefs if belief in (size, floor, ceiling)]
+            raise _clash(clashing, "no curve can vary so far within those limits")
+
+
 def require_consistent(beliefs: Sequence[Belief], data: Dataset) -> None:
     """Raises BeliefError, which names a set of beliefs in which each is part of the clash."""
     scales: dict[str | None, Belief] = {}
@@ -138,6 +160,8 @@ def require_consistent(beliefs: Sequence[Belief], data: Dataset) -> None:
             along = belief.input if isinstance(belief, Length) else None
             if (earlier := scales.setdefault(along, belief)) is not belief:
                 raise _clash([earlier, belief], "they set the same scale")
+        if isinstance(belief, Size):
+            _require_room(belief, beliefs)
     needed = [belief for belief in beliefs if isinstance(belief, Value | Bound | Shape)]
     if len(needed) < 2 or _can_all_hold(needed, data):
         return

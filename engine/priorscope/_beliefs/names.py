@@ -6,6 +6,7 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, unknown
 
 _QUOTES = ('""', "''", "``", "“”", "‘’")
+_WORDS_FOR_A_PROBABILITY = ("probability", "the probability", "risk", "the risk", "the chance")
 _LIKE_A_SPACE = str.maketrans("_.-", "   ")
 
 
@@ -40,7 +41,7 @@ def output_spellings(data: Dataset) -> dict[str, int]:
         for general in data.target[0], "the curve", "the prediction", "f":
             spellings[general] = data.distinct_outputs[0]
         if data.likelihood.is_categorical:
-            for general in "probability", "the probability", f"P({data.target[0]})":
+            for general in *_WORDS_FOR_A_PROBABILITY, f"P({data.target[0]})":
                 spellings[general] = data.distinct_outputs[0]
     for output, name in enumerate(data.output_names):
         spellings[name] = output

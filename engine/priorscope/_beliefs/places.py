@@ -21,6 +21,33 @@ def named_input(text: str, data: Dataset) -> tuple[str, str] | None:
     return None
 
 
+def split_group(text: str, data: Dataset) -> tuple[str, Place]:
+    """The start of "above 0 for sex=male", and the place with which it ends, if it does."""
+    for word in re.finditer(r",? (?:for|when|where|if|among|and) |, ", text, re.IGNORECASE):
+        if named_input(rest := text[word.end() :], data):
+            place, *others = read_places(rest, data)
+            if others:
+                raise PriorscopeError("It can hold for one group. State a belief for each.")
+            return text[: word.start()], place
+    return text, {}
+
+
+def as_contrast(text: str, data: Dataset) -> str:
+    """The usual words for "sex=male > sex=female" or "male vs female: above 0". Else the text."""
+    found = re.fullmatch(r"([^:]+?) ([<>]) ([^:]+)", text)
+    usual = f"{found[1]} vs {found[3]}: {found[2]} 0" if found else text
+    if named_input(usual, data):
+        return usual if not found or "=" in found[3] or _labels_with(found[3], data) else text
+    labels = _labels_with(usual, data) if re.search(_VERSUS, usual, re.IGNORECASE) else []
+    return f"{labels[0]}={usual}" if len(labels) == 1 else text
+
+
+def _labels_with(text: str, data: Dataset) -> list[str]:
+    """Those that have a level with which the text begins."""
+    coding = data.coding
+    return [name for name in coding.table_columns if any(leading(text, coding.levels(name)))]
+
+
 def _end_of_value(text: str, data: Dataset, name: str) -> re.Match[str]:
     """A level may itself hold a comma, or the word "and"."""
     start = next((len(text) - len(rest) for _, rest in leading(text, data.coding.levels(name))), 1)

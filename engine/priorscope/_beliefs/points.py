@@ -101,14 +101,19 @@ def swept(data: Dataset, name: str, domain: Span, rows: Floats, steps: int = STE
     return np.array([moved_to(data, {name: at}, rows) for at in np.linspace(*domain, steps)])
 
 
-def _fixed_rows(data: Dataset, name: str) -> Floats:
-    rows, _ = candidates(data, {name: 0.0})
+def _fixed_rows(data: Dataset, belief: Bound | Shape, name: str) -> Floats:
+    rows, _ = candidates(data, {**belief.among, name: 0.0})
     return rows if len(rows) <= _MOST_LINES else far_apart(rows, LINES)
+
+
+def _open_numbers(data: Dataset, belief: Bound | Shape) -> list[str]:
+    return [name for name in data.numeric_inputs if name not in belief.among]
 
 
 def _swept_input(data: Dataset, belief: Bound | Shape) -> str | None:
     """The one input along which a belief holds, unless it is a bound along several."""
-    return belief.input or (data.numeric_inputs[0] if len(data.numeric_inputs) == 1 else None)
+    numbers = _open_numbers(data, belief)
+    return belief.input or (numbers[0] if len(numbers) == 1 else None)
 
 
 def lines_of(data: Dataset, belief: Bound | Shape) -> Floats:
@@ -116,10 +121,11 @@ def lines_of(data: Dataset, belief: Bound | Shape) -> Floats:
 
     A bound that names no input has lines along the numbers, and one of the rows themselves.
     """
-    numbers = data.numeric_inputs
+    numbers = _open_numbers(data, belief)
     if name := _swept_input(data, belief):
-        return swept(data, name, domain_of(data, name, belief.span), _fixed_rows(data, name))
-    rows = far_apart(candidates(data, {})[0], 2 * STEPS)
+        domain = domain_of(data, name, belief.span)
+        return swept(data, name, domain, _fixed_rows(data, belief, name))
+    rows = far_apart(candidates(data, belief.among)[0], 2 * STEPS)
     lines = [np.resize(rows, (2, STEPS, rows.shape[1])).swapaxes(0, 1)]
     for line in range(max(LINES, min(len(numbers), _MOST_LINES)) if numbers else 0):
         name = numbers[line % len(numbers)]
@@ -131,12 +137,12 @@ def other_lines(data: Dataset, belief: Bound | Shape, most: int) -> Floats:
     """Up to `most` lines through typical rows, at points that lie between the belief's own."""
     name = _swept_input(data, belief)
     if not name:
-        rows = candidates(data, {})[0]
+        rows = candidates(data, belief.among)[0]
         lines = min(-(-len(rows) // STEPS), most)
         return np.resize(rows, (lines, STEPS, rows.shape[1])).swapaxes(0, 1)
     low, high = domain_of(data, name, belief.span)
     half_step = (high - low) / (2 * STEPS)
-    rows, _ = averaged_rows(data, {name: 0.0}, most)
+    rows, _ = averaged_rows(data, {**belief.among, name: 0.0}, most)
     return swept(data, name, (low + half_step, high - half_step), rows)
 
 
@@ -147,7 +153,8 @@ def lines_among_data(data: Dataset, belief: Bound | Shape) -> Floats:
         return other_lines(data, belief, _MOST_LINES)
     low, high = domain_of(data, name, belief.span)
     lowest, highest = range_of(data, name)
-    return swept(data, name, (max(low, lowest), min(high, highest)), _fixed_rows(data, name))
+    domain = max(low, lowest), min(high, highest)
+    return swept(data, name, domain, _fixed_rows(data, belief, name))
 
 
 def scenario_at(data: Dataset, place: Place) -> Scenario:

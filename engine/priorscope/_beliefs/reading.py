@@ -10,15 +10,15 @@ from priorscope._beliefs.amounts import (
     ABOVE,
     BELOW,
     SIGN,
-    number,
+    distance,
     of_target,
     range_of_input,
     range_of_target,
 )
 from priorscope._beliefs.names import leading, output_spellings, unknown_name
-from priorscope._beliefs.places import named_input, read_places
+from priorscope._beliefs.places import as_contrast, named_input, read_places, split_group
 from priorscope._beliefs.points import domain_of
-from priorscope._beliefs.statements import Belief, Bound, Length, Shape, Size, Span, Value
+from priorscope._beliefs.statements import Belief, Bound, Length, Place, Shape, Size, Span, Value
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, listing, quoted
 
@@ -47,6 +47,7 @@ _FILLING = r"is|stays|lies|always|at(?! most| least)|for|monotone|monotonic|mono
 _FILLER = rf"(?:: ?)?(?:(?:{_FILLING}) )*"
 _SHAPE = rf"({'|'.join(_SHAPE_WORDS)})\b(?: monotonically)?(?: (?:in|with|along|on)\b)? ?(.*)"
 _BOUND = rf"((?:(?:between|from)\b|{ABOVE}|{BELOW}|{SIGN}\b).*?)(?:,? (?:for|when|where) (.+))?"
+_AS_IT_RISES = r"^as (.+?) (?:rises|increases|grows|goes up)\b"
 _STRETCH = r"(?:from|between|above|below|over|under|up to|for|when)\b|[<>≤≥]"
 
 type _Reader = Callable[[re.Match[str], Belief, Dataset], Belief]
@@ -100,22 +101,29 @@ def _span(text: str, data: Dataset, name: str) -> Span | None:
     return span
 
 
+def _confined[Confined: Bound | Shape](belief: Confined, among: Place) -> Confined:
+    if belief.input in among:
+        raise PriorscopeError(f"It holds along {belief.input}, which cannot have one value too.")
+    return replace(belief, among=among)
+
+
 def _shape(found: re.Match[str], about: Belief, data: Dataset) -> Shape:
-    name, rest = _numeric_input(found[2], data)
+    text, among = split_group(f" {found[2]}", data)
+    text = re.sub(_AS_IT_RISES, r"\1", text.strip(), flags=re.IGNORECASE)
+    name, rest = _numeric_input(text, data)
     shape = _SHAPE_WORDS[found[1].lower()]
-    return Shape(about.text, about.output, name, _span(rest, data, name), shape)
+    return _confined(Shape(about.text, about.output, name, _span(rest, data, name), shape), among)
 
 
 def _bound(found: re.Match[str], about: Belief, data: Dataset) -> Bound:
-    limits = found[1]
-    where = found[2]
+    text, among = split_group(found[0], data)
+    limits, where = (re.fullmatch(_BOUND, text, re.IGNORECASE) or found).groups()
     if where is None and (parts := re.fullmatch(r"(.+?),? (from .+)", limits, re.IGNORECASE)):
         limits, where = parts.groups()
     low, high = range_of_target(limits, data, about.output)
-    if where is None:
-        return Bound(about.text, about.output, None, None, low, high)
-    name, rest = _numeric_input(where, data)
-    return Bound(about.text, about.output, name, _span(rest, data, name), low, high)
+    name, rest = (None, "") if where is None else _numeric_input(where, data)
+    span = _span(rest, data, name) if name else None
+    return _confined(Bound(about.text, about.output, name, span, low, high), among)
 
 
 def _value(found: re.Match[str], about: Belief, data: Dataset) -> Value:
@@ -136,7 +144,7 @@ def _size(found: re.Match[str], about: Belief, data: Dataset) -> Size:
 
 def _length(found: re.Match[str], about: Belief, data: Dataset) -> Length:
     name, rest = _numeric_input(found[1] if "=" in found[1] else f"={found[1]}", data)
-    length = number(rest.lstrip("= ").removesuffix(" days"), data, name)
+    length = distance(rest.lstrip("= "), data, name)
     if length <= 0:
         raise PriorscopeError("A length must be above 0.")
     return Length(about.text, about.output, name, length)
@@ -154,13 +162,12 @@ _FORMS: dict[str, _Reader] = {
 def _form_of(text: str, data: Dataset) -> tuple[_Reader, re.Match[str]] | None:
     """How to read a belief from which any class or target has been taken."""
     without_filler = re.sub(rf"^{_FILLER}", "", text, flags=re.IGNORECASE)
-    for rest in text, without_filler:
+    for rest in as_contrast(text, data), without_filler:
         if named_input(rest, data):
             if found := re.fullmatch(_VALUE, rest):
                 return _value, found
             raise PriorscopeError(
-                "It gives a place, but no range after a colon. Write it as in "
-                f"'{data.first_input}=1: 0.1 to 0.3'."
+                "It gives a place, but no range after a colon. End it as in ': 0.1 to 0.3'."
             )
     for pattern, reader in _FORMS.items():
         if found := re.fullmatch(pattern, without_filler, re.IGNORECASE):
@@ -241,6 +248,14 @@ def _read(text: str, data: Dataset) -> Belief:
         belief = reader(found, about, data)
         return _within_reach(belief, data) if isinstance(belief, Value | Bound) else belief
     raise _unreadable(plain, data)
+
+
+def can_be_read(text: str, data: Dataset) -> bool:
+    try:
+        _read(text, data)
+    except PriorscopeError:
+        return False
+    return True
 
 
 def read_belief(text: str, data: Dataset) -> Belief:

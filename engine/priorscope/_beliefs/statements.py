@@ -1,7 +1,7 @@
 """The kinds of belief, as values. Every number is in the data's own units."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 # Values for some of the user's columns. A label's value is the place of its level.
 type Place = Mapping[str, float]
@@ -48,6 +48,7 @@ class Bound(Belief):
     span: Span | None  # None is the input's whole domain, and either end may be infinite
     low: float
     high: float
+    among: Place = field(default_factory=dict)  # other inputs' values, if it holds only at those
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Shape(Belief):
     input: str
     span: Span | None
     name: str  # one of SHAPES
+    among: Place = field(default_factory=dict)  # as for a bound
 
     @property
     def order(self) -> int:
@@ -77,6 +79,10 @@ class Size(Belief):
 
     size: float
 
+    @property
+    def amount(self) -> float:
+        return self.size
+
 
 @dataclass(frozen=True)
 class Length(Belief):
@@ -84,6 +90,10 @@ class Length(Belief):
 
     input: str
     length: float
+
+    @property
+    def amount(self) -> float:
+        return self.length
 
 
 # These multiply the prior by a factor. A size or a length sets its scales instead.

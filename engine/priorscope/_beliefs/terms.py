@@ -16,6 +16,7 @@ from priorscope._beliefs.points import averaged_rows, lines_of
 from priorscope._beliefs.reading import BeliefError
 from priorscope._beliefs.statements import Bound, Condition, Shape, Value
 from priorscope._data import Dataset
+from priorscope._errors import two_figures
 from priorscope._likelihoods import Link
 
 SOFTNESS = 0.01  # of a wall, on the link scale
@@ -23,6 +24,7 @@ _TOLERANCE = 3  # times the softness
 _STEEPEST = 0.25  # slope of a probability against its log odds
 SDS_IN_AN_INTERVAL = 2 * 1.959963984540054
 _LEAST_RISE = 0.05  # of a curve that is said to rise, on the link scale
+_FARTHEST = 100.0  # from the data's mean, on the link scale
 _NARROWEST = 1e-4  # interval, on the link scale
 
 
@@ -142,7 +144,7 @@ class LineTerm(Term):
 def _levels_of_ends(belief: Value | Bound, link: Link) -> tuple[float, float]:
     low, high = link.level_of([belief.low, belief.high]).tolist()
     if high == -math.inf:
-        raise BeliefError.of(belief.text, "This model's curve is always above 0. Ask for more.")
+        raise BeliefError.of(belief.text, "This model's curve is always above 0, so raise its end.")
     return low, high
 
 
@@ -179,9 +181,16 @@ def line_term(belief: Bound | Shape, link: Link, lines: Floats) -> LineTerm:
 
 
 def term_of(belief: Condition, data: Dataset, link: Link) -> Term:
+    term: Term
     if isinstance(belief, Value):
-        return _value_term(belief, data, link)
-    return line_term(belief, link, lines_of(data, belief))
+        term = _value_term(belief, data, link)
+    else:
+        term = line_term(belief, link, lines_of(data, belief))
+    if term.low > _FARTHEST or term.high < -_FARTHEST:
+        ends = " to ".join(map(two_figures, data.output_range(belief.output)))
+        reason = f"It lies very far from the data, which run from about {ends}. Check its units."
+        raise BeliefError.of(belief.text, reason)
+    return term
 
 
 def as_walls(terms: Sequence[Term]) -> list[Term]:

@@ -51,6 +51,8 @@ def _without_subject(belief: Belief, data: Dataset) -> str:
 def written(belief: Belief, data: Dataset) -> str:
     """It names its class or target only where it must. The belief's own `text` is ignored."""
     words = _without_subject(belief, data)
+    if isinstance(belief, Bound | Shape) and belief.among:
+        words += f" when {_place(data, belief.among)}"
     if list(data.distinct_outputs) == [belief.output]:
         return words
     return f"{data.output_names[belief.output]} {'at ' * isinstance(belief, Value)}{words}"

@@ -11,7 +11,7 @@ from priorscope._plots.answers import (
 )
 from priorscope._plots.averages import describe_weights
 from priorscope._plots.belief_answers import account_frame, accounts_of
-from priorscope._plots.beliefs_view import has_beliefs
+from priorscope._plots.beliefs_view import conflicts_in, has_beliefs
 from priorscope._plots.chart import Chart, Facet, Grip, Mark, Plot, Shape
 from priorscope._plots.checks_view import figures_of
 from priorscope._plots.coefficients_view import coefficients_of

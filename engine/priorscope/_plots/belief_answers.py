@@ -12,6 +12,7 @@ from priorscope._analysis import (
     Witnesses,
     accounts,
     hedged,
+    verdict_on,
 )
 from priorscope._inference import Snapshot, prior_curves
 from priorscope._plots.answers import finding_draws
@@ -22,7 +23,7 @@ from priorscope._studies import doubts_about
 
 _MOST_DRAWS = 2048
 _DRAWS_OF_A_PROCESS = 240
-_SHARES = ("prior_probability", "kept", "broken_elsewhere")
+_SHARES = ("prior_probability", "kept", "plain_kept", "broken_elsewhere")
 _INTERVALS = {"asked": "asked", "prior": "before", "plain": "plain", "posterior": "after"}
 _plain_priors: "weakref.WeakKeyDictionary[Model, dict[ModelSettings, Curves]]" = (
     weakref.WeakKeyDictionary()
@@ -73,6 +74,16 @@ def accounts_of(fit: Fit) -> list[Account]:
             unscaled_prior=partial(_plain_prior, run, is_scaled=False),
         )
     )
+
+
+def conflicting(run: Snapshot, plain: Snapshot) -> list[str]:
+    """Those of a run's beliefs with which the data conflict. Only `plain` needs any draws."""
+    curves = curves_of(plain)
+    return [
+        belief.text
+        for belief in run.model.beliefs
+        if verdict_on(belief, curves, partial(_plain_prior, run)).is_conflict
+    ]
 
 
 def account_sentence(fit: Fit, account: Account) -> str:

@@ -30,12 +30,16 @@ _ARROWS = {"increasing": "↗ rising", "decreasing": "↘ falling", "convex": "�
 _ARROWS["concave"] = "∩ concave"
 
 
+def _is_held_at(place: Mapping[str, float], context: PlotContext) -> bool:
+    return all(math.isclose(at, context.held_at(name), rel_tol=1e-6) for name, at in place.items())
+
+
 def _is_on_the_slice(belief: Value, context: PlotContext) -> bool:
     """Any input that it leaves open is averaged over, which the plot's slice only stands for."""
     if belief.is_contrast or context.x_input not in belief.places[0]:
         return False
     others = {name: at for name, at in belief.places[0].items() if name != context.x_input}
-    return all(math.isclose(at, context.held_at(name), rel_tol=1e-6) for name, at in others.items())
+    return _is_held_at(others, context)
 
 
 def _stretch(belief: Bound | ShapeBelief, context: PlotContext, plot: Plot) -> tuple[float, float]:
@@ -53,6 +57,9 @@ def _grip(belief: Belief, context: PlotContext, plot: Plot, lane: int) -> Grip |
     if isinstance(belief, Value) and _is_on_the_slice(belief, context):
         x = belief.places[0][context.x_input]
         return Grip(belief.text, "value", x, x, belief.low, belief.high)
+    among = belief.among if isinstance(belief, Bound | ShapeBelief) else {}
+    if context.x_input in among or not _is_held_at(among, context):
+        return None
     if isinstance(belief, Bound) and (belief.span is None or belief.input == context.x_input):
         return Grip(belief.text, "bound", *_stretch(belief, context, plot), belief.low, belief.high)
     if isinstance(belief, ShapeBelief) and belief.input == context.x_input:

@@ -11,7 +11,7 @@ from priorscope._analysis import Account, chance
 from priorscope._beliefs import Value
 from priorscope._colours import BELIEF_COLOUR, GREY
 from priorscope._errors import PriorscopeError
-from priorscope._plots.belief_answers import account_sentence, accounts_of
+from priorscope._plots.belief_answers import account_sentence, accounts_of, conflicting
 from priorscope._plots.belief_marks import with_beliefs_by_column
 from priorscope._plots.chart import Chart, Mark, Plot, Shape, padded_limits, rows_height
 from priorscope._plots.context import PlotContext
@@ -44,6 +44,19 @@ def _accounts(fit: Fit, _: PlotContext) -> list[Account] | str:
 def accounts_in(fit: Fit, context: PlotContext) -> list[Account]:
     found = context.once(_accounts, fit, is_rough=True)
     return [] if isinstance(found, str) else found
+
+
+def _conflicts(fit: Fit, _: PlotContext) -> list[str]:
+    plain = fit.plain.snapshot if fit.plain else None
+    run = fit.snapshot
+    if not (run and run.has_findings and plain and plain.converged):
+        return []
+    return conflicting(run, plain)
+
+
+def conflicts_in(fit: Fit, context: PlotContext) -> list[str]:
+    """None until the run without beliefs has converged."""
+    return context.once(_conflicts, fit, is_rough=True)
 
 
 def _curves_column(fit: Fit, context: PlotContext) -> list[Plot]:
@@ -109,13 +122,17 @@ def intervals_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     return in_columns("belief-intervals", title, _intervals_column, posteriors(fits), context)
 
 
+def _share(share: float) -> str | None:
+    return None if math.isnan(share) else chance(share)
+
+
 def _row(account: Account) -> dict[str, object]:
-    is_known = not math.isnan(account.broken_elsewhere)
     return {
         "Belief": account.belief.text,
-        "Kept by the plain prior": account.probability_in_words,
-        "Kept by the posterior": chance(account.kept),
-        "Broken elsewhere": chance(account.broken_elsewhere) if is_known else None,
+        "Prior, without beliefs": account.probability_in_words,
+        "Posterior, without": _share(account.plain_kept),
+        "Posterior, with": chance(account.kept),
+        "Broken elsewhere": _share(account.broken_elsewhere),
         "Conflict": account.verdict.is_conflict if account.verdict else None,
     }
 
@@ -147,11 +164,11 @@ BELIEFS = View(
     (curves_chart, intervals_chart, accounts_table),
     {
         "A belief": "is something that you know about the curve. It makes the curves that break it "
-        "less probable under the prior. The plain prior is the one without it.",
+        "less probable under the prior, so keeping it is no sign that it is true.",
         "Conflict": "means that the model without beliefs is sure, from the data, of something "
-        "that the belief forbids. The belief is obeyed all the same, so check it and the data.",
+        "that the belief forbids. The model uses the belief all the same, so check it.",
         "An interval": "only reweights the prior, so the one that results may differ from the one "
-        "that you asked for. The data then move it further.",
+        "that you asked for. The data then move it further, and can overrule it.",
         "Elsewhere": "means other rows, and the gaps between the points at which a belief is "
         "judged. No finite set of points can promise it everywhere.",
     },

@@ -77,13 +77,11 @@ def _map(joint: _Joint, context: PlotContext, title: str) -> Plot:
     return Plot(title, context.x_input, context.x_input, [image, chosen], limits, limits)
 
 
-def _rings(values: Floats) -> tuple[Floats, Floats]:
-    """Those of the Gaussian with the same quartiles, along the two diagonals of the plot."""
-    lower, middle, upper = np.quantile(values, [0.25, 0.5, 0.75], axis=1)
-    spreads = ((upper - lower) / _SDS_IN_QUARTILES).clip(1e-300)[:, None]
-    first, second = (values - middle[:, None]) / spreads
-    quartiles = np.quantile([first + second, first - second], [0.25, 0.75], axis=1)
-    along, across = (quartiles[1] - quartiles[0]) / _SDS_IN_QUARTILES / 2
+def _rings(joint: _Joint) -> tuple[Floats, Floats]:
+    """Those of the Gaussian with the same quartiles, and the same correlation."""
+    lower, middle, upper = np.quantile(joint.values, [0.25, 0.5, 0.75], axis=1)
+    spreads = ((upper - lower) / _SDS_IN_QUARTILES)[:, None]
+    along, across = np.sqrt((1 + np.clip(joint.pair.correlation, -1, 1) * np.array([1, -1])) / 2)
     angles = np.append(np.linspace(0, 2 * np.pi, 49), np.nan)
     summed = np.outer(_RINGS, along * np.cos(angles)).ravel()
     parted = np.outer(_RINGS, across * np.sin(angles)).ravel()
@@ -93,7 +91,7 @@ def _rings(values: Floats) -> tuple[Floats, Floats]:
 
 def _scatter(fit: Fit, joint: _Joint, context: PlotContext) -> Plot:
     x, y = joint.values[:, :: -(-joint.values.shape[1] // _MOST_DOTS)]
-    ring_x, ring_y = _rings(joint.values)
+    ring_x, ring_y = _rings(joint)
     marks = [
         fit.mark(Shape.SPECKS, "one curve", "One curve", x=x, y=y),
         Mark(Shape.THIN, "Where a Gaussian has 50% and 95%", INK, x=ring_x, y=ring_y),
@@ -150,8 +148,8 @@ def _sentence(before: Pair, after: Pair, context: PlotContext) -> str:
     if before.is_gaussian:
         return f"{words} Under the prior, the change between them is spread as a Gaussian's is."
     return (
-        f"{words} Under the prior, the change between them is not Gaussian: "
-        f"{before.small_share:.0%} of the changes crowd at the middle, where a Gaussian has "
+        f"{words} Under the prior, {before.small_share:.0%} of the curves change by almost the "
+        "same amount between them. A Gaussian process with fixed scales would have "
         f"{GAUSSIAN_SHARE:.0%}."
     )
 

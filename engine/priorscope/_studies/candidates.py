@@ -98,11 +98,11 @@ def _belief_phrases(models: Sequence[ModelSettings]) -> list[str]:
             phrases.append("no beliefs")
         elif len(lacked) == 1 and len(held) != 1:
             phrases.append(f"without {quoted(lacked[0])}")
+        elif held:
+            more = f" and {len(held) - 1} more" if len(held) > 1 else ""
+            phrases.append(f"with {quoted(held[0])}{more}")
         else:
-            phrases.append(
-                "with "
-                f"{quoted(held[0]) if len(held) == 1 else so_many(len(model.beliefs), 'belief')}"
-            )
+            phrases.append(f"without {so_many(len(lacked), 'belief')}")
     return phrases
 
 
