@@ -26,7 +26,7 @@ def unfold(tab):
 def choose_tool(tab, name):
     unfold(tab)
     tab.page.locator("#draw").click()
-    tab.act(f"draw {name}")
+    tab.page.locator(f"[data-tool={name}]").click()
     tab.page.locator(f"html[data-drawing={name}]").wait_for(state="attached")
     tab.page.wait_for_timeout(300)  # for the plots to make room
 

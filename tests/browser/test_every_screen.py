@@ -82,7 +82,8 @@ def with_every_view(arrive, query="", **window):
     """A tab whose runs have something for each view to show."""
     pin = 'pins=[{"slot":1,"prior":"gaussian","hidden":0}]'
     models = f"source=ripley&priors=flat,ard&{pin}&max_iterations=16&left_out=1"
-    tab = arrive(f"?{models}&{query}", **window)
+    beliefs = 'beliefs=["increasing in x2","x1=0: 0.3 to 0.7"]'
+    tab = arrive(f"?{models}&{beliefs}&{query}", **window)
     tab.until_finished()
     tab.until(lambda: set(tab.views_on_offer()) == set(TABS))
     return tab

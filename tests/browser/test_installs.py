@@ -41,7 +41,7 @@ def test_an_install_serves_the_page_from_outside_the_checkout(browser, tmp_path,
     for name in SOURCES:
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, checkout / name)
     if route == "wheel":
-        run(uv, "build", "--quiet", "--out-dir", tmp_path, cwd=checkout)
+        run(uv, "build", "--quiet", "--python", sys.executable, "--out-dir", tmp_path, cwd=checkout)
         requirement = next(tmp_path.glob("*.whl"))
     else:
         identity = "-c", "user.name=Test", "-c", "user.email=test@example.invalid"

@@ -10,7 +10,7 @@ from priorscope._plots.view import VIEWS
 from support.browser import pixel_of
 
 LINK = "?source=robot-arm&priors=ard,gaussian&hidden=2&max_iterations=100&left_out=3&folds=2"
-LINK += '&pins=[{"slot":1,"prior":"gaussian","hidden":0}]'
+LINK += '&pins=[{"slot":1,"prior":"gaussian","hidden":0}]&beliefs=["y2 below 3"]'
 
 
 def exported_numbers(tab):

@@ -48,7 +48,9 @@ def shifts_in_standard_errors(model, starts, move):
     draw, keep_going = np.zeros((1, model.blocks.width)), np.zeros(1, dtype=bool)
     chain.advance(Stretch(0, 200, 200, True), draw, keep_going)
     cycle = chain.transition._replace(plan=np.full(25, move, dtype=np.int64))
-    cycle = cycle._replace(trajectories=cycle.trajectories._replace(refits=move in REFITS))
+    cycle = cycle._replace(
+        trajectories=cycle.trajectories._replace(refits=np.array([move in REFITS]))
+    )
     chain = Chain(cycle, chain.target, chain.rng)
     before = np.column_stack(evaluated(target_of(model), starts)[:2])
     ends, acceptance = [], []

@@ -218,7 +218,7 @@ class LatentSimulator(Simulator):
         return root @ white.T @ self.target.contrasts.T
 
     def redraw_data(self):
-        counts = self.target.softmax.counts
+        counts = self.target.likelihood.kernel.counts
         logits = np.column_stack([self._logits(), np.zeros(6)])[:, : len(counts)]
         counts[:, :6] = self.rng.multinomial(1, softmax(logits, axis=1)).T
 

@@ -40,7 +40,7 @@ USAGE = "DATA [options]"
 EXAMPLES = """\
 priorscope fit mine.csv --target price --effects --figures report
 priorscope fit iris --inputs sepal_length --prior jeffreys --out run.nc"""
-_USUAL = ("target", "inputs", "prior", "beliefs", "hidden", "max_seconds", "seed")
+_USUAL = ("target", "inputs", "prior", "beliefs", "hidden", "max_seconds")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
