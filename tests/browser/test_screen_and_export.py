@@ -42,6 +42,7 @@ def test_every_view_exports_the_numbers_that_it_shows(visit):
             marks = tab.marks(name)
             for column in {"x", "y", "lower", "upper", "value"} & set(numbers):
                 shown = [value for each in marks for value in each.get(column, ())]
+                shown = [value for value in shown if value is not None]  # a break in a line
                 np.testing.assert_allclose(numbers[column].dropna(), shown, err_msg=name)
 
 
