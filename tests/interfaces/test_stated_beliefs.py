@@ -1,6 +1,7 @@
 """Beliefs on the page, without a browser, and in everything that must carry them."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from priorscope._plots import VIEWS, Shape
 from priorscope_dashboard._controls.edits import apply_edit
 from priorscope_dashboard._session.link import from_query, to_query
 from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._views.cards import run_cards
+from priorscope_dashboard._views.status import status_of
 from support.session import opened, settle
 from support.waiting import eventually
 
@@ -162,6 +165,38 @@ def test_a_blank_canvas_obeys_beliefs_and_has_no_conflict_to_report():
     words = VIEWS["beliefs"].in_words([fit], session.state.context).frame["Finding"]
     assert [finding.startswith("Without beliefs, it holds") for finding in words] == [True] * 3
     session.close()
+
+
+def test_a_run_that_is_out_of_sight_keeps_the_page_awake_until_it_ends():
+    session = opened(CRASH.changed(beliefs=["above -500"], tab="diagnostics"))
+    settle(session)
+    session.state.runs.paused = True  # so that the run without beliefs cannot end too soon
+    session.state.change(tab="fit")
+    session.state.change(tab="diagnostics")
+    assert session.is_busy and not session.state.runs.finished
+    session.state.runs.resume()
+    settle(session)
+    assert session.state.runs.finished
+    session.close()
+
+
+def test_a_conflict_on_a_card_leaves_room_for_trouble_with_the_chains():
+    line = {"prior": "gaussian", "hidden": 0}
+    plain = priorscope.fit("motorcycle", **line)._fit()
+
+    def believing(**limits):
+        result = priorscope.fit("motorcycle", beliefs=["below -100"], **line, **limits)
+        fit, context = result._context(["fit"], {})
+        return replace(fit, plain=plain), context
+
+    fit, context = believing()
+    assert "See why" in run_cards([fit], context, False)
+    assert "See why" not in run_cards([fit], context, False, explains_conflicts=True)
+    fit, context = believing(ess=50_000, max_iterations=400)
+    trouble = status_of(fit)
+    card = run_cards([fit], context, False)
+    assert trouble.is_troubled and "The data conflict with" in card
+    assert trouble.line in card and f'"{trouble.offer.action}"' in card
 
 
 def test_the_command_takes_several_and_its_saved_run_keeps_them(command, tmp_path):

@@ -21,8 +21,8 @@ def _prior_of(pin: Pin) -> Pin:
     return replace(pin, model=replace(pin.model, data_weight=0))
 
 
-def _plain_of(pin: Pin) -> Pin:
-    return replace(pin, model=pin.model.without_beliefs)
+def _plain_of(pin: Pin) -> Pin | None:
+    return replace(pin, model=pin.model.plain) if pin.model.plain else None
 
 
 def _glimpse_of(pin: Pin) -> Pin:
@@ -70,7 +70,8 @@ class PinnedRuns:
             priors = [of_prior(pin.run) for pin in pins]
             wanted += [prior for prior in priors if is_wanted or prior in self._runs]
         self._with_plain = with_plain
-        wanted += [_plain_of(pin.run) for pin in pins if with_plain and pin.model.beliefs]
+        if with_plain:
+            wanted += filter(None, [_plain_of(pin.run) for pin in pins])
         wanted += [pin.run for pin in self.set_aside if pin.run in self._runs]
         for pin, run in list(self._runs.items()):
             # One that failed is tried again, since its file may have been uploaded meanwhile.
@@ -99,7 +100,8 @@ class PinnedRuns:
         fits = list(live)
         for pin in self._pins:
             prior = _glimpse_of(pin) if self._with_glimpses else _prior_of(pin)
-            plain = self._fit(_plain_of(pin)) if self._with_plain and pin.model.beliefs else None
+            bare = _plain_of(pin) if self._with_plain else None
+            plain = self._fit(bare) if bare else None
             fit = replace(self._fit(pin), prior=self._fit(prior), plain=plain)
             place = next((at for at, twin in enumerate(live) if _stands_for(twin, fit)), None)
             if place is None:

@@ -34,11 +34,6 @@ def _without_data(model: ModelSettings) -> ModelSettings:
     return replace(model, data_weight=0)
 
 
-def _without_beliefs(model: ModelSettings) -> ModelSettings | None:
-    """The model whose posterior says whether the data conflict with them, if there is one."""
-    return model.without_beliefs if model.beliefs and model.data_weight else None
-
-
 class SessionRuns:
     def __init__(self, files: OwnFiles, visitor: Visitor, tell: Callable[[str], None]) -> None:
         self.paused = False
@@ -71,9 +66,13 @@ class SessionRuns:
         return any(entry.is_pending for entry in self.entries)
 
     @property
+    def is_under_way(self) -> bool:
+        """Whether any run has yet to end, even one that the view in sight does not show."""
+        return self.is_starting or not all(run.snapshot().state.is_final for run in self.handles)
+
+    @property
     def finished(self) -> bool:
-        have_ended = all(run.snapshot().state.is_final for run in self.handles)
-        return bool(self.handles) and have_ended and not self.is_starting
+        return bool(self.handles) and not self.is_under_way
 
     @property
     def ran_out(self) -> bool:
@@ -93,7 +92,7 @@ class SessionRuns:
         priors = [*map(_without_data, wanted)]
         with_priors = settings.view.samples_priors
         wanted += [prior for prior in priors if with_priors or prior in self._entries]
-        plains = filter(None, map(_without_beliefs, settings.models(data)))
+        plains = [model.plain for model in settings.models(data) if model.plain]
         wanted += [
             plain for plain in plains if settings.view.takes_beliefs or plain in self._entries
         ]
@@ -245,7 +244,7 @@ class SessionRuns:
         priors = self._glimpses if view.glimpses_priors else self._entries
         for model in models:
             prior = _fit_among(priors, _without_data(model))
-            bare = _without_beliefs(model) if view.takes_beliefs else None
+            bare = model.plain if view.takes_beliefs else None
             plain = _fit_among(self._entries, bare) if bare else None
             fits.append(replace(_fit_among(self._entries, model), prior=prior, plain=plain))
         return self.pinned.beside(fits, self._data)

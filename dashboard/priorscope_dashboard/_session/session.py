@@ -202,7 +202,7 @@ class Session:
     def is_busy(self) -> bool:
         """Whether anything may change without the user's doing."""
         study, fits = self.studies.current, self.state.all_fits()
-        if self.is_waiting or self.state.runs.is_starting:
+        if self.is_waiting or self.state.runs.is_under_way:
             return True
         companions = [other for fit in fits for other in (fit.prior, fit.plain)]
         runs = [*fits, *(other for other in companions if other and other.snapshot)]

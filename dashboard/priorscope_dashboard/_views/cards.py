@@ -58,7 +58,14 @@ def _headline(fit: Fit, context: PlotContext) -> str:
     return f"{test.name} {parts['Training'].brief}, test {test.brief}{_doubts(fit)}"
 
 
-def _card(fit: Fit, context: PlotContext, is_prior: bool) -> _Card:
+def _with_conflict(status: Status, beliefs: list[str], is_explained: bool) -> Status:
+    """Trouble with the chains keeps its line and its remedy, after the conflict."""
+    line = f"The data conflict with {named(beliefs)}. {status.line}".strip()
+    offer = status.offer or (None if is_explained else _SEE_CONFLICT)
+    return status._replace(line=line, offer=offer, is_conflicted=True)
+
+
+def _card(fit: Fit, context: PlotContext, is_prior: bool, is_explained: bool) -> _Card:
     status = status_of(fit) if fit.is_posterior or not is_prior else Status("No prior")
     belief = "No prior: the one network that fits the data best."
     kind = ""
@@ -69,15 +76,16 @@ def _card(fit: Fit, context: PlotContext, is_prior: bool) -> _Card:
         if fit.title.endswith(", Student-t"):  # which is the name of a prior too
             kind = "noise"
     if not is_prior and (texts := conflicts_in(fit, context)):
-        line = f"The data conflict with {named(texts)}."
-        status = status._replace(line=line, offer=_SEE_CONFLICT, is_conflicted=True)
+        status = _with_conflict(status, texts, is_explained)
     score = "" if is_prior else _headline(fit, context)
     gap = context.once(_gap_of, fit, is_rough=True) if status.disagrees else ""
     return _Card(fit, status, belief, kind, score, gap)
 
 
-def run_cards(fits: Sequence[Fit], context: PlotContext, is_prior: bool) -> str:
-    cards = [_card(fit, context, is_prior) for fit in fits]
+def run_cards(
+    fits: Sequence[Fit], context: PlotContext, is_prior: bool, explains_conflicts: bool = False
+) -> str:
+    cards = [_card(fit, context, is_prior, explains_conflicts) for fit in fits]
     return render("cards", cards=cards, can_pin=not is_prior)
 
 

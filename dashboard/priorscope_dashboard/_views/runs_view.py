@@ -11,6 +11,7 @@ from priorscope._plots import (
     PlotContext,
     Table,
     View,
+    conflicts_in,
     overlays_the_runs,
     posteriors,
 )
@@ -67,7 +68,7 @@ class _Frame:
         html = (
             prior_cards(fits, self.context)
             if self.view.shows_priors
-            else run_cards(fits, self.context, is_prior)
+            else run_cards(fits, self.context, is_prior, self.view.weighs_beliefs)
         )
         return Placed("cards", html, (0, len(fits)), [fit.key for fit in fits])
 
@@ -83,6 +84,14 @@ class _Frame:
             for place, part in enumerate(chosen.make(fits, self.context))
             if not isinstance(part, Chart) or part.plots
         ]
+
+    def _words(self, words: Table, fits: list[Fit]) -> str:
+        if not self.view.weighs_beliefs:
+            return render("words", table=words)
+        stated = enumerate((self.context.stated or {}).items())
+        places = {text: place for place, (text, is_on) in stated if is_on}
+        conflicts = {fit.title: conflicts_in(fit, self.context) for fit in fits}
+        return render("belief_words", table=words, places=places, conflicts=conflicts)
 
     def beside_text(self) -> Shown:
         """Sentences change length as a run goes on, so they stand where they can push no plot."""
@@ -101,12 +110,7 @@ class _Frame:
             heading = part.content.title if isinstance(part.content, Chart) else ""
             parts.append(_across_the_page(part, most)._replace(heading=heading))
         if view.in_words:
-            words = view.in_words(fits, self.context)
-            stated = enumerate((self.context.stated or {}).items())
-            places = {text: place for place, (text, is_on) in stated if is_on}
-            html = render(
-                "belief_words" if view.weighs_beliefs else "words", table=words, places=places
-            )
+            html = self._words(view.in_words(fits, self.context), fits)
             parts.append(Placed("words", html, is_aside=True))
         parts.append(Placed("side", self.guide, is_aside=True))
         lead = "" if rows else render("no_runs")

@@ -98,8 +98,8 @@ class Questions:
         wanted = {}
         if with_prior and fit.is_posterior:
             wanted["prior"] = replace(settings, data_weight=0)
-        if with_plain and settings.beliefs and settings.data_weight:
-            wanted["plain"] = settings.without_beliefs
+        if with_plain and settings.plain:
+            wanted["plain"] = settings.plain
         kept = _companions.setdefault(run.model, {})
         handles = {
             model: start_run(run.model.data, model, run.sampler)

@@ -23,10 +23,12 @@ from priorscope._settings import (
 )
 from priorscope._studies import graded_colours
 
+type _Runs = Mapping[str, Snapshot]  # by name
+
 _DATA_OPTIONS = {heading: FIT_OPTIONS[heading] for heading in ("Data", "Reading a file")}
 
 
-def _fits(runs: Mapping[str, Snapshot], priors: Mapping[str, Snapshot], data: Dataset) -> list[Fit]:
+def _fits(runs: _Runs, priors: _Runs, plains: _Runs, data: Dataset) -> list[Fit]:
     """One for each name. A name that has only a prior's run is empty after the data."""
     named = {name: runs.get(name) or priors[name] for name in (*runs, *priors)}
     colours = graded_colours([run.model.settings for run in named.values()])
@@ -40,7 +42,9 @@ def _fits(runs: Mapping[str, Snapshot], priors: Mapping[str, Snapshot], data: Da
             raise PriorscopeError(
                 f"{quoted(name)} has other inputs or targets. Report on it apart."
             )
-        fits.append(replace(empty.showing(runs.get(name)), prior=empty.showing(priors.get(name))))
+        prior = empty.showing(priors.get(name))
+        plain = empty.showing(plains[name]) if name in plains else None
+        fits.append(replace(empty.showing(runs.get(name)), prior=prior, plain=plain))
     return fits
 
 
@@ -90,13 +94,14 @@ def report(
         raise PriorscopeError("There is nothing to report on. Give at least one result.")
     settings = PlotSettings.picked_from(given | {"edit": edit})
     context = plot_context(dataset, settings, [*runs.values(), *priors.values()])
-    if needs_priors(["fit", *of_runs(views)], settings) and before_the_data is None:
+    with_prior = needs_priors(["fit", *of_runs(views)], settings) and before_the_data is None
+    with_plain = any(VIEWS[name].weighs_beliefs for name in of_runs(views))
+    plains = {}
+    if with_prior or with_plain:
         for name, run in runs.items():
-            if prior := Result(run)._fit(with_prior=True).before_the_data.snapshot:
-                priors[name] = prior
-    fits = _fits(runs, priors, dataset)
-    if any(VIEWS[name].weighs_beliefs for name in of_runs(views)):
-        for place, fit in enumerate(fits):
-            if fit.snapshot and (plain := Result(fit.snapshot)._fit(with_plain=True).plain):
-                fits[place] = replace(fit, plain=replace(fit, prior=None).showing(plain.snapshot))
-    return report_on(fits, context, views)
+            fit = Result(run)._fit(with_prior, with_plain)
+            if fit.prior and fit.prior.snapshot:
+                priors[name] = fit.prior.snapshot
+            if fit.plain and fit.plain.snapshot:
+                plains[name] = fit.plain.snapshot
+    return report_on(_fits(runs, priors, plains, dataset), context, views)

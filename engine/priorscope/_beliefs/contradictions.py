@@ -147,7 +147,7 @@ def _require_room(size: Size, beliefs: Sequence[Belief]) -> None:
         if not (belief.span or belief.among)
     ]
     for floor, ceiling in itertools.product(bounds, repeat=2):
-        if 0 < ceiling.high - floor.low < 2 * size.size:
+        if 0 < ceiling.high - floor.low < 2 * size.amount:
             clashing = [belief for belief in beliefs if belief in (size, floor, ceiling)]
             raise _clash(clashing, "no curve can vary so far within those limits")
 

@@ -77,11 +77,7 @@ SHAPES = {"increasing": (1, 1), "decreasing": (1, -1), "convex": (2, 1), "concav
 class Size(Belief):
     """The typical standard deviation of a curve over the training rows."""
 
-    size: float
-
-    @property
-    def amount(self) -> float:
-        return self.size
+    amount: float
 
 
 @dataclass(frozen=True)
@@ -89,11 +85,7 @@ class Length(Belief):
     """A curve's typical size, divided by its root mean square slope along one input."""
 
     input: str
-    length: float
-
-    @property
-    def amount(self) -> float:
-        return self.length
+    amount: float
 
 
 # These multiply the prior by a factor. A size or a length sets its scales instead.

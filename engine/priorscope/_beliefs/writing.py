@@ -41,9 +41,9 @@ def _without_subject(belief: Belief, data: Dataset) -> str:
             return f"{limits} for {name} {_stretch(data, name, span)}" if name and span else limits
         case Shape(input=name, span=span):
             return f"{belief.name} in {name} {_stretch(data, name, span) if span else ''}".strip()
-        case Size(size=size):
+        case Size(amount=size):
             return f"varies by {_number(size)}"
-        case Length(input=name, length=length):
+        case Length(input=name, amount=length):
             return f"changes over {name}={_number(length)}"
     raise NotImplementedError
 

@@ -100,9 +100,9 @@ class _Solver:
                 curves = expected(level + height * at_rows)[:, size.output]
                 return float(np.median(self._ruler.sizes(curves)))
 
-            self._height = _height_for(size_at, size.size, self._height)
+            self._height = _height_for(size_at, size.amount, self._height)
             self._greatest_size = max(self._greatest_size, size_at(self._height))
-            if not math.isclose(size_at(self._height), size.size, rel_tol=_NEAR_ENOUGH):
+            if not math.isclose(size_at(self._height), size.amount, rel_tol=_NEAR_ENOUGH):
                 return None
         return expected(level + self._height * varying)
 
@@ -127,7 +127,7 @@ class _Solver:
                 if (curves := self._at_stated_size(changed(log_gain))) is not None:
                     lengths = self._ruler.lengths(curves[:, length.output], length.input)
                     if np.isfinite(lengths).any():
-                        gaps[log_gain] = math.log(np.nanmedian(lengths) / length.length)
+                        gaps[log_gain] = math.log(np.nanmedian(lengths) / length.amount)
             return gaps[log_gain]
 
         lowest, highest = map(math.log, _STEEPNESSES)
@@ -144,7 +144,7 @@ class _Solver:
         near = [log_gain for log_gain, value in found.items() if abs(value) < _NEAR_ENOUGH]
         if near:
             return changed(min(near, key=abs))
-        reached = length.length * np.exp(list(found.values()))
+        reached = length.amount * np.exp(list(found.values()))
         raise _out_of_reach(length, reached.min(), reached.max())
 
     def solve(self) -> Gains:
@@ -178,7 +178,7 @@ def gains_for(data: Dataset, settings: ModelSettings, scales: Sequence[Size | Le
     if (gains := _solved.get(key)) is None:
         size = next((belief for belief in scales if isinstance(belief, Size)), None)
         lengths = [belief for belief in scales if isinstance(belief, Length)]
-        lengths.sort(key=lambda length: length.length / np.ptp(range_of(data, length.input)))
+        lengths.sort(key=lambda length: length.amount / np.ptp(range_of(data, length.input)))
         gains = _solve(data, settings, size, lengths)
         with _lock:
             _solved[key] = gains

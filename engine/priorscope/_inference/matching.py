@@ -54,8 +54,8 @@ def matched_beliefs(
     )
     for _ in range(_TRIES):
         beliefs = [
-            replace(sized, size=_rounded(size)),
-            replace(lengthened, length=_rounded(length)),
+            replace(sized, amount=_rounded(size)),
+            replace(lengthened, amount=_rounded(length)),
         ]
         texts = [written(belief, data) for belief in beliefs[: 1 + has_length]]
         try:

@@ -55,7 +55,10 @@ def _conflicts(fit: Fit, _: PlotContext) -> list[str]:
 
 
 def conflicts_in(fit: Fit, context: PlotContext) -> list[str]:
-    """None until the run without beliefs has converged."""
+    """The texts of the beliefs that the data conflict with.
+
+    The list is empty until the run without beliefs has converged.
+    """
     return context.once(_conflicts, fit, is_rough=True)
 
 

@@ -193,6 +193,14 @@ class ModelSettings(Settings):
     def without_beliefs(self) -> "ModelSettings":
         return dataclasses.replace(self, beliefs=(), gains=None)
 
+    @property
+    def plain(self) -> "ModelSettings | None":
+        """The model whose posterior says whether the data conflict with this one's beliefs.
+
+        There is none without beliefs, or without data.
+        """
+        return self.without_beliefs if self.beliefs and self.data_weight else None
+
     def essential(self) -> "ModelSettings":
         """The same model with the settings that it ignores at their defaults."""
         return self.picked_from(
