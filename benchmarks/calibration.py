@@ -24,7 +24,8 @@ def main() -> None:
         for (prior, classes, residual, further), result in zip(CASES, results, strict=True):
             kinds = {0: f"regression, `{residual}`", "counts": f"counts, `{residual}`"}
             task = kinds.get(classes, f"{classes} classes")
-            task += "".join(f", {name} {value}" for name, value in further.items())
+            for name, value in further.items():
+                task += f", {name} {'; '.join(value) if isinstance(value, list) else value}"
             cells = " | ".join(f"{p:.3f}" for p in p_values(result))
             print(f"| `{prior}` | {task} | {cells} |", flush=True)
 

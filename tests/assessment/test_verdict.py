@@ -65,6 +65,8 @@ def unconverged(name, total, error, chains=4, unreliable=0):
         # The error of the lead is 12, and t's 99.75% point is 4.32 with 6 degrees of freedom.
         (53, 4, 0, "A", "error of 12.0 between whole chains"),
         (50, 4, 0, None, "Provisionally, none is clearly best."),
+        (50, 4, 0, None, "between whole chains. More chains would make that error smaller."),
+        (3, 4, 0, None, "between whole chains. To count, a lead must be at least 4"),
         (40, 64, 0, "A", "ranks ensembles of chains, and not posteriors"),
         (140, 4, 40, None, "run k-fold before choosing"),
     ],

@@ -8,6 +8,7 @@ import pytest
 
 import priorscope
 from priorscope._plots import VIEWS, Shape
+from priorscope._plots.beliefs_view import curves_chart
 from priorscope_dashboard._controls.edits import apply_edit
 from priorscope_dashboard._session.link import from_query, to_query
 from priorscope_dashboard._session.settings import PageSettings
@@ -101,6 +102,17 @@ def test_an_interval_is_drawn_on_the_slice_in_sight_and_shows_only_there():
     session.state.change(held={"x2": 0.5})
     assert grips() == []
     session.close()
+
+
+@pytest.mark.parametrize(("text", "sign"), [("increasing", 1), ("decreasing", -1)])
+def test_every_stroke_of_a_directions_mark_slopes_that_way(session, text, sign):
+    session.state.change(beliefs=[f"{text} from 10 to 30"])
+    (plot,) = curves_chart(list(settle(session).values()), session.state.context).plots
+    (mark,) = (mark for mark in plot.marks if mark.shape is Shape.BELIEF)
+    x = mark.columns["x"]
+    slopes = np.diff(mark.columns["y"]) / np.diff(x)
+    assert set(np.sign(slopes[np.isfinite(slopes)])) == {sign}
+    assert (np.nanmin(x), np.nanmax(x)) == pytest.approx((10, 30))
 
 
 def test_a_belief_that_is_switched_off_keeps_its_place_and_its_mark(session):

@@ -26,8 +26,15 @@ from priorscope._plots.fit import Fit
 _CAP = 0.012  # of the plot's width, on each side of an interval
 _HATCH = 0.035  # of its height: how far the shade of a floor or a ceiling reaches
 _LANE = 0.11  # of its height, for each shape
-_ARROWS = {"increasing": "↗ rising", "decreasing": "↘ falling", "convex": "∪ convex"}
-_ARROWS["concave"] = "∩ concave"
+_GLYPH = 0.022  # of its width: one of the small curves that stand in a row for a shape
+_ALONG = np.array([-1, -0.5, 0, 0.5, 1, math.nan])  # a glyph, and the break after it
+# Each shape's word, and its glyph's heights from -1 to 1.
+_GLYPHS = {
+    "increasing": ("rising", _ALONG),
+    "decreasing": ("falling", -_ALONG),
+    "convex": ("convex", 2 * _ALONG**2 - 1),
+    "concave": ("concave", 1 - 2 * _ALONG**2),
+}
 
 
 def _is_held_at(place: Mapping[str, float], context: PlotContext) -> bool:
@@ -81,6 +88,16 @@ def _interval_outline(grip: Grip, plot: Plot) -> dict[str, Any]:
     return {"x": np.array(x), "y": np.array(y)}
 
 
+def _row_of_glyphs(grip: Grip, plot: Plot) -> dict[str, Any]:
+    """Small curves of the shape, all along its stretch. A level line would read as a ceiling."""
+    width, height = np.ptp(plot.limits, axis=1)
+    count = max(round((grip.last - grip.first) / (2 * _GLYPH * width)), 1)
+    half = min(_GLYPH * width, grip.last - grip.first) / 2
+    centres = np.linspace(grip.first + half, grip.last - half, count + 1)
+    heights = grip.low + _GLYPH * height * _GLYPHS[grip.kind][1]
+    return {"x": np.add.outer(centres, half * _ALONG).ravel(), "y": np.tile(heights, count + 1)}
+
+
 def _marks(grip: Grip, plot: Plot) -> Iterator[Mark]:
     colour = BELIEF_COLOUR if grip.is_on else GREY
     label = f"Belief: {grip.text}"
@@ -98,11 +115,10 @@ def _marks(grip: Grip, plot: Plot) -> Iterator[Mark]:
                 yield Mark(Shape.PALE, label, colour, keyed=False, x=x, lower=lower, upper=upper)
                 yield line(x=x, y=[end, end])
     else:
-        yield line(x=x, y=[grip.low] * 2)
+        yield line(**_row_of_glyphs(grip, plot))
+        word = _GLYPHS[grip.kind][0]
         middle = {"x": sum(x) / 2, "y": grip.low}
-        yield Mark(
-            Shape.CENTRED_TEXT, _ARROWS[grip.kind], colour, keyed=False, limits=None, **middle
-        )
+        yield Mark(Shape.CENTRED_TEXT, word, colour, keyed=False, limits=None, **middle)
 
 
 def _beliefs(_: Fit, context: PlotContext) -> dict[str, Belief | None]:
@@ -136,7 +152,7 @@ def with_beliefs(plot: Plot, fit: Fit | None, context: PlotContext, output: int 
         belief = _read(text, context)
         if belief is None or belief.output != output:
             continue
-        lane = sum(grip.kind in _ARROWS for grip in grips)
+        lane = sum(grip.kind in _GLYPHS for grip in grips)
         grip = _grip(belief, context, plot, lane)
         if grip and grip.first <= grip.last:
             grips.append(grip._replace(is_on=is_on, place=place))

@@ -10,6 +10,10 @@ from priorscope._studies.provisional import can_be_ranked, lead_survives_chains
 LEAST_DIFFERENCE = 4.0  # in log predictive density, summed over rows
 LEAST_PROBABILITY = 0.95
 NO_VERDICT_YET = "No verdict yet."
+_WHAT_COUNTS = (
+    f"To count, a lead must be at least {LEAST_DIFFERENCE:g}, with a probability of "
+    f"{LEAST_PROBABILITY:.0%}."
+)
 
 
 class Ruling(StrEnum):
@@ -93,6 +97,13 @@ def _is_ahead(best: Assessment, other: Assessment, chance: float) -> bool:
     return best.elpd - other.elpd >= LEAST_DIFFERENCE and chance >= LEAST_PROBABILITY
 
 
+def _lead(best: Assessment, second: Assessment, chance: float) -> str:
+    return (
+        f"leads {second.name} by {best.elpd - second.elpd:.1f} in log predictive density, and "
+        f"the probability that it is better is {_chance(chance)}"
+    )
+
+
 def _provisional(compared: Assessments, unconverged: str) -> Verdict:
     ranked = compared.ranked
     chances = compared.probabilities()
@@ -108,8 +119,8 @@ def _provisional(compared: Assessments, unconverged: str) -> Verdict:
     ]
     error = math.hypot(best.monte_carlo_error, second.monte_carlo_error)
     lead = (
-        f"leads {second.name} by {best.elpd - second.elpd:.1f} in log predictive density, with an "
-        f"error of {error:.1f} between whole chains"
+        f"{_lead(best, second, chances[0, 1])}. Other chains would give another lead: it has a "
+        f"Monte Carlo error of {error:.1f} between whole chains"
     )
     state = (
         f"These runs have not converged: {unconverged}"
@@ -123,7 +134,9 @@ def _provisional(compared: Assessments, unconverged: str) -> Verdict:
     behind = [model.name for model in ranked if model.name not in level]
     worse = f" Clearly worse: {_joined(behind)}." if behind else ""
     headline = f"Provisionally, none is clearly best{f' of {_joined(level)}' if behind else ''}."
-    reason = f"{best.name} {lead}.{worse} {caution} More chains would make that error smaller."
+    would_count = _is_ahead(best, second, chances[0, 1])
+    why = "More chains would make that error smaller." if would_count else _WHAT_COUNTS
+    reason = f"{best.name} {lead}. {why}{worse} {caution}"
     return Verdict(Ruling.NOT_CONVERGED, headline, reason)
 
 
@@ -134,17 +147,11 @@ def _ranking(ranked: list[Assessment], chances: list[float]) -> Verdict:
         for model, chance in zip(ranked, chances, strict=True)
         if not _is_ahead(best, model, chance)
     ]
-    lead = (
-        f"leads {second.name} by {best.elpd - second.elpd:.1f} in log predictive density, and "
-        f"the probability that it is better is {_chance(chances[1])}"
-    )
+    lead = _lead(best, second, chances[1])
     if len(level) == 1:
         return Verdict(Ruling.WINNER, f"{best.name} predicts best.", f"It {lead}.", best.name)
     behind = [model.name for model in ranked if model.name not in level]
     among = f" among {_joined(level)}" if behind else ""
-    reason = (
-        f"{best.name} {lead}. To count, a lead must be at least {LEAST_DIFFERENCE:g}, with a "
-        f"probability of {LEAST_PROBABILITY:.0%}."
-    )
+    reason = f"{best.name} {lead}. {_WHAT_COUNTS}"
     worse = f" Clearly worse: {_joined(behind)}." if behind else ""
     return Verdict(Ruling.NO_DIFFERENCE, f"No real difference{among}.", reason + worse)
