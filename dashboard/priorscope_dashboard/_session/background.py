@@ -74,6 +74,11 @@ class StartingRun(Background[RunHandle]):
         self.problem: PriorscopeError | None = None
         self.start(start)
 
+    @property
+    def is_under_way(self) -> bool:
+        """Until the run has ended, or its model has been refused."""
+        return not self.handle.snapshot().state.is_final if self.handle else self.is_pending
+
     def poll(self) -> RunHandle | None:
         """The handle, if it has just come."""
         try:

@@ -22,7 +22,8 @@ def _prior_of(pin: Pin) -> Pin:
 
 
 def _plain_of(pin: Pin) -> Pin | None:
-    return replace(pin, model=pin.model.plain) if pin.model.plain else None
+    plain = pin.model.plain
+    return replace(pin, model=plain) if plain else None
 
 
 def _glimpse_of(pin: Pin) -> Pin:
@@ -65,13 +66,12 @@ class PinnedRuns:
         """A pin that came from a link or a lesson has no draws yet, and is computed."""
         self._pins = pins
         self._with_glimpses = with_glimpses
-        wanted = [pin.run for pin in pins]
-        for of_prior, is_wanted in (_prior_of, with_priors), (_glimpse_of, with_glimpses):
-            priors = [of_prior(pin.run) for pin in pins]
-            wanted += [prior for prior in priors if is_wanted or prior in self._runs]
         self._with_plain = with_plain
-        if with_plain:
-            wanted += filter(None, [_plain_of(pin.run) for pin in pins])
+        wanted = [pin.run for pin in pins]
+        kinds = (_prior_of, with_priors), (_glimpse_of, with_glimpses), (_plain_of, with_plain)
+        for companion_of, is_seen in kinds:
+            companions = filter(None, (companion_of(pin.run) for pin in pins))
+            wanted += [pin for pin in companions if is_seen or pin in self._runs]
         wanted += [pin.run for pin in self.set_aside if pin.run in self._runs]
         for pin, run in list(self._runs.items()):
             # One that failed is tried again, since its file may have been uploaded meanwhile.

@@ -68,11 +68,13 @@ class SessionRuns:
     @property
     def is_under_way(self) -> bool:
         """Whether any run has yet to end, even one that the view in sight does not show."""
-        return self.is_starting or not all(run.snapshot().state.is_final for run in self.handles)
+        return any(entry.is_under_way for entry in self.entries)
 
     @property
     def finished(self) -> bool:
-        return bool(self.handles) and not self.is_under_way
+        """Whether the runs that Pause acts on have all ended."""
+        is_running = any(entry.is_under_way for entry in self._entries.values())
+        return bool(self.handles) and not (self.is_starting or is_running)
 
     @property
     def ran_out(self) -> bool:
@@ -87,15 +89,13 @@ class SessionRuns:
         self._settings = settings
         if not (same_data and _only_asks_for_more(before.sampler, settings.sampler)):
             self._stop(list(self._entries))
+        view = settings.view
         wanted = settings.models(data)
-        # Priors are sampled once someone looks at them, and then kept.
+        # Priors and plain models are sampled once someone looks at them, and then kept.
         priors = [*map(_without_data, wanted)]
-        with_priors = settings.view.samples_priors
-        wanted += [prior for prior in priors if with_priors or prior in self._entries]
-        plains = [model.plain for model in settings.models(data) if model.plain]
-        wanted += [
-            plain for plain in plains if settings.view.takes_beliefs or plain in self._entries
-        ]
+        plains = [*filter(None, (model.plain for model in wanted))]
+        for companions, is_seen in (priors, view.samples_priors), (plains, view.takes_beliefs):
+            wanted += [model for model in companions if is_seen or model in self._entries]
         self._stop([model for model in self._entries if model not in wanted])
         if replace(settings, view=before.view) != before:  # there may be room or time for them now
             self._stop(
@@ -118,7 +118,7 @@ class SessionRuns:
         self._follow_glimpses(data, priors, same_data)
         self._follow_search(data, before, same_data)
         self.pinned.follow(
-            settings.pins, with_priors, settings.view.glimpses_priors, settings.view.weighs_beliefs
+            settings.pins, view.samples_priors, view.glimpses_priors, view.weighs_beliefs
         )
         self.is_opening = False
 

@@ -201,12 +201,8 @@ class Session:
     @property
     def is_busy(self) -> bool:
         """Whether anything may change without the user's doing."""
-        study, fits = self.studies.current, self.state.all_fits()
-        if self.is_waiting or self.state.runs.is_under_way:
-            return True
-        companions = [other for fit in fits for other in (fit.prior, fit.plain)]
-        runs = [*fits, *(other for other in companions if other and other.snapshot)]
-        return bool(study and study.is_busy) or not all(fit.is_settled for fit in runs)
+        study = self.studies.current
+        return self.is_waiting or self.state.runs.is_under_way or bool(study and study.is_busy)
 
     def poll(self) -> Download | None:
         """Take in what background work has finished. Returns a file that is ready to download."""
