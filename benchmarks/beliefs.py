@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.conflicts import conflicts
 
 SEEDS = (1, 2, 3, 4, 5)
-SECONDS = 30
+SECONDS = 120
 SEPALS = {"inputs": "sepal_length"}
 COSTS: list[tuple[str, dict[str, Any], str]] = [
     ("iris", {}, "virginica increasing in petal_length"),
@@ -32,6 +32,7 @@ COSTS: list[tuple[str, dict[str, Any], str]] = [
     ("motorcycle", {}, "convex in time_ms from 18 to 25"),
     ("motorcycle", {"prior": "gp"}, "decreasing in time_ms from 0 to 20"),
     ("pima", {}, "increasing in glucose"),
+    ("pima", {"inputs": ["glucose", "bmi"], "prior": "gp"}, "increasing in glucose"),
     ("pima", {}, "decreasing in glucose"),
     ("motorcycle", {}, "increasing in time_ms"),
 ]
@@ -83,7 +84,7 @@ def cost() -> Iterator[Row]:
         ratios = [result.cpu_seconds / usual for result in held]
         yield [
             table,
-            ", ".join(options.values()),
+            ", ".join(np.hstack([[], *options.values()])),
             belief,
             f"{usual:.1f}",
             f"{median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f})",

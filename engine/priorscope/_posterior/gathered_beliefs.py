@@ -35,9 +35,16 @@ class GatheredBeliefs(NamedTuple):
 
 
 def distinct_points(terms: Sequence[Term]) -> tuple[Floats, Ints]:
-    """The terms' points, each once, and the places there of the walls' and the intervals'."""
+    """The terms' points, each once, and the places there of the walls' and the intervals'.
+
+    Points that only walls use come last.
+    """
     walls, intervals = walls_and_intervals(terms)
-    return distinct_rows(laid_out([*walls, *intervals]))
+    points, places = distinct_rows(laid_out([*walls, *intervals]))
+    is_for_walls = np.ones(len(points), dtype=np.bool_)
+    is_for_walls[places[sum(padded(len(term.points)) for term in walls) :]] = False
+    order = np.argsort(is_for_walls, kind="stable")
+    return points[order], np.argsort(order)[places]
 
 
 def places_by_term(terms: Sequence[Term], places: Ints) -> dict[Term, Ints]:

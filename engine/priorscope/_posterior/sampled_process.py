@@ -88,6 +88,8 @@ class SampledProcess(LatentProcess):
         logs = np.zeros(len(self.tree))
         state = np.zeros(self.likelihood.size)
         classes = len(self.data.output_names)
+        beliefs = gathered_beliefs(self.terms, self.belief_places, outputs, classes)
+        pulled = int(beliefs.intervals.places.max(initial=self.row_count - 1)) + 1
         return SampledTarget(
             signal=self.covariance.new_signal(self.points, has_slopes=False)._replace(jitter=0.0),
             jitters=self._jitters,
@@ -100,7 +102,7 @@ class SampledProcess(LatentProcess):
             weight=self.settings.data_weight,
             side=np.zeros(1, dtype=np.int64),
             roots=workspace(2 * points, points).reshape(2, points, -1),
-            factors=workspace(2 * count * points, points).reshape(2, count, points, -1),
+            factors=workspace(2 * count * pulled, pulled).reshape(2, count, pulled, -1),
             centres=workspace(2 * count, points).reshape(2, count, -1),
             curvature=workspace(count, points),
             pull=workspace(count, points),
@@ -112,9 +114,10 @@ class SampledProcess(LatentProcess):
             rows=new_gathered(np.arange(self.row_count), outputs),
             row_curvature=workspace(outputs if is_gaussian else outputs**2, self.row_count),
             row_pull=workspace(outputs, self.row_count),
-            beliefs=gathered_beliefs(self.terms, self.belief_places, outputs, classes),
+            beliefs=beliefs,
             interval_row=workspace(1, points)[0],
             arguments=new_arguments(points, padded(points)),
+            pulled_arguments=new_arguments(pulled, padded(pulled)),
         )
 
     def processes(self, draws: Floats) -> Iterator[tuple[slice, Process]]:

@@ -5,6 +5,9 @@ Numbers have a function for each target. Each is f = L v at the rows and at any 
 with L Lᵀ = K. Warm-up averages a quadratic, b f − ½ W f², that follows each row's log-likelihood.
 Under it v has precision R Rᵀ = I + Lᵀ W L, and the position is ξ = Rᵀ v − R⁻¹ Lᵀ b. Beliefs that
 are intervals add to both. A change of K at a fixed ξ then carries f along. The density stays exact.
+
+The walls' own points come last and have no quadratic, so R is the identity there. Only its leading
+block is kept: that of the *pulled* points, which are the rows' and the intervals'.
 """
 
 import math
@@ -77,7 +80,7 @@ class SampledTarget(NamedTuple):
     weight: float
     side: Ints  # (1,): which half of each of the next three arrays is in use
     roots: Floats  # (2, points, padded points): L
-    factors: Floats  # (2, m, points, padded points): R
+    factors: Floats  # (2, m, pulled points, padded): R
     centres: Floats  # (2, m, padded points): R⁻¹ Lᵀ b
     curvature: Floats  # (m, padded points): W
     pull: Floats  # (m, padded points): b
@@ -91,7 +94,8 @@ class SampledTarget(NamedTuple):
     row_pull: Floats  # (outputs, padded rows)
     beliefs: GatheredBeliefs
     interval_row: Floats  # (padded points,)
-    arguments: Arguments
+    arguments: Arguments  # for L
+    pulled_arguments: Arguments  # for R
 
 
 @outlined
@@ -130,19 +134,19 @@ def _add_interval_rows(target: SampledTarget, g: int, factor: Floats, centre: Fl
 def _factorise_precisions(target: SampledTarget) -> bool:
     root = target.roots[target.side[0]]
     side = target.side[0]
-    arguments = target.arguments
+    arguments = target.pulled_arguments
     for g in range(len(target.latent)):
         factor = target.factors[side, g]
         centre = target.centres[side, g]
-        for a in range(len(root)):
+        for a in range(len(factor)):
             site = math.sqrt(target.curvature[g, a])
             for b in range(a + 1):
                 factor[a, b] = site * root[a, b]
         square_factor(factor, arguments)
-        for a in range(len(root)):
+        for a in range(len(factor)):
             factor[a, a] += 1.0
         copy(target.pull[g], centre)
-        multiply_by_factor(root, centre, True, arguments)
+        multiply_by_factor(root, centre, True, target.arguments)
         _add_interval_rows(target, g, factor, centre)
         if not factorise(factor, arguments):
             return False
@@ -182,7 +186,7 @@ def _fill_outputs(target: SampledTarget, xi: Floats) -> float:
         latent = target.latent[g]
         for a in range(rows):
             white[a] = xi[g * rows + a] + target.centres[side, g, a]
-        solve_with_factor(target.factors[side, g], white, True, target.arguments)
+        solve_with_factor(target.factors[side, g], white, True, target.pulled_arguments)
         copy(white, latent)
         multiply_by_factor(target.roots[side], latent, False, target.arguments)
     combine(target.contrasts, target.latent, target.outputs)
@@ -200,8 +204,9 @@ def _log_prior(target: SampledTarget, xi: Floats) -> float:
     """With the hyperparameters' own, and the Jacobian of ξ."""
     result = log_hyperprior(target.tree, target.tree.log_precisions)
     for g in range(len(target.latent)):
+        factor = target.factors[target.side[0], g]
         result -= 0.5 * squared_length(target.white[g])
-        result -= log_diagonal(target.factors[target.side[0], g], len(target.signal.values))
+        result -= log_diagonal(factor, len(factor))
     return result + gathered_log_factor(target.beliefs, target.outputs)
 
 
@@ -225,7 +230,7 @@ def _carry_back(target: SampledTarget, prior_share: float, gradient: Floats) -> 
         multiply_by_factor(target.roots[side], own, True, target.arguments)
         for a in range(points):
             own[a] -= prior_share * target.white[g, a]
-        solve_with_factor(target.factors[side, g], own, False, target.arguments)
+        solve_with_factor(target.factors[side, g], own, False, target.pulled_arguments)
 
 
 @implements(posterior_gradient, SampledTarget)
@@ -293,7 +298,7 @@ def _whiten_anew(target: SampledTarget, xi: Floats) -> None:
     for g in range(len(target.latent)):
         own = xi[g * points : (g + 1) * points]
         copy(target.white[g, :points], own)
-        multiply_by_factor(target.factors[side, g], own, True, target.arguments)
+        multiply_by_factor(target.factors[side, g], own, True, target.pulled_arguments)
         for a in range(points):
             own[a] -= target.centres[side, g, a]
 
