@@ -7,6 +7,7 @@ from scipy import stats
 from scipy.special import expit, logit, softmax
 
 import priorscope
+from priorscope._posterior import distinct_points
 from support import plain as formulas
 from support import prior_draws as plain
 from support.prior_draws import gaussian_layer, horseshoe_layer, network
@@ -233,6 +234,14 @@ def process_draws(beliefs, places):
     table = {"x": X, "y": TARGETS["numbers"]}
     options = {"prior": "gp", "widths": FIXED, "standardize": False, "ess": 2000}
     return priorscope.fit(table, beliefs=beliefs, **options).draws({"x": places}).to_numpy()[..., 0]
+
+
+def test_points_that_only_walls_use_come_last():
+    beliefs = ["increasing in x", "x=0.3: 0 to 1", "x=2: 1 to 2"]  # 2 ends the walls' grid too
+    table = {"x": X, "y": TARGETS["numbers"]}
+    result = priorscope.fit(table, prior="gp", beliefs=beliefs, warmup=1, max_iterations=8)
+    points, _ = distinct_points(result._fit().snapshot.model.terms)
+    np.testing.assert_allclose(points[:, 0], [0.3, 2, *DOMAIN[:-1]], atol=1e-12)
 
 
 def test_intervals_on_a_gaussian_process_are_further_observations():

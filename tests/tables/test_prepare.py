@@ -117,6 +117,22 @@ def test_labels_become_indicators_and_useless_columns_are_left_out_visibly():
     assert prepared(SURVEY, inputs=["id"]).input_names == ("id",)
 
 
+@pytest.mark.parametrize(
+    ("cell", "reason"),
+    [
+        ("{}.5 mg", "numbers with a unit (move 'mg' from"),
+        ("-{}°C", "numbers with a unit (move '°C' from"),
+        ("{} kg/m2", "numbers with a unit (move 'kg/m2' from"),
+        ("{} Mill Lane", "free text"),
+        ("{0}x{0}", "free text"),
+    ],
+)
+def test_a_column_that_is_left_out_for_its_unit_says_so(cell, reason):
+    data = prepared("a,b,y\n" + "".join(f"{cell.format(i)},{i % 7},{i % 2}\n" for i in range(40)))
+    assert data.input_names == ("b",)
+    assert reason in " ".join(data.notes)
+
+
 def test_none_is_a_label_however_common_it_is():
     data = prepared("pain,y\n" + "None,None\n" * 19 + "mild,some\n")
     assert (data.input_names, data.output_names) == (("pain[mild]",), ("None", "some"))

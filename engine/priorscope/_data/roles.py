@@ -18,6 +18,7 @@ from priorscope._tables import Reading, holds_dates, is_leftover_index
 _MOST_USUAL_LEVELS = 30
 _CALCULATE = "open the workbook in a spreadsheet program and save it"
 _IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|uuid)|id[ _.-].*)|.*[a-z](Id|ID)")
+_MEASUREMENT = r"^[-+−]?[\d.,]*\d\s?([^\d\s.,:/-]\S{0,11})$"  # which captures its unit
 _COUNTER = re.compile(
     r"(?i)(.*[ _.-])?(no|nr|number|code|key)\.?|#|\.\.\.1|column_1|"
     r"index|row ?(name)?s?|case|obs|record|serial|subject|patient|participant|sample"
@@ -61,6 +62,12 @@ def possible_groups(source: Source, target: tuple[str, ...]) -> list[str]:
     return [name for name in possible_inputs(source, target) if can_group(source.table[name])]
 
 
+def _usual_unit(cells: "pd.Series[float]") -> str | None:
+    """The unit that follows a number in most cells, as in '0.5 mg'."""
+    units = cells.astype(str).str.extract(_MEASUREMENT, expand=False).value_counts()
+    return str(units.index[0]) if len(units) and units.iloc[0] > len(cells) / 2 else None
+
+
 def why_set_aside(column: "pd.Series[float]", is_declared: bool) -> str | None:
     stop_if_cancelled()
     name = str(column.name)
@@ -81,6 +88,8 @@ def why_set_aside(column: "pd.Series[float]", is_declared: bool) -> str | None:
     if has_many and holds_dates(column):
         return "dates or times, which count as numbers once named as inputs"
     if is_text(column) and has_many and not holds_mistyped_numbers(column):
+        if unit := _usual_unit(values):
+            return f"numbers with a unit (move {quoted(unit)} from the cells to the header)"
         return "an identifier or free text"
     return None
 
