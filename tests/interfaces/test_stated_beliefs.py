@@ -154,6 +154,19 @@ def test_a_pin_keeps_its_beliefs_and_one_click_compares_without_one(session):
     assert pin.model.beliefs == ("above -300",)
 
 
+def test_a_pins_run_without_beliefs_is_still_there_on_a_second_visit(session):
+    session.state.change(beliefs=["above -300"], tab="beliefs")
+    settle(session)
+    session.act("pin gaussian")
+    session.state.change(hidden=3)
+    settle(session)
+    (first,) = (fit.plain for fit in session.state.fits() if fit.pin)
+    session.state.change(tab="diagnostics")
+    session.state.change(tab="beliefs")
+    (second,) = (fit.plain for fit in session.state.fits() if fit.pin)
+    assert second.is_settled and second.snapshot.model is first.snapshot.model
+
+
 def test_a_match_replaces_any_size_and_can_be_pinned_and_linked(session):
     session.state.change(
         priors=["gaussian", "laplace"], hidden=8, beliefs=["varies by 3", "above -900"]
