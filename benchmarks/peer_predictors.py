@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logsumexp
 from scipy.stats import norm
 
-from priorscope._arrays import Floats, Ints
+from priorscope._arrays import Flags, Floats, Ints
 
 _BDE_CHAINS = 8
 _MOST_ROWS_FOR_ARD = 1200  # with more, the classifier has one length scale for all inputs
@@ -24,6 +24,10 @@ _BDE = {
     "n_thinning": 2,
     "patience": 10,
 }
+# Four chains from stochtree's warm starts, with 1,000 draws in all.
+_BART = {"num_gfr": 10, "num_burnin": 100, "num_mcmc": 250}
+_BART_CHAINS = {"num_chains": 4, "random_seed": 0}
+_VARIANCE_TREES = 50
 os.environ["XLA_FLAGS"] = f"--xla_force_host_platform_device_count={_BDE_CHAINS}"
 
 
@@ -48,6 +52,43 @@ def bde_classes(x: Floats, y: Ints, new_x: Floats) -> Floats:
     return np.asarray(fitted.predict_proba(new_x), float)
 
 
+def bart_numbers(x: Floats, y: Floats, new_x: Floats, new_y: Floats) -> tuple[Floats, Floats]:
+    """With a second forest for the variance."""
+    from stochtree import BARTModel
+
+    model = BARTModel()
+    model.sample(
+        x,
+        y,
+        general_params=_BART_CHAINS | {"sample_sigma2_global": False},
+        variance_forest_params={"num_trees": _VARIANCE_TREES},
+        **_BART,
+    )
+    predicted = model.predict(new_x)
+    means = predicted["y_hat"].T
+    sigmas = np.sqrt(predicted["variance_forest_predictions"].T)
+    densities = logsumexp(norm.logpdf(new_y, means, sigmas), axis=0) - np.log(len(means))
+    return densities, means.mean(axis=0)
+
+
+def _bart_chance(x: Floats, is_member: Flags, new_x: Floats) -> Floats:
+    from stochtree import BARTModel, OutcomeModel
+
+    probit = {"outcome_model": OutcomeModel("binary", "probit"), "sample_sigma2_global": False}
+    model = BARTModel()
+    model.sample(x, is_member.astype(float), general_params=_BART_CHAINS | probit, **_BART)
+    return np.asarray(model.predict(new_x, type="mean", terms="y_hat", scale="probability"))
+
+
+def bart_classes(x: Floats, y: Ints, new_x: Floats) -> Floats:
+    """Its probit model has two classes. Of more, each is set against the rest."""
+    if y.max() == 1:
+        chance = _bart_chance(x, y == 1, new_x)
+        return np.column_stack([1 - chance, chance])
+    chances = np.column_stack([_bart_chance(x, y == label, new_x) for label in np.unique(y)])
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+
+
 def process_numbers(x: Floats, y: Floats, new_x: Floats, new_y: Floats) -> tuple[Floats, Floats]:
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import RBF, WhiteKernel
@@ -68,5 +109,6 @@ def process_classes(x: Floats, y: Ints, new_x: Floats) -> Floats:
 
 PEERS = {
     "bde": (bde_numbers, bde_classes),
+    "BART": (bart_numbers, bart_classes),
     "scikit-learn's GP": (process_numbers, process_classes),
 }

@@ -1,7 +1,8 @@
 """A prior that keeps hidden units apart. Try: priorscope serve --plugin examples/apart.py
 
-It is the Gaussian prior, times a factor that vanishes wherever two units have the same input
-weights and bias. A tanh unit is the same when all their signs are turned, so that counts too.
+It is the Gaussian prior, times a factor that vanishes wherever two units of the first layer have
+the same weights and bias. A tanh unit is the same when all their signs are turned, so that counts
+too.
 """
 
 import numpy as np
@@ -14,6 +15,7 @@ REACH = 2.0  # the distance within which units repel each other
 def log_density(w):
     units, inputs = len(w.hidden_biases), w.input_weights.shape[1]
     squares = inputs * np.sum(w.input_weights**2) + units * np.sum(w.output_weights**2)
+    squares += units * np.sum(w.hidden_weights**2) + np.sum(w.later_biases**2)
     result = -(squares + np.sum(w.hidden_biases**2) + np.sum(w.output_biases**2)) / (2 * 2.0**2)
     for a in range(units):
         for b in range(a):

@@ -37,6 +37,7 @@ class _Estimator(BaseEstimator):
         prior: Any = None,
         hidden: float = 8,
         *,
+        layers: int = 1,
         beliefs: _Sequence[str] = (),
         max_iterations: int = 1000,
         random_state: Any = 1,
@@ -44,6 +45,7 @@ class _Estimator(BaseEstimator):
     ) -> None:
         self.prior = prior
         self.hidden = hidden
+        self.layers = layers
         self.beliefs = beliefs
         self.max_iterations = max_iterations
         self.random_state = random_state
@@ -82,8 +84,9 @@ class _Estimator(BaseEstimator):
             target += "_"
         # A limit by the clock would make two fits of the same data differ.
         usual = {"task": task, "max_seconds": _NO_TIME_LIMIT, "seed": self._seed()}
-        given = {"prior": self.prior, "hidden": self.hidden, "max_iterations": self.max_iterations}
-        options: dict[str, Any] = usual | given | {"beliefs": self.beliefs} | (self.options or {})
+        names = "prior", "hidden", "layers", "beliefs", "max_iterations"
+        given = {name: getattr(self, name) for name in names}
+        options: dict[str, Any] = usual | given | (self.options or {})
         roles = {"inputs": inputs, "target": target}
         data, model, sampler = _recipe(table.assign(**{target: y}), options | roles)
         if hasattr(self, "classes_"):  # which were given by their places
@@ -135,7 +138,8 @@ _ARGUMENTS = """
 
     Args:
         prior: A prior's name, or a `priorscope.Prior`. None gives the default model of `fit`.
-        hidden: The number of hidden units.
+        hidden: The number of hidden units in each layer.
+        layers: The number of hidden layers.
         beliefs: What you know of the curve, as for `priorscope.fit`. An array's columns are called
             x0, x1 and so on.
         max_iterations: Where sampling stops, with a warning, if it has not converged.

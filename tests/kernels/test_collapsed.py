@@ -44,7 +44,7 @@ def test_with_normal_noise_beta_is_integrated_out_exactly():
     variances, gaps = 1 / target.precisions, []
     for _ in range(4):
         phi = np.r_[cycle.walker.position[:split], np.zeros(8)] + RNG.normal(0, 0.3, split + 8)
-        units = plain.with_ones(model.units(phi, X))
+        units = plain.with_ones(model.units(phi, X)[-1])
         marginal = units * variances[split::2] @ units.T + noise * np.eye(len(X))
         expected = stats.multivariate_normal(cov=marginal).logpdf(Y.T).sum()
         expected -= (

@@ -26,6 +26,8 @@ LIMIT = 4.5
 
 
 def small_model(prior):
+    if prior == "deep flat":
+        return model_of(X, np.minimum(LABELS, 1), prior="flat", hidden=2, layers=2, bound=BOUND)
     return model_of(X, LABELS, prior=prior, hidden=2 if prior == "flat" else 1, bound=BOUND)
 
 
@@ -68,7 +70,7 @@ def shifts_in_standard_errors(model, starts, move):
     return changes.mean(axis=0) / changes.std(axis=0) * np.sqrt(len(changes))
 
 
-@pytest.mark.parametrize("prior", ["flat", "jeffreys"])
+@pytest.mark.parametrize("prior", ["flat", "jeffreys", "deep flat"])
 @pytest.mark.parametrize("move", list(Move)[: Move.STRETCH_AND_REFIT], ids=lambda move: move.name)
 def test_each_move_preserves_the_posterior(move, prior):
     assert (

@@ -7,7 +7,7 @@ import pytest
 
 from support.calibration import CASES, p_values, simulated, widened
 
-LIMIT = 6e-5  # over 176 tests, a false alarm has a chance of 1 in 100
+LIMIT = 5e-5  # over 192 tests, a false alarm has a chance of 1 in 100
 REPLICATIONS = 50
 
 

@@ -22,13 +22,20 @@ TARGETS = {
 }
 TASKS = {"numbers": "regression", "positive": "regression", "counts": "counts"}
 DRAWS = 300_000
-LIMIT = 4.7  # over some 800 statistics, a false alarm has a chance of 1 in 500
+LIMIT = 4.7  # over some 900 statistics, a false alarm has a chance of 1 in 400
 GP_WIDTHS = {"scale": "1:4", "relevance": "1:4:4", "jitter": "0.1"}
 SKEWED = {"input_weights": stats.gumbel_r(), "output_weights": stats.expon()}
 
 
 def skewed(rng, size, x, outputs):
     units = np.tanh(x @ rng.gumbel(size=(size, 2, 2)) + rng.normal(0, 2, (size, 1, 2)))
+    return units @ rng.exponential(size=(size, 2, outputs)) + rng.normal(0, 2, (size, 1, outputs))
+
+
+def deep_skewed(rng, size, x, outputs):
+    """Its hidden weights take the distribution of the output weights."""
+    units = np.tanh(x @ rng.gumbel(size=(size, 2, 2)) + rng.normal(0, 2, (size, 1, 2)))
+    units = np.tanh(units @ rng.exponential(size=(size, 2, 2)) + rng.normal(0, 2, (size, 1, 2)))
     return units @ rng.exponential(size=(size, 2, outputs)) + rng.normal(0, 2, (size, 1, outputs))
 
 
@@ -58,6 +65,15 @@ PRIORS = {
     "infinite": (plain.infinite_network("tanh"), {"hidden": "inf"}),
     "infinite ReLU": (plain.infinite_network("relu"), {"hidden": "inf", "activation": "relu"}),
     "process": (plain.gaussian_process, {"prior": "gp", "widths": GP_WIDTHS}),
+    "deep": (network(gaussian_layer, layers=3), {"layers": 3}),
+    "deep t": (network(student_layer(3), layers=2), {"prior": "student-t", "layers": 2}),
+    "deep horseshoe": (network(horseshoe_layer, layers=2), {"prior": "horseshoe", "layers": 2}),
+    "deep flat": (
+        plain.in_a_box(3, layers=2),
+        {"prior": "flat", "activation": "tanh", "layers": 2},
+    ),
+    "deep infinite": (plain.infinite_network("tanh", 2), {"hidden": "inf", "layers": 2}),
+    "deep skewed": (deep_skewed, {"prior": "skewed", "layers": 2}),
     "skewed": (skewed, {"prior": "skewed"}),
     "apart": (plain.units_apart, {"prior": "apart"}),
 }
@@ -68,6 +84,10 @@ CASES = [
     *((name, "two", {}) for name in ("infinite ReLU", "process", "apart")),
     *((name, "three", {}) for name in ("horseshoe", "exchangeable", "linear", "infinite")),
     ("process", "three", {}),
+    *((name, "numbers", {}) for name in ("deep horseshoe", "deep infinite", "deep skewed")),
+    *((name, "two", {}) for name in ("deep t", "deep flat")),
+    ("deep", "three", {}),
+    ("deep", "counts", {"residual": "negative-binomial"}),
     ("linear flat", "counts", {}),
     *((name, "counts", {"residual": "negative-binomial"}) for name in ("Gaussian", "linear")),
     ("Gaussian", "positive", {"transform": "log"}),

@@ -77,6 +77,12 @@ class Simulator:
             self.chain.transition.momentum[:] = rng.normal(size=len(self.walker.position))
         self.redraw_data()
 
+    def outputs(self):
+        model = self.model
+        layers = model.layout.layers if model.layout.hidden else 0
+        about = model.inputs, model.layout.hidden, model.activation.function, layers
+        return plain.outputs(self.walker.position, *about)
+
     def redraw_data(self):
         model, rng, target = self.model, self.rng, self.target
         if noise_of(model):
@@ -95,13 +101,7 @@ class Simulator:
             errors = rng.normal(size=(2, 6)) * sigmas / np.sqrt(target.case_weights)
             target.targets[:] = (root @ rng.normal(size=(6, 2))).T + errors
             return
-        position, layout = self.walker.position, model.layout
-        if layout.hidden:
-            outputs = plain.outputs(
-                position, model.inputs, layout.hidden, model.activation.function
-            )
-        else:
-            outputs = plain.with_ones(model.inputs) @ position.reshape(-1, layout.outputs)
+        outputs = self.outputs()
         if noise_of(model):
             target.likelihood.kernel.targets[:, :6] = outputs.T + sigmas * rng.standard_t(
                 dofs, (2, 6)
@@ -241,7 +241,7 @@ class VaryingSimulator(Simulator):
 
     def redraw_data(self):
         model, second = self.model, self.chain.transition.other_transition.walker.position
-        curve = plain.outputs(self.walker.position, model.inputs, model.layout.hidden, np.tanh)
+        curve = self.outputs()
         sigmas = 0.5 * np.exp(plain.outputs(second, stats.zscore(model.inputs), 4, np.tanh))
         self.target.likelihood.kernel.targets[:, :6] = (
             curve + sigmas * self.rng.normal(size=(6, 2))
@@ -304,6 +304,30 @@ def test_targets_that_share_their_sigma(prior):
 def test_classification(prior, classes):
     model = model_of(X, np.arange(6) % classes, prior=prior, widths=WIDTHS[prior])
     assert largest_shift(model) < LIMIT
+
+
+@pytest.mark.parametrize(
+    ("prior", "residual", "layers"),
+    [("gaussian", "normal", 2), ("hierarchical", "t", 3), ("ard", "group-t", 2), ("ard", "varying", 2)],
+)  # fmt: skip
+def test_deep_regression(prior, residual, layers):
+    widths = WIDTHS[prior] | {"hidden_weights": WIDTHS[prior].get("output_weights", "x2")}
+    widths |= {"noise": "0.5"} if residual == "varying" else {}
+    y = np.random.default_rng(0).normal(size=(6, 2))
+    settings = {"prior": prior, "residual": residual, "layers": layers, "widths": widths}
+    assert largest_shift(regression_of(X, y, GROUPS, **settings)) < LIMIT
+
+
+@pytest.mark.parametrize(("prior", "activation"), [("flat", "logistic"), ("gaussian", "relu")])
+def test_deep_classification(prior, activation):
+    model = model_of(X, np.arange(6) % 3, prior=prior, activation=activation, layers=2, bound=3)
+    assert largest_shift(model) < LIMIT
+
+
+@pytest.mark.parametrize("prior", ["horseshoe", "moderate-ard", "muller-rios-insua", "student-t"])
+def test_depth_under_the_other_priors(prior):
+    model = model_of(X, np.arange(6) % 2, prior=prior, layers=2)
+    assert largest_shift(model, kind=DrawnSimulator) < LIMIT
 
 
 @pytest.mark.parametrize("prior", ["flat", "jeffreys", "independence-jeffreys"])

@@ -119,6 +119,14 @@ def test_laplaces_evidence_counts_the_equivalent_modes(hidden, activation, modes
     assert added == pytest.approx(math.log(modes), abs=1e-9)
 
 
+def test_each_layer_multiplies_the_equivalent_modes():
+    model = priorscope.fit(LINE, prior="mackay", hidden=0)._snapshot.model
+    model = new_model(model.data, replace(model.settings, hidden=3, layers=2))
+    weights = np.arange(1.0, model.layout.size + 1)
+    mode = Mode(weights, np.ones(6), np.zeros(2), 10 * np.eye(len(weights)), 0.0, is_settled=True)
+    assert log_equivalent_modes(model, mode) == pytest.approx(2 * math.log(6 * 2**3))
+
+
 def test_idle_units_and_twins_add_no_modes():
     model = priorscope.fit(LINE, prior="mackay", hidden=0)._snapshot.model
     model = new_model(model.data, replace(model.settings, hidden=5))

@@ -40,7 +40,7 @@ WIDTHS = {
     "gp": {"scale": "1:2", "relevance": "1:2:2", "noise": "0.5:4"},
 }
 WIDTHS |= dict.fromkeys(
-    ["laplace", "student-t", "horseshoe", "muller-rios-insua"], WIDTHS["gaussian"]
+    ["laplace", "student-t", "horseshoe", "muller-rios-insua", "moderate-ard"], WIDTHS["gaussian"]
 )
 WIDTHS["ard"] = WIDTHS["hierarchical"] | {"input_weights": "x1:2:2"}
 # (prior, classes or 0 for regression or "counts", residual model, any further settings)
@@ -78,6 +78,10 @@ CASES = [
     ("gp", 0, "t", {"covariance": "matern52"}),
     ("gp", 2, "normal", {"covariance": "matern32"}),
     ("gp", 0, "normal", {"covariance": "periodic", "period": 1.4}),
+    ("flat", 2, "normal", {"layers": 2}),
+    ("gaussian", "counts", "normal", {"layers": 3}),
+    ("moderate-ard", 0, "t", {"layers": 2}),
+    ("gaussian", 0, "normal", {"layers": 2, "beliefs": ["increasing"]}),
     ("own distributions", 2, "normal"),
     ("own function", 2, "normal"),
     ("ard", 0, "t", {"beliefs": ["increasing", "x0=0: -0.5 to 0.5"]}),

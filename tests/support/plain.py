@@ -76,9 +76,12 @@ def numerical_gradient(function, theta, step=1e-4):
     return np.array([derivative(direction) for direction in np.eye(len(theta))])
 
 
-def outputs(theta, x, hidden, activation=expit):
-    gamma, beta = unpack(theta, x.shape[1], hidden)
-    return with_ones(activation(with_ones(x) @ gamma.T)) @ beta
+def outputs(theta, x, hidden, activation=expit, layers=1):
+    units = x
+    for _ in range(layers):
+        weights, theta = np.split(theta, [hidden * (units.shape[1] + 1)])
+        units = activation(with_ones(units) @ weights.reshape(hidden, -1).T)
+    return with_ones(units) @ theta.reshape(units.shape[1] + 1, -1)
 
 
 def regression_log_prior(name, theta, x, hidden, information=1.0):

@@ -36,10 +36,10 @@ def gaussian_biases(rng, shape):
     return rng.normal(0, 2, shape)
 
 
-def network(layer, hidden=2, activation="tanh", biases=gaussian_biases):
+def network(layer, hidden=2, activation="tanh", biases=gaussian_biases, layers=1):
     def draw(rng, size, x, outputs):
         values = x
-        for receivers in (hidden, outputs) if hidden else (outputs,):
+        for receivers in [hidden] * layers * (hidden > 0) + [outputs]:
             if values is not x:
                 values = ACTIVATIONS[activation](values)
             weights = layer(rng, (size, values.shape[-1], receivers))
@@ -71,22 +71,24 @@ def exchangeable_units(rng, size, x, outputs, hidden=2):
     return units @ beta + gaussian_biases(rng, (size, 1, outputs))
 
 
-def limiting_covariance(x, activation, points=1501):
-    """σ_b² + σ_v² E[Ψ(z) Ψ(z′)] at the default widths, by quadrature."""
+def limiting_covariance(x, activation, points=1501, layers=1):
+    """σ_b² + σ_v² E[Ψ(z) Ψ(z′)] at the default widths, by quadrature, once for each layer."""
     psi, nodes = ACTIVATIONS[activation], np.linspace(-7, 7, points)
     shares = stats.norm.pdf(nodes) / stats.norm.pdf(nodes).sum()
-    of_z, result = 4 + 4 / x.shape[1] * x @ x.T, np.empty((len(x), len(x)))
-    for a, b in zip(*np.tril_indices(len(x)), strict=True):
-        first, slope = np.sqrt(of_z[a, a]) * nodes, of_z[a, b] / of_z[a, a]
-        rest = np.sqrt(max(of_z[b, b] - slope * of_z[a, b], 0)) * nodes
-        mean = (shares * psi(first)) @ psi(slope * first[:, None] + rest) @ shares
-        result[a, b] = result[b, a] = 4 + 4 * mean
+    result = 4 + 4 / x.shape[1] * x @ x.T
+    for _ in range(layers):
+        of_z = result.copy()
+        for a, b in zip(*np.tril_indices(len(x)), strict=True):
+            first, slope = np.sqrt(of_z[a, a]) * nodes, of_z[a, b] / of_z[a, a]
+            rest = np.sqrt(max(of_z[b, b] - slope * of_z[a, b], 0)) * nodes
+            mean = (shares * psi(first)) @ psi(slope * first[:, None] + rest) @ shares
+            result[a, b] = result[b, a] = 4 + 4 * mean
     return result
 
 
-def infinite_network(activation):
+def infinite_network(activation, layers=1):
     def draw(rng, size, x, outputs):
-        root = np.linalg.cholesky(limiting_covariance(x, activation, 401))
+        root = np.linalg.cholesky(limiting_covariance(x, activation, 401, layers))
         return root @ rng.normal(size=(size, len(x), outputs))
 
     return draw

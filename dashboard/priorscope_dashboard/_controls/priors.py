@@ -102,10 +102,8 @@ def width_controls(state: PageState, prior: str) -> tuple[list[Control], list[Co
     boxes = []
     if "weight_dof" in PRIORS[prior].settings_used:
         sliders.append(Form(state.latest).slider("weight_dof", _DOF_STOPS))
-    for slot in PRIORS[prior].widths:
+    for slot in replace(state.latest.model, prior=prior).slots:
         if slot in state.data.likelihood.unused_slots:
-            continue
-        if slot in ("hidden_biases", "output_weights") and not state.latest.model.hidden:
             continue
         text = state.latest.width(prior, slot)
         about = SLOTS[slot]

@@ -8,7 +8,7 @@ from priorscope._functions.network import ACTIVATIONS
 from priorscope._inference import SAMPLERS
 from priorscope._plots import VIEWS
 from priorscope._priors import PRIORS
-from priorscope._settings import RESIDUALS, ModelSettings, SamplerSettings
+from priorscope._settings import MOST_LAYERS, RESIDUALS, ModelSettings, SamplerSettings
 from priorscope_dashboard._controls.beliefs import belief_section
 from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops
 from priorscope_dashboard._controls.galleries import as_svg, source_menu
@@ -24,6 +24,7 @@ _BOUND_STOPS = geometric_stops(1, 1000)
 # A little weight already moves the curves a long way, so low values get more room.
 _WEIGHT_STOPS = [float(f"{(at / 20) ** 3:.2g}") for at in range(21)] + [1.5, 2, 3, 5, 10]
 _HIDDEN_STOPS = [*range(21), 25, 30, 40, 50, 60, 80, 100, 300, 1000, 3000, 10_000]
+_LAYER_STOPS = range(1, MOST_LAYERS + 1)
 _MOST_HELD_UNFOLDED = 3
 
 
@@ -36,6 +37,7 @@ def sidebar(session: Session) -> dict[str, str]:
     has_bound = any(model.uses("bound") for model in models)
     sliders = {
         "hidden": _units(state.latest.model, models, form),
+        "layers": form.slider("layers", _LAYER_STOPS, caption="Each bends the last one's curves"),
         "bound": form.slider("bound", _BOUND_STOPS, caption="Limits the network's weights"),
         "data_weight": form.slider("data_weight", _WEIGHT_STOPS),
         "beyond": form.whole_slider("beyond", "%", step=10),
@@ -43,6 +45,7 @@ def sidebar(session: Session) -> dict[str, str]:
     }
     is_usual = {"hidden": any(model.uses("hidden") for model in models) or not models}
     is_usual["bound"] = has_bound
+    is_usual["layers"] = _offers_layers(state, models)
     at_hand = [
         name for name in sliders if is_usual.get(name, session.player.keeps(name)) and shows(name)
     ]
@@ -99,6 +102,13 @@ def _units(common: ModelSettings, models: list[ModelSettings], form: Form) -> Co
     stops += [math.inf] if any(model.prior == "gaussian" for model in models) else []
     text = {0: "0: linear", math.inf: "∞"}.get(common.hidden, f"{common.hidden:,}")
     return form.slider("hidden", stops, text=text, caption="Each adds a step to the curve")
+
+
+def _offers_layers(state: PageState, models: list[ModelSettings]) -> bool:
+    """The slider stays folded away while a ticked prior would refuse a second layer."""
+    networks = [model for model in models if model.uses("layers")]
+    may_deepen = bool(networks) and all(PRIORS[model.prior].may_be_deep for model in networks)
+    return may_deepen or state.latest.model.layers > 1
 
 
 def _size(state: PageState) -> str:

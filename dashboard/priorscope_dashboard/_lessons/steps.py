@@ -12,7 +12,7 @@ from priorscope_dashboard._session.settings import PageSettings
 
 KEPT_THROUGH_STEPS = ("presenting", "presented", "speed", "still")
 NOT_IN_STEPS = ("lesson", "lesson_step", *KEPT_THROUGH_STEPS)
-_SLIDERS = ("hidden", "bound", "data_weight", "level", "beyond", "held")
+_SLIDERS = ("hidden", "layers", "bound", "data_weight", "level", "beyond", "held")
 _UNSAFE = re.compile(r"[%`\r\n]|^\s|\s$")  # in a line of a picture
 
 # A step that names no layout has the one for which the lessons of release 0.1.0 were written.

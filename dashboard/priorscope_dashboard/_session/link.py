@@ -25,7 +25,7 @@ _LATER_FIELDS = (
     *("numeric", "reading_rules", "gaps", "row_weights", "exposure"),
     *("shared_sigma", "covariance", "period", "chains_before", "warmup_before"),
     *("by", "maximum_likelihood", "row", "still"),
-    *("beliefs", "beliefs_off", "drawing", "pair_at"),
+    *("beliefs", "beliefs_off", "drawing", "pair_at", "layers"),
 )
 _NOT_SETTINGS = re.compile(r"v|theme|utm_.*|fbclid")
 

@@ -132,15 +132,13 @@ class SessionRuns:
 
     def _follow_search(self, data: Dataset, before: PageSettings, same_data: bool) -> None:
         model = self._settings.model
-        same_units = (model.hidden, model.activation) == (
-            before.model.hidden,
-            before.model.activation,
-        )
+        network = model.hidden, model.activation, model.layers
+        same_units = network == (before.model.hidden, before.model.activation, before.model.layers)
         is_wanted = self._settings.view.maximum_likelihood
         if not (same_data and same_units and is_wanted):
             self._end_search()
         if is_wanted and self._maximum is None:
-            best = maximum_likelihood_of(model.hidden, model.activation)
+            best = maximum_likelihood_of(*network)
             self._maximum = self._start_unpaced(data, best, _SEARCH)
 
     def _start_unpaced(

@@ -39,6 +39,7 @@ PRESENTABLE = {
     "priors": "Priors",
     "beliefs": "Beliefs",
     "hidden": "Hidden units",
+    "layers": "Hidden layers",
     "bound": "Truncation bound",
     "scales": "Prior scales",
     "data_weight": "Weight of the data",

@@ -338,6 +338,7 @@ def model_record(assessed: Assessment, compared: Assessments) -> dict[str, objec
         "prior": model.prior,
         "residual": model.residual,
         "hidden": ("inf" if model.is_infinite else model.hidden) if model.uses("hidden") else None,
+        "layers": model.depth if model.uses("hidden") else None,
         "covariance": model.covariance if model.uses("covariance") else None,
         "inference": model.method_name,
         "bound": model.bound if model.uses("bound") else None,

@@ -35,13 +35,15 @@ class Prior:
     Args:
         name: Up to 40 small letters, digits and hyphens. A later prior of that name replaces it.
         distributions: A continuous SciPy distribution for any of "input_weights",
-            "hidden_biases", "output_weights" and "output_biases". In place of one, a function may
-            make it from the number of inputs or units that feed the slot. Slots that are left
-            out are as under the Gaussian prior.
+            "hidden_biases", "hidden_weights", "output_weights" and "output_biases". In place of
+            one, a function may make it from the number of inputs or units that feed the slot.
+            Slots that are left out are as under the Gaussian prior.
         log_density: A function that numba can compile, from the weights `w` to their log
             density, up to a constant. `w.input_weights` is (units, inputs), `w.hidden_biases`
             (units,), `w.output_weights` (units, outputs) and `w.output_biases` (outputs,). With
-            no units, `w.input_weights` is (outputs, inputs).
+            no units, `w.input_weights` is (outputs, inputs). Hidden layers after the first have
+            `w.hidden_weights`, as (layers − 1, units fed, units), and `w.later_biases`, as
+            (layers − 1, units).
         description: A sentence for its card on the page.
     """
 
@@ -117,6 +119,8 @@ def _require_sound(name: Any, distributions: Any, log_density: Any) -> None:
 def _quantiles(distributions: Mapping[str, Any]) -> Iterator[bytes]:
     """Rounded, so that other machines agree. Working them out also checks each distribution."""
     for slot in WEIGHT_SLOTS:
+        if slot == "hidden_weights" and slot not in distributions:
+            continue  # links and saved runs hold fingerprints that were made without this slot
         for sources in 2, 7:
             quantiles = tabulated(distributions, slot, sources).quantiles
             yield " ".join(f"{each:.6g}" for each in quantiles[2001:-2001:97]).encode()

@@ -188,6 +188,7 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     dataset = dataset_of(data, common)
     swept: dict[str, Sequence[object]] = {
         "hidden": grid.hidden,
+        "layers": grid.layers,
         "bound": grid.bound,
         "activation": grid.activation,
         "covariance": grid.covariance,

@@ -30,5 +30,5 @@ from priorscope._inference.mcmc.scouts import (
     with_missed_mode,
 )
 from priorscope._inference.mcmc.starting import new_chain
-from priorscope._inference.prior_curves import PriorCurves, prior_curves
+from priorscope._inference.prior_curves import NetworkCurves, PriorCurves, prior_curves
 from priorscope._inference.snapshot import Phase, Snapshot, Standing, State

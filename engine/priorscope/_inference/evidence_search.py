@@ -81,7 +81,7 @@ def _sizes(model: NetworkModel, nodes: Ints) -> _Sizes:
     input_levels = abs(model.inputs.mean(axis=0))
     magnitudes = np.round(np.log10(model.spread / model.spread.max()) / 2)
     places = np.unique(magnitudes, return_index=True)[1]
-    node_of = model.layout.by_slot(nodes)
+    node_of = model.layout.parts(nodes)
     candidates = np.ones((len(places), nodes.max() + 1))
     for sizes, place in zip(candidates, places, strict=True):
         slope = 1 / model.spread[place]

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy.linalg import solve_triangular
 
 from priorscope._analysis import judge
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._inference.base import METHODS, Figure
@@ -145,12 +145,17 @@ def log_equivalent_modes(model: NetworkModel, mode: Mode) -> float:
     units have k!·2ᵏ modes. A unit that is not in use, or that repeats another, adds fewer: an image
     within two standard deviations of the mode is part of the same peak.
     """
-    layout = model.layout
-    if not layout.hidden:
-        return 0.0
-    places = np.arange(layout.size)
-    of_unit = np.hstack([layout.gamma(places), layout.beta(places)[1:]])
+    places = np.arange(model.layout.size)
+    into = model.layout.hidden_layers(places)
+    out_of = [*(layer[:, 1:].T for layer in into[1:]), model.layout.beta(places)[1:]]
     signs = (1, -1) if model.activation.floor == -model.activation.ceiling else (1,)
+    layers = zip(into, out_of, strict=False)
+    return sum(_log_images(mode, np.hstack(tables), signs) for tables in layers)
+
+
+def _log_images(mode: Mode, of_unit: Ints, signs: tuple[int, ...]) -> float:
+    """That logarithm for one layer. `of_unit` has the places of each unit's weights, in and out."""
+    hidden = len(of_unit)
 
     def is_same_peak(first: int, second: int, sign: int) -> bool:
         image = mode.weights.copy()
@@ -159,13 +164,13 @@ def log_equivalent_modes(model: NetworkModel, mode: Mode) -> float:
         return bool(np.linalg.norm(mode.factor.T @ (image - mode.weights)) < 2)
 
     alike: list[list[int]] = []
-    for unit in range(layout.hidden):
+    for unit in range(hidden):
         for units in alike:
             if any(is_same_peak(unit, units[0], sign) for sign in signs):
                 units.append(unit)
                 break
         else:
             alike.append([unit])
-    orders = math.lgamma(layout.hidden + 1) - sum(math.lgamma(len(units) + 1) for units in alike)
-    in_use = sum(not is_same_peak(unit, unit, -1) for unit in range(layout.hidden))
+    orders = math.lgamma(hidden + 1) - sum(math.lgamma(len(units) + 1) for units in alike)
+    in_use = sum(not is_same_peak(unit, unit, -1) for unit in range(hidden))
     return orders + in_use * math.log(len(signs))

@@ -5,8 +5,10 @@ The same random numbers serve every scale, so that a figure is a smooth function
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtri
 
 from priorscope._arrays import Floats
 from priorscope._blas import single_threaded_blas
@@ -73,7 +75,13 @@ def _chain_draws(model: NetworkModel, rng: np.random.Generator) -> Floats:
     return draws
 
 
-class _NetworkCurves(PriorCurves):
+def _typical_size(weights: Floats) -> float:
+    """Of (draws, weights). For Gaussian weights it is their standard deviation, however few."""
+    count = weights.shape[1]
+    return float(np.sqrt(np.median((weights**2).sum(axis=1)) / chdtri(count, 0.5)))
+
+
+class NetworkCurves(PriorCurves):
     def __init__(self, data: Dataset, settings: ModelSettings) -> None:
         """A wide network stands in for an infinite one."""
         super().__init__(data, settings)
@@ -82,6 +90,7 @@ class _NetworkCurves(PriorCurves):
         varies = RESIDUALS[settings.residual].varies
         self._model = model = (VaryingNoiseModel if varies else NetworkModel)(data, settings)
         self.likelihood = model.likelihood
+        self.activation = model.activation
         rng = np.random.default_rng(0)
         if model.draws_exactly and not varies:
             count = int(np.clip(_MOST_WEIGHTS / model.layout.size, _FEWEST_DRAWS, _MOST_DRAWS))
@@ -97,7 +106,7 @@ class _NetworkCurves(PriorCurves):
         model = self._model
         layout = model.layout
         weights = self._weights.copy()
-        layout.gamma(weights)[:] *= gains.steepness / self.gains.steepness
+        layout.body(weights)[:] *= gains.steepness / self.gains.steepness
         beta = layout.beta(weights)
         level = np.zeros_like(beta[:, 0].T)
         if not self.settings.uses("bound"):  # which holds the output biases too
@@ -106,6 +115,23 @@ class _NetworkCurves(PriorCurves):
         scale = self.data.input_scale_for(replace(self.settings, gains=gains))
         network = new_network(scale.apply(inputs), layout, model.activation)
         return level[None], outputs_under(network, weights, len(inputs)) / self.gains.height
+
+    def cut_short(self, layers: int, inputs: Floats, count: int) -> Floats:
+        """Predictions of the first so many draws, with the head joined to an earlier layer."""
+        whole = self._model.layout
+        layout = replace(whole, layers=layers)
+        draws = self._weights[:count]
+        weights = np.hstack([layout.body(draws), draws[:, whole.beta_start :]])
+        network = new_network(self._model.input_scale.apply(inputs), layout, self.activation)
+        return self.likelihood.means(network, weights, len(inputs))
+
+    @cached_property
+    def later_scales(self) -> tuple[float, float]:
+        """In a typical draw: the length of the weights into a later layer's unit, and its bias."""
+        omega = self._model.layout.omega(self._weights)
+        weights = omega[..., 1:].reshape(len(omega), -1)
+        biases = omega[..., 0].reshape(len(omega), -1)
+        return _typical_size(weights) * omega.shape[2] ** 0.5, _typical_size(biases)
 
 
 class _ProcessCurves(PriorCurves):
@@ -138,4 +164,4 @@ class _ProcessCurves(PriorCurves):
 def prior_curves(data: Dataset, settings: ModelSettings) -> PriorCurves:
     """Under any gains that the settings have. For MacKay's prior, give its Gaussian's settings."""
     plain = replace(settings, data_weight=0, beliefs=(), inference=None)
-    return (_NetworkCurves if plain.uses("hidden") else _ProcessCurves)(data, plain)
+    return (NetworkCurves if plain.uses("hidden") else _ProcessCurves)(data, plain)

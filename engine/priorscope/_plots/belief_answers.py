@@ -38,7 +38,7 @@ def curves_of(run: Snapshot) -> DrawnCurves:
     return DrawnCurves(model, finding_draws(run, most).reshape(-1, model.blocks.width))
 
 
-def _plain_prior(run: Snapshot, is_scaled: bool = True) -> Curves:
+def plain_prior(run: Snapshot, is_scaled: bool = True) -> Curves:
     """With no belief's factor. If it `is_scaled`, it has any stated size and length."""
     model = run.model
     settings = model.settings if is_scaled else model.settings.without_beliefs
@@ -52,7 +52,7 @@ def _plain_prior(run: Snapshot, is_scaled: bool = True) -> Curves:
 
 def prior_sample(prior: Snapshot) -> Curves:
     """Of a run with no data. Unless beliefs reweight it, that is a larger sample than its own."""
-    return curves_of(prior) if prior.model.terms else _plain_prior(prior)
+    return curves_of(prior) if prior.model.terms else plain_prior(prior)
 
 
 def _curves_if_ready(fit: Fit | None) -> DrawnCurves | None:
@@ -70,8 +70,8 @@ def accounts_of(fit: Fit) -> list[Account]:
             posterior=curves_of(run),
             prior=_curves_if_ready(fit.prior if has_data else fit),
             plain_posterior=_curves_if_ready(fit.plain) if has_data else None,
-            plain_prior=_plain_prior(run),
-            unscaled_prior=partial(_plain_prior, run, is_scaled=False),
+            plain_prior=plain_prior(run),
+            unscaled_prior=partial(plain_prior, run, is_scaled=False),
         )
     )
 
@@ -82,7 +82,7 @@ def conflicting(run: Snapshot, plain: Snapshot) -> list[str]:
     return [
         belief.text
         for belief in run.model.beliefs
-        if verdict_on(belief, curves, partial(_plain_prior, run)).is_conflict
+        if verdict_on(belief, curves, partial(plain_prior, run)).is_conflict
     ]
 
 

@@ -17,7 +17,9 @@ from priorscope._posterior import NetworkModel
 
 _MOST_NODES = 8  # on either side. The others have the smallest weights.
 _MOST_UNITS = 12
-_INPUTS_AT, _UNITS_FROM, _UNITS_TO, _OUTPUTS_AT = 0.04, 0.39, 0.61, 0.96
+_MOST_DEEP_UNITS = 8  # in each of several layers, whose edges number the square of that
+_INPUTS_AT = 0.04
+_OUTPUTS_AT = 0.96
 _SIGNS = {True: ("Positive weight", "#2F8FD8"), False: ("Negative weight", "#E8862A")}
 
 
@@ -60,11 +62,22 @@ def _edges(
     return marks
 
 
-def _units(fit: Fit, units: list[_Node], values: Floats, activation: Activation) -> list[Mark]:
+def _columns(layers: int) -> Floats:
+    """The left and right edges of each layer's boxes. Margins leave room for the ends' names."""
+    margin = 0.08 + 0.27 / layers
+    return np.linspace(_INPUTS_AT + margin, _OUTPUTS_AT - margin, 2 * layers).reshape(layers, 2)
+
+
+def _units(
+    fit: Fit, units: list[_Node], values: Floats, activation: Activation, column: Floats
+) -> list[Mark]:
     """Each unit's output along the chosen input, in a box that spans its whole range."""
-    half, x = min(0.42 / len(units), 0.17), np.linspace(_UNITS_FROM, _UNITS_TO, len(values))
-    low, high = activation.floor, min(activation.ceiling, max(values.max(), 1.0))
-    marks, shades = [], chain_shades(fit.colour, values.shape[1])
+    half = min(0.42 / len(units), 0.17)
+    x = np.linspace(column[0], column[1], len(values))
+    low = activation.floor
+    high = min(activation.ceiling, max(values.max(), 1.0))
+    shades = chain_shades(fit.colour, values.shape[1])
+    marks = []
     for unit, name, middle in units:
         box: dict[str, Any] = {"lower": [middle - half] * 2, "upper": [middle + half] * 2}
         y = middle + 0.85 * half * (2 * (values[:, unit] - low) / (high - low) - 1)
@@ -75,34 +88,39 @@ def _units(fit: Fit, units: list[_Node], values: Floats, activation: Activation)
 
 def network_plot(fit: Fit, model: NetworkModel, draw: Floats, context: PlotContext) -> Plot:
     """Biases have no edges. They show in where each unit's step lies."""
-    layout, data = model.layout, model.data
-    gamma, beta = layout.gamma(draw)[:, 1:], layout.beta(draw)[1:]
-    largest = float(max(np.abs(gamma).max(initial=0), np.abs(beta).max()))
+    layout = model.layout
+    data = model.data
     names = [*data.output_names]
+    beta = layout.beta(draw)[1:]
     if len(names) > layout.outputs:  # the last class's weights are all zero
-        names[-1], beta = f"{names[-1]} (fixed at 0)", np.pad(beta, [(0, 0), (0, 1)])
-    from_inputs = gamma.T if layout.hidden else beta
+        names[-1] = f"{names[-1]} (fixed at 0)"
+        beta = np.pad(beta, [(0, 0), (0, 1)])
+    tables = [*(layer[:, 1:].T for layer in layout.hidden_layers(draw)), beta]  # a row a source
+    largest = float(max(np.abs(table).max() for table in tables))
+    outgoing = [np.abs(table).sum(axis=1) for table in tables]
     along = int(np.ptp(context.axis.rows, axis=0).argmax())
     inputs, outputs = (
         [node._replace(height=node.height - 0.03) for node in side]
         for side in (
-            _nodes(data.input_names, np.abs(from_inputs).sum(axis=1), _MOST_NODES, along),
+            _nodes(data.input_names, outgoing[0], _MOST_NODES, along),
             _nodes(names, np.abs(beta).sum(axis=0), _MOST_NODES, context.output),
         )
     )
-    if layout.hidden:
-        labels = [f"unit {unit + 1}" for unit in range(layout.hidden)]
-        units = _nodes(labels, np.abs(beta).sum(axis=1), _MOST_UNITS)
-        marks = [
-            *_edges(inputs, units, gamma.T, [_INPUTS_AT, _UNITS_FROM], largest),
-            *_edges(units, outputs, beta, [_UNITS_TO, _OUTPUTS_AT], largest),
-            *_units(fit, units, model.units(draw, context.axis.rows), model.activation),
-        ]
-    else:
-        marks = _edges(inputs, outputs, beta, [_INPUTS_AT, _OUTPUTS_AT], largest)
+    most = _MOST_UNITS if layout.layers == 1 else _MOST_DEEP_UNITS
+    layers = [_nodes(layout.unit_names(at), sizes, most) for at, sizes in enumerate(outgoing[1:])]
+    columns = _columns(layout.layers)[: len(layers)]
+    gaps = np.array([_INPUTS_AT, *columns.ravel(), _OUTPUTS_AT]).reshape(-1, 2)
+    marks = []
+    joined = itertools.pairwise([inputs, *layers, outputs])
+    for (sources, ends), table, gap in zip(joined, tables, gaps, strict=True):
+        marks += _edges(sources, ends, table, gap.tolist(), largest)
+    curves = model.units(draw, context.axis.rows)[1:]
+    for units, values, column in zip(layers, curves, columns, strict=True):
+        marks += _units(fit, units, values, model.activation, column)
     marks += [*_ends(inputs, _INPUTS_AT), *_ends(outputs, _OUTPUTS_AT)]
-    title, nodes = f"Largest weight: {two_figures(largest)}", max(layout.inputs, layout.outputs)
-    if nodes > _MOST_NODES or layout.hidden > _MOST_UNITS:
+    title = f"Largest weight: {two_figures(largest)}"
+    nodes = max(layout.inputs, layout.outputs)
+    if nodes > _MOST_NODES or layout.hidden > most:
         title += ". Only the nodes with the largest weights are drawn."
-    height = max(0.95, 0.1 * min(layout.hidden, _MOST_UNITS), 0.15 * min(nodes, _MOST_NODES))
+    height = max(0.95, 0.1 * min(layout.hidden, most), 0.15 * min(nodes, _MOST_NODES))
     return Plot(title, "", "", marks, (0, 1), (0, 1), height=height, has_axes=False)

@@ -21,6 +21,7 @@ from priorscope._plots.curves import (
     readable_range,
     with_room_for_curves,
 )
+from priorscope._plots.depth import depth_chart
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
 from priorscope._plots.view import PRIOR, View, in_columns, posteriors
@@ -112,7 +113,7 @@ def traits_table(fits: Sequence[Fit], context: PlotContext) -> Table:
 PRIOR_VIEW = View(
     "Prior",
     PRIOR,
-    (prior_chart, traits_table),
+    (depth_chart, prior_chart, traits_table),
     {
         "The prior": "is what the model believes before it sees any outcome. Its axis grows to "
         "hold its band. For numbers and counts the middle line is the median, since a few "
@@ -120,6 +121,8 @@ PRIOR_VIEW = View(
         "A curve's size": "is how far it varies: its standard deviation over the data. Its length "
         "is the distance over which it changes by that much. Match them, and only the priors' "
         "shapes differ.",
+        "With more layers": "the view also shows what each layer does. Small hidden weights "
+        "flatten the curves, and large ones turn them to noise. Between lies the edge of chaos.",
         "The posterior": "is the same after the data. Under More settings, lower the weight of "
         "the data to watch it turn back into the prior.",
         "The histograms": "show the prediction at the dashed line: the prior in grey, and the "

@@ -54,9 +54,10 @@ def _placed(families: Families, swept: Swept) -> tuple[list[Line], Plot]:
     models = [member.job.model for members in families.values() for member in members]
     values = sorted({swept.value_in(model) for model in models})  # as the ticks must be
     most = max(value for value in values if value < math.inf)
-    is_log = swept.name != "hidden" and min(values) > 0
+    is_count = swept.name in ("hidden", "layers")
+    is_log = not is_count and min(values) > 0
     places = {value: min(value, max(1.25 * most, most + 1)) for value in values}  # ∞ comes last
-    if swept.name != "hidden" and not is_log:  # values that span powers of ten, and zero
+    if not (is_count or is_log):  # values that span powers of ten, and zero
         places = {value: float(at) for at, value in enumerate(values)}
     ticks = {at: "∞" if value == math.inf else f"{value:g}" for value, at in places.items()}
     span = (min(ticks) / 1.3, max(ticks) * 1.3) if is_log else (min(ticks) - 0.4, max(ticks) + 0.4)

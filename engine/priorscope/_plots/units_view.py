@@ -27,7 +27,7 @@ def _terms(fit: Fit, model: Model, draw: Floats, context: PlotContext) -> list[M
     if not isinstance(model, NetworkModel):
         return []
     units = model.unit_contributions(draw, context.axis.rows, context.output).T
-    names = [f"Unit {number}" for number in range(1, len(units) + 1)]
+    names = [name.capitalize() for name in model.layout.unit_names(model.layout.layers - 1)]
     if not model.settings.hidden:
         names = list(model.data.input_names)
     x = context.axis.x
@@ -49,6 +49,8 @@ def _terms_plot(fit: Fit, model: Model, terms: list[Mark], context: PlotContext)
         note = "There are too many units to draw." if is_wide else "This model has no hidden units."
         return Plot(note=note, height=_HEIGHT)
     title = "Weighted units" if model.settings.hidden else "Weighted inputs"
+    if model.settings.depth > 1:
+        title += " in the last layer"
     if fit.is_posterior:
         title += " of one draw"
     if isinstance(model, LinearisedNetwork) and model.settings.hidden and not model.is_prior_alone:
@@ -87,10 +89,10 @@ UNITS = View(
     INSIDE,
     (units_chart,),
     {
-        "The diagram": "is one network. The inputs at the left feed the hidden units, and each "
-        "box shows one unit's own curve. Thicker lines are larger weights.",
-        "Weighted units": "are those curves, each times its weight. With the output's bias they "
-        "add up to the network's curve. For classes that sum is on the scale of log odds.",
+        "The diagram": "is one network. The inputs at the left feed the hidden units, layer by "
+        "layer, and each box shows one unit's own curve. Thicker lines are larger weights.",
+        "Weighted units": "are the last layer's curves, each times its weight. With the output's "
+        "bias they add up to the network's curve. For classes that sum is in log odds.",
         "Other draws": "often have quite different units and yet nearly the same curve. That is "
         "why single weights cannot be interpreted.",
     },

@@ -13,7 +13,7 @@ from priorscope._plots.input_axes import with_axes_of
 from priorscope._registry import Registry, listed_in
 from priorscope._settings import BEFORE_AND_AFTER, PlotSettings
 
-Part = Callable[[Sequence[Fit], PlotContext], Chart | Table]
+Part = Callable[[Sequence[Fit], PlotContext], Chart | Table | None]  # None leaves it out
 
 PREDICTIONS = "What does it predict?"
 PRIOR = "What does the prior do?"
@@ -73,6 +73,7 @@ class View:
         return [
             with_axes_of(part, context.data.coding) if isinstance(part, Chart) else part
             for part in parts
+            if part is not None
         ]
 
 

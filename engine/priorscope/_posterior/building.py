@@ -1,7 +1,7 @@
 """Compose a function, a prior and a likelihood from their settings, or say why that cannot be."""
 
 from priorscope._data import Dataset
-from priorscope._errors import TooWide
+from priorscope._errors import PriorscopeError, TooWide
 from priorscope._posterior.base import Model
 from priorscope._posterior.infinite import InfiniteNetwork
 from priorscope._posterior.network import NetworkModel
@@ -33,13 +33,19 @@ def exact_model(data: Dataset, settings: ModelSettings) -> Model:
         return SampledProcess(data, settings) if integrated.terms else integrated
     if settings.is_infinite:
         return InfiniteNetwork(data, settings)
+    varies = RESIDUALS[settings.residual].varies
+    model = (VaryingNoiseModel if varies else NetworkModel)(data, settings)
     if settings.hidden > prior.most_hidden:
-        if settings.data_weight > 0:
-            raise TooWide(
-                f"A posterior takes at most {prior.most_hidden} hidden units. With more, the prior "
-                "alone can be drawn: see the Prior view, or give the data a weight of 0."
-            )
-        return WideNetwork(data, settings)
-    if RESIDUALS[settings.residual].varies:
-        return VaryingNoiseModel(data, settings)
-    return NetworkModel(data, settings)
+        limit = f"{prior.most_hidden} hidden units"
+    elif model.layout.size > prior.most_weights:
+        limit = f"{prior.most_weights:,} weights, and this network has {model.layout.size:,}"
+    else:
+        return model
+    if varies:
+        raise PriorscopeError(f"Varying noise takes at most {limit}. Use fewer hidden units.")
+    if settings.data_weight > 0:
+        raise TooWide(
+            f"A posterior takes at most {limit}. With more, the prior alone can be drawn: see the "
+            "Prior view, or give the data a weight of 0."
+        )
+    return WideNetwork(model)

@@ -1,7 +1,8 @@
 """Infinitely many Gaussian units: the network's own Gaussian process.
 
-Its covariance is σ_b² + σ_v² E[Ψ(z) Ψ(z′)], with no hyperparameter to learn. So at the training
-rows it is a linear model in that matrix's eigenvectors, which any likelihood and sampler can fit.
+Its covariance is σ_b² + σ_v² E[Ψ(z) Ψ(z′)], where each layer's z has the covariance that the layer
+before it gives in the same way. There is no hyperparameter to learn. So at the training rows it is
+a linear model in that matrix's eigenvectors, which any likelihood and sampler can fit.
 """
 
 import math
@@ -15,6 +16,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats, distinct_rows
 from priorscope._blas import single_threaded_blas
+from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import Dataset, InputCoding, Scale
 from priorscope._errors import PriorscopeError
 from priorscope._posterior.blocks import Blocks
@@ -38,7 +40,7 @@ class InfiniteNetwork(LatentProcess):
         self.hold_values(data.distinct_inputs, narrow.layout.outputs)
         self.activation = narrow.activation
         self.blocks = Blocks(latents=self.latent_shape, likelihood=(self.likelihood.size,))
-        self.setup_seconds = 1e-6 * len(self.points) ** 2
+        self.setup_seconds = 1e-6 * settings.layers * len(self.points) ** 2
         most = min(_MOST_POINTS, _MOST_LATENTS // self.outputs)
         if len(self.points) > most:
             raise PriorscopeError(
@@ -48,13 +50,21 @@ class InfiniteNetwork(LatentProcess):
             )
 
     def _unit_products(self, first: Floats, second: Floats, products: Floats) -> Floats:
-        """σ_v² E[Ψ(z) Ψ(z′)], from x·x, x′·x′ and x·x′."""
+        """σ_v² E[Ψ(z) Ψ(z′)] in the last layer, from x·x, x′·x′ and x·x′."""
         width = self.settings.width
-        inputs = width("input_weights").for_sources(self.points.shape[1])
-        biases = width("hidden_biases").width
-        outputs = width("output_weights").width
-        moments = (biases**2 + inputs**2 * product for product in (first, second, products))
-        return outputs**2 * self.activation.product_mean(*moments)
+        bias_variance = width("hidden_biases").width ** 2
+        variance = width("input_weights").for_sources(self.points.shape[1]) ** 2
+        product_mean = self.activation.product_mean
+        for _ in range(self.settings.layers):
+            stop_if_cancelled()
+            first, second, products = (
+                bias_variance + variance * moment for moment in (first, second, products)
+            )
+            products = product_mean(first, second, products)
+            first = product_mean(first, first, first)
+            second = product_mean(second, second, second)
+            variance = width("hidden_weights").width ** 2
+        return width("output_weights").width ** 2 * products
 
     @property
     def _bias_variance(self) -> float:

@@ -11,7 +11,7 @@ from priorscope._beliefs import BeliefError, Term, as_walls
 from priorscope._blas import single_threaded_blas
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._compiled import Indirect, entry_point, indirect
-from priorscope._errors import named, so_many
+from priorscope._errors import named
 from priorscope._posterior.network_beliefs import add_wall_gradient, log_belief, network_beliefs
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def require_keepable(model: "NetworkModel") -> None:
         if len(suspects) < len(walls) and not _broken_beliefs(model, suspects, is_bounded):
             suspects = walls
     texts = tuple(dict.fromkeys(wall.belief.text for wall in suspects))
-    network = f"A network of {so_many(model.layout.hidden, 'hidden unit')}"
+    network = f"A network of {model.settings.size_in_words}"
     remedy = "Use more units"
     if model.settings.uses("bound"):
         network += f", within a bound of {model.prior.bound:.3g},"

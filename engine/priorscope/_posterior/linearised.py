@@ -1,11 +1,13 @@
 """A network whose outputs are linear in the weights' distance from a mode."""
 
+from collections import defaultdict
 from dataclasses import replace
+from statistics import geometric_mean
 
 import numpy as np
 
 from priorscope._arrays import Floats
-from priorscope._functions.network import FirstLayer
+from priorscope._functions.network import FirstLayer, linearised_last_layer, slot_of
 from priorscope._posterior.network import NetworkModel
 from priorscope._priors import Gaussian
 from priorscope._settings import WIDTH_RANGE, ModelSettings
@@ -35,10 +37,15 @@ class LinearisedNetwork(NetworkModel):
         return np.asarray(self.log_belief(draws) - 0.5 * squares)
 
     def gaussian_settings(self, log_precisions: Floats) -> ModelSettings:
-        """Those of the Gaussian prior whose scales are the ones that the data chose."""
+        """Those of the Gaussian prior whose scales are the ones that the data chose.
+
+        A slot that serves several layers takes the geometric mean of their scales.
+        """
         scales = np.exp(-0.5 * log_precisions[self.prior.nodes]).clip(*WIDTH_RANGE)
-        by_slot = self.layout.by_slot(scales).items()
-        widths = tuple((slot, f"{own.flat[0]:.6g}") for slot, own in by_slot if own.size)
+        by_slot: dict[str, list[float]] = defaultdict(list)
+        for part, own in self.layout.parts(scales).items():
+            by_slot[slot_of(part)] += own.ravel().tolist()
+        widths = tuple((slot, f"{geometric_mean(own):.6g}") for slot, own in by_slot.items() if own)
         return replace(self.settings, prior="gaussian", inference=None, widths=widths)
 
     def predict(self, draws: Floats, inputs: Floats) -> Floats:
@@ -66,27 +73,23 @@ class LinearisedNetwork(NetworkModel):
         if self.is_prior_alone or not self.layout.hidden:
             return super().unit_contributions(draw, inputs, output)
         mode = self.blocks.of(draw, "mode")
-        extended = np.column_stack([np.ones(len(inputs)), self.input_scale.apply(inputs)])
-        sums = extended @ self.layout.gamma(draw).T
-        at_mode = extended @ self.layout.gamma(mode).T
-        reweighted = self.activation.function(at_mode) * self._weights_into(draw, output)[1:]
-        moved = self.activation.slope(at_mode) * (sums - at_mode)
-        return np.asarray(reweighted + moved * self._weights_into(mode, output)[1:])
+        both = np.array([self.layout.weights(draw), mode])
+        sums = self.first_layer(draw[None]).sums(inputs)
+        at_mode, changes = linearised_last_layer(self.layout, self.activation, both, sums)
+        reweighted = at_mode.T * self._weights_into(draw, output)[1:]
+        return np.asarray(reweighted + changes[0].T * self._weights_into(mode, output)[1:])
 
     def first_layer(self, draws: Floats) -> FirstLayer:
         """The draws' sums are followed by the mode's, about which the network is linearised."""
         if self.is_prior_alone or not self.layout.hidden:
             return super().first_layer(draws)
         layout = self.layout
-        mode = self.blocks.of(draws[:1], "mode")
-        beta = layout.beta(draws).swapaxes(1, 2)
-        mode_beta = layout.beta(mode).swapaxes(1, 2)
+        weights = np.concatenate([layout.weights(draws), self.blocks.of(draws[:1], "mode")])
+        beta = layout.beta(weights).swapaxes(1, 2)
 
         def predict(sums: Floats) -> Floats:
-            at_mode = sums[-1]
-            outputs = beta[..., :1] + beta[..., 1:] @ self.activation.function(at_mode)
-            outputs += mode_beta[..., 1:] @ (self.activation.slope(at_mode) * (sums[:-1] - at_mode))
+            at_mode, changes = linearised_last_layer(layout, self.activation, weights, sums)
+            outputs = beta[:-1, :, :1] + beta[:-1, :, 1:] @ at_mode + beta[-1, :, 1:] @ changes
             return self.likelihood.expected(outputs.T)
 
-        weights = np.concatenate([layout.gamma(draws), layout.gamma(mode)])
-        return FirstLayer(weights, self.input_scale, predict)
+        return FirstLayer(np.ascontiguousarray(layout.gamma(weights)), self.input_scale, predict)

@@ -18,6 +18,8 @@ from priorscope._functions.network import (
     Network,
     basis_at,
     extents,
+    last_layer,
+    layers_at,
     new_network,
     output_jacobian,
     scattered_weights,
@@ -51,7 +53,7 @@ class NetworkModel(Model):
         self.activation = prior.activation_in(settings)
         self.likelihood = self.new_likelihood()
         outputs = self.likelihood.network_outputs(prior.needs_identified_weights)
-        self.layout = Layout(len(data.input_names), int(settings.hidden), outputs)
+        self.layout = Layout(len(data.input_names), int(settings.hidden), outputs, settings.depth)
         self._require_small(prior)
         self.inputs = self.input_scale.apply(self.likelihood.inputs)
         self.prior = prior(settings, self.layout, self.likelihood, self.inputs)
@@ -69,16 +71,19 @@ class NetworkModel(Model):
 
     def _require_small(self, prior: type[WeightPrior]) -> None:
         rows = len(self.data.train)
-        most = _MOST_DRAWN_WEIGHTS if self.layout.hidden > prior.most_hidden else prior.most_weights
+        most = _MOST_DRAWN_WEIGHTS if prior.most_drawn else prior.most_weights
+        parts = (
+            "inputs, layers or hidden units" if self.layout.layers > 1 else "inputs or hidden units"
+        )
         if self.layout.size > most:
             raise PriorscopeError(
                 f"The network has {self.layout.size:,} weights, and the limit is "
-                f"{most:,}. Use fewer inputs or hidden units."
+                f"{most:,}. Use fewer {parts}."
             )
         if self.layout.size * rows > _MOST_WORK:
             raise PriorscopeError(
                 f"Rows × weights is {self.layout.size * rows:,}, and the limit is "
-                f"{_MOST_WORK:,}. Use fewer rows, inputs or hidden units."
+                f"{_MOST_WORK:,}. Use fewer rows, {parts}."
             )
 
     @cached_property
@@ -133,7 +138,8 @@ class NetworkModel(Model):
         """Random weights inside any bound, whose units are active where the data lie."""
         bound = min(self.prior.bound, self.prior.body_bound)
         bound = bound if self.settings.method.uses_prior else math.inf
-        return scattered_weights(self.layout, self.inputs, self.spread, bound, rng, steepness)
+        about = self.layout, self.activation, self.inputs, self.spread
+        return scattered_weights(*about, bound, rng, steepness)
 
     def network_at(self, inputs: Floats) -> Network:
         return new_network(self.input_scale.apply(inputs), self.layout, self.activation)
@@ -153,7 +159,8 @@ class NetworkModel(Model):
         def predict(sums: Floats) -> Floats:
             outputs = sums
             if self.layout.hidden:
-                outputs = beta[..., :1] + beta[..., 1:] @ self.activation.function(sums)
+                units = last_layer(self.layout, self.activation, draws, sums)
+                outputs = beta[..., :1] + beta[..., 1:] @ units
             return self.likelihood.expected(outputs.T)
 
         weights = self.layout.gamma(draws) if self.layout.hidden else beta
@@ -191,17 +198,18 @@ class NetworkModel(Model):
     def integration_error(self, draws: Floats) -> float | None:
         return self.prior.integration_error(draws)
 
-    def units(self, draw: Floats, inputs: Floats) -> Floats:
-        """The hidden units' outputs, or else the scaled inputs, as (rows, sources)."""
-        return basis_at(self.layout, self.activation, self.input_scale.apply(inputs), draw)[:, 1:]
+    def units(self, draw: Floats, inputs: Floats) -> list[Floats]:
+        """The scaled inputs and then each hidden layer's outputs, as (rows, nodes)."""
+        layers = layers_at(self.layout, self.activation, self.input_scale.apply(inputs), draw)
+        return [layer[:, 1:] for layer in layers]
 
     def unit_contributions(self, draw: Floats, inputs: Floats, output: int) -> Floats:
-        """The weighted hidden units, as (rows, units).
+        """The weighted units of the last layer, as (rows, units).
 
         With `output_bias` they add up to one output: a number in its own units, or else a logit or
         a logarithm.
         """
-        return self.units(draw, inputs) * self._weights_into(draw, output)[1:]
+        return self.units(draw, inputs)[-1] * self._weights_into(draw, output)[1:]
 
     def output_bias(self, draw: Floats, output: int) -> float:
         return float(self._weights_into(draw, output)[0] + self.likelihood.scale.centre[output])

@@ -6,8 +6,19 @@ from typing import Any, NamedTuple
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled import Indirect, copy, entry_point, implements, indirect
-from priorscope._functions.network import Network, Region, backward, bounce, extent, forward
+from priorscope._compiled import Indirect, copy, entry_point, implements, indirect, kernel
+from priorscope._functions.network import (
+    Network,
+    Region,
+    backward,
+    body_size,
+    bounce,
+    extent,
+    forward,
+    layer_count,
+    unit_count,
+    unit_span,
+)
 from priorscope._likelihoods import (
     draw_likelihood,
     output_log_likelihood,
@@ -143,24 +154,45 @@ def _record(target: NetworkTarget, theta: Floats, draw: Floats) -> float:
     return output_log_likelihood(target.likelihood, target.network.outputs)
 
 
+@kernel
+def _fill_reaches(network: Network, precisions: Floats, reaches: Floats) -> None:
+    """For each of the body's weights, the outputs' summed prior variance for a unit change in z."""
+    outputs = len(network.outputs)
+    last = layer_count(network) - 1
+    for layer in range(last, -1, -1):
+        for j in range(unit_count(network)):
+            reach = 0.0
+            if layer == last:
+                reach = outputs / precisions[body_size(network) + (j + 1) * outputs]
+            else:
+                for fed in range(unit_count(network)):
+                    bias = unit_span(network, layer + 1, fed).start
+                    reach += reaches[bias] / precisions[bias + j + 1]
+            span = unit_span(network, layer, j)
+            for index in range(span.start, span.stop):
+                reaches[index] = reach
+
+
 @implements(heuristic_scales, NetworkTarget)
 def _heuristic_scales(target: NetworkTarget, scales: Floats) -> None:
     """Neal's 1/√curvature. It takes hidden units as 1 and weights at their prior widths."""
     network = target.network
     precisions = target.precisions
-    hidden, width = network.basis_weights.shape
+    hidden, width = network.gamma.shape
     outputs, rows = network.outputs.shape
-    beta = hidden * width
+    _fill_reaches(network, precisions, scales)
+    for index in range(body_size(network), len(scales)):
+        scales[index] = 1.0
     for h in range(width):
         curvature = 0.0
         for row in range(rows):
             curvature += typical_curvature(target.likelihood, row) * network.inputs[h, row] ** 2
         curvature *= target.weight
-        for j in range(hidden):
-            passed_back = outputs / precisions[beta + (j + 1) * outputs]
-            index = j * width + h
-            scales[index] = 1.0 / math.sqrt(curvature * passed_back + precisions[index])
+        for index in range(h, hidden * width, width):
+            scales[index] *= curvature
         # Input 0 is the constant 1, which stands for every unit.
-        fed = range(beta, len(scales) if h == 0 else beta)
-        for index in fed if hidden else range(h * outputs, (h + 1) * outputs):
-            scales[index] = 1.0 / math.sqrt(curvature + precisions[index])
+        after_gamma = range(hidden * width, len(scales) if h == 0 else 0)
+        for index in after_gamma if hidden else range(h * outputs, (h + 1) * outputs):
+            scales[index] *= curvature
+    for index, precision in enumerate(precisions):
+        scales[index] = 1.0 / math.sqrt(scales[index] + precision)

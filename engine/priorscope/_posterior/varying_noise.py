@@ -146,7 +146,8 @@ class VaryingNoiseModel(NetworkModel):
         prior = noise.prior.kernel(network, widths, rng)
         region = noise.region(math.inf, layout)
         # σ starts nearly level, and large, so that no row can hold the curve before it has a shape.
-        weights[:] = scattered_weights(layout, inputs, np.ones(layout.inputs), math.inf, rng, 0.5)
+        about = layout, noise.prior.activation, inputs, np.ones(layout.inputs)
+        weights[:] = scattered_weights(*about, math.inf, rng, 0.5)
         layout.beta(weights)[:] *= 0.05
         spreads = noise.observed.T.reshape(layout.outputs, -1).std(axis=1)
         levels = np.where(spreads > 0, spreads, 1.0) * rng.uniform(0.3, 1.0)

@@ -1,4 +1,4 @@
-"""Exact prior draws of a network with more units than a posterior may have."""
+"""Exact prior draws of a network with more units or weights than a posterior may have."""
 
 import math
 from collections.abc import Callable
@@ -9,7 +9,6 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
-from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, TooWide
 from priorscope._functions.network import FirstLayer
 from priorscope._posterior.base import Model
@@ -17,7 +16,6 @@ from priorscope._posterior.blocks import Blocks
 from priorscope._posterior.network import NetworkModel
 from priorscope._posterior.network_kernel import NetworkTarget
 from priorscope._posterior.target import draw_exactly
-from priorscope._settings import ModelSettings
 
 _TRIAL_DRAWS = 1000
 _LEAST_SHARE_KEPT = 0.005
@@ -29,9 +27,10 @@ _DRAWS_PREDICTED = (256, 4096)
 class WideNetwork(Model):
     """The weights are too many to keep, so a draw holds the seed that makes them again."""
 
-    def __init__(self, data: Dataset, settings: ModelSettings) -> None:
-        super().__init__(data, settings)
-        self.network = NetworkModel(data, settings)
+    def __init__(self, network: NetworkModel) -> None:
+        data = network.data
+        super().__init__(data, network.settings)
+        self.network = network
         self.likelihood = self.network.likelihood
         self.layout = self.network.layout
         at_probes = len(data.probes), len(data.output_names)
@@ -52,9 +51,8 @@ class WideNetwork(Model):
             return
         if self.network.share_kept(_TRIAL_DRAWS, np.random.default_rng(0)) < _LEAST_SHARE_KEPT:
             raise TooWide(
-                f"With over {self.network.prior.most_hidden} hidden units, only draws that happen "
-                "to keep the beliefs can be shown, and here under 1 in 200 do. Use fewer units, or "
-                "infinitely many."
+                "In so large a network, only draws that happen to keep the beliefs can be shown, "
+                "and here under 1 in 200 do. Use fewer units, or infinitely many."
             )
 
     def new_workspace(self, rng: Generator) -> Any:

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from priorscope._arrays import Floats
 from priorscope._beliefs import Belief
 from priorscope._data import Dataset
-from priorscope._functions.network import ACTIVATIONS, Activation, Layout, Network, Region
+from priorscope._functions.network import ACTIVATIONS, Activation, Layout, Network, Region, slot_of
 from priorscope._hierarchy import Tree, Variable
 from priorscope._likelihoods import Likelihood
 from priorscope._settings import PRIOR_CARDS, ModelSettings, PriorCard, PriorRegistry
@@ -42,7 +42,7 @@ PRIORS = cast("PriorRegistry[type[Prior]]", PRIOR_CARDS)
 class WeightPrior(Prior, ABC):
     """A prior on a network's weights. An instance serves one model."""
 
-    settings_used: ClassVar[tuple[str, ...]] = ("hidden", "activation")
+    settings_used: ClassVar[tuple[str, ...]] = ("hidden", "layers", "activation")
     usual_activation: ClassVar[str] = "tanh"
     needs_identified_weights: ClassVar[bool] = False
     is_costly: ClassVar[bool] = False  # so that moves use a rough density, and are then corrected
@@ -50,7 +50,7 @@ class WeightPrior(Prior, ABC):
     most_weights: ClassVar[int] = 4000
 
     bound = math.inf
-    body_bound = math.inf  # that of the input weights, which only a belief sets apart
+    body_bound = math.inf  # that of the hidden layers, which only a belief sets apart
 
     @classmethod
     def activation_in(cls, settings: ModelSettings) -> Activation:
@@ -82,8 +82,8 @@ class WeightPrior(Prior, ABC):
     def gains(self) -> Floats:
         """The factor on each weight, from any beliefs about size and length."""
         gains = np.ones(self.layout.size)
-        for slot, weights in self.layout.by_slot(gains).items():
-            weights[:] = self.settings.gain(slot)
+        for part, weights in self.layout.parts(gains).items():
+            weights[:] = self.settings.gain(slot_of(part))
         return gains
 
     @property
@@ -97,7 +97,7 @@ class WeightPrior(Prior, ABC):
     def limits(self) -> tuple[Floats, Floats]:
         """The lowest and the highest value of each weight, in a box that holds the support."""
         highest = np.full(self.layout.size, self.bound)
-        self.layout.gamma(highest)[:] = self.body_bound
+        self.layout.body(highest)[:] = self.body_bound
         return -highest, highest
 
     @property

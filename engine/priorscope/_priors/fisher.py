@@ -27,7 +27,7 @@ from priorscope._compiled import (
     total,
     workspace,
 )
-from priorscope._functions.network import Network, fill_slopes, take_input_weights
+from priorscope._functions.network import Network, fill_slopes, take_weights, unit_span
 
 # Below this relative pivot, Cholesky has lost about half its digits and Gram-Schmidt takes over.
 _SMALLEST_PIVOT = 1e-7
@@ -37,7 +37,7 @@ class Fisher(NamedTuple):
     blocks: Ints  # (blocks, 2): the start and stop of each block of weights
     slopes: Floats  # (k, rows): Ψ′(z_j)
     bends: Floats  # (k, rows): Ψ″(z_j)/Ψ′(z_j)
-    slope_weights: Floats  # (k, r + 1): the γ for which they hold
+    slope_weights: Floats  # the γ for which they hold
     root: Floats  # (m · m, rows): C
     elasticity: Floats  # (m · m, rows): derivatives with respect to log|C|
     jacobian: Floats  # (d, m · rows): S
@@ -47,12 +47,12 @@ class Fisher(NamedTuple):
 
 def new_fisher(network: Network, blocks: list[tuple[int, int]]) -> Fisher:
     outputs, rows = network.outputs.shape if blocks else (0, 0)
-    size = network.basis_weights.size + len(network.basis) * outputs
+    size = network.gamma.size + len(network.basis) * outputs
     return Fisher(
         blocks=np.array(blocks, dtype=np.int64).reshape(-1, 2),
-        slopes=workspace(len(network.basis_weights), rows),
-        bends=workspace(len(network.basis_weights), rows),
-        slope_weights=np.full_like(network.basis_weights, np.nan),
+        slopes=workspace(len(network.gamma), rows),
+        bends=workspace(len(network.gamma), rows),
+        slope_weights=np.full_like(network.body, np.nan),
         root=workspace(outputs * outputs, rows),
         elasticity=workspace(outputs * outputs, rows),
         jacobian=workspace(size, outputs * rows),
@@ -64,11 +64,11 @@ def new_fisher(network: Network, blocks: list[tuple[int, int]]) -> Fisher:
 @kernel
 def _update_slopes(fisher: Fisher, network: Network, theta: Floats) -> None:
     """From z, since Ψ (1 − Ψ) loses the upper tail, on which a determinant may depend."""
-    gamma = fisher.slope_weights
-    for j in range(len(gamma)):
-        if not take_input_weights(gamma, theta, j):
+    for j in range(len(fisher.slopes)):
+        span = unit_span(network, 0, j)
+        if not take_weights(fisher.slope_weights, theta, span):
             continue
-        combine(gamma[j : j + 1], network.inputs, fisher.slopes[j : j + 1])
+        combine(fisher.slope_weights[span][None], network.inputs, fisher.slopes[j : j + 1])
         fill_slopes(network.activation, fisher.slopes[j : j + 1], fisher.bends[j : j + 1])
 
 
@@ -77,7 +77,7 @@ def fill_jacobian(fisher: Fisher, network: Network, theta: Floats) -> None:
     """S[γ_jh, g] = x_h Ψ′(z_j) Σ_c C_gc β_jc, and S[β_jc, g] = Ψ(z_j) C_gc."""
     _update_slopes(fisher, network, theta)
     root, jacobian = fisher.root, fisher.jacobian
-    hidden, width = network.basis_weights.shape
+    hidden, width = network.gamma.shape
     outputs, rows = network.outputs.shape
     beta = hidden * width
     for g in range(outputs):
@@ -145,7 +145,7 @@ def _solve_blocks(fisher: Fisher, tile: Floats) -> None:
 def _backward_from_fixed_columns(fisher: Fisher, network: Network, start: int, stop: int) -> None:
     """Those of the biases and, if there are no units, of the inputs."""
     outputs, rows = network.outputs.shape
-    beta, fixed = network.basis_weights.size, len(network.basis) - len(fisher.slopes)
+    beta, fixed = network.gamma.size, len(network.basis) - len(fisher.slopes)
     for g in range(outputs):
         for c in range(g, outputs):
             for i in range(start, stop, LANES):
@@ -162,7 +162,7 @@ def _backward_from_unit_columns(
     fisher: Fisher, network: Network, j: int, theta: Floats, gradient: Floats, start: int, stop: int
 ) -> None:
     """Leaves the gradient with respect to z_j in the network's tile."""
-    hidden, width = network.basis_weights.shape
+    hidden, width = network.gamma.shape
     outputs, rows = network.outputs.shape
     beta_j = hidden * width + (j + 1) * outputs
     for g in range(outputs):

@@ -6,6 +6,7 @@ from priorscope._priors.truncated import TruncatedPrior
 class Flat(TruncatedPrior):
     title = "Flat"
     scales_evenly = True
+    may_be_deep = True
     colour = "#1F83C9"
     formula = "π(γ, β) ∝ 1 inside the bound"
     meaning = "All weights within the bound are equally likely. All curves are not."

@@ -34,6 +34,7 @@ class Gaussian(WeightPrior):
     widths: ClassVar[Mapping[str, str]] = {
         "input_weights": "x2",
         "hidden_biases": "2",
+        "hidden_weights": "x2",
         "output_weights": "x2",
         "output_biases": "2",
         "noise": "0.05:0.5",
@@ -41,6 +42,7 @@ class Gaussian(WeightPrior):
     fixed_widths: ClassVar[tuple[str, ...]] = (
         "input_weights",
         "hidden_biases",
+        "hidden_weights",
         "output_weights",
         "output_biases",
     )
@@ -50,11 +52,12 @@ class Gaussian(WeightPrior):
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
         if not (settings.is_infinite and cls is Gaussian):
             return super().refusal(data, settings, sampler)
-        if not settings.width("output_weights").scaled:
-            return (
-                "Infinitely many units have a limit only if their output weights shrink with their "
-                "number. Begin their scale with x, as in x2."
-            )
+        for slot in "hidden_weights", "output_weights":
+            if slot in settings.slots and not settings.width(slot).scaled:
+                return (
+                    f"Infinitely many units have a limit only if their {SLOTS[slot].label.lower()} "
+                    "shrink with their number. Begin their scale with x, as in x2."
+                )
         return None
 
     def __init__(
@@ -62,22 +65,30 @@ class Gaussian(WeightPrior):
     ) -> None:
         super().__init__(settings, layout, likelihood, inputs)
         self.nodes = np.zeros(layout.size, dtype=np.int64)  # each weight's
-        nodes = layout.by_slot(self.nodes)
+        nodes = layout.parts(self.nodes)
         names = likelihood.data.input_names
         nodes["input_weights"][:] = self._add_group("input_weights", names, Kind.RELEVANCE)
+        for layer, table in enumerate(layout.hidden_layers(self.nodes)):
+            where = f" of layer {layer + 1}" if layout.layers > 1 else ""
+            if layer:
+                table[:, 1:] = self._add_group("hidden_weights", self._from(layer - 1), where=where)
+            table[:, 0] = self._add_group("hidden_biases", where=where)
         if layout.hidden:
-            units = [f"weights from unit {j + 1}" for j in range(layout.hidden)]
-            nodes["hidden_biases"][:] = self._add_group("hidden_biases")
-            nodes["output_weights"].T[:] = self._add_group("output_weights", units)
+            nodes["output_weights"].T[:] = self._add_group(
+                "output_weights", self._from(layout.layers - 1)
+            )
         nodes["output_biases"][:] = self._add_group("output_biases")
 
     def width(self, slot: str, sources: int) -> Width:
         return self.settings.width(slot)
 
+    def _from(self, layer: int) -> list[str]:
+        return [f"weights from {unit}" for unit in self.layout.unit_names(layer)]
+
     def _add_group(
-        self, slot: str, sources: Sequence[str] = ("",), kind: Kind = Kind.WIDTH
+        self, slot: str, sources: Sequence[str] = ("",), kind: Kind = Kind.WIDTH, where: str = ""
     ) -> list[int]:
-        label = SLOTS[slot].label.lower()
+        label = SLOTS[slot].label.lower() + where
         width = self.width(slot, len(sources))
         return self.tree.add_group(label, width, sources, kind)
 
@@ -95,7 +106,7 @@ class Gaussian(WeightPrior):
 
     @property
     def directions(self) -> Floats:
-        """Each width with those under it. Nearly linear units can also trade γ against β."""
+        """Each width with those under it. A nearly linear layer can also trade with the next."""
         if self.settings.data_weight == 0 and not self.settings.beliefs:  # whose draws are exact
             return super().directions
         nodes = np.arange(len(self.tree))
@@ -103,10 +114,12 @@ class Gaussian(WeightPrior):
         is_free = np.isin(nodes, self.tree.free_nodes)
         alone = ((nodes == nodes[:, None]) | (parents == nodes[:, None])) * is_free * 1.0
         chosen = [*alone[is_free]]
-        if self.layout.hidden:
-            inputs, biases, outputs, _ = alone[parents < 0]
-            trades = [inputs - outputs, inputs + biases - outputs]
-            chosen += trades if inputs.any() and outputs.any() else []
+        groups = alone[parents < 0]  # each layer's weights, and then its biases
+        for weights, biases, next_weights in zip(
+            groups[::2], groups[1::2], groups[2::2], strict=False
+        ):
+            if weights.any() and next_weights.any():
+                chosen += [weights - next_weights, weights + biases - next_weights]
         return np.array(chosen).reshape(-1, len(nodes))
 
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:

@@ -18,6 +18,7 @@ class Hierarchical(Gaussian):
     widths: ClassVar = {
         "input_weights": "x0.05:0.5",
         "hidden_biases": "0.05:0.5",
+        "hidden_weights": "x0.05:0.5",
         "output_weights": "x0.05:0.5",
         "output_biases": "1",
         "noise": "0.05:0.5",

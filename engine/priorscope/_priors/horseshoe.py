@@ -34,7 +34,12 @@ class Horseshoe(Gaussian):
     formula = "w ~ N(0, s²/(1 + s²/25)), s = scale × half-Cauchy × half-Cauchy"
     meaning = "Switches off needless inputs and units, and leaves the rest free."
     caveat = "Nothing is ever exactly zero, so judge an input by how small its relevance is."
-    widths: ClassVar = {**Gaussian.widths, "input_weights": "x1", "output_weights": "x1"}
+    widths: ClassVar = {
+        **Gaussian.widths,
+        "input_weights": "x1",
+        "hidden_weights": "x1",
+        "output_weights": "x1",
+    }
 
     def width(self, slot: str, sources: int) -> Width:
         """A node for the layer, and one for each source. Their ν only marks them as sampled."""

@@ -14,6 +14,7 @@ class ModerateArd(Ard):
         **Ard.widths,
         "input_weights": "x0.7:4:3",
         "hidden_biases": "1.5",
+        "hidden_weights": "x2:6",
         "output_weights": "x2:6",
         "output_biases": "2:4",
     }

@@ -62,9 +62,9 @@ class MullerRiosInsua(Gaussian):
         """A Wishart's diagonal is Gamma, and independent of its correlations, which draws lack."""
         layout, usual, width = self.layout, self.usual_precisions, self.layout.inputs + 1
         means, logs = np.hsplit(state, [width + layout.outputs])
-        biases = slice(layout.beta_start, layout.beta_start + layout.outputs)
+        fixed = slice(layout.omega_start, layout.beta_start + layout.outputs)
         squares = means**2 @ np.r_[usual[:width], usual[-layout.outputs :]]
-        squares += weights[:, biases] ** 2 @ usual[biases]
+        squares += weights[:, fixed] ** 2 @ usual[fixed]
         gaps = logs - np.log(np.r_[usual[:width], usual[-1]])
         dofs = np.r_[np.full(width, width), 1] + _SPARE_DOF
         return ((gaps - np.exp(gaps)) @ dofs - squares) / 2
@@ -87,7 +87,7 @@ class MullerRiosInsua(Gaussian):
 
 
 class Population(NamedTuple):
-    precisions: Floats  # (d,): the diagonal of S⁻¹ for each unit, then β's
+    precisions: Floats  # (d,): the diagonal of S⁻¹ for each unit, then the other weights'
     usual: Floats  # (d,): 1/width²
     units: int
     gamma_mean: Floats  # (p,)
@@ -99,12 +99,19 @@ class Population(NamedTuple):
 
 
 @kernel
+def _mean_after_gamma(prior: Population, index: int) -> float:
+    """Later hidden layers and the output biases belong to no population, and have a mean of 0."""
+    outputs = len(prior.beta_mean)
+    place = index - (len(prior.precisions) - prior.units * outputs)
+    return prior.beta_mean[place % outputs] if place >= 0 else 0.0
+
+
+@kernel
 def _pull(prior: Population, theta: Floats, index: int) -> tuple[float, float]:
     """A weight's gap from its mean, and its row of the precision matrix times all such gaps."""
-    width, outputs = len(prior.gamma_mean), len(prior.beta_mean)
-    place = index - prior.units * width
-    if place >= 0:
-        gap = theta[index] - (prior.beta_mean[place % outputs] if place >= outputs else 0.0)
+    width = len(prior.gamma_mean)
+    if index >= prior.units * width:
+        gap = theta[index] - _mean_after_gamma(prior, index)
         return gap, prior.precisions[index] * gap
     h, pull = index % width, 0.0
     for c in range(width):
@@ -205,7 +212,7 @@ def _update_widths(prior: Population, theta: Floats, rng: Generator) -> None:
 @implements(interface.draw_weights, Population)
 def _draw(prior: Population, theta: Floats, rng: Generator) -> None:
     _draw_population(prior, theta, 0, rng)
-    width, outputs = len(prior.gamma_mean), len(prior.beta_mean)
+    width = len(prior.gamma_mean)
     for h in range(width):
         for c in range(h + 1):
             prior.factor[h, c] = prior.matrix[h, c]
@@ -217,6 +224,6 @@ def _draw(prior: Population, theta: Floats, rng: Generator) -> None:
         solve_upper(prior.factor, gamma)
         for h in range(width):
             gamma[h] += prior.gamma_mean[h]
-    for place, index in enumerate(range(prior.units * width, len(theta))):
-        mean = prior.beta_mean[place % outputs] if place >= outputs else 0.0
+    for index in range(prior.units * width, len(theta)):
+        mean = _mean_after_gamma(prior, index)
         theta[index] = mean + rng.standard_normal() / math.sqrt(prior.precisions[index])

@@ -15,6 +15,7 @@ from scipy.special import expit
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel
 from priorscope._errors import PriorscopeError
+from priorscope._functions.network import slot_of
 from priorscope._priors import interface
 from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
@@ -73,11 +74,12 @@ class OwnDistributions(OwnPrior):
     @cached_property
     def _tables(self) -> "Tables":
         layout = self.layout
-        counts = {"input_weights": layout.inputs, "output_weights": max(layout.hidden, 1)}
+        units = max(layout.hidden, 1)
+        counts = {"input_weights": layout.inputs, "hidden_weights": units, "output_weights": units}
         tables = [tabulated(self.distributions, slot, counts.get(slot, 1)) for slot in WEIGHT_SLOTS]
         slots = np.zeros(layout.size, dtype=np.int64)
-        for place, slot in enumerate(WEIGHT_SLOTS):
-            layout.by_slot(slots)[slot][:] = place
+        for part, places in layout.parts(slots).items():
+            places[:] = WEIGHT_SLOTS.index(slot_of(part))
         quantiles, knots, log_densities, spreads = map(np.array, zip(*tables, strict=True))
         return Tables(spreads[slots] ** -2.0, slots, quantiles, knots, log_densities, np.zeros(0))
 

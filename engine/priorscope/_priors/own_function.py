@@ -17,11 +17,11 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import call_at, implements, kernel
-from priorscope._errors import PriorscopeError, quoted, so_many
+from priorscope._errors import PriorscopeError, quoted
 from priorscope._functions.network import Layout
 from priorscope._priors import interface
 from priorscope._priors.bounds_checking import checked_copy, checking_all_bounds
-from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
+from priorscope._priors.own import OwnPrior
 
 _SCALES, _PATTERNS = np.geomspace(1e-4, 1e4, 41), 4
 _STEP = 1e-7
@@ -39,30 +39,43 @@ class Weights(NamedTuple):
     hidden_biases: Floats
     output_weights: Floats
     output_biases: Floats
+    hidden_weights: Floats
+    later_biases: Floats
 
 
 def compiled(function: Callable[[Weights], float]) -> Any:
-    """A C function of the four slots' weights, end to end, and of their shapes."""
-    number, whole = numba.float64, numba.int64
-    matrix, vector = (numba.types.Array(number, axes, "C", readonly=True) for axes in (2, 1))
+    """A C function of the parts of `Weights`, end to end, and of their shapes."""
+    number = numba.float64
+    whole = numba.int64
+    parts = [numba.types.Array(number, axes, "C", readonly=True) for axes in (2, 1, 2, 1, 3, 2)]
 
-    def with_names(first: Floats, second: Floats, third: Floats, fourth: Floats) -> Any:
-        return own(Weights(first, second, third, fourth))
+    def with_names(a: Floats, b: Floats, c: Floats, d: Floats, e: Floats, f: Floats) -> Any:
+        return own(Weights(a, b, c, d, e, f))
 
     def from_pointers(pointer: Any, shapes: Any) -> Any:
-        rows, inputs, units, outputs = shapes[0], shapes[1], shapes[2], shapes[3]
-        values = numba.carray(pointer, (rows * inputs + units + (units + 1) * outputs,))
-        first, rest = values[: rows * inputs].reshape(rows, inputs), values[rows * inputs :]
-        third = rest[units:-outputs].reshape(units, outputs)
+        rows, inputs, units, outputs, later = numba.carray(shapes, (5,))
+        to_biases = rows * inputs
+        to_head = to_biases + units
+        to_output_biases = to_head + units * outputs
+        to_later = to_output_biases + outputs
+        to_later_biases = to_later + later * units * units
+        values = numba.carray(pointer, (to_later_biases + later * units,))
         try:
-            return read_only(first, rest[:units], third, rest[-outputs:])
+            return read_only(
+                values[:to_biases].reshape(rows, inputs),
+                values[to_biases:to_head],
+                values[to_head:to_output_biases].reshape(units, outputs),
+                values[to_output_biases:to_later],
+                values[to_later:to_later_biases].reshape(later, units, units),
+                values[to_later_biases:].reshape(later, units),
+            )
         except Exception:
             return math.nan
 
     try:
         with checking_all_bounds():
             own = checked_copy(function)
-            read_only = numba.njit(number(matrix, vector, matrix, vector))(with_names)
+            read_only = numba.njit(number(*parts))(with_names)
     except Exception as error:
         raise PriorscopeError(
             f"The log density cannot be compiled. {_cause(error)} It takes one argument, the "
@@ -85,9 +98,11 @@ def _cause(error: Exception) -> str:
 
 def _order(layout: Layout) -> tuple[Ints, list[slice], Ints]:
     """Where in θ the weights lie, slot after slot; each slot's part of that; and their shapes."""
-    slots = list(layout.by_slot(np.arange(layout.size)).values())
+    slots = list(layout.parts(np.arange(layout.size)).values())
     ends = np.cumsum([0, *(each.size for each in slots)])
-    shapes = np.array([*slots[0].shape, layout.hidden, layout.outputs], dtype=np.int64)
+    shapes = np.array(
+        [*slots[0].shape, layout.hidden, layout.outputs, layout.layers - 1], dtype=np.int64
+    )
     order = np.concatenate([each.ravel() for each in slots]).astype(np.int64)
     return order, [*map(slice, ends, ends[1:])], shapes
 
@@ -106,7 +121,7 @@ class OwnFunction(OwnPrior):
             return density if density < math.inf else -math.inf
         theta = np.empty(len(values))
         theta[_order(self.layout)[0]] = values
-        weights = Weights(*(slot.copy() for slot in self.layout.by_slot(theta).values()))
+        weights = Weights(*(slot.copy() for slot in self.layout.parts(theta).values()))
         for slot in weights:
             slot.flags.writeable = False  # as compiled code sees them
         try:
@@ -116,7 +131,7 @@ class OwnFunction(OwnPrior):
             fault = f"raised {type(error).__name__} ({error})"
         raise PriorscopeError(
             f"{self.named()} {fault} for a network of "
-            f"{so_many(self.layout.hidden, 'hidden unit')}, with "
+            f"{self.settings.size_in_words}, with "
             f"weights of up to {np.abs(values).max():.2g}. Its log density must return a number "
             "for any weights, or -inf where they are impossible."
         )
@@ -127,7 +142,7 @@ class OwnFunction(OwnPrior):
         (order, parts, shapes), rng = _order(self.layout), np.random.default_rng(0)
         patterns = rng.standard_normal((_PATTERNS, len(order)))
         patterns, scales = np.vstack([patterns, abs(patterns)]), np.ones(len(order))
-        filled = [each for each in zip(WEIGHT_SLOTS, parts, strict=True) if len(order[each[1]])]
+        filled = [each for each in zip(Weights._fields, parts, strict=True) if len(order[each[1]])]
         for slot, part in filled * 2:
             patterns[:, part] /= np.sqrt(np.mean(patterns[:, part] ** 2, axis=1, keepdims=True))
             masses = []

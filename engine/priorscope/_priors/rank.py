@@ -77,7 +77,9 @@ def _has_full_rank(blocks: Blocks, activation: Activation, layout: Layout, input
     for trial in range(_TRIALS):
         stop_if_cancelled()
         with single_threaded_blas():
-            theta = scattered_weights(layout, inputs, spread, np.inf, rng, 1 + trial % 3)
+            theta = scattered_weights(
+                layout, activation, inputs, spread, np.inf, rng, 1 + trial % 3
+            )
         jacobian = output_jacobian(layout, activation, inputs, theta).reshape(-1, layout.size)
         if all(_is_regular(jacobian[:, slice(*layout.span(block))]) for block in blocks):
             return True

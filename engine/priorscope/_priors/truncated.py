@@ -52,6 +52,7 @@ class TruncatedPrior(WeightPrior):
     takes_residuals = False
     draws_exactly = False
     scales_evenly = False
+    may_be_deep = False
     most_hidden = 20
     most_weights = 2000
 
@@ -61,6 +62,11 @@ class TruncatedPrior(WeightPrior):
             return (
                 f"The {cls.title} prior is defined for normal noise and for Poisson counts. For "
                 "other residuals, use a prior with no bound, such as the Gaussian or ARD."
+            )
+        if settings.depth > 1 and not cls.may_be_deep:
+            return (
+                f"Lee derives the {cls.title} prior for one hidden layer. For more, use the flat "
+                "prior, or one with scales such as the Gaussian."
             )
         needs_whole_information = cls.is_costly or Block.ALL in cls.blocks
         has_free_scales = settings.hidden and cls.activation_in(settings).is_homogeneous

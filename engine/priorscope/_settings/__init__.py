@@ -30,6 +30,7 @@ from priorscope._settings.memory import (
 from priorscope._settings.model import (
     MAXIMUM_LIKELIHOOD,
     MOST_BELIEFS,
+    MOST_LAYERS,
     ModelSettings,
     implied_prior,
     maximum_likelihood_of,

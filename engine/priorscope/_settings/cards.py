@@ -28,6 +28,7 @@ class PriorCard:
     scales_evenly: ClassVar[bool] = True  # doubling a scale only doubles the draws of its weights
     ignores_wild_values: ClassVar[bool] = False  # when the columns are standardised for it
     most_hidden: ClassVar[int] = 20  # units in a posterior
+    may_be_deep: ClassVar[bool] = True  # it is defined for more than one hidden layer
     most_drawn: ClassVar[int] = 0  # units in the prior alone, if that may have more
     usual_inference: ClassVar[str] = "mcmc"
     definition: ClassVar[object] = None  # of a user's own prior

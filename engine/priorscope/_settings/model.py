@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from priorscope._errors import PriorscopeError
+from priorscope._errors import PriorscopeError, so_many
 from priorscope._registry import listed_in
 from priorscope._settings.cards import METHOD_CARDS, PRIOR_CARDS, MethodCard
 from priorscope._settings.fields import (
@@ -26,8 +26,9 @@ from priorscope._settings.widths import SLOTS, Gains, Width
 
 MAXIMUM_LIKELIHOOD = "maximum-likelihood"
 MOST_BELIEFS = 20
+MOST_LAYERS = 6
 _COVARIANCES = listed_in("_functions.process", "covariances")
-_ABOUT_UNITS = ("activation", "independence_limit")
+_ABOUT_UNITS = ("layers", "activation", "independence_limit")
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class ModelSettings(Settings):
         Number("Truncation bound", 1, 1000, is_specific=True),
         "No weight may be larger than this. Without a bound, Lee's priors give no proper "
         "posterior.",
+    )
+    layers: int = setting(
+        1,
+        Number("Hidden layers", 1, MOST_LAYERS, whole=True, is_specific=True),
+        "Each has the same number of hidden units, and bends the curves of the one before it.",
     )
     independence_limit: float = setting(
         0.0,
@@ -150,6 +156,29 @@ class ModelSettings(Settings):
         return self.hidden == math.inf
 
     @property
+    def depth(self) -> int:
+        """Its hidden layers, or 1 if it has none."""
+        return self.layers if self.uses("layers") else 1
+
+    @property
+    def size_in_words(self) -> str:
+        """Such as "2 layers of 8 hidden units"."""
+        units = (
+            "infinitely many hidden units"
+            if self.is_infinite
+            else so_many(self.hidden, "hidden unit")
+        )
+        return f"{self.layers} layers of {units}" if self.depth > 1 else units
+
+    @property
+    def slots(self) -> list[str]:
+        """Those of its prior's widths that have any weights to govern, or that need none."""
+        absent = ["hidden_weights"] if self.depth == 1 else []
+        if self.uses("hidden") and self.hidden == 0:
+            absent += ["hidden_biases", "output_weights"]
+        return [slot for slot in PRIOR_CARDS[self.prior].widths if slot not in absent]
+
+    @property
     def method_name(self) -> str:
         """That of its method of inference."""
         return self.inference or PRIOR_CARDS[self.prior].usual_inference
@@ -174,7 +203,7 @@ class ModelSettings(Settings):
             return 1.0
         if self.uses("hidden") and self.hidden == 0:
             return self.gains.height if slot == "input_weights" else 1.0
-        if slot in ("input_weights", "hidden_biases", "relevance"):
+        if slot in ("input_weights", "hidden_biases", "hidden_weights", "relevance"):
             return self.gains.steepness
         return self.gains.height if slot in ("output_weights", "scale") else 1.0
 
@@ -185,7 +214,7 @@ class ModelSettings(Settings):
         if name == "period" and self.uses("covariance"):
             return bool(_COVARIANCES[self.covariance].is_periodic)
         if not self.method.uses_prior and (name == "prior" or self.fields()[name].is_specific):
-            return name in ("hidden", "activation")
+            return name in ("hidden", "layers", "activation")
         used = (*PRIOR_CARDS[self.prior].settings_used, *RESIDUALS[self.residual].settings_used)
         return name in used or not self.fields()[name].is_specific
 
@@ -203,9 +232,10 @@ class ModelSettings(Settings):
 
     def essential(self) -> "ModelSettings":
         """The same model with the settings that it ignores at their defaults."""
-        return self.picked_from(
-            {name: getattr(self, name) for name in self.fields() if self.uses(name)}
-        )
+        used = {name: getattr(self, name) for name in self.fields() if self.uses(name)}
+        if self.depth == 1:
+            used["widths"] = [width for width in self.widths if width[0] != "hidden_weights"]
+        return self.picked_from(used)
 
     @property
     def title(self) -> str:
@@ -252,5 +282,9 @@ def _restored(_definition: object, values: dict[str, Any]) -> ModelSettings:
     return ModelSettings(**values)
 
 
-def maximum_likelihood_of(hidden: float, activation: str | None = None) -> ModelSettings:
-    return ModelSettings(hidden=hidden, activation=activation, inference=MAXIMUM_LIKELIHOOD)
+def maximum_likelihood_of(
+    hidden: float, activation: str | None = None, layers: int = 1
+) -> ModelSettings:
+    return ModelSettings(
+        hidden=hidden, layers=layers, activation=activation, inference=MAXIMUM_LIKELIHOOD
+    )

@@ -69,6 +69,11 @@ class GridSettings(Settings):
         _several("hidden", "Hidden units"),
         "Several numbers of units make a sweep, in which 0 is the linear baseline.",
     )
+    layers: tuple[int, ...] = setting(
+        (ModelSettings.layers,),
+        _several("layers", "Hidden layers"),
+        "Several numbers of layers make a sweep.",
+    )
     bound: tuple[float, ...] = setting(
         (ModelSettings.bound,),
         _several("bound", "Bounds"),

@@ -10,9 +10,9 @@ from priorscope._settings.fields import Number, Numbers, Texts
 from priorscope._settings.model import ModelSettings
 from priorscope._settings.widths import SLOTS, resized
 
-_ABOUT_UNITS = ("hidden_biases", "output_weights")
 _WIDTHS = (0.1, 0.3, 1.0, 3.0, 10.0)
 _USUAL_VALUES = {
+    "layers": (1.0, 2.0, 3.0),
     "independence_limit": (0.0, 1e-6, 1e-4, 1e-3),
     "data_weight": (0.25, 0.5, 1.0, 2.0, 4.0),
     "integration_points": (64.0, 256.0, 1024.0),
@@ -41,8 +41,7 @@ class Swept:
         """`unused_slots` are the widths for which the task has no use."""
         if self.name not in SLOTS:
             return model.uses(self.name)
-        is_absent = self.name in unused_slots or (self.name in _ABOUT_UNITS and not model.hidden)
-        return self.name in PRIOR_CARDS[model.prior].widths and not is_absent
+        return self.name in model.slots and self.name not in unused_slots
 
     def value_in(self, model: ModelSettings) -> float:
         return (

@@ -31,6 +31,12 @@ SLOTS = {
     "hidden_biases": Slot(
         "Hidden biases", "Larger ones spread the bends farther along the inputs."
     ),
+    "hidden_weights": Slot(
+        "Hidden weights",
+        "From one hidden layer to the next. Small ones flatten the curves, and large ones turn "
+        "them to noise.",
+        True,
+    ),
     "output_weights": Slot(
         "Output weights",
         "From the hidden units to the outputs. Larger ones make taller curves.",
@@ -48,7 +54,9 @@ class Gains(NamedTuple):
     """Factors on a prior's scales, which give its curves a stated size and length."""
 
     height: float = 1.0  # on the output weights, or a process's amplitude
-    steepness: float = 1.0  # on the input weights and hidden biases, or a process's relevances
+    steepness: float = (
+        1.0  # on all the hidden layers' weights and biases, or a process's relevances
+    )
     stretches: tuple[tuple[str, float], ...] = ()  # further ones, on single inputs
 
 

@@ -58,6 +58,7 @@ def _widths(data: Dataset, model: ModelSettings, sampler: SamplerSettings) -> st
 # An empty phrase means that the model ignores the setting.
 _PHRASES: tuple[Phrase, ...] = (
     lambda data, model, sampler: _units(model),
+    lambda data, model, sampler: so_many(model.layers, "layer") if model.uses("layers") else "",
     lambda data, model, sampler: f"B = {model.bound:g}" if model.uses("bound") else "",
     lambda data, model, sampler: _activation(model),
     lambda data, model, sampler: _covariance(model),
@@ -75,7 +76,7 @@ _PHRASES: tuple[Phrase, ...] = (
 )
 
 
-_NAMED = ("hidden", "bound", "weight_dof", "data_weight")  # by those phrases
+_NAMED = ("hidden", "layers", "bound", "weight_dof", "data_weight")  # by those phrases
 
 
 def _swept_phrase(swept: Swept, data: Dataset, model: ModelSettings, _: SamplerSettings) -> str:

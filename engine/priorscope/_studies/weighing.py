@@ -63,8 +63,8 @@ class Weighing:
         if is_plain and model.uses("hidden") and model.hidden <= MOST_HIDDEN:
             # A tanh network has the same curves as a logistic one.
             activation = "relu" if model.activation == "relu" and model.hidden else None
-            size = maximum_likelihood_of(model.hidden, activation)
-            name = f"Maximum likelihood, hidden units {model.hidden}"
+            size = maximum_likelihood_of(model.hidden, activation, model.depth)
+            name = f"Maximum likelihood, {model.size_in_words}"
             self._maximum = Job(
                 name, data, size, SamplerSettings(max_seconds=NO_TIME_LIMIT), is_compared=True
             )

@@ -1,8 +1,8 @@
-"""A network with one layer of hidden units Ψ: its outputs and their gradients.
+"""A network with layers of hidden units Ψ: its outputs and their gradients.
 
-With k units, r inputs and m outputs, the weights are one vector: γ as a (k, r + 1) table, then β
-as a (k + 1, m) table. Biases come first in both. With no units, the inputs stand in for them in β
-and in the basis.
+With L layers of k units, r inputs and m outputs, the weights are one vector: γ as a (k, r + 1)
+table, then ω as L − 1 tables of (k, k + 1), then β as a (k + 1, m) table. Biases come first in all.
+With no units, the inputs stand in for them in β and in the basis.
 """
 
 from typing import NamedTuple
@@ -28,39 +28,56 @@ from priorscope._functions.network.layout import Layout
 
 class Network(NamedTuple):
     inputs: Floats  # (r + 1, rows): ones, then x
-    basis: Floats  # (k + 1, rows): ones, then Ψ(z_j)
-    basis_weights: Floats  # (k, r + 1): the γ for which the basis holds
-    is_stale: Flags  # (k + 1,): the units whose γ has just changed, then False
+    layers: Floats  # (L, k + 1, rows): ones, then each unit's Ψ(z)
+    basis: Floats  # the last of those, which the head weighs
+    body: Floats  # the weights for which the layers hold
+    gamma: Floats  # (k, r + 1): a view of those
+    omega: Floats  # (L − 1, k, k + 1): likewise
+    is_stale: Flags  # (L, k + 1): the units whose z has just changed, then False
     outputs: Floats  # (m, rows)
     output_gradient: Floats  # (m, rows)
     beta: Floats  # (k + 1, m): as in the last forward pass
-    gamma_gradient: Floats  # (k, r + 1)
-    beta_gradient: Floats  # (k + 1, m)
+    gamma_gradient: Floats  # like γ
+    omega_gradient: Floats  # like ω
+    beta_gradient: Floats  # like β
     tile: Floats  # (k + 1, up to TILE rows): for any use
+    earlier_tiles: Floats  # (L − 1, k, up to TILE rows): gradients in the layers before the last
     activation: Indirect
     floor: float  # Ψ(−∞)
     middle: float  # Ψ(0)
 
 
+def _workspaces(count: int, features: int, rows: int) -> Floats:
+    whole = workspace(count * features, rows)
+    return whole.reshape(count, features, whole.shape[1])
+
+
 def new_network(inputs: Floats, layout: Layout, activation: Activation) -> Network:
     """Allocate the workspace for inputs of shape (rows, r)."""
-    rows, count = inputs.shape
+    rows = len(inputs)
     hidden = layout.hidden
-    outputs = layout.outputs
+    tile_rows = min(rows, TILE + LANES)
     extended = to_lanes(np.column_stack([np.ones(rows), inputs]))
-    basis = workspace(hidden + 1, rows) if hidden else extended
-    basis[0] = 1.0
+    layers = _workspaces(layout.layers, hidden + 1, rows) if hidden else extended[None]
+    layers[:, 0] = 1.0
+    body = np.full(layout.beta_start, np.nan)
+    gradient = np.zeros(layout.size)
     return Network(
         inputs=extended,
-        basis=basis,
-        is_stale=np.zeros(hidden + 1, dtype=np.bool_),
-        basis_weights=np.full((hidden, count + 1), np.nan),
-        outputs=workspace(outputs, rows),
-        output_gradient=workspace(outputs, rows),
-        beta=np.zeros((len(basis), outputs)),
-        gamma_gradient=np.zeros((hidden, count + 1)),
-        beta_gradient=np.zeros((len(basis), outputs)),
-        tile=workspace(len(basis), min(rows, TILE + LANES)),
+        layers=layers,
+        basis=layers[-1],
+        body=body,
+        gamma=layout.gamma(body),
+        omega=layout.omega(body),
+        is_stale=np.zeros((layout.layers, hidden + 1), dtype=np.bool_),
+        outputs=workspace(layout.outputs, rows),
+        output_gradient=workspace(layout.outputs, rows),
+        beta=np.zeros((layout.sources + 1, layout.outputs)),
+        gamma_gradient=layout.gamma(gradient),
+        omega_gradient=layout.omega(gradient),
+        beta_gradient=layout.beta(gradient),
+        tile=workspace(layout.sources + 1, tile_rows),
+        earlier_tiles=_workspaces(layout.layers - 1, hidden, tile_rows),
         activation=activation.linked,
         floor=activation.floor,
         middle=activation.middle,
@@ -70,65 +87,87 @@ def new_network(inputs: Floats, layout: Layout, activation: Activation) -> Netwo
 @inlined
 def body_size(network: Network) -> int:
     """How many weights come before the head's."""
-    return network.basis_weights.size
+    return len(network.body)
 
 
 @inlined
 def unit_count(network: Network) -> int:
-    """The hidden units that feed the head."""
-    return len(network.basis_weights)
+    """The hidden units in each layer."""
+    return len(network.gamma)
 
 
 @inlined
-def unit_span(network: Network, j: int) -> slice:
-    """Where the bias and the weights into unit j lie among all the weights."""
-    width = network.basis_weights.shape[1]
-    return slice(j * width, (j + 1) * width)
+def layer_count(network: Network) -> int:
+    return len(network.layers)
 
 
 @inlined
-def take_input_weights(gamma: Floats, theta: Floats, j: int) -> bool:
-    """Copy one unit's weights into a (k, r + 1) table, and say whether they changed."""
+def unit_span(network: Network, layer: int, j: int) -> slice:
+    """Where the bias and the weights into unit j of a layer lie among all the weights."""
+    hidden, width = network.gamma.shape
+    start = j * width
+    if layer > 0:
+        start = hidden * width + ((layer - 1) * hidden + j) * (hidden + 1)
+        width = hidden + 1
+    return slice(start, start + width)
+
+
+@inlined
+def take_weights(kept: Floats, theta: Floats, span: slice) -> bool:
+    """Copy some weights to the same places in `kept`, and say whether they changed."""
     changed = False
-    width = gamma.shape[1]
-    for h in range(width):
-        changed |= gamma[j, h] != theta[j * width + h]
-        gamma[j, h] = theta[j * width + h]
+    for index in range(span.start, span.stop):
+        changed |= kept[index] != theta[index]
+        kept[index] = theta[index]
     return changed
 
 
 @inlined
+def take_body(network: Network, kept: Floats, theta: Floats) -> None:
+    """Copy θ's body into `kept`, and mark as stale each unit that this changes."""
+    has_source_changed = False
+    for layer in range(layer_count(network)):
+        has_layer_changed = False
+        for j in range(unit_count(network)):
+            is_stale = take_weights(kept, theta, unit_span(network, layer, j)) | has_source_changed
+            network.is_stale[layer, j] = is_stale
+            has_layer_changed |= is_stale
+        has_source_changed = has_layer_changed
+
+
+@inlined
 def _update_tile(network: Network, start: int) -> None:
-    """Activate z_j = γ_j · (1, x), for each run of stale units."""
-    first = 0
-    for j in range(len(network.is_stale)):
-        if network.is_stale[j]:
-            continue
-        if first < j:
-            units = network.basis[first + 1 : j + 1, start : start + TILE]
-            combine(network.basis_weights[first:j], network.inputs[:, start : start + TILE], units)
-            activate_units(network.activation, units)
-        first = j + 1
+    """Layer by layer, activate the weighted sums z for each run of stale units."""
+    for layer in range(layer_count(network)):
+        weights = network.omega[layer - 1] if layer > 0 else network.gamma
+        sources = network.layers[layer - 1] if layer > 0 else network.inputs
+        first = 0
+        for j in range(unit_count(network) + 1):
+            if network.is_stale[layer, j]:
+                continue
+            if first < j:
+                units = network.layers[layer, first + 1 : j + 1, start : start + TILE]
+                combine(weights[first:j], sources[:, start : start + TILE], units)
+                activate_units(network.activation, units)
+            first = j + 1
 
 
 @kernel
 def update_basis(network: Network, theta: Floats) -> None:
-    for j in range(len(network.basis_weights)):
-        network.is_stale[j] = take_input_weights(network.basis_weights, theta, j)
+    take_body(network, network.body, theta)
     for start in range(0, network.basis.shape[1], TILE):
         _update_tile(network, start)
 
 
 @kernel
 def forward(network: Network, theta: Floats) -> None:
-    """outputs_g = β_0g + Σ_j β_jg Ψ(z_j)."""
-    for j in range(len(network.basis_weights)):
-        network.is_stale[j] = take_input_weights(network.basis_weights, theta, j)
+    """outputs_g = β_0g + Σ_j β_jg Ψ(z_j), over the last layer's units j."""
+    take_body(network, network.body, theta)
     beta = network.beta
     outputs = len(network.outputs)
     for j in range(len(beta)):
         for g in range(outputs):
-            beta[j, g] = theta[network.basis_weights.size + j * outputs + g]
+            beta[j, g] = theta[body_size(network) + j * outputs + g]
     for start in range(0, network.basis.shape[1], TILE):
         _update_tile(network, start)
         basis = network.basis[:, start : start + TILE]
@@ -146,9 +185,20 @@ def _add_table(table: Floats, gradient: Floats, start: int) -> None:
 
 @kernel
 def tile_backward(network: Network, to_units: Floats, start: int) -> None:
-    """Add to gamma_gradient, given the gradient in each Ψ(z_j) for some rows. Overwrites that."""
-    stop = start + to_units.shape[1]
-    multiply_by_slopes(network.activation, network.basis[1:, start:stop], to_units)
+    """Add to the body's gradient, given that in the last layer's units for some rows.
+
+    This overwrites `to_units`.
+    """
+    rows = to_units.shape[1]
+    stop = start + rows
+    for layer in range(layer_count(network) - 1, 0, -1):
+        multiply_by_slopes(network.activation, network.layers[layer, 1:, start:stop], to_units)
+        sources = network.layers[layer - 1, :, start:stop]
+        add_products(to_units, sources, network.omega_gradient[layer - 1], False)
+        to_sources = network.earlier_tiles[layer - 1, :, :rows]
+        combine(network.omega[layer - 1, :, 1:].T, to_units, to_sources)
+        to_units = to_sources
+    multiply_by_slopes(network.activation, network.layers[0, 1:, start:stop], to_units)
     add_products(to_units, network.inputs[:, start:stop], network.gamma_gradient, False)
 
 
@@ -156,6 +206,8 @@ def tile_backward(network: Network, to_units: Floats, start: int) -> None:
 def add_body_gradient(network: Network, gradient: Floats) -> None:
     """Hand over what `tile_backward` has summed."""
     _add_table(network.gamma_gradient, gradient, 0)
+    for layer in range(1, layer_count(network)):
+        _add_table(network.omega_gradient[layer - 1], gradient, unit_span(network, layer, 0).start)
 
 
 @kernel
@@ -166,7 +218,7 @@ def backward(network: Network, gradient: Floats) -> None:
         basis = network.basis[:, start : start + TILE]
         to_units = network.tile[1:, : to_outputs.shape[1]]
         add_products(basis, to_outputs, network.beta_gradient, False)
-        if len(network.basis_weights):
+        if unit_count(network):
             combine(network.beta[1:, :], to_outputs, to_units)
             tile_backward(network, to_units, start)
     add_body_gradient(network, gradient)

@@ -1,4 +1,4 @@
-"""The class-symmetric truncation region: |γ| < B, and |β_jg − β_jh| < B for all classes g, h.
+"""The class-symmetric truncation region: |γ|, |ω| and |β_jg − β_jh| < B for all classes g, h.
 
 The last class's weights are zero and count as a class, so a row of β lies inside exactly when
 its range, zero included, is under B.

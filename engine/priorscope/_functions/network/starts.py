@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
+from priorscope._functions.network.activation import Activation
 from priorscope._functions.network.layout import Layout
 
 
@@ -25,8 +26,19 @@ def _scattered_slopes(
     return np.asarray(beta.ravel() * min(1, 0.45 * bound / np.abs(beta).max()))
 
 
+def _scattered_later_layers(
+    layout: Layout, activation: Activation, bound: float, rng: Generator
+) -> Floats:
+    """ω, such that each layer's units vary about as much as those that feed them."""
+    omega = rng.standard_normal((layout.layers - 1, layout.hidden, layout.hidden + 1))
+    omega /= np.ptp(activation.function(np.array([-0.5, 0.5]))) * np.sqrt(layout.hidden)
+    omega[..., 0] -= activation.middle * omega[..., 1:].sum(axis=2)
+    return np.asarray(omega * np.minimum(1, 0.95 * bound / np.abs(omega).max(2, keepdims=True)))
+
+
 def scattered_weights(
     layout: Layout,
+    activation: Activation,
     inputs: Floats,
     spread: Floats,
     bound: float,
@@ -52,5 +64,6 @@ def scattered_weights(
     biases = [-_quantile(inputs @ row, at) for row, at in zip(slopes, levels, strict=True)]
     gamma = np.column_stack([biases, slopes])
     gamma *= np.minimum(1, 0.95 * bound / np.abs(gamma).max(axis=1, keepdims=True))
+    omega = _scattered_later_layers(layout, activation, bound, rng)
     beta = min(2, 0.45 * bound) * rng.uniform(-1, 1, (layout.hidden + 1) * layout.outputs)
-    return np.concatenate([gamma.ravel(), beta])
+    return np.concatenate([gamma.ravel(), omega.ravel(), beta])

@@ -86,7 +86,7 @@ def _learn_shape(cycle: MoveCycle, target: Any, rng: Generator, age: int) -> Non
             _stop_refitting_paths(cycle)
     learn_masses(cycle.trajectories, target, position, age)
     if unit_count(target.network):
-        unit = position[unit_span(target.network, pick(rng, unit_count(target.network)))]
+        unit = position[unit_span(target.network, 0, pick(rng, unit_count(target.network)))]
         remember(cycle.archive, unit, cycle.input_scale, rng)
 
 

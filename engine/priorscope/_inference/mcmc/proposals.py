@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._compiled import kernel, outlined
-from priorscope._functions.network import Network, body_size, unit_span
+from priorscope._functions.network import Network, body_size, layer_count, unit_span
 from priorscope._inference.mcmc import unit_moves
 from priorscope._inference.mcmc.archive import Archive, recall
 from priorscope._inference.mcmc.moves import Move
@@ -59,6 +59,17 @@ def _move_outputs(
     return unit_moves.rescale_outputs(beta, bias, level, step)
 
 
+@kernel
+def _layer_for(move: int, layers: int, rng: Generator) -> int:
+    """A move that needs the inputs' scale is for the first layer, and one that needs β the last."""
+    if Move.FLIP <= move <= Move.RESCALE_OUTPUTS:
+        return layers - 1
+    suits_any = (
+        move == Move.RENEW_AND_REFIT or move == Move.SHARPEN or move == Move.SHARPEN_AND_REFIT
+    )
+    return pick(rng, layers) if suits_any and layers > 1 else 0
+
+
 @outlined
 def propose(
     move: int,
@@ -75,12 +86,13 @@ def propose(
         for index in range(len(theta)):
             theta[index] += size * rng.standard_normal()
         return 0.0
-    outputs = len(target.network.outputs)
-    span = unit_span(target.network, j)
-    gamma = theta[span]
-    beta = theta[body_size(target.network) :]
+    network = target.network
+    outputs = len(network.outputs)
+    beta = theta[body_size(network) :]
     if move == Move.REFRESH_OUTPUTS:
         return refresh(beta, rng, size)
+    span = unit_span(network, _layer_for(move, layer_count(network), rng), j)
+    gamma = theta[span]
     if move == Move.RECALL_AND_REFIT:
         return recall(archive, gamma, scale, rng)
     if move == Move.RENEW_AND_REFIT:
@@ -88,6 +100,6 @@ def propose(
     step = size * rng.standard_normal()
     if Move.FLIP <= move <= Move.RESCALE_OUTPUTS:
         unit_beta = beta[(j + 1) * outputs : (j + 2) * outputs]
-        return _move_outputs(move, gamma, unit_beta, beta[:outputs], target.network, rng, step)
+        return _move_outputs(move, gamma, unit_beta, beta[:outputs], network, rng, step)
     plain = move if move <= Move.REDRAW else move - _REFIT_OFFSET
     return _move_inputs(plain, gamma, scale, rng, step)

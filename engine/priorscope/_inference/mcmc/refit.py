@@ -1,5 +1,7 @@
 """A Gaussian approximation to β given γ, which lets β follow a change in γ.
 
+In a deep network, γ stands here for the whole body.
+
 In warm-up each chain averages a quadratic that approximates the log-likelihood of row i's
 outputs w, b_i·w − ½ wᵀ W_i w. For any γ that gives β a mean μ and a precision A = L Lᵀ in closed
 form. The approximation only shapes proposals: they are judged on the exact posterior.
@@ -30,7 +32,7 @@ from priorscope._compiled import (
     store,
     workspace,
 )
-from priorscope._functions.network import Network, take_input_weights, update_basis
+from priorscope._functions.network import Network, take_body, update_basis
 from priorscope._posterior import fill_interval_rows
 
 # A's diagonal is multiplied by this, so that nearly equal units cannot defeat Cholesky.
@@ -45,7 +47,7 @@ class Quadratic(NamedTuple):
 
 
 class Conditional(NamedTuple):
-    gamma: Floats  # (k, r + 1): that for which the sums over rows hold
+    body: Floats  # the weights for which the sums over rows hold
     products: Floats  # (s · c · c, k + 1, k + 1): Σ W_gh Γ Γᵀ, in the lower triangles, for h ≤ g
     moments: Floats  # (k + 1, m): Σ Γ bᵀ
     table: Floats  # (k + 1, k + 1): for new products
@@ -65,7 +67,7 @@ def new_conditional(network: Network, coupled: int, sets: int, intervals: int) -
     units, outputs = network.beta.shape
     has_own_precisions = outputs == coupled * sets  # or a belief about one output would bind others
     return Conditional(
-        gamma=np.full_like(network.basis_weights, np.nan),
+        body=np.full_like(network.body, np.nan),
         products=np.zeros((sets * coupled**2, units, units)),
         moments=np.zeros((units, outputs)),
         table=np.zeros((units, units)),
@@ -115,8 +117,9 @@ def _update_sums(
     units = len(network.basis)
     first = units
     last = 0
-    for j in range(1, len(conditional.gamma) + 1):
-        if take_input_weights(conditional.gamma, theta, j - 1):
+    take_body(network, conditional.body, theta)
+    for j in range(1, len(network.gamma) + 1):
+        if network.is_stale[-1, j - 1]:
             first = min(first, j)
             last = j + 1
     if is_new or 2 * (last - first) > units:
