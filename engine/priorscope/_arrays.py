@@ -12,6 +12,7 @@ type Flags = NDArray[np.bool_]
 type Vector = Annotated[Floats, 1]
 type Matrix = Annotated[Floats, 2]
 type Tile = Annotated[Floats, 2, "sliced"]  # some of a matrix's columns
+type SingleTile = Annotated[Floats, 2, "sliced", "in single precision"]
 
 
 def array_bytes(*parts: object) -> int:

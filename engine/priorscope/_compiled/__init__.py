@@ -42,3 +42,12 @@ from priorscope._compiled.linalg import (
 )
 from priorscope._compiled.products import TILE, add_products, combine, solve_columns
 from priorscope._compiled.progress import compile_progress, restart_compile_progress
+from priorscope._compiled.singles import (
+    PATCH,
+    SINGLES,
+    Singles,
+    add_single_products,
+    combine_singles,
+    fill_singles,
+    single_zeros,
+)

@@ -19,7 +19,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 from numpy.random import Generator
 
-from priorscope._arrays import Ints, Matrix, Tile, Vector
+from priorscope._arrays import Ints, Matrix, SingleTile, Tile, Vector
 from priorscope._compiled.jit import IMPLEMENTATIONS, Function, entry_point, implements, method
 
 _MOST_METHODS = 16
@@ -41,6 +41,7 @@ _TYPES = {
     Vector: types.float64[::1],
     Matrix: types.float64[:, ::1],
     Tile: types.float64[:, :],
+    SingleTile: types.float32[:, :],
     float: types.float64,
     int: types.int64,
     bool: types.boolean,

@@ -7,6 +7,7 @@ from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, TooFewRows
 from priorscope._inference.base import METHODS, Inference
 from priorscope._inference.gains import gains_for
+from priorscope._inference.mcmc.plans import SAMPLERS
 from priorscope._posterior import Model
 from priorscope._priors import PRIORS
 from priorscope._settings import ModelSettings, SamplerSettings
@@ -52,7 +53,7 @@ def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") ->
 
 def new_inference(model: Model, sampler: SamplerSettings) -> Inference:
     """The model's method, for one run."""
-    return METHODS[model.settings.method_name](model, sampler)
+    return (SAMPLERS[sampler.method].method or METHODS[model.settings.method_name])(model, sampler)
 
 
 def build_model(data: Dataset, settings: ModelSettings) -> Model:

@@ -11,9 +11,11 @@ from priorscope._posterior.infinite import InfiniteNetwork
 from priorscope._posterior.linearised import LinearisedNetwork
 from priorscope._posterior.network import NetworkModel
 from priorscope._posterior.network_beliefs import (
+    add_interval_gradient,
     fill_interval_rows,
     interval_rows_backward,
     learn_interval_rows,
+    log_belief,
 )
 from priorscope._posterior.network_kernel import NetworkTarget, exact_parameters
 from priorscope._posterior.predictor import Forecast, Predictor

@@ -8,14 +8,16 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats, Ints
-from priorscope._compiled import implements, kernel
+from priorscope._compiled import implements, kernel, squared_length
 from priorscope._data import Dataset
 from priorscope._functions.network import Layout, Network
-from priorscope._hierarchy import Hierarchy, Kind, draw_hierarchy, log_hyperprior, update_node
+from priorscope._hierarchy import Hierarchy, Kind, add_hyperprior_gradient, draw_hierarchy, log_hyperprior, update_node
 from priorscope._likelihoods import Likelihood
 from priorscope._priors.base import WeightPrior
 from priorscope._priors.interface import (
+    coordinates_backward,
     draw_weights,
+    place_weights,
     prior_backward,
     stretch_widths,
     update_widths,
@@ -127,7 +129,7 @@ class Gaussian(WeightPrior):
         free_nodes = np.array(self.tree.free_nodes, dtype=np.int64)
         precisions = np.exp(state[self.nodes])
         return GaussianKernel(
-            precisions, hierarchy, self.nodes, free_nodes, self.directions, state.copy()
+            precisions, hierarchy, self.nodes, free_nodes, self.directions, *np.zeros((2, len(state)))
         )
 
 
@@ -138,6 +140,7 @@ class GaussianKernel(NamedTuple):
     free_nodes: Ints
     directions: Floats
     node_precisions: Floats
+    node_forces: Floats
 
 
 @kernel
@@ -158,6 +161,32 @@ def add_gaussian_gradient(precisions: Floats, theta: Floats, gradient: Floats) -
 def draw_gaussian(precisions: Floats, theta: Floats, rng: Generator) -> None:
     for index, precision in enumerate(precisions):
         theta[index] = rng.standard_normal() / math.sqrt(precision)
+
+
+@kernel
+def take_log_precisions(prior: Any, coordinates: Floats) -> None:
+    for place, node in enumerate(prior.free_nodes):
+        prior.tree.log_precisions[node] = coordinates[len(prior.nodes) + place]
+
+
+@kernel
+def place_gaussian(precisions: Floats, coordinates: Floats, spreads: Floats, theta: Floats) -> float:
+    """Returns the log density of the coordinates, which are standard normal."""
+    for index in range(len(theta)):
+        spreads[index] = 1.0 / math.sqrt(precisions[index])
+        theta[index] = coordinates[index] * spreads[index]
+    return -0.5 * squared_length(coordinates[: len(theta)])
+
+
+@kernel
+def write_force(prior: Any, spreads: Floats, theta: Floats, pulls: Floats, force: Floats) -> None:
+    """On the standard normal coordinates, and then on the free nodes, from `node_forces`."""
+    for index in range(len(theta)):
+        force[index] = (pulls[index] - prior.precisions[index] * theta[index]) * spreads[index]
+    for place, node in enumerate(prior.free_nodes):
+        force[len(theta) + place] = prior.node_forces[node]
+    for node in range(len(prior.node_forces)):
+        prior.node_forces[node] = 0.0
 
 
 @kernel
@@ -205,3 +234,23 @@ def _draw(prior: GaussianKernel, theta: Floats, rng: Generator) -> None:
     draw_hierarchy(prior.tree, rng)
     _spread_precisions(prior)
     draw_gaussian(prior.precisions, theta, rng)
+
+
+@implements(place_weights, GaussianKernel)
+def _place(
+    prior: GaussianKernel, likelihood: Any, coordinates: Floats, spreads: Floats, theta: Floats
+) -> float:
+    take_log_precisions(prior, coordinates)
+    _spread_precisions(prior)
+    of_weights = place_gaussian(prior.precisions, coordinates, spreads, theta)
+    return of_weights + log_hyperprior(prior.tree, prior.tree.log_precisions)
+
+
+@implements(coordinates_backward, GaussianKernel)
+def _coordinates_backward(
+    prior: GaussianKernel, likelihood: Any, spreads: Floats, theta: Floats, pulls: Floats, force: Floats
+) -> None:
+    add_hyperprior_gradient(prior.tree, prior.tree.log_precisions, prior.node_forces)
+    for index, node in enumerate(prior.nodes):
+        prior.node_forces[node] -= 0.5 * pulls[index] * theta[index]
+    write_force(prior, spreads, theta, pulls, force)

@@ -21,6 +21,9 @@ from priorscope._priors.gaussian import (
     add_gaussian_gradient,
     draw_gaussian,
     gaussian_log_density,
+    place_gaussian,
+    take_log_precisions,
+    write_force,
 )
 from priorscope._settings import SLOTS, Width
 
@@ -55,7 +58,7 @@ class Horseshoe(Gaussian):
         floors = np.where(is_source[self.nodes], _SLAB_PRECISION / self.gains**2, 0.0)
         precisions = base.precisions + floors
         return HorseshoeKernel(
-            precisions, base.tree, self.nodes, base.free_nodes, base.directions, floors
+            precisions, base.tree, self.nodes, base.free_nodes, base.directions, floors, base.node_forces
         )
 
 
@@ -66,6 +69,7 @@ class HorseshoeKernel(NamedTuple):
     free_nodes: Ints
     directions: Floats
     floors: Floats  # (d,): the slab's precision, or zero for a bias
+    node_forces: Floats
 
 
 class _Given(NamedTuple):
@@ -150,3 +154,29 @@ def _draw(prior: HorseshoeKernel, theta: Floats, rng: Generator) -> None:
         logs[node] = log_mean(tree, logs, node) - 2.0 * math.log(half_cauchy)
     _spread_precisions(prior)
     draw_gaussian(prior.precisions, theta, rng)
+
+
+@implements(interface.place_weights, HorseshoeKernel)
+def _place(
+    prior: HorseshoeKernel, likelihood: Any, coordinates: Floats, spreads: Floats, theta: Floats
+) -> float:
+    take_log_precisions(prior, coordinates)
+    _spread_precisions(prior)
+    return place_gaussian(prior.precisions, coordinates, spreads, theta) + _log_hyperprior(prior)
+
+
+@implements(interface.coordinates_backward, HorseshoeKernel)
+def _coordinates_backward(
+    prior: HorseshoeKernel, likelihood: Any, spreads: Floats, theta: Floats, pulls: Floats, force: Floats
+) -> None:
+    tree = prior.tree
+    logs = tree.log_precisions
+    for node in prior.free_nodes:
+        slope = -0.5 * math.tanh(0.5 * (logs[node] - log_mean(tree, logs, node)))
+        prior.node_forces[node] += slope
+        if tree.parents[node] >= 0:
+            prior.node_forces[tree.parents[node]] -= slope
+    for index, node in enumerate(prior.nodes):
+        own_share = 1.0 - prior.floors[index] / prior.precisions[index]
+        prior.node_forces[node] -= 0.5 * own_share * pulls[index] * theta[index]
+    write_force(prior, spreads, theta, pulls, force)

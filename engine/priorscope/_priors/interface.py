@@ -50,3 +50,27 @@ def stretch_widths(prior: Any, direction: int, step: float) -> float:
 @indirect_method
 def set_accuracy(prior: Any, accuracy: int) -> None:
     """For a prior that `is_costly`: BARE, ROUGH or EXACT."""
+
+
+@indirect_method
+def place_weights(
+    prior: Any, likelihood: Indirect, coordinates: Vector, spreads: Vector, theta: Vector
+) -> float:
+    """Write θ from non-centred coordinates, and return the log prior density of those.
+
+    They are each weight over its spread, and then the log precision of each of the tree's free
+    nodes. A prior that has such nodes takes them as its state, and writes the spreads too.
+    """
+    for index in range(len(theta)):
+        theta[index] = coordinates[index] * spreads[index]
+    return weights_log_prior(prior, likelihood, theta)
+
+
+@indirect_method
+def coordinates_backward(
+    prior: Any, likelihood: Indirect, spreads: Vector, theta: Vector, pulls: Vector, force: Vector
+) -> None:
+    """Write the gradient in the coordinates last placed, given the `pulls` on θ of all else."""
+    prior_backward(prior, likelihood, theta, pulls)
+    for index in range(len(theta)):
+        force[index] = pulls[index] * spreads[index]

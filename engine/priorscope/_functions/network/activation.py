@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from priorscope._arrays import Floats, Tile
+from priorscope._arrays import Floats, SingleTile, Tile
 from priorscope._compiled import (
     LANES,
+    SINGLES,
     Indirect,
     Lanes,
+    Singles,
     indirect,
     indirect_method,
     load,
@@ -24,6 +26,12 @@ from priorscope._registry import Registry, listed_in
 @method
 def activate(activation: Any, z: Lanes) -> Lanes:
     """Ψ(z)."""
+    raise NotImplementedError
+
+
+@method
+def activate_roughly(activation: Any, z: Singles) -> Singles:
+    """Ψ(z) in single precision."""
     raise NotImplementedError
 
 
@@ -65,6 +73,22 @@ def fill_slopes(activation: Any, slopes: Tile, bends: Tile) -> None:
             store(bends, j, i, bend)
 
 
+@indirect_method
+def activate_singles(activation: Any, units: SingleTile) -> None:
+    """As `activate_units`, in single precision."""
+    for j in range(len(units)):
+        for i in range(0, units.shape[1], SINGLES):
+            store(units, j, i, activate_roughly(activation, load(units, j, i)))
+
+
+@indirect_method
+def multiply_singles_by_slopes(activation: Any, units: SingleTile, gradient: SingleTile) -> None:
+    """As `multiply_by_slopes`, in single precision."""
+    for j in range(len(units)):
+        for i in range(0, units.shape[1], SINGLES):
+            store(gradient, j, i, load(gradient, j, i) * slope_at(activation, load(units, j, i)))
+
+
 @dataclass(frozen=True, eq=False)
 class Activation:
     title: str
@@ -74,7 +98,7 @@ class Activation:
     product_mean: Callable[[Floats, Floats, Floats], Floats]
     floor: float  # Ψ(−∞), which the moves of one unit use as a guide
     ceiling: float  # Ψ(∞)
-    kernel: Any  # a NamedTuple that implements the three methods above
+    kernel: Any  # a NamedTuple that implements the four methods above
     is_homogeneous: bool = False  # Ψ(cz) = cΨ(z), so a unit's scale is not identified
 
     @cached_property

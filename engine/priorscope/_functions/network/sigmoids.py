@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import expit
 
 from priorscope._arrays import Floats
-from priorscope._compiled import Lanes, exp, exp_as_fraction, if_less, implements, magnitude
-from priorscope._functions.network.activation import Activation, activate, slope_and_bend, slope_at
+from priorscope._compiled import Lanes, Singles, exp, exp_as_fraction, if_less, implements, larger, magnitude, smaller
+from priorscope._functions.network.activation import Activation, activate, activate_roughly, slope_and_bend, slope_at
 
 
 class Sigmoid(NamedTuple):
@@ -21,6 +21,17 @@ def _activate(sigmoid: Sigmoid, z: Lanes) -> Lanes:
     gain = 1.0 - sigmoid.floor
     numerator, denominator = exp_as_fraction(z, -gain)
     return sigmoid.floor + gain * (denominator / (numerator + denominator))
+
+
+@implements(activate_roughly, Sigmoid)
+def _activate_roughly(sigmoid: Sigmoid, z: Singles) -> Singles:
+    """From a minimax fraction for tanh on ±7, whose error is 1e-6."""
+    half = 0.5 * (1.0 - sigmoid.floor)
+    x = smaller(larger(half * z, -7.0), 7.0)
+    s = x * x
+    above = 0.999995687 + s * (0.123021658 + s * (0.00227697335 + s * 3.92993789e-06))
+    below = 1.0 + s * (0.456340141 + s * (0.0210721079 + s * 0.000142349137))
+    return (1.0 - half) + half * (x * above / below)
 
 
 @implements(slope_at, Sigmoid)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from priorscope._inference.base import Inference
 from priorscope._inference.mcmc.moves import Move
 from priorscope._inference.mcmc.walker import Walker
 from priorscope._registry import Registry, listed_in
@@ -22,6 +23,7 @@ class Sampler:
     usual_leaps: int | None = None  # gradients in an iteration, unless the model decides
     learns_shape: bool = False
     settings_used: tuple[str, ...] = ()  # of those that are specific to some samplers
+    method: type[Inference] | None = None  # that runs it, if its chains are not the usual ones
 
 
 _RESHAPE = (Move.SHARPEN, Move.SLIDE, Move.TILT, Move.PICK_UNIT)

@@ -1,0 +1,1 @@
+"""An approximate sampler for predictions: an optimised start, then unadjusted dynamics."""
