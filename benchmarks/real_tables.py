@@ -58,3 +58,14 @@ FOR_REPORTING = {
     "houses": RealTable("mosaicData", "SaratogaHouses", "price", "skewed, outliers"),
 }
 TABLES = FOR_CHOOSING | FOR_REPORTING
+# The preset for prediction was chosen on these.
+FOR_CHOOSING_PREDICTION = {
+    **{name: FOR_CHOOSING[name] for name in ("auto", "penguins", "ozone", "birth weight")},
+    **{name: FOR_CHOOSING[name] for name in ("prestige", "glass", "credit", "cpus")},
+    "boston": RealTable("MASS", "Boston", "medv", "13 inputs"),
+    "computers": RealTable("Ecdat", "Computers", "price", "3,000 rows"),
+    "quakes": RealTable("datasets", "quakes", "depth", "sharp bends"),
+    "biopsy": RealTable("MASS", "biopsy", "class", "two classes", ("ID",)),
+    "spam": RealTable("DAAG", "spam7", "yesno", "two classes, skewed inputs"),
+    "olives": RealTable("dslabs", "olive", "area", "nine classes", ("region",)),
+}

@@ -24,7 +24,11 @@ TASKS = {"numbers": "regression", "positive": "regression", "counts": "counts"}
 DRAWS = 300_000
 LIMIT = 4.7  # over some 900 statistics, a false alarm has a chance of 1 in 400
 GP_WIDTHS = {"scale": "1:4", "relevance": "1:4:4", "jitter": "0.1"}
-SKEWED = {"input_weights": stats.gumbel_r(), "output_weights": stats.expon()}
+SKEWED = {
+    "input_weights": stats.gumbel_r(),
+    "hidden_weights": stats.expon(),
+    "output_weights": stats.expon(),
+}
 
 
 def skewed(rng, size, x, outputs):
@@ -33,7 +37,6 @@ def skewed(rng, size, x, outputs):
 
 
 def deep_skewed(rng, size, x, outputs):
-    """Its hidden weights take the distribution of the output weights."""
     units = np.tanh(x @ rng.gumbel(size=(size, 2, 2)) + rng.normal(0, 2, (size, 1, 2)))
     units = np.tanh(units @ rng.exponential(size=(size, 2, 2)) + rng.normal(0, 2, (size, 1, 2)))
     return units @ rng.exponential(size=(size, 2, outputs)) + rng.normal(0, 2, (size, 1, outputs))

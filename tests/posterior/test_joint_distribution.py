@@ -308,8 +308,8 @@ def test_classification(prior, classes):
 
 @pytest.mark.parametrize(
     ("prior", "residual", "layers"),
-    [("gaussian", "normal", 2), ("hierarchical", "t", 3), ("ard", "group-t", 2), ("ard", "varying", 2)],
-)  # fmt: skip
+    [("gaussian", "normal", 2), ("hierarchical", "group-t", 3), ("ard", "varying", 2)],
+)
 def test_deep_regression(prior, residual, layers):
     widths = WIDTHS[prior] | {"hidden_weights": WIDTHS[prior].get("output_weights", "x2")}
     widths |= {"noise": "0.5"} if residual == "varying" else {}

@@ -25,6 +25,7 @@ _TABLE = {"x": list(range(_ROWS)), "y": [(row * row + row // 5) % 3 for row in r
 _OTHER_KERNELS: list[dict[str, Any]] = [
     {"task": "regression", "residual": "varying"},
     {"task": "counts", "residual": "negative-binomial"},
+    {"task": "regression", "residual": "varying", "sampler": "microcanonical"},
     {"activation": "relu"},
     {"hidden": 101},
 ]

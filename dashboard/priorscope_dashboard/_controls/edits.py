@@ -8,7 +8,7 @@ from priorscope._analysis import followed_in
 from priorscope._data import Dataset, read_scenarios
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._priors import PRIORS
-from priorscope._settings import PRESETS, DataSettings, Number, resized
+from priorscope._settings import PREDICTION, PRESETS, DataSettings, Number, resized
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 
@@ -37,6 +37,8 @@ def apply_edit(session: Session, edit: str, value: Any) -> str:
             session.uploads.draft.retarget([*first, *value])
         elif verb == "draft" and subject in DataSettings.fields() and subject != "source":
             session.uploads.draft.change(**{subject: _parsed(subject, value)})
+        elif verb == "preset" and value == PREDICTION:
+            session.act("prediction-preset")
         elif verb == "preset" and value in PRESETS:
             state.change(**settings.preset_change(value))
         elif verb in ("held", "row") and subject in state.data.coding.sources:

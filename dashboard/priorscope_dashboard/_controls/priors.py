@@ -6,9 +6,17 @@ from dataclasses import replace
 from priorscope._functions.process import COVARIANCES
 from priorscope._inference import refusal
 from priorscope._priors import PRIORS
-from priorscope._settings import PRESETS, RESIDUALS, SLOTS, TRANSFORMS, ModelSettings, Width
+from priorscope._settings import (
+    PREDICTION,
+    PRESETS,
+    RESIDUALS,
+    SLOTS,
+    TRANSFORMS,
+    ModelSettings,
+    Width,
+)
 from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops
-from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.default_model import is_for_prediction
 from priorscope_dashboard._session.state import PageState
 
 _NOTATION = (
@@ -120,13 +128,15 @@ def width_controls(state: PageState, prior: str) -> tuple[list[Control], list[Co
     return sliders, boxes
 
 
-def preset_menu(settings: PageSettings) -> Control:
-    in_force = (
+def preset_menu(state: PageState) -> Control:
+    settings = state.latest
+    in_force = [
         name
         for name, preset in PRESETS.items()
         if preset.source == settings.data.source
         and settings.changed(**settings.preset_change(name)) == settings
-    )
-    options = [Option("", "Choose a case"), *(Option(k, v.title) for k, v in PRESETS.items())]
-    about = "Set the data, priors and scales to one of Vehtari and Lampinen's cases."
-    return Control("choice", "preset", "preset", "Preset", about, next(in_force, ""), options)
+    ]
+    in_force.append(PREDICTION if is_for_prediction(settings, state.attempt) else "")
+    options = [Option("", "Choose one"), *(Option(k, v.title) for k, v in PRESETS.items())]
+    about = "The best predictions for these data, or one of Vehtari and Lampinen's cases."
+    return Control("choice", "preset", "preset", "Preset", about, in_force[0], options)

@@ -16,7 +16,7 @@ from priorscope_dashboard._controls.held import held_controls
 from priorscope_dashboard._controls.priors import preset_menu, residual_controls, width_controls
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.session import Session
-from priorscope_dashboard._session.settings import NAMES, PageSettings
+from priorscope_dashboard._session.settings import NAMES
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.view_settings import PRESENTABLE, SWEEP_TABS
 
@@ -142,7 +142,7 @@ def _more(state: PageState, sliders: list[Control]) -> str:
     folded = {
         "Noise": residual_controls(state, form),
         "Sampler settings": [form("speed"), *_sampler(settings.sampler, form)],
-        "Advanced": _advanced(settings, form),
+        "Advanced": _advanced(state, form),
         "Presentation": [form("presented", presentable, kind="checklist")],
     }
     controls = [*sliders, *activation, *([form("replicate")] if has_samples else [])]
@@ -158,7 +158,7 @@ def _sampler(settings: SamplerSettings, form: Form) -> list[Control]:
     ]
 
 
-def _advanced(settings: PageSettings, form: Form) -> list[Control]:
+def _advanced(state: PageState, form: Form) -> list[Control]:
     """Every setting of the model that has no place of its own."""
     placed = {
         *PRESENTABLE,
@@ -170,4 +170,4 @@ def _advanced(settings: PageSettings, form: Form) -> list[Control]:
         *(name for residual in RESIDUALS.values() for name in residual.settings_used),
     }
     others = [name for name in ModelSettings.fields() if name in NAMES and name not in placed]
-    return [preset_menu(settings), form("standardize"), *map(form, others)]
+    return [preset_menu(state), form("standardize"), *map(form, others)]

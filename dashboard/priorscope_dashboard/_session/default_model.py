@@ -1,13 +1,16 @@
-"""When the page gives a table the default model, as `priorscope.fit` does."""
+"""The models that suit themselves to a table: the default one, and the preset for prediction."""
 
 from dataclasses import replace
 from typing import Any
 
 from priorscope._data import DEFAULT_HIDDEN
-from priorscope._settings import ModelSettings
+from priorscope._inference import prediction_preset
+from priorscope._settings import PREDICTION, PRESETS, ModelSettings, SamplerSettings
 from priorscope_dashboard._session.attempts import Attempt
 from priorscope_dashboard._session.own_data import UPLOAD
 from priorscope_dashboard._session.settings import PageSettings
+
+_LENGTHS = {"max_seconds", "warmup"}
 
 
 def _ticks(table: Attempt) -> dict[str, Any]:
@@ -20,7 +23,40 @@ def _ticks(table: Attempt) -> dict[str, Any]:
     }
 
 
+def _for_prediction(settings: PageSettings, table: Attempt) -> dict[str, Any]:
+    assert table.data
+    preset = prediction_preset(table.data, {"chains": settings.sampler.chains})
+    options = dict(preset.options)
+    ticks = {"priors": preset.priors, "residuals": preset.residuals}
+    return ticks | {"transforms": (options.pop("transform"),)} | options
+
+
+def is_for_prediction(settings: PageSettings, table: Attempt) -> bool:
+    """Whether the page has the preset's model and sampler, for however long."""
+    if settings.sampler.method != PRESETS[PREDICTION].options["method"]:
+        return False
+    changes = _for_prediction(settings, table)
+    return all(settings.get(name) == changes[name] for name in changes.keys() - _LENGTHS)
+
+
+def with_prediction_preset(settings: PageSettings, table: Attempt) -> PageSettings:
+    usual = with_default_model(settings, table)
+    sampler = SamplerSettings(seed=settings.sampler.seed)
+    plain = replace(usual, sampler=sampler, prior_widths=())
+    lapsed = {"chains_before": None, "warmup_before": None, "maximum_likelihood": False}
+    return plain.changed(**lapsed, **_for_prediction(plain, table))
+
+
+def with_tuned_sampler(settings: PageSettings) -> PageSettings:
+    """It takes back the short run that the preset for prediction set, too."""
+    was_approximate = settings.sampler.method == PRESETS[PREDICTION].options["method"]
+    lengths = {name: settings.default_of(name) for name in _LENGTHS if was_approximate}
+    return settings.changed(method="tuned", step_size=None, **lengths)
+
+
 def with_default_model(settings: PageSettings, table: Attempt) -> PageSettings:
+    if is_for_prediction(settings, table):
+        settings = with_tuned_sampler(settings)
     changes = _ticks(table)
     if settings.view.swept == "bound":  # which this model does not have
         changes |= {"swept": "hidden", "sizes": (0, 2, DEFAULT_HIDDEN // 2, DEFAULT_HIDDEN)}
@@ -39,6 +75,8 @@ def suited_to(settings: PageSettings, before: Attempt, after: Attempt) -> PageSe
     is_new_upload = source.startswith(UPLOAD) and source != before.data.settings.source
     if is_new_upload:  # on a real table it is slow, and usually diverges
         settings = settings.changed(maximum_likelihood=False)
+    if is_for_prediction(settings, before):
+        return settings.changed(**_for_prediction(settings, after))
     if is_new_upload and settings.priors == PageSettings.priors:
         return with_default_model(settings, after)
     if all(settings.get(name) == ticked for name, ticked in _ticks(before).items()):

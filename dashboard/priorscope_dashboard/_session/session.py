@@ -9,7 +9,11 @@ from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.player import LessonPlayer
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.believing import Believer
-from priorscope_dashboard._session.default_model import with_default_model
+from priorscope_dashboard._session.default_model import (
+    with_default_model,
+    with_prediction_preset,
+    with_tuned_sampler,
+)
 from priorscope_dashboard._session.downloads import Download, download_maker
 from priorscope_dashboard._session.editing import Editor
 from priorscope_dashboard._session.link import from_query
@@ -70,6 +74,9 @@ class Session:
             "weigh-beliefs": lambda: state.change(tab="beliefs"),
             "many-chains": lambda: state.change(**state.latest.many_chains_change()),
             "default-model": lambda: state.move_to(with_default_model(state.latest, state.attempt)),
+            "prediction-preset": lambda: state.move_to(
+                with_prediction_preset(state.latest, state.attempt)
+            ),
             "undo": self.editor.undo,
             "undo-belief": self.believer.undo,
             "place-belief": self.believer.place_one,
@@ -80,7 +87,7 @@ class Session:
             "clear-rows": self.predicting.clear,
             "next-step": lambda: self.player.move(1),
             "previous-step": lambda: self.player.move(-1),
-            "tuned-sampler": lambda: state.change(method="tuned", step_size=None),
+            "tuned-sampler": lambda: state.move_to(with_tuned_sampler(state.latest)),
             "close-lesson": self.player.close,
             "stay": self.player.forget,
             "leave-lesson": self._leave_lesson,

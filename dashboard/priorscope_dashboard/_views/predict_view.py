@@ -8,6 +8,7 @@ from priorscope._plots import Fit, PlotContext, as_csv, prediction_findings
 from priorscope_dashboard._browser.picture import Placed, picture_of
 from priorscope_dashboard._controls.held import row_controls
 from priorscope_dashboard._html import render
+from priorscope_dashboard._session.default_model import is_for_prediction
 from priorscope_dashboard._session.predicting import MOST_ROWS_BYTES
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._views.base import Shown
@@ -26,12 +27,14 @@ class PredictView:
         predicting = self._session.predicting
         data = state.data
         example = as_csv(data.coding.restore(data.outline.inputs[:_EXAMPLE_ROWS]))
+        may_change_model = self._session.player.shows("priors")
         lead = render(
             "predict_controls",
             predicting=predicting,
             source=data.settings.source,
             form=[] if predicting.given else row_controls(predicting.form),
             example=example.decode("utf-8-sig"),
+            offers_preset=may_change_model and not is_for_prediction(state.latest, state.attempt),
             megabytes=MOST_ROWS_BYTES // 2**20,
         )
         read = predicting.reader()

@@ -37,6 +37,7 @@ _SEE_WHY = Offer("See why", "diagnose")
 _OFFERS = {
     Change.DEFAULT_MODEL: Offer("Use the default model", "default-model"),
     Change.MANY_CHAINS: Offer(f"Use {MANY_CHAINS} chains", "many-chains"),
+    Change.PREDICTION: Offer("Fit for prediction", "prediction-preset"),
 }
 
 
@@ -96,7 +97,22 @@ def _of_search(run: Snapshot) -> Status:
     return Status(_plain_state(run))
 
 
+def _of_approximate_chains(run: Snapshot) -> Status:
+    """Such a run is meant to use up its time, so that its end is no trouble in itself."""
+    if not run.state.is_result:
+        return Status(_plain_state(run), "An approximate sampler.")
+    if not run.has_findings:
+        return _ran_out(run)
+    if run.chains_disagree:
+        line = "An average of chains that disagree: good for predictions, but not the posterior."
+        return Status("Approximate", line, _SEE_WHY, disagrees=True)
+    line = "Close to the posterior, but slightly biased."
+    return Status("Approximate", line, None if run.converged else _CONTINUE)
+
+
 def _of_chains(run: Snapshot) -> Status:
+    if run.method.is_approximate:
+        return _of_approximate_chains(run)
     if run.state is not State.TIMED_OUT and not run.is_stalled:
         return Status(_plain_state(run))
     if not (run.check and run.chains_disagree):

@@ -11,6 +11,7 @@ from priorscope._arrays import Floats
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._data import for_exposures
 from priorscope._posterior import Predictor
+from priorscope._settings import SamplerSettings
 
 _VALUES = 4000
 _VALUES_AT_ONCE = 4_000_000
@@ -41,6 +42,7 @@ class Member(NamedTuple):
     inputs: Floats  # the rows to predict for, as this model codes them
     weight: float
     exposures: Floats | None = None  # of those rows
+    sampler: SamplerSettings = SamplerSettings()  # that made the draws
 
 
 def averaged_band(members: Sequence[Member], level: float, noisy: bool = False) -> Band:
@@ -58,7 +60,7 @@ def _mixture(members: Sequence[Member], block: slice, level: float, noisy: bool)
     means = []
     curves = []
     outcomes = []
-    for model, draws, inputs, weight, exposures in members:
+    for model, draws, inputs, weight, exposures, _ in members:
         stop_if_cancelled()
         values = model.pointwise(draws, inputs[block])
         if exposures is not None:

@@ -166,7 +166,7 @@ class Comparison(Report):
             note
             for member in members
             if member.weight >= _NOTED_WEIGHT
-            for note in model_notes(member.model)
+            for note in model_notes(member.model, member.sampler)
         )
         notes += [f"For part of the average: {note}" for note in dict.fromkeys(noted)]
         warn(notes)

@@ -18,10 +18,11 @@ from priorscope._data import (
     open_source,
     prepare,
 )
-from priorscope._inference import MarkovChains
+from priorscope._inference import MarkovChains, prediction_preset
 from priorscope._runs import RunHandle, start_run
 from priorscope._settings import (
     FIT_OPTIONS,
+    PREDICTION,
     DataSettings,
     ModelSettings,
     Number,
@@ -66,6 +67,9 @@ def recipe(
     require_covariance_used(named, [model])
     sampler = SamplerSettings.picked_from(given)
     dataset = dataset_of(data, given)
+    if given.get("preset") == PREDICTION:
+        given = with_preset(named, prediction_preset(dataset, named))
+        return dataset, ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
     if wants_default:
         unnamed = {key: value for key, value in default_model(dataset).items() if key not in named}
         model = model.with_values(unnamed)

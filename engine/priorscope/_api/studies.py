@@ -14,7 +14,7 @@ from priorscope._api.reports import Report
 from priorscope._api.result import Result
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, unknown
-from priorscope._inference import Snapshot, refusal
+from priorscope._inference import Snapshot, prediction_preset, refusal
 from priorscope._papers import REPRODUCTIONS, Effort
 from priorscope._priors import PRIORS
 from priorscope._scripts import Script, comparison_script, grid_script, reproduction_script
@@ -22,6 +22,8 @@ from priorscope._settings import (
     COMPARE_OPTIONS,
     NO_PRESET,
     NO_TIME_LIMIT,
+    PREDICTION,
+    PRESETS,
     REPRODUCE_OPTIONS,
     SWEPT,
     Choice,
@@ -161,6 +163,8 @@ def _as_keywords(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     preset = preset_in(given)
+    if preset is PRESETS[PREDICTION]:
+        preset = prediction_preset(dataset_of(data, given), given)
     listed = {} if preset is NO_PRESET else {"priors": preset.priors, "residuals": preset.residuals}
     if not listed and (implied := implied_prior(given)):
         listed = {"priors": (implied,)}

@@ -1,4 +1,4 @@
-"""Teach numba SIMD values, which kernels treat like numbers. `lanes` and `singles` are two kinds."""
+"""SIMD values for numba, which kernels treat like numbers. `lanes` and `singles` are two kinds."""
 
 import operator
 from collections.abc import Callable

@@ -30,5 +30,6 @@ from priorscope._inference.mcmc.scouts import (
     with_missed_mode,
 )
 from priorscope._inference.mcmc.starting import new_chain
+from priorscope._inference.prediction import prediction_preset
 from priorscope._inference.prior_curves import NetworkCurves, PriorCurves, prior_curves
 from priorscope._inference.snapshot import Phase, Snapshot, Standing, State

@@ -4,6 +4,7 @@ from priorscope._compiled import compile_progress
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._inference.snapshot import Snapshot, State
 from priorscope._posterior import Predictor
+from priorscope._settings import SamplerSettings
 
 
 def explain_error(error: BaseException) -> str:
@@ -22,7 +23,7 @@ def describe(run: Snapshot) -> str:
             return "Compiling the sampler for this machine. This happens once."
         return "Starting."
     words = run.method.describe(run)
-    return f"{words} {run.method.caution}".strip() if run.state.is_result else words
+    return f"{words} {run.method.caution}".strip() if run.state.is_final else words
 
 
 def curve_meaning(model: Predictor) -> str:
@@ -30,9 +31,9 @@ def curve_meaning(model: Predictor) -> str:
     return model.data.likelihood.curve_meaning(model.data, model.settings)
 
 
-def model_notes(model: Predictor) -> list[str]:
+def model_notes(model: Predictor, sampler: SamplerSettings) -> list[str]:
     """What a reader of the model's predictions must know, however its run went."""
-    caution = model.settings.method.caution
+    caution = model.settings.method_under(sampler.method).caution
     notes = [caution] if caution else []
     shares_sigma = model.likelihood.sigma_count == 1 < len(model.data.target)
     if model.settings.transform == "log" or (shares_sigma and not model.settings.shared_sigma):
@@ -51,7 +52,7 @@ def model_notes(model: Predictor) -> list[str]:
 
 
 def prediction_notes(snapshot: Snapshot) -> list[str]:
-    notes = [*model_notes(snapshot.model), *snapshot.method.doubts(snapshot)]
+    notes = [*model_notes(snapshot.model, snapshot.sampler), *snapshot.method.doubts(snapshot)]
     if snapshot.chains_disagree:
         notes.append(
             "These predictions come from a run that has not converged. They pool chains that "

@@ -1,21 +1,25 @@
 """Make the model that some settings describe, for the method of inference that they name."""
 
 from dataclasses import replace
+from typing import cast
 
 from priorscope._beliefs import BeliefError, Length, Size, read_belief, require_consistent
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, TooFewRows
-from priorscope._inference.base import METHODS, Inference
+from priorscope._inference.base import Inference
 from priorscope._inference.gains import gains_for
-from priorscope._inference.mcmc.plans import SAMPLERS
 from priorscope._posterior import Model
 from priorscope._priors import PRIORS
 from priorscope._settings import ModelSettings, SamplerSettings
 
 
+def _method(settings: ModelSettings, sampler: str) -> type[Inference]:
+    return cast(type[Inference], settings.method_under(sampler))
+
+
 def refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
     """Why these settings make no sense for these data, and what to use instead."""
-    return METHODS[settings.method_name].refusal(data, settings, sampler)
+    return _method(settings, sampler).refusal(data, settings, sampler)
 
 
 def _as_believed(data: Dataset, settings: ModelSettings) -> ModelSettings:
@@ -33,7 +37,7 @@ def _as_believed(data: Dataset, settings: ModelSettings) -> ModelSettings:
 
 def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> Model:
     """A model with only the quick checks made. Call its `require_workable` before using it."""
-    method = METHODS[settings.method_name]
+    method = _method(settings, sampler)
     if reason := method.refusal(data, settings, sampler):
         raise PriorscopeError(reason)
     if not (data.is_blank and method.uses_prior):  # on a canvas, a prior has a scale of its own
@@ -53,7 +57,7 @@ def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") ->
 
 def new_inference(model: Model, sampler: SamplerSettings) -> Inference:
     """The model's method, for one run."""
-    return (SAMPLERS[sampler.method].method or METHODS[model.settings.method_name])(model, sampler)
+    return _method(model.settings, sampler.method)(model, sampler)
 
 
 def build_model(data: Dataset, settings: ModelSettings) -> Model:

@@ -101,7 +101,7 @@ class Snapshot:
 
     @property
     def method(self) -> "type[Inference]":
-        return cast("type[Inference]", self.model.settings.method)
+        return cast("type[Inference]", self.model.settings.method_under(self.sampler.method))
 
     @property
     def check(self) -> Check | None:

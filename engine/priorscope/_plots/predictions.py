@@ -122,7 +122,7 @@ def _notes_on_models(fits: Sequence[Fit]) -> list[str]:
     """One that is not true of every run names those that it is true of."""
     titles: dict[str, list[str]] = {}
     for fit in fits:
-        for note in model_notes(fit.snapshot.model) if fit.snapshot else ():
+        for note in model_notes(fit.snapshot.model, fit.snapshot.sampler) if fit.snapshot else ():
             titles.setdefault(note, []).append(fit.title)
     return [
         note if len(named) == len(fits) else f"{'; '.join(named)}: {note}"

@@ -11,7 +11,14 @@ from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel, squared_length
 from priorscope._data import Dataset
 from priorscope._functions.network import Layout, Network
-from priorscope._hierarchy import Hierarchy, Kind, add_hyperprior_gradient, draw_hierarchy, log_hyperprior, update_node
+from priorscope._hierarchy import (
+    Hierarchy,
+    Kind,
+    add_hyperprior_gradient,
+    draw_hierarchy,
+    log_hyperprior,
+    update_node,
+)
 from priorscope._likelihoods import Likelihood
 from priorscope._priors.base import WeightPrior
 from priorscope._priors.interface import (
@@ -129,7 +136,12 @@ class Gaussian(WeightPrior):
         free_nodes = np.array(self.tree.free_nodes, dtype=np.int64)
         precisions = np.exp(state[self.nodes])
         return GaussianKernel(
-            precisions, hierarchy, self.nodes, free_nodes, self.directions, *np.zeros((2, len(state)))
+            precisions,
+            hierarchy,
+            self.nodes,
+            free_nodes,
+            self.directions,
+            *np.zeros((2, len(state))),
         )
 
 
@@ -170,7 +182,9 @@ def take_log_precisions(prior: Any, coordinates: Floats) -> None:
 
 
 @kernel
-def place_gaussian(precisions: Floats, coordinates: Floats, spreads: Floats, theta: Floats) -> float:
+def place_gaussian(
+    precisions: Floats, coordinates: Floats, spreads: Floats, theta: Floats
+) -> float:
     """Returns the log density of the coordinates, which are standard normal."""
     for index in range(len(theta)):
         spreads[index] = 1.0 / math.sqrt(precisions[index])
@@ -248,7 +262,12 @@ def _place(
 
 @implements(coordinates_backward, GaussianKernel)
 def _coordinates_backward(
-    prior: GaussianKernel, likelihood: Any, spreads: Floats, theta: Floats, pulls: Floats, force: Floats
+    prior: GaussianKernel,
+    likelihood: Any,
+    spreads: Floats,
+    theta: Floats,
+    pulls: Floats,
+    force: Floats,
 ) -> None:
     add_hyperprior_gradient(prior.tree, prior.tree.log_precisions, prior.node_forces)
     for index, node in enumerate(prior.nodes):

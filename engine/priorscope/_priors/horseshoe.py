@@ -58,7 +58,13 @@ class Horseshoe(Gaussian):
         floors = np.where(is_source[self.nodes], _SLAB_PRECISION / self.gains**2, 0.0)
         precisions = base.precisions + floors
         return HorseshoeKernel(
-            precisions, base.tree, self.nodes, base.free_nodes, base.directions, floors, base.node_forces
+            precisions,
+            base.tree,
+            self.nodes,
+            base.free_nodes,
+            base.directions,
+            floors,
+            base.node_forces,
         )
 
 
@@ -167,7 +173,12 @@ def _place(
 
 @implements(interface.coordinates_backward, HorseshoeKernel)
 def _coordinates_backward(
-    prior: HorseshoeKernel, likelihood: Any, spreads: Floats, theta: Floats, pulls: Floats, force: Floats
+    prior: HorseshoeKernel,
+    likelihood: Any,
+    spreads: Floats,
+    theta: Floats,
+    pulls: Floats,
+    force: Floats,
 ) -> None:
     tree = prior.tree
     logs = tree.log_precisions

@@ -1,6 +1,12 @@
 """Settings, as fields that check, parse and describe themselves. Quick to import."""
 
-from priorscope._settings.cards import METHOD_CARDS, PRIOR_CARDS, MethodCard, PriorCard
+from priorscope._settings.cards import (
+    METHOD_CARDS,
+    PRIOR_CARDS,
+    SAMPLER_CARDS,
+    MethodCard,
+    PriorCard,
+)
 from priorscope._settings.data import CLASSIFICATION, COUNTS, NO_WEIGHTS, REGRESSION, DataSettings
 from priorscope._settings.fields import (
     LONGEST_TEXT,
@@ -53,7 +59,14 @@ from priorscope._settings.plots import (
     LEVEL,
     PlotSettings,
 )
-from priorscope._settings.presets import NO_PRESET, PRESETS, preset_in, with_preset
+from priorscope._settings.presets import (
+    NO_PRESET,
+    PREDICTION,
+    PRESETS,
+    Preset,
+    preset_in,
+    with_preset,
+)
 from priorscope._settings.prior_registry import OWN_KEY, OWN_NAME, PriorRegistry
 from priorscope._settings.residuals import RESIDUALS, TRANSFORMS
 from priorscope._settings.sampler import (

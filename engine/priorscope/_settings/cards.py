@@ -77,4 +77,5 @@ class MethodCard:
 
 
 METHOD_CARDS: Registry[type[MethodCard]] = listed_in("_inference", "methods")
+SAMPLER_CARDS: Registry[Any] = listed_in("_inference", "samplers")
 PRIOR_CARDS: PriorRegistry[type[PriorCard]] = PriorRegistry()

@@ -8,7 +8,7 @@ from typing import Any
 
 from priorscope._errors import PriorscopeError, so_many
 from priorscope._registry import listed_in
-from priorscope._settings.cards import METHOD_CARDS, PRIOR_CARDS, MethodCard
+from priorscope._settings.cards import METHOD_CARDS, PRIOR_CARDS, SAMPLER_CARDS, MethodCard
 from priorscope._settings.fields import (
     Choice,
     Listed,
@@ -229,6 +229,12 @@ class ModelSettings(Settings):
         There is none without beliefs, or without data.
         """
         return self.without_beliefs if self.beliefs and self.data_weight else None
+
+    def method_under(self, sampler: str) -> type[MethodCard]:
+        """Its method, unless the sampler has chains of its own kind, which need data to fit."""
+        own: type[MethodCard] | None = SAMPLER_CARDS[sampler].method
+        runs_chains = self.method_name == "mcmc" and self.data_weight > 0
+        return own if own and runs_chains else self.method
 
     def essential(self) -> "ModelSettings":
         """The same model with the settings that it ignores at their defaults."""

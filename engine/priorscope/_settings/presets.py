@@ -1,4 +1,4 @@
-"""The three cases of Vehtari and Lampinen's appendix, and the values in its prose."""
+"""Named sets of options: one for prediction, and the cases of Vehtari and Lampinen's appendix."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from priorscope._settings.model import ModelSettings
 @dataclass(frozen=True)
 class Preset:
     title: str
-    source: str
+    source: str | None  # the data that it is for, unless it suits any
     priors: tuple[str, ...]
     residuals: tuple[str, ...] = ("normal",)
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -28,7 +28,15 @@ _APPENDIX = {"hidden": 8, "standardize": True, "shared_sigma": True}
 _ROBOT_ARM = _APPENDIX | {"standardize": False}
 _SHORT_PATHS = {"path_length": 10, "step_size": 0.4, "persistence": 0.9, "window": 1}
 
+PREDICTION = "prediction"
 PRESETS = {
+    # `prediction_preset` adds what depends on the table and on the time allowed.
+    PREDICTION: Preset(
+        "Best predictions",
+        None,
+        ("moderate-ard",),
+        options={"hidden": 16, "layers": 3, "method": "microcanonical"},
+    ),
     "robot-arm": Preset(
         "Robot arm", "robot-arm", ("ard", "gp"), options=_ROBOT_ARM, appendix_sampler=_SHORT_PATHS
     ),
@@ -70,7 +78,8 @@ class PresetSettings(Settings):
     preset: str | None = setting(
         None,
         Choice("Preset", PRESETS, optional=True),
-        "Take the options not given from one of Vehtari and Lampinen's cases.",
+        "Take the options not given from a preset. 'prediction' gives the best predictions in a "
+        "few seconds, by an approximate sampler. The rest are Vehtari and Lampinen's cases.",
     )
 
 
@@ -78,9 +87,9 @@ def preset_in(given: Mapping[str, Any]) -> Preset:
     return PRESETS.get(PresetSettings.picked_from(given).preset or "", NO_PRESET)
 
 
-def with_preset(given: Mapping[str, Any]) -> dict[str, Any]:
+def with_preset(given: Mapping[str, Any], preset: Preset | None = None) -> dict[str, Any]:
     """Fill in the options for one run from `given["preset"]`. What is given takes precedence."""
-    preset = preset_in(given)
+    preset = preset or preset_in(given)
     prior = ModelSettings(given.get("prior", preset.priors[0])).prior
     residual = preset.residuals[0] if PRIOR_CARDS[prior].takes_residuals else "normal"
     own_widths = ModelSettings.fields()["widths"].checked(given.get("widths"))

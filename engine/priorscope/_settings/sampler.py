@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from priorscope._registry import listed_in
+from priorscope._settings.cards import SAMPLER_CARDS
 from priorscope._settings.data import LARGEST_SEED
 from priorscope._settings.fields import Choice, Number, Settings, setting
 
@@ -15,7 +15,7 @@ MANY_CHAINS = 64  # what is offered when a few disagree
 class SamplerSettings(Settings):
     method: str = setting(
         "tuned",
-        Choice("Sampler", listed_in("_inference", "samplers"), keyword="sampler"),
+        Choice("Sampler", SAMPLER_CARDS, keyword="sampler"),
         "The algorithm that draws networks from the posterior.",
     )
     chains: int = setting(
@@ -68,7 +68,7 @@ class SamplerSettings(Settings):
             whole=True,
             optional=True,
         ),
-        "Leapfrog steps in each HMC trajectory.",
+        "Leapfrog steps in each trajectory, or in each microcanonical iteration.",
     )
     persistence: float = setting(
         0.9,

@@ -38,7 +38,7 @@ def arviz_groups(run: Snapshot, about: dict[str, Any]) -> dict[str, xr.Dataset]:
     step = -(-chains * count // most)
     draws = run.draws[:, ::step]
     statistics: dict[str, Any] = {"total_log_likelihood": (_SAMPLE, model.log_likelihoods(draws))}
-    if run.method is MarkovChains:
+    if issubclass(run.method, MarkovChains):
         statistics["acceptance_rate"] = _SAMPLE, draws[..., ACCEPTANCE]
         if not np.isnan(draws[..., DIVERGING]).any():  # runs saved before format 4 have no record
             statistics["diverging"] = _SAMPLE, draws[..., DIVERGING] > 0

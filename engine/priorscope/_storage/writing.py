@@ -62,6 +62,7 @@ def attributes(run: Snapshot) -> dict[str, Any]:
         "converged": int(run.converged),
         "message": describe(run),
         "inference": run.model.settings.method_name,
+        "approximate": int(run.method.is_approximate),
         "inference_library": "priorscope",
         "inference_library_version": version("priorscope"),
         "settings": json.dumps({name: vars(part) for name, part in settings.items()}),

@@ -175,12 +175,14 @@ class Assessments:
             if weight < _NEGLIGIBLE_WEIGHT:
                 continue
             if run := job.finished:
+                fitted = run.model
                 draws = run.pooled(min(_MOST_AVERAGED_DRAWS, run.model.most_draws))
-                found.append(Member(run.model, draws, inputs_of(job.data), weight))
             elif sample is not None:
-                found.append(
-                    Member(new_model(job.data, job.model), sample, inputs_of(job.data), weight)
-                )
+                fitted = new_model(job.data, job.model)
+                draws = sample
+            else:
+                continue
+            found.append(Member(fitted, draws, inputs_of(job.data), weight, sampler=job.sampler))
         return found
 
     @cached_property

@@ -14,7 +14,6 @@ from priorscope._data import Dataset
 from priorscope._inference import (
     STARTS_IN_DOUBT,
     DrawBuffer,
-    MarkovChains,
     Phase,
     Scout,
     Snapshot,
@@ -22,7 +21,7 @@ from priorscope._inference import (
     State,
     Stretch,
     Territory,
-    new_chain,
+    new_inference,
     new_model,
     scout_numbers,
     with_missed_mode,
@@ -45,7 +44,7 @@ def _sample_chain(
     never = np.zeros(1, dtype=np.bool_)
     warmup, draws = (np.zeros((phase.stop // phase.stride, model.blocks.width)) for phase in phases)
     with single_threaded_blas():
-        chain = new_chain(model, sampler, np.random.default_rng(seed))
+        chain = new_inference(model, sampler).start(np.random.default_rng(seed))
         chain.advance(Stretch(0, 0, 1, False), draws, never)  # which may have to compile
         started = time.thread_time()
         chain.advance(phases[0], warmup, never)
@@ -87,9 +86,10 @@ def sample_separately(
     """The chains cannot meet to be judged, so each runs to the iteration limit."""
     sampler = replace(sampler, max_seconds=NO_TIME_LIMIT)
     model = affordable_model(data, settings, sampler)
-    method = MarkovChains(model, sampler)
+    method = new_inference(model, sampler)
     started = time.monotonic()
     length = sampler.max_iterations or method.iteration_limit
+    assert length
     sampler = replace(sampler, max_iterations=length)
     warmup = method.warmup_length
     first = Stretch(0, warmup, DrawBuffer.warmup_stride(warmup), True)

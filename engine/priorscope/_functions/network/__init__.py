@@ -28,5 +28,10 @@ from priorscope._functions.network.kernel import (
 from priorscope._functions.network.layout import Block, Layout, slot_of
 from priorscope._functions.network.propagation import Propagation, propagation
 from priorscope._functions.network.region import Region, bounce, bound_of, extent, extents
-from priorscope._functions.network.single import SingleNetwork, new_single_network, single_backward, single_forward
+from priorscope._functions.network.single import (
+    SingleNetwork,
+    new_single_network,
+    single_backward,
+    single_forward,
+)
 from priorscope._functions.network.starts import scattered_weights

@@ -7,7 +7,13 @@ import numpy as np
 
 from priorscope._arrays import Floats
 from priorscope._compiled import Lanes, fill, if_less, implements, larger
-from priorscope._functions.network.activation import Activation, activate, activate_roughly, slope_and_bend, slope_at
+from priorscope._functions.network.activation import (
+    Activation,
+    activate,
+    activate_roughly,
+    slope_and_bend,
+    slope_at,
+)
 
 
 class Rectifier(NamedTuple):

@@ -8,8 +8,24 @@ import numpy as np
 from scipy.special import expit
 
 from priorscope._arrays import Floats
-from priorscope._compiled import Lanes, Singles, exp, exp_as_fraction, if_less, implements, larger, magnitude, smaller
-from priorscope._functions.network.activation import Activation, activate, activate_roughly, slope_and_bend, slope_at
+from priorscope._compiled import (
+    Lanes,
+    Singles,
+    exp,
+    exp_as_fraction,
+    if_less,
+    implements,
+    larger,
+    magnitude,
+    smaller,
+)
+from priorscope._functions.network.activation import (
+    Activation,
+    activate,
+    activate_roughly,
+    slope_and_bend,
+    slope_at,
+)
 
 
 class Sigmoid(NamedTuple):

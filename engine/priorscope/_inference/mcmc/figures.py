@@ -9,14 +9,13 @@ from priorscope._inference.snapshot import Snapshot
 _UNKNOWN = "–"
 
 
-def chain_figures(run: Snapshot) -> list[Figure]:
+def agreement_figures(run: Snapshot) -> list[Figure]:
     rhat = ess = tail_ess = _UNKNOWN
     if check := run.check:
         rhat = f"{check.rhat:.3f}" if math.isfinite(check.rhat) else "∞"
         ess = f"{check.ess:,.0f}"
         tail_ess = _UNKNOWN if check.tail_ess is None else f"{check.tail_ess:,.0f}"
-    accepted = _UNKNOWN if run.acceptance is None else f"{run.acceptance:.0%}"
-    figures = [
+    return [
         Figure(
             "R-hat",
             rhat,
@@ -27,6 +26,13 @@ def chain_figures(run: Snapshot) -> list[Figure]:
             "ESS", ess, "Effective sample size: how many independent draws the chains are worth."
         ),
         Figure("Tail ESS", tail_ess, "The effective sample size for the edges of the bands."),
+    ]
+
+
+def chain_figures(run: Snapshot) -> list[Figure]:
+    accepted = _UNKNOWN if run.acceptance is None else f"{run.acceptance:.0%}"
+    figures = [
+        *agreement_figures(run),
         Figure("Accepted", accepted, "The share of proposed moves that were accepted.", "of moves"),
     ]
     if run.wall_share is not None:

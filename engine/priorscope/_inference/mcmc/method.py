@@ -65,7 +65,7 @@ class MarkovChains(Inference):
     @classmethod
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str) -> str | None:
         prior = PRIORS[settings.prior]
-        if METHODS[prior.usual_inference] is not cls:
+        if METHODS[prior.usual_inference] is not MarkovChains:
             return f"{prior.named()} has a method of its own. For MCMC, use the hierarchical prior."
         return super().refusal(data, settings, sampler)
 
@@ -104,18 +104,28 @@ class MarkovChains(Inference):
                 streams[place] = tempered(chain, cast(NetworkModel, self.model), self.sampler)
 
     @property
+    def costed_microseconds(self) -> float:
+        """For an iteration of one chain, of the usual length."""
+        return self.model.iteration_cost
+
+    @property
+    def iteration_microseconds(self) -> float:
+        """For an iteration as long as the settings make it. Good to a factor of about two."""
+        costed_leaps = _costed_leaps(self.model)
+        leaps = SAMPLERS[self.sampler.method].usual_leaps or costed_leaps
+        if self.sampler.path_length and leaps > 1:
+            leaps = self.sampler.path_length
+        return self.model.iteration_cost * leaps / costed_leaps
+
+    @property
     def seconds_to_first_draw(self) -> float:
-        """Good to a factor of about two. Chains start one by one, and then share the cores."""
+        """Chains start one by one, and then share the cores."""
         model = self.model
-        sampler = self.sampler
-        costed_leaps = _costed_leaps(model)
-        leaps = SAMPLERS[sampler.method].usual_leaps or costed_leaps
-        if sampler.path_length and leaps > 1:
-            leaps = sampler.path_length
-        turns = 0 if model.draws_exactly else math.ceil(sampler.chains / available_cores())
+        chains = self.sampler.chains
+        turns = 0 if model.draws_exactly else math.ceil(chains / available_cores())
         iterations = turns * DrawBuffer.warmup_stride(self.warmup_length)
-        work = sampler.chains * _START_SHARE + iterations * leaps / costed_leaps
-        return model.setup_seconds + work * model.iteration_cost / 1e6
+        starting = chains * _START_SHARE * self.costed_microseconds
+        return model.setup_seconds + (starting + iterations * self.iteration_microseconds) / 1e6
 
     @property
     def workspace_count(self) -> int:
@@ -126,7 +136,7 @@ class MarkovChains(Inference):
     def iteration_limit(self) -> int:
         """From the model's size. A limit by the clock would make results depend on the machine."""
         fewest, most = _ITERATION_RANGE
-        usual = min(max(_MICROSECONDS_FOR_A_CHAIN / self.model.iteration_cost, fewest), most)
+        usual = min(max(_MICROSECONDS_FOR_A_CHAIN / self.costed_microseconds, fewest), most)
         if self.stream_count > FEW_CHAINS:
             usual = max(usual * SamplerSettings.chains / self.stream_count, FEWEST_TRUSTED_DRAWS)
         return int(usual * max(1, self.sampler.ess / SamplerSettings.ess))

@@ -7,8 +7,8 @@ from typing import Any
 from priorscope._inference.base import Inference
 from priorscope._inference.mcmc.moves import Move
 from priorscope._inference.mcmc.walker import Walker
-from priorscope._registry import Registry, listed_in
-from priorscope._settings import SamplerSettings
+from priorscope._registry import Registry
+from priorscope._settings import SAMPLER_CARDS, SamplerSettings
 
 
 @dataclass(frozen=True)
@@ -108,4 +108,4 @@ METROPOLIS = Sampler(
     usual_leaps=1,
 )
 
-SAMPLERS: Registry[Sampler] = listed_in("_inference", "samplers")
+SAMPLERS: Registry[Sampler] = SAMPLER_CARDS

@@ -14,6 +14,7 @@ from priorscope._settings import MANY_CHAINS
 FAIR_TRIAL = 1024  # iterations after warm-up
 _CLOSE_RHAT = 1.1
 _MOST_EASY_ROWS = 500  # up to which the default model's chains usually agree
+_FOR_PREDICTIONS = "If predictions are all that you need, use the preset “prediction”."
 
 
 class Change(Enum):
@@ -21,6 +22,7 @@ class Change(Enum):
 
     DEFAULT_MODEL = auto()
     MANY_CHAINS = auto()
+    PREDICTION = auto()
 
 
 class Remedy(NamedTuple):
@@ -54,6 +56,8 @@ def remedy(run: Snapshot, check: Check) -> Remedy:
     sampler = run.sampler
     if check.rhat < _CLOSE_RHAT:
         return Remedy(f"They are close. {going_on(run)}")
+    if run.method.is_approximate:
+        return Remedy("Their average can still predict well, which rows held out would show.")
     if sampler.step_size and (run.acceptance or 0.0) > 0.9:
         return Remedy("The steps are so small that nearly all are accepted. Raise the step size.")
     if sampler.method != "tuned":
@@ -62,7 +66,8 @@ def remedy(run: Snapshot, check: Check) -> Remedy:
         return Remedy("Together they are an ensemble, and not the posterior.")
     is_unpromising = check.rhat > FAR_APART_RHAT or run.sampled_iterations >= FAIR_TRIAL
     if run.is_stalled or (run.state.is_final and is_unpromising):
-        return _other_than_waiting(run)
+        sentence, change = _other_than_waiting(run)
+        return Remedy(f"{sentence} {_FOR_PREDICTIONS}", change)
     return Remedy(f"They may yet come together. {going_on(run)}")
 
 
@@ -79,6 +84,8 @@ def _other_than_waiting(run: Snapshot) -> Remedy:
             "Try the default model, which usually predicts a table of this size better.",
             Change.DEFAULT_MODEL,
         )
+    if settings.prior == DEFAULT_PRIOR:
+        return Remedy("They seem to be in different modes.", Change.PREDICTION)
     return Remedy(
         f"They seem to be in different modes. Use {MANY_CHAINS} chains, whose average usually "
         "predicts better.",

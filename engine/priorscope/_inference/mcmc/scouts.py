@@ -19,7 +19,7 @@ from scipy.special import ndtri
 from priorscope._analysis import monitored_values
 from priorscope._arrays import Flags, Floats
 from priorscope._inference.base import Stream, Stretch
-from priorscope._inference.mcmc.starting import new_chain
+from priorscope._inference.building import new_inference
 from priorscope._inference.snapshot import Snapshot, Standing
 from priorscope._posterior import LOG_LIKELIHOOD, Model
 from priorscope._settings import SamplerSettings
@@ -113,7 +113,9 @@ class Scout:
         """Go on by so many iterations, or as far as the next judgement if that is nearer."""
         if self._chain is None:
             seed = np.random.SeedSequence(self._sampler.seed, spawn_key=[self._number])
-            self._chain = new_chain(self._model, self._sampler, np.random.default_rng(seed))
+            self._chain = new_inference(self._model, self._sampler).start(
+                np.random.default_rng(seed)
+            )
             self._draws = np.zeros((self._territory.most_draws, self._model.blocks.width))
         stride = self._territory.stride
         stop = min(self._iteration + most_iterations, self._judged_at * stride)

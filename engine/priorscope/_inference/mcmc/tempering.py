@@ -48,7 +48,8 @@ def can_temper(model: Model, sampler: SamplerSettings) -> bool:
     """A replica's tuning assumes its own prior widths, so those must be fixed."""
     if type(model) is not NetworkModel or model.prior.has_hyperparameters or model.prior.is_costly:
         return False
-    is_tuned = SAMPLERS[sampler.method].learns_shape and not sampler.step_size
+    plan = SAMPLERS[sampler.method]
+    is_tuned = plan.learns_shape and not (plan.method or sampler.step_size)
     return is_tuned and model.settings.data_weight > 0 and bool(_weights_of_replicas(model))
 
 

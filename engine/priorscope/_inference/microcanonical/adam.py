@@ -22,7 +22,7 @@ class Adam(NamedTuple):
 
 
 def new_adam(is_weight: Flags, rate: float) -> Adam:
-    return Adam(rate * is_weight, np.zeros(len(is_weight)), np.zeros(len(is_weight)))
+    return Adam(np.where(is_weight, rate, 0.0), np.zeros(len(is_weight)), np.zeros(len(is_weight)))
 
 
 @outlined

@@ -1,7 +1,6 @@
 """Start a microcanonical chain on a network."""
 
 import math
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,24 +11,17 @@ from priorscope._blas import single_threaded_blas
 from priorscope._inference.base import Stretch
 from priorscope._inference.microcanonical.adam import new_adam
 from priorscope._inference.microcanonical.joint import Joint, coordinates_of, new_part
-from priorscope._inference.microcanonical.particle import new_particle, refresh
+from priorscope._inference.microcanonical.lengths import steps_in_iteration
+from priorscope._inference.microcanonical.particle import new_particle
 from priorscope._inference.microcanonical.trajectory import Trajectory, advance_trajectory
 from priorscope._posterior import NetworkModel, VaryingNoiseModel
 from priorscope._settings import SamplerSettings
 
-K = dict(climbs=500, rate=0.02, head=0.1, steep=1.0, ev=0.003, memory=100.0, share=0.25)
+_CLIMBING_STEPS = 500
+_CLIMBING_SHARE = 0.25  # of the warm-up, at most
+_LEARNING_RATE = 0.02
+_FIRST_HEAD = 0.1  # times a scattered one, so that each chain starts from a nearly level curve
 _FIRST_STEP = 0.01
-_ITERATION_MICROSECONDS = 2000
-_STEPS = (8, 256)  # the fewest and the most in an iteration
-
-
-def step_microseconds(rows: int, weights: int) -> float:
-    """A rough guess."""
-    return 3 + 0.01 * weights + rows * (0.012 + 1e-4 * weights)
-
-
-def steps_in_iteration(rows: int, weights: int) -> int:
-    return int(np.clip(_ITERATION_MICROSECONDS / step_microseconds(rows, weights), *_STEPS))
 
 
 @dataclass(frozen=True)
@@ -47,8 +39,8 @@ def new_microcanonical_chain(
 ) -> MicrocanonicalChain:
     target = model.new_target(rng)
     with single_threaded_blas():
-        theta = model.scattered_weights(rng, K["steep"] / (1 - model.activation.floor))
-    model.layout.beta(theta)[:] *= K["head"]
+        theta = model.scattered_weights(rng, 1 / (1 - model.activation.floor))
+    model.layout.beta(theta)[:] *= _FIRST_HEAD
     theta = model.prior.suited(theta, 0, rng)
     parts = [(new_part(target, model.prior, theta), model.prior)]
     if isinstance(model, VaryingNoiseModel):
@@ -57,17 +49,15 @@ def new_microcanonical_chain(
         parts.append((new_part(noise_target, prior, weights), prior))
     position = np.concatenate([coordinates_of(part, prior) for part, prior in parts])
     is_weight = np.concatenate([np.arange(part.size) < len(part.theta) for part, _ in parts])
-    steps = sampler.path_length or steps_in_iteration(len(model.inputs), model.layout.size)
+    steps = sampler.path_length or steps_in_iteration(len(model.inputs), model.layout)
     trajectory = Trajectory(
         particle=new_particle(position),
-        adam=new_adam(is_weight, K["rate"]),
-        climbs=min(math.ceil(K["climbs"] / steps), int(warmup * K["share"])),
+        adam=new_adam(is_weight, _LEARNING_RATE),
+        climbs=min(math.ceil(_CLIMBING_STEPS / steps), int(warmup * _CLIMBING_SHARE)),
         steps=steps,
         is_step_fixed=sampler.step_size is not None,
         state=np.array([math.log(sampler.step_size or _FIRST_STEP), 0.0, 0.0, 0.0]),
         masses=np.zeros(len(position)),
         start=position,
-        energy_variance=K["ev"],
-        memory=K["memory"],
     )
     return MicrocanonicalChain(trajectory, Joint(parts[0][0], parts[-1][0], len(parts) > 1), rng)

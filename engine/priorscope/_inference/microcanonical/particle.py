@@ -103,7 +103,7 @@ def _wall_power(particle: Particle) -> float:
 def leap(
     particle: Particle, joint: Joint, density: float, step: float, rng: Generator
 ) -> tuple[float, float]:
-    """One leapfrog step from a point of this log density. Returns the new one, and the energy error.
+    """One leapfrog step from a point of this log density. Returns the next, and the energy error.
 
     Each coordinate moves about `step` times its scale.
     """

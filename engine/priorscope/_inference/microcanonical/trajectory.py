@@ -26,7 +26,9 @@ from priorscope._inference.microcanonical.particle import (
 )
 from priorscope._posterior import ACCEPTANCE, DIVERGING, LOG_LIKELIHOOD, record
 
-LONGEST_LEG = 16  # steps
+_ENERGY_VARIANCE = 5e-4  # of a step's error, for each coordinate. The bias grows with it.
+_MEMORY = 100.0  # steps in which the direction is mostly forgotten
+_LONGEST_LEG = 16  # steps
 _LEGS_BETWEEN_GIBBS = 4
 _BROKEN = 30.0  # times the error's intended sd
 _LEAST_MASS = 0.5  # half that which the prior alone gives a coordinate
@@ -34,7 +36,7 @@ _MOST_PUSHES = 50  # out of the walls
 _SHALLOW = 0.5  # a depth in the walls, in nats, that the exact posterior often has
 
 # The entries of `Trajectory.state`.
-LOG_STEP, _CAUTION, _LEGS, _DENSITY = range(4)
+_LOG_STEP, _CAUTION, _LEGS, _DENSITY = range(4)
 
 
 class Trajectory(NamedTuple):
@@ -43,16 +45,14 @@ class Trajectory(NamedTuple):
     climbs: int  # iterations at the start of the warm-up that are Adam's
     steps: int  # in an iteration
     is_step_fixed: bool
-    state: Floats  # the step is e^(LOG_STEP − _CAUTION)
+    state: Floats  # the step is e^(_LOG_STEP − _CAUTION)
     masses: Floats  # each coordinate's mean squared force
     start: Floats  # the position at which the present leg began
-    energy_variance: float
-    memory: float
 
 
 @kernel
 def _step(trajectory: Trajectory) -> float:
-    return math.exp(trajectory.state[LOG_STEP] - trajectory.state[_CAUTION])
+    return math.exp(trajectory.state[_LOG_STEP] - trajectory.state[_CAUTION])
 
 
 @outlined
@@ -68,9 +68,9 @@ def _tune(trajectory: Trajectory, steps: int, variance: float) -> None:
     rate = 3.0 / (10.0 + state[_LEGS])
     state[_LEGS] += 1.0
     if not trajectory.is_step_fixed:
-        wanted = trajectory.energy_variance * trajectory.particle.size
+        wanted = _ENERGY_VARIANCE * trajectory.particle.size
         gap = math.log(wanted / (variance + 1e-300)) / 6.0 - state[_CAUTION]
-        state[LOG_STEP] += 3.0 * rate * min(max(gap, -1.0), 1.0)
+        state[_LOG_STEP] += 3.0 * rate * min(max(gap, -1.0), 1.0)
     state[_CAUTION] *= 0.5
     for index, mass in enumerate(trajectory.masses):
         trajectory.masses[index] += rate * (vectors[SQUARES, index] / steps - mass)
@@ -82,11 +82,11 @@ def _run_leg(trajectory: Trajectory, joint: Joint, steps: int, rng: Generator) -
     """Returns whether the leg was kept. One that is not is tried again with a shorter step."""
     particle = trajectory.particle
     state = trajectory.state
-    limit = _BROKEN * math.sqrt(trajectory.energy_variance * particle.size) + 5.0
+    limit = _BROKEN * math.sqrt(_ENERGY_VARIANCE * particle.size) + 5.0
     copy(particle.vectors[POSITION, : particle.size], trajectory.start)
     for index in range(particle.size):
         particle.vectors[SQUARES, index] = 0.0
-    refresh(particle, math.exp(-steps / trajectory.memory), rng)
+    refresh(particle, math.exp(-steps / _MEMORY), rng)
     step = _step(trajectory)
     squares = 0.0
     for _ in range(steps):
@@ -105,7 +105,7 @@ def _run_leg(trajectory: Trajectory, joint: Joint, steps: int, rng: Generator) -
 @outlined
 def _sample(trajectory: Trajectory, joint: Joint, rng: Generator, abandon: Flags) -> float:
     """One iteration. Returns the share of its legs that were kept."""
-    legs = -(-trajectory.steps // LONGEST_LEG)
+    legs = -(-trajectory.steps // _LONGEST_LEG)
     kept = 0
     for first in range(0, legs, _LEGS_BETWEEN_GIBBS):
         _settle(trajectory, joint, rng)
@@ -152,7 +152,7 @@ def advance_trajectory(
             for step in range((count - 1) * trajectory.steps, count * trajectory.steps):
                 if not abandon[0]:
                     climb(trajectory.adam, trajectory.particle, joint, step + 1, rng)
-                if step % LONGEST_LEG == 0:
+                if step % _LONGEST_LEG == 0:
                     gibbs_steps(joint, rng)
         else:
             kept = _sample(trajectory, joint, rng, abandon)

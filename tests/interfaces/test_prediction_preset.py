@@ -1,0 +1,144 @@
+"""The preset for prediction suits itself to a table and a time, and always says that it is rough."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import priorscope
+from priorscope._api import recipe
+from priorscope._inference import Change, remedy
+from priorscope_dashboard._controls.edits import apply_edit
+from priorscope_dashboard._views.status import status_of
+from support.scripts import assert_view_repeats
+from support.session import exported, settle
+
+APPROXIMATE = "microcanonical sampler is approximate"
+SHORT = {"warmup": 12, "max_iterations": 16, "path_length": 32}
+X = np.linspace(0, 3, 60)
+NOISE = np.random.default_rng(0).normal(size=60)
+
+
+def settings_for(data, **options):
+    return recipe(data, {"preset": "prediction", **options})[1:]
+
+
+@pytest.fixture(scope="module")
+def result():
+    return priorscope.fit("motorcycle", preset="prediction", max_seconds=600, **SHORT)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "residual", "transform"),
+    [
+        ("motorcycle", {}, "varying", "none"),
+        ("iris", {}, "normal", "none"),
+        ({"x": X, "y": np.exp(2 * X + NOISE)}, {}, "varying", "log"),
+        ({"x": X, "y": np.arange(60) % 7}, {"task": "counts"}, "negative-binomial", "none"),
+        ("motorcycle", {"residual": "t"}, "t", "none"),
+    ],
+)
+def test_only_the_likelihood_depends_on_the_table(data, options, residual, transform):
+    model, sampler = settings_for(data, **options)
+    assert (model.residual, model.transform) == (residual, transform)
+    assert (model.prior, model.hidden, model.layers) == ("moderate-ard", 16, 3)
+    assert (sampler.method, sampler.max_seconds) == ("microcanonical", 5)
+
+
+def test_the_warm_up_follows_the_time_and_the_work():
+    def warmup(**options):
+        return settings_for("concrete", **options)[1].warmup
+
+    assert warmup(max_seconds=10) == pytest.approx(2 * warmup(), abs=2)
+    assert warmup(chains=8) == pytest.approx(warmup() / 2, abs=2)
+    assert warmup(hidden=32, path_length=64) < warmup(path_length=64) / 2
+    assert warmup(warmup=7) == 7
+    assert warmup(sampler="tuned") is None
+
+
+def test_a_long_table_gets_longer_unless_a_time_is_given():
+    rng = np.random.default_rng(0)
+    table = {"x": rng.normal(size=30_000), "y": rng.normal(size=30_000)}
+    assert 20 < settings_for(table)[1].max_seconds <= 120
+    assert settings_for(table, max_seconds=3)[1].max_seconds == 3
+
+
+def test_every_output_says_that_it_is_approximate(result, tmp_path):
+    result.save(tmp_path / "run.nc")
+    for run in result, priorscope.load(tmp_path / "run.nc"):
+        assert APPROXIMATE in run.message and APPROXIMATE in str(run.summary())
+        assert run.to_dict()["approximate"]
+        assert run.to_arviz().posterior.attrs["approximate"]
+        with pytest.warns(priorscope.PriorscopeWarning, match=APPROXIMATE):
+            run.predict({"times": [20.0]})
+
+
+def test_a_comparison_and_its_average_say_so_too():
+    options = SHORT | {"max_seconds": 600, "cv": "kfold", "folds": 2}
+    compared = priorscope.compare("motorcycle", preset="prediction", **options)
+    assert "Approximate" in str(compared) and "varying" in str(compared).lower()
+    with pytest.warns(priorscope.PriorscopeWarning, match=APPROXIMATE):
+        compared.predict({"times": [20.0]})
+
+
+def test_chains_as_separate_jobs_give_the_same_draws(result):
+    with ThreadPoolExecutor(2) as pool:
+        apart = priorscope.fit("motorcycle", preset="prediction", executor=pool, **SHORT)
+    np.testing.assert_array_equal(apart._snapshot.draws, result._snapshot.draws)
+
+
+def test_a_prior_alone_is_drawn_exactly_whatever_the_sampler():
+    options = {"prior": "ard", "data_weight": 0, "max_iterations": 16}
+    ours, exact = (
+        priorscope.fit("iris", sampler=sampler, **options)
+        for sampler in ("microcanonical", "tuned")
+    )
+    assert not ours.to_dict()["approximate"]
+    np.testing.assert_array_equal(ours._snapshot.draws, exact._snapshot.draws)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"prior": "flat"}, "has a bound"),
+        ({"prior": "gp"}, "a Gaussian process has none"),
+        ({"prior": "gaussian", "hidden": "inf"}, "a Gaussian process has none"),
+    ],
+)
+def test_it_refuses_what_it_cannot_move(options, cause):
+    with pytest.raises(priorscope.PriorscopeError, match=cause):
+        priorscope.fit("iris", sampler="microcanonical", **options)
+
+
+def test_advice_names_it_when_chains_disagree():
+    run = priorscope.fit("concrete", hidden=4, warmup=0, max_iterations=128)._snapshot
+    advice = remedy(run, run.check)
+    assert "the preset “prediction”" in advice.sentence
+    assert advice.change is Change.PREDICTION
+
+
+def page_recipe(session):
+    (model,) = session.state.models
+    return model, session.state.settings.sampler
+
+
+def test_one_click_gives_the_page_the_same_fit_and_it_follows_the_data(browser):
+    session = browser.open("source=motorcycle&priors=&chains=64&activation=relu")
+    session.act("prediction-preset")
+    for source in "motorcycle", "ripley":
+        session.state.change(source=source)
+        session = browser.reload(session)
+        model, sampler = settings_for(source)
+        assert page_recipe(session) == (model.essential(), sampler)
+    session.act("default-model")
+    assert page_recipe(session) == tuple(recipe("ripley", {})[1:])
+
+
+def test_the_page_and_its_files_say_that_it_is_approximate(browser):
+    session = browser.open("source=motorcycle&priors=")
+    apply_edit(session, "preset", "prediction")
+    session.state.change(max_seconds=600, **SHORT)
+    (fit,) = settle(session).values()
+    assert status_of(fit).state == "Approximate"
+    assert b"pproximate" in b"".join(exported(session, "svg").values())
+    assert_view_repeats(session)
