@@ -68,7 +68,9 @@ def ours(table: str, seed: int) -> tuple[Floats, float]:
         handle.cancel()
         densities.append(score_new_rows(run.model, run.thinned(_DRAWS), data.test).values[0, 0])
         if not data.likelihood.is_categorical:
-            replicates = run.model.replicate(run.pooled(_DRAWS), data.test, rng)
+            draws = run.pooled(_DRAWS)
+            forecast = run.model.forecast(draws, data.test)
+            replicates = run.model.replicate(draws, data.test, forecast, rng)
             low, high = np.quantile(replicates, [0.025, 0.975], axis=-1)
             are_covered.append((low <= data.test.outputs) & (data.test.outputs <= high))
     return np.concatenate(densities), np.concatenate(are_covered or [[np.nan]]).mean()

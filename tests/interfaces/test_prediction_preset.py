@@ -23,6 +23,10 @@ def settings_for(data, **options):
     return recipe(data, {"preset": "prediction", **options})[1:]
 
 
+def printed(capsys):
+    return " ".join("".join(capsys.readouterr()).split())
+
+
 @pytest.fixture(scope="module")
 def result():
     return priorscope.fit("motorcycle", preset="prediction", max_seconds=600, **SHORT)
@@ -63,20 +67,22 @@ def test_a_long_table_gets_longer_unless_a_time_is_given():
     assert settings_for(table, max_seconds=3)[1].max_seconds == 3
 
 
-def test_every_output_says_that_it_is_approximate(result, tmp_path):
+def test_every_output_says_that_it_is_approximate(result, tmp_path, capsys):
     result.save(tmp_path / "run.nc")
     for run in result, priorscope.load(tmp_path / "run.nc"):
-        assert APPROXIMATE in run.message and APPROXIMATE in str(run.summary())
+        run.summary().print()
+        assert APPROXIMATE in run.message and APPROXIMATE in printed(capsys)
         assert run.to_dict()["approximate"]
         assert run.to_arviz().posterior.attrs["approximate"]
         with pytest.warns(priorscope.PriorscopeWarning, match=APPROXIMATE):
             run.predict({"times": [20.0]})
 
 
-def test_a_comparison_and_its_average_say_so_too():
+def test_a_comparison_and_its_average_say_so_too(capsys):
     options = SHORT | {"max_seconds": 600, "cv": "kfold", "folds": 2}
     compared = priorscope.compare("motorcycle", preset="prediction", **options)
-    assert "Approximate" in str(compared) and "varying" in str(compared).lower()
+    compared.print()
+    assert "Approximate (not the exact posterior): Moderate ARD, varying noise" in printed(capsys)
     with pytest.warns(priorscope.PriorscopeWarning, match=APPROXIMATE):
         compared.predict({"times": [20.0]})
 

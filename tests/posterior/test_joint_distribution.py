@@ -194,7 +194,7 @@ class NormalSimulator(Simulator):
 
 
 class LatentSimulator(Simulator):
-    """The process for classes. Its position is ξ = Rᵀv − centre, for standard normal v."""
+    """The process for classes. Its position is ξ = RᵀJv − centre, for standard normal v."""
 
     def _whitening(self):
         side = self.target.side[0]
@@ -211,11 +211,12 @@ class LatentSimulator(Simulator):
     def _logits(self):
         factors, centres = self._whitening()
         shifted = self.walker.position.reshape(centres.shape) + centres
-        white = np.linalg.solve(factors.transpose(0, 2, 1), shifted[..., None])[..., 0]
+        white = np.linalg.solve(factors.transpose(0, 2, 1), shifted[..., None])[:, ::-1, 0]
         scale, _, *relevances = np.exp(-self.target.tree.log_precisions / 2)
-        covariance = plain.process_covariance(*[self.model.points] * 2, scale, relevances)
+        points = self.model.points[self.target.order]
+        covariance = plain.process_covariance(points, points, scale, relevances)
         root = np.linalg.cholesky(covariance + (0.1**2 + 1e-11 * scale**2) * np.eye(6))
-        return root @ white.T @ self.target.contrasts.T
+        return (root @ white.T @ self.target.contrasts.T)[np.argsort(self.target.order)]
 
     def redraw_data(self):
         counts = self.target.likelihood.kernel.counts

@@ -27,7 +27,11 @@ def _for_prediction(settings: PageSettings, table: Attempt) -> dict[str, Any]:
     assert table.data
     preset = prediction_preset(table.data, {"chains": settings.sampler.chains})
     options = dict(preset.options)
-    ticks = {"priors": preset.priors, "residuals": preset.residuals}
+    ticks = {
+        "priors": preset.priors,
+        "residuals": preset.residuals,
+        "prior_widths": preset.listed_widths,
+    }
     return ticks | {"transforms": (options.pop("transform"),)} | options
 
 
@@ -42,7 +46,7 @@ def is_for_prediction(settings: PageSettings, table: Attempt) -> bool:
 def with_prediction_preset(settings: PageSettings, table: Attempt) -> PageSettings:
     usual = with_default_model(settings, table)
     sampler = SamplerSettings(seed=settings.sampler.seed)
-    plain = replace(usual, sampler=sampler, prior_widths=())
+    plain = replace(usual, sampler=sampler)
     lapsed = {"chains_before": None, "warmup_before": None, "maximum_likelihood": False}
     return plain.changed(**lapsed, **_for_prediction(plain, table))
 
@@ -56,7 +60,7 @@ def with_tuned_sampler(settings: PageSettings) -> PageSettings:
 
 def with_default_model(settings: PageSettings, table: Attempt) -> PageSettings:
     if is_for_prediction(settings, table):
-        settings = with_tuned_sampler(settings)
+        settings = with_tuned_sampler(settings).changed(prior_widths=())
     changes = _ticks(table)
     if settings.view.swept == "bound":  # which this model does not have
         changes |= {"swept": "hidden", "sizes": (0, 2, DEFAULT_HIDDEN // 2, DEFAULT_HIDDEN)}

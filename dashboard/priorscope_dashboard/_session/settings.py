@@ -213,12 +213,11 @@ class PageSettings:
 
     def preset_change(self, name: str) -> dict[str, Any]:
         preset = PRESETS[name]
-        widths = [(prior, *pair) for prior, own in preset.widths.items() for pair in own.items()]
         return {
             "source": preset.source,
             "inputs": None,
             "priors": preset.priors,
             "residuals": preset.residuals,
-            "prior_widths": sorted(widths),
+            "prior_widths": preset.listed_widths,
             **preset.values(self.sampler.method),
         }

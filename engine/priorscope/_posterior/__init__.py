@@ -25,7 +25,13 @@ from priorscope._posterior.process import (
     covariance_tree,
     exact_hyperparameters,
 )
-from priorscope._posterior.process_kernel import GpTarget
+from priorscope._posterior.process_kernel import (
+    GpTarget,
+    draw_process_latent,
+    process_density,
+    process_gradient,
+    record_process,
+)
 from priorscope._posterior.sampled_process import SampledProcess
 from priorscope._posterior.sampled_process_kernel import prepare
 from priorscope._posterior.target import (

@@ -18,6 +18,7 @@ from priorscope._compiled import (
     Arguments,
     clear,
     copy,
+    entry_point,
     factorise,
     fill,
     implements,
@@ -169,9 +170,10 @@ def _posterior_gradient(target: GpTarget, theta: Floats, gradient: Floats) -> No
 
 
 @kernel
-def _draw_latent_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> None:
-    factor = target.factors[0]
-    fill_signal(target.signal, theta)
+def _draw_latent_from_prior(
+    target: GpTarget, theta: Floats, factor: Floats, rng: Generator
+) -> None:
+    """Given the signal at θ. `factor` is for any use."""
     for a in range(len(factor)):
         copy(target.signal.values[a, : a + 1], factor[a])
         factor[a, a] += nugget_of(target.signal, theta)
@@ -191,11 +193,10 @@ def _condition_latent(target: GpTarget, theta: Floats, rng: Generator) -> None:
     values = target.signal.values
     rows = len(values)
     nugget = nugget_of(target.signal, theta)
-    _factorise_b(target, theta)
     for g in range(len(target.latent)):
         s = _sigma_of(target, g)
         latent = target.latent[g]
-        pull = target.solved[g, :rows]
+        pull = target.row_work[0, :rows]
         for a in range(rows):
             pull[a] = target.roots[s, a] * (target.targets[g, a] - latent[a])
             pull[a] -= rng.standard_normal()
@@ -223,7 +224,9 @@ def _fill_squares(target: GpTarget) -> None:
 def _update_hyperparameters(target: GpTarget, theta: Floats, rng: Generator) -> None:
     """Draw g, then the noise given g, then κ: (1 + z)^−c is a Gamma(c) mixture of e^(−λz)."""
     noise = target.noise
-    _draw_latent_from_prior(target, theta, rng)
+    fill_signal(target.signal, theta)
+    _draw_latent_from_prior(target, theta, target.factors[0], rng)
+    _factorise_b(target, theta)
     _condition_latent(target, theta, rng)
     _fill_squares(target)
     update_noise(noise, target.weight, rng)
@@ -243,7 +246,8 @@ def _update_hyperparameters(target: GpTarget, theta: Floats, rng: Generator) -> 
 def _draw_from_prior(target: GpTarget, theta: Floats, rng: Generator) -> float:
     draw_hierarchy(target.tree, rng)
     draw_noise(target.noise, rng)
-    _draw_latent_from_prior(target, theta, rng)
+    fill_signal(target.signal, theta)
+    _draw_latent_from_prior(target, theta, target.factors[0], rng)
     _fill_squares(target)
     return 0.0
 
@@ -279,3 +283,27 @@ def _record(target: GpTarget, theta: Floats, draw: Floats) -> float:
         for s in range(len(target.case_weights)):
             copy(target.case_weights[s], draw[place + s * target.case_weights.shape[1] :])
     return noise_log_likelihood(target.noise)
+
+
+@entry_point
+def process_density(target: GpTarget, theta: Floats) -> float:
+    return log_likelihood(target, theta) + log_prior(target, theta)
+
+
+@entry_point
+def draw_process_latent(target: GpTarget, theta: Floats, spare: Floats, rng: Generator) -> None:
+    """Draw g at the θ of the last density. `spare` is a workspace as large as the signal."""
+    _draw_latent_from_prior(target, theta, spare, rng)
+    _condition_latent(target, theta, rng)
+    _fill_squares(target)
+
+
+@entry_point
+def process_gradient(target: GpTarget, theta: Floats, gradient: Floats) -> None:
+    """At the θ of the last density, whose factors it spends."""
+    posterior_gradient(target, theta, gradient)
+
+
+@entry_point
+def record_process(target: GpTarget, theta: Floats, draw: Floats) -> float:
+    return record(target, theta, draw)

@@ -79,6 +79,22 @@ class SampledProcess(LatentProcess):
         curvature = np.diag(shares.sum(axis=0)) - shares.T @ shares
         return np.asarray(usual.T @ np.linalg.eigh(usual @ curvature @ usual.T)[1])
 
+    @cached_property
+    def _order(self) -> Ints:
+        """The sampler's order of the points: each row in turn is the farthest from those before.
+
+        So the first few values fix a smooth function, and the rest only add detail.
+        """
+        rows = self.points[: self.row_count]
+        distances = cdist(rows, rows)
+        nearest = cdist(rows, rows.mean(axis=0)[None])[:, 0]
+        order = np.arange(len(self.points))
+        for place in range(self.row_count):
+            order[place] = farthest = nearest.argmax()
+            nearest = np.minimum(nearest, distances[farthest]) if place else distances[farthest]
+            nearest[farthest] = -1
+        return order
+
     def new_workspace(self, rng: Generator) -> SampledTarget:
         points = len(self.points)
         outputs, count = self._contrasts.shape
@@ -90,8 +106,10 @@ class SampledProcess(LatentProcess):
         classes = len(self.data.output_names)
         beliefs = gathered_beliefs(self.terms, self.belief_places, outputs, classes)
         pulled = int(beliefs.intervals.places.max(initial=self.row_count - 1)) + 1
+        signal = self.covariance.new_signal(self.points[self._order], has_slopes=False)
         return SampledTarget(
-            signal=self.covariance.new_signal(self.points, has_slopes=False)._replace(jitter=0.0),
+            signal=signal._replace(jitter=0.0),
+            order=self._order,
             jitters=self._jitters,
             likelihood=indirect(self.likelihood.kernel(state, rng, 0.0)),
             is_gaussian=is_gaussian,
@@ -111,7 +129,7 @@ class SampledProcess(LatentProcess):
             to_latent=workspace(count, points),
             outputs=workspace(outputs, points),
             to_outputs=workspace(outputs, points),
-            rows=new_gathered(np.arange(self.row_count), outputs),
+            rows=new_gathered(np.argsort(self._order)[: self.row_count], outputs),
             row_curvature=workspace(outputs if is_gaussian else outputs**2, self.row_count),
             row_pull=workspace(outputs, self.row_count),
             beliefs=beliefs,

@@ -3,8 +3,12 @@
 Softmax ignores the sum of its q latent functions, so only q − 1 orthonormal contrasts are sampled.
 Numbers have a function for each target. Each is f = L v at the rows and at any beliefs' points,
 with L Lᵀ = K. Warm-up averages a quadratic, b f − ½ W f², that follows each row's log-likelihood.
-Under it v has precision R Rᵀ = I + Lᵀ W L, and the position is ξ = Rᵀ v − R⁻¹ Lᵀ b. Beliefs that
-are intervals add to both. A change of K at a fixed ξ then carries f along. The density stays exact.
+Under it v has precision A = I + Lᵀ W L. With J reversing the order of the points, J A J = R Rᵀ, and
+the position is ξ = Rᵀ J v − R⁻¹ J Lᵀ b. Beliefs that are intervals add to both. A change of K at a
+fixed ξ then carries f along. The density stays exact.
+
+The reversal makes the map from ξ to f the Cholesky factor of f's own covariance. So f moves only
+if that does, which matters where separated classes leave f far from Gaussian.
 
 The walls' own points come last and have no quadratic, so R is the identity there. Only its leading
 block is kept: that of the *pulled* points, which are the rows' and the intervals'.
@@ -33,7 +37,7 @@ from priorscope._compiled import (
     square_factor,
     squared_length,
 )
-from priorscope._functions.process import FIRST_RELEVANCE, Signal, fill_signal, nugget_of
+from priorscope._functions.process import FIRST_RELEVANCE, SCALE, Signal, fill_signal, nugget_of
 from priorscope._hierarchy import Hierarchy, draw_hierarchy, log_hyperprior, update_node
 from priorscope._likelihoods import (
     adjust_quadratic,
@@ -68,8 +72,14 @@ from priorscope._posterior.target import (
 )
 
 
+_SITE_SHARE = (
+    0.5  # of a class's mean curvature, which overstates the hold of a one-sided likelihood
+)
+
+
 class SampledTarget(NamedTuple):
     signal: Signal
+    order: Ints  # (points,): the place of each among the model's
     jitters: Floats  # (points,): the variance that each adds to K's diagonal
     likelihood: Indirect
     is_gaussian: bool  # whether the likelihood's own parameters fix its quadratic
@@ -110,6 +120,29 @@ def _factorise_covariance(target: SampledTarget) -> bool:
 
 
 @kernel
+def _site_scale(target: SampledTarget) -> float:
+    """The sites are for f times this, since classes that are nearly separated spread with η."""
+    return 1.0 if target.is_gaussian else math.exp(0.25 * target.tree.log_precisions[SCALE])
+
+
+@kernel
+def _reverse(target: SampledTarget, vector: Floats) -> None:
+    """vector ← J vector, for the pulled points."""
+    last = target.factors.shape[2] - 1
+    for a in range((last + 1) // 2):
+        vector[a], vector[last - a] = vector[last - a], vector[a]
+
+
+@kernel
+def _reverse_symmetric(matrix: Floats) -> None:
+    """matrix ← J matrix J, in the lower triangle."""
+    last = len(matrix) - 1
+    for a in range(last + 1):
+        for b in range(min(a + 1, last - a)):
+            matrix[a, b], matrix[last - b, last - a] = matrix[last - b, last - a], matrix[a, b]
+
+
+@kernel
 def _add_interval_rows(target: SampledTarget, g: int, factor: Floats, centre: Floats) -> None:
     """Among several classes an interval would tie their functions together, and is left out."""
     believing = target.beliefs.believing
@@ -135,19 +168,23 @@ def _factorise_precisions(target: SampledTarget) -> bool:
     root = target.roots[target.side[0]]
     side = target.side[0]
     arguments = target.pulled_arguments
+    scale = _site_scale(target)
     for g in range(len(target.latent)):
         factor = target.factors[side, g]
         centre = target.centres[side, g]
         for a in range(len(factor)):
-            site = math.sqrt(target.curvature[g, a])
+            site = scale * math.sqrt(target.curvature[g, a])
             for b in range(a + 1):
                 factor[a, b] = site * root[a, b]
         square_factor(factor, arguments)
         for a in range(len(factor)):
             factor[a, a] += 1.0
-        copy(target.pull[g], centre)
+        for a in range(len(centre)):
+            centre[a] = scale * target.pull[g, a]
         multiply_by_factor(root, centre, True, target.arguments)
         _add_interval_rows(target, g, factor, centre)
+        _reverse_symmetric(factor)
+        _reverse(target, centre)
         if not factorise(factor, arguments):
             return False
         solve_with_factor(factor, centre, False, arguments)
@@ -187,6 +224,7 @@ def _fill_outputs(target: SampledTarget, xi: Floats) -> float:
         for a in range(rows):
             white[a] = xi[g * rows + a] + target.centres[side, g, a]
         solve_with_factor(target.factors[side, g], white, True, target.pulled_arguments)
+        _reverse(target, white)
         copy(white, latent)
         multiply_by_factor(target.roots[side], latent, False, target.arguments)
     combine(target.contrasts, target.latent, target.outputs)
@@ -230,6 +268,7 @@ def _carry_back(target: SampledTarget, prior_share: float, gradient: Floats) -> 
         multiply_by_factor(target.roots[side], own, True, target.arguments)
         for a in range(points):
             own[a] -= prior_share * target.white[g, a]
+        _reverse(target, own)
         solve_with_factor(target.factors[side, g], own, False, target.pulled_arguments)
 
 
@@ -271,6 +310,7 @@ def _average_class_sites(target: SampledTarget, rate: float) -> None:
     """A row's curvature along a contrast is that contrast's variance over the classes."""
     contrasts = target.contrasts
     count = len(contrasts)
+    scale = _site_scale(target)
     _fill_scores(target)
     combine(contrasts.T, target.to_outputs, target.to_latent)
     for g in range(len(target.latent)):
@@ -280,10 +320,10 @@ def _average_class_sites(target: SampledTarget, rate: float) -> None:
                 for d in range(count):
                     entry = target.row_curvature[c * count + d, row]
                     bend += contrasts[c, g] * entry * contrasts[d, g]
-            bend = max(bend, 0.0)
+            bend = _SITE_SHARE * max(bend, 0.0)
             slope = target.to_latent[g, a] + bend * target.latent[g, a]
-            target.curvature[g, a] += rate * (bend - target.curvature[g, a])
-            target.pull[g, a] += rate * (slope - target.pull[g, a])
+            target.curvature[g, a] += rate * (bend / scale**2 - target.curvature[g, a])
+            target.pull[g, a] += rate * (slope / scale - target.pull[g, a])
 
 
 @outlined
@@ -298,6 +338,7 @@ def _whiten_anew(target: SampledTarget, xi: Floats) -> None:
     for g in range(len(target.latent)):
         own = xi[g * points : (g + 1) * points]
         copy(target.white[g, :points], own)
+        _reverse(target, own)
         multiply_by_factor(target.factors[side, g], own, True, target.pulled_arguments)
         for a in range(points):
             own[a] -= target.centres[side, g, a]
@@ -343,9 +384,9 @@ def _record(target: SampledTarget, xi: Floats, draw: Floats) -> float:
     """The outputs at each point, then the hyperparameters, then the likelihood's parameters."""
     result = _fill_outputs(target, xi)
     count = len(target.outputs)
-    for a in range(len(target.signal.values)):
+    for a, place in enumerate(target.order):
         for c in range(count):
-            draw[a * count + c] = target.outputs[c, a]
+            draw[place * count + c] = target.outputs[c, a]
     rest = draw[len(target.signal.values) * count :]
     copy(target.tree.log_precisions, rest)
     copy(target.state, rest[len(target.tree.log_precisions) :])

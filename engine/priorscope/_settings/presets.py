@@ -19,6 +19,12 @@ class Preset:
     widths: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by prior
     appendix_sampler: Mapping[str, Any] = field(default_factory=dict)  # used only by that sampler
 
+    @property
+    def listed_widths(self) -> tuple[tuple[str, str, str], ...]:
+        """Each as its prior, its slot and itself, in order."""
+        own = self.widths.items()
+        return tuple(sorted((prior, *pair) for prior, slots in own for pair in slots.items()))
+
     def values(self, method: str | None) -> dict[str, Any]:
         """The settings that all its priors share, under this sampler."""
         return {**self.options, **(self.appendix_sampler if method == "appendix" else {})}
@@ -36,6 +42,7 @@ PRESETS = {
         None,
         ("moderate-ard",),
         options={"hidden": 16, "layers": 3, "method": "microcanonical"},
+        widths={"moderate-ard": {"input_weights": "x0.7:1.5:1", "output_weights": "x3:2"}},
     ),
     "robot-arm": Preset(
         "Robot arm", "robot-arm", ("ard", "gp"), options=_ROBOT_ARM, appendix_sampler=_SHORT_PATHS

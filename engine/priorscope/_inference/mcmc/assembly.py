@@ -172,6 +172,7 @@ def latent_transition(
         dynamics=new_dynamics(np.ones(len(walker.position))),
         is_free=is_free,
         proposal=logs.copy(),
+        white=logs.copy(),
         centre=logs.copy(),
         covariance=np.eye(len(logs)),
         factor=np.eye(len(logs)),

@@ -1,11 +1,12 @@
-"""A latent Gaussian process: HMC on its whitened values, and random walks of its covariance."""
+"""A latent Gaussian process: HMC on its whitened values, and jumps of its covariance."""
 
+import math
 from typing import Any, NamedTuple
 
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
-from priorscope._compiled import cholesky, copy, implements, kernel
+from priorscope._compiled import cholesky, copy, implements, kernel, solve_lower, squared_length
 from priorscope._inference.mcmc.chain import iterate
 from priorscope._inference.mcmc.hmc import Dynamics, hmc_move
 from priorscope._inference.mcmc.masses import learning_rate
@@ -26,6 +27,7 @@ from priorscope._posterior import (
 )
 
 _ROUNDS = 4  # of both moves, in an iteration
+_DOF = 6.0
 _LEAST_VARIANCE = 1e-3  # so that the walk never collapses onto its first few steps
 
 
@@ -36,6 +38,7 @@ class LatentMoves(NamedTuple):
     dynamics: Dynamics
     is_free: Flags  # (h,): the hyperparameters that the walk moves
     proposal: Floats  # (h,)
+    white: Floats  # (h,): a gap from the centre, over the factor
     centre: Floats  # (h,): their running mean in warm-up
     covariance: Floats  # (h, h): likewise
     factor: Floats  # (h, h): of that
@@ -43,15 +46,26 @@ class LatentMoves(NamedTuple):
 
 @kernel
 def _walk(moves: LatentMoves, target: Any, rng: Generator, size: float) -> bool:
+    """A step that would leave a Student-t about the centre unchanged. At size 1 it is a fresh draw."""
     logs = target.tree.log_precisions
-    proposal = moves.proposal
-    copy(logs, proposal)
-    for b in range(len(logs)):
-        step = size * rng.standard_normal()
-        for a in range(b, len(logs)):
-            proposal[a] += step * moves.factor[a, b] * moves.is_free[a]
+    white = moves.white
+    dof = _DOF
+    for a, is_free in enumerate(moves.is_free):
+        white[a] = logs[a] - moves.centre[a]
+        dof += is_free
+    solve_lower(moves.factor, white)
+    before = _DOF + squared_length(white)
+    size = min(size, 1.0)
+    spread = size * math.sqrt(before / (2.0 * rng.standard_gamma(0.5 * dof)))
+    for a, is_free in enumerate(moves.is_free):
+        white[a] = math.sqrt(1.0 - size**2) * white[a] + is_free * spread * rng.standard_normal()
+        moves.proposal[a] = moves.centre[a]
+        for b in range(a + 1):
+            moves.proposal[a] += moves.factor[a, b] * white[b]
+    log_hastings = 0.5 * dof * math.log((_DOF + squared_length(white)) / before)
     copy(moves.walker.position, moves.walker.proposal)
-    accepted = try_covariance(target, proposal) and metropolis(target, moves.walker, rng, 0.0)
+    is_possible = try_covariance(target, moves.proposal)
+    accepted = is_possible and metropolis(target, moves.walker, rng, log_hastings)
     keep_covariance(target, accepted)
     return accepted
 
@@ -88,6 +102,7 @@ def _iterate(
         if age > 0:
             tune(steps, Move.HMC, path.is_accepted)
             tune(steps, Move.RANDOM_WALK, walked)
+            steps.log_size[Move.RANDOM_WALK] = min(steps.log_size[Move.RANDOM_WALK], 0.0)
     if age > 0:
         _learn_walk(moves, target.tree.log_precisions, 0.5 * learning_rate(age + 20))
         refresh_terms(target, walker)

@@ -11,7 +11,6 @@ from numpy.random import Generator
 from priorscope._arrays import Flags, Floats
 from priorscope._blas import single_threaded_blas
 from priorscope._errors import PriorscopeError
-from priorscope._functions.process import FIRST_RELEVANCE
 from priorscope._inference.base import Stream, Stretch
 from priorscope._inference.mcmc.alternation import Alternation
 from priorscope._inference.mcmc.assembly import (
@@ -20,6 +19,7 @@ from priorscope._inference.mcmc.assembly import (
     process_transition,
 )
 from priorscope._inference.mcmc.chain import Chain
+from priorscope._inference.mcmc.modal import ModalChain, starts_at_a_mode
 from priorscope._inference.mcmc.walker import PRIOR, Walker, new_walker
 from priorscope._inference.stepwise import IteratedStream
 from priorscope._posterior import (
@@ -132,12 +132,15 @@ def _infinite_chain(model: InfiniteNetwork, sampler: SamplerSettings, rng: Gener
 
 
 @new_chain.register
-def _process_chain(model: GaussianProcess, sampler: SamplerSettings, rng: Generator) -> Chain:
+def _process_chain(model: GaussianProcess, sampler: SamplerSettings, rng: Generator) -> Stream:
     target, position = model.new_workspace(rng)
     walker = Walker(position, position.copy(), np.zeros(2))
     is_free = np.isfinite(model.tree.shapes + model.noise.tree.shapes)
     transition = process_transition(sampler, walker, model.draws_exactly, is_free)
-    return Chain(transition, target, rng, uses_blas=True)
+    chain = Chain(transition, target, rng, uses_blas=True)
+    if starts_at_a_mode(model, sampler):
+        return ModalChain(chain, is_free, other_start=model.new_workspace(rng)[1])
+    return chain
 
 
 @new_chain.register
@@ -148,7 +151,6 @@ def _sampled_chain(model: SampledProcess, sampler: SamplerSettings, rng: Generat
     loosen(target.beliefs.believing)
     walker = new_walker(rng.standard_normal(len(target.white) * len(model.points)), np.zeros(2))
     is_free = np.isfinite(model.tree.shapes)
-    is_free[FIRST_RELEVANCE - 1] = False  # which has a Gibbs step
     logs = target.tree.log_precisions
     transition = latent_transition(
         sampler, walker, model.draws_exactly, logs, is_free, bool(model.terms)

@@ -1,0 +1,139 @@
+"""A chain on a large Gaussian process, where each density costs a Cholesky factorisation.
+
+It first climbs to a mode from its own random starts. With normal noise it then jumps between points
+that a `Surrogate` proposes, at one density each, where a trajectory would need several gradients.
+
+The stand-in learns in warm-up. Later it learns only where it fell far short, since a chain would
+stick there. It takes a limited number of lessons, so that the chain's moves settle, and are exact.
+"""
+
+import math
+
+import numpy as np
+
+from priorscope._arrays import Flags, Floats
+from priorscope._blas import single_threaded_blas
+from priorscope._compiled import workspace
+from priorscope._inference.base import Stretch
+from priorscope._inference.mcmc.chain import Chain
+from priorscope._inference.mcmc.mode_search import find_mode
+from priorscope._inference.mcmc.surrogate import Surrogate
+from priorscope._posterior import (
+    ACCEPTANCE,
+    DIVERGING,
+    LOG_LIKELIHOOD,
+    GaussianProcess,
+    Model,
+    draw_process_latent,
+    process_density,
+    process_gradient,
+    record_process,
+)
+from priorscope._settings import SamplerSettings
+
+_FEWEST_ROWS = 300
+_MOST_JUMPING = 20  # hyperparameters
+# Hot jumps reach farther. They find the posterior's side lobes, and free a chain that lies in one.
+_HOT = 1.7
+_HOT_SHARE = 0.15
+_LESSONS = 60
+_SURPRISE = 2.0  # nats by which the stand-in may fall short without being taught
+
+
+def starts_at_a_mode(model: Model, sampler: SamplerSettings) -> bool:
+    is_tuned = sampler.method == "tuned" and not (sampler.step_size or sampler.path_length)
+    is_large = isinstance(model, GaussianProcess) and len(model.features) >= _FEWEST_ROWS
+    return is_tuned and is_large and model.fits_data
+
+
+class ModalChain:
+    def __init__(self, chain: Chain, is_free: Flags, other_start: Floats) -> None:
+        """`chain` makes the moves if the noise is not normal, or the hyperparameters are many."""
+        self._chain = chain
+        self._target = chain.target
+        self._is_free = is_free
+        self._other_start = other_start[is_free]
+        self._position: Floats = chain.transition.walker.position
+        self._jumps = not len(chain.target.noise.grid) and is_free.sum() <= _MOST_JUMPING
+        self._root = workspace(*chain.target.signal.values.shape)
+        self._surrogate: Surrogate | None = None
+        self._has_climbed = False
+        self._density = -math.inf
+
+    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
+        with single_threaded_blas():
+            if stretch.start == stretch.stop:
+                self._compile(draws[0])
+            elif not self._has_climbed:
+                self._climb(abandon)
+            if self._surrogate:
+                self._jump_through(self._surrogate, stretch, draws, abandon)
+            else:
+                self._chain.advance(stretch, draws, abandon)
+
+    def _compile(self, draw: Floats) -> None:
+        self._move_to(self._position[self._is_free])
+        draw_process_latent(self._target, self._position, self._root, np.random.default_rng(0))
+        self._gradient(self._position)
+        record_process(self._target, self._position, draw.copy())
+
+    def _whole(self, free: Floats) -> Floats:
+        theta = self._position.copy()
+        theta[self._is_free] = free
+        return theta
+
+    def _gradient(self, theta: Floats) -> Floats:
+        gradient = np.zeros_like(theta)
+        process_gradient(self._target, theta, gradient)
+        return gradient[self._is_free]
+
+    def _value_and_gradient(self, free: Floats) -> tuple[float, Floats]:
+        theta = self._whole(free)
+        density = process_density(self._target, theta)
+        return density, self._gradient(theta) if density > -math.inf else np.zeros_like(free)
+
+    def _move_to(self, free: Floats) -> None:
+        self._position[self._is_free] = free
+        self._density = process_density(self._target, self._position)
+
+    def _climb(self, abandon: Flags) -> None:
+        self._has_climbed = True
+        start = self._position[self._is_free]
+        mode = find_mode(self._value_and_gradient, start, self._other_start, abandon)
+        self._surrogate = Surrogate(mode) if self._jumps else None
+        self._move_to(mode.point)
+        draw_process_latent(self._target, self._position, self._root, self._chain.rng)
+
+    def _jump(self, surrogate: Surrogate, is_learning: bool) -> bool:
+        """The function is drawn given the proposal, so that the two are accepted together."""
+        rng = self._chain.rng
+        here = self._position[self._is_free]
+        temperature = _HOT if rng.random() < _HOT_SHARE else 1.0
+        there = surrogate.propose(here, temperature, rng)
+        if there is None:
+            return False
+        theta = self._whole(there)
+        density = process_density(self._target, theta)
+        foreseen = (surrogate.log_density(there) - surrogate.log_density(here)) / temperature
+        is_accepted = density - self._density - foreseen > -rng.standard_exponential()
+        if is_accepted:
+            self._position[:] = theta
+            self._density = density
+            draw_process_latent(self._target, theta, self._root, rng)
+        is_surprise = density > surrogate.log_density(there) + _SURPRISE
+        if (is_learning or is_surprise) and density > -math.inf:
+            surrogate.learn(there, density, self._gradient(theta))
+        return bool(is_accepted)
+
+    def _jump_through(
+        self, surrogate: Surrogate, stretch: Stretch, draws: Floats, abandon: Flags
+    ) -> None:
+        for count in range(stretch.start + 1, stretch.stop + 1):
+            if abandon[0]:
+                return
+            is_accepted = self._jump(surrogate, stretch.warming_up and count <= _LESSONS)
+            if count % stretch.stride == 0:
+                draw = draws[count // stretch.stride - 1]
+                draw[LOG_LIKELIHOOD] = record_process(self._target, self._position, draw)
+                draw[ACCEPTANCE] = is_accepted
+                draw[DIVERGING] = False
