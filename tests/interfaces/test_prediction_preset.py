@@ -1,4 +1,4 @@
-"""The preset for prediction suits itself to a table and a time, and always says that it is rough."""
+"""The preset for prediction suits itself to a table and a time, and says that it is approximate."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -75,7 +75,7 @@ def test_every_output_says_that_it_is_approximate(result, tmp_path, capsys):
         assert run.to_dict()["approximate"]
         assert run.to_arviz().posterior.attrs["approximate"]
         with pytest.warns(priorscope.PriorscopeWarning, match=APPROXIMATE):
-            run.predict({"times": [20.0]})
+            run.predict({"time_ms": [20.0]})
 
 
 def test_a_comparison_and_its_average_say_so_too(capsys):
@@ -84,7 +84,7 @@ def test_a_comparison_and_its_average_say_so_too(capsys):
     compared.print()
     assert "Approximate (not the exact posterior): Moderate ARD, varying noise" in printed(capsys)
     with pytest.warns(priorscope.PriorscopeWarning, match=APPROXIMATE):
-        compared.predict({"times": [20.0]})
+        compared.predict({"time_ms": [20.0]})
 
 
 def test_chains_as_separate_jobs_give_the_same_draws(result):

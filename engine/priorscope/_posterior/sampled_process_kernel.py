@@ -37,7 +37,7 @@ from priorscope._compiled import (
     square_factor,
     squared_length,
 )
-from priorscope._functions.process import FIRST_RELEVANCE, SCALE, Signal, fill_signal, nugget_of
+from priorscope._functions.process import FIRST_RELEVANCE, Signal, fill_signal, nugget_of
 from priorscope._hierarchy import Hierarchy, draw_hierarchy, log_hyperprior, update_node
 from priorscope._likelihoods import (
     adjust_quadratic,
@@ -71,10 +71,8 @@ from priorscope._posterior.target import (
     wall_gradient,
 )
 
-
-_SITE_SHARE = (
-    0.5  # of a class's mean curvature, which overstates the hold of a one-sided likelihood
-)
+# Of a class's mean curvature, which overstates how tightly a one-sided likelihood holds f.
+_SITE_SHARE = 0.5
 
 
 class SampledTarget(NamedTuple):
@@ -120,12 +118,6 @@ def _factorise_covariance(target: SampledTarget) -> bool:
 
 
 @kernel
-def _site_scale(target: SampledTarget) -> float:
-    """The sites are for f times this, since classes that are nearly separated spread with η."""
-    return 1.0 if target.is_gaussian else math.exp(0.25 * target.tree.log_precisions[SCALE])
-
-
-@kernel
 def _reverse(target: SampledTarget, vector: Floats) -> None:
     """vector ← J vector, for the pulled points."""
     last = target.factors.shape[2] - 1
@@ -168,19 +160,17 @@ def _factorise_precisions(target: SampledTarget) -> bool:
     root = target.roots[target.side[0]]
     side = target.side[0]
     arguments = target.pulled_arguments
-    scale = _site_scale(target)
     for g in range(len(target.latent)):
         factor = target.factors[side, g]
         centre = target.centres[side, g]
         for a in range(len(factor)):
-            site = scale * math.sqrt(target.curvature[g, a])
+            site = math.sqrt(target.curvature[g, a])
             for b in range(a + 1):
                 factor[a, b] = site * root[a, b]
         square_factor(factor, arguments)
         for a in range(len(factor)):
             factor[a, a] += 1.0
-        for a in range(len(centre)):
-            centre[a] = scale * target.pull[g, a]
+        copy(target.pull[g], centre)
         multiply_by_factor(root, centre, True, target.arguments)
         _add_interval_rows(target, g, factor, centre)
         _reverse_symmetric(factor)
@@ -310,7 +300,6 @@ def _average_class_sites(target: SampledTarget, rate: float) -> None:
     """A row's curvature along a contrast is that contrast's variance over the classes."""
     contrasts = target.contrasts
     count = len(contrasts)
-    scale = _site_scale(target)
     _fill_scores(target)
     combine(contrasts.T, target.to_outputs, target.to_latent)
     for g in range(len(target.latent)):
@@ -322,8 +311,8 @@ def _average_class_sites(target: SampledTarget, rate: float) -> None:
                     bend += contrasts[c, g] * entry * contrasts[d, g]
             bend = _SITE_SHARE * max(bend, 0.0)
             slope = target.to_latent[g, a] + bend * target.latent[g, a]
-            target.curvature[g, a] += rate * (bend / scale**2 - target.curvature[g, a])
-            target.pull[g, a] += rate * (slope / scale - target.pull[g, a])
+            target.curvature[g, a] += rate * (bend - target.curvature[g, a])
+            target.pull[g, a] += rate * (slope - target.pull[g, a])
 
 
 @outlined

@@ -3,7 +3,6 @@
 from priorscope._functions.process.covariance import COVARIANCES
 from priorscope._functions.process.signal import (
     FIRST_RELEVANCE,
-    SCALE,
     CovarianceFunction,
     Signal,
     add_diagonal_gradient,

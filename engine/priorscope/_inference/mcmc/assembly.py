@@ -165,10 +165,12 @@ def latent_transition(
     """`logs` are the covariance's hyperparameters at the start."""
     if is_exact:
         return Exact(walker)
+    steps = _new_steps(settings, hmc_spread=0.7)
+    steps.spread[Move.RANDOM_WALK] = 0.5
     return LatentMoves(
         walker=walker,
         leaps=settings.path_length or (BELIEVING_LEAPS if has_beliefs else PROCESS_LEAPS),
-        steps=_new_steps(settings, hmc_spread=0.5),
+        steps=steps,
         dynamics=new_dynamics(np.ones(len(walker.position))),
         is_free=is_free,
         proposal=logs.copy(),

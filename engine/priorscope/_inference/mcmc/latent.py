@@ -28,7 +28,7 @@ from priorscope._posterior import (
 
 _ROUNDS = 4  # of both moves, in an iteration
 _DOF = 6.0
-_LEAST_VARIANCE = 1e-3  # so that the walk never collapses onto its first few steps
+_LEAST_VARIANCE = 0.1  # so that the walk never collapses onto its first few steps
 
 
 class LatentMoves(NamedTuple):
@@ -46,7 +46,7 @@ class LatentMoves(NamedTuple):
 
 @kernel
 def _walk(moves: LatentMoves, target: Any, rng: Generator, size: float) -> bool:
-    """A step that would leave a Student-t about the centre unchanged. At size 1 it is a fresh draw."""
+    """A step that would leave a Student-t about the centre unchanged. Size 1 draws afresh."""
     logs = target.tree.log_precisions
     white = moves.white
     dof = _DOF
