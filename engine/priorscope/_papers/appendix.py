@@ -25,7 +25,13 @@ _FOLDS = 5
 # Networks on the two large tables cannot converge, and many short chains serve a verdict best.
 _ENSEMBLE = {"chains": 20}
 # An iteration of the process costs the cube of the rows, so it gets few. The appendix kept 100.
-_BRIEF_PROCESS = {"warmup": 50, "max_iterations": 50, "path_length": 3}
+_PROCESS = {"prior": "gp", "warmup": 60, "max_iterations": 128}
+_PROCESS_WITH_T = {"prior": "gp", "warmup": 50, "max_iterations": 50, "path_length": 3}
+# Wider and deeper than the appendix's networks, and so marked as ours. Their chains differ less.
+_OURS = {
+    **{"hidden": 32, "layers": 2, "method": "microcanonical"},
+    **{"chains": 12, "warmup": 400, "max_iterations": 768},
+}
 
 
 def _sampler(given: dict[str, Any], effort: Effort) -> SamplerSettings:
@@ -48,13 +54,13 @@ class Case:
         data = load_dataset(
             DataSettings.picked_from(given[0] | {"source": PRESETS[self.preset].source})
         )
-        models = [ModelSettings.picked_from(each) for each in given]
-        candidates = [
-            (replace(job, sampler=_sampler(each, effort)), colour)
-            for each, (job, colour) in zip(
-                given, grid_candidates(data, models, effort.sampler, None), strict=True
-            )
-        ]
+        models = [ModelSettings.picked_from(options) for options in given]
+        candidates = []
+        for options, (job, colour) in zip(
+            given, grid_candidates(data, models, effort.sampler, None), strict=True
+        ):
+            name = f"{job.name} (ours)" if job.model.layers > 1 else job.name
+            candidates.append((replace(job, name=name, sampler=_sampler(options, effort)), colour))
         validation = CrossValidation(
             candidates, ComparisonSettings(self.cv, effort.repeats or _FOLDS), effort.seed
         )
@@ -95,25 +101,28 @@ ROBOT_ARM = Case(
 CONCRETE = Case(
     "Concrete (stand-in data): network and Gaussian process, with four residual models",
     "concrete",
-    tuple(
-        {"residual": name, **model}
-        for model in (_ENSEMBLE, {"prior": "gp", **_BRIEF_PROCESS})
-        for name in ("normal", "t", "group-normal", "group-t")
+    (
+        *({"residual": name, **_ENSEMBLE} for name in ("normal", "t", "group-normal", "group-t")),
+        *({"residual": name, **_PROCESS} for name in ("normal", "group-normal")),
+        *({"residual": name, **_PROCESS_WITH_T} for name in ("t", "group-t")),
+        *({"residual": name, **_OURS} for name in ("normal", "group-t", "varying")),
     ),
     "kfold",
     "The paper's concrete data are private, and Yeh's stand in for them, so nothing here can be "
-    "set against that report. The ARD network has eight units. Three additives make the groups. "
-    "For the process, Student-t means a variance for each case.",
+    "set against that report. The appendix's network has eight units, and those with two layers "
+    "are ours. Three additives make the groups. For the process, Student-t means a variance "
+    "for each case.",
 )
 FOLIAGE = Case(
     "Foliage (stand-in data): ARD against one common scale",
     "forest",
-    (
-        {"prior": "ard", **_ENSEMBLE},
-        {"prior": "hierarchical", "widths": {"input_weights": "x0.2:0.5"}, **_ENSEMBLE},
+    tuple(
+        {**prior, **network}
+        for network in (_ENSEMBLE, _OURS)
+        for prior in ({}, {"prior": "hierarchical", "widths": {"input_weights": "x0.2:0.5"}})
     ),
     "kfold",
     "The paper's forest scenes are private, and UCI's image segments stand in for them, so "
-    "nothing here can be set against that report. It specifies the ARD network alone, and the "
-    "rival is our choice.",
+    "nothing here can be set against that report. It specifies the ARD network alone. The "
+    "rival is our choice, and so are the networks with two layers.",
 )

@@ -1,6 +1,7 @@
 """Lee's Table 1: networks of three sizes on the liver data."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from priorscope._papers.base import (
 )
 from priorscope._plots import Chart, Findings, Mark, Plot, Shape, Table
 from priorscope._settings import MAXIMUM_LIKELIHOOD, DataSettings
-from priorscope._studies import TEST, BatchResults, Outcome
+from priorscope._studies import TEST, BatchResults, Job, Outcome
 
 _METHODS = (MAXIMUM_LIKELIHOOD, "flat", "independence-jeffreys")
 _TEST_ROWS, _SPLITS = 200, 10
@@ -27,11 +28,15 @@ _PUBLISHED = {
     3: ((44, 46, 8, 102), (40, 50, 5, 105), (43, 47, 8, 102)),
     4: ((59, 31, 26, 84), (49, 41, 25, 85), (47, 43, 22, 88)),
 }
+# Its chains stay in separate modes, so only many independent ones can give an entry's error.
+_CHAINS = {"independence-jeffreys": 24}
 _CELLS = list(itertools.product(_PUBLISHED, _METHODS))
 _NOTES = (
     "145 random rows train, and the other 200 test, with a bound of 20. Lee's split is unknown. "
     "One split's error has a standard error of about 3 points, which is as large as the gaps "
     "within his table, so its best size need not be ours.",
+    "The Monte Carlo error is how far an entry would move with another seed. Where chains "
+    "disagree, it comes from resampling whole chains, each of which is an independent run.",
     "Our maximum likelihood is the best of 24 starts, each run to a tight tolerance. That "
     "finds higher optima than one start stopped early, and they overfit more. Lee does not say "
     "how he searched. The class is a train/test selector, and no diagnosis.",
@@ -51,15 +56,26 @@ def _published_error(units: int, method: str) -> float:
     return 100 * sum(_published(units, method)[1:3]) / _TEST_ROWS
 
 
+def entry_job(effort: Effort, data: Dataset, method: str, units: int) -> Job:
+    job = effort.job(data, method, units, scored=(TEST,))
+    chains = _CHAINS.get(method, job.sampler.chains)
+    return replace(job, sampler=replace(job.sampler, chains=chains))
+
+
+def _monte_carlo_error(fits: list[tuple[Dataset, Outcome]]) -> float:
+    """Of the mean test error, in percentage points."""
+    variances = []
+    for data, fit in fits:
+        is_wrong = fit.scores[TEST].values[data.likelihood.utilities.index("error-rate")]
+        variances.append(np.var(100 * is_wrong[1:].mean(axis=1)))
+    return float(np.sqrt(np.sum(variances)) / len(fits))
+
+
 def plan(effort: Effort, averaged: bool) -> Plan:
     data = load_dataset(DataSettings("liver"))
     count = (effort.repeats or _SPLITS) if averaged else 1
     splits = [split(data, number + 1) for number in range(count)]
-    jobs = [
-        effort.job(each, method, units, scored=(TEST,))
-        for each in splits
-        for units, method in _CELLS
-    ]
+    jobs = [entry_job(effort, part, method, units) for part in splits for units, method in _CELLS]
     name = "table-1-averaged" if averaged else "table-1"
     title = "Table 1: liver data, " + (f"averaged over {count} splits" if averaged else "one split")
 
@@ -73,10 +89,12 @@ def plan(effort: Effort, averaged: bool) -> Plan:
                 100 * mistakes(fit, each, TEST) / _TEST_ROWS for each, fit in fits
             ]
             row = {"Units": units, "Method": method_title(method), "Error, %": float(np.mean(own))}
+            is_sampled = method != MAXIMUM_LIKELIHOOD
+            row |= {"Monte Carlo error": _monte_carlo_error(fits) if is_sampled else None}
             row |= {"Lee's, %": _published_error(units, method)}
             row |= _spread(own) if averaged else _confusion(*fits[0], _published(units, method))
             converged = sum(fit.converged for _, fit in fits) if averaged else fits[0][1].converged
-            rows.append(row | {"Converged": None if method == MAXIMUM_LIKELIHOOD else converged})
+            rows.append(row | {"Converged": converged if is_sampled else None})
         table = Table(f"{name}-summary", "Mistakes on the 200 test rows", pd.DataFrame(rows))
         chart = Chart(name, title, [_plot(method, errors) for method in _METHODS], 3)
         return with_troubles(Findings(title, "", _NOTES, [table], [chart]), jobs, results)

@@ -41,20 +41,22 @@ _SURPRISE = 2.0  # nats by which the stand-in may fall short without being taugh
 
 
 def starts_at_a_mode(model: Model, sampler: SamplerSettings) -> bool:
-    is_tuned = sampler.method == "tuned" and not (sampler.step_size or sampler.path_length)
     is_large = isinstance(model, GaussianProcess) and len(model.features) >= _FEWEST_ROWS
-    return is_tuned and is_large and model.fits_data
+    return sampler.method == "tuned" and is_large and model.fits_data
 
 
 class ModalChain:
-    def __init__(self, chain: Chain, is_free: Flags, other_start: Floats) -> None:
-        """`chain` makes the moves if the noise is not normal, or the hyperparameters are many."""
+    def __init__(
+        self, chain: Chain, sampler: SamplerSettings, is_free: Flags, other_start: Floats
+    ) -> None:
+        """`chain` makes the moves for t noise, many hyperparameters, or a trajectory as given."""
         self._chain = chain
         self._target = chain.target
         self._is_free = is_free
         self._other_start = other_start[is_free]
         self._position: Floats = chain.transition.walker.position
-        self._jumps = not len(chain.target.noise.grid) and is_free.sum() <= _MOST_JUMPING
+        needs_paths = len(chain.target.noise.grid) or sampler.step_size or sampler.path_length
+        self._jumps = not needs_paths and is_free.sum() <= _MOST_JUMPING
         self._root = workspace(*chain.target.signal.values.shape)
         self._surrogate: Surrogate | None = None
         self._has_climbed = False

@@ -139,7 +139,7 @@ def _process_chain(model: GaussianProcess, sampler: SamplerSettings, rng: Genera
     transition = process_transition(sampler, walker, model.draws_exactly, is_free)
     chain = Chain(transition, target, rng, uses_blas=True)
     if starts_at_a_mode(model, sampler):
-        return ModalChain(chain, is_free, other_start=model.new_workspace(rng)[1])
+        return ModalChain(chain, sampler, is_free, other_start=model.new_workspace(rng)[1])
     return chain
 
 
