@@ -49,7 +49,12 @@ def trial(data: str, options: dict[str, Any], seed: int) -> dict[str, bool]:
     if at_the_limit is None or at_the_limit.check is None:
         return said
     advice = remedy(at_the_limit, at_the_limit.check)
-    if "predicts" in advice.sentence:
+    if advice.change is Change.PREDICTION:
+        changed = {"preset": "prediction", "seed": seed}
+        said["Use the preset for prediction"] = predicts_better(
+            data, options | {"seed": seed}, changed
+        )
+    elif "predicts" in advice.sentence:
         is_many = advice.change is Change.MANY_CHAINS
         changed = options | {"chains": MANY_CHAINS} if is_many else {}
         name = "Use 64 chains" if is_many else "Try the default model, to predict better"

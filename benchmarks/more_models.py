@@ -107,15 +107,34 @@ def ripley(given: argparse.Namespace) -> None:
     print(f"\n`gp` on ripley: seconds {seconds(results)}; test error {errors}")
 
 
+def depth(given: argparse.Namespace) -> None:
+    tables = "iris", "ripley", "motorcycle"
+    print(f"\n| Two layers of 8 | {' | '.join(tables)} |\n|{' --- |' * 4}")
+    for prior in None, "gaussian", "student-t", "hierarchical", "ard", "horseshoe", "flat":
+        options = {"prior": prior, "hidden": 8, "layers": 2}
+        cells = [seconds(runs(table, options, given)) for table in tables]
+        print(f"| {f'`{prior}`' if prior else 'The default'} | {' | '.join(cells)} |", flush=True)
+
+
+def large_process(given: argparse.Namespace) -> None:
+    x = np.random.default_rng(0).normal(size=(9, 1000))
+    simulated = {f"x{place}": column for place, column in enumerate(x[:8])}
+    simulated["y"] = np.sin(2 * x[0]) + x[1] * x[2] + 0.5 * x[3] + 0.3 * x[8]
+    print()
+    for name, data in {"iris": "iris", "concrete": "concrete", "a simulation": simulated}.items():
+        results = runs(data, {"prior": "gp", "max_seconds": 9 * given.seconds}, given)
+        print(f"`gp` on {name}: seconds {seconds(results)}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=10)
-    parser.add_argument("--only", default="", help="text in a model's name, or own, or ripley")
+    parser.add_argument("--only", default="", help="text in a model's name, or in a function's")
     given = parser.parse_args()
     warnings.simplefilter("ignore", priorscope.PriorscopeWarning)
     convergence(given)
-    for part in own_priors, ripley:
+    for part in own_priors, ripley, depth, large_process:
         if given.only in part.__name__:
             part(given)
 

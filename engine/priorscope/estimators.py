@@ -35,9 +35,9 @@ class _Estimator(BaseEstimator):
     def __init__(
         self,
         prior: Any = None,
-        hidden: float = 8,
+        hidden: float | None = None,
         *,
-        layers: int = 1,
+        layers: int | None = None,
         beliefs: _Sequence[str] = (),
         max_iterations: int = 1000,
         random_state: Any = 1,
@@ -85,7 +85,9 @@ class _Estimator(BaseEstimator):
         # A limit by the clock would make two fits of the same data differ.
         usual = {"task": task, "max_seconds": _NO_TIME_LIMIT, "seed": self._seed()}
         names = "prior", "hidden", "layers", "beliefs", "max_iterations"
-        given = {name: getattr(self, name) for name in names}
+        given = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+        if not (self.options or {}).get("preset"):
+            usual["hidden"] = _DEFAULT_HIDDEN
         options: dict[str, Any] = usual | given | (self.options or {})
         roles = {"inputs": inputs, "target": target}
         data, model, sampler = _recipe(table.assign(**{target: y}), options | roles)
@@ -138,8 +140,8 @@ _ARGUMENTS = """
 
     Args:
         prior: A prior's name, or a `priorscope.Prior`. None gives the default model of `fit`.
-        hidden: The number of hidden units in each layer.
-        layers: The number of hidden layers.
+        hidden: The number of hidden units in each layer. None gives 8, or a preset's.
+        layers: The number of hidden layers. None gives one, or a preset's.
         beliefs: What you know of the curve, as for `priorscope.fit`. An array's columns are called
             x0, x1 and so on.
         max_iterations: Where sampling stops, with a warning, if it has not converged.

@@ -10,6 +10,7 @@ from priorscope._analysis.bands import band
 from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._analysis.hyperparameters import hyperparameter_records
 from priorscope._plots.belief_answers import accounts_of, prior_sample
+from priorscope._plots.depth import depth_chart
 from priorscope._posterior.blocks import LOG_LIKELIHOOD
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._session.settings import PageSettings
@@ -222,6 +223,35 @@ def test_width_and_the_gaussian_process(session):
     fits = at_step(session, "width", 3)
     limit, wide = (summary(session, fits[key]).mean for key in ("gaussian", "pin-1"))
     assert np.abs(limit - wide).max() < 0.06 * np.ptp(session.state.data.train.outputs)
+
+
+def test_deep_networks_and_the_edge_of_chaos(session):
+    def by_layer(step):
+        """The verdict, and for each layer its curves' median range and number of turns."""
+        fits = at_step(session, "depth", step)
+        edge, *layers = depth_chart([fits["gaussian"]], session.state.context).plots
+        values = np.array([[mark.columns["y"] for mark in plot.marks] for plot in layers])
+        turns = np.count_nonzero(np.diff(np.diff(values) > 0), axis=-1)
+        return edge.subtitle, np.median(np.ptp(values, axis=-1), axis=1), np.median(turns, axis=1)
+
+    verdict, ranges, _ = by_layer(1)
+    assert "flat" in verdict and ranges[-1] < ranges[0] / 10
+    verdict, _, turns = by_layer(2)
+    assert "noisy" in verdict and turns[0] < turns[2] < turns[5] and turns[5] > 5 * turns[0]
+    verdict, ranges, _ = by_layer(3)
+    assert "about as steep" in verdict and 1 / 3 < ranges[-1] / ranges[0] < 3
+    model, draws = at_step(session, "depth", 4)["moderate-ard"].sample()
+
+    def share_with_a_dip(layer):
+        units = np.array(
+            [model.units(draw, session.state.context.axis.rows)[layer] for draw in draws]
+        )
+        rises = np.diff(units, axis=1)
+        both_ways = np.minimum(rises.clip(0).sum(axis=1), -rises.clip(max=0).sum(axis=1))
+        return np.mean(both_ways.max(axis=1) > 0.5)
+
+    assert share_with_a_dip(1) == 0
+    assert share_with_a_dip(2) > 0.9
 
 
 def test_heavy_tails_and_sparsity(session):

@@ -87,7 +87,7 @@ def test_waiting_is_advised_while_it_may_help(stuck, state, rhat, iterations, is
 @pytest.mark.parametrize(
     ("data", "prior", "words"),
     [
-        ("motorcycle", "moderate-ard", "Use 64 chains"),
+        ("motorcycle", "moderate-ard", "modes. If predictions are all that you need"),
         ("motorcycle", "flat", "whose chains agree more easily"),
         ("concrete", "flat", "predicts a table of this size better"),
         ("concrete", "ard", "Use 64 chains"),

@@ -17,6 +17,8 @@ def _parts_of_runs(settings: PageSettings, data: Dataset) -> list[str]:
     view = VIEWS[settings.view.tab]
     context = PlotContext(data, settings.view)
     names = [part.name for part in replace(view, in_words=None).make([], context)]
+    if settings.view.tab == "prior" and settings.model.depth > 1:
+        names.append("depth")
     names += ["cards", "guide", "side"]
     if view.in_words:
         names.append("words")

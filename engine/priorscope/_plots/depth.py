@@ -52,8 +52,8 @@ def _layer_plots(fit: Fit, curves: NetworkCurves, context: PlotContext) -> list[
 
 def _effect(factor: float, beyond_edge: str) -> str:
     if abs(factor - 1) < _AT_THE_EDGE:
-        return "So depth leaves the curves about as steep as they were."
-    return f"So depth makes the curves {'flat' if factor < 1 else beyond_edge}."
+        return "Depth keeps the curves about as steep."
+    return f"Depth makes the curves {'flat' if factor < 1 else beyond_edge}."
 
 
 def _edge_plot(fit: Fit, curves: NetworkCurves) -> Plot:
@@ -77,8 +77,8 @@ def _edge_plot(fit: Fit, curves: NetworkCurves) -> Plot:
         Mark(Shape.RIGHT_TEXT, beyond_edge, x=high / 1.1, y=0.07 * top, **words),
     ]
     return Plot(
-        title=f"Each further layer multiplies slopes by {two_figures(factor)}",
-        subtitle=f"{_effect(factor, beyond_edge)} The edge lies at {two_figures(theory.edge)}.",
+        title=f"Slopes × {two_figures(factor)} a layer",
+        subtitle=f"{_effect(factor, beyond_edge)} The edge is at {two_figures(theory.edge)}.",
         x_label="Scale of the hidden weights",
         y_label="Factor",
         marks=marks,
@@ -110,7 +110,10 @@ def depth_chart(fits: Sequence[Fit], context: PlotContext) -> Chart | None:
     deep = [fit.settings for fit in posteriors(fits) if fit.settings and _is_deep(fit)]
     if not deep:
         return None
-    notes = ["The factor is that of a wide network after many layers.", context.axis.note]
+    notes = [
+        "The factor on slopes is that of each further layer, in a wide and deep network.",
+        context.axis.note,
+    ]
     if any(settings.is_infinite for settings in deep):
         notes.append("Here 100 units stand in for infinitely many.")
     if any(settings.beliefs for settings in deep):

@@ -68,8 +68,8 @@ class Microcanonical(MarkovChains):
 # Without data, it leaves the work to the tuned sampler's plan, whose draws are exact.
 MICROCANONICAL = replace(
     TUNED,
-    title="Microcanonical (approximate)",
-    description="An optimised start, then a path that is never tested or corrected. It is slightly "
-    "biased, and much the fastest for wide or deep networks.",
+    title="Microcanonical (approx.)",
+    description="An optimised start, then a path that is never tested or corrected. It is "
+    "approximate, and much the fastest for wide or deep networks.",
     method=Microcanonical,
 )
