@@ -4,7 +4,7 @@ Particles start as draws of the prior, and follow the weight of the data from 0 
 they are reweighted, resampled and moved by the tuned sampler. Both methods are run several times,
 and judged by how far their independent runs differ.
 
-uv run python benchmarks/sequential.py [--runs N] [--particles N]
+uv run python benchmarks/sequential.py [--runs N] [--particles N] [--hidden K ...]
 """
 
 import argparse
@@ -28,7 +28,7 @@ from priorscope._studies import TEST
 from workers import pinned_workers
 
 PRIOR = "independence-jeffreys"
-_MOVES = 2  # iterations for a particle at each rung
+_MOVES = 6  # iterations for a particle at each rung
 _PRIOR_MOVES = 10
 _OVERLAP = 0.8  # the effective share of the particles that a rung keeps
 _NEVER = np.zeros(1, dtype=np.bool_)
@@ -114,13 +114,14 @@ def row(hidden: int, method: str, runs: list[Estimate]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=4)
-    parser.add_argument("--particles", type=int, default=256)
+    parser.add_argument("--particles", type=int, default=1024)
+    parser.add_argument("--hidden", type=int, nargs="+", default=[3])
     options = parser.parse_args()
     seeds = range(1, options.runs + 1)
     spreads = "Test error, % (sd) | sd of a probability | sd of the log evidence"
     print(f"| Units | Method | {spreads} | Ancestors | CPU seconds |\n|{' --- |' * 7}")
     with pinned_workers() as workers:
-        for hidden in 2, 3, 4:
+        for hidden in options.hidden:
             methods = {
                 "SMC": [workers.submit(sequential, hidden, options.particles, s) for s in seeds],
                 "Many chains": [workers.submit(many_chains, hidden, seed) for seed in seeds],

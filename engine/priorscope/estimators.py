@@ -21,6 +21,7 @@ from sklearn.utils.validation import (
 from priorscope._analysis import band as _band
 from priorscope._api import recipe as _recipe
 from priorscope._api import sampled as _sampled
+from priorscope._data import DEFAULT_HIDDEN as _DEFAULT_HIDDEN
 from priorscope._settings import LEVEL as _LEVEL
 from priorscope._settings import NO_TIME_LIMIT as _NO_TIME_LIMIT
 from priorscope._tables import MOST_CELLS as _MOST_CELLS

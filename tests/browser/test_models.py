@@ -108,6 +108,16 @@ def test_chains_that_cannot_agree_are_drawn_apart_and_offer_many_more(visit):
     tab.until(lambda: tab.curve("ard") and not tab.series("ard", 0, lowest)["y"])
 
 
+def test_one_click_fits_for_prediction_and_the_card_says_that_it_is_approximate(visit):
+    tab = visit("?v=1&source=ripley&priors=gaussian&tab=predict")
+    tab.press("Fit for prediction")
+    tab.until_card_has("moderate-ard", "pproximate")
+    tab.until(lambda: "sampler is approximate" in tab.text("#page"))
+    assert "layers=3&" in tab.link and "Fit for prediction" not in tab.text("#lead")
+    tab.open_view("prior")
+    tab.until(lambda: tab.facet("depth", 3, 0)["marks"])
+
+
 def test_varying_noise_narrows_the_band_before_the_impact(visit):
     tab = visit("?v=1&source=motorcycle&priors=ard&hidden=5&residuals=varying")
     tab.until_converged("ard-varying")

@@ -36,7 +36,6 @@ def test_questions_find_the_input_that_matters(result):
     assert result.sensitivity().attrs["sentence"]
 
 
-@pytest.mark.long
 def test_every_view_of_a_deep_network_is_drawn_and_its_script_repeats_it(browser):
     session = browser.open("source=ripley&priors=ard&hidden=3&layers=2&max_iterations=32&warmup=40")
     for tab in "prior", "units":

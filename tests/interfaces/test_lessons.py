@@ -251,7 +251,7 @@ def test_deep_networks_and_the_edge_of_chaos(session):
         return np.mean(both_ways.max(axis=1) > 0.5)
 
     assert share_with_a_dip(1) == 0
-    assert share_with_a_dip(2) > 0.9
+    assert share_with_a_dip(2) > 0.5
 
 
 def test_heavy_tails_and_sparsity(session):

@@ -104,6 +104,7 @@ def test_table_1_sets_lees_cells_beside_ours():
     ]
     assert (sum(counts), (counts[1] + counts[2]) / 2) == (200, row["Error, %"])
     assert 25 <= row["Error, %"] <= 35
+    assert 0 < row["Monte Carlo error"] < 1
 
 
 def test_the_robot_arm_study_scores_the_test_rows():

@@ -17,7 +17,7 @@ from priorscope._papers.base import (
     with_troubles,
 )
 from priorscope._plots import Chart, Findings, Mark, Plot, Shape, Table
-from priorscope._settings import MAXIMUM_LIKELIHOOD, DataSettings
+from priorscope._settings import MANY_CHAINS, MAXIMUM_LIKELIHOOD, DataSettings
 from priorscope._studies import TEST, BatchResults, Job, Outcome
 
 _METHODS = (MAXIMUM_LIKELIHOOD, "flat", "independence-jeffreys")
@@ -29,7 +29,7 @@ _PUBLISHED = {
     4: ((59, 31, 26, 84), (49, 41, 25, 85), (47, 43, 22, 88)),
 }
 # Its chains stay in separate modes, so only many independent ones can give an entry's error.
-_CHAINS = {"independence-jeffreys": 24}
+_CHAINS = {"independence-jeffreys": MANY_CHAINS}
 _CELLS = list(itertools.product(_PUBLISHED, _METHODS))
 _NOTES = (
     "145 random rows train, and the other 200 test, with a bound of 20. Lee's split is unknown. "

@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from priorscope._arrays import Flags, Floats
 
 type Density = Callable[[Floats], tuple[float, Floats]]  # gives its logarithm and that's gradient
 
 _FARTHEST = 12.0  # that a search may take a parameter from its start
-_SEARCH = {"gtol": 0.3, "maxiter": 100}
+_FLAT = 0.3  # a gradient at which a search may stop
+_MOST_STEPS = 100
 _DIFFERENCE = 1e-3
 _LEAST_CURVATURE = 0.1  # so that a flat direction gets an sd of about 3
 _IMPOSSIBLE = -1e30
@@ -41,12 +42,19 @@ def _climb(density: Density, start: Floats, may_stop: Callable[[Floats], bool]) 
         value, gradient = density(point)
         return -max(value, _IMPOSSIBLE), -gradient
 
-    def check(point: Floats) -> None:
-        if may_stop(point):
+    def check(intermediate_result: Any) -> None:  # SciPy goes by this name
+        if may_stop(intermediate_result.x):
             raise StopIteration
 
-    bounds = np.column_stack([start - _FARTHEST, start + _FARTHEST])
-    found = minimize(depth, start, jac=True, bounds=bounds, callback=check, options=_SEARCH)
+    bounds = Bounds(start - _FARTHEST, start + _FARTHEST)
+    found = minimize(
+        depth,
+        start,
+        jac=True,
+        bounds=bounds,
+        callback=check,
+        options={"gtol": _FLAT, "maxiter": _MOST_STEPS},
+    )
     return np.asarray(found.x)
 
 
