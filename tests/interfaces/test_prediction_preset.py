@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from scipy.stats import expon
 
 import priorscope
 from priorscope._api import recipe
@@ -107,6 +108,7 @@ def test_a_prior_alone_is_drawn_exactly_whatever_the_sampler():
     ("options", "cause"),
     [
         ({"prior": "flat"}, "has a bound"),
+        ({"prior": priorscope.Prior("up", distributions={"output_weights": expon()})}, "limits"),
         ({"prior": "gp"}, "a Gaussian process has none"),
         ({"prior": "gaussian", "hidden": "inf"}, "a Gaussian process has none"),
     ],
@@ -138,6 +140,13 @@ def test_one_click_gives_the_page_the_same_fit_and_it_follows_the_data(browser):
         assert page_recipe(session) == (model.essential(), sampler)
     session.act("default-model")
     assert page_recipe(session) == tuple(recipe("ripley", {})[1:])
+
+
+def test_another_sampler_gets_the_usual_time_back(browser):
+    session = browser.open("source=ripley&priors=")
+    session.act("prediction-preset")
+    apply_edit(session, "set method", "hmc")
+    assert page_recipe(session)[1] == recipe("ripley", {"sampler": "hmc"})[2]
 
 
 def test_the_page_and_its_files_say_that_it_is_approximate(browser):

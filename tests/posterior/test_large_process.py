@@ -6,7 +6,7 @@ from arviz_stats.base import array_stats
 from scipy import stats
 from scipy.special import softmax
 
-from priorscope._inference import Stretch, new_chain
+from priorscope._inference import Stretch, new_inference
 from priorscope._inference.mcmc.modal import ModalChain
 from priorscope._inference.mcmc.mode_search import Mode, find_mode
 from priorscope._inference.mcmc.surrogate import Surrogate
@@ -58,7 +58,7 @@ def test_its_draws_match_quadrature():
     model = regression_of(x, y, prior="gp", widths=widths)
     draws = np.zeros((4, 600, model.blocks.width))
     for seed, own in enumerate(draws):
-        chain = new_chain(model, SamplerSettings(), np.random.default_rng(seed))
+        chain = new_inference(model, SamplerSettings()).start(np.random.default_rng(seed))
         assert isinstance(chain, ModalChain)
         chain.advance(Stretch(0, 100, 100, True), own, NEVER)
         chain.advance(Stretch(0, 600, 1, False), own, NEVER)

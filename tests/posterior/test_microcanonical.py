@@ -90,6 +90,19 @@ def test_its_predictions_are_near_the_exact_samplers(build, y, settings):
     assert model.log_belief(ours.reshape(-1, ours.shape[-1])).min() > -1
 
 
+def test_it_never_leaves_the_support_of_a_users_log_density():
+    def log_density(w):
+        squares = (w.input_weights**2).sum() + (w.hidden_biases**2).sum()
+        squares += (w.output_weights**2).sum() + (w.output_biases**2).sum()
+        return -squares / 8 if (w.output_weights > 0).all() else -np.inf
+
+    prior = priorscope.Prior("positive", log_density=log_density)
+    model = regression_of(X, Y, prior=prior.name, hidden=3)
+    draws = draws_of(model, "microcanonical", 100, path_length=64)
+    assert (model.layout.beta(draws)[..., 1:, :] > 0).all()
+    assert np.ptp(model.layout.beta(draws), axis=1).min() > 0.1
+
+
 @pytest.mark.parametrize("step_size", [None, 100])
 def test_wild_values_and_steps_never_give_a_draw_that_is_not_a_number(step_size):
     table = {"x": np.r_[X[:-1, 0], 1e9], "y": np.r_[1e12, Y[1:]]}

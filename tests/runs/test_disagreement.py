@@ -56,7 +56,7 @@ def test_it_is_drawn_on_the_curves(stuck):
 
 def test_stalled_chains_get_one_piece_of_advice(stuck):
     assert (stuck.stalled, stuck.converged) == (True, False)
-    assert stuck.message.endswith("with 8 units, whose chains agree more easily.")
+    assert "with 8 units, whose chains agree more easily. If predictions" in stuck.message
     assert " or " not in stuck.message and "will not help" not in stuck.message
 
 

@@ -9,6 +9,7 @@ from priorscope._data import Dataset, read_scenarios
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._priors import PRIORS
 from priorscope._settings import PREDICTION, PRESETS, DataSettings, Number, resized
+from priorscope_dashboard._session.default_model import sampler_change
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 
@@ -28,6 +29,8 @@ def apply_edit(session: Session, edit: str, value: Any) -> str:
                 state.data.require_rows()
                 followed_in(state.data, text)  # a mistake would otherwise just lapse
             state.change(follow=text)
+        elif verb == "set" and subject == "method":
+            state.change(**sampler_change(settings, state.attempt, _parsed(subject, value)))
         elif verb == "set" and subject in NAMES:
             state.change(**{subject: _parsed(subject, value)})
         elif verb == "draft" and subject == "target":

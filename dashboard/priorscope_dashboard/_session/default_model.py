@@ -51,16 +51,16 @@ def with_prediction_preset(settings: PageSettings, table: Attempt) -> PageSettin
     return plain.changed(**lapsed, **_for_prediction(plain, table))
 
 
-def with_tuned_sampler(settings: PageSettings) -> PageSettings:
-    """It takes back the short run that the preset for prediction set, too."""
-    was_approximate = settings.sampler.method == PRESETS[PREDICTION].options["method"]
-    lengths = {name: settings.default_of(name) for name in _LENGTHS if was_approximate}
-    return settings.changed(method="tuned", step_size=None, **lengths)
+def sampler_change(settings: PageSettings, table: Attempt, method: str) -> dict[str, Any]:
+    """Leaving the preset's sampler takes back the short run that came with it."""
+    leaves_preset = is_for_prediction(settings, table) and method != settings.sampler.method
+    lengths = {name: settings.default_of(name) for name in _LENGTHS if leaves_preset}
+    return {"method": method, **lengths}
 
 
 def with_default_model(settings: PageSettings, table: Attempt) -> PageSettings:
     if is_for_prediction(settings, table):
-        settings = with_tuned_sampler(settings).changed(prior_widths=())
+        settings = settings.changed(**sampler_change(settings, table, "tuned"), prior_widths=())
     changes = _ticks(table)
     if settings.view.swept == "bound":  # which this model does not have
         changes |= {"swept": "hidden", "sizes": (0, 2, DEFAULT_HIDDEN // 2, DEFAULT_HIDDEN)}

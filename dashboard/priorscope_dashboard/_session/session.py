@@ -12,7 +12,6 @@ from priorscope_dashboard._session.believing import Believer
 from priorscope_dashboard._session.default_model import (
     with_default_model,
     with_prediction_preset,
-    with_tuned_sampler,
 )
 from priorscope_dashboard._session.downloads import Download, download_maker
 from priorscope_dashboard._session.editing import Editor
@@ -87,7 +86,7 @@ class Session:
             "clear-rows": self.predicting.clear,
             "next-step": lambda: self.player.move(1),
             "previous-step": lambda: self.player.move(-1),
-            "tuned-sampler": lambda: state.move_to(with_tuned_sampler(state.latest)),
+            "tuned-sampler": lambda: state.change(method="tuned", step_size=None),
             "close-lesson": self.player.close,
             "stay": self.player.forget,
             "leave-lesson": self._leave_lesson,

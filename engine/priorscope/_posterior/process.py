@@ -10,7 +10,7 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
-from priorscope._arrays import Floats, Ints
+from priorscope._arrays import Flags, Floats, Ints
 from priorscope._blas import single_threaded_blas
 from priorscope._cancelling import stop_if_cancelled
 from priorscope._compiled import Indirect, entry_point, indirect, new_arguments, padded, workspace
@@ -150,6 +150,11 @@ class GaussianProcess(Model):
     def identified_variables(self) -> list[Variable]:
         scales = {scale.column: scale for scale in self.list_variables() if scale.is_scale}
         return list(scales.values())
+
+    @property
+    def is_free(self) -> Flags:
+        """For each entry of a chain's position, whether it is sampled."""
+        return np.isfinite(self.tree.shapes + self.noise.tree.shapes)
 
     def new_workspace(self, rng: Generator) -> tuple[GpTarget, Floats]:
         """The target, and the position of which its hyperparameters are views."""

@@ -14,12 +14,13 @@ from scipy.special import expit
 
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel
+from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError
 from priorscope._functions.network import slot_of
 from priorscope._priors import interface
 from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.own import WEIGHT_SLOTS, OwnPrior
-from priorscope._settings import Width
+from priorscope._settings import ModelSettings, Width
 
 # Half the knots are quantiles, which crowd at any edge of the support. The others reach far into
 # the tails, where a posterior may lie. For a Gaussian, the error is under 1e-4 within 4 sd.
@@ -70,6 +71,16 @@ class OwnDistributions(OwnPrior):
     formula = "Independent weights, with a distribution for each slot"
     distributions: ClassVar[Mapping[str, Any]]
     most_drawn = Gaussian.most_drawn
+
+    @classmethod
+    def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
+        for slot in cls.distributions if sampler == "microcanonical" else ():
+            if np.isfinite(distribution_for(cls.distributions, slot, 1).support()).any():
+                return (
+                    f"{cls.named()} limits its {slot}, and the microcanonical sampler cannot keep "
+                    "limits. Use the tuned sampler."
+                )
+        return super().refusal(data, settings, sampler)
 
     @cached_property
     def _tables(self) -> "Tables":

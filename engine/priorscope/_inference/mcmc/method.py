@@ -24,6 +24,7 @@ from priorscope._inference.draw_buffer import DrawBuffer
 from priorscope._inference.mcmc.assembly import PLAIN_LEAPS, PROCESS_LEAPS, TRUNCATED_LEAPS
 from priorscope._inference.mcmc.chain import Chain
 from priorscope._inference.mcmc.figures import chain_figures
+from priorscope._inference.mcmc.modal import SEARCH_ITERATIONS, ModalChain, starts_at_a_mode
 from priorscope._inference.mcmc.plans import SAMPLERS
 from priorscope._inference.mcmc.remedies import FAIR_TRIAL, diagnosis
 from priorscope._inference.mcmc.scouts import Scouting, scout_numbers
@@ -70,7 +71,10 @@ class MarkovChains(Inference):
         return super().refusal(data, settings, sampler)
 
     def start(self, rng: Generator) -> Stream:
-        return new_chain(self.model, self.sampler, rng)
+        chain = new_chain(self.model, self.sampler, rng)
+        if starts_at_a_mode(self.model, self.sampler):
+            return ModalChain(cast(Chain, chain), cast(GaussianProcess, self.model), self.sampler)
+        return chain
 
     def before_assessing(self) -> None:
         array_stats()
@@ -124,7 +128,8 @@ class MarkovChains(Inference):
         chains = self.sampler.chains
         turns = 0 if model.draws_exactly else math.ceil(chains / available_cores())
         iterations = turns * DrawBuffer.warmup_stride(self.warmup_length)
-        starting = chains * _START_SHARE * self.costed_microseconds
+        searches = turns * SEARCH_ITERATIONS * starts_at_a_mode(model, self.sampler)
+        starting = (chains * _START_SHARE + searches) * self.costed_microseconds
         return model.setup_seconds + (starting + iterations * self.iteration_microseconds) / 1e6
 
     @property

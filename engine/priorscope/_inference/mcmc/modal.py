@@ -16,7 +16,7 @@ from priorscope._blas import single_threaded_blas
 from priorscope._compiled import workspace
 from priorscope._inference.base import Stretch
 from priorscope._inference.mcmc.chain import Chain
-from priorscope._inference.mcmc.mode_search import find_mode
+from priorscope._inference.mcmc.mode_search import climb, find_mode
 from priorscope._inference.mcmc.surrogate import Surrogate
 from priorscope._posterior import (
     ACCEPTANCE,
@@ -31,6 +31,7 @@ from priorscope._posterior import (
 )
 from priorscope._settings import SamplerSettings
 
+SEARCH_ITERATIONS = 8  # what the search for a mode costs, in iterations of HMC
 _FEWEST_ROWS = 300
 _MOST_JUMPING = 20  # hyperparameters
 # Hot jumps reach farther. They find the posterior's side lobes, and free a chain that lies in one.
@@ -46,17 +47,15 @@ def starts_at_a_mode(model: Model, sampler: SamplerSettings) -> bool:
 
 
 class ModalChain:
-    def __init__(
-        self, chain: Chain, sampler: SamplerSettings, is_free: Flags, other_start: Floats
-    ) -> None:
+    def __init__(self, chain: Chain, model: GaussianProcess, sampler: SamplerSettings) -> None:
         """`chain` makes the moves for t noise, many hyperparameters, or a trajectory as given."""
         self._chain = chain
         self._target = chain.target
-        self._is_free = is_free
-        self._other_start = other_start[is_free]
+        self._is_free = model.is_free
+        self._other_start = model.new_workspace(chain.rng)[1][model.is_free]
         self._position: Floats = chain.transition.walker.position
         needs_paths = len(chain.target.noise.grid) or sampler.step_size or sampler.path_length
-        self._jumps = not needs_paths and is_free.sum() <= _MOST_JUMPING
+        self._jumps = not needs_paths and model.is_free.sum() <= _MOST_JUMPING
         self._root = workspace(*chain.target.signal.values.shape)
         self._surrogate: Surrogate | None = None
         self._has_climbed = False
@@ -101,8 +100,11 @@ class ModalChain:
     def _climb(self, abandon: Flags) -> None:
         self._has_climbed = True
         start = self._position[self._is_free]
+        if not self._jumps:
+            self._move_to(climb(self._value_and_gradient, start, lambda _: abandon[0]))
+            return
         mode = find_mode(self._value_and_gradient, start, self._other_start, abandon)
-        self._surrogate = Surrogate(mode) if self._jumps else None
+        self._surrogate = Surrogate(mode)
         self._move_to(mode.point)
         draw_process_latent(self._target, self._position, self._root, self._chain.rng)
 

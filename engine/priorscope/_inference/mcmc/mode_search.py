@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 
 from priorscope._arrays import Flags, Floats
 
@@ -37,7 +36,9 @@ class Mode(NamedTuple):
         return self.peak + float(np.linalg.slogdet(self.root).logabsdet)
 
 
-def _climb(density: Density, start: Floats, may_stop: Callable[[Floats], bool]) -> Floats:
+def climb(density: Density, start: Floats, may_stop: Callable[[Floats], bool]) -> Floats:
+    from scipy.optimize import Bounds, minimize  # slow to import
+
     def depth(point: Floats) -> tuple[float, Floats]:
         value, gradient = density(point)
         return -max(value, _IMPOSSIBLE), -gradient
@@ -73,8 +74,8 @@ def find_mode(density: Density, start: Floats, other_start: Floats, abandon: Fla
 
     Always taking the greater would hide modes that matter from the comparison of chains.
     """
-    first = _mode_at(density, _climb(density, start, lambda _: abandon[0]), abandon)
-    point = _climb(density, other_start, lambda point: abandon[0] or first.holds(point))
+    first = _mode_at(density, climb(density, start, lambda _: abandon[0]), abandon)
+    point = climb(density, other_start, lambda point: abandon[0] or first.holds(point))
     if first.holds(point):
         return first
     second = _mode_at(density, point, abandon)

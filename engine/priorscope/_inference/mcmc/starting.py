@@ -19,7 +19,6 @@ from priorscope._inference.mcmc.assembly import (
     process_transition,
 )
 from priorscope._inference.mcmc.chain import Chain
-from priorscope._inference.mcmc.modal import ModalChain, starts_at_a_mode
 from priorscope._inference.mcmc.walker import PRIOR, Walker, new_walker
 from priorscope._inference.stepwise import IteratedStream
 from priorscope._posterior import (
@@ -49,7 +48,7 @@ def new_chain(model: Model, sampler: SamplerSettings, rng: Generator) -> Stream:
     raise NotImplementedError
 
 
-def _starting_point(model: NetworkModel, target: NetworkTarget, rng: Generator) -> Walker:
+def starting_point(model: NetworkModel, target: NetworkTarget, rng: Generator) -> Walker:
     """The most probable under the prior of a few random points. The likelihood has no say."""
     terms = np.zeros((_STARTS_PER_ROUND, 2))
     for attempt in range(_START_ROUNDS):
@@ -82,7 +81,7 @@ def chain_on(
     is_exact = _is_drawn_by_rejection(model, rng)
     if model.terms and not is_exact:
         loosen(target.beliefs.kernel.believing)
-    walker = _starting_point(model, target, rng)
+    walker = starting_point(model, target, rng)
     transition = network_transition(sampler, walker, is_exact, model.prior, target)
     return Chain(transition, target, rng)
 
@@ -132,15 +131,11 @@ def _infinite_chain(model: InfiniteNetwork, sampler: SamplerSettings, rng: Gener
 
 
 @new_chain.register
-def _process_chain(model: GaussianProcess, sampler: SamplerSettings, rng: Generator) -> Stream:
+def _process_chain(model: GaussianProcess, sampler: SamplerSettings, rng: Generator) -> Chain:
     target, position = model.new_workspace(rng)
     walker = Walker(position, position.copy(), np.zeros(2))
-    is_free = np.isfinite(model.tree.shapes + model.noise.tree.shapes)
-    transition = process_transition(sampler, walker, model.draws_exactly, is_free)
-    chain = Chain(transition, target, rng, uses_blas=True)
-    if starts_at_a_mode(model, sampler):
-        return ModalChain(chain, sampler, is_free, other_start=model.new_workspace(rng)[1])
-    return chain
+    transition = process_transition(sampler, walker, model.draws_exactly, model.is_free)
+    return Chain(transition, target, rng, uses_blas=True)
 
 
 @new_chain.register

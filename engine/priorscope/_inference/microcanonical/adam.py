@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
-from priorscope._compiled import outlined
+from priorscope._compiled import copy, outlined
 from priorscope._inference.microcanonical.joint import Joint
 from priorscope._inference.microcanonical.particle import FORCE, POSITION, Particle, update_force
 
@@ -19,21 +19,25 @@ class Adam(NamedTuple):
     rates: Floats  # each coordinate's longest step
     means: Floats  # of the gradients
     squares: Floats
+    last: Floats  # the position before the last step
 
 
 def new_adam(is_weight: Flags, rate: float) -> Adam:
-    return Adam(np.where(is_weight, rate, 0.0), np.zeros(len(is_weight)), np.zeros(len(is_weight)))
+    return Adam(np.where(is_weight, rate, 0.0), *np.zeros((3, len(is_weight))))
 
 
 @outlined
 def climb(adam: Adam, particle: Particle, joint: Joint, count: int, rng: Generator) -> None:
-    """Take the step of this number, counted from 1."""
-    update_force(particle, joint, adam.rates[0], rng)
+    """Take the step of this number, counted from 1, unless it leaves the prior's support."""
+    position = particle.vectors[POSITION, : particle.size]
+    copy(position, adam.last)
     unbiased = math.sqrt(1.0 - _SQUARE_MEMORY**count) / (1.0 - _MEAN_MEMORY**count)
-    position = particle.vectors[POSITION]
     force = particle.vectors[FORCE]
     for index, rate in enumerate(adam.rates):
         adam.means[index] += (1.0 - _MEAN_MEMORY) * (force[index] - adam.means[index])
         adam.squares[index] += (1.0 - _SQUARE_MEMORY) * (force[index] ** 2 - adam.squares[index])
         shift = rate * unbiased * adam.means[index] / (math.sqrt(adam.squares[index]) + 1e-12)
-        position[index] += shift if math.isfinite(shift) else 0.0
+        position[index] += shift
+    if not math.isfinite(update_force(particle, joint, adam.rates[0], rng)):
+        copy(adam.last, position)
+        update_force(particle, joint, adam.rates[0], rng)

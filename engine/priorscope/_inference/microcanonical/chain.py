@@ -7,14 +7,14 @@ import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
-from priorscope._blas import single_threaded_blas
 from priorscope._inference.base import Stretch
+from priorscope._inference.mcmc.starting import starting_point
 from priorscope._inference.microcanonical.adam import new_adam
 from priorscope._inference.microcanonical.joint import Joint, coordinates_of, new_part
 from priorscope._inference.microcanonical.lengths import steps_in_iteration
 from priorscope._inference.microcanonical.particle import new_particle
 from priorscope._inference.microcanonical.trajectory import Trajectory, advance_trajectory
-from priorscope._posterior import NetworkModel, VaryingNoiseModel
+from priorscope._posterior import NetworkModel, NetworkTarget, VaryingNoiseModel, evaluate
 from priorscope._settings import SamplerSettings
 
 _CLIMBING_STEPS = 500
@@ -34,14 +34,20 @@ class MicrocanonicalChain:
         advance_trajectory(self.trajectory, self.joint, self.rng, stretch, draws, abandon)
 
 
+def _first_weights(model: NetworkModel, target: NetworkTarget, rng: Generator) -> Floats:
+    scattered = starting_point(model, target, rng).position
+    level = scattered[None].copy()
+    model.layout.beta(level)[:] *= _FIRST_HEAD
+    terms = np.zeros((1, 2))
+    evaluate(target, level, terms, np.zeros_like(level))
+    return level[0] if np.isfinite(terms).all() else scattered
+
+
 def new_microcanonical_chain(
     model: NetworkModel, sampler: SamplerSettings, warmup: int, rng: Generator
 ) -> MicrocanonicalChain:
     target = model.new_target(rng)
-    with single_threaded_blas():
-        theta = model.scattered_weights(rng, 1 / (1 - model.activation.floor))
-    model.layout.beta(theta)[:] *= _FIRST_HEAD
-    theta = model.prior.suited(theta, 0, rng)
+    theta = _first_weights(model, target, rng)
     parts = [(new_part(target, model.prior, theta), model.prior)]
     if isinstance(model, VaryingNoiseModel):
         noise_target, weights = model.new_noise_target(target, rng)

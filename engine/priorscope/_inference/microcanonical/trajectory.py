@@ -132,6 +132,8 @@ def _leave_walls(trajectory: Trajectory, joint: Joint) -> None:
             return
         # A wall's depth is quadratic, so 2 × depth / steepness reaches its edge.
         push = 3.0 * depth / wall_normal(joint, vectors[SCALES], normal)
+        if not math.isfinite(push):
+            return
         for index in range(len(joint.curve.theta)):
             position[index] += push * normal[index] * vectors[SCALES, index] ** 2
 
@@ -149,6 +151,7 @@ def advance_trajectory(
     for count in range(stretch.start + 1, stretch.stop + 1):
         kept = 1.0
         if stretch.warming_up and count <= trajectory.climbs:
+            update_force(trajectory.particle, joint, trajectory.adam.rates[0], rng)
             for step in range((count - 1) * trajectory.steps, count * trajectory.steps):
                 if not abandon[0]:
                     climb(trajectory.adam, trajectory.particle, joint, step + 1, rng)
