@@ -113,7 +113,8 @@ def test_one_click_fits_for_prediction_and_the_card_says_that_it_is_approximate(
     tab.press("Fit for prediction")
     tab.until_card_has("moderate-ard", "pproximate")
     tab.until(lambda: "sampler is approximate" in tab.text("#page"))
-    assert "layers=3&" in tab.link and "Fit for prediction" not in tab.text("#lead")
+    tab.until(lambda: "layers=3&" in tab.link)
+    assert "Fit for prediction" not in tab.text("#lead")
     tab.open_view("prior")
     tab.until(lambda: tab.facet("depth", 3, 0)["marks"])
 
