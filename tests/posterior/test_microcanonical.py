@@ -1,5 +1,5 @@
 """The microcanonical sampler's draws against known answers. It is biased, so each test allows the
-bias that docs/sampling.md states, beside its Monte Carlo error.
+bias that docs/performance.md gives, beside its Monte Carlo error.
 """
 
 import numpy as np

@@ -30,7 +30,7 @@ class SamplerSettings(Settings):
             "Warm-up",
             0,
             1_000_000,
-            unset="500, or 100 for the Gaussian process or over 16 chains",
+            unset="500, or 100 for a process on numbers or over 16 chains",
             whole=True,
             optional=True,
         ),

@@ -165,8 +165,11 @@ def latent_transition(
     """`logs` are the covariance's hyperparameters at the start."""
     if is_exact:
         return Exact(walker)
-    steps = _new_steps(settings, hmc_spread=0.7)
-    steps.spread[Move.RANDOM_WALK] = 0.5
+    # Both moves vary their size widely, since only short ones leave the tail of a large scale.
+    steps = _new_steps(settings, hmc_spread=0.5 if has_beliefs else 1.2)
+    steps.spread[Move.RANDOM_WALK] = 1.5
+    if not settings.step_size:
+        steps.wanted_acceptance[Move.RANDOM_WALK] = 0.5
     return LatentMoves(
         walker=walker,
         leaps=settings.path_length or (BELIEVING_LEAPS if has_beliefs else PROCESS_LEAPS),

@@ -198,7 +198,7 @@ def _usual_warmup(model: Model, sampler: SamplerSettings) -> int:
         return 0
     if sampler.chains > FEW_CHAINS or isinstance(model, GaussianProcess):
         return _SHORT_WARMUP
-    return 200 if isinstance(model, SampledProcess) else 500
+    return 200 if isinstance(model, SampledProcess) and model.terms else 500
 
 
 def _costed_leaps(model: Model) -> int:
