@@ -108,7 +108,6 @@ def test_a_prior_alone_is_drawn_exactly_whatever_the_sampler():
     ("options", "cause"),
     [
         ({"prior": "flat"}, "has a bound"),
-        ({"prior": priorscope.Prior("up", distributions={"output_weights": expon()})}, "limits"),
         ({"prior": "gp"}, "a Gaussian process has none"),
         ({"prior": "gaussian", "hidden": "inf"}, "a Gaussian process has none"),
     ],
@@ -116,6 +115,12 @@ def test_a_prior_alone_is_drawn_exactly_whatever_the_sampler():
 def test_it_refuses_what_it_cannot_move(options, cause):
     with pytest.raises(priorscope.PriorscopeError, match=cause):
         priorscope.fit("iris", sampler="microcanonical", **options)
+
+
+def test_it_refuses_a_distribution_with_a_limit():
+    positive = priorscope.Prior("positive", distributions={"output_weights": expon()})
+    with pytest.raises(priorscope.PriorscopeError, match="limits its output_weights"):
+        priorscope.fit("iris", sampler="microcanonical", prior=positive)
 
 
 def test_advice_names_it_when_chains_disagree():
