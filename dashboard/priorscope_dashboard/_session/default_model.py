@@ -25,7 +25,7 @@ def _ticks(table: Attempt) -> dict[str, Any]:
 
 def _for_prediction(settings: PageSettings, table: Attempt) -> dict[str, Any]:
     assert table.data
-    preset = prediction_preset(table.data, {"chains": settings.sampler.chains})
+    preset = prediction_preset(table.data, table.default_model, {"chains": settings.sampler.chains})
     options = dict(preset.options)
     ticks = {
         "priors": preset.priors,

@@ -68,7 +68,7 @@ def recipe(
     sampler = SamplerSettings.picked_from(given)
     dataset = dataset_of(data, given)
     if given.get("preset") == PREDICTION:
-        given = with_preset(named, prediction_preset(dataset, named))
+        given = with_preset(named, prediction_preset(dataset, default_model(dataset), named))
         return dataset, ModelSettings.picked_from(given), SamplerSettings.picked_from(given)
     if wants_default:
         unnamed = {key: value for key, value in default_model(dataset).items() if key not in named}

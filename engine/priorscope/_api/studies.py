@@ -12,7 +12,7 @@ from priorscope._api.frames import TableLike
 from priorscope._api.progress import wait_for
 from priorscope._api.reports import Report
 from priorscope._api.result import Result
-from priorscope._data import Dataset
+from priorscope._data import Dataset, default_model
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._inference import Snapshot, prediction_preset, refusal
 from priorscope._papers import REPRODUCTIONS, Effort
@@ -164,7 +164,8 @@ def _as_keywords(given: Mapping[str, Any]) -> dict[str, Any]:
 def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     preset = preset_in(given)
     if preset is PRESETS[PREDICTION]:
-        preset = prediction_preset(dataset_of(data, given), given)
+        table = dataset_of(data, given)
+        preset = prediction_preset(table, default_model(table), given)
     listed = {} if preset is NO_PRESET else {"priors": preset.priors, "residuals": preset.residuals}
     if not listed and (implied := implied_prior(given)):
         listed = {"priors": (implied,)}

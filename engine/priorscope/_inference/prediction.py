@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from priorscope._data import Dataset, default_model
+from priorscope._data import Dataset
 from priorscope._functions.network import Layout
 from priorscope._inference.microcanonical.lengths import iteration_microseconds, steps_in_iteration
 from priorscope._settings import PREDICTION, PRESETS, GridSettings, Preset, SamplerSettings
@@ -18,10 +18,12 @@ _LONGEST_WARMUP = 2000
 _MOST_HIDDEN = 100
 
 
-def prediction_preset(data: Dataset, given: Mapping[str, Any]) -> Preset:
-    """The preset, completed for these data and for the options that are `given` beside it."""
+def prediction_preset(data: Dataset, usual: Mapping[str, Any], given: Mapping[str, Any]) -> Preset:
+    """The preset, completed for these data and for the options that are `given` beside it.
+
+    `usual` is the data's default model, which is slow to work out for a long table.
+    """
     preset = PRESETS[PREDICTION]
-    usual = default_model(data)
     residual = "varying" if "varying" in data.likelihood.residuals else usual["residual"]
     options = {**preset.options, "transform": usual["transform"]}
     if given.get("method", options["method"]) == options["method"]:
