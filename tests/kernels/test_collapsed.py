@@ -85,8 +85,9 @@ def test_a_hundred_units_over_several_tiles():
 
 
 @numba.njit(**ENTRY_OPTIONS)
-def all_three(left, right, products, weights, combined, factor):
+def all_products(left, right, products, squares, weights, combined, factor):
     add_products(left, right, products, False)
+    add_products(left, left, squares, True)
     combine(weights, right, combined)
     solve_columns(factor, left, False)
 
@@ -101,7 +102,9 @@ def test_products_at_every_size_of_patch(rows):
         )
         factor = np.tril(RNG.uniform(1, 2, (first + 1, first + 1)))
         solved, combined = to_lanes(left), to_lanes(left)
-        all_three(solved, to_lanes(right), products, weights, combined, factor)
+        squares = np.zeros_like(factor)
+        all_products(solved, to_lanes(right), products, squares, weights, combined, factor)
+        np.testing.assert_allclose(np.tril(squares), np.tril(left.T @ left), atol=1e-11)
         np.testing.assert_allclose(products, left.T @ right, atol=1e-11)
         np.testing.assert_allclose(combined[:, :rows], weights @ right.T, atol=1e-11)
         np.testing.assert_allclose(factor @ solved[:, :rows], left.T, atol=1e-11)

@@ -14,7 +14,14 @@ from numba import types
 from numba.core import cgutils
 
 from priorscope._arrays import Floats
-from priorscope._compiled.vectors import INDEX, VectorType, instruction, register_memory
+from priorscope._compiled.vectors import (
+    INDEX,
+    SINGLE_REGISTER,
+    VectorType,
+    compile_as_load,
+    compile_as_store,
+    instruction,
+)
 
 LANES = 8
 type Lanes = Floats
@@ -135,4 +142,5 @@ def store(array: Floats, feature: int, row: int, value: Lanes) -> None:
     array[feature, row : row + LANES] = value
 
 
-register_memory(load, store)
+compile_as_load(load, {types.float64: _lanes, types.float32: SINGLE_REGISTER})
+compile_as_store(store)

@@ -7,29 +7,23 @@ of four features by three registers: its twelve sums and four operands fill AVX2
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import config, types
-from numba.core.codegen import get_host_cpu_features
 
 from priorscope._arrays import Floats
 from priorscope._compiled.jit import inlined, tile_kernel
 from priorscope._compiled.lanes import aligned_zeros, load, store
-from priorscope._compiled.vectors import VectorType, instruction
+from priorscope._compiled.vectors import SINGLE_REGISTER, instruction
 
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-SINGLES = 16 if "+avx512f" in _FEATURES else 8
+SINGLES: int = SINGLE_REGISTER.in_llvm.count
 PATCH = 3 * SINGLES  # rows are padded to a multiple of this
 type Singles = Floats
 type _Three = tuple[Singles, Singles, Singles]
-
-_singles = VectorType(types.float32, ir.VectorType(ir.FloatType(), SINGLES))
 
 
 def single_zeros(*shape: int) -> Floats:
     return aligned_zeros(shape, np.float32)
 
 
-@instruction(lambda builder, value: value, _singles)
+@instruction(lambda builder, value: value, SINGLE_REGISTER)
 def fill_singles(value: float) -> Singles:
     return np.full(SINGLES, value)
 

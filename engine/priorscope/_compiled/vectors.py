@@ -1,16 +1,19 @@
 """SIMD values for numba, which kernels treat like numbers. `lanes` and `singles` are two kinds."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import config, types
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from priorscope._compiled.jit import Function
 
 INDEX = ir.IntType(32)
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_REGISTER_BYTES = 64 if "+avx512f" in _FEATURES else 32
 
 
 class VectorType(types.Type):
@@ -18,11 +21,11 @@ class VectorType(types.Type):
         super().__init__(name=f"{in_llvm.count} x {scalar}")
         self.scalar = scalar
         self.in_llvm = in_llvm
-        _BY_SCALAR[scalar] = self
 
 
-_BY_SCALAR: dict[Any, VectorType] = {}
 register_model(VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.in_llvm))
+SINGLE_REGISTER = VectorType(types.float32, ir.VectorType(ir.FloatType(), _REGISTER_BYTES // 4))
+DOUBLE_REGISTER = VectorType(types.float64, ir.VectorType(ir.DoubleType(), _REGISTER_BYTES // 8))
 
 
 def _vector_among(*kinds: Any) -> VectorType | None:
@@ -81,9 +84,8 @@ for _name, _opcode in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "
     _register_arithmetic(getattr(operator, f"i{_name}"), _opcode)
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, in_llvm: Any) -> Any:
     """A workspace's rows are next to each other, in any slice of it too."""
-    in_llvm = _BY_SCALAR[signature.args[0].dtype].in_llvm
     array = context.make_array(signature.args[0])(context, builder, values[0])
     offset = builder.mul(values[1], builder.extract_value(array.strides, 0))
     feature = builder.gep(builder.bitcast(array.data, ir.IntType(8).as_pointer()), [offset])
@@ -93,19 +95,22 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 def _lower_load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     vector = signature.return_type
-    address = _address(context, builder, signature, values)
+    address = _address(context, builder, signature, values, vector.in_llvm)
     return builder.load(address, align=vector.scalar.bitwidth // 8, typ=vector.in_llvm)
 
 
 def _lower_store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    address = _address(context, builder, signature, values)
+    address = _address(context, builder, signature, values, signature.args[3].in_llvm)
     builder.store(values[3], address, align=signature.args[3].scalar.bitwidth // 8)
     return context.get_dummy_value()
 
 
-def register_memory(load: Callable[..., Any], store: Callable[..., Any]) -> None:
-    """Compile two functions to the load and the store of the vector that suits an array."""
-    type_callable(load)(lambda _: lambda array, feature, row: _BY_SCALAR[array.dtype])
-    type_callable(store)(lambda _: lambda array, feature, row, value: types.none)
-    lower_builtin(load, types.Array, types.Integer, types.Integer)(_lower_load)
-    lower_builtin(store, types.Array, types.Integer, types.Integer, VectorType)(_lower_store)
+def compile_as_load(function: Callable[..., Any], vectors: Mapping[Any, VectorType]) -> None:
+    """Compile a function to a load. `vectors` gives the result for each type of array entry."""
+    type_callable(function)(lambda _: lambda array, feature, row: vectors[array.dtype])
+    lower_builtin(function, types.Array, types.Integer, types.Integer)(_lower_load)
+
+
+def compile_as_store(function: Callable[..., Any]) -> None:
+    type_callable(function)(lambda _: lambda array, feature, row, value: types.none)
+    lower_builtin(function, types.Array, types.Integer, types.Integer, VectorType)(_lower_store)
