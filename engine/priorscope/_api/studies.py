@@ -163,9 +163,10 @@ def _as_keywords(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     preset = preset_in(given)
+    dataset = None  # read as late as can be, so that mistakes in the options come first
     if preset is PRESETS[PREDICTION]:
-        table = dataset_of(data, given)
-        preset = prediction_preset(table, default_model(table), given)
+        dataset = dataset_of(data, given)
+        preset = prediction_preset(dataset, default_model(dataset), given)
     listed = {} if preset is NO_PRESET else {"priors": preset.priors, "residuals": preset.residuals}
     if not listed and (implied := implied_prior(given)):
         listed = {"priors": (implied,)}
@@ -190,7 +191,8 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
             f"{models[0].method.title} takes no prior. To set it beside priors, fit each, and "
             "compare the results."
         )
-    dataset = dataset_of(data, common)
+    if dataset is None:
+        dataset = dataset_of(data, common)
     swept: dict[str, Sequence[object]] = {
         "hidden": grid.hidden,
         "layers": grid.layers,
@@ -276,8 +278,8 @@ def start_comparison(
 
     Args:
         data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden`,
-            `bound`, `activation`, `covariance` and `transform`. Or a list of results, or a dict of
-            them by name.
+            `layers`, `bound`, `activation`, `covariance` and `transform`. Or a list of results, or
+            a dict of them by name.
         executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
             on this machine's cores.
         resume: Keep finished jobs on disk until `Study.forget`, and take up any that are there.
@@ -308,8 +310,8 @@ def compare(
 
     Args:
         data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden`,
-            `bound`, `activation`, `covariance` and `transform`. Or a list of results, or a dict of
-            them by name.
+            `layers`, `bound`, `activation`, `covariance` and `transform`. Or a list of results, or
+            a dict of them by name.
         executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
             on this machine's cores.
         **options: Any of those below.
