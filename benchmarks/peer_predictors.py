@@ -9,7 +9,7 @@ from scipy.stats import norm
 from priorscope._arrays import Flags, Floats, Ints
 
 _BDE_CHAINS = 8
-_MOST_ROWS_FOR_ARD = 1200  # with more, the classifier has one length scale for all inputs
+_MOST_ROWS_FOR_ARD = 1200  # with more, a process with a length scale for each input is too slow
 # The settings of bde's README. Its lighter ones for classes are meant for iris alone.
 _BDE = {
     "hidden_layers": [16, 16],
@@ -89,11 +89,15 @@ def bart_classes(x: Floats, y: Ints, new_x: Floats) -> Floats:
     return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
+def _length_scales(x: Floats) -> Floats | float:
+    return np.ones(x.shape[1]) if len(x) <= _MOST_ROWS_FOR_ARD else 1.0
+
+
 def process_numbers(x: Floats, y: Floats, new_x: Floats, new_y: Floats) -> tuple[Floats, Floats]:
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 
-    kernel = 1.0 * RBF(np.ones(x.shape[1])) + WhiteKernel(0.1)
+    kernel = 1.0 * RBF(_length_scales(x)) + WhiteKernel(0.1)
     means, sigmas = GaussianProcessRegressor(kernel).fit(x, y).predict(new_x, return_std=True)
     return norm.logpdf(new_y, means, sigmas), means
 
@@ -102,8 +106,7 @@ def process_classes(x: Floats, y: Ints, new_x: Floats) -> Floats:
     from sklearn.gaussian_process import GaussianProcessClassifier
     from sklearn.gaussian_process.kernels import RBF
 
-    scales = np.ones(x.shape[1]) if len(x) <= _MOST_ROWS_FOR_ARD else 1.0
-    kernel = 1.0 * RBF(np.sqrt(x.shape[1]) * scales)
+    kernel = 1.0 * RBF(np.sqrt(x.shape[1]) * _length_scales(x))
     return np.asarray(GaussianProcessClassifier(kernel).fit(x, y).predict_proba(new_x))
 
 
