@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import priorscope
+from priorscope._plots.depth import depth_chart
 from priorscope._plots.view import VIEWS
 from priorscope.estimators import PriorscopeRegressor
 from support.scripts import assert_view_repeats
@@ -46,6 +47,17 @@ def test_every_view_of_a_deep_network_is_drawn_and_its_script_repeats_it(browser
         assert_view_repeats(session)
     for view in VIEWS.values():
         assert view.make(session.state.fits(), session.state.context)
+
+
+def test_a_narrow_network_is_judged_by_its_own_draws_and_not_by_the_wide_theory(browser):
+    session = browser.open("priors=flat&layers=4&tab=prior&max_iterations=16&warmup=16")
+    edge = depth_chart([settle(session)["flat"]], session.state.context).plots[0]
+    assert float(edge.title.split()[4]) > 1 and "flatter" in edge.subtitle
+
+
+def test_a_comparison_of_depths_takes_the_default_prior():
+    compared = priorscope.compare(TABLE, layers=[1, 2], max_iterations=16, warmup=16).models
+    assert compared[["prior", "hidden"]].to_numpy().tolist() == [["moderate-ard", 8]] * 2
 
 
 def first_layer_only(w):

@@ -237,7 +237,7 @@ def test_deep_networks_and_the_edge_of_chaos(session):
     verdict, ranges, _ = by_layer(1)
     assert "flat" in verdict and ranges[-1] < ranges[0] / 10
     verdict, _, turns = by_layer(2)
-    assert "noisy" in verdict and turns[0] < turns[2] < turns[5] and turns[5] > 5 * turns[0]
+    assert "steeper" in verdict and turns[0] < turns[2] < turns[5] and turns[5] > 5 * turns[0]
     verdict, ranges, _ = by_layer(3)
     assert "about as steep" in verdict and 1 / 3 < ranges[-1] / ranges[0] < 3
     model, draws = at_step(session, "depth", 4)["moderate-ard"].sample()

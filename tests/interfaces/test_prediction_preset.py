@@ -9,6 +9,9 @@ from scipy.stats import expon
 import priorscope
 from priorscope._api import recipe
 from priorscope._inference import Change, remedy
+from priorscope._posterior import LOG_LIKELIHOOD
+from priorscope._runs import start_run
+from priorscope._runs.clocks import WorkClock
 from priorscope_dashboard._controls.edits import apply_edit
 from priorscope_dashboard._views.status import status_of
 from support.scripts import assert_view_repeats
@@ -50,15 +53,20 @@ def test_only_the_likelihood_depends_on_the_table(data, options, residual, trans
     assert (sampler.method, sampler.max_seconds) == ("microcanonical", 5)
 
 
-def test_the_warm_up_follows_the_time_and_the_work():
-    def warmup(**options):
-        return settings_for("concrete", **options)[1].warmup
+def test_the_warm_up_is_cut_short_once_its_share_of_the_time_has_gone(monkeypatch):
+    """The clock stands still, except that each iteration of a chain adds 1/64 of a second."""
 
-    assert warmup(max_seconds=10) == pytest.approx(2 * warmup(), abs=2)
-    assert warmup(chains=8) == pytest.approx(warmup() / 2, abs=2)
-    assert warmup(hidden=32, path_length=64) < warmup(path_length=64) / 2
-    assert warmup(warmup=7) == 7
-    assert warmup(sampler="tuned") is None
+    def step_ended(clock):
+        clock.add(1 / 64)
+        clock.steps -= 1
+
+    monkeypatch.setattr(WorkClock, "seconds", property(lambda clock: clock._banked))
+    monkeypatch.setattr(WorkClock, "step_ended", step_ended)
+    options = {"preset": "prediction", "max_seconds": 100, "max_iterations": 16, "chains": 8}
+    run = start_run(*recipe("motorcycle", options | {"path_length": 8}), chunk_seconds=0).wait()
+    assert 200 < run.warmup_length < 250 and not run.is_provisional and not run.is_repeatable
+    assert len(run.warmup) == run.warmup_length == run.sampling.offset
+    assert np.all(run.draws[..., LOG_LIKELIHOOD] != 0)
 
 
 def test_a_long_table_gets_longer_unless_a_time_is_given():
@@ -73,17 +81,22 @@ def test_every_output_says_that_it_is_approximate(result, tmp_path, capsys):
     for run in result, priorscope.load(tmp_path / "run.nc"):
         run.summary().print()
         assert APPROXIMATE in run.message and APPROXIMATE in printed(capsys)
-        assert run.to_dict()["approximate"]
+        assert run.approximate and run.to_dict()["approximate"]
+        assert "Approximate" in run.hyperparameters().attrs["notes"][0]
+        assert "(approximate: " in run.importance().attrs["sentence"]
         assert run.to_arviz().posterior.attrs["approximate"]
         with pytest.warns(priorscope.PriorscopeWarning, match=APPROXIMATE):
             run.predict({"time_ms": [20.0]})
+            assert APPROXIMATE in run.draws({"time_ms": [20.0]}).attrs["notes"][0]
 
 
 def test_a_comparison_and_its_average_say_so_too(capsys):
     options = SHORT | {"max_seconds": 600, "cv": "kfold", "folds": 2}
-    compared = priorscope.compare("motorcycle", preset="prediction", **options)
+    compared = priorscope.compare("motorcycle", preset="prediction", layers=[1, 2], **options)
     compared.print()
-    assert "Approximate (not the exact posterior): Moderate ARD, varying noise" in printed(capsys)
+    assert "have not converged): Moderate ARD, varying noise" in printed(capsys)
+    assert compared.verdict.endswith("All are approximate.")
+    assert [model["approximate"] for model in compared.to_dict()["models"]] == [True, True]
     with pytest.warns(priorscope.PriorscopeWarning, match=APPROXIMATE):
         compared.predict({"time_ms": [20.0]})
 
@@ -152,6 +165,15 @@ def test_another_sampler_gets_the_usual_time_back(browser):
     session.act("prediction-preset")
     apply_edit(session, "set method", "hmc")
     assert page_recipe(session)[1] == recipe("ripley", {"sampler": "hmc"})[2]
+
+
+def test_a_papers_preset_keeps_nothing_of_it(browser):
+    after, fresh = (browser.open("source=motorcycle&priors=") for _ in range(2))
+    after.act("prediction-preset")
+    for session in after, fresh:
+        apply_edit(session, "preset", "robot-arm")
+    assert after.state.models == fresh.state.models
+    assert after.state.settings.sampler == fresh.state.settings.sampler
 
 
 def test_the_page_and_its_files_say_that_it_is_approximate(browser):

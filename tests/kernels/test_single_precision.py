@@ -31,7 +31,7 @@ def _evaluate_and_leap(particle, joint, step, rng):
 
 
 def chain_of(model):
-    return new_microcanonical_chain(model, SamplerSettings(), 0, np.random.default_rng(0))
+    return new_microcanonical_chain(model, SamplerSettings(), np.random.default_rng(0))
 
 
 def density_and_force(chain, position):

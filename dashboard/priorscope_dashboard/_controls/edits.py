@@ -9,7 +9,7 @@ from priorscope._data import Dataset, read_scenarios
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._priors import PRIORS
 from priorscope._settings import PREDICTION, PRESETS, DataSettings, Number, resized
-from priorscope_dashboard._session.default_model import sampler_change
+from priorscope_dashboard._session.default_model import sampler_change, with_case
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.settings import NAMES, PageSettings
 
@@ -43,7 +43,7 @@ def apply_edit(session: Session, edit: str, value: Any) -> str:
         elif verb == "preset" and value == PREDICTION:
             session.act("prediction-preset")
         elif verb == "preset" and value in PRESETS:
-            state.change(**settings.preset_change(value))
+            state.move_to(with_case(settings, state.attempt, value))
         elif verb in ("held", "row") and subject in state.data.coding.sources:
             values = _with_value(state.data, dict(settings.get(verb)), subject, value)
             state.change(**{verb: values})

@@ -138,5 +138,5 @@ def preset_menu(state: PageState) -> Control:
     ]
     in_force.append(PREDICTION if is_for_prediction(settings, state.attempt) else "")
     options = [Option("", "Choose one"), *(Option(k, v.title) for k, v in PRESETS.items())]
-    about = "The best predictions for these data, or one of Vehtari and Lampinen's cases."
+    about = "A deep network for predictions, or one of Vehtari and Lampinen's cases."
     return Control("choice", "preset", "preset", "Preset", about, in_force[0], options)

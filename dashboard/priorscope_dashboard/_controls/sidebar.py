@@ -15,6 +15,7 @@ from priorscope_dashboard._controls.galleries import as_svg, source_menu
 from priorscope_dashboard._controls.held import held_controls
 from priorscope_dashboard._controls.priors import preset_menu, residual_controls, width_controls
 from priorscope_dashboard._html import render
+from priorscope_dashboard._session.default_model import is_for_prediction
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.settings import NAMES
 from priorscope_dashboard._session.state import PageState
@@ -91,7 +92,8 @@ def _data_section(session: Session) -> str:
 
 def _prior_section(state: PageState) -> str:
     chosen = [PRIORS[name] for name in state.latest.priors]
-    return render("prior_section", chosen=chosen)
+    is_preset = is_for_prediction(state.latest, state.attempt)
+    return render("prior_section", chosen=chosen, is_for_prediction=is_preset)
 
 
 def _units(common: ModelSettings, models: list[ModelSettings], form: Form) -> Control:

@@ -10,8 +10,6 @@ from priorscope_dashboard._session.attempts import Attempt
 from priorscope_dashboard._session.own_data import UPLOAD
 from priorscope_dashboard._session.settings import PageSettings
 
-_LENGTHS = {"max_seconds", "warmup"}
-
 
 def _ticks(table: Attempt) -> dict[str, Any]:
     """The default model's prior, residual model and transform, as the page's checklists."""
@@ -40,7 +38,7 @@ def is_for_prediction(settings: PageSettings, table: Attempt) -> bool:
     if settings.sampler.method != PRESETS[PREDICTION].options["method"]:
         return False
     changes = _for_prediction(settings, table)
-    return all(settings.get(name) == changes[name] for name in changes.keys() - _LENGTHS)
+    return all(settings.get(name) == changes[name] for name in changes if name != "max_seconds")
 
 
 def with_prediction_preset(settings: PageSettings, table: Attempt) -> PageSettings:
@@ -54,8 +52,15 @@ def with_prediction_preset(settings: PageSettings, table: Attempt) -> PageSettin
 def sampler_change(settings: PageSettings, table: Attempt, method: str) -> dict[str, Any]:
     """Leaving the preset's sampler takes back the short run that came with it."""
     leaves_preset = is_for_prediction(settings, table) and method != settings.sampler.method
-    lengths = {name: settings.default_of(name) for name in _LENGTHS if leaves_preset}
+    lengths = {"max_seconds": SamplerSettings.max_seconds} if leaves_preset else {}
     return {"method": method, **lengths}
+
+
+def with_case(settings: PageSettings, table: Attempt, name: str) -> PageSettings:
+    """One of the papers' presets, with nothing left over from the one for prediction."""
+    if is_for_prediction(settings, table):
+        settings = with_default_model(settings, table).changed(transforms=("none",))
+    return settings.changed(**settings.preset_change(name))
 
 
 def with_default_model(settings: PageSettings, table: Attempt) -> PageSettings:

@@ -131,6 +131,15 @@ class PageSettings:
         return [model.essential() for model in grid]
 
     @staticmethod
+    def ticks_for(model: ModelSettings) -> dict[str, Any]:
+        """With these, and the settings that all models share, a tick on its prior gives a model."""
+        return {
+            "residuals": (model.residual,),
+            "transforms": (model.transform,),
+            "prior_widths": tuple((model.prior, *width) for width in model.widths),
+        }
+
+    @staticmethod
     def field_of(name: str) -> Field:
         return _OWN_FIELDS.get(name) or _PARTS[_OWNERS[name]].fields()[name]
 

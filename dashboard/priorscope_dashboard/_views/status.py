@@ -104,10 +104,11 @@ def _of_approximate_chains(run: Snapshot) -> Status:
     if not run.has_findings:
         return _ran_out(run)
     if run.chains_disagree:
-        line = "An average of chains that disagree: good for predictions, but not the posterior."
+        line = "An average of chains that disagree. It can still predict well."
         return Status("Approximate", line, _SEE_WHY, disagrees=True)
-    line = "Close to the posterior, but slightly biased."
-    return Status("Approximate", line, None if run.converged else _CONTINUE)
+    if run.converged:
+        return Status("Approximate", "Its chains agree, but the sampler is not exact.")
+    return Status("Approximate", "The sampler is not exact, and its draws are few.", _CONTINUE)
 
 
 def _of_chains(run: Snapshot) -> Status:

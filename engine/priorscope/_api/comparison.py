@@ -341,6 +341,7 @@ def model_record(assessed: Assessment, compared: Assessments) -> dict[str, objec
         "layers": model.depth if model.uses("hidden") else None,
         "covariance": model.covariance if model.uses("covariance") else None,
         "inference": model.method_name,
+        "approximate": assessed.job.is_approximate,
         "bound": model.bound if model.uses("bound") else None,
         "elpd": assessed.elpd if scores else None,
         "se": compared.units.error_of_total(assessed.values()[0]) if scores else None,

@@ -41,6 +41,7 @@ from priorscope._settings import (
     documenting,
 )
 from priorscope._storage import prediction_draws, run_as_netcdf, run_for_arviz, source_of
+from priorscope._studies import doubts_about
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -82,6 +83,11 @@ class Result(Questions):
     def inference(self) -> str:
         """The method of inference, such as "mcmc"."""
         return self._snapshot.model.settings.method_name
+
+    @property
+    def approximate(self) -> bool:
+        """Whether the draws only stand in for the posterior's."""
+        return self._snapshot.method.is_approximate
 
     @property
     def progress(self) -> float:
@@ -213,7 +219,8 @@ class Result(Questions):
         run = self._drawn
         new_rows = self.read(rows)
         drawn, notes = prediction_draws(run, new_rows, noise, int(most) if most else None)
-        warn([*new_rows.notes, *notes, *prediction_notes(run)])
+        drawn.attrs["notes"] = [*new_rows.notes, *notes, *prediction_notes(run)]
+        warn(drawn.attrs["notes"])
         if new_rows.index is None:
             return drawn
         return drawn.assign_coords(row=new_rows.index.to_flat_index().to_numpy())
@@ -238,7 +245,9 @@ class Result(Questions):
         kinds = dict.fromkeys(("median", "lower", "upper", "rhat", "ess"), "float")
         kinds["reliable"] = "bool"
         table = pd.DataFrame(records, columns=["kind", "label", *kinds])
-        return table.set_index(["kind", "label"]).astype(kinds)
+        table = table.set_index(["kind", "label"]).astype(kinds)
+        table.attrs["notes"] = doubts_about(self._drawn)
+        return table
 
     def summary(self, predictions: pd.DataFrame | None = None, *, level: float = 0.95) -> Report:
         """The tables that `priorscope fit` prints. Show them with `.print()`.
@@ -348,7 +357,7 @@ class Result(Questions):
             "rows_held_out": len(data.test),
             "converged": self.converged,
             "inference": self.inference,
-            "approximate": run.method.is_approximate,
+            "approximate": self.approximate,
             "message": self.message,
             "curve": curve_meaning(run.model),
             "rhat": self.rhat if self.rhat != math.inf else None,

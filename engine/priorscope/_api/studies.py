@@ -12,7 +12,7 @@ from priorscope._api.frames import TableLike
 from priorscope._api.progress import wait_for
 from priorscope._api.reports import Report
 from priorscope._api.result import Result
-from priorscope._data import Dataset, default_model
+from priorscope._data import DEFAULT_HIDDEN, DEFAULT_PRIOR, Dataset, default_model
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._inference import Snapshot, prediction_preset, refusal
 from priorscope._papers import REPRODUCTIONS, Effort
@@ -167,9 +167,13 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     if preset is PRESETS[PREDICTION]:
         dataset = dataset_of(data, given)
         preset = prediction_preset(dataset, default_model(dataset), given)
-    listed = {} if preset is NO_PRESET else {"priors": preset.priors, "residuals": preset.residuals}
+    listed: dict[str, Any] = {}
+    if preset is not NO_PRESET:
+        listed = {"priors": preset.priors, "residuals": preset.residuals}
     if not listed and (implied := implied_prior(given)):
         listed = {"priors": (implied,)}
+    if not listed and "layers" in given and given.keys().isdisjoint(("priors", "bound")):
+        listed = {"priors": (DEFAULT_PRIOR,), "hidden": DEFAULT_HIDDEN}  # Jeffreys has no depth
     common = {"max_seconds": NO_TIME_LIMIT, **listed, **preset.values(given.get("method")), **given}
     grid = GridSettings.picked_from(common)
     sampler = SamplerSettings.picked_from(common)
@@ -216,7 +220,8 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
         if all(reasons := [refusal(dataset, variant, sampler.method) for variant in own]):
             raise PriorscopeError(reasons[0])
     priors = {"priors": grid.priors} if models[0].method.uses_prior else {}
-    options = _as_keywords(given | priors | {"seed": sampler.seed})
+    sizes = {"hidden": grid.hidden} if "hidden" in listed else {}
+    options = _as_keywords(given | priors | sizes | {"seed": sampler.seed})
     return _Models(candidates, axis, partial(grid_script, dataset, **options))
 
 

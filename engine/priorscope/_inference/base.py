@@ -5,6 +5,7 @@ each iteration gives a draw. The first iterations are the warm-up, in which a me
 searches. After it, the streams meet at fixed iterations, and the method assesses their draws.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol, cast
@@ -64,6 +65,7 @@ class Inference(MethodCard, ABC):
 
     stream_count = 1
     warmup_length = 0
+    warmup_share = math.inf  # of the time limit, at which the warm-up is cut short
     first_assessment = 1  # iterations after the warm-up
 
     def __init__(self, model: Model, sampler: SamplerSettings) -> None:

@@ -1,4 +1,4 @@
-"""Suit the preset for prediction to a table and to the time. See benchmarks/prediction.py."""
+"""Suit the preset for prediction to a table. See benchmarks/prediction.py."""
 
 import math
 from collections.abc import Mapping
@@ -12,9 +12,7 @@ from priorscope._settings import PREDICTION, PRESETS, GridSettings, Preset, Samp
 
 _USUAL_SECONDS = 5
 _FEWEST_STEPS = 8000  # for each chain, for which a large table gets more than the usual time
-_CORES = 2  # assumed, so that a seed gives the same draws whatever the machine has
-_WARMUP_SHARE = 0.3
-_LONGEST_WARMUP = 2000
+_CORES = 2  # assumed, so that the limit is the same on every machine
 _MOST_HIDDEN = 100
 
 
@@ -27,12 +25,12 @@ def prediction_preset(data: Dataset, usual: Mapping[str, Any], given: Mapping[st
     residual = "varying" if "varying" in data.likelihood.residuals else usual["residual"]
     options = {**preset.options, "transform": usual["transform"]}
     if given.get("method", options["method"]) == options["method"]:
-        options |= _lengths(data, options | dict(given))
+        options["max_seconds"] = given.get("max_seconds") or _seconds(data, options | dict(given))
     return replace(preset, residuals=(residual,), options=options)
 
 
-def _lengths(data: Dataset, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The time limit, unless one is given, and a warm-up that takes its share of that."""
+def _seconds(data: Dataset, options: Mapping[str, Any]) -> float:
+    """The time limit: longer for a table on which the usual one would allow too few steps."""
     sampler = SamplerSettings.picked_from(options)
     sizes = GridSettings.picked_from({name: options[name] for name in ("hidden", "layers")})
     hidden = int(min(max(sizes.hidden), _MOST_HIDDEN))
@@ -40,10 +38,5 @@ def _lengths(data: Dataset, options: Mapping[str, Any]) -> dict[str, Any]:
     rows = len(data.train)
     steps = sampler.path_length or steps_in_iteration(rows, layout)
     round_seconds = iteration_microseconds(rows, layout, steps) / 1e6 * sampler.chains / _CORES
-    seconds = sampler.max_seconds
-    if "max_seconds" not in options:
-        seconds = min(
-            max(math.ceil(_FEWEST_STEPS / steps * round_seconds), _USUAL_SECONDS), seconds
-        )
-    warmup = min(math.ceil(_WARMUP_SHARE * seconds / round_seconds), _LONGEST_WARMUP)
-    return {"max_seconds": seconds, "warmup": warmup}
+    needed = math.ceil(_FEWEST_STEPS / steps * round_seconds)
+    return min(max(needed, _USUAL_SECONDS), SamplerSettings.max_seconds)

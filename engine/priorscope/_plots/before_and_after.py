@@ -82,6 +82,8 @@ def _after(fit: Fit, context: PlotContext) -> Plot:
         else:
             marks += curves[context.output]
     subtitle = "the posterior" if fit.is_posterior else "the best-fitting curve found"
+    if fit.is_posterior and fit.snapshot and fit.snapshot.method.is_approximate:
+        subtitle = "an approximate posterior"
     if not len(fit.data_seen(data).train):
         subtitle = "no points yet"
     words = {"subtitle": subtitle, "note": fit.problem or ""}

@@ -17,7 +17,8 @@ from priorscope._plots.fit import Fit
 from priorscope._plots.view import in_columns, posteriors
 
 _DRAWS = 5
-_AT_THE_EDGE = 0.05  # a factor this near to 1 hardly shows in six layers
+_MEASURED = 64  # draws
+_NOTABLE = 2.0  # a factor on slopes, from the first layer to the last
 _AXIS_REACH = 4.0  # on each side of the edge
 _LAYER_HEIGHT = 0.26
 _EDGE_HEIGHT = 0.55
@@ -50,13 +51,21 @@ def _layer_plots(fit: Fit, curves: NetworkCurves, context: PlotContext) -> list[
     return plots
 
 
-def _effect(factor: float, beyond_edge: str) -> str:
-    if abs(factor - 1) < _AT_THE_EDGE:
-        return "Depth keeps the curves about as steep."
-    return f"Depth makes the curves {'flat' if factor < 1 else beyond_edge}."
+def _effect(curves: NetworkCurves, context: PlotContext) -> str:
+    """What depth does to this prior's own draws, which a narrow network sets apart from theory."""
+    layers = curves.settings.layers
+    first, last = (
+        np.abs(np.diff(curves.cut_short(depth, context.axis.rows, _MEASURED), axis=0))
+        .sum(axis=0)[context.output]
+        .mean()
+        for depth in (1, layers)
+    )
+    if first / _NOTABLE <= last <= first * _NOTABLE:
+        return "Depth keeps these curves about as steep."
+    return f"Depth makes these curves {'flatter' if last < first else 'steeper'}."
 
 
-def _edge_plot(fit: Fit, curves: NetworkCurves) -> Plot:
+def _edge_plot(fit: Fit, curves: NetworkCurves, context: PlotContext) -> Plot:
     scale, bias_scale = curves.later_scales
     theory = propagation(curves.activation, bias_scale)
     factor = theory.factor_at(scale)
@@ -72,13 +81,13 @@ def _edge_plot(fit: Fit, curves: NetworkCurves) -> Plot:
         Mark(Shape.PALE, "Beyond the edge", GREY, keyed=False, **side),
         Mark(Shape.DASHED, "No change", GREY, keyed=False, x=[low, high], y=[1, 1]),
         fit.mark(Shape.LINE, x=scales, y=factors),
-        fit.mark(Shape.DOTS, "its scale", "The prior's own scale", x=scale, y=factor),
+        fit.mark(Shape.DOTS, "its scale", "The scale in a typical draw", x=scale, y=factor),
         Mark(Shape.LEFT_TEXT, "flat", x=1.1 * low, y=0.93 * top, **words),
         Mark(Shape.RIGHT_TEXT, beyond_edge, x=high / 1.1, y=0.07 * top, **words),
     ]
     return Plot(
-        title=f"Slopes × {two_figures(factor)} a layer",
-        subtitle=f"{_effect(factor, beyond_edge)} The edge is at {two_figures(theory.edge)}.",
+        title=f"If wide, slopes × {two_figures(factor)} a layer",
+        subtitle=f"{_effect(curves, context)} The edge is at {two_figures(theory.edge)}.",
         x_label="Scale of the hidden weights",
         y_label="Factor",
         marks=marks,
@@ -102,7 +111,7 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
         return [Plot(height=_EDGE_HEIGHT), *[Plot(height=_LAYER_HEIGHT)] * fit.settings.depth]
     curves = plain_prior(run)
     assert isinstance(curves, NetworkCurves)
-    return [_edge_plot(fit, curves), *_layer_plots(fit, curves, context)]
+    return [_edge_plot(fit, curves, context), *_layer_plots(fit, curves, context)]
 
 
 def depth_chart(fits: Sequence[Fit], context: PlotContext) -> Chart | None:

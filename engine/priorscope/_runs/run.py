@@ -43,6 +43,7 @@ class _Runner:
 
     index: int
     iteration: int = 0
+    heading_for: int = 0  # the iteration at which its present chunk ends
     chunk: int = 1
     busy: bool = False
 
@@ -129,7 +130,7 @@ class LiveRun(Task):
                 state=state,
                 warmup_length=warmup,
                 iteration=iteration,
-                warmup=Phase(self._warmup.filled(iteration), self._warmup.stride, 0),
+                warmup=Phase(self._warmup.filled(min(iteration, warmup)), self._warmup.stride, 0),
                 sampling=Phase(
                     self._sampling.filled(iteration - warmup), self._sampling.stride, warmup
                 ),
@@ -182,6 +183,8 @@ class LiveRun(Task):
             return None
         if self._confirmation:
             return self._confirming_step(self._confirmation)
+        if self._clock.seconds >= self._method.warmup_share * self._deadline:
+            self._end_warmup_at(max(1, *(runner.heading_for for runner in self._runners)))
         at_checkpoint = self._iteration == self._checkpoint
         if at_checkpoint or (self._clock.seconds >= self._deadline and self.snapshot().has_draws):
             if self._clock.steps:
@@ -194,6 +197,13 @@ class LiveRun(Task):
         if not ready:
             return None
         return self._chunk(min(ready, key=lambda runner: runner.iteration), limit)
+
+    def _end_warmup_at(self, iteration: int) -> None:
+        """Cut the warm-up short by the clock, unless it ends by that iteration anyway."""
+        if iteration < self._warmup_length:
+            self._checkpoint -= self._warmup_length - iteration
+            self._warmup_length = iteration
+            self._is_as_started = False
 
     def _prepare(self) -> None:
         try:
@@ -250,6 +260,7 @@ class LiveRun(Task):
             buffer = self._sampling
             stretch = Stretch(start - warmup, stop - warmup, buffer.stride, False)
         runner.busy = True
+        runner.heading_for = start + stretch.stop - stretch.start
         self._clock.step_started()
         return partial(self._advance, runner, stretch, buffer.draws[runner.index])
 

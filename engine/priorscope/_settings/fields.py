@@ -104,6 +104,8 @@ class Number(Field):
         if not (is_number and self.low <= value <= self.high) or (self.whole and value % 1):
             kind = "a whole number" if self.whole else "a number"
             given = f"{value:,.12g}" if isinstance(value, float) else quoted(value).strip("'")
+            if isinstance(value, str) and not isinstance(self.parse(value), str | None):
+                given = f"the text {quoted(value)}"
             raise PriorscopeError(
                 f"{self.label} must be {kind} from {self._range}, not {given or 'empty'}."
             )

@@ -30,15 +30,15 @@ class Preset:
         return {**self.options, **(self.appendix_sampler if method == "appendix" else {})}
 
 
-_APPENDIX = {"hidden": 8, "standardize": True, "shared_sigma": True}
+_APPENDIX = {"hidden": 8, "layers": 1, "standardize": True, "shared_sigma": True}
 _ROBOT_ARM = _APPENDIX | {"standardize": False}
 _SHORT_PATHS = {"path_length": 10, "step_size": 0.4, "persistence": 0.9, "window": 1}
 
 PREDICTION = "prediction"
 PRESETS = {
-    # `prediction_preset` adds what depends on the table and on the time allowed.
+    # `prediction_preset` adds what depends on the table.
     PREDICTION: Preset(
-        "Best predictions",
+        "For prediction",
         None,
         ("moderate-ard",),
         options={"hidden": 16, "layers": 3, "method": "microcanonical"},
@@ -85,8 +85,8 @@ class PresetSettings(Settings):
     preset: str | None = setting(
         None,
         Choice("Preset", PRESETS, optional=True),
-        "Take the options not given from a preset. 'prediction' gives the best predictions in a "
-        "few seconds, by an approximate sampler. The rest are Vehtari and Lampinen's cases.",
+        "Take the options not given from a preset. 'prediction' fits a deep network in a few "
+        "seconds, by an approximate sampler. The rest are Vehtari and Lampinen's cases.",
     )
 
 

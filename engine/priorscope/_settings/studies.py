@@ -57,7 +57,9 @@ class GridSettings(Settings):
     """Every combination of the lists is tried."""
 
     priors: tuple[str, ...] = setting(
-        ("flat", "jeffreys"), _several("prior", "Priors"), "The priors to compare."
+        ("flat", "jeffreys"),
+        _several("prior", "Priors"),
+        "The priors to compare. With layers, the default model's is the default.",
     )
     residuals: tuple[str, ...] = setting(
         ("normal",),

@@ -91,6 +91,10 @@ class Job:
     def is_point_estimate(self) -> bool:
         return self.model.method.is_point_estimate
 
+    @property
+    def is_approximate(self) -> bool:
+        return self.model.method_under(self.sampler.method).is_approximate
+
     def perform(self, visitor: Visitor | None) -> Outcome:
         if self.replicate is not None:
             return self._weigh((self.sampler.seed, self.replicate), visitor)

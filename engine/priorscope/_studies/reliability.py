@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from priorscope._analysis import FEWEST_TRUSTED_DRAWS
 from priorscope._inference import Snapshot, State
 
 _MOST_NAMED_OF_ALL = 4
@@ -20,6 +21,7 @@ class Doubt(StrEnum):
     STOPPED = "Not reliable (stopped before converging)"
     ROUGH_EVIDENCE = "Not reliable (the estimates of the evidence disagree)"
     APPROXIMATE = "Approximate (not the exact posterior)"
+    AVERAGE_OF_CHAINS = "Approximate (an average of chains that have not converged)"
 
 
 UNFINISHED = (Doubt.WARMING_UP, Doubt.SAMPLING, Doubt.SEARCHING)
@@ -28,6 +30,9 @@ FROM_WARM_UP = (Doubt.WARMING_UP, Doubt.SEARCHING, Doubt.STOPPED_IN_WARM_UP)
 
 def doubts_about(run: Snapshot) -> list[str]:
     """None for a converged run of an exact method."""
+    has_used_its_time = run.state is State.TIMED_OUT and run.has_findings and run.check
+    if run.method.is_approximate and has_used_its_time:  # as such a sampler is meant to
+        return [Doubt.AVERAGE_OF_CHAINS]
     doubts: list[str] = [] if run.converged else [_shortfall(run)]
     return [*doubts, Doubt.APPROXIMATE] if run.method.is_approximate else doubts
 
@@ -41,7 +46,7 @@ def _shortfall(run: Snapshot) -> Doubt:
         return Doubt.SEARCHING if run.method.searches else Doubt.WARMING_UP
     if run.is_provisional:
         return Doubt.STOPPED_IN_WARM_UP
-    if run.chains_disagree:
+    if run.chains_disagree and run.check and run.check.draws >= FEWEST_TRUSTED_DRAWS:
         return Doubt.CHAINS_DISAGREE
     if run.state is not State.TIMED_OUT:
         return Doubt.STOPPED

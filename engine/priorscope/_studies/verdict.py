@@ -1,7 +1,7 @@
 """Say in plain words which model predicts best, or why that cannot be said."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from priorscope._studies.assessments import Assessment, Assessments
@@ -40,7 +40,9 @@ class Verdict:
 
 def _joined(parts: list[str]) -> str:
     """Names may hold commas, so a list of them is set apart by semicolons."""
-    return " and ".join(parts) if len(parts) < 3 else "; ".join(parts)
+    if len(parts) > 2:
+        return "; ".join(parts)
+    return ("; and " if any("," in part for part in parts) else " and ").join(parts)
 
 
 def _chance(probability: float) -> str:
@@ -52,6 +54,16 @@ def still_sampling(names: list[str]) -> str:
 
 
 def verdict(compared: Assessments) -> Verdict:
+    found = _verdict_on_scores(compared)
+    approximate = [model.name for model in compared.ranked if model.job.is_approximate]
+    if found.ruling is Ruling.INCOMPLETE or not approximate:
+        return found
+    is_all = len(approximate) == len(compared.ranked)
+    caution = "All are approximate." if is_all else f"Approximate: {_joined(approximate)}."
+    return replace(found, reason=f"{found.reason} {caution}")
+
+
+def _verdict_on_scores(compared: Assessments) -> Verdict:
     ranked = compared.ranked
     waiting = [model for model in compared.models if not (model.scores or model.problem)]
     if waiting:

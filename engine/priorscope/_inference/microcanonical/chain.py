@@ -18,7 +18,6 @@ from priorscope._posterior import NetworkModel, NetworkTarget, VaryingNoiseModel
 from priorscope._settings import SamplerSettings
 
 _CLIMBING_STEPS = 500
-_CLIMBING_SHARE = 0.25  # of the warm-up, at most
 _LEARNING_RATE = 0.02
 _FIRST_HEAD = 0.1  # times a scattered one, so that each chain starts from a nearly level curve
 _FIRST_STEP = 0.01
@@ -44,7 +43,7 @@ def _first_weights(model: NetworkModel, target: NetworkTarget, rng: Generator) -
 
 
 def new_microcanonical_chain(
-    model: NetworkModel, sampler: SamplerSettings, warmup: int, rng: Generator
+    model: NetworkModel, sampler: SamplerSettings, rng: Generator
 ) -> MicrocanonicalChain:
     target = model.new_target(rng)
     theta = _first_weights(model, target, rng)
@@ -59,7 +58,7 @@ def new_microcanonical_chain(
     trajectory = Trajectory(
         particle=new_particle(position),
         adam=new_adam(is_weight, _LEARNING_RATE),
-        climbs=min(math.ceil(_CLIMBING_STEPS / steps), int(warmup * _CLIMBING_SHARE)),
+        climbs=math.ceil(_CLIMBING_STEPS / steps),
         steps=steps,
         is_step_fixed=sampler.step_size is not None,
         state=np.array([math.log(sampler.step_size or _FIRST_STEP), 0.0, 0.0, 0.0]),

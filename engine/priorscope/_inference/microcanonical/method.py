@@ -11,13 +11,16 @@ from priorscope._inference.base import Figure, Stream
 from priorscope._inference.mcmc.figures import agreement_figures
 from priorscope._inference.mcmc.method import MarkovChains
 from priorscope._inference.mcmc.plans import TUNED
+from priorscope._inference.mcmc.remedies import diagnosis
 from priorscope._inference.microcanonical.chain import new_microcanonical_chain
 from priorscope._inference.microcanonical.lengths import iteration_microseconds
-from priorscope._inference.snapshot import Snapshot
-from priorscope._posterior import NetworkModel
+from priorscope._inference.snapshot import Snapshot, State
+from priorscope._posterior import Model, NetworkModel
 from priorscope._priors import PRIORS
-from priorscope._settings import ModelSettings
+from priorscope._settings import ModelSettings, SamplerSettings
 
+_WARMUP_SHARE = 0.3
+_SUBJECT = "The microcanonical sampler, on which the preset “prediction” rests,"
 _WORKSPACES = 1.7  # for a chain, which has the model's own and one in single precision
 
 
@@ -26,24 +29,29 @@ class Microcanonical(MarkovChains):
     caution = "The microcanonical sampler is approximate: its draws are not the exact posterior's."
     is_approximate = True
 
+    def __init__(self, model: Model, sampler: SamplerSettings) -> None:
+        super().__init__(model, sampler)
+        if sampler.warmup is None:  # the chains tune themselves all along, so it may end anywhere
+            self.warmup_share = _WARMUP_SHARE
+
     @classmethod
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str) -> str | None:
         prior = PRIORS[settings.prior]
         if settings.uses("bound"):
             return (
-                f"{prior.named()} has a bound, which the microcanonical sampler cannot keep. Use "
-                "the tuned sampler, or a prior with scales, such as moderate ARD."
+                f"{prior.named()} has a bound. {_SUBJECT} cannot keep one. Use the tuned sampler, "
+                "or a prior with scales, such as moderate ARD."
             )
         if settings.is_infinite or not settings.uses("hidden"):
             return (
-                "The microcanonical sampler moves a network's weights, and a Gaussian process has "
-                "none. Use the tuned sampler."
+                f"{_SUBJECT} moves a network's weights, and a Gaussian process has none. Use the "
+                "tuned sampler."
             )
         return super().refusal(data, settings, sampler)
 
     def start(self, rng: Generator) -> Stream:
         model = cast(NetworkModel, self.model)
-        return new_microcanonical_chain(model, self.sampler, self.warmup_length, rng)
+        return new_microcanonical_chain(model, self.sampler, rng)
 
     @property
     def costed_microseconds(self) -> float:
@@ -57,6 +65,13 @@ class Microcanonical(MarkovChains):
     @property
     def workspace_count(self) -> int:
         return math.ceil(_WORKSPACES * super().workspace_count)
+
+    @classmethod
+    def describe(cls, run: Snapshot) -> str:
+        """Such a run is meant to use up its time, so that its end is no trouble in itself."""
+        if run.state is State.TIMED_OUT and run.has_findings and run.check:
+            return f"It ran to its limit, short of converging. {diagnosis(run, run.check)}"
+        return super().describe(run)
 
     @classmethod
     def figures(cls, run: Snapshot) -> list[Figure]:
