@@ -53,6 +53,6 @@ CONCRETE = Reproduction(
 FOLIAGE = Reproduction(
     "Foliage (stand-in)",
     "ARD against one common scale, by five-fold cross-validation.",
-    "30 minutes",
+    "10 minutes",
     appendix.FOLIAGE.plan,
 )
