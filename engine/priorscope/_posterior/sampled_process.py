@@ -26,6 +26,7 @@ from priorscope._posterior.sampled_process_kernel import SampledTarget
 from priorscope._settings import ModelSettings
 
 _NEIGHBOURS = 7
+_FEW_MINGLED = 8
 _MOST_POINTS = 1600
 
 
@@ -67,17 +68,30 @@ class SampledProcess(LatentProcess):
         return super().log_prior(draws) + self.tree.top_log_density(self.blocks.of(draws, "prior"))
 
     @cached_property
-    def _contrasts(self) -> Floats:
-        """Any orthonormal ones have the same prior. These part the classes that mingle most."""
-        if self.outputs == 1 or not self.likelihood.is_categorical:
-            return np.eye(self.outputs)
+    def _mingling(self) -> tuple[Floats, Floats]:
+        """Contrasts of the classes, and about how many rows lie among the other side of each.
+
+        Any orthonormal ones have the same prior. These part the classes that mingle most.
+        """
         rows = self.points[: self.row_count]
         nearest = np.argsort(cdist(rows, rows), axis=1)[:, :_NEIGHBOURS]
-        usual = helmert(self.outputs)
+        usual = helmert(len(self.data.output_names))
         shares = self.likelihood.observed[nearest].sum(axis=1)
         shares /= shares.sum(axis=1, keepdims=True)
         curvature = np.diag(shares.sum(axis=0)) - shares.T @ shares
-        return np.asarray(usual.T @ np.linalg.eigh(usual @ curvature @ usual.T)[1])
+        counts, directions = np.linalg.eigh(usual @ curvature @ usual.T)
+        return usual.T @ directions, counts
+
+    @property
+    def _contrasts(self) -> Floats:
+        is_plain = self.outputs == 1 or not self.likelihood.is_categorical
+        return np.eye(self.outputs) if is_plain else self._mingling[0]
+
+    @property
+    def _unit_powers(self) -> Floats:
+        if not self.likelihood.is_categorical:
+            return np.zeros(self.outputs)
+        return 1 / (1 + (self._mingling[1] / _FEW_MINGLED) ** 2)
 
     @cached_property
     def _order(self) -> Ints:
@@ -115,6 +129,7 @@ class SampledProcess(LatentProcess):
             is_gaussian=is_gaussian,
             state=state,
             contrasts=self._contrasts,
+            unit_powers=self._unit_powers,
             tree=self.tree.hierarchy(logs, log_widths),
             last_logs=logs.copy(),
             weight=self.settings.data_weight,

@@ -10,6 +10,9 @@ fixed ξ then carries f along. The density stays exact.
 The reversal makes the map from ξ to f the Cholesky factor of f's own covariance. So f moves only
 if that does, which matters where separated classes leave f far from Gaussian.
 
+Classes that never mingle fix the sign of f, and not its size. So a contrast's quadratic is in f/u,
+where the unit u is a power of the prior's spread, and that power nears 1 as its classes part.
+
 The walls' own points come last and have no quadratic, so R is the identity there. Only its leading
 block is kept: that of the *pulled* points, which are the rows' and the intervals'.
 """
@@ -73,6 +76,7 @@ from priorscope._posterior.target import (
 
 # Of a class's mean curvature, which overstates how tightly a one-sided likelihood holds f.
 _SITE_SHARE = 0.5
+_FAR_POINTS = 8  # the first in the order, between which the prior's spread is taken
 
 
 class SampledTarget(NamedTuple):
@@ -83,6 +87,7 @@ class SampledTarget(NamedTuple):
     is_gaussian: bool  # whether the likelihood's own parameters fix its quadratic
     state: Floats  # the likelihood's parameters
     contrasts: Floats  # (outputs, m)
+    unit_powers: Floats  # (m,)
     tree: Hierarchy
     last_logs: Floats  # the tree's state before a try
     weight: float
@@ -115,6 +120,15 @@ def _factorise_covariance(target: SampledTarget) -> bool:
         copy(target.signal.values[a, : a + 1], root[a])
         root[a, a] += nugget_of(target.signal, logs) + target.jitters[a]
     return factorise(root, target.arguments)
+
+
+@kernel
+def _unit(target: SampledTarget, g: int) -> float:
+    root = target.roots[target.side[0]]
+    variance = 1.0
+    for a in range(1, min(_FAR_POINTS, len(root))):
+        variance += root[a, a] ** 2 / (_FAR_POINTS - 1)
+    return math.pow(variance, 0.5 * target.unit_powers[g])
 
 
 @kernel
@@ -163,14 +177,16 @@ def _factorise_precisions(target: SampledTarget) -> bool:
     for g in range(len(target.latent)):
         factor = target.factors[side, g]
         centre = target.centres[side, g]
+        unit = _unit(target, g)
         for a in range(len(factor)):
-            site = math.sqrt(target.curvature[g, a])
+            site = math.sqrt(target.curvature[g, a]) / unit
             for b in range(a + 1):
                 factor[a, b] = site * root[a, b]
         square_factor(factor, arguments)
         for a in range(len(factor)):
             factor[a, a] += 1.0
-        copy(target.pull[g], centre)
+        for a in range(len(centre)):
+            centre[a] = target.pull[g, a] / unit
         multiply_by_factor(root, centre, True, target.arguments)
         _add_interval_rows(target, g, factor, centre)
         _reverse_symmetric(factor)
@@ -303,6 +319,7 @@ def _average_class_sites(target: SampledTarget, rate: float) -> None:
     _fill_scores(target)
     combine(contrasts.T, target.to_outputs, target.to_latent)
     for g in range(len(target.latent)):
+        unit = _unit(target, g)
         for row, a in enumerate(target.rows.places):
             bend = 0.0
             for c in range(count):
@@ -311,8 +328,8 @@ def _average_class_sites(target: SampledTarget, rate: float) -> None:
                     bend += contrasts[c, g] * entry * contrasts[d, g]
             bend = _SITE_SHARE * max(bend, 0.0)
             slope = target.to_latent[g, a] + bend * target.latent[g, a]
-            target.curvature[g, a] += rate * (bend - target.curvature[g, a])
-            target.pull[g, a] += rate * (slope - target.pull[g, a])
+            target.curvature[g, a] += rate * (bend * unit * unit - target.curvature[g, a])
+            target.pull[g, a] += rate * (slope * unit - target.pull[g, a])
 
 
 @outlined
