@@ -1,7 +1,8 @@
 """Held-out log density and coverage of the preset for prediction, beside bde, BART and a GP.
 
 Each table is cut into five folds, and each method fits four and predicts the fifth. The preset has
-five seconds on all the cores. A peer has one core, for as long as it needs.
+five seconds on all the cores, and so has the default model. A peer has one core, for as long as it
+needs.
 
 uv run --group peers --group tables python benchmarks/prediction.py [--tables SET] [--keep FOLDER]
 """
@@ -54,10 +55,10 @@ def splits(table: str) -> list[Dataset]:
     return [whole.holding_out(folds == fold) for fold in range(FOLDS)]
 
 
-def ours(table: str, seed: int) -> tuple[Floats, float]:
+def ours(table: str, seed: int, preset: str | None = "prediction") -> tuple[Floats, float]:
     """Each row's log density, and the share of numbers that lie within their 95% bands."""
     source = _REAL_TABLES[table].load() if table in _REAL_TABLES else table
-    options = {"preset": "prediction", "max_seconds": SECONDS, "seed": seed}
+    options = {"preset": preset, "max_seconds": SECONDS, "seed": seed}
     _, model, sampler = recipe(source, options)
     rng = np.random.default_rng(seed)
     densities = []
@@ -108,6 +109,7 @@ def report(table: str, peers: list[Scored], seeds: int) -> str:
     cells = [
         table,
         f"{densities.mean():.3f}",
+        f"{ours(table, 1, preset=None)[0].mean():.3f}",
         *(f"{peer.log_densities.mean():.3f} ({peer.seconds:.0f} s)" for peer in peers),
         f"{lead.mean():+.3f} ± {sem(lead):.3f}",
         "" if np.isnan(coverage) else f"{coverage:.1%}",
@@ -130,7 +132,7 @@ def main() -> None:
         folder.mkdir(exist_ok=True)
         jobs = [[workers.submit(theirs, table, peer, folder) for peer in PEERS] for table in tables]
         scores = [[job.result() for job in of_table] for of_table in jobs]
-    headings = ["Table", "Priorscope", *PEERS, "Lead over the best", "Covered"]
+    headings = ["Table", "The preset", "The default model", *PEERS, "Lead over the best", "Covered"]
     print(f"| {' | '.join(headings)} |\n|{' --- |' * len(headings)}")
     for table, peers in zip(tables, scores, strict=True):
         print(report(table, peers, options.seeds), flush=True)
