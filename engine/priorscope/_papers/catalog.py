@@ -47,7 +47,7 @@ ROBOT_ARM = Reproduction(
 CONCRETE = Reproduction(
     "Concrete (stand-in)",
     "Network and Gaussian process with four residual models, by five-fold cross-validation.",
-    "30 minutes",
+    "20 minutes",
     appendix.CONCRETE.plan,
 )
 FOLIAGE = Reproduction(
