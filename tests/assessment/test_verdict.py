@@ -23,7 +23,7 @@ NOISE = stats.zscore(np.random.default_rng(0).normal(size=150))
 def assessed(name, total, scatter=0.0, pareto_k=0.2):
     values = np.tile(total / 150 + scatter * NOISE, (3, 5, 1))
     scores = Scores(values, np.zeros((150, 3)), np.r_[pareto_k, np.zeros(149)], np.zeros(150, bool))
-    job = Job(name, load_dataset(DataSettings()), ModelSettings(), None)
+    job = Job(name, load_dataset(DataSettings()), ModelSettings(), SamplerSettings())
     return Assessment(job, "#000000", Outcome(True, "", 4000), scores, 0, None)
 
 
