@@ -140,6 +140,7 @@ def test_a_view_with_nothing_to_show_is_not_offered(arrive):
     tab.tick("gp", "flat")
     tab.until(lambda: offers("units", "hyperparameters", "coefficients") == [False, True, False])
     tab.tick("gaussian")
+    tab.page.locator("#of-network #slider-hidden").wait_for()  # which leaves its fold
     tab.nudge("hidden", "Home")
     tab.open_view("coefficients")
     tab.until(lambda: "log odds of virginica" in tab.text("#parts"))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from priorscope._analysis import FEWEST_TRUSTED_DRAWS
 from priorscope._inference import Snapshot, State
 
 _MOST_NAMED_OF_ALL = 4
@@ -46,7 +45,7 @@ def _shortfall(run: Snapshot) -> Doubt:
         return Doubt.SEARCHING if run.method.searches else Doubt.WARMING_UP
     if run.is_provisional:
         return Doubt.STOPPED_IN_WARM_UP
-    if run.chains_disagree and run.check and run.check.draws >= FEWEST_TRUSTED_DRAWS:
+    if run.chains_disagree:
         return Doubt.CHAINS_DISAGREE
     if run.state is not State.TIMED_OUT:
         return Doubt.STOPPED
