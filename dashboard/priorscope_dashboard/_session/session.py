@@ -10,7 +10,6 @@ from priorscope_dashboard._lessons.player import LessonPlayer
 from priorscope_dashboard._session.background import Background
 from priorscope_dashboard._session.believing import Believer
 from priorscope_dashboard._session.default_model import (
-    sampler_change,
     with_default_model,
     with_prediction_preset,
 )
@@ -87,9 +86,7 @@ class Session:
             "clear-rows": self.predicting.clear,
             "next-step": lambda: self.player.move(1),
             "previous-step": lambda: self.player.move(-1),
-            "tuned-sampler": lambda: state.change(
-                **sampler_change(state.latest, state.attempt, "tuned"), step_size=None
-            ),
+            "tuned-sampler": lambda: state.change(method="tuned", step_size=None),
             "close-lesson": self.player.close,
             "stay": self.player.forget,
             "leave-lesson": self._leave_lesson,

@@ -25,7 +25,7 @@ def prediction_preset(data: Dataset, usual: Mapping[str, Any], given: Mapping[st
     residual = "varying" if "varying" in data.likelihood.residuals else usual["residual"]
     options = {**preset.options, "transform": usual["transform"]}
     if given.get("method", options["method"]) == options["method"]:
-        options["max_seconds"] = given.get("max_seconds") or _seconds(data, options | dict(given))
+        options["max_seconds"] = _seconds(data, options | dict(given))
     return replace(preset, residuals=(residual,), options=options)
 
 

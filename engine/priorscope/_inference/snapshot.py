@@ -165,6 +165,11 @@ class Snapshot:
         """Whether it has enough draws from after the warm-up for a finding to rest on."""
         return self.has_draws and not self.is_provisional and self.draws.shape[1] >= FEWEST_DRAWS
 
+    @property
+    def ran_out_with_findings(self) -> bool:
+        """Whether its time or iterations ended it, with enough draws from after the warm-up."""
+        return self.state is State.TIMED_OUT and self.has_findings
+
     def thinned(self, most: int | None = None) -> Floats:
         """`draws`, evenly thinned to about `most` in all, or to what the model can afford."""
         chains, count, _ = self.draws.shape

@@ -29,8 +29,7 @@ FROM_WARM_UP = (Doubt.WARMING_UP, Doubt.SEARCHING, Doubt.STOPPED_IN_WARM_UP)
 
 def doubts_about(run: Snapshot) -> list[str]:
     """None for a converged run of an exact method."""
-    has_used_its_time = run.state is State.TIMED_OUT and run.has_findings and run.check
-    if run.method.is_approximate and has_used_its_time:  # as such a sampler is meant to
+    if run.method.is_approximate and run.check and run.ran_out_with_findings:  # as it is meant to
         return [Doubt.AVERAGE_OF_CHAINS]
     doubts: list[str] = [] if run.converged else [_shortfall(run)]
     return [*doubts, Doubt.APPROXIMATE] if run.method.is_approximate else doubts

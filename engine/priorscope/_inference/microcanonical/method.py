@@ -14,7 +14,7 @@ from priorscope._inference.mcmc.plans import TUNED
 from priorscope._inference.mcmc.remedies import diagnosis
 from priorscope._inference.microcanonical.chain import new_microcanonical_chain
 from priorscope._inference.microcanonical.lengths import iteration_microseconds
-from priorscope._inference.snapshot import Snapshot, State
+from priorscope._inference.snapshot import Snapshot
 from priorscope._posterior import Model, NetworkModel
 from priorscope._priors import PRIORS
 from priorscope._settings import ModelSettings, SamplerSettings
@@ -69,7 +69,7 @@ class Microcanonical(MarkovChains):
     @classmethod
     def describe(cls, run: Snapshot) -> str:
         """Such a run is meant to use up its time, so that its end is no trouble in itself."""
-        if run.state is State.TIMED_OUT and run.has_findings and run.check:
+        if run.ran_out_with_findings and run.check:
             return f"It ran to its limit, short of converging. {diagnosis(run, run.check)}"
         return super().describe(run)
 
