@@ -60,6 +60,21 @@ def test_a_comparison_of_depths_takes_the_default_prior():
     assert compared[["prior", "hidden"]].to_numpy().tolist() == [["moderate-ard", 8]] * 2
 
 
+def test_maximum_likelihood_keeps_its_two_units_in_a_comparison_of_depths():
+    options = {"inference": "maximum-likelihood", "cv": "kfold", "folds": 2}
+    assert priorscope.compare(TABLE, layers=[1, 2], **options).models["hidden"].tolist() == [2, 2]
+
+
+def test_a_reopened_run_lends_the_page_its_whole_model(browser, tmp_path):
+    scaled = priorscope.fit(TABLE, widths={"output_weights": "x3:2"}, **DEEP)
+    scaled.save(tmp_path / "run.nc")
+    session = browser.open('priors=&prior_widths=[["gaussian","output_weights","x5"]]')
+    browser.upload(session, "run.nc", (tmp_path / "run.nc").read_bytes(), accept=False)
+    session.state.change(priors=("moderate-ard",))
+    assert session.state.models == [scaled._snapshot.model.settings.essential()]
+    assert session.state.settings.width("gaussian", "output_weights") == "x5"
+
+
 def first_layer_only(w):
     squares = (w.input_weights**2).sum() + (w.hidden_biases**2).sum()
     return -(squares + (w.output_weights**2).sum() + (w.output_biases**2).sum())

@@ -87,7 +87,9 @@ def test_every_output_says_that_it_is_approximate(result, tmp_path, capsys):
         assert run.to_arviz().posterior.attrs["approximate"]
         with pytest.warns(priorscope.PriorscopeWarning, match=APPROXIMATE):
             run.predict({"time_ms": [20.0]})
-            assert APPROXIMATE in run.draws({"time_ms": [20.0]}).attrs["notes"][0]
+            drawn = run.draws({"time_ms": [20.0]})
+        assert APPROXIMATE in drawn.attrs["note"]
+        drawn.to_netcdf(tmp_path / "draws.nc", engine="scipy")
 
 
 def test_a_comparison_and_its_average_say_so_too(capsys):

@@ -130,13 +130,13 @@ class PageSettings:
         )
         return [model.essential() for model in grid]
 
-    @staticmethod
-    def ticks_for(model: ModelSettings) -> dict[str, Any]:
+    def ticks_for(self, model: ModelSettings) -> dict[str, Any]:
         """With these, and the settings that all models share, a tick on its prior gives a model."""
+        others = [entry for entry in self.prior_widths if entry[0] != model.prior]
         return {
             "residuals": (model.residual,),
             "transforms": (model.transform,),
-            "prior_widths": tuple((model.prior, *width) for width in model.widths),
+            "prior_widths": sorted([*others, *((model.prior, *width) for width in model.widths)]),
         }
 
     @staticmethod

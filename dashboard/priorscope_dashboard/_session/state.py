@@ -293,7 +293,7 @@ class PageState(param.Parameterized):
             pins = (*pins, Pin(free_slot(pins), own.settings, run.model.settings, run.sampler))
         names = (name for name in ModelSettings.fields() if name not in SET_FOR_EACH_MODEL)
         shared = {name: getattr(run.model.settings, name) for name in names} | {"beliefs_off": ()}
-        shared |= PageSettings.ticks_for(run.model.settings)
+        shared |= self.settings.ticks_for(run.model.settings)
         settings = self.settings.changed(
             **vars(own.settings), **shared, **vars(run.sampler), priors=(), tab="fit", pins=pins
         ).changed(maximum_likelihood=False)

@@ -39,7 +39,7 @@ from priorscope._tables import as_frame, read_bytes, read_frame
 
 _ITERATIONS = Number("A step", 1, 1e12, whole=True, help="Iterations to advance.")
 # Any of these turns the default model off. The last two mean the flat prior, if none is named.
-_CHOOSING_A_PRIOR = ("prior", "preset", "bound", "independence_limit")
+_CHOOSING_A_PRIOR = ("prior", "priors", "preset", "bound", "independence_limit")
 
 
 def dataset_of(data: TableLike, given: Mapping[str, Any]) -> Dataset:
@@ -48,6 +48,11 @@ def dataset_of(data: TableLike, given: Mapping[str, Any]) -> Dataset:
         return prepare(open_source(settings), settings)
     settings = DataSettings.picked_from({**given, "source": OWN_FRAME})
     return prepare(Source(OWN_FRAME, read_frame(as_frame(data), settings)), settings)
+
+
+def wants_default_model(given: Mapping[str, Any]) -> bool:
+    method = ModelSettings(inference=given.get("inference")).method
+    return method.uses_prior and given.keys().isdisjoint(_CHOOSING_A_PRIOR)
 
 
 def recipe(
@@ -60,8 +65,7 @@ def recipe(
             del named[name]
     if implied_prior(named) and "preset" not in named:
         named.setdefault("prior", implied_prior(named))
-    method = ModelSettings(inference=named.get("inference")).method
-    wants_default = method.uses_prior and named.keys().isdisjoint(_CHOOSING_A_PRIOR)
+    wants_default = wants_default_model(named)
     given = with_preset({"prior": DEFAULT_PRIOR} | named if wants_default else named)
     model = ModelSettings.picked_from(given)
     require_covariance_used(named, [model])

@@ -219,8 +219,9 @@ class Result(Questions):
         run = self._drawn
         new_rows = self.read(rows)
         drawn, notes = prediction_draws(run, new_rows, noise, int(most) if most else None)
-        drawn.attrs["notes"] = [*new_rows.notes, *notes, *prediction_notes(run)]
-        warn(drawn.attrs["notes"])
+        notes = [*new_rows.notes, *notes, *prediction_notes(run)]
+        warn(notes)
+        drawn.attrs["note"] = " ".join(notes)  # NetCDF 3 cannot store a list of texts
         if new_rows.index is None:
             return drawn
         return drawn.assign_coords(row=new_rows.index.to_flat_index().to_numpy())

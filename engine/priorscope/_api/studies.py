@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from priorscope._analysis import Axis
 from priorscope._api.comparison import Comparison
-from priorscope._api.fitting import dataset_of
+from priorscope._api.fitting import dataset_of, wants_default_model
 from priorscope._api.frames import TableLike
 from priorscope._api.progress import wait_for
 from priorscope._api.reports import Report
@@ -172,7 +172,7 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
         listed = {"priors": preset.priors, "residuals": preset.residuals}
     if not listed and (implied := implied_prior(given)):
         listed = {"priors": (implied,)}
-    if not listed and "layers" in given and given.keys().isdisjoint(("priors", "bound")):
+    if not listed and "layers" in given and wants_default_model(given):
         listed = {"priors": (DEFAULT_PRIOR,), "hidden": DEFAULT_HIDDEN}  # Jeffreys has no depth
     common = {"max_seconds": NO_TIME_LIMIT, **listed, **preset.values(given.get("method")), **given}
     grid = GridSettings.picked_from(common)
