@@ -44,6 +44,13 @@ def prior_at(tab, x):
     return np.array([np.interp(x, draw["x"], draw["y"]) for draw in tab.marks("fit", "draw")])
 
 
+def fall_between(tab, start, end):
+    """Both ends come from one look at the page, whose draws may change between two."""
+    draws = tab.marks("fit", "draw")
+    ends = [np.interp([start, end], draw["x"], draw["y"]) for draw in draws]
+    return np.array([first - last for first, last in ends])
+
+
 def is_within(values, low, high):
     return len(values) > 20 and low < values.min() and values.max() < high
 
@@ -104,7 +111,7 @@ def test_a_stretch_by_touch(arrive):
         touches = [] if x is None else [dict(zip("xy", pixel_of(plot, x, 4 + x / 2), strict=True))]
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
     tab.until(lambda: listed(tab) == ["decreasing in x from 2 to 8"])
-    tab.until(lambda: is_within(prior_at(tab, 2) - prior_at(tab, 8), -0.1, np.inf))
+    tab.until(lambda: is_within(fall_between(tab, 2, 8), -0.1, np.inf))
 
 
 def test_a_typed_mistake_stays_in_its_box_and_a_false_belief_is_flagged(arrive):

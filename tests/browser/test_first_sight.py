@@ -15,7 +15,9 @@ WATCH_COUNTS = """new MutationObserver(() => {
 
 def width(tab, key, output=0):
     band = tab.series(key, output, "95% band")
-    return np.subtract(band.get("upper", [np.nan]), band.get("lower", [np.nan]))
+    if not band["x"]:  # between two fits: no comparison holds at any point of the curve
+        return np.full(1000, np.nan)
+    return np.subtract(band["upper"], band["lower"])
 
 
 def test_in_columns_each_prior_is_one_step_away(tab):

@@ -40,8 +40,11 @@ def test_priors_units_and_the_bound_refit_the_curves(tab):
     tab.until(lambda: tab.curve("independence-jeffreys") and not tab.card("jeffreys"))
     assert tab.curve("flat", 2) == flat
 
+    def right_edge():
+        return (tab.curve("flat", 2) or [1])[-1]
+
     tab.type("bound", 5)  # the reference posterior has 0.75 at the right edge, down from 0.9
-    tab.until(lambda: "Converged" in tab.card("flat") and tab.curve("flat", 2)[-1] < flat[-1] - 0.1)
+    tab.until(lambda: "Converged" in tab.card("flat") and right_edge() < flat[-1] - 0.1)
     for control in "hidden", "bound":
         tab.until_converged("flat")
         before = tab.curve("flat")
@@ -100,7 +103,7 @@ def test_overlay_single_draws_diagnostics_and_the_dark_theme(tab):
     tab.switch("single_draws")
     tab.until(lambda: len(tab.facets("fit")) == 3 and len(tab.marks("fit", "faint")) == 3 * 2 * 24)
     tab.switch("show_warmup")
-    tab.until(lambda: tab.marks("traces", "faint")[0]["x"][0] > 500)
+    tab.until(lambda: any(chain["x"][0] > 500 for chain in tab.marks("traces", "faint")[:1]))
     tab.choose("traced", "γ: bias → unit 1")
     tab.until(lambda: tab.facet("traces", 1, 0)["title"] == "γ: bias → unit 1")
 

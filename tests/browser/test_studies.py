@@ -44,7 +44,7 @@ def test_a_sweep_shows_partial_results_and_is_cancelled(visit):
     tab.act("cancel")
     stopped = tab.until(lambda: "Cancelled" in (text := tab.text(".progress")) and text)
     assert "7 of 7" not in stopped
-    tab.until(lambda: tab.marks("sweep-bound", "line")[-1]["x"][0] == 2)
+    tab.until(lambda: any(line["x"][0] == 2 for line in tab.marks("sweep-bound", "line")[-1:]))
     with zipfile.ZipFile(tab.download("Numbers of this view").path()) as archive:
         assert all(b"Partial: " in archive.read(name) for name in archive.namelist())
 
