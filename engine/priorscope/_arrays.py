@@ -1,6 +1,6 @@
-"""Names for the array types that the engine passes around, and two helpers for arrays."""
+"""Names for the array types that the engine passes around, and some helpers for arrays."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,16 +15,21 @@ type Tile = Annotated[Floats, 2, "sliced"]  # some of a matrix's columns
 type SingleTile = Annotated[Floats, 2, "sliced", "in single precision"]
 
 
-def array_bytes(*parts: object) -> int:
-    """Of the arrays in nested tuples and lists, with each counted once."""
-    waiting, arrays = list(parts), {}
+def arrays_in(*parts: object) -> list[NDArray[Any]]:
+    """Those in nested tuples and lists, each once."""
+    waiting = list(parts)
+    arrays = {}
     while waiting:
         part = waiting.pop()
         if isinstance(part, tuple | list):
             waiting += part
         elif isinstance(part, np.ndarray):
-            arrays[id(part)] = part.nbytes
-    return sum(arrays.values())
+            arrays[id(part)] = part
+    return list(arrays.values())
+
+
+def array_bytes(*parts: object) -> int:
+    return sum(array.nbytes for array in arrays_in(*parts))
 
 
 def distinct_rows(table: Floats) -> tuple[Floats, Ints]:

@@ -1,8 +1,9 @@
 """One colour for each run, used wherever that run appears."""
 
+import cmath
 import colorsys
 
-from priorscope._settings import PRIOR_CARDS, ModelSettings
+from priorscope._settings import MAXIMUM_LIKELIHOOD, METHOD_CARDS, PRIOR_CARDS, ModelSettings
 
 # Pinned runs often share a prior with a live one, so they have hues of their own.
 PIN_COLOURS = ("#44AA99", "#8C6D5A", "#5F8F2F", "#6B5FD0", "#B8860B", "#AA3377")
@@ -22,6 +23,9 @@ _RESIDUAL_SHADES = {
     "negative-binomial": -0.33,
 }
 _TRANSFORM_SHADE = 0.4
+# Each other method turns its prior's hue this much further round, so that neighbours differ most.
+_TURN = 3 / 7
+_CHROMA = 0.27
 
 
 def _shade(colour: str, amount: float) -> str:
@@ -38,7 +42,19 @@ def run_colour(prior: str, residual: str = "normal", transform: str = "none") ->
 def model_colour(model: ModelSettings) -> str:
     if not model.method.uses_prior:
         return GREY
-    return run_colour(model.prior, model.residual, model.transform)
+    colour = run_colour(model.prior, model.residual, model.transform)
+    if model.method_name == PRIOR_CARDS[model.prior].usual_inference:
+        return colour
+    methods = [name for name in METHOD_CARDS if name != MAXIMUM_LIKELIHOOD]
+    return _turned(colour, _TURN * methods.index(model.method_name))
+
+
+def _turned(colour: str, turns: float) -> str:
+    """Another hue that is just as light, and so shows as well on either page."""
+    lightness, *chroma = colorsys.rgb_to_yiq(*(part / 255 for part in bytes.fromhex(colour[1:])))
+    hue = cmath.rect(_CHROMA, cmath.phase(complex(*chroma)) + 2 * cmath.pi * turns)
+    tint = colorsys.yiq_to_rgb(lightness, hue.real, hue.imag)
+    return f"#{bytes(round(255 * part) for part in tint).hex()}"
 
 
 def level_colours(count: int) -> list[str]:

@@ -215,11 +215,11 @@ def test_a_conflict_on_a_card_leaves_room_for_trouble_with_the_chains():
         return replace(fit, plain=plain), context
 
     fit, context = believing()
-    assert "See why" in run_cards([fit], context, False)
-    assert "See why" not in run_cards([fit], context, False, explains_conflicts=True)
+    assert "See why" in run_cards([fit], [fit], context, False)
+    assert "See why" not in run_cards([fit], [fit], context, False, explains_conflicts=True)
     fit, context = believing(ess=50_000, max_iterations=400)
     trouble = status_of(fit)
-    card = run_cards([fit], context, False)
+    card = run_cards([fit], [fit], context, False)
     assert trouble.is_troubled and "The data conflict with" in card
     assert trouble.line in card and f'"{trouble.offer.action}"' in card
 

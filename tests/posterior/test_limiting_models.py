@@ -6,7 +6,7 @@ from scipy import optimize, stats
 from scipy.special import expit
 
 import priorscope
-from priorscope._inference.evidence_search import improving_modes
+from priorscope._inference.approximate.modes import new_search
 from support.build import model_of, regression_of
 from support.prior_draws import limiting_covariance
 
@@ -68,9 +68,10 @@ def test_mackays_network_rests_at_a_mode_and_is_linearised_there():
     x = np.linspace(-2, 2, 40)[:, None]
     labels = np.random.default_rng(1).random(40) < expit(4 * np.cos(2 * x[:, 0]))
     model = model_of(x, labels, prior="mackay", hidden=3)
-    *_, mode = improving_modes(model, model.prior.nodes, 1.0)
+    *_, best = new_search(model).rounds()
+    mode = best.curve
     steps = 1e-5 * np.eye(10)
-    alpha = mode.precisions[model.prior.nodes]
+    alpha = best.target.precisions
 
     def logits(theta):
         return theta[6] + np.tanh(theta[0:6:2] + x * theta[1:6:2]) @ theta[7:]
@@ -83,7 +84,7 @@ def test_mackays_network_rests_at_a_mode_and_is_linearised_there():
     np.testing.assert_allclose(mode.factor @ mode.factor.T, hessian, rtol=1e-5, atol=1e-6)
 
     change = np.random.default_rng(2).normal(size=10)
-    draw = np.hstack([mode.weights + change, np.log(mode.precisions), mode.weights])
+    draw = np.hstack([mode.weights + change, best.target.hyperparameters, mode.weights])
     expected = expit(logits(mode.weights) + jacobian @ change)
     np.testing.assert_allclose(model.predict(draw[None], x)[:, 0, 0], expected, atol=1e-6)
 

@@ -10,8 +10,7 @@ import pytest
 import priorscope
 from priorscope._analysis import judge
 from priorscope._inference import State, describe, new_model, standing_from
-from priorscope._inference.evidence_search import Mode, improving_modes
-from priorscope._inference.laplace import log_equivalent_modes
+from priorscope._inference.approximate.equivalent_modes import log_equivalent_modes
 from priorscope._posterior import LOG_LIKELIHOOD
 
 pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
@@ -52,7 +51,7 @@ def test_what_needs_a_posterior_is_refused_for_maximum_likelihood():
     with pytest.raises(priorscope.PriorscopeError, match="gives no evidence"):
         result.evidence()
     with pytest.raises(priorscope.PriorscopeError, match="Use k-fold"):
-        priorscope.compare([result])
+        priorscope.compare([result], cv="loo")
 
 
 def test_maximum_likelihood_can_be_ranked_by_k_fold():
@@ -71,7 +70,6 @@ def test_maximum_likelihood_can_be_ranked_by_k_fold():
         (MAXIMUM | {"prior": "ard"}, "takes no prior"),
         (MAXIMUM | {"residual": "t"}, "only the default residual"),
         (MAXIMUM | {"hidden": 21}, "at most 20 hidden units"),
-        ({"inference": "laplace-approximation", "prior": "ard"}, "is for MacKay's prior"),
         ({"inference": "mcmc", "prior": "mackay"}, "has a method of its own"),
     ],
 )
@@ -95,7 +93,8 @@ def test_mackays_widths_have_no_intervals_and_his_draws_no_chains():
 @pytest.mark.parametrize(
     ("limit", "options"),
     [
-        ("evidence_search.MOST_UPDATES", {"prior": "mackay"}),
+        ("approximate.modes.MOST_ROUNDS", {"prior": "mackay"}),
+        ("approximate.ascent.MOST_ROUNDS", {"inference": "mean-field"}),
         ("maximum_likelihood.MOST_ITERATIONS", MAXIMUM),
     ],
 )
@@ -113,9 +112,7 @@ def test_a_search_that_stops_at_its_limit_says_so(monkeypatch, tmp_path, limit, 
 )
 def test_laplaces_evidence_counts_the_equivalent_modes(hidden, activation, modes):
     result = priorscope.fit(TWO_STEPS, prior="mackay", hidden=hidden, activation=activation)
-    model = result._snapshot.model
-    *_, mode = improving_modes(model, model.prior.nodes, 1.0)
-    added = result.evidence().log - mode.log_evidence - model.change_of_units
+    added = result.evidence().log - result.to_dict()["objective"]
     assert added == pytest.approx(math.log(modes), abs=1e-9)
 
 
@@ -123,8 +120,8 @@ def test_each_layer_multiplies_the_equivalent_modes():
     model = priorscope.fit(LINE, prior="mackay", hidden=0)._snapshot.model
     model = new_model(model.data, replace(model.settings, hidden=3, layers=2))
     weights = np.arange(1.0, model.layout.size + 1)
-    mode = Mode(weights, np.ones(6), np.zeros(2), 10 * np.eye(len(weights)), 0.0, is_settled=True)
-    assert log_equivalent_modes(model, mode) == pytest.approx(2 * math.log(6 * 2**3))
+    found = log_equivalent_modes(model, weights, 10 * np.eye(len(weights)))
+    assert found == pytest.approx(2 * math.log(6 * 2**3))
 
 
 def test_idle_units_and_twins_add_no_modes():
@@ -132,9 +129,9 @@ def test_idle_units_and_twins_add_no_modes():
     model = new_model(model.data, replace(model.settings, hidden=5))
     units = np.array([[1, 2, 3], [4, 5, 6], [-4, -5, -6], [0, 0, 0], [0, 0, 0.001]])
     weights = np.hstack([units[:, :2].ravel(), 0, units[:, 2]])
-    mode = Mode(weights, np.ones(4), np.zeros(2), 10 * np.eye(16), 0.0, is_settled=True)
+    found = log_equivalent_modes(model, weights, 10 * np.eye(16))
     # Five places for one unit, two twins and two idle ones, and a sign for each of three in use.
-    assert log_equivalent_modes(model, mode) == pytest.approx(math.log(120 / 2 / 2 * 2**3))
+    assert found == pytest.approx(math.log(120 / 2 / 2 * 2**3))
 
 
 @pytest.mark.long

@@ -222,6 +222,8 @@ class Tab:
         folds = self.page.locator("details:not([open])", has=element).locator("> summary")
         while folds.count():
             folds.first.click()
+        for menu in self.page.locator("[popover]:not(:popover-open)", has=element).all():
+            self.page.locator(f"[popovertarget={menu.get_attribute('id')}]").first.click()
         return element
 
     def choose(self, name, option):
@@ -229,6 +231,8 @@ class Tab:
         if control.locator("select").count():
             label = control.locator("option", has_text=option).first.text_content()
             control.locator("select").select_option(label=label)
+            if self.page.locator(":popover-open", has=control).count():
+                self.page.keyboard.press("Escape")
             return
         control.locator(".opener").click()
         menu = self.page.locator(f"#menu-{name}")

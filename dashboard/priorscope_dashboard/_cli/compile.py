@@ -28,6 +28,8 @@ _OTHER_KERNELS: list[dict[str, Any]] = [
     {"task": "regression", "residual": "varying", "sampler": "microcanonical"},
     {"activation": "relu"},
     {"hidden": 101},
+    {"inference": "dropout"},
+    {"inference": "mean-field", "task": "regression", "residual": "varying"},
 ]
 
 
@@ -108,6 +110,7 @@ def run(arguments: argparse.Namespace) -> None:
         _try_out(**{"prior": "gaussian", "data_weight": weight} | options)
     for own in _own_priors():
         _try_out(prior=own)
+        _try_out(prior=own, inference="map")
     _try_out(prior=own, beliefs=["varies by 0.1"], task="regression")
     _try_out_beliefs("gp")
     _try_out_beliefs("mackay")

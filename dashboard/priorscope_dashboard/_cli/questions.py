@@ -14,6 +14,7 @@ QUESTIONS = {
     "prior_checks": "What does the prior expect? Set its simulated data against the real data.",
     "sensitivity": "Do the answers depend on the prior? Make it a little stronger and weaker.",
     "evidence": "How probable are the data under this model?",
+    "gap": "What does an approximation cost? Run MCMC too, and set the two against each other.",
 }
 
 

@@ -1,6 +1,6 @@
 """The header: a tab for each question, and the menus of lessons and exports."""
 
-from priorscope._plots import posteriors
+from priorscope._plots import with_priors
 from priorscope_dashboard._controls.form import Control, Form, Option
 from priorscope_dashboard._html import render
 from priorscope_dashboard._lessons.catalog import BUILT_IN, LESSONS, in_menu_order
@@ -42,7 +42,7 @@ def _exports(session: Session) -> Control:
         *(Option(f"export {kind}", KINDS[kind], "This view") for kind in kinds),
         *(
             Option(f"export {RUN}{fit.key}", f"Run: {fit.title} (NetCDF)", "Saved runs")
-            for fit in posteriors(state.fits())
+            for fit in with_priors(state.fits())
             if not fit.problem
         ),
     ]

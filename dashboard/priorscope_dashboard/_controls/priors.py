@@ -27,7 +27,7 @@ _WIDTH_STOPS = geometric_stops(0.01, 100)
 _DOF_STOPS = (0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 20, 50, 100)
 
 
-def _option(
+def unless_refused(
     name: str, title: str, meaning: str, reason: str | None, ticked: Sequence[str]
 ) -> Option:
     """One that makes no sense says why. If it is ticked already, it can still be unticked."""
@@ -49,7 +49,7 @@ def prior_options(state: PageState) -> list[Option]:
     options = []
     for name in dict.fromkeys([*PRIORS, *ticked]):
         prior = PRIORS[name]
-        option = _option(name, prior.title, prior.meaning, _refusal(state, name), ticked)
+        option = unless_refused(name, prior.title, prior.meaning, _refusal(state, name), ticked)
         options.append(option._replace(group=prior.group, colour=prior.colour))
     return options
 
@@ -64,7 +64,9 @@ def residual_controls(state: PageState, form: Form) -> list[Control]:
         reasons = [_refusal(state, prior, residual=name) for prior in settings.priors]
         reason = reasons[0] if name != "normal" and reasons and all(reasons) else None
         options.append(
-            _option(name, title, data.likelihood.residual_meaning(name), reason, settings.residuals)
+            unless_refused(
+                name, title, data.likelihood.residual_meaning(name), reason, settings.residuals
+            )
         )
     ticked = tuple(
         residual for residual in settings.residuals if residual in data.likelihood.residuals
@@ -73,7 +75,7 @@ def residual_controls(state: PageState, form: Form) -> list[Control]:
     if len(data.likelihood.transforms) == 1:
         return [checklist]
     transforms = [
-        _option(
+        unless_refused(
             name,
             title,
             "",

@@ -10,7 +10,7 @@ _BUTTONS = {
     "running": [("pause", "Pause", "Pause every chain."), _RESTART],
     "paused": [
         ("run", "Resume", "Run on from where the chains paused."),
-        ("step", "Step", "Move each chain on by one draw."),
+        ("step", "Step", "Move each chain on by one draw, and each search by one round."),
         _RESTART,
     ],
     "ran out": [("continue", "Continue", "Give the chains more time."), _RESTART],

@@ -8,11 +8,18 @@ from priorscope._functions.network import ACTIVATIONS
 from priorscope._inference import SAMPLERS
 from priorscope._plots import VIEWS
 from priorscope._priors import PRIORS
-from priorscope._settings import MOST_LAYERS, RESIDUALS, ModelSettings, SamplerSettings
+from priorscope._settings import (
+    METHOD_CARDS,
+    MOST_LAYERS,
+    RESIDUALS,
+    ModelSettings,
+    SamplerSettings,
+)
 from priorscope_dashboard._controls.beliefs import belief_section
 from priorscope_dashboard._controls.form import Control, Form, Option, geometric_stops
 from priorscope_dashboard._controls.galleries import as_svg, source_menu
 from priorscope_dashboard._controls.held import held_controls
+from priorscope_dashboard._controls.methods import method_section
 from priorscope_dashboard._controls.priors import preset_menu, residual_controls, width_controls
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.default_model import is_for_prediction
@@ -51,7 +58,6 @@ def sidebar(session: Session) -> dict[str, str]:
         name for name in sliders if is_usual.get(name, session.player.keeps(name)) and shows(name)
     ]
     scales = {name: width_controls(state, name) for name in state.latest.priors if shows("scales")}
-    sampler = form("method", help=SAMPLERS[state.latest.sampler.method].description)
     folded = [slider for name, slider in sliders.items() if name not in at_hand]
     return {
         "of-data": _data_section(session),
@@ -64,7 +70,7 @@ def sidebar(session: Session) -> dict[str, str]:
             are_scales_open=session.player.keeps("scales"),
             priors=PRIORS,
         ),
-        "of-sampler": sampler.__html__() if shows("method") else "",
+        "of-sampler": method_section(session),
         "of-more": _more(state, folded) if shows("folded") else "",
     }
 
@@ -169,6 +175,7 @@ def _advanced(state: PageState, form: Form) -> list[Control]:
         "shared_sigma",
         "covariance",
         "period",
+        *(name for method in METHOD_CARDS.values() for name in method.settings_used),
         *(name for residual in RESIDUALS.values() for name in residual.settings_used),
     }
     others = [name for name in ModelSettings.fields() if name in NAMES and name not in placed]

@@ -6,7 +6,7 @@ from priorscope._analysis import Prediction
 from priorscope._hierarchy import title_of
 from priorscope._likelihoods import UTILITIES
 from priorscope._papers import REPRODUCTIONS
-from priorscope._plots import VIEWS, PlotContext, View, needs_a_plot_for_each_level, posteriors
+from priorscope._plots import VIEWS, PlotContext, View, needs_a_plot_for_each_level, with_priors
 from priorscope._settings import LAYOUTS, PRESETS, SWEPT
 from priorscope._studies import swept_models
 from priorscope_dashboard._controls.form import Control, Form, Option, input_stops
@@ -14,9 +14,14 @@ from priorscope_dashboard._controls.header import view_menu
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.state import PageState
+from priorscope_dashboard._session.studies import cv_in_force
 from priorscope_dashboard._session.view_settings import PREDICT, QUESTIONS, STUDY_TABS, SWEEP_TABS
 
 _IN_TOOLBAR = ("before", "draw", "x_input", "y_input", "output", "by", "layout", "edit", "follow")
+_WITHOUT_LEAVE_ONE_OUT = (
+    "K-fold fits again, and test rows were held out from the start. Leave-one-out reweights a "
+    "posterior's own draws, which some of these methods do not give."
+)
 _ABOUT = {
     PREDICT: "What each model predicts for rows that you type, paste or upload.",
     "compare": "Which run predicts best? Each is scored on rows whose outcomes it was not shown.",
@@ -106,10 +111,14 @@ def _study_controls(state: PageState, form: Form) -> list[Control]:
         studies = [Option(k, v.title, groups[k in cases]) for k, v in REPRODUCTIONS.items()]
         return [form("study", studies)]
     utilities = [Option(name, UTILITIES[name].title) for name in state.data.likelihood.utilities]
-    folds = [form("folds")] if settings.comparison.cv == "kfold" else []
-    scoring = [form("cv"), *folds, form("utility", utilities)]
+    cv = form("cv", value=cv_in_force(state, settings))
+    if cv_in_force(state, settings.changed(cv="loo")) != "loo":
+        options = [option for option in cv.options if option.value != "loo"]
+        cv = replace(cv, options=options, help=_WITHOUT_LEAVE_ONE_OUT)
+    folds = [form("folds")] if cv.value == "kfold" else []
+    scoring = [cv, *folds, form("utility", utilities)]
     if view.tab == "compare":
-        against = form("against", [fit.title for fit in posteriors(state.fits())])
+        against = form("against", [fit.title for fit in with_priors(state.fits())])
         return [
             *scoring,
             against,
@@ -118,7 +127,7 @@ def _study_controls(state: PageState, form: Form) -> list[Control]:
         ]
     values = form(view.values_field, value=view.varied_values)
     if view.tab == "evidence":
-        return [form("weighed"), values, form("effort"), form("cv"), *folds]
+        return [form("weighed"), values, form("effort"), cv, *folds]
     models = settings.models(state.data)
     usable = [
         name for name in SWEPT if name == view.swept or swept_models(state.data, models, name)
@@ -163,7 +172,7 @@ def view_controls(state: PageState, view: View) -> list[Control]:
 
 
 def _traceable(state: PageState) -> list[Option]:
-    runs = [fit.snapshot for fit in posteriors(state.fits()) if fit.snapshot]
+    runs = [fit.snapshot for fit in with_priors(state.fits()) if fit.snapshot]
     kinds = {
         name: variable.kind.heading
         for run in runs

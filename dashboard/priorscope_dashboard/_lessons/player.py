@@ -89,7 +89,7 @@ class LessonPlayer:
         view = self._state.settings.view
         kept = [*controls_of(self.step)] if self.step else []
         kept += view.presented if view.presenting else ()
-        return control in kept or ("folded" in kept and control in ("scales", "method"))
+        return control in kept or ("folded" in kept and control in ("scales", "methods", "method"))
 
     def shows(self, control: str) -> bool:
         return not self._state.settings.view.presenting or self.keeps(control)

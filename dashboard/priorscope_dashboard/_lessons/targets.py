@@ -23,7 +23,7 @@ def _parts_of_runs(settings: PageSettings, data: Dataset) -> list[str]:
     if view.in_words:
         names.append("words")
     if "edit" in view.settings:
-        names.append("tables")
+        names += ["tables", "gaps"]
     return names
 
 
@@ -47,7 +47,8 @@ def _run_names(settings: PageSettings) -> list[str]:
     """Whatever the data, since an upload's are not known yet."""
     residuals = [*settings.residuals, "normal"]
     transforms = [*settings.transforms, "none"]
-    models = model_grid(settings.model, settings.priors, residuals, transforms, settings.widths_of)
+    lists = settings.priors, residuals, transforms
+    models = model_grid(settings.model, *lists, settings.widths_of, settings.methods)
     keys = [*(Fit.of(model).key for model in models), *(pin.key for pin in settings.pins)]
     return list(dict.fromkeys([*keys, MAXIMUM_LIKELIHOOD]))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from priorscope._data import DEFAULT_HIDDEN
 from priorscope._inference import prediction_preset
-from priorscope._settings import PREDICTION, PRESETS, ModelSettings, SamplerSettings
+from priorscope._settings import MCMC, PREDICTION, PRESETS, ModelSettings, SamplerSettings
 from priorscope_dashboard._session.attempts import Attempt
 from priorscope_dashboard._session.own_data import UPLOAD
 from priorscope_dashboard._session.settings import PageSettings
@@ -27,6 +27,7 @@ def _for_prediction(settings: PageSettings, table: Attempt) -> dict[str, Any]:
     options = dict(preset.options)
     ticks = {
         "priors": preset.priors,
+        "methods": (MCMC,),
         "residuals": preset.residuals,
         "prior_widths": preset.listed_widths,
     }

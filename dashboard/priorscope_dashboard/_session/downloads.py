@@ -15,11 +15,11 @@ from priorscope._plots import (
     figure_files,
     html_report,
     number_files,
-    posteriors,
     prediction_file,
     prediction_findings,
     report_findings,
     view_findings,
+    with_priors,
 )
 from priorscope._scripts import Script, report_script
 from priorscope._settings import BEFORE_AND_AFTER
@@ -110,7 +110,9 @@ def download_maker(
     context = _as_seen(state.context, tab)
     views = [tab] if tab in VIEWS else []
     runs = {
-        fit.key: fit.snapshot for fit in posteriors(fits) if fit.snapshot and fit.snapshot.has_draws
+        fit.key: fit.snapshot
+        for fit in with_priors(fits)
+        if fit.snapshot and fit.snapshot.has_draws
     }
     study = studies.current
     studied = studies.findings

@@ -1,6 +1,6 @@
 """The views that have something to show for a tab's present runs."""
 
-from priorscope._plots import VIEWS, posteriors
+from priorscope._plots import VIEWS, with_priors
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.view_settings import PREDICT, SWEEP_TABS, TABS
 
@@ -11,7 +11,7 @@ def _with_something_to_show(state: PageState) -> set[str]:
     names |= {"fit", "paper", "data"}
     if any(not fit.problem for fit in fits):
         names.add(PREDICT)
-    if len(state.data.train) and posteriors(state.all_fits()):
+    if len(state.data.train) and with_priors(state.all_fits()):
         names.add("compare")
     if len(state.data.train) and state.models:
         names.update(SWEEP_TABS)

@@ -18,7 +18,7 @@ from priorscope_dashboard._session.pins import Pin, is_same_run
 
 
 def _prior_of(pin: Pin) -> Pin:
-    return replace(pin, model=replace(pin.model, data_weight=0))
+    return replace(pin, model=pin.model.without_data)
 
 
 def _plain_of(pin: Pin) -> Pin | None:

@@ -19,6 +19,7 @@ from priorscope._settings import (
     SamplerSettings,
     maximum_likelihood_of,
 )
+from priorscope._studies import titles_among
 from priorscope_dashboard._session.background import StartingRun
 from priorscope_dashboard._session.own_data import OwnFiles
 from priorscope_dashboard._session.pinned import PinnedRuns
@@ -31,7 +32,7 @@ _SEARCH = SamplerSettings(max_seconds=NO_TIME_LIMIT)
 
 @functools.lru_cache(256)
 def _without_data(model: ModelSettings) -> ModelSettings:
-    return replace(model, data_weight=0)
+    return model.without_data
 
 
 class SessionRuns:
@@ -240,11 +241,12 @@ class SessionRuns:
             maximum = Fit(MAXIMUM_LIKELIHOOD, "Maximum likelihood", GREY)
             fits.append(self._maximum.shown_by(maximum) if self._maximum else maximum)
         priors = self._glimpses if view.glimpses_priors else self._entries
-        for model in models:
+        for model, title in zip(models, titles_among(models), strict=True):
             prior = _fit_among(priors, _without_data(model))
             bare = model.plain if view.takes_beliefs else None
             plain = _fit_among(self._entries, bare) if bare else None
-            fits.append(replace(_fit_among(self._entries, model), prior=prior, plain=plain))
+            own = _fit_among(self._entries, model)
+            fits.append(replace(own, title=title, prior=prior, plain=plain))
         return self.pinned.beside(fits, self._data)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from priorscope._errors import PriorscopeError
 from priorscope._papers import FIGURE_4_BOUND
+from priorscope._settings import MCMC
 from priorscope_dashboard._lessons.catalog import LESSONS
 from priorscope_dashboard._lessons.player import LessonPlayer
 from priorscope_dashboard._session.background import Background
@@ -86,6 +87,7 @@ class Session:
             "clear-rows": self.predicting.clear,
             "next-step": lambda: self.player.move(1),
             "previous-step": lambda: self.player.move(-1),
+            "add-mcmc": lambda: state.change(methods=(MCMC, *state.latest.methods)),
             "tuned-sampler": lambda: state.change(method="tuned", step_size=None),
             "close-lesson": self.player.close,
             "stay": self.player.forget,

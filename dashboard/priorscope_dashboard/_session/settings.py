@@ -8,6 +8,9 @@ from priorscope._errors import PriorscopeError
 from priorscope._priors import PRIORS
 from priorscope._settings import (
     MANY_CHAINS,
+    MAXIMUM_LIKELIHOOD,
+    MCMC,
+    METHOD_CARDS,
     MOST_BELIEFS,
     MOST_MODELS,
     PRESETS,
@@ -37,12 +40,20 @@ _PARTS: dict[str, type[Settings]] = {
     "view": ViewSettings,
 }
 _OWNERS = {name: part for part, kind in _PARTS.items() for name in kind.fields()}
+# Maximum likelihood has a switch of its own, since it goes with no prior.
+TICKED_METHODS = tuple(name for name in METHOD_CARDS if name != MAXIMUM_LIKELIHOOD)
 _OWN_FIELDS = {
     "priors": Listed(
         "Priors",
         Choice("Prior", PRIORS),
         MOST_MODELS,
         help="Each one ticked gets its own chains and its own column.",
+    ),
+    "methods": Listed(
+        "Methods",
+        Choice("Method of inference", TICKED_METHODS),
+        len(TICKED_METHODS),
+        help="MCMC, or approximations to it. Each one ticked gets a column for every prior.",
     ),
     "residuals": Listed(
         "Noise models",
@@ -88,6 +99,7 @@ class PageSettings:
 
     data: DataSettings = field(default_factory=lambda: DataSettings(inputs=("sepal_length",)))
     priors: tuple[str, ...] = OPENING_PRIORS
+    methods: tuple[str, ...] = (MCMC,)
     residuals: tuple[str, ...] = ("normal",)
     transforms: tuple[str, ...] = ("none",)
     prior_widths: tuple[tuple[str, str, str], ...] = ()  # prior, slot, width
@@ -125,15 +137,16 @@ class PageSettings:
         transforms = [name for name in self.transforms if name in data.likelihood.transforms]
         beliefs = tuple(text for text, is_on in self.stated.items() if is_on)
         common = replace(self.model, beliefs=beliefs)
-        grid = model_grid(
-            common, self.priors, residuals or ["normal"], transforms or ["none"], self.widths_of
-        )
+        lists = self.priors, residuals or ["normal"], transforms or ["none"]
+        methods = [name for name in TICKED_METHODS if name in self.methods]
+        grid = model_grid(common, *lists, self.widths_of, methods)
         return [model.essential() for model in grid]
 
     def ticks_for(self, model: ModelSettings) -> dict[str, Any]:
         """With these, and the settings that all models share, a tick on its prior gives a model."""
         others = [entry for entry in self.prior_widths if entry[0] != model.prior]
         return {
+            "methods": (model.inference if model.inference in TICKED_METHODS else MCMC,),
             "residuals": (model.residual,),
             "transforms": (model.transform,),
             "prior_widths": sorted([*others, *((model.prior, *width) for width in model.widths)]),
@@ -226,6 +239,7 @@ class PageSettings:
             "source": preset.source,
             "inputs": None,
             "priors": preset.priors,
+            "methods": (MCMC,),
             "residuals": preset.residuals,
             "prior_widths": preset.listed_widths,
             **preset.values(self.sampler.method),

@@ -10,7 +10,7 @@ import param
 from priorscope._data import CANVASES, Dataset, Source
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._inference import refusal
-from priorscope._plots import Fit, PlotContext, posteriors
+from priorscope._plots import Fit, PlotContext, with_priors
 from priorscope._runs import Visitor
 from priorscope._settings import LOG_DENSITY, DataSettings, ModelSettings
 from priorscope_dashboard._session.attempts import Attempt, attempt_with, salvaged
@@ -302,7 +302,7 @@ class PageState(param.Parameterized):
 
     def pin(self, key: str) -> None:
         run = next(
-            (fit.snapshot for fit in posteriors(self.fits()) if fit.key == key and not fit.pin),
+            (fit.snapshot for fit in with_priors(self.fits()) if fit.key == key and not fit.pin),
             None,
         )
         if self.preparing.is_pending or run is None or not (run.state.is_final and run.has_draws):
@@ -327,7 +327,7 @@ class PageState(param.Parameterized):
         """A model with no hidden units, under the first ticked prior that allows that."""
         latest = self.latest
         linear = (
-            replace(model.without_beliefs, hidden=0).essential()
+            replace(model.without_beliefs, hidden=0).by_mcmc
             for model in (*latest.models(self.data), ModelSettings("gaussian"))
             if model.uses("hidden")
         )
@@ -353,7 +353,7 @@ class PageState(param.Parameterized):
         return [fit for fit in self.all_fits() if fit.shares_axes(self.data)]
 
     def traceable(self) -> list[str]:
-        runs = [fit.snapshot for fit in posteriors(self.fits()) if fit.snapshot]
+        runs = [fit.snapshot for fit in with_priors(self.fits()) if fit.snapshot]
         names = [name for run in runs for name in run.model.variables]
         return list(dict.fromkeys([*self.context.output_labels, *names]))
 

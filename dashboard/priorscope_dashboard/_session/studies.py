@@ -12,8 +12,8 @@ from priorscope._plots import (
     PlotContext,
     comparison_findings,
     evidence_findings,
-    posteriors,
     sweep_findings,
+    with_priors,
 )
 from priorscope._scripts import Script, comparison_script, reproduction_script, sweep_script
 from priorscope._settings import (
@@ -43,23 +43,38 @@ from priorscope_dashboard._session.view_settings import SWEEP_TABS
 _STARTED_BY_HAND = (*SWEEP_TABS, "paper")
 
 
-def _method(settings: PageSettings) -> dict[str, Any]:
+def cv_in_force(state: PageState, settings: PageSettings) -> str:
+    """Leave-one-out gives way to k-fold beside any method whose draws cannot be reweighted."""
+    models = settings.models(state.data)
+    if settings.view.tab == "compare":
+        models = [
+            fit.settings
+            for fit in with_priors(state.all_fits())
+            if fit.settings and not fit.problem
+        ]
+    can_reweight = all(model.method.can_be_reweighted for model in models)
+    return (
+        "kfold" if settings.comparison.cv == "loo" and not can_reweight else settings.comparison.cv
+    )
+
+
+def _method(state: PageState, settings: PageSettings) -> dict[str, Any]:
     """How the view in sight measures its models, as `compare` takes it."""
     view = settings.view
     comparison = settings.comparison
-    method: dict[str, Any] = {"cv": comparison.cv, "folds": comparison.folds}
+    method: dict[str, Any] = {"cv": cv_in_force(state, settings), "folds": comparison.folds}
     if view.tab == "evidence" or (view.tab == "compare" and comparison.evidence):
         method |= {"evidence": True, "effort": view.effort}
     return method | ({"follow": view.follow} if view.follow and view.tab == "sweep" else {})
 
 
-def _sweep_subject(settings: PageSettings, context: PlotContext) -> object:
+def _sweep_subject(state: PageState, settings: PageSettings, context: PlotContext) -> object:
     """All that a sweep's results depend on."""
     view = settings.view
     models = [SWEPT[view.varied].levelled(model) for model in settings.models(context.data)]
     values = view.varied, view.varied_values
     line = context.axis.rows.tobytes()
-    return context.data.digest, models, settings.sampler, values, _method(settings), line
+    return context.data.digest, models, settings.sampler, values, _method(state, settings), line
 
 
 class Studies:
@@ -82,7 +97,7 @@ class Studies:
     def sweep_is_outdated(self) -> bool:
         sweep = self.current if self._state.settings.view.tab in SWEEP_TABS else None
         state = self._state
-        return bool(sweep and sweep.subject != _sweep_subject(state.settings, state.context))
+        return bool(sweep and sweep.subject != _sweep_subject(state, state.settings, state.context))
 
     @property
     def findings(self) -> Findings | None:
@@ -90,14 +105,14 @@ class Studies:
         found = self.current.findings if self.current else None
         if not found or self._state.settings.view.tab != "compare":
             return found
-        sampling = [fit.title for fit in posteriors(self._state.all_fits()) if not fit.is_settled]
+        sampling = [fit.title for fit in with_priors(self._state.all_fits()) if not fit.is_settled]
         return found.undecided(still_sampling(sampling)) if sampling else found
 
     def finished_fits(self) -> list[Fit]:
         data = self._state.data
         return [
             fit
-            for fit in posteriors(self._state.all_fits())
+            for fit in with_priors(self._state.all_fits())
             if fit.snapshot and fit.is_settled and fit.snapshot.has_draws and not fit.problem
             if fit.snapshot.model.data.has_same_outcomes(data)
         ]
@@ -184,7 +199,7 @@ class Studies:
         axis = state.context.axis
         runs = {fit.title: fit.snapshot for fit in fits if fit.snapshot}
         shown = [(fit.title, fit.colour, replace(fit, prior=None).stamp) for fit in fits]
-        subject = shown, axis.rows.tobytes(), _method(settings)
+        subject = shown, axis.rows.tobytes(), _method(state, settings)
         if (study := self.by_view.get("compare")) and study.subject == subject:
             return
         self._drop("compare")
@@ -214,7 +229,7 @@ class Studies:
             swept if view.varied in GridSettings.fields() else {"sweep": swept}
         )
         script = partial(sweep_script, data, models, sampler, **options)
-        subject = _sweep_subject(settings, context)
+        subject = _sweep_subject(self._state, settings, context)
         self._begin_validation(settings, context, subject, candidates, script)
         return True
 
@@ -258,7 +273,7 @@ class Studies:
             chosen = {name: value for name, value in looks.items() if value}
             return script(**method, utility=utility(), across=axis.name, **chosen)
 
-        method = _method(launched)
+        method = _method(state, launched)
         self._begin(tab, subject, plan, script_as_shown)
 
     def _follow_looks(self, tab: str, study: RunningStudy) -> None:

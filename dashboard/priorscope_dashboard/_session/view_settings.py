@@ -46,6 +46,7 @@ PRESENTABLE = {
     "level": "Credible level",
     "beyond": "Beyond the data",
     "held": "Held inputs",
+    "methods": "Methods",
     "method": "Sampler",
     "folded": "Scales, sampler and more settings",
 }

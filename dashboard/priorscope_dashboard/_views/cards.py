@@ -6,7 +6,7 @@ from typing import NamedTuple
 from priorscope._analysis import scores
 from priorscope._data import Score
 from priorscope._errors import named
-from priorscope._plots import Fit, PlotContext, conflicts_in, traits_in
+from priorscope._plots import Fit, PlotContext, conflicts_in, gap_of, traits_in
 from priorscope._priors import PRIORS
 from priorscope._studies import doubts_about
 from priorscope_dashboard._html import render
@@ -23,7 +23,7 @@ class _Card(NamedTuple):
     belief: str  # its one line, while nothing is wrong
     kind: str  # a word after its title
     score: str
-    gap: str  # between chains that disagree
+    gap: str  # between chains that disagree, or between an approximation and MCMC
 
 
 def _gap_of(fit: Fit, _: PlotContext) -> str:
@@ -48,7 +48,8 @@ def _doubts(fit: Fit) -> str:
 
 def _headline(fit: Fit, context: PlotContext) -> str:
     if fit.snapshot and fit.snapshot.is_provisional:
-        return "There is no score until warm-up ends."
+        phase = "the search" if fit.snapshot.method.searches else "warm-up"
+        return f"There is no score until {phase} ends."
     parts = context.once(scores_of, fit, is_rough=True)
     if not parts:
         return ""
@@ -65,13 +66,15 @@ def _with_conflict(status: Status, beliefs: list[str], is_explained: bool) -> St
     return status._replace(line=line, offer=offer, is_conflicted=True)
 
 
-def _card(fit: Fit, context: PlotContext, is_prior: bool, is_explained: bool) -> _Card:
-    status = status_of(fit) if fit.is_posterior or not is_prior else Status("No prior")
+def _card(
+    fit: Fit, beside: Sequence[Fit], context: PlotContext, is_prior: bool, is_explained: bool
+) -> _Card:
+    status = status_of(fit) if fit.has_prior or not is_prior else Status("No prior")
     belief = "No prior: the one network that fits the data best."
     kind = ""
-    if fit.is_posterior and fit.settings:
+    if fit.has_prior and fit.settings:
         prior = PRIORS[fit.settings.prior]
-        belief = prior.meaning
+        belief = fit.settings.method.meaning if fit.settings.inference else prior.meaning
         kind = "prior" if prior.named().endswith(f"{fit.title} prior") else ""
         if fit.title.endswith(", Student-t"):  # which is the name of a prior too
             kind = "noise"
@@ -79,13 +82,21 @@ def _card(fit: Fit, context: PlotContext, is_prior: bool, is_explained: bool) ->
         status = _with_conflict(status, texts, is_explained)
     score = "" if is_prior else _headline(fit, context)
     gap = context.once(_gap_of, fit, is_rough=True) if status.disagrees else ""
+    if not is_prior and (found := gap_of(fit, beside)):
+        gap = f"{gap} {found.sentence}".strip()
+        belief = found.gap.headline if found.is_sure else f"So far: {found.gap.headline}"
     return _Card(fit, status, belief, kind, score, gap)
 
 
 def run_cards(
-    fits: Sequence[Fit], context: PlotContext, is_prior: bool, explains_conflicts: bool = False
+    fits: Sequence[Fit],
+    beside: Sequence[Fit],
+    context: PlotContext,
+    is_prior: bool,
+    explains_conflicts: bool = False,
 ) -> str:
-    cards = [_card(fit, context, is_prior, explains_conflicts) for fit in fits]
+    """`beside` are all the fits in sight, among which an approximation finds its MCMC run."""
+    cards = [_card(fit, beside, context, is_prior, explains_conflicts) for fit in fits]
     return render("cards", cards=cards, can_pin=not is_prior)
 
 

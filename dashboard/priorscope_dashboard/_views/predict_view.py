@@ -40,6 +40,9 @@ class PredictView:
         read = predicting.reader()
         fits = in_page_order(state.fits(), state.context, columns)
         context = state.context
+        if not fits:
+            problem = render("no_runs", has_priors=bool(state.settings.priors))
+            return lambda: Shown(lead, picture_of([Placed("problem", problem)]))
         return lambda: Shown(lead, picture_of(*_parts(fits, read(), context, columns)))
 
 
@@ -49,8 +52,6 @@ def _parts(
     """And the number of columns of cards."""
     if isinstance(rows, str):
         return [Placed("problem", render("predict_status", problem=rows))], 1
-    if not fits:
-        return [Placed("problem", render("no_runs"))], 1
     found = prediction_findings(fits, rows, context)
     status = render("predict_status", problem="", notes=found.notes, count=len(rows.inputs))
     parts = [Placed("status", status)]
@@ -59,6 +60,6 @@ def _parts(
     # Above plots whose columns are classes, the cards would read as their headings.
     card_rows = in_rows(fits, most)
     for row in card_rows:
-        parts.append(Placed("cards", run_cards(row, context, False), (0, len(row))))
+        parts.append(Placed("cards", run_cards(row, fits, context, False), (0, len(row))))
     parts += [Placed(table.name, table) for table in found.tables]
     return parts, len(card_rows[0])

@@ -1,6 +1,7 @@
 """Any view of the registry: the runs' cards and charts, in as many rows as the window needs."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,12 +9,13 @@ from priorscope._plots import (
     VIEWS,
     Chart,
     Fit,
+    Plot,
     PlotContext,
     Table,
     View,
     conflicts_in,
     overlays_the_runs,
-    posteriors,
+    with_priors,
 )
 from priorscope._settings import BEFORE_AND_AFTER
 from priorscope_dashboard._browser.picture import Placed, picture_of
@@ -36,7 +38,7 @@ def in_rows(fits: list[Fit], most: int) -> list[list[Fit]]:
 def in_page_order(fits: Sequence[Fit], context: PlotContext, most: int) -> list[Fit]:
     """Maximum likelihood comes first only in Lee's own layout, with all columns in sight."""
     priors_lead = most == 1 or context.layout == BEFORE_AND_AFTER
-    return sorted(fits, key=lambda fit: priors_lead and not fit.is_posterior)
+    return sorted(fits, key=lambda fit: priors_lead and not fit.has_prior)
 
 
 def _is_short(part: Chart | Table) -> bool:
@@ -52,6 +54,26 @@ def _across_the_page(part: Placed, most: int) -> Placed:
     return part._replace(content=content, columns=None)
 
 
+def _on_one_scale(parts: list[Placed]) -> list[Placed]:
+    """Bands in different rows of columns can be compared only if their axes agree."""
+    if len(parts) == 1:
+        return parts
+    charts = [part.content for part in parts if isinstance(part.content, Chart)]
+    ends: dict[int | None, list[float]] = defaultdict(list)
+    for plot in (plot for chart in charts for plot in chart.plots):
+        ends[plot.output] += plot.y_range or ()
+
+    def widened(plot: Plot) -> Plot:
+        if plot.output is None or not plot.y_range:
+            return plot
+        return replace(plot, y_range=(min(ends[plot.output]), max(ends[plot.output])))
+
+    return [
+        part._replace(content=replace(chart, plots=[widened(plot) for plot in chart.plots]))
+        for part, chart in zip(parts, charts, strict=True)
+    ]
+
+
 @dataclass(frozen=True)
 class _Frame:
     """One frame of a view, which any thread can lay out."""
@@ -62,13 +84,14 @@ class _Frame:
     most: int  # columns of plots that the window has room for
     guide: str
     fills_with_traces: bool
+    has_priors: bool  # whether any is ticked
 
     def cards(self, fits: list[Fit]) -> Placed:
         is_prior = self.view.is_before_the_data(self.context.view)
         html = (
             prior_cards(fits, self.context)
             if self.view.shows_priors
-            else run_cards(fits, self.context, is_prior, self.view.weighs_beliefs)
+            else run_cards(fits, self.fits, self.context, is_prior, self.view.weighs_beliefs)
         )
         return Placed("cards", html, (0, len(fits)), [fit.key for fit in fits])
 
@@ -113,7 +136,7 @@ class _Frame:
             html = self._words(view.in_words(fits, self.context), fits)
             parts.append(Placed("words", html, is_aside=True))
         parts.append(Placed("side", self.guide, is_aside=True))
-        lead = "" if rows else render("no_runs")
+        lead = "" if rows else render("no_runs", has_priors=self.has_priors)
         return Shown(lead, picture_of(parts, len(rows[0]) if rows else 1))
 
     def of_fit_view(self) -> Shown:
@@ -128,24 +151,24 @@ class _Frame:
             for row in rows:
                 parts += [self.cards(row), *self._traces(row, fills=False)]
         else:
-            for row in rows:
-                parts += [self.cards(row), *self.parts(row, slice(1), fills=True)]
+            charts = _on_one_scale([self.parts(row, slice(1), fills=True)[0] for row in rows])
+            for row, chart in zip(rows, charts, strict=True):
+                parts += [self.cards(row), chart]
                 parts += self._traces(row, fills=self.fills_with_traces and len(rows) == 1)
+        parts += [part._replace(columns=None) for part in self.parts(fits, slice(2, None))]
         parts.append(Placed("guide", self.guide))
         if not self.view.is_before_the_data(context.view):
             parts.append(Placed("tables", confusion_tables(fits, context, self.most)))
-        lead = "" if rows else render("no_runs")
+        lead = "" if rows else render("no_runs", has_priors=self.has_priors)
         return Shown(lead, picture_of(parts, len(rows[0]) if rows else 1))
 
     def _traces(self, row: list[Fit], fills: bool) -> list[Placed]:
         """Each under its own card. Maximum likelihood has none, and comes first or last."""
-        chains = posteriors(row)
+        chains = with_priors(row)
         if not chains:
             return []
         columns = row.index(chains[0]), len(chains)
-        return [
-            part._replace(columns=columns) for part in self.parts(chains, slice(1, None), fills)
-        ]
+        return [part._replace(columns=columns) for part in self.parts(chains, slice(1, 2), fills)]
 
 
 class RunsView:
@@ -165,5 +188,6 @@ class RunsView:
         state.context.forget_all_but({fit.key for fit in fits})
         looks_at_traces = bool(player.step and player.step.look_at.startswith("traces"))
         with_traces = looks_at_traces or not state.settings.view.presenting
-        frame = _Frame(view, fits, state.context, columns, self._guide[1], with_traces)
+        has_priors = bool(state.settings.priors)
+        frame = _Frame(view, fits, state.context, columns, self._guide[1], with_traces, has_priors)
         return frame.of_fit_view if self._name == "fit" else frame.beside_text

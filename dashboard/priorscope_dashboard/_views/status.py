@@ -88,13 +88,15 @@ def _of_search(run: Snapshot) -> Status:
         return Status("Searching")
     if run.state is State.TIMED_OUT:
         return _ran_out(run)
-    if run.method.is_point_estimate and run.has_draws and is_diverging(run):
+    if not run.method.uses_prior and run.has_draws and is_diverging(run):
         largest = two_figures(largest_weight(run))
         line = f"With no prior to hold them, its weights keep growing. The largest is {largest}."
         return Status("Diverges", line)
     if run.state is State.AT_LIMIT:
         return Status(_plain_state(run), "The search was still improving when it had to stop.")
-    return Status(_plain_state(run))
+    return Status(
+        "Approximate" if run.converged and run.method.is_approximate else _plain_state(run)
+    )
 
 
 def _of_approximate_chains(run: Snapshot) -> Status:

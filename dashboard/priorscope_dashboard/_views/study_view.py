@@ -6,7 +6,7 @@ from functools import partial
 
 from priorscope._compiled import compile_progress
 from priorscope._papers import REPRODUCTIONS
-from priorscope._plots import Findings, posteriors
+from priorscope._plots import Findings, with_priors
 from priorscope_dashboard._browser.picture import Picture, Placed, picture_of
 from priorscope_dashboard._html import render
 from priorscope_dashboard._session.state import PageState
@@ -24,7 +24,7 @@ class StudyView:
 
     def prepare(self, columns: int) -> Callable[[], Shown]:
         study, view = self._studies.current, self._state.settings.view
-        candidates = posteriors(self._state.all_fits()) if view.tab == "compare" else []
+        candidates = with_priors(self._state.all_fits()) if view.tab == "compare" else []
         status = render(
             "study_status",
             view=view,

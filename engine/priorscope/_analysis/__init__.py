@@ -1,5 +1,6 @@
 """What is asked of draws: bands, diagnostics, scores, effects, checks and evidence."""
 
+from priorscope._analysis.approximation_gap import Gap, profile_of
 from priorscope._analysis.arviz import array_stats
 from priorscope._analysis.averaging import Member, averaged_band, stacking_weights
 from priorscope._analysis.bands import Band, band, observation_band, scores, summarise

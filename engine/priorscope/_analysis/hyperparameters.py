@@ -35,7 +35,7 @@ def hyperparameter_records(
     value.
     """
     probabilities = [0.5, (1 - level) / 2, (1 + level) / 2]
-    is_optimised = model.settings.method.searches
+    is_optimised = model.settings.method.optimises_scales
     is_judged = (
         with_mixing and not is_optimised and len(draws) > 1 and draws.shape[1] >= FEWEST_DRAWS
     )

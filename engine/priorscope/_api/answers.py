@@ -1,7 +1,7 @@
 """Several questions at once, as tables to print and as JSON."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -15,6 +15,7 @@ from priorscope._plots import (
     Table,
     answer_to,
     effects_of,
+    gap_table,
     remembered,
     sensitivities_of,
     sensitivity_row,
@@ -103,6 +104,14 @@ def _evidence(result: Questions, effort: float, **_: Any) -> _Part:
     return _Part(evidence.message, [], asdict(evidence) | {"replicates": list(evidence.replicates)})
 
 
+def _gap(result: Questions, **_: Any) -> _Part:
+    gap, sentence, _is_sure = result._gap()
+    table = gap_table([(result._drawn.model.settings.title, gap, sentence)])
+    return _Part(
+        sentence, [replace(table, frame=table.frame.drop(columns="Finding"))], gap.to_dict()
+    )
+
+
 ASKED: dict[str, Callable[..., _Part]] = {
     "effects": _effects,
     "followed": _followed,
@@ -110,6 +119,7 @@ ASKED: dict[str, Callable[..., _Part]] = {
     "prior_checks": lambda result, **_: _checks(result, before=True),
     "sensitivity": _sensitivity,
     "evidence": _evidence,
+    "gap": _gap,
 }
 
 

@@ -119,6 +119,18 @@ class Comparison(Report):
         parts = [by_output(self._compared.data, band, [name]) for name, band in found.items()]
         return pd.concat(parts).rename_axis("name") if parts else pd.DataFrame()
 
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """Each approximation's `Result.gap` to MCMC, where both fitted one model, by name."""
+        rows = [
+            {"name": model.name, "region": region, **figures, "sentence": sentence}
+            for model, (gap, sentence) in self._compared.gaps.items()
+            for region, figures in gap.to_dict()["regions"].items()
+        ]
+        kinds = {"width_ratio": "float", "shift": "float"}
+        table = pd.DataFrame(rows, columns=["name", "region", *kinds, "sentence"])
+        return table.astype(kinds).set_index(["name", "region"])
+
     def weights(self, average: str = "stacking") -> "pd.Series[float]":
         """Each model's share in an average. One without scores or evidence has none.
 
@@ -247,6 +259,10 @@ class Comparison(Report):
         compared = self._compared
         chances = self.probabilities().to_dict("index")
         names = [model.name for model in compared.models]
+        gaps = {
+            model: {"sentence": sentence} | gap.to_dict()
+            for model, (gap, sentence) in compared.gaps.items()
+        }
         return {
             "format": _JSON_FORMAT,
             "task": compared.data.task,
@@ -256,7 +272,8 @@ class Comparison(Report):
             "rows_dropped": compared.data.rows_dropped,
             "notes": list(compared.data.notes),
             "models": [
-                model_record(model, compared) | {"refitted_rows": model.refitted_rows.tolist()}
+                model_record(model, compared)
+                | {"refitted_rows": model.refitted_rows.tolist(), "gap": gaps.get(model)}
                 for model in compared.models
             ],
             "probabilities": [[chances.get(row, {}).get(to) for to in names] for row in names],

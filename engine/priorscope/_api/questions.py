@@ -1,7 +1,7 @@
 """What a result can be asked: effects, checks, sensitivity and evidence."""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any
@@ -29,12 +29,14 @@ from priorscope._errors import PriorscopeError, listing, quoted, unknown
 from priorscope._inference import Evidence, Snapshot, prediction_notes
 from priorscope._plots import (
     Fit,
+    Gapped,
     account_frame,
     accounts_of,
     coefficients_of,
     effect_sample,
     effects_by_level_of,
     effects_of,
+    gap_between,
     remembered,
     sensitivities_of,
 )
@@ -90,28 +92,35 @@ class Questions:
     def _dataset(self) -> Dataset:
         return self._snapshot.model.data
 
+    def _beside(
+        self, models: Collection[ModelSettings], sampler: SamplerSettings
+    ) -> list[Snapshot]:
+        """Runs of other models on the same data, which are kept for the next question."""
+        own = self._snapshot.model
+        kept = _companions.setdefault(own, {})
+        handles = {
+            model: start_run(own.data, model, sampler)
+            for model in models
+            if (model, sampler) not in kept
+        }
+        try:
+            kept |= {(model, sampler): handle.wait() for model, handle in handles.items()}
+        finally:
+            for handle in handles.values():
+                handle.cancel()  # an interrupt must not leave the threads sampling
+        return [kept[model, sampler] for model in models]
+
     def _fit(self, with_prior: bool = False, with_plain: bool = False) -> Fit:
         """It may come with runs of its prior, and of its model without beliefs."""
         run = self._drawn
         settings = run.model.settings
         fit = Fit.of(settings).showing(run)
         wanted = {}
-        if with_prior and fit.is_posterior:
-            wanted["prior"] = replace(settings, data_weight=0)
+        if with_prior and fit.has_prior:
+            wanted["prior"] = settings.without_data
         if with_plain and settings.plain:
             wanted["plain"] = settings.plain
-        kept = _companions.setdefault(run.model, {})
-        handles = {
-            model: start_run(run.model.data, model, run.sampler)
-            for model in wanted.values()
-            if (model, run.sampler) not in kept
-        }
-        try:
-            kept |= {(model, run.sampler): handle.wait() for model, handle in handles.items()}
-        finally:
-            for handle in handles.values():
-                handle.cancel()  # an interrupt must not leave the threads sampling
-        found = {name: kept[model, run.sampler] for name, model in wanted.items()}
+        found = dict(zip(wanted, self._beside(wanted.values(), run.sampler), strict=True))
         prior, plain = (
             fit.showing(found[name]) if name in found else None for name in ("prior", "plain")
         )
@@ -345,6 +354,54 @@ class Questions:
         table = account_frame(fit, accounts_of(fit) if beliefs else [])
         table.attrs["notes"] = prediction_notes(self._drawn)
         return table
+
+    def gap(self, exact: "Questions | None" = None) -> pd.DataFrame:
+        """How far this approximation is from the posterior. `attrs["sentence"]` says it in words.
+
+        It is indexed by region: "among" the training rows, "between" any clusters of them, and
+        "beyond" them. `width_ratio` is the width of its 95% band over the posterior's, and `shift`
+        is the distance between the two mean curves, in posterior standard deviations.
+
+        Args:
+            exact: A result of MCMC on the same data. By default, the same model is sampled here.
+        """
+        found = self._gap(exact)
+        table = pd.DataFrame(found.gap.to_dict()["regions"], dtype=float).T.rename_axis("region")
+        table.attrs["sentence"] = found.sentence
+        return table
+
+    def _gap(self, exact: "Questions | None" = None) -> Gapped:
+        run = self._drawn
+        settings = run.model.settings
+        if not run.method.is_approximate:
+            raise PriorscopeError(
+                f"{run.method.title} is no approximation to a posterior, so it has no gap."
+            )
+        if run.is_provisional:
+            raise PriorscopeError("A gap needs draws from after the search. Let the run go on.")
+        if exact is None:
+            if settings.by_mcmc.method.is_approximate:
+                raise PriorscopeError(
+                    f"MCMC cannot sample {settings.title}. In Python, give gap() a result under "
+                    "the hierarchical prior."
+                )
+            sampler = SamplerSettings(seed=run.sampler.seed)
+            (other,) = self._beside([settings.by_mcmc], sampler)
+            if other.error:
+                raise other.error
+        elif isinstance(exact, Questions):
+            other = exact._drawn
+        else:
+            raise PriorscopeError("Give a result of MCMC, or nothing.")
+        if other.method.is_approximate or not other.has_findings:
+            raise PriorscopeError("A gap is measured from MCMC's draws after warm-up. Give those.")
+        is_alike = other.model.has_mean == run.model.has_mean
+        if not (is_alike and other.model.data.digest == run.model.data.digest):
+            raise PriorscopeError(
+                "The two runs differ in their rows, their columns or the target's transform. Fit "
+                "both to the same data."
+            )
+        return gap_between(run, other)
 
     def evidence(self, *, effort: float = 1.0, executor: Executor | None = None) -> Evidence:
         """The probability of the data under this model, as `log` and `error`. Check its `agree`.

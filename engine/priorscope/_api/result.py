@@ -178,8 +178,8 @@ class Result(Questions):
         """The posterior mean and equal-tailed band at each row.
 
         Columns of the result are (class or target, statistic), with statistics mean, lower and
-        upper. For counts and logarithmic targets, "mean" holds the median of the draws. Maximum
-        likelihood has no band for its curve, so lower and upper are NaN. Each note
+        upper. For counts and logarithmic targets, "mean" holds the median of the draws. MAP and
+        maximum likelihood have no band for their curves, so lower and upper are NaN. Each note
         on them is a PriorscopeWarning, and is also in its `attrs["notes"]`.
 
         Args:
@@ -279,8 +279,8 @@ class Result(Questions):
         """Ask several questions at once, for tables to print and for JSON.
 
         Args:
-            *questions: Any of "effects", "checks", "prior_checks", "sensitivity", "evidence", and
-                "followed" for the value of `follow`.
+            *questions: Any of "effects", "checks", "prior_checks", "sensitivity", "evidence",
+                "gap", and "followed" for the value of `follow`.
             follow: A prediction such as "a=1, b=2", a contrast such as "a=1 vs a=0", or the name
                 of an input for its effect.
             level: The probability inside the intervals.
@@ -359,6 +359,7 @@ class Result(Questions):
             "converged": self.converged,
             "inference": self.inference,
             "approximate": self.approximate,
+            "objective": run.best_objective,
             "message": self.message,
             "curve": curve_meaning(run.model),
             "rhat": self.rhat if self.rhat != math.inf else None,

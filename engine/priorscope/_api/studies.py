@@ -172,10 +172,14 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
         listed = {"priors": preset.priors, "residuals": preset.residuals}
     if not listed and (implied := implied_prior(given)):
         listed = {"priors": (implied,)}
-    if not listed and "layers" in given and wants_default_model(given):
-        listed = {"priors": (DEFAULT_PRIOR,), "hidden": DEFAULT_HIDDEN}  # Jeffreys has no depth
+    methods = GridSettings.picked_from({"inference": given.get("inference") or (None,)}).inference
+    cards = [ModelSettings(inference=name).method for name in methods]
+    # Jeffreys has no depth, and not every approximation takes a bound.
+    is_beyond_lee = "layers" in given or any(card.is_approximate for card in cards)
+    if not listed and is_beyond_lee and wants_default_model(given | {"inference": methods[0]}):
+        listed = {"priors": (DEFAULT_PRIOR,), "hidden": DEFAULT_HIDDEN}
     common = {"max_seconds": NO_TIME_LIMIT, **listed, **preset.values(given.get("method")), **given}
-    grid = GridSettings.picked_from(common)
+    grid = GridSettings.picked_from(common | {"inference": methods})
     sampler = SamplerSettings.picked_from(common)
     widths = dict(ModelSettings.fields()["widths"].checked(given.get("widths")))
     _require_widths_used(widths, grid.priors)
@@ -186,15 +190,15 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
         return {**preset.widths.get(prior, {}), **own}
 
     shared = {k: v for k, v in common.items() if k not in ("widths", *GridSettings.fields())}
-    models = model_grid(
-        ModelSettings.picked_from(shared), grid.priors, grid.residuals, grid.transform, widths_of
-    )
+    lists = grid.priors, grid.residuals, grid.transform
+    models = model_grid(ModelSettings.picked_from(shared), *lists, widths_of, methods)
     require_covariance_used(given, models)
-    if "priors" in given and not models[0].method.uses_prior:
-        raise PriorscopeError(
-            f"{models[0].method.title} takes no prior. To set it beside priors, fit each, and "
-            "compare the results."
-        )
+    for card in cards:
+        if not card.uses_prior and ("priors" in given or len(cards) > 1):
+            raise PriorscopeError(
+                f"{card.title} takes no prior. To set it beside priors, fit each, and compare the "
+                "results."
+            )
     if dataset is None:
         dataset = dataset_of(data, common)
     swept: dict[str, Sequence[object]] = {
@@ -263,7 +267,8 @@ def _from_results(results: Results, given: dict[str, Any]) -> _Models:
 
 
 def _validation(candidates: list[Candidate], given: dict[str, Any]) -> CrossValidation:
-    usual = "kfold" if candidates[0][0].data.settings.fold_by else "loo"
+    can_reweight = all(job.model.method.can_be_reweighted for job, _ in candidates)
+    usual = "loo" if can_reweight and not candidates[0][0].data.settings.fold_by else "kfold"
     settings = ComparisonSettings.picked_from({"cv": usual} | given)
     seed = SamplerSettings(seed=given.get("seed", SamplerSettings.seed)).seed
     follow = GridSettings(follow=given.get("follow")).follow
@@ -283,8 +288,8 @@ def start_comparison(
 
     Args:
         data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden`,
-            `layers`, `bound`, `activation`, `covariance` and `transform`. Or a list of results, or
-            a dict of them by name.
+            `layers`, `bound`, `activation`, `covariance`, `transform` and `inference`. Or a list of
+            results, or a dict of them by name.
         executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
             on this machine's cores.
         resume: Keep finished jobs on disk until `Study.forget`, and take up any that are there.
@@ -315,8 +320,8 @@ def compare(
 
     Args:
         data: Data as for `fit`, to try every combination of `priors`, `residuals`, `hidden`,
-            `layers`, `bound`, `activation`, `covariance` and `transform`. Or a list of results, or
-            a dict of them by name.
+            `layers`, `bound`, `activation`, `covariance`, `transform` and `inference`. Or a list of
+            results, or a dict of them by name.
         executor: Where the jobs run, such as Dask's `client.get_executor(pure=False)`. By default,
             on this machine's cores.
         **options: Any of those below.

@@ -74,6 +74,15 @@ RIPLEY = Bundled(
     ("class",),
     gist="Two simulated classes that overlap in a plane.",
 )
+TWO_MOONS = Bundled(
+    "Two moons",
+    "Simulated.",
+    generators.two_moons,
+    ("moon",),
+    note="Each class lies along half a circle, with Gaussian noise of sd 0.2.",
+    truth=Truth(("x1", "x2"), generators.two_moons_truth),
+    gist="Two simulated classes that curl around each other in a plane.",
+)
 PIMA = Bundled(
     "Pima diabetes",
     "US National Institute of Diabetes and Digestive and Kidney Diseases; Smith et al. "
@@ -116,6 +125,16 @@ MOTORCYCLE = Bundled(
     ("acceleration_g",),
     heading="Predicting a number",
     gist="A head's acceleration, against the time after an impact.",
+)
+TWO_CLUSTERS = Bundled(
+    "Two clusters",
+    "Simulated.",
+    generators.two_clusters,
+    ("y",),
+    note="y is sin 2x, with Gaussian noise of sd 0.1. No x lies between −1.2 and 1.2.",
+    truth=Truth(("x",), generators.two_clusters_truth),
+    heading="Predicting a number",
+    gist="A simulated curve, with no data in its middle.",
 )
 CONCRETE = Bundled(
     "Concrete (stand-in)",

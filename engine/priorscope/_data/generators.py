@@ -2,9 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logsumexp
 
 from priorscope._arrays import Floats
+
+_MOON_NOISE = 0.2
+_PLACES_ON_A_MOON = 64  # over which a moon's density is averaged
 
 
 def equation_8_truth(inputs: Floats) -> Floats:
@@ -19,6 +22,39 @@ def equation_8(replicate: int, rows: int = 500) -> pd.DataFrame:
     x = rng.random((rows, 1))
     y = rng.random(rows) < equation_8_truth(x)[:, 1]
     return pd.DataFrame({"x": x[:, 0], "y": y.astype(float)})
+
+
+def _moon(which: Floats | float, angles: Floats) -> Floats:
+    """Points on the upper arc, 0, or on the lower one, 1, which is the upper one turned over."""
+    arc = np.column_stack([np.cos(angles), np.sin(angles)]) - [0.5, 0.25]
+    return np.asarray(arc * np.reshape(1 - 2 * which, (-1, 1)))
+
+
+def two_moons_truth(inputs: Floats) -> Floats:
+    angles = np.linspace(0, np.pi, 2 * _PLACES_ON_A_MOON + 1)[1::2]
+    squares = [((inputs[:, None] - _moon(which, angles)) ** 2).sum(axis=2) for which in (0, 1)]
+    upper, lower = logsumexp(np.array(squares) / (-2 * _MOON_NOISE**2), axis=2)
+    return np.column_stack([expit(upper - lower), expit(lower - upper)])
+
+
+def two_moons(replicate: int, train: int = 120, test: int = 1000) -> pd.DataFrame:
+    rng = np.random.default_rng([3, replicate])
+    which = np.arange(train + test) % 2.0
+    points = _moon(which, rng.uniform(0, np.pi, len(which)))
+    table = pd.DataFrame(points + rng.normal(0, _MOON_NOISE, points.shape), columns=["x1", "x2"])
+    return table.assign(moon=which, split=["train"] * train + ["test"] * test)
+
+
+def two_clusters_truth(inputs: Floats) -> Floats:
+    return np.asarray(np.sin(2 * inputs[:, :1]))
+
+
+def two_clusters(replicate: int, rows: int = 60) -> pd.DataFrame:
+    rng = np.random.default_rng([4, replicate])
+    x = np.sort(np.resize([-1, 1], rows) * rng.uniform(1.2, 2.2, rows))
+    return pd.DataFrame(
+        {"x": x, "y": two_clusters_truth(x[:, None])[:, 0] + rng.normal(0, 0.1, rows)}
+    )
 
 
 def robot_arm_truth(inputs: Floats) -> Floats:

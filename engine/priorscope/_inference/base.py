@@ -33,8 +33,11 @@ class Stretch(NamedTuple):
 class Stream(Protocol):
     """One source of draws. Only one thread advances it at a time."""
 
-    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
-        """Write iteration (i + 1) × stride into row i of `draws`. Stop if abandon[0] gets set."""
+    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> int | None:
+        """Write iteration (i + 1) × stride into row i of `draws`. Stop if abandon[0] gets set.
+
+        A run's only stream may end the warm-up early, by returning its last iteration.
+        """
 
 
 class Confirmation(Protocol):
@@ -119,6 +122,11 @@ class Inference(MethodCard, ABC):
     def progress(cls, run: Snapshot) -> float:
         """From 0 to 1, for a run that has not yet converged."""
         return min(run.iteration / (run.warmup_length + 1), 0.97)
+
+    @classmethod
+    def shows_sensitivity(cls, model: Model) -> bool:
+        """Whether reweighting its draws tells what a stronger or a weaker prior would do."""
+        return cls.can_be_reweighted
 
     @classmethod
     def evidence_replicates(cls, data: Dataset, settings: ModelSettings, effort: float) -> int:

@@ -45,9 +45,13 @@ def new_model(data: Dataset, settings: ModelSettings, sampler: str = "tuned") ->
         return method.compose(data, _as_believed(data, settings))
     points = len(data.train.merged()[0])
     needed = PRIORS[settings.prior].points_needed(data, settings)
+    if settings.method.is_approximate:  # which has nothing to approximate on an empty canvas
+        needed = max(needed, 1)
     if points < needed:
         raise TooFewRows(
             f"It needs {needed} points at different places, so add {needed - points} more."
+            if needed > 1
+            else "It needs a point, so add one."
         )
     if not points:  # this gives the prior, in which the canvas's corners have no say
         data = replace(data, train=data.outline)

@@ -174,7 +174,7 @@ def _solve(
 def gains_for(data: Dataset, settings: ModelSettings, scales: Sequence[Size | Length]) -> Gains:
     """Raises BeliefError if no scale of this prior gives the size or a length."""
     texts = tuple(belief.text for belief in scales)
-    key = data.digest, replace(settings, beliefs=texts, data_weight=0).essential()
+    key = data.digest, replace(settings.without_data, beliefs=texts).essential()
     if (gains := _solved.get(key)) is None:
         size = next((belief for belief in scales if isinstance(belief, Size)), None)
         lengths = [belief for belief in scales if isinstance(belief, Length)]

@@ -61,7 +61,7 @@ def matched_beliefs(
         try:
             for model in models:
                 with suppress(TooWide):
-                    new_model(data, replace(model, beliefs=tuple(texts), data_weight=0))
+                    new_model(data, replace(model.without_data, beliefs=tuple(texts)))
         except OutOfReach as error:
             least, most = error.reach
             if error.texts == (texts[0],):

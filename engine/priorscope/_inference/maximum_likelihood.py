@@ -33,6 +33,8 @@ class MaximumLikelihood(Stepwise):
     is_point_estimate = True
     uses_prior = False
     searches = True
+    optimises_scales = True
+    can_be_reweighted = False
     warmup_length = STARTS
 
     _is_at_limit = False  # of the search that found the best fit

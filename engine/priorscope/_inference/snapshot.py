@@ -154,7 +154,26 @@ class Snapshot:
         """The result, as (streams, draws, width). Until there is one, the best of the warm-up."""
         if not self.is_provisional:
             return self.sampling.draws
-        return self.warmup.draws[:, -1 if self.method.searches else len(self.warmup) // 2 :]
+        if self.method.searches:
+            return self.warmup.draws[:, -self.method.draws_while_searching(self.model.settings) :]
+        return self.warmup.draws[:, len(self.warmup) // 2 :]
+
+    @property
+    def objectives(self) -> Floats:
+        """What a search had reached after each round, as (starts, rounds). NaN where unknown."""
+        if not self.method.objective:
+            return np.zeros((0, len(self.warmup)))
+        values = self.model.blocks.of(self.warmup.draws[0], "objectives").T
+        return np.where(values > -math.inf, -values if self.method.is_a_loss else values, np.nan)
+
+    @property
+    def best_objective(self) -> float | None:
+        """In the latest round."""
+        latest = self.objectives[:, -1:]
+        known = latest[np.isfinite(latest)]
+        if not known.size:
+            return None
+        return float(known.min() if self.method.is_a_loss else known.max())
 
     @property
     def has_draws(self) -> bool:

@@ -28,19 +28,27 @@ class _Abandonment(NamedTuple):
 
 
 class IteratedStream:
-    """A stream that takes one draw from an iterator for each iteration."""
+    """A stream that takes one draw from an iterator for each iteration.
 
-    def __init__(self, draws: Iterator[Floats]) -> None:
+    Given a `search`, the warm-up takes its draws from that, and ends when that does.
+    """
+
+    def __init__(self, draws: Iterator[Floats], search: Iterator[Floats] | None = None) -> None:
         self._draws = draws
+        self._search = search
 
-    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
+    def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> int | None:
+        source = self._search if self._search and stretch.warming_up else self._draws
         # Threads in BLAS would change the rounding, and so the mode that a search finds.
         with single_threaded_blas(), cancelled_by(_Abandonment(abandon)), suppress(CancelledError):
             for count in range(stretch.start + 1, stretch.stop + 1):
                 stop_if_cancelled()
-                draw = next(self._draws)
+                draw = next(source, None)
+                if draw is None:
+                    return count - 1
                 if count % stretch.stride == 0:
                     draws[count // stretch.stride - 1] = draw
+        return None
 
 
 class Stepwise(Inference):

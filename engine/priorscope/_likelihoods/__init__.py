@@ -9,6 +9,7 @@ from priorscope._likelihoods.interface import (
     learn_quadratic,
     output_log_likelihood,
     output_score,
+    place_likelihood,
     root_backward,
     stiffness,
     typical_curvature,

@@ -126,15 +126,24 @@ class Likelihood(TargetKind, ABC):
             for output in range(len(self.data.output_names))
         }
 
-    def best_state(self, outputs: Floats, spent: Floats | float = 0.0) -> Floats:
-        """Its most likely parameters, given a network's outputs at its rows, as (rows, outputs).
+    def fit(self, kernel: Any, outputs: Floats, weight: float, leverages: Floats) -> None:
+        """Move its parameters towards their most probable values, given a network's outputs.
 
-        The curve has `spent` so many degrees of freedom on each output.
+        `outputs` and `leverages` are (rows, outputs). A leverage is the share of a degree of
+        freedom that the curve has spent on one outcome. With them, this maximises the evidence.
         """
-        return np.zeros(self.size)
 
-    def follow(self, kernel: Any) -> None:
-        """Bring its kernel up to date, after Python has changed the state."""
+    def log_hyperprior(self, kernel: Any) -> float:
+        """The log prior of the kernel's present parameters, up to a constant."""
+        return 0.0
+
+    def coordinates_of(self, kernel: Any) -> Floats:
+        """The kernel's present parameters, as `place_likelihood` takes them."""
+        return np.zeros(0)
+
+    def curvatures(self, kernel: Any, learnt: Floats) -> Floats:
+        """Its second derivatives in the outputs, given those that `learn_quadratic` has written."""
+        return learnt
 
 
 def _spread_of(column: Floats) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.random import Generator
 
-from priorscope._arrays import Matrix
+from priorscope._arrays import Matrix, Vector
 from priorscope._compiled import indirect_method
 
 
@@ -62,6 +62,22 @@ def typical_curvature(likelihood: Any, row: int) -> float:
 @indirect_method
 def update_likelihood(likelihood: Any, outputs: Matrix, weight: float, rng: Generator) -> None:
     """Gibbs steps for the likelihood's own parameters."""
+
+
+@indirect_method
+def place_likelihood(
+    likelihood: Any,
+    coordinates: Vector,
+    outputs: Matrix,
+    weight: float,
+    force: Vector,
+    rng: Generator,
+) -> float:
+    """Take its parameters from unbounded coordinates, and write the gradient in those.
+
+    Returns their log prior plus the weighted log-likelihood. `output_score` may follow.
+    """
+    return weight * output_log_likelihood(likelihood, outputs)
 
 
 @indirect_method

@@ -36,6 +36,14 @@ from priorscope._settings import ModelSettings
 # Of u. An overdispersion of 1e-4 is as good as Poisson, and differences of log Γ still hold there.
 _LOWEST = -10.0
 _HIGHEST = 18.5
+_STEP = 0.01  # of u, for its derivatives by differences
+
+
+def _log_masses(counts: Floats, rates: Floats, log_shapes: Floats) -> Floats:
+    shapes = np.exp(log_shapes)
+    ways = -betaln(counts + 1, shapes) - np.log(counts + shapes)
+    rest = counts * (np.log(rates) - log_shapes) - (counts + shapes) * np.log1p(rates / shapes)
+    return np.asarray(ways + rest)
 
 
 class NegativeBinomial(Counts):
@@ -58,12 +66,7 @@ class NegativeBinomial(Counts):
         )
 
     def log_densities(self, state: Floats, rows: Rows, means: Floats) -> Floats:
-        counts = rows.outputs[:, :, None]
-        shapes = np.exp(state.T)
-        ways = -betaln(counts + 1, shapes) - np.log(counts + shapes)
-        odds = means / shapes
-        terms = ways + counts * (np.log(means) - state.T) - (counts + shapes) * np.log1p(odds)
-        return np.asarray(terms.sum(axis=1))
+        return np.asarray(_log_masses(rows.outputs[:, :, None], means, state.T).sum(axis=1))
 
     def simulate(self, state: Floats, inputs: Floats, means: Floats, rng: Generator) -> Floats:
         shapes = np.tile(np.exp(state.T), means.shape[-1] // len(state))
@@ -76,6 +79,29 @@ class NegativeBinomial(Counts):
 
     def top_log_density(self, state: Floats) -> Floats:
         return np.asarray(-(np.exp(-0.5 * state) + 0.5 * state).sum(axis=1))
+
+    def fit(
+        self, kernel: "Overdispersed", outputs: Floats, weight: float, leverages: Floats
+    ) -> None:
+        """One step of Newton's method for each target, on Cox and Reid's adjusted likelihood."""
+        rates = self.exposures[:, None] * np.exp(outputs.clip(-HIGHEST_LOG_RATE, HIGHEST_LOG_RATE))
+        tried = kernel.log_shapes[:, None] + _STEP * np.array([-1, 0, 1])
+        terms = _log_masses(self.observed[..., None], rates[..., None], tried)
+        log_informations = -np.log1p(rates[..., None] / np.exp(tried))
+        by_row = (
+            weight * self.cases[:, None, None] * terms - leverages[..., None] * log_informations / 2
+        )
+        below, here, above = (by_row.sum(axis=0) - np.exp(-0.5 * tried) - 0.5 * tried).T
+        slopes = (above - below) / (2 * _STEP)
+        bends = (2 * here - above - below) / _STEP**2
+        steps = slopes / np.maximum(bends, abs(slopes) + 1e-12)  # and so at most 1
+        kernel.log_shapes[:] = (kernel.log_shapes + steps).clip(_LOWEST, _HIGHEST)
+
+    def log_hyperprior(self, kernel: "Overdispersed") -> float:
+        return float(self.top_log_density(kernel.log_shapes[None])[0])
+
+    def coordinates_of(self, kernel: "Overdispersed") -> Floats:
+        return kernel.log_shapes.copy()
 
     def variables(self, first_column: int) -> list[Variable]:
         names = enumerate(self.data.output_names, start=first_column)
@@ -197,6 +223,27 @@ def _log_conditional(given: _Given, u: float) -> float:
 def _update(own: Overdispersed, outputs: Floats, weight: float, rng: Generator) -> None:
     for g, u in enumerate(own.log_shapes):
         own.log_shapes[g] = slice_step(_Given(own, outputs, g, weight), u, _LOWEST, _HIGHEST, rng)
+
+
+@implements(interface.place_likelihood, Overdispersed)
+def _place(
+    own: Overdispersed,
+    coordinates: Floats,
+    outputs: Floats,
+    weight: float,
+    force: Floats,
+    rng: Generator,
+) -> float:
+    """The gradient is by differences, since compiled code has no digamma function."""
+    result = 0.0
+    for g in range(len(own.log_shapes)):
+        given = _Given(own, outputs, g, weight)
+        u = own.log_shapes[g] = min(max(coordinates[g], _LOWEST), _HIGHEST)
+        excess = coordinates[g] - u
+        rise = log_conditional(given, u + _STEP) - log_conditional(given, u - _STEP)
+        force[g] = -excess if excess else rise / (2.0 * _STEP)
+        result += log_conditional(given, u) - 0.5 * excess * excess
+    return result
 
 
 @implements(interface.draw_likelihood, Overdispersed)

@@ -118,6 +118,7 @@ class NoiseModel:
             dofs=state[nodes:],
             grid=self.grid,
             grid_scores=np.zeros(len(self.grid)),
+            node_forces=np.zeros(nodes),
             edges=np.concatenate([[0], np.cumsum(self.sizes)]).astype(np.int64),
             cases=to_lanes(self.cases[:, None]),
             group_cases=self._group_cases,

@@ -24,8 +24,10 @@ from priorscope._compiled import (
 from priorscope._hierarchy import (
     Hierarchy,
     NodeDensity,
+    add_hyperprior_gradient,
     draw_hierarchy,
     log_conditional,
+    log_hyperprior,
     node_density,
     slice_step,
     update_node,
@@ -37,6 +39,7 @@ class Noise(NamedTuple):
     dofs: Floats  # (cells,): ν, infinite for normal residuals
     grid: Floats  # the values that ν may take, equally likely; empty for normal residuals
     grid_scores: Floats
+    node_forces: Floats  # (nodes,): for `place_noise`
     edges: Ints  # (groups + 1,): each group's range of rows
     cases: Floats  # (1, padded rows): each row's weight, and zero in the padding
     group_cases: Floats  # (groups,): the sum of those
@@ -128,22 +131,25 @@ def noise_log_likelihood(noise: Noise) -> float:
     return result
 
 
-@kernel
-def _draw_dof(noise: Noise, cell: Cell, weight: float, rng: Generator) -> float:
+@outlined
+def _draw_dof(noise: Noise, place: int, weight: float, rng: Generator) -> float:
+    """Draw one cell's ν, and return the logarithm of its weighted likelihood's mean over all ν."""
     scores = noise.grid_scores
+    cell = cell_of(noise, place)
     best = -math.inf
-    for place, dof in enumerate(noise.grid):
-        scores[place] = weight * _cell_log_likelihood(noise, cell, dof)
-        best = max(best, scores[place])
+    for at, dof in enumerate(noise.grid):
+        scores[at] = weight * _cell_log_likelihood(noise, cell, dof)
+        best = max(best, scores[at])
     summed = 0.0
-    for place in range(len(scores)):
-        summed += math.exp(scores[place] - best)
-        scores[place] = summed
+    for at in range(len(scores)):
+        summed += math.exp(scores[at] - best)
+        scores[at] = summed
     chosen = rng.random() * summed
-    for place, dof in enumerate(noise.grid):
-        if chosen < scores[place]:
-            return dof
-    return noise.grid[-1]
+    at = 0
+    while at < len(scores) - 1 and not chosen < scores[at]:
+        at += 1
+    noise.dofs[place] = noise.grid[at]
+    return best + math.log(summed / len(scores))
 
 
 class _HeavyTails(NamedTuple):
@@ -173,7 +179,7 @@ def update_noise(noise: Noise, weight: float, rng: Generator) -> None:
         if len(noise.grid) == 0:
             update_node(tree, cell.node, count, weight * _sum_of_squares(noise, cell), rng)
             continue
-        noise.dofs[place] = _draw_dof(noise, cell, weight, rng)
+        _draw_dof(noise, place, weight, rng)
         if tree.shapes[cell.node] < math.inf:
             density = node_density(tree, cell.node, count, 0.0)
             given = _HeavyTails(density, noise, cell, noise.dofs[place], weight)
@@ -181,6 +187,56 @@ def update_noise(noise: Noise, weight: float, rng: Generator) -> None:
             tree.log_precisions[cell.node] = slice_step(given, u, tree.low, tree.high, rng)
     for node in range(len(tree.shapes) - len(noise.dofs)):
         update_node(tree, node, 0.0, 0.0, rng)
+
+
+@kernel
+def _precision_slope(noise: Noise, cell: Cell, dof: float) -> float:
+    """The derivative of a cell's log-likelihood in its log precision."""
+    precision = math.exp(noise.tree.log_precisions[cell.node])
+    summed = 0.0
+    for line in range(cell.first_line, cell.last_line):
+        for row in range(cell.first_row, cell.last_row):
+            scaled = precision * noise.squares[line, row]
+            summed += noise.cases[0, row] * scaled / (1.0 + scaled / dof)
+    return 0.5 * (cell.size * noise.dimension - (1.0 + noise.dimension / dof) * summed)
+
+
+@kernel
+def place_noise(
+    noise: Noise, coordinates: Floats, weight: float, force: Floats, rng: Generator
+) -> float:
+    """`place_likelihood`, given `squares`. The coordinates are the free nodes' log precisions.
+
+    Each ν is summed out of the density. The gradient is at a ν drawn given the rest, and so is
+    right on average.
+    """
+    tree = noise.tree
+    logs = tree.log_precisions
+    taken = 0
+    for node, shape in enumerate(tree.shapes):
+        noise.node_forces[node] = 0.0
+        if shape < math.inf:
+            logs[node] = min(max(coordinates[taken], tree.low), tree.high)
+            taken += 1
+    result = log_hyperprior(tree, logs)
+    add_hyperprior_gradient(tree, logs, noise.node_forces)
+    for place in range(len(noise.dofs)):
+        cell = cell_of(noise, place)
+        if len(noise.grid):
+            result += _draw_dof(noise, place, weight, rng)
+        else:
+            result += weight * _cell_log_likelihood(noise, cell, math.inf)
+        result += noise.prior_power * logs[cell.node]
+        slope = weight * _precision_slope(noise, cell, noise.dofs[place])
+        noise.node_forces[cell.node] += slope + noise.prior_power
+    taken = 0
+    for node, shape in enumerate(tree.shapes):
+        if shape < math.inf:
+            excess = coordinates[taken] - logs[node]
+            force[taken] = -excess if excess else noise.node_forces[node]
+            result -= 0.5 * excess * excess  # beyond a limit, the density falls away smoothly
+            taken += 1
+    return result
 
 
 @kernel

@@ -1,6 +1,5 @@
 """Regression: a function plus normal or Student-t noise."""
 
-import math
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from priorscope._errors import quoted
 from priorscope._hierarchy import Variable
 from priorscope._likelihoods.base import Likelihood
 from priorscope._likelihoods.noise import NoiseModel
+from priorscope._likelihoods.noise_fitting import fit_noise
 from priorscope._likelihoods.residuals_kernel import Residuals, follow_noise, new_residuals
 from priorscope._settings import RESIDUALS, TRANSFORMS, ModelSettings
 
@@ -108,12 +108,17 @@ class Regression(Likelihood):
     def log_precisions(self, state: Floats) -> Floats:
         return state[:, 0]
 
-    def best_state(self, outputs: Floats, spent: Floats | float = 0.0) -> Floats:
-        squares = self.cases @ (self.observed - outputs) ** 2
-        spare = np.full(len(squares), self.cases.sum()) - spent
-        squares, spare = np.reshape([squares, spare], (2, self.sigma_count, -1)).sum(axis=2)
-        log_precisions = np.log(spare.clip(1e-12)) - np.log(squares + 1e-300)
-        return np.append(log_precisions, np.full(self.sigma_count, math.inf))
-
-    def follow(self, kernel: Residuals) -> None:
+    def fit(self, kernel: Residuals, outputs: Floats, weight: float, leverages: Floats) -> None:
+        fit_noise(self.noise, kernel.noise, (self.observed - outputs) ** 2, weight, leverages)
         follow_noise(kernel)
+
+    def log_hyperprior(self, kernel: Residuals) -> float:
+        state = kernel.noise.tree.log_precisions
+        return self.noise.tree.log_density(state) + kernel.noise.prior_power * float(state[0])
+
+    def coordinates_of(self, kernel: Residuals) -> Floats:
+        return kernel.noise.tree.log_precisions[self.noise.tree.free_nodes]
+
+    def curvatures(self, kernel: Residuals, learnt: Floats) -> Floats:
+        """A t bends the wrong way at an outlier, which counts as no bend."""
+        return np.asarray(learnt * (2 * kernel.trust - 1).clip(0))

@@ -35,6 +35,7 @@ from priorscope._likelihoods.interface import (
     learn_quadratic,
     output_log_likelihood,
     output_score,
+    place_likelihood,
     stiffness,
     typical_curvature,
     update_likelihood,
@@ -44,6 +45,7 @@ from priorscope._likelihoods.noise_kernel import (
     cell_of,
     draw_noise,
     log_normaliser,
+    place_noise,
     update_noise,
 )
 
@@ -191,14 +193,34 @@ def _typical_curvature(residuals: Residuals, row: int) -> float:
     return highest
 
 
-@implements(update_likelihood, Residuals)
-def _update(residuals: Residuals, outputs: Floats, weight: float, rng: Generator) -> None:
+@kernel
+def _keep_squares(residuals: Residuals, outputs: Floats) -> None:
     for g in range(len(outputs)):
         for i in range(0, outputs.shape[1], LANES):
             residual = load(residuals.targets, g, i) - load(outputs, g, i)
             store(residuals.noise.squares, g, i, residual * residual)
+
+
+@implements(update_likelihood, Residuals)
+def _update(residuals: Residuals, outputs: Floats, weight: float, rng: Generator) -> None:
+    _keep_squares(residuals, outputs)
     update_noise(residuals.noise, weight, rng)
     _spread_noise(residuals)
+
+
+@implements(place_likelihood, Residuals)
+def _place(
+    residuals: Residuals,
+    coordinates: Floats,
+    outputs: Floats,
+    weight: float,
+    force: Floats,
+    rng: Generator,
+) -> float:
+    _keep_squares(residuals, outputs)
+    result = place_noise(residuals.noise, coordinates, weight, force, rng)
+    _spread_noise(residuals)
+    return result
 
 
 @implements(draw_likelihood, Residuals)

@@ -59,6 +59,7 @@ def residuals_without_noise(targets: Floats, cases: Floats) -> Residuals:
         dofs=nothing,
         grid=nothing,
         grid_scores=nothing,
+        node_forces=nothing,
         edges=np.array([0, len(cases)], dtype=np.int64),
         cases=to_lanes(cases[:, None]),
         group_cases=cases.sum(keepdims=True),

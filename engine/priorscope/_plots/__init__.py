@@ -28,6 +28,7 @@ from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import Fit
 from priorscope._plots.fit_view import overlays_the_runs
 from priorscope._plots.folders import save_export
+from priorscope._plots.gaps import Gapped, gap_between, gap_of, gap_table
 from priorscope._plots.groups import needs_a_plot_for_each_level
 from priorscope._plots.holoviews_layout import as_holoviews
 from priorscope._plots.html import html_report, notebook_html
@@ -39,4 +40,4 @@ from priorscope._plots.sensitivity_view import sensitivity_row
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._plots.terminal import print_findings
 from priorscope._plots.thumbnails import data_thumbnail, prior_thumbnail
-from priorscope._plots.view import PREDICTIONS, VIEWS, View, posteriors
+from priorscope._plots.view import PREDICTIONS, VIEWS, View, posteriors, with_priors

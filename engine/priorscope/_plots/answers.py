@@ -99,6 +99,11 @@ def sensitivities_of(run: Snapshot, follow: str | None) -> list[Sensitivity]:
     model = run.model
     if not model.settings.data_weight:
         raise PriorscopeError("Sensitivity needs the data at a weight above 0.")
+    if not (run.method.is_point_estimate or run.method.shows_sensitivity(model)):
+        raise PriorscopeError(
+            f"Sensitivity reweights draws of the whole posterior, which {run.method.title} does "
+            "not give. Use MCMC, or sweep over a scale."
+        )
     draws = finding_draws(run, _MOST_DRAWS), finding_draws(run, draws_for_effects(model))
     followed = followed_in(model.data, follow) if follow else None
     return sensitivities(model, *draws, not run.chains_disagree, followed)

@@ -19,7 +19,7 @@ _NOTABLY_OFF_THE_AXES = 0.25
 
 
 def _before(fit: Fit, context: PlotContext) -> Plot:
-    if not fit.is_posterior:
+    if not fit.has_prior:
         note = "Maximum likelihood has no prior. It has no curve until it sees the data."
         return Plot(note=note, height=_HEIGHT_BEFORE)
     prior = fit.before_the_data
@@ -82,6 +82,8 @@ def _after(fit: Fit, context: PlotContext) -> Plot:
         else:
             marks += curves[context.output]
     subtitle = "the posterior" if fit.is_posterior else "the best-fitting curve found"
+    if fit.has_prior and not fit.is_posterior:
+        subtitle = "the most probable curve found"
     if fit.is_posterior and fit.snapshot and fit.snapshot.method.is_approximate:
         subtitle = "an approximate posterior"
     if not len(fit.data_seen(data).train):
@@ -109,6 +111,6 @@ def before_and_after_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     """A column for each run. A lone run has its two plots side by side."""
     title = "Before and after the data"
     chart = in_columns("fit", title, _column, fits, context, height=1.2)
-    if not any(fit.is_posterior for fit in fits):
+    if not any(fit.has_prior for fit in fits):
         return replace(chart, plots=chart.plots[len(fits) :])
     return replace(chart, columns=2, headings=()) if len(fits) == 1 else chart

@@ -42,7 +42,7 @@ def plain_prior(run: Snapshot, is_scaled: bool = True) -> Curves:
     """With no belief's factor. If it `is_scaled`, it has any stated size and length."""
     model = run.model
     settings = model.settings if is_scaled else model.settings.without_beliefs
-    if isinstance(model, LinearisedNetwork):
+    if isinstance(model, LinearisedNetwork) and model.has_chosen_scales:
         settings = model.gaussian_settings(model.blocks.of(run.draws[0, -1], "prior"))
     kept = _plain_priors.setdefault(model, {})
     if settings not in kept:

@@ -145,7 +145,7 @@ def with_beliefs(plot: Plot, fit: Fit | None, context: PlotContext, output: int 
     texts: Mapping[str, bool] = dict.fromkeys(own, True)
     if is_live and context.stated is not None:
         texts = context.stated
-    if plot.is_blank or output is None or (fit and not fit.is_posterior):
+    if plot.is_blank or output is None or (fit and not fit.has_prior):
         return plot
     grips: list[Grip] = []
     for place, (text, is_on) in enumerate(texts.items()):

@@ -18,6 +18,7 @@ from priorscope._plots.evidence import (
     evidence_verdict,
 )
 from priorscope._plots.findings import Findings, Table
+from priorscope._plots.gaps import gap_table
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._settings import LOG_DENSITY
 from priorscope._studies import NO_VERDICT_YET, Assessment, Assessments, Ruling, verdict
@@ -70,13 +71,14 @@ def _problems(compared: Assessments) -> list[str]:
 
 def _with_ranking(compared: Assessments, charts: list[Chart], notes: list[str]) -> Findings:
     judged = verdict(compared)
+    gaps = gap_table((model.name, *found) for model, found in compared.gaps.items())
     if compared.has_evidence:
         notes = [" ".join(evidence_verdict(compared)[:2]), *evidence_notes(compared), *notes]
     return Findings(
         f"Which predicts best? {compared.data.title}",
         judged.headline,
         [judged.reason, *_refit_notes(compared), *notes],
-        [ranking_table(compared), evidence_table(compared), _followed_table(compared)]
+        [ranking_table(compared), evidence_table(compared), _followed_table(compared), gaps]
         if compared.ranked
         else [],
         charts,

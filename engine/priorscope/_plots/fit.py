@@ -35,7 +35,7 @@ class Fit:
 
     @classmethod
     def of(cls, model: ModelSettings) -> "Fit":
-        parts = model.prior, model.residual, model.transform
+        parts = model.prior, model.residual, model.transform, model.inference or "none"
         key = "-".join(part for part in parts if part not in ("normal", "none"))
         return cls(key, model.title, model_colour(model), model)
 
@@ -80,12 +80,20 @@ class Fit:
         """Its prior's run, under its own name. Maximum likelihood has none."""
         alone = self.prior or Fit("", "", "")
         own = {name: getattr(alone, name) for name in ("snapshot", "problem", "calm_state")}
-        return replace(self, **own, prior=None, plain=None)
+        settings = self.settings.by_mcmc if self.settings and self.has_prior else self.settings
+        return replace(self, **own, settings=settings, prior=None, plain=None)
 
     @property
     def is_posterior(self) -> bool:
         if self.settings:
             return not self.settings.method.is_point_estimate
+        return self.key != MAXIMUM_LIKELIHOOD
+
+    @property
+    def has_prior(self) -> bool:
+        """False only for maximum likelihood."""
+        if self.settings:
+            return self.settings.method.uses_prior
         return self.key != MAXIMUM_LIKELIHOOD
 
     @property

@@ -16,6 +16,7 @@ from priorscope._plots.curves import (
     with_room_for_curves,
 )
 from priorscope._plots.fit import Fit
+from priorscope._plots.gaps import gaps_among
 from priorscope._plots.groups import (
     chart_by_level,
     grouping,
@@ -24,8 +25,8 @@ from priorscope._plots.groups import (
 )
 from priorscope._plots.maps import map_chart
 from priorscope._plots.overlay import overlay_chart
-from priorscope._plots.traces import trace_plot
-from priorscope._plots.view import PREDICTIONS, View, in_columns, posteriors
+from priorscope._plots.traces import objective_plot, trace_plot
+from priorscope._plots.view import PREDICTIONS, View, in_columns, with_priors
 from priorscope._settings import BEFORE_AND_AFTER
 
 _LEAST_HEIGHT = 0.47
@@ -53,7 +54,7 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
         else:
             marks = [*of_data, *curves[output]]
         plots.append(plot_of_output(context, output, marks))
-    if context.view.before and not fit.is_posterior:
+    if context.view.before and not fit.has_prior:
         plots[0] = replace(plots[0], note="With no prior, it has no curve until it sees the data.")
     return plots
 
@@ -86,7 +87,7 @@ def _owners(fits: Sequence[Fit], context: PlotContext) -> Sequence[Fit]:
     """Whose beliefs the plots show in turn. Shared plots show those of the first live posterior."""
     if not overlays_the_runs(context):
         return fits
-    return sorted(posteriors(fits), key=lambda fit: fit.key == fit.pin)[:1]
+    return sorted(with_priors(fits), key=lambda fit: fit.key == fit.pin)[:1]
 
 
 def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
@@ -104,9 +105,15 @@ def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 
 def _trace_column(fit: Fit, context: PlotContext) -> list[Plot]:
+    searches = bool(fit.settings and fit.settings.method.objective)
+    if context.layout == BEFORE_AND_AFTER and searches:
+        objective = objective_plot(fit)
+        return [replace(objective, title="The search's trace", subtitle=objective.title)]
     chosen = trace_plot(fit, context, context.traced_caption, context.traced)
     if context.layout == BEFORE_AND_AFTER:
         return [replace(chosen, title="The sampler's trace", subtitle=chosen.title)]
+    if searches:
+        return [objective_plot(fit), chosen]
     likelihood = Plot("Log-likelihood", note="There are no points yet.")
     if len(fit.data_seen(context.data).train):
         likelihood = trace_plot(fit, context, likelihood.title, LogLikelihood())
@@ -114,16 +121,16 @@ def _trace_column(fit: Fit, context: PlotContext) -> list[Plot]:
 
 
 def trace_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
-    caption = "One line for each chain. Any warm-up is shaded."
+    caption = "One line for each chain, or for each start of a search. Any warm-up is shaded."
     return in_columns(
-        "traces", "Traces", _trace_column, posteriors(fits), context, caption=caption, height=0.3
+        "traces", "Traces", _trace_column, with_priors(fits), context, caption=caption, height=0.3
     )
 
 
 FIT = View(
     "Fit",
     PREDICTIONS,
-    (fit_chart, trace_chart),
+    (fit_chart, trace_chart, gaps_among),
     {
         "The prior": "is what the model believes before it sees any outcome. Each curve drawn "
         "from it is one network that it finds plausible.",
@@ -131,7 +138,8 @@ FIT = View(
         "its curves. At each place, the band holds the true curve with the stated probability.",
         "A trace": "shows one number as the sampler moves from network to network, with a line "
         "for each independent chain. The shaded start is warm-up. After it, lines that overlap "
-        "mean that the chains agree.",
+        "mean that the chains agree. An approximation's trace has a line for each start of its "
+        "search, and levels off once that has settled.",
     },
     settings=(
         *("before", "output", "x_input", "by", "layout", "edit"),

@@ -40,7 +40,7 @@ def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -
     if records:
         rows = [hyperparameter_row(record) for record in records]
         title = f"Hyperparameters, with {100 * level:g}% intervals"
-        if run.method.searches:
+        if run.method.optimises_scales:
             rows = [
                 {"Hyperparameter": row["Hyperparameter"], "Value": row["Median"]} for row in rows
             ]

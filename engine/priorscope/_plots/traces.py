@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from priorscope._analysis import Quantity
@@ -11,12 +12,47 @@ from priorscope._plots.chart import Mark, Plot, Shape, padded_limits
 from priorscope._plots.context import PlotContext
 from priorscope._plots.fit import Fit
 
+_ROUND = "Round of the search"
+_SHARE_OFF_THE_PLOT = 0.05
+_LEAST_REACH = 0.5
+
 
 def by_chain(fit: Fit, x: ArrayLike, values: Floats, shape: Shape = Shape.LINE) -> list[Mark]:
     return [
         Mark(shape, f"{fit.title}: chain {place + 1}", shade, keyed=False, x=x, y=values[place])
         for place, shade in enumerate(chain_shades(fit.colour, len(values)))
     ]
+
+
+def objective_plot(fit: Fit) -> Plot:
+    """What each start of a search has reached, round by round."""
+    assert fit.settings
+    title = fit.settings.method.objective
+    run = fit.snapshot
+    if run is None:
+        return Plot("" if fit.problem else title, _ROUND)
+    values = run.objectives
+    if not np.isfinite(values).any():
+        note = "This run has no record of its search." if run.state.is_result else "Finding a mode."
+        return Plot(title, _ROUND, note=note)
+    is_recorded = np.isfinite(values).any(axis=0)
+    x = run.warmup.iterations[is_recorded]
+    values = values[np.isfinite(values).any(axis=1)][:, is_recorded]
+    shape = Shape.THIN if len(x) > 1 else Shape.DOTS
+    shades = chain_shades(fit.colour, len(values))
+    marks = [
+        Mark(shape, f"{fit.title}: start {place + 1}", shade, keyed=False, x=x, y=values[place])
+        for place, shade in enumerate(shades)
+    ]
+    # The worst early values would flatten the rest.
+    sign = -1 if run.method.is_a_loss else 1
+    later = sign * values[:, len(x) // 12 :]
+    ends = sign * np.array([np.nanquantile(later, _SHARE_OFF_THE_PLOT), np.nanmax(later)])
+    middle = ends.mean()
+    reach = max(np.ptp(ends) / 2, _LEAST_REACH)
+    return Plot(
+        title, _ROUND, "", marks, y_range=padded_limits(middle - reach, middle + reach, 0.1)
+    )
 
 
 def trace_plot(fit: Fit, context: PlotContext, label: str, quantity: Quantity) -> Plot:
@@ -47,5 +83,5 @@ def trace_plot(fit: Fit, context: PlotContext, label: str, quantity: Quantity) -
                 **heights,
             ),
         )
-    x_label = "Step of the search, then independent draw" if run.method.searches else "Iteration"
+    x_label = "Round of the search, then draw" if run.method.searches else "Iteration"
     return Plot(label, x_label, "", marks, y_range=(low, high))

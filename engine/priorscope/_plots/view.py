@@ -78,8 +78,13 @@ class View:
 
 
 def posteriors(fits: Sequence[Fit]) -> list[Fit]:
-    """All but the maximum-likelihood fit, which has no chains."""
+    """All but point estimates, which have no spread."""
     return [fit for fit in fits if fit.is_posterior]
+
+
+def with_priors(fits: Sequence[Fit]) -> list[Fit]:
+    """All but the maximum-likelihood fit."""
+    return [fit for fit in fits if fit.has_prior]
 
 
 def in_columns(

@@ -3,7 +3,7 @@
 from priorscope._posterior.base import Model
 from priorscope._posterior.believing import TIGHTENING, loosen
 from priorscope._posterior.blocks import ACCEPTANCE, DIVERGING, LOG_LIKELIHOOD
-from priorscope._posterior.building import exact_model, model_refusal
+from priorscope._posterior.building import exact_model, linearised_model, model_refusal
 from priorscope._posterior.density import Density
 from priorscope._posterior.gathered_beliefs import distinct_points
 from priorscope._posterior.gaussian_kernel import gaussian_target
@@ -12,6 +12,7 @@ from priorscope._posterior.linearised import LinearisedNetwork
 from priorscope._posterior.network import NetworkModel
 from priorscope._posterior.network_beliefs import (
     add_interval_gradient,
+    add_wall_gradient,
     fill_interval_rows,
     interval_rows_backward,
     learn_interval_rows,

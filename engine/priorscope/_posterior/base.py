@@ -63,16 +63,19 @@ class Model(Predictor):
         rows = self.data.train
         return float(rows.cases @ self.likelihood.scale.log_slopes(rows.outputs))
 
-    def as_draw(self, parameters: Floats, means: Floats | None = None) -> Floats:
-        """A whole draw, with its log-likelihood. Give its `means` at the training rows if known."""
-        draw = np.zeros((1, self.blocks.width))
-        draw[0, : self.blocks.size] = parameters
+    def as_draws(self, parameters: Floats, means: Floats | None = None) -> Floats:
+        """Whole draws, with their log-likelihoods. Give any known `means` at the training rows."""
+        draws = np.zeros((len(parameters), self.blocks.width))
+        draws[:, : self.blocks.size] = parameters
         rows = self.data.train
-        means = self.predict(draw, rows.inputs) if means is None else means
-        log_densities = self._forecast_about(means, draw, rows).log_densities
-        draw[0, LOG_LIKELIHOOD] = rows.cases @ log_densities[:, 0] - self.change_of_units
-        draw[0, ACCEPTANCE] = 1.0
-        return np.asarray(draw[0])
+        means = self.predict(draws, rows.inputs) if means is None else means
+        log_densities = self._forecast_about(means, draws, rows).log_densities
+        draws[:, LOG_LIKELIHOOD] = rows.cases @ log_densities - self.change_of_units
+        draws[:, ACCEPTANCE] = 1.0
+        return draws
+
+    def as_draw(self, parameters: Floats, means: Floats | None = None) -> Floats:
+        return np.asarray(self.as_draws(parameters[None], means)[0])
 
     def shares_of_bound(self, draws: Floats) -> Floats | None:
         """How far each draw reaches towards the truncation bound, if there is one."""

@@ -1,9 +1,12 @@
 """Compose a function, a prior and a likelihood from their settings, or say why that cannot be."""
 
+from dataclasses import replace
+
 from priorscope._data import Dataset
 from priorscope._errors import PriorscopeError, TooWide
 from priorscope._posterior.base import Model
 from priorscope._posterior.infinite import InfiniteNetwork
+from priorscope._posterior.linearised import LinearisedNetwork, LinearisedVaryingNoise
 from priorscope._posterior.network import NetworkModel
 from priorscope._posterior.process import GaussianProcess
 from priorscope._posterior.sampled_process import SampledProcess
@@ -21,6 +24,14 @@ def model_refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned"
     if is_wide and RESIDUALS[settings.residual].varies:
         return f"Varying noise is for networks of up to {prior.most_hidden} units. Use fewer."
     return None
+
+
+def linearised_model(data: Dataset, settings: ModelSettings) -> LinearisedNetwork:
+    exact_model(
+        data, replace(settings, data_weight=1.0)
+    )  # which refuses a network that is too wide
+    varies = RESIDUALS[settings.residual].varies
+    return (LinearisedVaryingNoise if varies else LinearisedNetwork)(data, settings)
 
 
 def exact_model(data: Dataset, settings: ModelSettings) -> Model:

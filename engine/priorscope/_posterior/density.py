@@ -39,12 +39,12 @@ class Density:
         return Evaluation(terms[0, 0], terms[0, 1], gradient[0])
 
     def fit_likelihood(self, weights: Floats) -> None:
-        """Give the likelihood the parameters, such as σ, that are most likely at these weights."""
+        """Give the likelihood the parameters, such as σ, that best suit these weights."""
         model = self._model
         outputs = outputs_under(self._target.network, np.array([weights]), len(model.inputs))
-        state = self._target.hyperparameters[model.prior.size :]
-        state[:] = model.likelihood.best_state(outputs[..., 0])
-        model.likelihood.follow(self._target.likelihood.kernel)
+        no_leverages = np.zeros(outputs.shape[:2])
+        kernel = self._target.likelihood.kernel
+        model.likelihood.fit(kernel, outputs[..., 0], self._target.weight, no_leverages)
 
     def draw_from_prior(self) -> Floats:
         """A whole draw, under a prior that `draws_exactly`. Its widths and noise then stay."""

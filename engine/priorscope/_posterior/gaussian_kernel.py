@@ -30,7 +30,7 @@ from priorscope._posterior.target import (
 
 class GaussianTarget(NamedTuple):
     means: Floats  # (m, points)
-    slopes: Floats  # (m, points, d)
+    slopes: Floats  # (m, d, points)
     outputs: Floats  # (m, points)
     to_outputs: Floats  # (m, points)
     beliefs: GatheredBeliefs
@@ -42,7 +42,7 @@ def gaussian_target(
     """`means` is (points, m) and `slopes` (points, m, d), at the terms' `distinct_points`."""
     means = np.ascontiguousarray(means.T)
     beliefs = gathered_beliefs(terms, places, len(means), classes)
-    slopes = np.ascontiguousarray(slopes.swapaxes(0, 1))
+    slopes = np.ascontiguousarray(slopes.transpose(1, 2, 0))
     return GaussianTarget(means, slopes, np.zeros_like(means), np.zeros_like(means), beliefs)
 
 
@@ -54,11 +54,12 @@ def _log_likelihood(target: GaussianTarget, normals: Floats) -> float:
 @implements(log_prior, GaussianTarget)
 def _log_prior(target: GaussianTarget, normals: Floats) -> float:
     for g in range(len(target.means)):
-        for point in range(target.means.shape[1]):
-            output = target.means[g, point]
-            for index in range(len(normals)):
-                output += target.slopes[g, point, index] * normals[index]
-            target.outputs[g, point] = output
+        outputs = target.outputs[g]
+        copy(target.means[g], outputs)
+        for index, normal in enumerate(normals):
+            slopes = target.slopes[g, index]
+            for point in range(len(outputs)):
+                outputs[point] += slopes[point] * normal
     return gathered_log_factor(target.beliefs, target.outputs)
 
 
@@ -68,7 +69,7 @@ def _carry_back(target: GaussianTarget, gradient: Floats) -> None:
     for g in range(len(target.means)):
         for point, pull in enumerate(target.to_outputs[g]):
             for index in range(len(gradient) if pull else 0):
-                gradient[index] += pull * target.slopes[g, point, index]
+                gradient[index] += pull * target.slopes[g, index, point]
     clear(target.to_outputs)
 
 

@@ -9,8 +9,9 @@ import numpy as np
 from priorscope._arrays import Floats
 from priorscope._functions.network import FirstLayer, linearised_last_layer, slot_of
 from priorscope._posterior.network import NetworkModel
+from priorscope._posterior.varying_noise import VaryingNoiseModel
 from priorscope._priors import Gaussian
-from priorscope._settings import WIDTH_RANGE, ModelSettings
+from priorscope._settings import MCMC, WIDTH_RANGE, ModelSettings
 
 _ENTRIES_AT_ONCE = 4_000_000
 
@@ -21,8 +22,6 @@ class LinearisedNetwork(NetworkModel):
     Without the data, it is a plain network.
     """
 
-    prior: Gaussian
-
     def _shapes(self) -> dict[str, tuple[int, ...]]:
         return super()._shapes() | {"mode": (self.layout.size,)}
 
@@ -30,8 +29,15 @@ class LinearisedNetwork(NetworkModel):
     def iteration_cost(self) -> float:
         return 150 + 0.005 * len(self.data.train) * self.layout.outputs * self.layout.size
 
+    @property
+    def has_chosen_scales(self) -> bool:
+        """Whether its prior is MacKay's, which is nothing but the scales that the data chose."""
+        return self.prior.usual_inference != MCMC
+
     def log_prior(self, draws: Floats) -> Floats:
-        """At the widths that the data chose."""
+        if not self.has_chosen_scales:
+            return super().log_prior(draws)
+        assert isinstance(self.prior, Gaussian)
         precisions = np.exp(self.blocks.of(draws, "prior")[:, self.prior.nodes])
         squares = (self.layout.weights(draws) ** 2 * precisions).sum(axis=1)
         return np.asarray(self.log_belief(draws) - 0.5 * squares)
@@ -41,6 +47,7 @@ class LinearisedNetwork(NetworkModel):
 
         A slot that serves several layers takes the geometric mean of their scales.
         """
+        assert isinstance(self.prior, Gaussian)
         scales = np.exp(-0.5 * log_precisions[self.prior.nodes]).clip(*WIDTH_RANGE)
         by_slot: dict[str, list[float]] = defaultdict(list)
         for part, own in self.layout.parts(scales).items():
@@ -93,3 +100,7 @@ class LinearisedNetwork(NetworkModel):
             return self.likelihood.expected(outputs.T)
 
         return FirstLayer(np.ascontiguousarray(layout.gamma(weights)), self.input_scale, predict)
+
+
+class LinearisedVaryingNoise(LinearisedNetwork, VaryingNoiseModel):
+    """The network for log σ stays at its mode."""

@@ -41,7 +41,10 @@ _TRIES_AT_ONCE = 50
 
 
 class NetworkModel(Model):
-    """A draw holds the weights, the prior's hyperparameters, and the likelihood's parameters."""
+    """A draw holds the weights, the prior's hyperparameters, and the likelihood's parameters.
+
+    Under an approximation, it also has what each start of the search had reached.
+    """
 
     def __init__(
         self, data: Dataset, settings: ModelSettings, input_scale: Scale | None = None
@@ -58,7 +61,8 @@ class NetworkModel(Model):
         self.inputs = self.input_scale.apply(self.likelihood.inputs)
         self.prior = prior(settings, self.layout, self.likelihood, self.inputs)
         self.region = self.prior.region
-        self.blocks = Blocks(**self._shapes())
+        starts = settings.method.start_count(settings)
+        self.blocks = Blocks(**self._shapes(), **({"objectives": (starts,)} if starts else {}))
 
     def _shapes(self) -> dict[str, tuple[int, ...]]:
         own = {"prior": (self.prior.size,), "likelihood": (self.likelihood.size,)}

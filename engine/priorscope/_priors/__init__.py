@@ -1,6 +1,6 @@
 """Priors: one file each, with its card, settings, refusals and kernel."""
 
-from priorscope._priors.base import PRIORS, WeightPrior
+from priorscope._priors.base import PRIORS, Gauged, WeightPrior
 from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.gp import periods_in
 from priorscope._priors.interface import (

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 from numpy.random import Generator
@@ -39,6 +39,14 @@ class Prior(PriorCard):
 PRIORS = cast("PriorRegistry[type[Prior]]", PRIOR_CARDS)
 
 
+class Gauged(NamedTuple):
+    """The weights at a mode, and how well the data determine them."""
+
+    mode: Floats  # (d,)
+    covariance: Floats  # (d, d): of Laplace's approximation
+    determined: Floats  # (d,): MacKay's γ, from 0 for a weight that follows its prior to 1
+
+
 class WeightPrior(Prior, ABC):
     """A prior on a network's weights. An instance serves one model."""
 
@@ -46,6 +54,7 @@ class WeightPrior(Prior, ABC):
     usual_activation: ClassVar[str] = "tanh"
     needs_identified_weights: ClassVar[bool] = False
     is_costly: ClassVar[bool] = False  # so that moves use a rough density, and are then corrected
+    has_kinks: ClassVar[bool] = False  # at which modes lie, so that they have no curvature
     most_hidden: ClassVar[int] = 100
     most_weights: ClassVar[int] = 4000
 
@@ -101,6 +110,16 @@ class WeightPrior(Prior, ABC):
         return -highest, highest
 
     @property
+    def support(self) -> tuple[Floats, Floats]:
+        """Like `limits`, but infinite wherever the density has no edge."""
+        return self.limits
+
+    @property
+    def hidden_edges(self) -> str:
+        """Any edges of its support that `support` and `region` leave out, and then a remedy."""
+        return ""
+
+    @property
     def size(self) -> int:
         """Its hyperparameters, which each draw records."""
         return len(self.tree)
@@ -120,6 +139,29 @@ class WeightPrior(Prior, ABC):
     @abstractmethod
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
         """A NamedTuple that implements `interface`, for one chain. Draws record `state`."""
+
+    def curvature(self, kernel: Any, weights: Floats) -> Floats:
+        """Minus the Hessian of its log density, or a positive definite stand-in, as (d, d)."""
+        return np.diag(kernel.precisions)
+
+    def start_scales(self, kernel: Any, spreads: Floats) -> None:
+        """Set any scales that are learnt, so that each weight has about this standard deviation."""
+
+    def fit_scales(self, kernel: Any, weights: Gauged) -> None:
+        """Move any scales that are learnt towards those that maximise the evidence."""
+
+    def log_scale_density(self, kernel: Any) -> float:
+        """What `weights_log_prior` leaves out: its normaliser, and the scales' own log density."""
+        return 0.0
+
+    @property
+    def coordinate_count(self) -> int:
+        """The length of what `place_weights` takes."""
+        return self.layout.size + len(self.tree.free_nodes)
+
+    def coordinates_of(self, kernel: Any, weights: Floats) -> Floats:
+        """The reverse of `place_weights`, under the kernel's present scales."""
+        return np.asarray(weights * np.sqrt(kernel.precisions))
 
     @property
     def directions(self) -> Floats:

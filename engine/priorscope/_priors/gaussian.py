@@ -20,7 +20,7 @@ from priorscope._hierarchy import (
     update_node,
 )
 from priorscope._likelihoods import Likelihood
-from priorscope._priors.base import WeightPrior
+from priorscope._priors.base import Gauged, WeightPrior
 from priorscope._priors.interface import (
     coordinates_backward,
     draw_weights,
@@ -31,6 +31,9 @@ from priorscope._priors.interface import (
     weights_log_prior,
 )
 from priorscope._settings import SLOTS, ModelSettings, Width
+
+# A group that is determined less than this is as good as switched off, and its scale stays.
+_LEAST_DETERMINED = 1e-9
 
 
 class Gaussian(WeightPrior):
@@ -112,6 +115,49 @@ class Gaussian(WeightPrior):
 
     def log_hyperprior(self, state: Floats) -> Floats:
         return self.tree.top_log_density(state)
+
+    def start_scales(self, kernel: Any, spreads: Floats) -> None:
+        if not self.tree.free_nodes:
+            return
+        wanted = np.array(self.tree.log_means)
+        wanted[self.nodes] = -2 * np.log(spreads)
+        for node, parent in enumerate(self.tree.parents):
+            if parent >= 0:
+                wanted[parent] = wanted[node]
+        free = self.tree.free_nodes
+        kernel.tree.log_precisions[free] = wanted[free].clip(*self.tree.limits)
+        self._follow(kernel)
+
+    def fit_scales(self, kernel: Any, weights: Gauged) -> None:
+        """MacKay's update: a group counts only as many weights as the data determine."""
+        if not self.tree.free_nodes:
+            return
+        state = kernel.tree.log_precisions
+        counts = self._by_node(weights.determined).clip(0)
+        is_off = (counts < _LEAST_DETERMINED) & (kernel.tree.shapes == 0)
+        before = state[is_off]
+        self.tree.fit(state, counts, self._by_node(weights.mode**2))
+        state[is_off] = before
+        self._follow(kernel)
+
+    def _by_node(self, values: Floats) -> Floats:
+        """Sums over the weights that each node governs."""
+        return np.bincount(self.nodes, values, len(self.tree)).astype(float)
+
+    def _follow(self, kernel: Any) -> None:
+        kernel.precisions[:] = np.exp(kernel.tree.log_precisions)[self.nodes]
+
+    def log_scale_density(self, kernel: Any) -> float:
+        normaliser = 0.5 * float(np.log(kernel.precisions).sum())
+        if not self.tree.free_nodes:
+            return normaliser
+        return normaliser + self.tree.log_density(kernel.tree.log_precisions)
+
+    def coordinates_of(self, kernel: Any, weights: Floats) -> Floats:
+        standard = super().coordinates_of(kernel, weights)
+        if not self.tree.free_nodes:
+            return standard
+        return np.append(standard, kernel.tree.log_precisions[self.tree.free_nodes])
 
     @property
     def directions(self) -> Floats:

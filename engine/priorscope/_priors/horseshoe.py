@@ -10,12 +10,14 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import expit
 
 from priorscope._arrays import Floats, Ints
 from priorscope._compiled import implements, kernel
 from priorscope._functions.network import Network
 from priorscope._hierarchy import Hierarchy, log_conditional, log_mean, slice_step
 from priorscope._priors import interface
+from priorscope._priors.base import Gauged
 from priorscope._priors.gaussian import (
     Gaussian,
     add_gaussian_gradient,
@@ -52,6 +54,23 @@ class Horseshoe(Gaussian):
     def log_hyperprior(self, state: Floats) -> Floats:
         halves = self.tree.top_gaps(state) / 2
         return -np.logaddexp(halves, -halves).sum(axis=1)
+
+    def fit_scales(self, kernel: "HorseshoeKernel", weights: Gauged) -> None:
+        """Near the present state, a half-Cauchy is a Gamma and the slab takes a fixed share."""
+        state = kernel.tree.log_precisions
+        own_shares = 1 - kernel.floors / kernel.precisions
+        counts = self._by_node(own_shares * weights.determined).clip(0)
+        rates = expit(-self.tree.gaps(state))
+        self.tree.fit(state, counts, self._by_node(weights.mode**2), rates)
+        self._follow(kernel)
+
+    def _follow(self, kernel: "HorseshoeKernel") -> None:
+        super()._follow(kernel)
+        kernel.precisions[:] += kernel.floors
+
+    def log_scale_density(self, kernel: "HorseshoeKernel") -> float:
+        halves = self.tree.gaps(kernel.tree.log_precisions)[self.tree.free_nodes] / 2
+        return float(0.5 * np.log(kernel.precisions).sum() - np.logaddexp(halves, -halves).sum())
 
     def kernel(self, network: Network, state: Floats, rng: Generator) -> "HorseshoeKernel":
         base, is_source = super().kernel(network, state, rng), np.array(self.tree.parents) >= 0

@@ -58,8 +58,9 @@ def place_weights(
 ) -> float:
     """Write θ from non-centred coordinates, and return the log prior density of those.
 
-    They are each weight over its spread, and then the log precision of each of the tree's free
-    nodes. A prior that has such nodes takes them as its state, and writes the spreads too.
+    They are each weight over its spread, and then the hyperparameters: as a rule, the log precision
+    of each of the tree's free nodes. A prior that has any takes them as its state, and writes the
+    spreads too.
     """
     for index in range(len(theta)):
         theta[index] = coordinates[index] * spreads[index]

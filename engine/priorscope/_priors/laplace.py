@@ -12,6 +12,8 @@ from priorscope._functions.network import Network
 from priorscope._priors.gaussian import Gaussian
 from priorscope._priors.interface import draw_weights, prior_backward, weights_log_prior
 
+_NEAR_ZERO = 1e-8  # as a share of a weight's scale
+
 
 class Laplace(Gaussian):
     """It has the Gaussian prior's slots, and each width is still a standard deviation."""
@@ -21,6 +23,12 @@ class Laplace(Gaussian):
     formula = "π(w) ∝ exp(−√2 |w| / scale), with fixed scales"
     meaning = "The lasso's prior: many weights are near zero, and a few may be large."
     caveat = "Unlike the lasso's estimate, no draw has a weight of exactly zero."
+    has_kinks = True
+
+    def curvature(self, kernel: "LaplaceKernel", weights: Floats) -> Floats:
+        """That of the Gaussian which touches the density at these weights."""
+        touching = kernel.rates / np.maximum(abs(weights), _NEAR_ZERO / kernel.rates)
+        return np.diag(np.where(kernel.is_bias, kernel.precisions, touching))
 
     def kernel(self, network: Network, state: Floats, rng: Generator) -> "LaplaceKernel":
         precisions = super().kernel(network, state, rng).precisions

@@ -1,16 +1,21 @@
 """MacKay (1992): Gaussian weights, whose widths maximise Laplace's approximation to the evidence.
 
-Its posterior is that approximation too: `_inference/laplace.py`.
+Its posterior is that approximation too: `_inference/approximate/laplace.py`.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
+from priorscope._arrays import Floats
 from priorscope._beliefs import Belief, Length, Size
 from priorscope._data import Dataset
+from priorscope._functions.network import Layout
+from priorscope._likelihoods import Likelihood
 from priorscope._priors.gaussian import Gaussian
 from priorscope._settings import ModelSettings, Width
+
+_LOG_PRECISION_LIMIT = 650.0  # as wide as doubles allow, since its scales follow the data's units
 
 
 class MacKay(Gaussian):
@@ -56,6 +61,12 @@ class MacKay(Gaussian):
         """Fewer say nothing about the widths."""
         return 3
 
+    def __init__(
+        self, settings: ModelSettings, layout: Layout, likelihood: Likelihood, inputs: Floats
+    ) -> None:
+        super().__init__(settings, layout, likelihood, inputs)
+        self.tree.limits = (-_LOG_PRECISION_LIMIT, _LOG_PRECISION_LIMIT)
+
     def width(self, slot: str, sources: int) -> Width:
-        """The search starts from the Gaussian prior's. A ν of zero leaves a width wholly free."""
+        """A ν of zero leaves a width wholly free."""
         return replace(Width.parse(Gaussian.widths[slot], slot), group_dof=0)

@@ -6,21 +6,18 @@ degrees of freedom. Likewise μ_β has the output width, about which σ_β⁻² 
 """
 
 import math
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
-from priorscope._compiled import cholesky, implements, kernel, solve_lower, solve_upper
 from priorscope._data import Dataset
 from priorscope._functions.network import Network
 from priorscope._hierarchy import Kind, Variable
-from priorscope._priors import interface
+from priorscope._priors.base import Gauged
 from priorscope._priors.gaussian import Gaussian
+from priorscope._priors.population_kernel import SPARE_DOF, Population
 from priorscope._settings import ModelSettings
-
-_SPARE_DOF = 2.0  # beyond the dimension: the fewest whole ones with which S has a mean
 
 
 class MullerRiosInsua(Gaussian):
@@ -66,10 +63,10 @@ class MullerRiosInsua(Gaussian):
         squares = means**2 @ np.r_[usual[:width], usual[-layout.outputs :]]
         squares += weights[:, fixed] ** 2 @ usual[fixed]
         gaps = logs - np.log(np.r_[usual[:width], usual[-1]])
-        dofs = np.r_[np.full(width, width), 1] + _SPARE_DOF
+        dofs = np.r_[np.full(width, width), 1] + SPARE_DOF
         return ((gaps - np.exp(gaps)) @ dofs - squares) / 2
 
-    def kernel(self, network: Network, state: Floats, rng: Generator) -> "Population":
+    def kernel(self, network: Network, state: Floats, rng: Generator) -> Population:
         layout, width, usual = self.layout, self.layout.inputs + 1, self.usual_precisions
         state[:] = 0.0
         means, log_precisions = np.split(state, [width + layout.outputs])
@@ -83,147 +80,72 @@ class MullerRiosInsua(Gaussian):
             matrix=np.diag(usual[:width]),
             factor=np.zeros((width, width)),
             root=np.zeros((width, width)),
+            placed=np.zeros(self.coordinate_count),
+            gaps=np.zeros((layout.hidden, width)),
+            unit=np.zeros(width),
         )
 
+    def curvature(self, kernel: Population, weights: Floats) -> Floats:
+        matrix = np.diag(kernel.precisions)
+        first_layer = slice(self.layout.omega_start)
+        matrix[first_layer, first_layer] = np.kron(np.eye(kernel.units), kernel.matrix)
+        return matrix
 
-class Population(NamedTuple):
-    precisions: Floats  # (d,): the diagonal of S⁻¹ for each unit, then the other weights'
-    usual: Floats  # (d,): 1/width²
-    units: int
-    gamma_mean: Floats  # (p,)
-    beta_mean: Floats  # (m,)
-    log_precisions: Floats  # (p + 1,): for the record
-    matrix: Floats  # (p, p): S⁻¹
-    factor: Floats  # (p, p): for any use
-    root: Floats  # (p, p): likewise
+    def fit_scales(self, kernel: Population, weights: Gauged) -> None:
+        """One step of EM, in which the weights follow Laplace's approximation."""
+        layout = self.layout
+        width = layout.inputs + 1
+        usual = kernel.usual[:width]
+        units = layout.gamma(weights.mode)
+        places = layout.gamma(np.arange(layout.size))
+        certainty = np.diag(usual) + len(units) * kernel.matrix
+        kernel.gamma_mean[:] = np.linalg.solve(certainty, kernel.matrix @ units.sum(axis=0))
+        gaps = units - kernel.gamma_mean
+        scatter = gaps.T @ gaps + weights.covariance[places[..., None], places[:, None]].sum(axis=0)
+        dof = width + SPARE_DOF
+        kernel.matrix[:] = (dof + len(units)) * np.linalg.inv(np.diag(dof / usual) + scatter)
+        layout.gamma(kernel.precisions)[:] = kernel.matrix.diagonal()
 
+        heads = layout.beta(weights.mode)[1:]
+        share = kernel.precisions[-1] / (kernel.usual[-1] + len(heads) * kernel.precisions[-1])
+        kernel.beta_mean[:] = share * heads.sum(axis=0)
+        variances = layout.beta(weights.covariance.diagonal())[1:]
+        squares = ((heads - kernel.beta_mean) ** 2 + variances).sum()
+        dof = 1 + SPARE_DOF
+        layout.beta(kernel.precisions)[1:] = (dof + heads.size) / (dof / kernel.usual[-1] + squares)
+        kernel.log_precisions[:] = np.log([*kernel.matrix.diagonal(), kernel.precisions[-1]])
 
-@kernel
-def _mean_after_gamma(prior: Population, index: int) -> float:
-    """Later hidden layers and the output biases belong to no population, and have a mean of 0."""
-    outputs = len(prior.beta_mean)
-    place = index - (len(prior.precisions) - prior.units * outputs)
-    return prior.beta_mean[place % outputs] if place >= 0 else 0.0
+    def log_scale_density(self, kernel: Population) -> float:
+        usual = kernel.usual[: self.layout.inputs + 1]
+        dof = len(usual) + SPARE_DOF
+        of_units = (kernel.units + dof) * np.linalg.slogdet(kernel.matrix)[1]
+        of_units -= dof * (kernel.matrix.diagonal() / usual).sum() + usual @ kernel.gamma_mean**2
+        ratio = kernel.precisions[-1] / kernel.usual[-1]
+        of_rest = np.log(kernel.precisions[self.layout.omega_start :]).sum()
+        of_rest += (1 + SPARE_DOF) * (math.log(ratio) - ratio)
+        return float(of_units + of_rest - kernel.usual[-1] * (kernel.beta_mean**2).sum()) / 2
 
+    @property
+    def coordinate_count(self) -> int:
+        width = self.layout.inputs + 1
+        return self.layout.size + width * (width + 3) // 2 + self.layout.outputs + 1
 
-@kernel
-def _pull(prior: Population, theta: Floats, index: int) -> tuple[float, float]:
-    """A weight's gap from its mean, and its row of the precision matrix times all such gaps."""
-    width = len(prior.gamma_mean)
-    if index >= prior.units * width:
-        gap = theta[index] - _mean_after_gamma(prior, index)
-        return gap, prior.precisions[index] * gap
-    h, pull = index % width, 0.0
-    for c in range(width):
-        pull += prior.matrix[h, c] * (theta[index - h + c] - prior.gamma_mean[c])
-    return theta[index] - prior.gamma_mean[h], pull
-
-
-@implements(interface.weights_log_prior, Population)
-def _log_prior(prior: Population, likelihood: Any, theta: Floats) -> float:
-    result = 0.0
-    for index in range(len(theta)):
-        gap, pull = _pull(prior, theta, index)
-        result -= 0.5 * gap * pull
-    return result
-
-
-@implements(interface.prior_backward, Population)
-def _backward(prior: Population, likelihood: Any, theta: Floats, gradient: Floats) -> None:
-    for index in range(len(theta)):
-        gradient[index] -= _pull(prior, theta, index)[1]
-
-
-@kernel
-def _draw_gamma_mean(prior: Population, theta: Floats, units: int, rng: Generator) -> None:
-    """Given so many units, it is Gaussian with precision A = D⁻¹ + k S⁻¹ and mean A⁻¹ S⁻¹ Σ γ_j."""
-    mean, factor, width = prior.gamma_mean, prior.factor, len(prior.gamma_mean)
-    for h in range(width):
-        mean[h] = 0.0
-        for c in range(width):
-            factor[h, c] = units * prior.matrix[h, c] + (prior.usual[h] if c == h else 0.0)
-            for j in range(units):
-                mean[h] += prior.matrix[h, c] * theta[j * width + c]
-    cholesky(factor, width, 0.0)
-    solve_lower(factor, mean)
-    for h in range(width):
-        mean[h] += rng.standard_normal()
-    solve_upper(factor, mean)
-
-
-@kernel
-def _draw_matrix(prior: Population, theta: Floats, units: int, rng: Generator) -> None:
-    """Wishart: L⁻ᵀ B Bᵀ L⁻¹ for Bartlett's B, where L Lᵀ = ν D + Σ gap gapᵀ."""
-    mean, factor, root, width = prior.gamma_mean, prior.factor, prior.root, len(prior.gamma_mean)
-    dof = width + _SPARE_DOF
-    for h in range(width):
-        for c in range(h + 1):
-            factor[h, c] = dof / prior.usual[h] if c == h else 0.0
-            for j in range(units):
-                factor[h, c] += (theta[j * width + h] - mean[h]) * (theta[j * width + c] - mean[c])
-    cholesky(factor, width, 0.0)
-    for h in range(width):  # a row of `root` is a column of B, and then of L⁻ᵀB
-        for c in range(width):
-            root[h, c] = rng.standard_normal() if c > h else 0.0
-        root[h, h] = math.sqrt(2.0 * rng.standard_gamma(0.5 * (dof + units - h)))
-        solve_upper(factor, root[h])
-    for h in range(width):
-        for c in range(width):
-            prior.matrix[h, c] = 0.0
-            for column in root:
-                prior.matrix[h, c] += column[h] * column[c]
-        prior.log_precisions[h] = math.log(prior.matrix[h, h])
-        for j in range(prior.units):
-            prior.precisions[j * width + h] = prior.matrix[h, h]
-
-
-@kernel
-def _draw_output_population(prior: Population, theta: Floats, units: int, rng: Generator) -> None:
-    outputs, usual = len(prior.beta_mean), prior.usual[-1]
-    first, dof = len(theta) - prior.units * outputs, 1.0 + _SPARE_DOF
-    precision, squares = prior.precisions[-1], dof / usual
-    for g in range(outputs):
-        summed, certainty = 0.0, usual + units * precision
-        for j in range(units):
-            summed += theta[first + j * outputs + g]
-        mean = precision * summed / certainty + rng.standard_normal() / math.sqrt(certainty)
-        prior.beta_mean[g] = mean
-        for j in range(units):
-            squares += (theta[first + j * outputs + g] - mean) ** 2
-    precision = 2.0 * rng.standard_gamma(0.5 * (dof + units * outputs)) / squares
-    prior.log_precisions[-1] = math.log(precision)
-    for index in range(first, len(theta)):
-        prior.precisions[index] = precision
-
-
-@kernel
-def _draw_population(prior: Population, theta: Floats, units: int, rng: Generator) -> None:
-    """A Gibbs sweep given the first so many units. Given none, it is a draw from the prior."""
-    _draw_gamma_mean(prior, theta, units, rng)
-    _draw_matrix(prior, theta, units, rng)
-    _draw_output_population(prior, theta, units, rng)
-
-
-@implements(interface.update_widths, Population)
-def _update_widths(prior: Population, theta: Floats, rng: Generator) -> None:
-    _draw_population(prior, theta, prior.units, rng)
-
-
-@implements(interface.draw_weights, Population)
-def _draw(prior: Population, theta: Floats, rng: Generator) -> None:
-    _draw_population(prior, theta, 0, rng)
-    width = len(prior.gamma_mean)
-    for h in range(width):
-        for c in range(h + 1):
-            prior.factor[h, c] = prior.matrix[h, c]
-    cholesky(prior.factor, width, 0.0)
-    for j in range(prior.units):
-        gamma = theta[j * width : (j + 1) * width]
-        for h in range(width):
-            gamma[h] = rng.standard_normal()
-        solve_upper(prior.factor, gamma)
-        for h in range(width):
-            gamma[h] += prior.gamma_mean[h]
-    for index in range(prior.units * width, len(theta)):
-        mean = _mean_after_gamma(prior, index)
-        theta[index] = mean + rng.standard_normal() / math.sqrt(prior.precisions[index])
+    def coordinates_of(self, kernel: Population, weights: Floats) -> Floats:
+        layout = self.layout
+        usual = kernel.usual[: layout.inputs + 1]
+        reaches = np.sqrt((len(usual) + SPARE_DOF) / usual)
+        bartlett = np.linalg.cholesky(kernel.matrix * np.outer(reaches, reaches))
+        standard = weights.copy()
+        layout.beta(standard)[1:] -= kernel.beta_mean
+        standard *= np.sqrt(kernel.precisions)
+        layout.gamma(standard)[:] = (layout.gamma(weights) - kernel.gamma_mean) / reaches @ bartlett
+        np.fill_diagonal(bartlett, 2 * np.log(bartlett.diagonal()))
+        return np.concatenate(
+            [
+                standard,
+                kernel.gamma_mean * np.sqrt(usual),
+                kernel.beta_mean * math.sqrt(kernel.usual[-1]),
+                bartlett[np.tril_indices(len(usual))],
+                np.log(kernel.precisions[-1:]),
+            ]
+        )

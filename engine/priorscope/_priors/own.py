@@ -1,21 +1,38 @@
 """What users' own priors share, and the stand-in for one that is not defined here."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Floats
+from priorscope._compiled import Indirect, entry_point, indirect
 from priorscope._errors import PriorscopeError, quoted
 from priorscope._functions.network import Network
 from priorscope._priors.base import PRIORS, WeightPrior
 from priorscope._priors.gaussian import Gaussian
+from priorscope._priors.interface import prior_backward, weights_log_prior
 from priorscope._priors.rescaled import rescaled
 from priorscope._settings import ModelSettings
 
 WEIGHT_SLOTS = Gaussian.fixed_widths
 _COLOURS = ("#D1495B", "#3D8B8B", "#B07AA1", "#7A8F2E", "#C77C2E", "#5C7AEA")
+_STEP = 0.05  # of a weight's rough scale. It spans many knots of a tabulated density.
+_FLATTEST = 1e-2  # curvature, as a share of the rough precision
+
+
+@entry_point
+def _fill_gradients(prior: Indirect, points: Floats, gradients: Floats) -> None:
+    """NaN outside the support. A user's prior asks nothing of the likelihood, so none is given."""
+    for index in range(len(points)):
+        if weights_log_prior(prior, prior, points[index]) > -math.inf:
+            prior_backward(prior, prior, points[index], gradients[index])
+        else:
+            for place in range(gradients.shape[1]):
+                gradients[index, place] = math.nan
 
 
 class OwnPrior(WeightPrior):
@@ -42,6 +59,18 @@ class OwnPrior(WeightPrior):
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
         own = self.own_kernel()
         return rescaled(own, self.gains) if self.settings.gains else own
+
+    def curvature(self, kernel: Any, weights: Floats) -> Floats:
+        """By differences of its gradient. Where the density bends upwards, that counts as down."""
+        spreads = kernel.precisions**-0.5
+        steps = np.diag(_STEP * spreads)
+        gradients = np.zeros((2 * len(weights), len(weights)))
+        _fill_gradients(indirect(kernel), np.vstack([weights - steps, weights + steps]), gradients)
+        below, above = np.split(gradients * spreads, 2)
+        bends = np.nan_to_num((below - above) / (2 * _STEP))
+        sizes, axes = np.linalg.eigh(bends + bends.T)
+        scaled = (axes * abs(sizes / 2).clip(_FLATTEST)) @ axes.T
+        return np.asarray(scaled / np.outer(spreads, spreads))
 
     @property
     def reads_rows(self) -> bool:

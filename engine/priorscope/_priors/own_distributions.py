@@ -82,12 +82,15 @@ class OwnDistributions(OwnPrior):
                 )
         return super().refusal(data, settings, sampler)
 
+    def _sources(self, slot: str) -> int:
+        units = max(self.layout.hidden, 1)
+        counts = {"hidden_weights": units, "output_weights": units}
+        return self.layout.inputs if slot == "input_weights" else counts.get(slot, 1)
+
     @cached_property
     def _tables(self) -> "Tables":
         layout = self.layout
-        units = max(layout.hidden, 1)
-        counts = {"input_weights": layout.inputs, "hidden_weights": units, "output_weights": units}
-        tables = [tabulated(self.distributions, slot, counts.get(slot, 1)) for slot in WEIGHT_SLOTS]
+        tables = [tabulated(self.distributions, slot, self._sources(slot)) for slot in WEIGHT_SLOTS]
         slots = np.zeros(layout.size, dtype=np.int64)
         for part, places in layout.parts(slots).items():
             places[:] = WEIGHT_SLOTS.index(slot_of(part))
@@ -98,6 +101,17 @@ class OwnDistributions(OwnPrior):
     def limits(self) -> tuple[Floats, Floats]:
         ends = self._tables.quantiles[:, [0, -1]][self._tables.slots]
         return ends[:, 0] * self.gains, ends[:, 1] * self.gains
+
+    @cached_property
+    def support(self) -> tuple[Floats, Floats]:
+        laws = [
+            distribution_for(self.distributions, slot, self._sources(slot)) for slot in WEIGHT_SLOTS
+        ]
+        has_edges = np.isfinite([law.support() for law in laws])[self._tables.slots]
+        lowest, highest = self.limits
+        return np.where(has_edges[:, 0], lowest, -np.inf), np.where(
+            has_edges[:, 1], highest, np.inf
+        )
 
     def own_kernel(self) -> "Tables":
         return self._tables._replace(slopes=np.zeros(self.layout.size))

@@ -188,6 +188,18 @@ class OwnFunction(OwnPrior):
     def require_workable(self) -> None:
         _ = self._slope_tables
 
+    @cached_property
+    def hidden_edges(self) -> str:
+        order, _, shapes = _order(self.layout)
+        patterns = np.random.default_rng(0).standard_normal((_PATTERNS, len(order)))
+        points = np.vstack([patterns, 4 * patterns]) * self._precisions[order] ** -0.5
+        if all(self._checked_density(point, shapes) > -math.inf for point in points):
+            return ""
+        return (
+            f"weights from where the log density of {quoted(self.title)} is -inf. Give that prior "
+            "as distributions"
+        )
+
     def own_kernel(self) -> "OwnDensity":
         order, parts, shapes = _order(self.layout)
         return OwnDensity(

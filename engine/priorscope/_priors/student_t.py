@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
 from priorscope._arrays import Flags, Floats
@@ -29,6 +30,11 @@ class StudentT(Gaussian):
         """Weights without a variance must shrink faster, or their sum would have no limit."""
         width, dof = super().width(slot, sources), self.settings.weight_dof
         return width if dof > 2 else Width(replace(width, subgroup_dof=dof).for_sources(sources))
+
+    def curvature(self, kernel: "StudentKernel", weights: Floats) -> Floats:
+        """That of the Gaussian which touches the density at these weights."""
+        shares = (kernel.dof + 1) / (kernel.dof + kernel.precisions * weights**2)
+        return np.diag(kernel.precisions * np.where(kernel.is_bias, 1.0, shares))
 
     def kernel(self, network: Network, state: Floats, rng: Generator) -> "StudentKernel":
         precisions = super().kernel(network, state, rng).precisions

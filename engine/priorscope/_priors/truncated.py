@@ -148,6 +148,10 @@ class TruncatedPrior(WeightPrior):
         )
 
     @property
+    def hidden_edges(self) -> str:
+        return "the independence limit. Set it to 0" if self.independence_limit else ""
+
+    @property
     def reads_rows(self) -> bool:
         return bool(self.blocks or self.is_costly or self.independence_limit)
 

@@ -184,7 +184,9 @@ class LiveRun(Task):
         if self._confirmation:
             return self._confirming_step(self._confirmation)
         if self._clock.seconds >= self._method.warmup_share * self._deadline:
-            self._end_warmup_at(max(1, *(runner.heading_for for runner in self._runners)))
+            reached = max(1, *(runner.heading_for for runner in self._runners))
+            self._is_as_started &= reached >= self._warmup_length
+            self._end_warmup_at(reached)
         at_checkpoint = self._iteration == self._checkpoint
         if at_checkpoint or (self._clock.seconds >= self._deadline and self.snapshot().has_draws):
             if self._clock.steps:
@@ -199,11 +201,10 @@ class LiveRun(Task):
         return self._chunk(min(ready, key=lambda runner: runner.iteration), limit)
 
     def _end_warmup_at(self, iteration: int) -> None:
-        """Cut the warm-up short by the clock, unless it ends by that iteration anyway."""
+        """Cut the warm-up short, unless it ends by that iteration anyway."""
         if iteration < self._warmup_length:
             self._checkpoint -= self._warmup_length - iteration
             self._warmup_length = iteration
-            self._is_as_started = False
 
     def _prepare(self) -> None:
         try:
@@ -266,16 +267,19 @@ class LiveRun(Task):
 
     def _advance(self, runner: _Runner, stretch: Stretch, draws: Floats) -> None:
         started = time.thread_time()
-        self._streams[runner.index].advance(stretch, draws, self._abandon)
+        early_end = self._streams[runner.index].advance(stretch, draws, self._abandon)
         seconds = time.thread_time() - started
-        done = stretch.stop - stretch.start
+        done = (early_end or stretch.stop) - stretch.start
         with self.scheduler.lock:
             self._clock.step_ended()
             self._cpu_seconds += seconds
             if not self._abandon[0]:
                 runner.iteration += done
                 runner.busy = False
-                runner.chunk = next_chunk(runner.chunk, done, seconds, self._chunk_seconds)
+                if early_end:
+                    self._end_warmup_at(early_end)
+                else:
+                    runner.chunk = next_chunk(runner.chunk, done, seconds, self._chunk_seconds)
             if self.head_start and self.computed >= _ITERATIONS_WITH_HEAD_START:
                 self.head_start = 0.0
 

@@ -9,9 +9,15 @@ from priorscope._plots import VIEWS, Fit, PlotContext
 from priorscope._priors import PRIORS
 from priorscope._scripts.code import call, changed_options, indented, keywords, literal
 from priorscope._scripts.draft import Draft, Script
-from priorscope._settings import ModelSettings, PlotSettings, ReproductionSettings, SamplerSettings
+from priorscope._settings import (
+    MCMC,
+    ModelSettings,
+    PlotSettings,
+    ReproductionSettings,
+    SamplerSettings,
+)
 
-_LISTED_IN_A_GRID = ("prior", "residual", "transform", "widths")
+_LISTED_IN_A_GRID = ("prior", "residual", "transform", "widths", "inference")
 
 
 def _results(draft: Draft, variable: str, runs: Mapping[str, Snapshot]) -> str:
@@ -83,6 +89,8 @@ def sweep_script(
         shared["residuals"] = list(dict.fromkeys(residuals))
     if any(model.transform != "none" for model in models):
         shared["transform"] = list(dict.fromkeys(model.transform for model in models))
+    if any(model.inference for model in models):
+        shared["inference"] = list(dict.fromkeys(model.inference or MCMC for model in models))
     if widths := {f"{model.prior}.{slot}": text for model in models for slot, text in model.widths}:
         shared["widths"] = widths
     shared |= changed_options(sampler, ["seed"])

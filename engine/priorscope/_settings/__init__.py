@@ -35,6 +35,7 @@ from priorscope._settings.memory import (
 )
 from priorscope._settings.model import (
     MAXIMUM_LIKELIHOOD,
+    MCMC,
     MOST_BELIEFS,
     MOST_LAYERS,
     ModelSettings,

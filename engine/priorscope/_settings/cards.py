@@ -68,12 +68,33 @@ class MethodCard:
     """How a method of inference is shown, and what kind of answer it gives."""
 
     title: ClassVar[str]
+    meaning: ClassVar[str] = ""
     caution: ClassVar[str] = ""  # what anyone who reads its predictions must know
+    settings_used: ClassVar[tuple[str, ...]] = ()  # of those that are specific to some methods
     is_approximate: ClassVar[bool] = False  # its draws stand in for the posterior's
     is_point_estimate: ClassVar[bool] = False  # it gives one curve, and so no intervals
-    # Its warm-up improves on one answer, and leaves the widths and the noise at single values.
-    searches: ClassVar[bool] = False
+    searches: ClassVar[bool] = False  # its warm-up improves on one answer
+    optimises_scales: ClassVar[bool] = False  # it leaves the widths and the noise at single values
+    can_be_reweighted: ClassVar[bool] = True  # to leave a row out, or to change the prior's power
     uses_prior: ClassVar[bool] = True
+    objective: ClassVar[str] = ""  # what its search improves, if its draws record that
+    is_a_loss: ClassVar[bool] = False  # the objective is shown with its sign changed
+
+    @classmethod
+    def label(cls) -> str:
+        """Its title in the name of a run, which says if it is approximate."""
+        needs_saying = cls.is_approximate and "approx" not in cls.title
+        return f"{cls.title} (approx.)" if needs_saying else cls.title
+
+    @classmethod
+    def start_count(cls, settings: Any) -> int:
+        """How many starts' objectives each draw records, given the settings of a model."""
+        return 0
+
+    @classmethod
+    def draws_while_searching(cls, settings: Any) -> int:
+        """How many of a search's latest draws stand for what it has found so far."""
+        return 1
 
 
 METHOD_CARDS: Registry[type[MethodCard]] = listed_in("_inference", "methods")

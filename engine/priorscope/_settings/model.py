@@ -24,6 +24,7 @@ from priorscope._settings.fields import (
 from priorscope._settings.residuals import DOF_GRID, RESIDUALS, TRANSFORMS
 from priorscope._settings.widths import SLOTS, Gains, Width
 
+MCMC = "mcmc"
 MAXIMUM_LIKELIHOOD = "maximum-likelihood"
 MOST_BELIEFS = 20
 MOST_LAYERS = 6
@@ -131,7 +132,18 @@ class ModelSettings(Settings):
     inference: str | None = setting(
         None,
         Choice("Method of inference", METHOD_CARDS.keys(), optional=True, unset="the prior's own"),
-        "Every prior but MacKay's has mcmc. Maximum likelihood takes no prior, and gives no band.",
+        "Only mcmc draws from the posterior itself. Maximum likelihood takes no prior, and the "
+        "others are approximations.",
+    )
+    members: int = setting(
+        8,
+        Number("Members", 2, 64, whole=True, is_specific=True),
+        "How many networks a deep ensemble has.",
+    )
+    dropout_rate: float = setting(
+        0.1,
+        Number("Dropout rate", 0.001, 0.9, is_specific=True),
+        "The chance that dropout leaves out each hidden unit.",
     )
     beliefs: tuple[str, ...] = setting(
         (),
@@ -216,11 +228,22 @@ class ModelSettings(Settings):
         if not self.method.uses_prior and (name == "prior" or self.fields()[name].is_specific):
             return name in ("hidden", "layers", "activation")
         used = (*PRIOR_CARDS[self.prior].settings_used, *RESIDUALS[self.residual].settings_used)
-        return name in used or not self.fields()[name].is_specific
+        return name in (*used, *self.method.settings_used) or not self.fields()[name].is_specific
 
     @property
     def without_beliefs(self) -> "ModelSettings":
         return dataclasses.replace(self, beliefs=(), gains=None)
+
+    @property
+    def by_mcmc(self) -> "ModelSettings":
+        """The same model under its prior's own method, which is MCMC for all but MacKay's."""
+        return dataclasses.replace(self, inference=None).essential()
+
+    @property
+    def without_data(self) -> "ModelSettings":
+        """Its prior, which no method needs to approximate."""
+        model = self if self.inference is None else self.by_mcmc
+        return dataclasses.replace(model, data_weight=0)
 
     @property
     def plain(self) -> "ModelSettings | None":
@@ -233,7 +256,7 @@ class ModelSettings(Settings):
     def method_under(self, sampler: str) -> type[MethodCard]:
         """Its method, unless the sampler has chains of its own kind, which need data to fit."""
         own: type[MethodCard] | None = SAMPLER_CARDS[sampler].method
-        runs_chains = self.method_name == "mcmc" and self.data_weight > 0
+        runs_chains = self.method_name == MCMC and self.data_weight > 0
         return own if own and runs_chains else self.method
 
     def essential(self) -> "ModelSettings":
@@ -241,6 +264,8 @@ class ModelSettings(Settings):
         used = {name: getattr(self, name) for name in self.fields() if self.uses(name)}
         if self.depth == 1:
             used["widths"] = [width for width in self.widths if width[0] != "hidden_weights"]
+        if self.inference == PRIOR_CARDS[self.prior].usual_inference:
+            used["inference"] = None
         return self.picked_from(used)
 
     @property
@@ -249,7 +274,7 @@ class ModelSettings(Settings):
         residual = RESIDUALS[self.residual]
         parts = [prior.title] if self.method.uses_prior else []
         if self.method_name != prior.usual_inference:
-            parts.append(self.method.title)
+            parts.insert(0, self.method.label())
         if self.residual != "normal":
             parts.append(prior.residual_titles.get(self.residual, residual.title))
         return ", ".join([*parts, "log target"] if self.transform == "log" else parts)

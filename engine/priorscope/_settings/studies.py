@@ -7,7 +7,7 @@ from priorscope._errors import PriorscopeError
 from priorscope._registry import listed_in
 from priorscope._settings.cards import PRIOR_CARDS
 from priorscope._settings.fields import Choice, Listed, Number, Settings, Switch, Text, setting
-from priorscope._settings.model import ModelSettings
+from priorscope._settings.model import MCMC, ModelSettings
 from priorscope._settings.plots import PlotSettings
 from priorscope._settings.sampler import SamplerSettings
 from priorscope._settings.sweeps import Sweeps
@@ -96,6 +96,11 @@ class GridSettings(Settings):
         _several("transform", "Transforms"),
         "Give both to rank a fit of a positive target's logarithm against the plain one.",
     )
+    inference: tuple[str | None, ...] = setting(
+        (None,),
+        replace(_several("inference", "Methods of inference"), unset="each prior's own"),
+        "Each is tried with every prior but MacKay's. Beside mcmc, an approximation gets its gap.",
+    )
     sweep: tuple[tuple[str, tuple[float, ...]], ...] = setting(
         (), Sweeps("Sweep"), "Try each of these values of another setting, or of a prior's scale."
     )
@@ -130,8 +135,9 @@ def model_grid(
     residuals: Sequence[str],
     transforms: Sequence[str],
     widths_of: Callable[[str], Mapping[str, str]],
+    methods: Sequence[str | None] = (None,),
 ) -> list[ModelSettings]:
-    """Each prior with its own widths, and with each residual model that it has a use for."""
+    """Each prior with its own widths, and each residual model and method that it has a use for."""
     return [
         common.with_values(
             {
@@ -139,11 +145,13 @@ def model_grid(
                 "residual": residual,
                 "transform": transform,
                 "widths": widths_of(prior),
+                "inference": None if method == MCMC else method,
             }
         )
         for prior in priors
         for residual in (residuals if PRIOR_CARDS[prior].takes_residuals else ["normal"])
         for transform in transforms
+        for method in (methods if PRIOR_CARDS[prior].usual_inference == MCMC else [None])
     ]
 
 

@@ -16,6 +16,8 @@ _USUAL_VALUES = {
     "independence_limit": (0.0, 1e-6, 1e-4, 1e-3),
     "data_weight": (0.25, 0.5, 1.0, 2.0, 4.0),
     "integration_points": (64.0, 256.0, 1024.0),
+    "members": (2.0, 4.0, 8.0, 16.0, 32.0),
+    "dropout_rate": (0.01, 0.03, 0.1, 0.3),
     "group_dof": (1.0, 2.0, 4.0, 10.0, 30.0),
     "weight_dof": (1.0, 2.0, 3.0, 10.0, 30.0),
 }

@@ -134,6 +134,8 @@ def _draws(own: Any, phase: str, size: int, model: Model, is_old: bool) -> Float
     leading = blocks["log_likelihood"].shape
     _require(len(leading) == 2)
     blocks.setdefault("diverging", np.full(leading, np.nan))  # unknown, as before format 4
+    if is_old and "objectives" in model.blocks.shapes:
+        blocks["objectives"] = np.full(leading + model.blocks.shapes["objectives"], -np.inf)
     for name, shape in model.blocks.shapes.items():
         if 0 in shape:
             blocks[name] = np.empty(leading + shape)

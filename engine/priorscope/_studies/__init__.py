@@ -8,12 +8,13 @@ from priorscope._studies.candidates import (
     graded_colours,
     grid_candidates,
     swept_models,
+    titles_among,
 )
 from priorscope._studies.cross_validation import Candidate, CrossValidation
-from priorscope._studies.job import TEST, TRAINING, Job
+from priorscope._studies.job import TEST, TRAINING, Job, run_profile
 from priorscope._studies.journal import Journal
 from priorscope._studies.outcome import Outcome
-from priorscope._studies.reliability import doubts_about, note_on, note_on_run
+from priorscope._studies.reliability import doubts_about, gap_sentence, note_on, note_on_run
 from priorscope._studies.separate_chains import sample_separately
 from priorscope._studies.verdict import NO_VERDICT_YET, Ruling, still_sampling, verdict
 from priorscope._studies.weighing import evidence_from, evidence_jobs

@@ -1,5 +1,6 @@
 """The models of a comparison, with whatever is known of each so far."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ import numpy as np
 from scipy.special import softmax
 
 from priorscope._analysis import (
+    Gap,
     Member,
     Scores,
     Units,
@@ -23,7 +25,7 @@ from priorscope._likelihoods import UTILITIES
 from priorscope._settings import CV_METHODS, LOG_DENSITY
 from priorscope._studies.job import TEST, Job
 from priorscope._studies.outcome import Outcome
-from priorscope._studies.reliability import FROM_WARM_UP, UNFINISHED, note_on
+from priorscope._studies.reliability import FROM_WARM_UP, UNFINISHED, gap_sentence, note_on
 from priorscope._studies.weighing import Weighed
 
 _NEGLIGIBLE_WEIGHT = 1e-3
@@ -142,6 +144,20 @@ class Assessments:
         return sorted(
             (model for model in self.models if model.scores), key=lambda model: -model.elpd
         )
+
+    @cached_property
+    def gaps(self) -> dict[Assessment, tuple[Gap, str]]:
+        """With its sentence, for each approximation whose model MCMC has fitted too."""
+        gaps = {}
+        for model, exact in itertools.permutations(self.models, 2):
+            if not (model.outcome and exact.outcome and model.job.approximates(exact.job)):
+                continue
+            own = model.outcome.profile
+            usual = exact.outcome.profile
+            assert own is not None and usual is not None
+            gap = Gap.between(model.job.data, own, usual, not model.job.is_point_estimate)
+            gaps[model] = gap, gap_sentence(gap, model.outcome.converged, exact.outcome.converged)
+        return gaps
 
     @property
     def has_evidence(self) -> bool:

@@ -47,6 +47,10 @@ def _sigmas(data: Dataset, model: ModelSettings) -> str:
     return "one σ" if model.shared_sigma else "a σ each"
 
 
+def _dropout_rate(model: ModelSettings) -> str:
+    return f"{100 * model.dropout_rate:g}% dropped" if model.uses("dropout_rate") else ""
+
+
 def _inputs(names: tuple[str, ...]) -> str:
     return " + ".join(names) if len(names) < 3 else so_many(len(names), "input")
 
@@ -65,6 +69,8 @@ _PHRASES: tuple[Phrase, ...] = (
     lambda data, model, sampler: _periods(model),
     lambda data, model, sampler: _sigmas(data, model),
     lambda data, model, sampler: f"ν = {model.weight_dof:g}" if model.uses("weight_dof") else "",
+    lambda data, model, sampler: f"{model.members} members" if model.uses("members") else "",
+    lambda data, model, sampler: _dropout_rate(model),
     lambda data, model, sampler: f"weight {model.data_weight:g}",
     _widths,
     lambda data, model, sampler: _inputs(data.coding.table_columns),
@@ -76,7 +82,8 @@ _PHRASES: tuple[Phrase, ...] = (
 )
 
 
-_NAMED = ("hidden", "layers", "bound", "weight_dof", "data_weight")  # by those phrases
+# By those phrases.
+_NAMED = ("hidden", "layers", "bound", "weight_dof", "members", "dropout_rate", "data_weight")
 
 
 def _swept_phrase(swept: Swept, data: Dataset, model: ModelSettings, _: SamplerSettings) -> str:
@@ -107,9 +114,18 @@ def _belief_phrases(models: Sequence[ModelSettings]) -> list[str]:
     return phrases
 
 
+def titles_among(models: Sequence[ModelSettings]) -> list[str]:
+    """Beside an approximation to it, a model that MCMC fits says so."""
+    approximated = {
+        model.title: model.by_mcmc.title for model in models if model.method.is_approximate
+    }
+    plain = {exact for title, exact in approximated.items() if title != exact}
+    return [f"MCMC, {model.title}" if model.title in plain else model.title for model in models]
+
+
 def distinct_names(recipes: Sequence[Recipe], swept: Collection[str] = ()) -> list[str]:
     """Each model's title, with only those settings that differ among them."""
-    parts = [[model.title] for _, model, _ in recipes]
+    parts = [[title] for title in titles_among([model for _, model, _ in recipes])]
     further: list[Phrase] = [
         partial(_swept_phrase, SWEPT[name])
         for name in swept

@@ -37,10 +37,11 @@ class CrossValidation:
             for own in {job.data for job, _ in candidates}:
                 followed_in(own, follow)  # refuses a mistake before any work
         scored = (_SCORED_IN_FULL[settings.cv],)
-        self._candidates = [
-            (replace(job, scored=scored, is_compared=True, follow=follow), colour)
-            for job, colour in candidates
-        ]
+        self._candidates = []
+        for job, colour in candidates:
+            is_paired = any(job.approximates(to) or to.approximates(job) for to, _ in candidates)
+            asked = replace(job, scored=scored, is_compared=True, follow=follow)
+            self._candidates.append((replace(asked, is_profiled=is_paired), colour))
         self._folds = held_out_cases(data, settings.folds, seed) if settings.cv == "kfold" else None
         self._divided: dict[Dataset, list[Dataset]] = {}  # models on the same data share them
         self._parts = [self._fold_jobs(job) for job, _ in candidates]
@@ -111,9 +112,9 @@ def _require_comparable(jobs: list[Job], settings: ComparisonSettings) -> None:
                 f"{quoted(job.name)} and {quoted(jobs[0].name)} were fitted to different rows or "
                 "targets, or with different weights. Compare runs on the same ones."
             )
-        if settings.cv == "loo" and job.is_point_estimate:
+        if settings.cv == "loo" and not job.model.method.can_be_reweighted:
             raise PriorscopeError(
-                f"{quoted(job.name)} is a single fit, with no draws to reweight for leave-one-out. "
+                f"{quoted(job.name)} has no draws from a posterior to reweight for leave-one-out. "
                 "Use k-fold (cv kfold), or test rows (cv test)."
             )
     if settings.cv == "test" and not len(data.test):

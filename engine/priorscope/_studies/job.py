@@ -18,6 +18,7 @@ from priorscope._analysis import (
     followed_in,
     hyperparameter_records,
     pareto_limit,
+    profile_of,
     score_leaving_one_out,
     score_new_rows,
 )
@@ -53,6 +54,7 @@ TRAINING = "training"
 TEST = "test"
 _MOST_DRAWS = 4096
 _FEWEST_DRAWS = 200
+_DRAWS_FOR_PROFILE = 2048
 _MOST_REFITS = 10
 _MOST_SAMPLED_VALUES = 40_000
 
@@ -70,6 +72,7 @@ class Job:
     follow: str | None = None  # a prediction, an effect or a contrast to estimate
     replicate: int | None = None  # asks for this estimate of the evidence, in place of a fit
     effort: float = 1.0  # of that
+    is_profiled: bool = False  # for the gap between an approximation and MCMC
 
     @cached_property
     def key(self) -> str:
@@ -84,6 +87,7 @@ class Job:
             self.follow,
             self.replicate,
             self.effort,
+            self.is_profiled,
         )
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
@@ -94,6 +98,14 @@ class Job:
     @property
     def is_approximate(self) -> bool:
         return self.model.method_under(self.sampler.method).is_approximate
+
+    def approximates(self, other: "Job") -> bool:
+        """Whether the other job fits the same model to the same data, by an exact method."""
+        is_same = (self.model.by_mcmc, self.data.digest) == (
+            other.model.essential(),
+            other.data.digest,
+        )
+        return self.is_approximate and not other.is_approximate and is_same
 
     def perform(self, visitor: Visitor | None) -> Outcome:
         if self.replicate is not None:
@@ -128,6 +140,7 @@ class Job:
             hyperparameters=hyperparameter_records(model, run.draws, 0.95),
             fitted=estimate_at(model, draws, self.data.train.inputs, agree),
             sample=None if self.finished else _small_sample(run),
+            profile=run_profile(run) if self.is_profiled else None,
         )
 
     def _with_maximum(self, outcome: Outcome, run: Snapshot) -> Outcome:
@@ -198,6 +211,10 @@ class Job:
         if snapshot.error is not None:
             raise snapshot.error
         return snapshot
+
+
+def run_profile(run: Snapshot) -> Floats:
+    return profile_of(run.model, run.pooled(min(_DRAWS_FOR_PROFILE, run.model.most_draws)))
 
 
 def _scored_draws(run: Snapshot) -> Floats:

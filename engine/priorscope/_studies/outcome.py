@@ -27,10 +27,11 @@ class Outcome:
     units: Floats | None = None  # of a maximum-likelihood fit, along the curve
     followed: Band | None = None  # with one row
     sample: Floats | None = None  # enough draws to average its predictions with other models'
+    profile: Floats | None = None  # from which a gap is measured
 
     def write(self, file: IO[bytes]) -> None:
         parts = {"curve": self.curve, "fitted": self.fitted, "followed": self.followed}
-        tables = {"units": self.units, "sample": self.sample}
+        tables = {"units": self.units, "sample": self.sample, "profile": self.profile}
         plain = {k: v for k, v in vars(self).items() if k not in ("scores", *tables, *parts)}
         arrays: dict[str, Any] = {"plain": json.dumps([plain, list(self.scores)])}
         for owner, part in {**self.scores, **parts}.items():
@@ -55,4 +56,5 @@ class Outcome:
             units=arrays.get("units"),
             followed=Band(**part("followed")) if part("followed") else None,
             sample=arrays.get("sample"),
+            profile=arrays.get("profile"),
         )

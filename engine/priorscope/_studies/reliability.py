@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
+from priorscope._analysis import Gap
 from priorscope._inference import Snapshot, State
 
 _MOST_NAMED_OF_ALL = 4
@@ -14,6 +15,7 @@ class Doubt(StrEnum):
     SEARCHING = "Not reliable (still searching)"
     AT_LIMIT = "Not settled (the search stopped at its limit)"
     STOPPED_IN_WARM_UP = "Not reliable (stopped in warm-up)"
+    STOPPED_IN_SEARCH = "Not reliable (stopped while searching)"
     CHAINS_DISAGREE = "Not reliable (the chains disagree)"
     OUT_OF_TIME = "Not reliable (time ran out)"
     OUT_OF_ITERATIONS = "Not reliable (iterations ran out)"
@@ -24,7 +26,12 @@ class Doubt(StrEnum):
 
 
 UNFINISHED = (Doubt.WARMING_UP, Doubt.SAMPLING, Doubt.SEARCHING)
-FROM_WARM_UP = (Doubt.WARMING_UP, Doubt.SEARCHING, Doubt.STOPPED_IN_WARM_UP)
+FROM_WARM_UP = (
+    Doubt.WARMING_UP,
+    Doubt.SEARCHING,
+    Doubt.STOPPED_IN_WARM_UP,
+    Doubt.STOPPED_IN_SEARCH,
+)
 
 
 def doubts_about(run: Snapshot) -> list[str]:
@@ -43,12 +50,21 @@ def _shortfall(run: Snapshot) -> Doubt:
             return Doubt.SAMPLING
         return Doubt.SEARCHING if run.method.searches else Doubt.WARMING_UP
     if run.is_provisional:
-        return Doubt.STOPPED_IN_WARM_UP
+        return Doubt.STOPPED_IN_SEARCH if run.method.searches else Doubt.STOPPED_IN_WARM_UP
     if run.chains_disagree:
         return Doubt.CHAINS_DISAGREE
     if run.state is not State.TIMED_OUT:
         return Doubt.STOPPED
     return Doubt.OUT_OF_ITERATIONS if run.is_out_of_iterations else Doubt.OUT_OF_TIME
+
+
+def gap_sentence(gap: Gap, has_settled: bool, has_converged: bool) -> str:
+    """Given whether the approximation has settled, and whether MCMC has converged."""
+    doubts = ["the approximation has not settled"] * (not has_settled)
+    doubts += ["MCMC has not converged"] * (not has_converged)
+    return (
+        f"{gap.sentence} This is unsure, since {' and '.join(doubts)}." if doubts else gap.sentence
+    )
 
 
 def note_on(runs: Iterable[tuple[str, Iterable[str]]]) -> str:

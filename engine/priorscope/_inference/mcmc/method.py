@@ -52,6 +52,7 @@ _STALLED_AT = ((FAR_APART_RHAT, FAIR_TRIAL), (1.5, 256))
 
 class MarkovChains(Inference):
     title = "MCMC"
+    meaning = "Markov chains that draw from the posterior itself."
     first_assessment = _FIRST_ASSESSMENT
 
     def __init__(self, model: Model, sampler: SamplerSettings) -> None:

@@ -10,7 +10,7 @@ from priorscope._arrays import Flags, Floats
 from priorscope._inference.base import Stretch
 from priorscope._inference.mcmc.starting import starting_point
 from priorscope._inference.microcanonical.adam import new_adam
-from priorscope._inference.microcanonical.joint import Joint, coordinates_of, new_part
+from priorscope._inference.microcanonical.joint import Joint, new_part
 from priorscope._inference.microcanonical.lengths import steps_in_iteration
 from priorscope._inference.microcanonical.particle import new_particle
 from priorscope._inference.microcanonical.trajectory import Trajectory, advance_trajectory
@@ -52,7 +52,9 @@ def new_microcanonical_chain(
         noise_target, weights = model.new_noise_target(target, rng)
         prior = model.likelihood.prior
         parts.append((new_part(noise_target, prior, weights), prior))
-    position = np.concatenate([coordinates_of(part, prior) for part, prior in parts])
+    position = np.concatenate(
+        [prior.coordinates_of(part.target.prior.kernel, part.theta) for part, prior in parts]
+    )
     is_weight = np.concatenate([np.arange(part.size) < len(part.theta) for part, _ in parts])
     steps = sampler.path_length or steps_in_iteration(len(model.inputs), model.layout)
     trajectory = Trajectory(

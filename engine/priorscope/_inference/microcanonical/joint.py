@@ -25,7 +25,7 @@ from priorscope._posterior import (
     wall_depth,
     wall_gradient,
 )
-from priorscope._priors import WeightPrior, coordinates_backward, place_weights, update_widths
+from priorscope._priors import WeightPrior, coordinates_backward, place_weights
 
 
 class Part(NamedTuple):
@@ -47,13 +47,8 @@ class Joint(NamedTuple):
 
 def new_part(target: NetworkTarget, prior: WeightPrior, theta: Floats) -> Part:
     network = new_single_network(prior.inputs, prior.layout, prior.activation)
-    size = len(theta) + len(prior.tree.free_nodes)
-    return Part(target, network, theta, target.precisions**-0.5, np.zeros(len(theta)), size)
-
-
-def coordinates_of(part: Part, prior: WeightPrior) -> Floats:
-    log_precisions = part.target.hyperparameters[prior.tree.free_nodes]
-    return np.concatenate([part.theta / part.spreads, log_precisions])
+    spreads = target.precisions**-0.5
+    return Part(target, network, theta, spreads, np.zeros(len(theta)), prior.coordinate_count)
 
 
 @outlined
@@ -107,11 +102,8 @@ def evaluate_joint(joint: Joint, position: Floats, force: Floats, rng: Generator
 @outlined
 def gibbs_steps(joint: Joint, rng: Generator) -> None:
     """For what has no coordinates, such as σ, at the position last evaluated."""
-    curve = joint.curve
-    if curve.size == len(curve.theta):
-        update_widths(curve.target.prior, curve.theta, rng)
     if not joint.has_noise:
-        _update_likelihood(curve, rng)
+        _update_likelihood(joint.curve, rng)
 
 
 @kernel

@@ -12,8 +12,8 @@ from numpy.random import Generator
 from scipy.linalg import solve_triangular
 
 from priorscope._arrays import Floats
+from priorscope._inference.approximate.start import Start
 from priorscope._inference.base import Stream, Stretch
-from priorscope._inference.evidence_search import Mode
 from priorscope._inference.mcmc.assembly import process_transition
 from priorscope._inference.mcmc.chain import Chain
 from priorscope._inference.mcmc.starting import new_chain
@@ -42,20 +42,20 @@ def _positions(chain: Stream, size: int, width: int) -> Iterator[Floats]:
         yield draw[0, :size].copy()
 
 
-def believed_weights(model: LinearisedNetwork, mode: Mode, rng: Generator) -> Iterator[Floats]:
+def believed_weights(model: LinearisedNetwork, mode: Start, rng: Generator) -> Iterator[Floats]:
     size = model.layout.size
     if model.is_prior_alone:
-        settings = model.gaussian_settings(np.log(mode.precisions))
+        settings = model.gaussian_settings(mode.target.hyperparameters)
         plain = NetworkModel(model.data, replace(settings, data_weight=0))
         yield from _positions(new_chain(plain, SamplerSettings(), rng), size, plain.blocks.width)
         return
-    root = solve_triangular(mode.factor, np.eye(size), trans="T", lower=True)
+    root = solve_triangular(mode.curve.factor, np.eye(size), trans="T", lower=True)
     points, places = distinct_points(model.terms)
-    means, jacobian = model.tangent(mode.weights, points)
+    means, jacobian = model.tangent(mode.curve.weights, points)
     classes = len(model.data.output_names)
     target = gaussian_target(model.terms, places, means, jacobian @ root, classes)
     loosen(target.beliefs.believing)
     walker = new_walker(rng.standard_normal(size), np.zeros(2))
     transition = process_transition(_SAMPLER, walker, False, np.ones(size, dtype=np.bool_))
     for normals in _positions(Chain(transition, target, rng), size, size + 3):
-        yield mode.weights + root @ normals
+        yield mode.curve.weights + root @ normals
