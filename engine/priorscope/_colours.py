@@ -11,6 +11,8 @@ PIN_COLOURS = ("#44AA99", "#8C6D5A", "#5F8F2F", "#6B5FD0", "#B8860B", "#AA3377")
 _LEVEL_COLOURS = ("#4477AA", "#EE6677", "#228833", "#C9A400", "#AA3377", "#33AACC", "#EE7733")
 GREY = "#7F8791"
 BELIEF_COLOUR = "#D6336C"
+ACCEPTED_COLOUR = "#1B9E4B"
+REJECTED_COLOUR = "#E03E52"
 INK = "ink"  # black on paper, and the text's colour on the page
 
 # Other residual models keep their prior's hue, and differ in lightness.

@@ -114,6 +114,7 @@ def run(arguments: argparse.Namespace) -> None:
     _try_out(prior=own, beliefs=["varies by 0.1"], task="regression")
     _try_out_beliefs("gp")
     _try_out_beliefs("mackay")
+    priorscope.fit(_TABLE, task="regression", bound=1, max_iterations=1).report("sampler")
     priorscope.reproduce("figure-1")  # which is a maximum-likelihood fit
     with contextlib.suppress(OSError):
         completion_mark().touch()

@@ -145,6 +145,7 @@ def _more(state: PageState, sliders: list[Control]) -> str:
     titles = [Option(name, kind.title) for name, kind in ACTIVATIONS.items()]
     has_units = bool(settings.model.hidden)
     activation = [form("activation", titles, "Each prior's own")] if has_units else []
+    activation += [] if settings.model.biases else [form("biases")]
     has_samples = state.source.truth or settings.data.test_share
     presentable = [Option(*pair) for pair in PRESENTABLE.items()]
     folded = {
@@ -171,6 +172,7 @@ def _advanced(state: PageState, form: Form) -> list[Control]:
     placed = {
         *PRESENTABLE,
         "activation",
+        "biases",
         "weight_dof",
         "shared_sigma",
         "covariance",

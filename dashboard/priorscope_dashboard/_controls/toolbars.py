@@ -6,7 +6,16 @@ from priorscope._analysis import Prediction
 from priorscope._hierarchy import title_of
 from priorscope._likelihoods import UTILITIES
 from priorscope._papers import REPRODUCTIONS
-from priorscope._plots import VIEWS, PlotContext, View, needs_a_plot_for_each_level, with_priors
+from priorscope._plots import (
+    VIEWS,
+    PlotContext,
+    View,
+    chosen_weights,
+    needs_a_plot_for_each_level,
+    weight_names,
+    with_priors,
+)
+from priorscope._posterior import NetworkModel
 from priorscope._settings import LAYOUTS, PRESETS, SWEPT
 from priorscope._studies import swept_models
 from priorscope_dashboard._controls.form import Control, Form, Option, input_stops
@@ -18,6 +27,7 @@ from priorscope_dashboard._session.studies import cv_in_force
 from priorscope_dashboard._session.view_settings import PREDICT, QUESTIONS, STUDY_TABS, SWEEP_TABS
 
 _IN_TOOLBAR = ("before", "draw", "x_input", "y_input", "output", "by", "layout", "edit", "follow")
+_WEIGHT_AXES = ("x_weight", "y_weight")
 _WITHOUT_LEAVE_ONE_OUT = (
     "K-fold fits again, and test rows were held out from the start. Leave-one-out reweights a "
     "posterior's own draws, which some of these methods do not give."
@@ -54,6 +64,7 @@ def toolbar(session: Session) -> str:
         still=form("still") if is_moving and not is_mapped else None,
         edit=form("edit") if "edit" in used and not (is_mapped or context.axis.levels) else None,
         can_match=view.tab in ("prior", "correlations") and len(state.models) > 1,
+        has_biases=state.latest.model.biases,
         about=VIEWS[view.tab].about if view.tab in VIEWS else _ABOUT[view.tab],
     )
 
@@ -154,6 +165,8 @@ def view_controls(state: PageState, view: View) -> list[Control]:
     for name in (name for name in view.settings if name not in _IN_TOOLBAR):
         if name == "traced":
             controls.append(form(name, _traceable(state)))
+        elif name in _WEIGHT_AXES:
+            controls += _weight_control(state, form, name)
         elif name == "pair_at":
             stops = input_stops(state.data, context.x_input, context.margin)
             place = {"value": context.pair_at, "text": context.pair_places[1]}
@@ -169,6 +182,17 @@ def view_controls(state: PageState, view: View) -> list[Control]:
             }
             controls.append(form.slider(name, stops, **place))
     return controls
+
+
+def _weight_control(state: PageState, form: Form, name: str) -> list[Control]:
+    """None until a network has been built."""
+    runs = (fit.snapshot for fit in with_priors(state.fits()) if fit.snapshot)
+    networks = [run.model for run in runs if isinstance(run.model, NetworkModel)]
+    if not networks:
+        return []
+    names = dict.fromkeys(weight for model in networks for weight in weight_names(model))
+    chosen = chosen_weights(networks[0], state.context)[_WEIGHT_AXES.index(name)]
+    return [form(name, names, value=chosen)]
 
 
 def _traceable(state: PageState) -> list[Option]:

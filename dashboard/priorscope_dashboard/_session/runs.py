@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
+from weakref import WeakSet
 
 from priorscope._colours import GREY
 from priorscope._data import Dataset
@@ -28,6 +29,8 @@ from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.view_settings import SPEEDS
 
 _SEARCH = SamplerSettings(max_seconds=NO_TIME_LIMIT)
+_WHOLE_SEARCH = 10**6  # iterations
+_FIRST_DRAWS = 16
 
 
 @functools.lru_cache(256)
@@ -48,6 +51,7 @@ class SessionRuns:
         self._entries: dict[ModelSettings, StartingRun] = {}
         # These are never paused or slowed, and take no notice of the sampler's settings.
         self._glimpses: dict[ModelSettings, StartingRun] = {}
+        self._skips_warmup: WeakSet[StartingRun] = WeakSet()
         self._maximum: StartingRun | None = None  # of the likelihood
 
     @property
@@ -133,8 +137,9 @@ class SessionRuns:
 
     def _follow_search(self, data: Dataset, before: PageSettings, same_data: bool) -> None:
         model = self._settings.model
-        network = model.hidden, model.activation, model.layers
-        same_units = network == (before.model.hidden, before.model.activation, before.model.layers)
+        network = model.hidden, model.activation, model.layers, model.biases
+        earlier = before.model
+        same_units = network == (earlier.hidden, earlier.activation, earlier.layers, earlier.biases)
         is_wanted = self._settings.view.maximum_likelihood
         if not (same_data and same_units and is_wanted):
             self._end_search()
@@ -165,8 +170,12 @@ class SessionRuns:
     def poll(self) -> bool:
         """Whether any model has just been built or refused."""
         has_news = any(entry.is_done for entry in self.entries)
-        for run in filter(None, [entry.poll() for entry in self._entries.values() if has_news]):
-            if self.paused:
+        for entry in self._entries.values() if has_news else ():
+            if not (run := entry.poll()):
+                continue
+            if self.paused and entry in self._skips_warmup:
+                _step_past_warmup(run)
+            elif self.paused:
                 _step_to_next_draw(run)  # so that there is a curve to look at
             elif run.is_paused:
                 run.resume()
@@ -222,6 +231,18 @@ class SessionRuns:
                 self._extend(run)
             _step_to_next_draw(run)
 
+    def step_through(self) -> None:
+        """Step, if any chain can. Otherwise start again, and rest a little after the warm-up."""
+        chains = [run.snapshot() for run in self.handles if not run.model.settings.method.searches]
+        if self.is_starting:
+            return
+        if chains and not any(run.converged for run in chains):
+            self.step()
+            return
+        self.paused = True
+        self.reset()
+        self._skips_warmup = WeakSet(self._entries.values())
+
     def reset(self) -> None:
         self._stop(list(self._entries))
         if self._data:
@@ -257,6 +278,12 @@ def _fit_among(entries: dict[ModelSettings, StartingRun], model: ModelSettings) 
 
 def _only_asks_for_more(before: SamplerSettings, after: SamplerSettings) -> bool:
     return same_chains(before, after) and after.ess >= before.ess
+
+
+def _step_past_warmup(run: RunHandle) -> None:
+    """A search has no steps to draw, so it goes on to its end."""
+    snapshot = run.snapshot()
+    run.step(_WHOLE_SEARCH if snapshot.method.searches else snapshot.warmup_length + _FIRST_DRAWS)
 
 
 def _step_to_next_draw(run: RunHandle) -> None:

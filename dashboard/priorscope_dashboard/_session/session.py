@@ -24,6 +24,7 @@ from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.state import PageState
 from priorscope_dashboard._session.studies import Studies
 from priorscope_dashboard._session.thumbnails import Galleries
+from priorscope_dashboard._session.two_weights import with_two_weights_switched
 from priorscope_dashboard._session.uploads import Uploads
 from priorscope_dashboard._session.view_settings import SWEEP_TABS
 
@@ -68,6 +69,10 @@ class Session:
             "run": state.runs.resume,
             "continue": state.runs.carry_on,
             "step": state.runs.step,
+            "step-through": state.runs.step_through,
+            "two-weights": lambda: state.move_to(
+                with_two_weights_switched(state.latest, state.data)
+            ),
             "reset": state.runs.reset,
             "present": lambda: state.change(presenting=not state.settings.view.presenting),
             "diagnose": lambda: state.change(tab="diagnostics", traced=None, trace_at=None),

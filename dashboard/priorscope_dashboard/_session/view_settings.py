@@ -205,5 +205,5 @@ class ViewSettings(PlotSettings):
 # These name columns or weights, so they lapse when the data change.
 TIED_TO_DATA = (
     *("x_input", "y_input", "output", "by", "held", "row"),
-    *("traced", "trace_at", "pair_at", "against", "follow"),
+    *("traced", "trace_at", "pair_at", "against", "follow", "x_weight", "y_weight"),
 )

@@ -126,12 +126,14 @@ class _Frame:
         rows = in_rows(fits, most)
         parts = []
         for row in rows:
-            parts.append(self.cards(row))
+            parts += [] if view.is_one_picture else [self.cards(row)]
             if not view.overlays:
                 parts += self.parts(row, fills=True)
-        for part in self.parts(fits) if view.overlays and fits else ():
-            heading = part.content.title if isinstance(part.content, Chart) else ""
+        for part in self.parts(fits, fills=view.is_one_picture) if view.overlays and fits else ():
+            is_headed = isinstance(part.content, Chart) and not view.is_one_picture
+            heading = part.content.title if is_headed and isinstance(part.content, Chart) else ""
             parts.append(_across_the_page(part, most)._replace(heading=heading))
+        parts += [self.cards(row) for row in rows if view.is_one_picture]
         if view.in_words:
             html = self._words(view.in_words(fits, self.context), fits)
             parts.append(Placed("words", html, is_aside=True))

@@ -319,9 +319,9 @@ class Result(Questions):
         """One of the page's views of this run, as a HoloViews layout.
 
         Args:
-            view: "fit", "effects", "sensitivity", "coefficients", "units", "hyperparameters",
-                "diagnostics" or "checks". Or "prior", "correlations" or "beliefs", which make
-                further runs.
+            view: "fit", "effects", "sensitivity", "coefficients", "units", "sampler",
+                "hyperparameters", "diagnostics" or "checks". Or "prior", "correlations" or
+                "beliefs", which make further runs.
             **options: Any of those below.
         """
         beliefs = self._drawn.model.beliefs

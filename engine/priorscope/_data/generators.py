@@ -39,7 +39,7 @@ def two_moons_truth(inputs: Floats) -> Floats:
 
 def two_moons(replicate: int, train: int = 120, test: int = 1000) -> pd.DataFrame:
     rng = np.random.default_rng([3, replicate])
-    which = np.arange(train + test) % 2.0
+    which = np.resize([0.0, 1.0], train + test)
     points = _moon(which, rng.uniform(0, np.pi, len(which)))
     table = pd.DataFrame(points + rng.normal(0, _MOON_NOISE, points.shape), columns=["x1", "x2"])
     return table.assign(moon=which, split=["train"] * train + ["test"] * test)

@@ -14,7 +14,7 @@ from priorscope._functions.network import extents
 from priorscope._inference.base import Figure
 from priorscope._inference.snapshot import Snapshot, Standing, State
 from priorscope._inference.stepwise import Stepwise
-from priorscope._posterior import LOG_LIKELIHOOD, Density, NetworkModel
+from priorscope._posterior import LOG_LIKELIHOOD, Density, NetworkModel, bias_refusal
 from priorscope._settings import ModelSettings
 
 STARTS = 24
@@ -47,7 +47,7 @@ class MaximumLikelihood(Stepwise):
             return f"{cls.title} takes no prior, and so no beliefs. Leave them out, or use MCMC."
         if settings.residual != ModelSettings.residual:
             return f"{cls.title} takes only the default residual model. For others, use MCMC."
-        return data.likelihood.refusal(data, settings)
+        return data.likelihood.refusal(data, settings) or bias_refusal(data, settings)
 
     @classmethod
     def compose(cls, data: Dataset, settings: ModelSettings) -> NetworkModel:

@@ -36,6 +36,7 @@ from priorscope._plots.predictions import prediction_file, prediction_findings
 from priorscope._plots.prior_view import traits_in
 from priorscope._plots.run_findings import report_findings, view_findings, view_parts
 from priorscope._plots.run_summary import run_summary
+from priorscope._plots.sampler_view import chosen_weights, weight_names
 from priorscope._plots.sensitivity_view import sensitivity_row
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._plots.terminal import print_findings

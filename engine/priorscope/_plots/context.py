@@ -44,11 +44,15 @@ class PlotContext:
 
         While a run goes on, what `is_rough` waits until they have doubled.
         """
-        now = fit.rough_stamp if is_rough else fit.stamp
-        stamp, made = self._made.get((make, fit.key), (self, None))
-        if stamp != now:
+        stamp = fit.rough_stamp if is_rough else fit.stamp
+        return self.kept(make, fit, stamp, lambda: make(fit, self))
+
+    def kept(self, name: object, fit: Fit, stamp: object, make: Callable[[], Made]) -> Made:
+        """What `make` gave last under this name for this fit, unless the stamp has changed."""
+        last, made = self._made.get((name, fit.key), (self, None))
+        if last != stamp:
             stop_if_cancelled()
-            self._made[make, fit.key] = now, (made := make(fit, self))
+            self._made[name, fit.key] = stamp, (made := make())
         return cast(Made, made)
 
     def forget_all_but(self, keys: Collection[str]) -> None:
@@ -190,10 +194,13 @@ class PlotContext:
         """What is wrong with each view setting that names something which does not exist."""
         data = self.data
         view = self.view
+        weights = [name for name in traceable if name.startswith(("γ: ", "ω: ", "β: "))]
         listed = [
             ("y_input", "input", view.y_input, data.input_names),
             ("output", "prediction", view.output, self.output_labels),
             ("traced", "prediction or parameter", view.traced, traceable),
+            ("x_weight", "weight", view.x_weight, weights),
+            ("y_weight", "weight", view.y_weight, weights),
         ]
         wrong = {
             field: str(unknown(kind, name, known))

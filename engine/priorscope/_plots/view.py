@@ -49,6 +49,7 @@ class View:
     weighs_beliefs: bool = False  # so that each fit comes with its run without them
     in_words: Callable[[Sequence[Fit], PlotContext], Table] | None = None  # a sentence for each
     overlays: bool = False  # its charts hold all the runs together, and not one in each column
+    is_one_picture: bool = False  # which fills the window, with the runs' cards below it
 
     def shows_both_stages(self, settings: PlotSettings) -> bool:
         """Whether a few curves of each prior stand beside its posterior."""

@@ -3,7 +3,12 @@
 from priorscope._posterior.base import Model
 from priorscope._posterior.believing import TIGHTENING, loosen
 from priorscope._posterior.blocks import ACCEPTANCE, DIVERGING, LOG_LIKELIHOOD
-from priorscope._posterior.building import exact_model, linearised_model, model_refusal
+from priorscope._posterior.building import (
+    bias_refusal,
+    exact_model,
+    linearised_model,
+    model_refusal,
+)
 from priorscope._posterior.density import Density
 from priorscope._posterior.gathered_beliefs import distinct_points
 from priorscope._posterior.gaussian_kernel import gaussian_target
@@ -18,7 +23,8 @@ from priorscope._posterior.network_beliefs import (
     learn_interval_rows,
     log_belief,
 )
-from priorscope._posterior.network_kernel import NetworkTarget, exact_parameters
+from priorscope._posterior.network_kernel import NetworkTarget, exact_parameters, hold
+from priorscope._posterior.plane import Plane
 from priorscope._posterior.predictor import Forecast, Predictor
 from priorscope._posterior.process import (
     GaussianProcess,
@@ -44,6 +50,7 @@ from priorscope._posterior.target import (
     learn_sites,
     log_likelihood,
     log_prior,
+    note_visit,
     posterior_gradient,
     record,
     tighten,
@@ -52,5 +59,6 @@ from priorscope._posterior.target import (
     wall_depth,
     wall_gradient,
 )
+from priorscope._posterior.trail import Trail, Visit, new_trail
 from priorscope._posterior.varying_noise import VaryingNoiseModel
 from priorscope._posterior.wide import WideNetwork

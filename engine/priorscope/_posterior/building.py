@@ -16,9 +16,33 @@ from priorscope._priors import PRIORS, WeightPrior
 from priorscope._settings import RESIDUALS, ModelSettings
 
 
+def bias_refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
+    """A network without biases is there to have a posterior that fits in a plane."""
+    if settings.has_biases:
+        return None
+    prior = PRIORS[settings.prior]
+    is_single = len(data.input_names) == len(data.distinct_outputs) == 1
+    if not (
+        is_single and settings.hidden == settings.layers == 1 and settings.residual == "normal"
+    ):
+        return (
+            "A network without biases has just two weights. It takes one input, one hidden unit, "
+            "one target or two classes, and the default noise. Use those, or switch biases on."
+        )
+    if not prior.may_lack_biases:
+        return (
+            f"{prior.named()} needs the biases. Switch them on, or use the flat or Gaussian prior."
+        )
+    if sampler in ("appendix", "microcanonical"):
+        return "This sampler needs the biases. Switch them on, or use the tuned sampler."
+    return None
+
+
 def model_refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:
     prior = PRIORS[settings.prior]
     if reason := data.likelihood.refusal(data, settings) or prior.refusal(data, settings, sampler):
+        return reason
+    if reason := bias_refusal(data, settings, sampler):
         return reason
     is_wide = settings.uses("hidden") and settings.hidden > prior.most_hidden
     if is_wide and RESIDUALS[settings.residual].varies:

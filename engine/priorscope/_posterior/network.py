@@ -103,7 +103,8 @@ class NetworkModel(Model):
 
     def list_variables(self) -> list[Variable]:
         names = self.layout.names(self.data.input_names, self.data.output_names)
-        weights = [Variable(Kind.WEIGHT, name, column) for column, name in enumerate(names)]
+        free = np.delete(np.arange(len(names)), self.prior.held).tolist()
+        weights = [Variable(Kind.WEIGHT, names[column], column) for column in free]
         widths = self.prior.variables(self.blocks.starts["prior"])
         return [*super().list_variables(), *widths, *weights]
 
@@ -126,7 +127,7 @@ class NetworkModel(Model):
         classes = len(self.data.output_names)
         beliefs = network_beliefs([] if is_plain else self.terms, self.network_at, classes)
         sees_rows = weight > 0 or self.prior.reads_rows
-        return target._replace(beliefs=indirect(beliefs), sees_rows=sees_rows)
+        return target._replace(beliefs=indirect(beliefs), sees_rows=sees_rows, held=self.prior.held)
 
     def share_kept(self, tries: int, rng: Generator) -> float:
         """The beliefs' mean factor over exact draws of the prior, which rejection would keep."""
@@ -143,7 +144,9 @@ class NetworkModel(Model):
         bound = min(self.prior.bound, self.prior.body_bound)
         bound = bound if self.settings.method.uses_prior else math.inf
         about = self.layout, self.activation, self.inputs, self.spread
-        return scattered_weights(*about, bound, rng, steepness)
+        weights = scattered_weights(*about, bound, rng, steepness)
+        weights[self.prior.held] = 0.0
+        return weights
 
     def network_at(self, inputs: Floats) -> Network:
         return new_network(self.input_scale.apply(inputs), self.layout, self.activation)

@@ -3,9 +3,10 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 from priorscope._compiled import Indirect, copy, entry_point, implements, indirect, kernel
 from priorscope._functions.network import (
     Network,
@@ -40,6 +41,7 @@ from priorscope._posterior.target import (
     heuristic_scales,
     log_likelihood,
     log_prior,
+    note_visit,
     posterior_gradient,
     record,
     tighten,
@@ -47,6 +49,7 @@ from priorscope._posterior.target import (
     wall_depth,
     wall_gradient,
 )
+from priorscope._posterior.trail import Trail, keep_point, keep_push, keep_visit, new_trail
 from priorscope._priors import draw_weights, prior_backward, update_widths, weights_log_prior
 
 
@@ -60,18 +63,38 @@ class NetworkTarget(NamedTuple):
     hyperparameters: Floats  # the prior's and the likelihood's state are views of this
     beliefs: Indirect
     sees_rows: bool  # False spares a prior alone every pass over the training rows
+    held: Ints  # the weights that stay at zero
+    trail: Trail
 
 
 def link_target(
     network: Network, likelihood: Any, prior: Any, region: Region, weight: float, state: Floats
 ) -> NetworkTarget:
-    linked = indirect(likelihood), indirect(prior)
-    beliefs = indirect(NoBeliefs())
-    return NetworkTarget(network, *linked, prior.precisions, region, weight, state, beliefs, True)
+    return NetworkTarget(
+        network=network,
+        likelihood=indirect(likelihood),
+        prior=indirect(prior),
+        precisions=prior.precisions,
+        region=region,
+        weight=weight,
+        hyperparameters=state,
+        beliefs=indirect(NoBeliefs()),
+        sees_rows=True,
+        held=np.zeros(0, dtype=np.int64),
+        trail=new_trail(0, 0),
+    )
+
+
+@kernel
+def hold(target: NetworkTarget, vector: Floats) -> None:
+    """Clear the entries of the weights that stay at zero."""
+    for index in target.held:
+        vector[index] = 0.0
 
 
 @implements(log_likelihood, NetworkTarget)
 def _log_likelihood(target: NetworkTarget, theta: Floats) -> float:
+    keep_point(target.trail, theta)
     if not extent(target.region, theta) < target.region.bound:
         return -math.inf
     if not target.sees_rows:
@@ -97,6 +120,7 @@ def _posterior_gradient(target: NetworkTarget, theta: Floats, gradient: Floats) 
     if target.sees_rows:
         backward(network, gradient)
     add_interval_gradient(target.beliefs, gradient)
+    hold(target, gradient)
 
 
 @implements(wall_depth, NetworkTarget)
@@ -109,6 +133,7 @@ def _wall_gradient(target: NetworkTarget, theta: Floats, gradient: Floats) -> No
     for index in range(len(gradient)):
         gradient[index] = 0.0
     add_wall_gradient(target.beliefs, gradient)
+    hold(target, gradient)
 
 
 @implements(tighten, NetworkTarget)
@@ -118,7 +143,13 @@ def _tighten(target: NetworkTarget, age: int) -> bool:
 
 @implements(drift, NetworkTarget)
 def _drift(target: NetworkTarget, theta: Floats, velocity: Floats, time: float) -> bool:
+    keep_push(target.trail, velocity, time)
     return bounce(target.region, theta, velocity, time)
+
+
+@implements(note_visit, NetworkTarget)
+def _note_visit(target: NetworkTarget, visit: int) -> None:
+    keep_visit(target.trail, visit)
 
 
 @implements(update_hyperparameters, NetworkTarget)
@@ -131,6 +162,7 @@ def _update_hyperparameters(target: NetworkTarget, theta: Floats, rng: Generator
 @implements(draw_from_prior, NetworkTarget)
 def _draw_from_prior(target: NetworkTarget, theta: Floats, rng: Generator) -> float:
     draw_weights(target.prior, theta, rng)
+    hold(target, theta)
     draw_likelihood(target.likelihood, rng)
     return log_belief(target.beliefs, theta)
 

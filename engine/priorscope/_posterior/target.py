@@ -57,6 +57,11 @@ def drift(target: Any, theta: Floats, velocity: Floats, time: float) -> bool:
 
 
 @method
+def note_visit(target: Any, visit: int) -> None:
+    """Say what the point last evaluated is to the sampler, as a `Visit`, for any who watch."""
+
+
+@method
 def update_hyperparameters(target: Any, theta: Floats, rng: Generator) -> None:
     """Gibbs steps for all that is sampled besides θ. Densities computed earlier go stale."""
     raise NotImplementedError

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, cast
 import numpy as np
 from numpy.random import Generator
 
-from priorscope._arrays import Floats
+from priorscope._arrays import Floats, Ints
 from priorscope._beliefs import Belief
 from priorscope._data import Dataset
 from priorscope._functions.network import ACTIVATIONS, Activation, Layout, Network, Region, slot_of
@@ -50,7 +50,7 @@ class Gauged(NamedTuple):
 class WeightPrior(Prior, ABC):
     """A prior on a network's weights. An instance serves one model."""
 
-    settings_used: ClassVar[tuple[str, ...]] = ("hidden", "layers", "activation")
+    settings_used: ClassVar[tuple[str, ...]] = ("hidden", "layers", "activation", "biases")
     usual_activation: ClassVar[str] = "tanh"
     needs_identified_weights: ClassVar[bool] = False
     is_costly: ClassVar[bool] = False  # so that moves use a rough density, and are then corrected
@@ -139,6 +139,11 @@ class WeightPrior(Prior, ABC):
     @abstractmethod
     def kernel(self, network: Network, state: Floats, rng: Generator) -> Any:
         """A NamedTuple that implements `interface`, for one chain. Draws record `state`."""
+
+    @cached_property
+    def held(self) -> Ints:
+        """The places of the weights that stay at zero."""
+        return np.flatnonzero(self.layout.is_bias & (not self.settings.has_biases))
 
     def curvature(self, kernel: Any, weights: Floats) -> Floats:
         """Minus the Hessian of its log density, or a positive definite stand-in, as (d, d)."""

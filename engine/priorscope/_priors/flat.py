@@ -7,6 +7,7 @@ class Flat(TruncatedPrior):
     title = "Flat"
     scales_evenly = True
     may_be_deep = True
+    may_lack_biases = True
     colour = "#1F83C9"
     formula = "π(γ, β) ∝ 1 inside the bound"
     meaning = "All weights within the bound are equally likely. All curves are not."

@@ -58,6 +58,7 @@ class Gaussian(WeightPrior):
         "output_weights",
         "output_biases",
     )
+    may_lack_biases = True
     most_drawn = 10_000
 
     @classmethod

@@ -24,3 +24,4 @@ class Hierarchical(Gaussian):
         "noise": "0.05:0.5",
     }
     fixed_widths = ()
+    may_lack_biases = False

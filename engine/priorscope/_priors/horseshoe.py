@@ -39,6 +39,7 @@ class Horseshoe(Gaussian):
     formula = "w ~ N(0, s²/(1 + s²/25)), s = scale × half-Cauchy × half-Cauchy"
     meaning = "Switches off needless inputs and units, and leaves the rest free."
     caveat = "Nothing is ever exactly zero, so judge an input by how small its relevance is."
+    may_lack_biases = False
     widths: ClassVar = {
         **Gaussian.widths,
         "input_weights": "x1",

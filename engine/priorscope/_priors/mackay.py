@@ -30,6 +30,7 @@ class MacKay(Gaussian):
     )
     widths: ClassVar[Mapping[str, str]] = {}
     takes_residuals = False
+    may_lack_biases = False
     usual_inference = "laplace-approximation"
     most_hidden = 20
     most_drawn = 0

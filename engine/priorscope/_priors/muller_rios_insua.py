@@ -29,6 +29,7 @@ class MullerRiosInsua(Gaussian):
     formula = "γⱼ ~ N(μ, S), βⱼ ~ N(μ′, σ²), with μ, S, μ′ and σ learnt"
     meaning = "The hidden units resemble each other, by as much as the data suggest."
     caveat = "A few units say little about their population. The hyperpriors' values are ours."
+    may_lack_biases = False
 
     @classmethod
     def refusal(cls, data: Dataset, settings: ModelSettings, sampler: str = "tuned") -> str | None:

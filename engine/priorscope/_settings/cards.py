@@ -29,6 +29,7 @@ class PriorCard:
     ignores_wild_values: ClassVar[bool] = False  # when the columns are standardised for it
     most_hidden: ClassVar[int] = 20  # units in a posterior
     may_be_deep: ClassVar[bool] = True  # it is defined for more than one hidden layer
+    may_lack_biases: ClassVar[bool] = False  # its weights are independent, with fixed scales
     most_drawn: ClassVar[int] = 0  # units in the prior alone, if that may have more
     usual_inference: ClassVar[str] = "mcmc"
     definition: ClassVar[object] = None  # of a user's own prior
@@ -73,6 +74,7 @@ class MethodCard:
     settings_used: ClassVar[tuple[str, ...]] = ()  # of those that are specific to some methods
     is_approximate: ClassVar[bool] = False  # its draws stand in for the posterior's
     is_point_estimate: ClassVar[bool] = False  # it gives one curve, and so no intervals
+    is_gaussian: ClassVar[bool] = False  # in the weights, or in some coordinates for them
     searches: ClassVar[bool] = False  # its warm-up improves on one answer
     optimises_scales: ClassVar[bool] = False  # it leaves the widths and the noise at single values
     can_be_reweighted: ClassVar[bool] = True  # to leave a row out, or to change the prior's power

@@ -29,7 +29,7 @@ MAXIMUM_LIKELIHOOD = "maximum-likelihood"
 MOST_BELIEFS = 20
 MOST_LAYERS = 6
 _COVARIANCES = listed_in("_functions.process", "covariances")
-_ABOUT_UNITS = ("layers", "activation", "independence_limit")
+_ABOUT_UNITS = ("layers", "activation", "biases", "independence_limit")
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,12 @@ class ModelSettings(Settings):
             is_specific=True,
         ),
         "The shape of the bend that each hidden unit makes.",
+    )
+    biases: bool = setting(
+        True,
+        Switch("Biases", is_specific=True),
+        "Without them, one input and one hidden unit leave just two weights, whose whole posterior "
+        "the Sampler view can show.",
     )
     weight_dof: float = setting(
         3.0,
@@ -173,6 +179,10 @@ class ModelSettings(Settings):
         return self.layers if self.uses("layers") else 1
 
     @property
+    def has_biases(self) -> bool:
+        return self.biases or not self.uses("biases")
+
+    @property
     def size_in_words(self) -> str:
         """Such as "2 layers of 8 hidden units"."""
         units = (
@@ -188,6 +198,8 @@ class ModelSettings(Settings):
         absent = ["hidden_weights"] if self.depth == 1 else []
         if self.uses("hidden") and self.hidden == 0:
             absent += ["hidden_biases", "output_weights"]
+        if not self.has_biases:
+            absent += ["hidden_biases", "output_biases"]
         return [slot for slot in PRIOR_CARDS[self.prior].widths if slot not in absent]
 
     @property
@@ -226,7 +238,7 @@ class ModelSettings(Settings):
         if name == "period" and self.uses("covariance"):
             return bool(_COVARIANCES[self.covariance].is_periodic)
         if not self.method.uses_prior and (name == "prior" or self.fields()[name].is_specific):
-            return name in ("hidden", "layers", "activation")
+            return name in ("hidden", "layers", "activation", "biases")
         used = (*PRIOR_CARDS[self.prior].settings_used, *RESIDUALS[self.residual].settings_used)
         return name in (*used, *self.method.settings_used) or not self.fields()[name].is_specific
 
@@ -289,6 +301,8 @@ class ModelSettings(Settings):
                 parts.append(f"{field.label[0].lower()}{field.label[1:]} {value:g}")
         if self.activation and self.uses("activation"):
             parts.append(f"activation {self.activation}")
+        if not self.has_biases:
+            parts.append("no biases")
         if self.covariance != ModelSettings.covariance and self.uses("covariance"):
             parts.append(f"covariance {self.covariance}")
         if self.uses("period"):
@@ -314,8 +328,7 @@ def _restored(_definition: object, values: dict[str, Any]) -> ModelSettings:
 
 
 def maximum_likelihood_of(
-    hidden: float, activation: str | None = None, layers: int = 1
+    hidden: float, activation: str | None = None, layers: int = 1, biases: bool = True
 ) -> ModelSettings:
-    return ModelSettings(
-        hidden=hidden, layers=layers, activation=activation, inference=MAXIMUM_LIKELIHOOD
-    )
+    network = {"hidden": hidden, "layers": layers, "activation": activation, "biases": biases}
+    return ModelSettings.picked_from(network | {"inference": MAXIMUM_LIKELIHOOD})

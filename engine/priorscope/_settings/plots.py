@@ -87,6 +87,12 @@ class PlotSettings(Settings):
         Number("Second input", -1e100, 1e100, optional=True),
         "A second place along the horizontal axis, whose prediction is set against the first's.",
     )
+    x_weight: str | None = setting(
+        None, Text("Weight across"), "The weight on the Sampler view's horizontal axis."
+    )
+    y_weight: str | None = setting(
+        None, Text("Weight up"), "The weight on the Sampler view's vertical axis."
+    )
     follow: str | None = setting(
         None,
         Text("What if"),

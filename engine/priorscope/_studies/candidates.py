@@ -65,6 +65,7 @@ _PHRASES: tuple[Phrase, ...] = (
     lambda data, model, sampler: so_many(model.layers, "layer") if model.uses("layers") else "",
     lambda data, model, sampler: f"B = {model.bound:g}" if model.uses("bound") else "",
     lambda data, model, sampler: _activation(model),
+    lambda data, model, sampler: "with biases" if model.has_biases else "no biases",
     lambda data, model, sampler: _covariance(model),
     lambda data, model, sampler: _periods(model),
     lambda data, model, sampler: _sigmas(data, model),

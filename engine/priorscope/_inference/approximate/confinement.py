@@ -21,6 +21,7 @@ class Confinement(NamedTuple):
     row_starts: Ints  # (d,): the first of the weights that bound each other with this one
     edges: Floats  # (2, d): as last found
     setters: Ints  # (2, d): the earlier weight that set each of those, or −1
+    idle: Floats  # (d,): the coordinate of each weight that is held, which is standard normal
 
 
 def new_confinement(prior: WeightPrior, spreads: Floats) -> Confinement:
@@ -28,8 +29,9 @@ def new_confinement(prior: WeightPrior, spreads: Floats) -> Confinement:
     starts = np.arange(prior.layout.size)
     starts[region.beta_start :] -= np.arange(len(starts) - region.beta_start) % region.outputs
     support = np.array(prior.support)
+    support[:, prior.held] = 0.0
     setters = np.zeros(support.shape, dtype=np.int64)
-    return Confinement(support, spreads, starts, support.copy(), setters)
+    return Confinement(support, spreads, starts, support.copy(), setters, np.zeros(len(starts)))
 
 
 def unconfined(confinement: Confinement, theta: Floats, margin: float) -> Floats:
@@ -40,7 +42,9 @@ def unconfined(confinement: Confinement, theta: Floats, margin: float) -> Floats
         earlier = theta[start:index]
         low += earlier.max(initial=0)
         high += earlier.min(initial=0)
-        if math.isfinite(high - low):
+        if low == high:
+            coordinates[index] = 0.0
+        elif math.isfinite(high - low):
             share = np.clip((theta[index] - low) / (high - low), margin, 1 - margin)
             coordinates[index] = math.atanh(2 * share - 1)
         elif (gap := min(theta[index] - low, high - theta[index])) < math.inf:
@@ -71,7 +75,11 @@ def confine(confinement: Confinement, coordinates: Floats, theta: Floats) -> flo
     for index in range(len(theta)):
         low, high = _find_edges(confinement, theta, index)
         z = coordinates[index]
-        if high - low < math.inf:
+        if low == high:
+            theta[index] = low
+            result -= 0.5 * z * z
+            confinement.idle[index] = z
+        elif high - low < math.inf:
             place = math.tanh(z)
             theta[index] = low + 0.5 * (high - low) * (1.0 + place)
             result += math.log((high - low) * (1.0 - place * place))
@@ -93,7 +101,9 @@ def confined_backward(
         low = confinement.edges[0, index]
         high = confinement.edges[1, index]
         pull = pulls[index]
-        if high - low < math.inf:
+        if low == high:
+            force[index] = -confinement.idle[index]
+        elif high - low < math.inf:
             share = (theta[index] - low) / (high - low)
             force[index] = 2.0 * (pull * (high - theta[index]) * share + 1.0 - 2.0 * share)
             if confinement.setters[0, index] >= 0:

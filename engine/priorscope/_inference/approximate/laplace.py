@@ -34,6 +34,7 @@ class LaplaceApproximation(Approximation):
     caution = "The draws are from Laplace's approximation, and not from the exact posterior."
     objective = Map.objective
     objective_meaning = Map.objective_meaning
+    is_gaussian = True
     optimises_scales = True
     can_be_reweighted = True  # its draws are the linearised network's posterior
 
@@ -88,6 +89,7 @@ class LaplaceApproximation(Approximation):
             weights = normals / np.sqrt(mode.target.precisions)
         else:
             weights = centre + solve_triangular(mode.curve.factor, normals.T, "T", lower=True).T
+        weights[:, self.model.prior.held] = 0.0
         rest = np.append(mode.target.hyperparameters, centre)
         return np.hstack([weights, np.tile(rest, (count, 1))])
 

@@ -50,6 +50,7 @@ def believed_weights(model: LinearisedNetwork, mode: Start, rng: Generator) -> I
         yield from _positions(new_chain(plain, SamplerSettings(), rng), size, plain.blocks.width)
         return
     root = solve_triangular(mode.curve.factor, np.eye(size), trans="T", lower=True)
+    root[model.prior.held] = 0.0
     points, places = distinct_points(model.terms)
     means, jacobian = model.tangent(mode.curve.weights, points)
     classes = len(model.data.output_names)

@@ -82,6 +82,7 @@ class Peak:
         prior = self.prior
         size = len(self.weights)
         jacobian = output_jacobian(prior.layout, prior.activation, prior.inputs, self.weights)
+        jacobian[..., prior.held] = 0.0
         bends = self._curvatures(prior.likelihood)
         weighted = bends[..., None] * jacobian if bends.ndim == 2 else bends @ jacobian
         flat = jacobian.reshape(-1, size)

@@ -129,6 +129,7 @@ class Variational(Approximation):
         "The evidence lower bound, up to a constant. Under one prior and network, the higher it "
         "is, the nearer the Gaussian is to the posterior."
     )
+    is_gaussian = True
     family: ClassVar[type[Gaussians]]
 
     @classmethod

@@ -24,7 +24,7 @@ from priorscope._inference.mcmc.hmc import (
 )
 from priorscope._inference.mcmc.plans import Sampler
 from priorscope._inference.mcmc.walker import Walker
-from priorscope._posterior import drift, heuristic_scales, update_hyperparameters
+from priorscope._posterior import Visit, drift, heuristic_scales, note_visit, update_hyperparameters
 from priorscope._settings import SamplerSettings
 
 _USUAL_LEAPS = 10
@@ -77,6 +77,7 @@ def _travel(transition: Appendix, target: Any, rng: Generator, start: int, direc
             kick(dynamics, 0.5 * step)
             drift(target, theta, dynamics.velocity, step)
         likelihood, prior = update_gradient(target, theta, dynamics)
+        note_visit(target, Visit.START.value if place == start else Visit.LEAP.value)
         if not likelihood + prior > -math.inf:
             return False
         add_wall_force(target, theta, dynamics, step)

@@ -35,6 +35,7 @@ PROCESS_LEAPS = 6
 BELIEVING_LEAPS = 24  # since walls cut the steps short
 TRUNCATED_LEAPS = 30
 PLAIN_LEAPS = 100
+_LEAPS_WITHOUT_BIASES = 40  # which cost little, and carry a path along a ridge
 _MOST_LEAPS = {True: 200, False: 64}  # with and without refitting along the path
 # A refit costs the cube of the output weights that it couples, and a mass matrix that of inputs.
 _MOST_REFITTED = 128
@@ -62,11 +63,17 @@ def _general_transition(settings: SamplerSettings, walker: Walker, is_exact: boo
     return new_transition(settings, walker) if new_transition else None
 
 
+def _learns_shape(settings: SamplerSettings, prior: WeightPrior) -> bool:
+    return SAMPLERS[settings.method].learns_shape and not len(prior.held)
+
+
 def _plan(settings: SamplerSettings, prior: WeightPrior, coupled: int) -> list[Move]:
     sampler = SAMPLERS[settings.method]
     can_refit = (prior.layout.sources + 1) * coupled <= _MOST_REFITTED
     if not sampler.learns_shape:
         plan = sampler.plan
+    elif len(prior.held):  # the other moves need the biases
+        plan = (Move.HMC, Move.FLIP) if prior.activation.floor == -1 else (Move.HMC,)
     elif not prior.layout.hidden:
         plan = LINEAR_PLAN
     elif prior.bound < math.inf:
@@ -87,19 +94,22 @@ def _new_trajectories(
     settings: SamplerSettings, prior: WeightPrior, precisions: Floats, refits: bool
 ) -> Trajectories:
     layout = prior.layout
-    is_tuned = SAMPLERS[settings.method].learns_shape
+    is_tuned = _learns_shape(settings, prior)
     # Bounces look like turns, and assume a mass for each weight.
     is_free = is_tuned and prior.bound == math.inf
     most = _MOST_LEAPS[refits] if is_free else TRUNCATED_LEAPS if is_tuned else PLAIN_LEAPS
     leaps = min(15 * layout.inputs * max(1, layout.hidden // 2), most, PLAIN_LEAPS)
+    leaps = _LEAPS_WITHOUT_BIASES if len(prior.held) else leaps
     has_matrix = is_free and layout.hidden and layout.inputs <= _MOST_CORRELATED
     width = layout.inputs + 1 if has_matrix else 0
+    scales = np.ones(layout.size)
+    scales[prior.held] = 0.0
     return Trajectories(
         refits=np.array([refits]),
         contact=np.zeros(1),
         log_leaps=np.log([settings.path_length or leaps]),
         most_leaps=float(most) if is_free and not settings.path_length else math.nan,
-        dynamics=new_dynamics(np.ones(layout.size), layout.hidden if width else 0, width),
+        dynamics=new_dynamics(scales, layout.hidden if width else 0, width),
         metric=new_metric(layout.groups(by_output=prior.likelihood.sigma_count > 1), precisions),
         unit_curvature=np.eye(width),
     )
@@ -121,7 +131,7 @@ def network_transition(
     refits = Move.HMC_AND_REFIT in plan
     cycle = MoveCycle(
         plan=np.array(plan, dtype=np.int64),
-        learns_shape=SAMPLERS[settings.method].learns_shape,
+        learns_shape=_learns_shape(settings, prior),
         walker=walker,
         steps=_new_steps(settings, hmc_spread=0.6 if refits else 1.0),
         trajectories=_new_trajectories(settings, prior, target.precisions, refits),

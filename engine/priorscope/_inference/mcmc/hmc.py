@@ -10,9 +10,11 @@ from priorscope._arrays import Floats
 from priorscope._compiled import copy, kernel, outlined, solve_upper
 from priorscope._inference.mcmc.walker import LIKELIHOOD, PRIOR, Walker, decide
 from priorscope._posterior import (
+    Visit,
     drift,
     log_likelihood,
     log_prior,
+    note_visit,
     posterior_gradient,
     wall_depth,
     wall_gradient,
@@ -154,6 +156,7 @@ def hmc_move(
         if leap > 0 and not drift(target, theta, dynamics.velocity, step):
             return Trajectory(False, False, False)
         likelihood, prior = update_gradient(target, theta, dynamics)
+        note_visit(target, Visit.LEAP.value if leap > 0 else Visit.START.value)
         if not prior > -math.inf:
             return Trajectory(False, False, True)
         add_wall_force(target, theta, dynamics, step)
@@ -173,4 +176,6 @@ def hmc_move(
     energy_lost = start_energy - kinetic_energy(dynamics)
     error = walker.terms[LIKELIHOOD] + walker.terms[PRIOR] - likelihood - prior - energy_lost
     is_accepted = decide(walker, rng, likelihood, prior, energy_lost + rise / _USUAL_HEADROOM)
+    if is_accepted:
+        note_visit(target, Visit.ACCEPTED.value)
     return Trajectory(is_accepted, has_turned, not error < DIVERGENT_ERROR)

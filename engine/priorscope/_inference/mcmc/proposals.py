@@ -1,5 +1,6 @@
 """Turn a kind of move and a step size into a Metropolis proposal."""
 
+import math
 from typing import Any
 
 from numpy.random import Generator
@@ -12,6 +13,7 @@ from priorscope._inference.mcmc.archive import Archive, recall
 from priorscope._inference.mcmc.moves import Move
 from priorscope._inference.mcmc.unit_moves import InputScale
 from priorscope._inference.mcmc.whitened import refresh
+from priorscope._posterior import hold
 
 _REFIT_OFFSET = Move.SHARPEN_AND_REFIT.value - Move.SHARPEN.value
 
@@ -85,7 +87,10 @@ def propose(
     if move == Move.RANDOM_WALK:
         for index in range(len(theta)):
             theta[index] += size * rng.standard_normal()
+        hold(target, theta)
         return 0.0
+    if len(target.held) and rng.random() < 0.5:  # or a lone unit would flip at every iteration
+        return -math.inf
     network = target.network
     outputs = len(network.outputs)
     beta = theta[body_size(network) :]

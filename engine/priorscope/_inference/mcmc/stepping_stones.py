@@ -58,6 +58,8 @@ def _iterations(model: Model, effort: float) -> int:
 
 def replicates_needed(data: Dataset, settings: ModelSettings, effort: float) -> int:
     """Raises PriorscopeError if this model has no evidence, or if it would take too long."""
+    if not settings.has_biases:
+        raise PriorscopeError("The evidence is for networks with biases. Switch them on.")
     model = _at_weight(data, settings, 1)
     seconds = 1e-6 * REPLICATES * _USUAL_RUNGS * _iterations(model, effort) * model.iteration_cost
     if seconds > _MOST_SECONDS:

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from priorscope._arrays import Floats
 from priorscope._compiled import copy, kernel, outlined
-from priorscope._posterior import log_likelihood, log_prior
+from priorscope._posterior import Visit, log_likelihood, log_prior, note_visit
 
 LIKELIHOOD = 0
 PRIOR = 1
@@ -61,6 +61,7 @@ def metropolis(target: Any, walker: Walker, rng: Generator, log_hastings: float)
     back out, which keeps detailed balance (delayed acceptance).
     """
     likelihood = log_likelihood(target, walker.proposal)
+    note_visit(target, Visit.PROPOSAL.value)
     change = likelihood - walker.terms[LIKELIHOOD] + log_hastings
     if not change > -math.inf:
         return False
@@ -68,7 +69,10 @@ def metropolis(target: Any, walker: Walker, rng: Generator, log_hastings: float)
     if screen < 0.0 and not rng.random() < math.exp(screen):
         return False
     prior = log_prior(target, walker.proposal)
-    return decide(walker, rng, likelihood, prior, log_hastings - screen)
+    is_accepted = decide(walker, rng, likelihood, prior, log_hastings - screen)
+    if is_accepted:
+        note_visit(target, Visit.ACCEPTED.value)
+    return is_accepted
 
 
 @kernel

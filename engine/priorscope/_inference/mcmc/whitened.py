@@ -46,6 +46,7 @@ from priorscope._posterior import (
     interval_rows_backward,
     log_likelihood,
     log_prior,
+    note_visit,
     posterior_gradient,
     wall_depth,
     wall_gradient,
@@ -258,6 +259,11 @@ def _carry_back(
 def _posterior_gradient(whitened: Whitened, phi: Floats, gradient: Floats) -> None:
     posterior_gradient(whitened.target, whitened.space.theta, gradient)
     _carry_back(whitened, phi, gradient, 1.0)
+
+
+@implements(note_visit, Whitened)
+def _note_visit(whitened: Whitened, visit: int) -> None:
+    note_visit(whitened.target, visit)
 
 
 @implements(wall_depth, Whitened)
