@@ -24,6 +24,7 @@ LONG_FILES = {
     *("test_unreliable_exports", "test_own_state_in_lessons", "test_check_cases", "test_paper"),
     *("test_views", "test_leave_one_out", "test_slow_work", "test_legibility"),
     *("test_beliefs", "test_belief_accounts", "test_microcanonical", "test_deep_networks"),
+    *("test_lessons_on_inference", "test_methods_on_the_page"),
 }
 
 

@@ -42,7 +42,7 @@ def test_everything_works_by_keyboard(arrive):
     focus(tab, "Data set: Iris")
     keyboard.press("Enter")
     tab.until(lambda: "Iris" in tab.text("#menu-source .tile:focus"))
-    for _ in range(7):
+    for _ in range(8):
         keyboard.press("ArrowRight")
     keyboard.press("Enter")
     tab.until(lambda: min(tab.curve("flat") or [0]) < -50)

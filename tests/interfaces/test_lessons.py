@@ -6,59 +6,17 @@ from scipy import stats
 
 from priorscope import Result
 from priorscope._analysis import Pair, Traits
-from priorscope._analysis.bands import band
 from priorscope._analysis.chains import autocorrelations, chain_means, rank_histograms
 from priorscope._analysis.hyperparameters import hyperparameter_records
 from priorscope._plots.belief_answers import accounts_of, prior_sample
 from priorscope._plots.depth import depth_chart
 from priorscope._posterior.blocks import LOG_LIKELIHOOD
 from priorscope_dashboard._lessons.catalog import LESSONS
-from priorscope_dashboard._session.settings import PageSettings
-from priorscope_dashboard._views.status import status_of
-from support.session import opened, settle
+from support.lessons import at_step, curves, session, summary, traced  # noqa: F401 (a fixture)
 from support.waiting import eventually
 
 SETOSA = 0
 VIRGINICA = 2
-
-
-@pytest.fixture
-def session():
-    session = opened(PageSettings().changed(priors=()))
-    session.visited = set()
-    yield session
-    for lesson in {name for name, _ in session.visited}:  # so that no step goes unchecked
-        for step in range(1, len(LESSONS[lesson].steps) + 1):
-            if (lesson, step) not in session.visited:
-                at_step(session, lesson, step)
-    session.close()
-
-
-def at_step(session, lesson, step):
-    """No step may end on a warning that it does not explain."""
-    session.act(f"lesson {lesson} {step}")
-    session.visited.add((lesson, step))
-    fits, text = settle(session), LESSONS[lesson].steps[step - 1].html.striptags()
-    if any(status_of(fit).is_troubled for fit in fits.values()):
-        assert "not agree" in text, step
-    if (study := session.studies.current) and study.shown.ruling not in ("winner", "no-difference"):
-        assert "has a ring" in text, step
-    return fits
-
-
-def curves(session, fit):
-    model, draws = fit.sample()
-    return model.predict(draws, session.state.context.axis.rows)
-
-
-def summary(session, fit, rows=None):
-    return band(
-        *fit.sample(), session.state.context.axis.rows if rows is None else np.array(rows), 0.95
-    )
-
-
-def traced(session, fit):
-    return session.state.context.traced.values(fit.snapshot.model, fit.snapshot.draws)
 
 
 def test_weights_cannot_be_read(session):

@@ -34,7 +34,7 @@ _MOST_TRIES = 20  # at a batch of draws, of which some may have no density
 _NO_DRAWS = np.zeros((0, 0))
 
 
-def _joint_of(start: LearningStart) -> Joint:
+def joint_of(start: LearningStart) -> Joint:
     """It shares the start's arrays, and spoils them once it is evaluated."""
     curve = new_part(start.target, start.model.prior, start.curve.weights)
     if not start.noise:
@@ -42,8 +42,8 @@ def _joint_of(start: LearningStart) -> Joint:
     return Joint(curve, new_part(start.noise.target, start.noise.prior, start.noise.weights), True)
 
 
-def _centre_of(start: LearningStart) -> Floats:
-    joint = _joint_of(start)
+def centre_of(start: LearningStart) -> Floats:
+    joint = joint_of(start)
     rest = start.model.likelihood.coordinates_of(start.target.likelihood.kernel)
     if start.noise:
         rest = coordinates_of(joint.noise, start.noise.prior)
@@ -67,9 +67,9 @@ class Gaussians(Ascent):
         super().__init__(len(starts))
         model = starts[0].model
         self.rng = rng
-        self.means = np.array([_centre_of(start) for start in starts])
+        self.means = np.array([centre_of(start) for start in starts])
         self.begin(np.array([_first_sds(start, self.means.shape[1]) for start in starts]))
-        self._joint = _joint_of(starts[0])
+        self._joint = joint_of(starts[0])
         self._networks = networks_in_a_step(model, self.fewest_networks)
         self._constant = model.settings.data_weight * model.change_of_units
         self._draw_size = len(starts[0].parameters)
@@ -139,7 +139,7 @@ class Variational(Approximation):
     def compile_kernels(self, rng: Generator) -> None:
         start = new_search(self.model, rng, count=1).best
         start.curve.compile_kernels()
-        evaluate_points(_joint_of(start), _NO_DRAWS, np.zeros(0), _NO_DRAWS, _NO_DRAWS, rng)
+        evaluate_points(joint_of(start), _NO_DRAWS, np.zeros(0), _NO_DRAWS, _NO_DRAWS, rng)
 
     def search(self, rng: Generator) -> Iterator[Progress]:
         modes = new_search(self.model, rng)

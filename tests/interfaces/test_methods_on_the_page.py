@@ -1,0 +1,115 @@
+"""Several methods of inference in one tab: their columns, pins, comparisons and exports."""
+
+import runpy
+
+import pytest
+
+from priorscope._inference import State
+from priorscope_dashboard._controls.methods import method_section
+from priorscope_dashboard._session.link import from_query, to_query
+from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._views.cards import run_cards
+from support.session import exported, opened, settle, uploaded
+from support.waiting import eventually
+
+pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
+
+START = PageSettings().changed(
+    source="two-clusters", priors=["gaussian"], hidden=3, maximum_likelihood=False, folds=2
+)
+
+
+@pytest.fixture
+def session():
+    session = opened(START.changed(methods=["deep-ensemble", "map", "mcmc"]))
+    yield session
+    session.close()
+
+
+def test_each_method_gets_a_column_and_each_approximation_its_gap(session):
+    fits = list(settle(session).values())
+    titles = ["MCMC, Gaussian", "MAP (approx.), Gaussian", "Deep ensemble (approx.), Gaussian"]
+    assert [fit.title for fit in fits] == titles and len({fit.colour for fit in fits}) == 3
+    assert all(fit.prior.has_curve for fit in fits)
+    cards = run_cards(fits[2:], fits, session.state.context, False)
+    assert "as MCMC&#39;s between the clusters" in cards and ">Approximate<" in cards
+    files = exported(session, "csv")
+    assert b"between the clusters" in files["gaps.csv"] and b"start 8" in files["traces.csv"]
+    session.state.change(methods=["deep-ensemble"])
+    assert "gaps.csv" not in exported(session, "csv")
+    assert settle(session)["gaussian-deep-ensemble"].snapshot.model is fits[2].snapshot.model
+
+
+def test_searches_pause_and_step_with_the_chains(session):
+    settle(session)
+    session.state.runs.paused = True
+    session.act("reset")
+    for iteration in 1, 2:
+        eventually(
+            lambda: (
+                session.poll()
+                or all(
+                    fit.snapshot and fit.snapshot.iteration == iteration
+                    for fit in session.state.fits()
+                )
+            )  # noqa: B023
+        )
+        assert all(
+            fit.snapshot.state is State.PAUSED and fit.has_curve for fit in session.state.fits()
+        )
+        session.act("step")
+
+
+def test_a_point_estimate_can_be_pinned_linked_saved_and_reopened(session):
+    settle(session)
+    (saved,) = exported(session, "run gaussian-map").values()
+    session.act("pin gaussian-map")
+    session.state.change(hidden=2)
+    assert settle(session)["pin-1"].title == "MAP (approx.), Gaussian, 3 units"
+    assert from_query(to_query(session.state.settings)) == (session.state.settings, [])
+    session.act("unpin pin-1")
+    session.uploads.receive("run.nc", saved)
+    eventually(lambda: session.poll() or not session.uploads.is_busy)
+    assert settle(session)["pin-1"].settings.inference == "map"
+    assert session.state.settings.methods == ("map",)
+
+
+def test_compare_and_sweep_turn_to_k_fold_and_their_scripts_repeat_them(
+    session, tmp_path, monkeypatch
+):
+    settle(session)
+    session.state.change(tab="compare")
+    settle(session)
+    found = session.studies.findings
+    assert found.tables[0].title.startswith("2-fold") and len(found.tables[0].frame) == 3
+    assert "Approximate:" in found.notes[0] and found.tables[-1].name == "gaps"
+    session.state.change(tab="sweep", swept="members", sweep_values=[2, 3])
+    session.act("launch")
+    settle(session)
+    ranking = session.studies.findings.tables[0].frame
+    assert sorted(name[-9:] for name in ranking["Model"]) == ["2 members", "3 members"]
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "repeat.py").write_bytes(exported(session, "script")["reproduce.py"])
+    repeated = runpy.run_path("repeat.py", run_name="__main__")["comparison"]
+    assert sorted(repeated.models["elpd"]) == pytest.approx(sorted(ranking["elpd"]))
+
+
+def test_a_method_that_suits_no_ticked_prior_says_why_and_mackay_keeps_one_column():
+    session = opened(START.changed(priors=["flat"], max_iterations=1))
+    assert "has only a bound" in method_section(session)
+    session.state.change(priors=["flat", "mackay"], methods=["mcmc", "dropout"])
+    fits = settle(session)
+    assert (
+        list(fits) == ["flat", "flat-dropout", "mackay"]
+        and "weight decay" in fits["flat-dropout"].problem
+    )
+    session.close()
+
+
+def test_the_ticked_methods_follow_an_upload_and_wait_for_a_point_on_a_canvas(session):
+    rows = "".join(f"{x},{x * x % 7}.5\n" for x in range(30))
+    uploaded(session, "own.csv", f"x,y\n{rows}".encode())
+    assert all(fit.has_curve for fit in settle(session).values()) and len(session.state.fits()) == 3
+    session.state.change(source="canvas-curve")
+    problems = [fit.problem for fit in settle(session).values() if fit.settings.inference]
+    assert problems and set(problems) == {"It needs a point, so add one."}
