@@ -12,11 +12,13 @@ from priorscope._plots.belief_answers import accounts_of, prior_sample
 from priorscope._plots.depth import depth_chart
 from priorscope._posterior.blocks import LOG_LIKELIHOOD
 from priorscope_dashboard._lessons.catalog import LESSONS
-from support.lessons import at_step, curves, session, summary, traced  # noqa: F401 (a fixture)
+from support.lessons import at_step, curves, session_of_lessons, summary, traced
 from support.waiting import eventually
 
 SETOSA = 0
 VIRGINICA = 2
+
+session = pytest.fixture(session_of_lessons)
 
 
 def test_weights_cannot_be_read(session):

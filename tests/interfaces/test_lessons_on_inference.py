@@ -6,11 +6,13 @@ import pytest
 from priorscope._analysis import autocorrelations, grid
 from priorscope._inference import last_iteration
 from priorscope._plots import gap_of
-from support.lessons import at_step, session, summary, traced  # noqa: F401 (a fixture)
+from support.lessons import at_step, session_of_lessons, summary, traced
 from support.session import settle
 
 CLUSTERS = [[-1.7], [1.7]]
 MIDDLE = [[0.0]]
+
+session = pytest.fixture(session_of_lessons)
 
 
 def ratios(fits, key):

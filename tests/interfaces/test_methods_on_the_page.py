@@ -1,6 +1,7 @@
 """Several methods of inference in one tab: their columns, pins, comparisons and exports."""
 
 import runpy
+from functools import partial
 
 import pytest
 
@@ -44,16 +45,15 @@ def test_searches_pause_and_step_with_the_chains(session):
     settle(session)
     session.state.runs.paused = True
     session.act("reset")
-    for iteration in 1, 2:
-        eventually(
-            lambda: (
-                session.poll()
-                or all(
-                    fit.snapshot and fit.snapshot.iteration == iteration
-                    for fit in session.state.fits()
-                )
-            )  # noqa: B023
+
+    def has_reached(iteration):
+        session.poll()
+        return all(
+            fit.snapshot and fit.snapshot.iteration == iteration for fit in session.state.fits()
         )
+
+    for iteration in 1, 2:
+        eventually(partial(has_reached, iteration))
         assert all(
             fit.snapshot.state is State.PAUSED and fit.has_curve for fit in session.state.fits()
         )

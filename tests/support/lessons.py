@@ -1,7 +1,6 @@
 """Walk through a lesson's steps, and look at the runs that they start."""
 
 import numpy as np
-import pytest
 
 from priorscope._analysis.bands import band
 from priorscope_dashboard._lessons.catalog import LESSONS
@@ -10,12 +9,12 @@ from priorscope_dashboard._views.status import status_of
 from support.session import opened, settle
 
 
-@pytest.fixture
-def session():
+def session_of_lessons():
+    """For `pytest.fixture`: a session that, at its end, visits the steps that a test left out."""
     session = opened(PageSettings().changed(priors=()))
     session.visited = set()
     yield session
-    for lesson in {name for name, _ in session.visited}:  # so that no step goes unchecked
+    for lesson in {name for name, _ in session.visited}:
         for step in range(1, len(LESSONS[lesson].steps) + 1):
             if (lesson, step) not in session.visited:
                 at_step(session, lesson, step)
