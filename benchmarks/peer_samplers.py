@@ -1,8 +1,7 @@
 """Priorscope's targets for nutpie (through PyMC) and for NumPyro's NUTS.
 
-Both get vectorised double-precision models on the same merged rows, with their default tuning.
-The region is the plain box, which they can transform away. Hierarchies are centred, as suits
-informative data. A sampler yields (draws so far, CPU seconds so far) until its caller stops asking.
+Both have their default tuning. A sampler yields (draws so far, CPU seconds so far) until its caller
+stops asking.
 """
 
 import time
@@ -12,57 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from peer_models import declare, numpyro_ops
 from priorscope._arrays import Floats
 
 CHAINS, WARMUP = 4, 500
 Rounds = Iterator[tuple[Floats | None, float]]
 Sampler = Callable[[int], Rounds]
-
-
-def _declare(model: Any, ops: SimpleNamespace) -> None:
-    """The model, once for both libraries."""
-    layout, xp = model.layout, ops.xp
-    if model.settings.uses("bound"):
-        theta = ops.uniform("theta", -model.prior.bound, model.prior.bound, layout.size)
-    else:
-        precisions = _declare_precisions(model.prior.tree, ops, "width")
-        theta = ops.normal("theta", precisions[model.prior.nodes] ** -0.5)
-    gamma = theta[: layout.beta_start].reshape((layout.hidden, layout.inputs + 1))
-    beta = theta[layout.beta_start :].reshape((layout.hidden + 1, layout.outputs))
-    ones = np.ones((len(model.inputs), 1))
-    x = np.hstack([ones, model.inputs])
-    units = (xp.tanh if model.prior.activation == "tanh" else ops.sigmoid)(x @ gamma.T)
-    outputs = beta[0] + units @ beta[1:]
-    if model.likelihood.has_residuals:
-        noise = _declare_precisions(model.likelihood.noise.tree, ops, "noise")[0]
-        squares = ((model.likelihood.observed - outputs) ** 2).sum()
-        density = 0.5 * (model.likelihood.observed.size * xp.log(noise) - noise * squares)
-    else:
-        log_p = ops.log_softmax(xp.concatenate([outputs, 0 * ones], axis=1), axis=1)
-        density = (model.likelihood.observed * log_p).sum()
-    ops.factor("data", density)
-    if not getattr(model.prior, "blocks", ()):
-        return
-    rows, m = len(x), layout.outputs
-    p, eye = xp.exp(log_p[:, :-1]), np.eye(m)
-    by_gamma = (beta[1:].T[None] * (units * (1 - units))[:, None])[..., None] * x[:, None, None]
-    by_beta = xp.concatenate([ones, units], axis=1)[:, None, :, None] * eye[None, :, None]
-    parts = [part.reshape((rows, m, -1)) for part in (by_gamma, by_beta)]
-    jacobian = xp.concatenate(parts, axis=2)
-    centred = jacobian - (p[..., None] * jacobian).sum(axis=1, keepdims=True)
-    weighted = (model.likelihood.observed.sum(axis=1, keepdims=True) * p)[..., None] * centred
-    information = jacobian.reshape((rows * m, -1)).T @ weighted.reshape((rows * m, -1))
-    for block in model.prior.blocks:
-        span = slice(*layout.span(block))
-        ops.factor(block.name, 0.5 * ops.log_det(information[span, span]))
-
-
-def _declare_precisions(tree: Any, ops: SimpleNamespace, name: str) -> Any:
-    nodes: list[Any] = []
-    for node, (parent, shape) in enumerate(zip(tree.parents, tree.shapes, strict=True)):
-        mean = nodes[parent] if parent >= 0 else np.exp(tree.log_means[node])
-        nodes.append(ops.gamma(f"{name}{node}", shape, shape / mean) if shape < np.inf else mean)
-    return ops.xp.stack(nodes)
 
 
 def nutpie_sampler(model: Any) -> Sampler:
@@ -81,7 +35,7 @@ def nutpie_sampler(model: Any) -> Sampler:
         factor=pm.Potential,
     )
     with pm.Model() as peer:
-        _declare(model, ops)
+        declare(model, ops)
     compiled = nutpie.compile_pymc_model(peer)
 
     def rounds(seed: int) -> Rounds:
@@ -114,28 +68,13 @@ def _common_draws(handle: Any) -> Floats | None:
 
 def numpyro_sampler(model: Any) -> Sampler:
     import jax
-    import jax.numpy as jnp
-    import numpyro
-    from numpyro import distributions
     from numpyro.infer.hmc import hmc
     from numpyro.infer.util import initialize_model
 
-    numpyro.enable_x64()
-    ops = SimpleNamespace(
-        xp=jnp,
-        sigmoid=jax.nn.sigmoid,
-        log_softmax=jax.nn.log_softmax,
-        log_det=lambda matrix: 2 * jnp.log(jnp.diag(jnp.linalg.cholesky(matrix))).sum(),
-        uniform=lambda name, low, high, size: numpyro.sample(
-            name, distributions.Uniform(low, high).expand([size])
-        ),
-        normal=lambda name, widths: numpyro.sample(name, distributions.Normal(0, widths)),
-        gamma=lambda name, shape, rate: numpyro.sample(name, distributions.Gamma(shape, rate)),
-        factor=numpyro.factor,
-    )
+    ops = numpyro_ops()
 
     def initialise(key: Any) -> Any:
-        return initialize_model(key, lambda: _declare(model, ops))
+        return initialize_model(key, lambda: declare(model, ops))
 
     first = initialise(jax.random.key(0))
     begin, transition = hmc(first.potential_fn, algo="NUTS")

@@ -16,6 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from cases import PEER_CASES, model_for
+from peer_models import require_the_same_likelihood
 from peer_samplers import Rounds, Sampler, numpyro_sampler, nutpie_sampler
 from priorscope._analysis.convergence import rhat_and_ess
 from priorscope._arrays import Floats
@@ -27,7 +28,8 @@ MOST_DRAWS = 20_000  # of each chain; a longer run is thinned before ArviZ sees 
 
 
 def priorscope_sampler(model: Any) -> Sampler:
-    RunHandle(model, SamplerSettings(), paused=True).wait()
+    first = RunHandle(model, SamplerSettings(warmup=1, max_iterations=16)).wait()
+    require_the_same_likelihood(model, first.pooled()[-1])
 
     def rounds(seed: int) -> Rounds:
         # A target out of reach keeps every draw, and leaves stopping to the common rule.
