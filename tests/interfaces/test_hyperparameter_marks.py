@@ -52,3 +52,10 @@ def test_those_of_a_live_run_are_marked_as_not_judged(line):
     _, column, plotted = shown(priorscope.Result(replace(line._snapshot, state=State.SAMPLING)))
     assert set(column) == {"not judged yet"}
     assert all("not judged yet" in text for text in plotted)
+
+
+def test_those_of_a_variational_fit_are_marked_as_approximate():
+    fitted = priorscope.fit(TABLE, prior="hierarchical", hidden=0, inference="mean-field")
+    _, column, plotted = shown(fitted)
+    assert set(column) == {"approximate"}
+    assert all("approximate" in text for text in plotted)

@@ -44,6 +44,7 @@ from priorscope._analysis.effects import Effect, effects_by_level, effects_in
 from priorscope._analysis.folds import assign_folds, corrected_k_fold, held_out_cases
 from priorscope._analysis.following import Answer, InScenarios, followed_in
 from priorscope._analysis.hyperparameters import (
+    doubt_about,
     hyperparameter_records,
     hyperparameter_row,
     hyperparameters_of,

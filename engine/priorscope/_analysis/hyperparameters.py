@@ -18,7 +18,7 @@ _KINDS = (Kind.RELEVANCE, Kind.NOISE, Kind.DISPERSION, Kind.DOF, Kind.WIDTH, Kin
 _LEAST_ESS = 100  # which fixes a median to an eighth of a standard deviation
 _NOT_JUDGED: dict[str, Any] = {"rhat": None, "ess": None, "reliable": None}
 _OPTIMISED = {"lower": None, "upper": None}
-_RELIABILITY = {True: "yes", False: "no", None: "not judged yet"}
+_DOUBTS = {True: "", False: "not reliable", None: "not judged yet"}
 
 
 def hyperparameters_of(model: Model) -> list[Variable]:
@@ -61,8 +61,16 @@ def _mixing(trace: Floats) -> dict[str, Any]:
     }
 
 
-def hyperparameter_row(record: dict[str, Any]) -> dict[str, Any]:
+def doubt_about(record: dict[str, Any], has_chains: bool) -> str:
+    """A few words on why not to take it as the posterior's, or none."""
+    if record["lower"] is None:
+        return "optimised"
+    return _DOUBTS[record["reliable"]] if has_chains else "approximate"
+
+
+def hyperparameter_row(record: dict[str, Any], has_chains: bool = True) -> dict[str, Any]:
     """A record as a line of a table for people."""
+    doubt = doubt_about(record, has_chains)
     return {
         "Hyperparameter": f"{Kind(record['kind']).heading}: {record['label']}",
         "Median": record["median"],
@@ -70,5 +78,5 @@ def hyperparameter_row(record: dict[str, Any]) -> dict[str, Any]:
         "To": record["upper"],
         "R-hat": None if record["rhat"] is None else f"{record['rhat']:.3f}",
         "ESS": None if record["ess"] is None else float(round(record["ess"])),
-        "Reliable": "optimised" if record["lower"] is None else _RELIABILITY[record["reliable"]],
+        "Reliable": "no" if record["reliable"] is False else doubt or "yes",
     }

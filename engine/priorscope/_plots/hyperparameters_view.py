@@ -10,6 +10,7 @@ import pandas as pd
 
 from priorscope._analysis import (
     Parameter,
+    doubt_about,
     hyperparameter_records,
     hyperparameter_row,
     hyperparameters_of,
@@ -26,7 +27,6 @@ from priorscope._plots.view import INSIDE, View, in_columns, posteriors
 
 _MOST_TRACES = 24  # of one run
 _ROW_HEIGHT = 0.12
-_DOUBTS = {True: "", False: ", not reliable", None: ", not judged yet"}  # by a record's "reliable"
 
 
 def _records(fit: Fit, context: PlotContext) -> list[dict[str, Any]]:
@@ -37,6 +37,15 @@ def _records(fit: Fit, context: PlotContext) -> list[dict[str, Any]]:
     return hyperparameter_records(run.model, run.draws, context.level, at_rest)
 
 
+def _has_chains(fit: Fit) -> bool:
+    return fit.snapshot is not None and len(fit.snapshot.draws) > 1
+
+
+def _doubt(fit: Fit, record: dict[str, Any]) -> str:
+    doubt = doubt_about(record, _has_chains(fit))
+    return doubt and f", {doubt}"
+
+
 def _interval_plot(fit: Fit, kind: str, records: list[dict[str, Any]]) -> Plot:
     marks = []
     ticks = {}
@@ -44,10 +53,9 @@ def _interval_plot(fit: Fit, kind: str, records: list[dict[str, Any]]) -> Plot:
         label = record["label"]
         y = -float(place)
         shape = Shape.DOTS if record["reliable"] else Shape.RINGS
-        doubt = _DOUBTS[record["reliable"]]
+        doubt = _doubt(fit, record)
         key = f"Median{doubt}"
         if record["lower"] is None:
-            doubt = ", optimised"
             key = "Optimised value"
         else:
             span = {"y": y, "lower": record["lower"], "upper": record["upper"]}
@@ -64,7 +72,7 @@ def _interval_plot(fit: Fit, kind: str, records: list[dict[str, Any]]) -> Plot:
 def _dof_plot(fit: Fit, variable: Variable, draws: Floats, record: dict[str, Any]) -> Plot:
     shares = np.mean(variable.values(draws)[..., None] == np.array(variable.grid), axis=(0, 1))
     mark = fit.mark(Shape.WHISKERS, x=variable.grid, lower=0 * shares, upper=shares)
-    title = f"Probability of {variable.name}{_DOUBTS[record['reliable']]}"
+    title = f"Probability of {variable.name}{_doubt(fit, record)}"
     return Plot(title, "", "", [mark], log_x=True, height=0.3)
 
 
@@ -90,7 +98,7 @@ def hyperparameter_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 def hyperparameter_table(fits: Sequence[Fit], context: PlotContext) -> Table:
     rows = [
-        {"Model": fit.title} | hyperparameter_row(record)
+        {"Model": fit.title} | hyperparameter_row(record, _has_chains(fit))
         for fit in posteriors(fits)
         for record in context.once(_records, fit)
     ]

@@ -38,7 +38,7 @@ def run_summary(run: Snapshot, level: float, predictions: pd.DataFrame | None) -
             )
     records = [] if run.is_provisional else hyperparameter_records(model, run.draws, level)
     if records:
-        rows = [hyperparameter_row(record) for record in records]
+        rows = [hyperparameter_row(record, len(run.draws) > 1) for record in records]
         title = f"Hyperparameters, with {100 * level:g}% intervals"
         if run.method.optimises_scales:
             rows = [

@@ -59,7 +59,8 @@ class GridSettings(Settings):
     priors: tuple[str, ...] = setting(
         ("flat", "jeffreys"),
         _several("prior", "Priors"),
-        "The priors to compare. With layers, the default model's is the default.",
+        "The priors to compare. With layers or an approximation, the default is the default "
+        "model's.",
     )
     residuals: tuple[str, ...] = setting(
         ("normal",),
