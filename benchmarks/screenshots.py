@@ -88,6 +88,16 @@ def main() -> None:
         tab.until_finished()
         save(tab, "beliefs")
 
+        methods = "mcmc,laplace-approximation,mean-field,dropout"
+        clusters = "?source=two-clusters&priors=gaussian&hidden=8&maximum_likelihood=false"
+        tab = Tab(browser, f"{address}{clusters}&methods={methods}&layout=columns&beyond=25")
+        tab.until_finished()
+        save(tab, "approximations")
+
+        tab = Tab(browser, address + "?lesson=hmc-and-metropolis&lesson_step=3")
+        tab.until_finished()
+        save(tab, "sampler")
+
 
 if __name__ == "__main__":
     main()

@@ -11,15 +11,19 @@ TABLES = {
     "Comparison": COMPARE_OPTIONS["Comparison"],
     "Reproduction": REPRODUCE_OPTIONS["Effort"],
 }
+LIMITS_OF_FIT = {option.field.limits for option in FIT_OPTIONS["Model"]}
 
 
 def table(match: re.Match[str]) -> str:
     rows = ["| Option | Default | Meaning |", "| --- | --- | --- |"]
-    for each in TABLES[match[1]]:
-        flag = f"{each.flag} {each.field.placeholder}"
-        if isinstance(each.field, Switch):
-            flag = f"{each.flag}`, `--no-{each.flag[2:]}"
-        rows.append(f"| `{flag}` | {each.default_text} | {each.meaning} |")
+    for option in TABLES[match[1]]:
+        flag = f"{option.flag} {option.field.placeholder}"
+        if isinstance(option.field, Switch):
+            flag = f"{option.flag}`, `--no-{option.flag[2:]}"
+        # A list takes the values that the same option of `fit` does.
+        is_repeat = match[1] == "Comparison" and option.field.limits in LIMITS_OF_FIT
+        meaning = option.field.help if is_repeat and "A,B" in flag else option.meaning
+        rows.append(f"| `{flag}` | {option.default_text} | {meaning} |")
     return "\n".join([f"<!-- options: {match[1]} -->", *rows, ""])
 
 

@@ -165,7 +165,7 @@ def test_a_plug_in_is_on_the_page_beside_mackays_approximation(browser):
         tab = Tab(browser, address + "?v=1&priors=mackay")
         with tab.prior_gallery() as gallery:
             gallery.locator("[class*=choice-apart]:has(path)").click()
-        tab.until(lambda: tab.text(".card-mackay .state") == "Ready")
+        tab.until(lambda: tab.text(".card-mackay .state") == "Approximate")
         tab.until(lambda: tab.text("[class*=card-apart] .state") == "Ready")
         tab.open_view("prior")
         tab.until(lambda: "no two units are alike" in tab.text("[class*=about-apart]"))

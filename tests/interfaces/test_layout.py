@@ -142,6 +142,9 @@ def test_the_guides_work_as_written(tmp_path):
         (tmp_path / path).write_text(code, "utf-8")
     additions = re.findall(r'`([\w-]+ = "[\w:]+")` under\s+`(\[\w+\])` in\s+`(\S+)`', guides)
     for line, heading, file in additions:
+        module = re.split('[":]', line)[1]
+        for example in (ROOT / "examples" / "pieces").glob(f"{module}.py"):
+            shutil.copy(example, (engine / file).parent)
         listing = (engine / file).read_text("utf-8")
         (engine / file).write_text(listing.replace(heading, f"{heading}\n{line}"), "utf-8")
     script = """

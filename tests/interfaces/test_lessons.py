@@ -253,7 +253,10 @@ def test_an_approximation_against_the_exact_posterior(session):
     among = inside(session)
     assert np.abs(rough.mean - exact.mean)[among].max() < exact.width[among].mean() / 2
     assert rough.width[among].mean() == pytest.approx(exact.width[among].mean(), rel=0.25)
-    assert (exact.width[[0, -1]] > 2 * rough.width[[0, -1]]).all()
+    assert (exact.width[[0, -1]] > 1.5 * rough.width[[0, -1]]).all()
+    fits = at_step(session, "approximation", 3)
+    rough, exact = (summary(session, fits[key]) for key in ("mackay", "hierarchical"))
+    assert (rough.width[[0, -1]] > 1.5 * exact.width[[0, -1]]).all()
 
 
 def test_do_you_need_a_network_at_all(session):

@@ -132,7 +132,7 @@ def test_a_card_has_no_score_in_warm_up_and_a_doubted_one_after():
         run.step(iterations)
         fit, context = run.wait()._context(["fit"], {})
         run.cancel()
-        return run_cards([fit], context, False), confusion_tables([fit], context, 4)
+        return run_cards([fit], [fit], context, False), confusion_tables([fit], context, 4)
 
     card, tables = shown(40)
     assert "no score until warm-up ends" in card and "<table" not in tables

@@ -277,13 +277,17 @@ def test_mackays_gaussian_is_multiplied_by_the_factor():
     )
     beliefs = ["time_ms=50: 12 to 20"]
     found = priorscope.fit("motorcycle", beliefs=beliefs, **options).draws(rows).to_numpy()[..., 0]
-    weights = gaussian_factor(alone[:, 1], 12, 20)
-    for place in range(2):
-        mean = np.average(alone[:, place], weights=weights)
-        sd = np.average((alone[:, place] - mean) ** 2, weights=weights) ** 0.5
-        error = sd * np.linalg.norm(weights) / weights.sum()
+
+    def conditioned(draws):
+        """The linearised network is Gaussian, so the belief is one more observation."""
+        mean = draws.mean(axis=0)
+        covariance = np.cov(draws.T)[1]
+        return mean + covariance / (covariance[1] + (8 / 3.92) ** 2) * (16 - mean[1])
+
+    errors = np.std([conditioned(batch) for batch in np.array_split(alone, 16)], axis=0) / 4
+    for place, mean in enumerate(conditioned(alone)):
         own = found[..., place].reshape(2, -1)
-        assert abs(own.mean() - mean) < 4 * np.hypot(error, float(arviz.mcse(own)))
+        assert abs(own.mean() - mean) < 4 * np.hypot(errors[place], float(arviz.mcse(own)))
 
 
 def test_a_place_that_leaves_inputs_open_averages_predictions_over_the_rows():
