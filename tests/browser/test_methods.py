@@ -25,7 +25,9 @@ def test_next_step_draws_the_following_iteration(arrive):
     tab = arrive("?priors=flat&tab=sampler")
     tab.until(lambda: "slice" in tab.text("main"))
     tab.press("Just two weights")
-    tab.until(lambda: "slice" not in tab.text("main"))
+    tab.until(
+        lambda: "whole posterior" in str(tab.facets("sampler")) and "Converged" in tab.card("flat")
+    )
 
     def iteration():
         found = re.search(r"Iteration ([\d,]+) of chain 1", tab.text("main"))

@@ -199,7 +199,7 @@ def test_a_course_keeps_its_lesson_when_a_built_in_one_takes_the_name(tmp_path):
     load_lessons(tmp_path)
     assert LESSONS["prior-dependence"].title == "Mine"
     assert in_menu_order()[0] == "prior-dependence"
-    assert lesson_after("baseline") is None
+    assert lesson_after("baseline") == "hmc-and-metropolis"
 
 
 def test_the_lessons_menu_follows_the_lecture():
