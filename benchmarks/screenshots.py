@@ -22,7 +22,7 @@ FOLDER = ROOT / "assets" / "screenshots"
 
 
 def save(tab: Tab, name: str) -> None:
-    tab.page.mouse.move(600, 20)
+    tab.page.mouse.move(50, 20)
     tab.page.wait_for_timeout(2500)
     tab.page.screenshot(path=FOLDER / f"{name}.png")
 
