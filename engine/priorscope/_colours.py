@@ -25,8 +25,10 @@ _RESIDUAL_SHADES = {
     "negative-binomial": -0.33,
 }
 _TRANSFORM_SHADE = 0.4
-# Each other method turns its prior's hue this much further round, so that neighbours differ most.
-_TURN = 3 / 7
+# Each other method turns its prior's hue further round a wheel, so that neighbours differ most.
+_HUES = 7
+_STEPS_BETWEEN_METHODS = 3
+_LIGHTNESS_STEP = 0.2  # between hues that lie side by side on the wheel
 _CHROMA = 0.27
 
 
@@ -48,13 +50,14 @@ def model_colour(model: ModelSettings) -> str:
     if model.method_name == PRIOR_CARDS[model.prior].usual_inference:
         return colour
     methods = [name for name in METHOD_CARDS if name != MAXIMUM_LIKELIHOOD]
-    return _turned(colour, _TURN * methods.index(model.method_name))
+    return _turned(colour, _STEPS_BETWEEN_METHODS * methods.index(model.method_name) % _HUES)
 
 
-def _turned(colour: str, turns: float) -> str:
-    """Another hue that is just as light, and so shows as well on either page."""
+def _turned(colour: str, steps: int) -> str:
+    """Another hue of middling lightness, which shows on either page."""
     lightness, *chroma = colorsys.rgb_to_yiq(*(part / 255 for part in bytes.fromhex(colour[1:])))
-    hue = cmath.rect(_CHROMA, cmath.phase(complex(*chroma)) + 2 * cmath.pi * turns)
+    hue = cmath.rect(_CHROMA, cmath.phase(complex(*chroma)) + 2 * cmath.pi * steps / _HUES)
+    lightness += steps % 2 * (_LIGHTNESS_STEP if lightness < 0.5 else -_LIGHTNESS_STEP)
     tint = colorsys.yiq_to_rgb(lightness, hue.real, hue.imag)
     return f"#{bytes(round(255 * part) for part in tint).hex()}"
 

@@ -33,6 +33,6 @@ def test_next_step_draws_the_following_iteration(arrive):
         found = re.search(r"Iteration ([\d,]+) of chain 1", tab.text("main"))
         return found and int(found[1].replace(",", ""))
 
-    for expected in 516, 517:
+    for expected in 501, 502:
         tab.press("Next step")
         tab.until(lambda: iteration() == expected)  # noqa: B023 (it is called at once)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from priorscope._analysis import autocorrelations, grid
-from priorscope._inference import last_iteration
+from priorscope._inference import replayed_iteration
 from priorscope._plots import gap_of
 from support.lessons import at_step, session_of_lessons, summary, traced
 from support.session import settle
@@ -34,7 +34,7 @@ def test_hmc_against_metropolis(session):
     paths = at_step(session, "hmc-and-metropolis", 3)["flat"].snapshot
     assert (
         hops.acceptance < 0.5 < paths.acceptance
-        and len(last_iteration(paths, 60).attempts[0].leaps) == 100
+        and len(replayed_iteration(paths, 60).attempts[0].leaps) == 100
     )
     # Metropolis's draws lie several iterations apart, and still move less.
     short, long = (abs(np.diff(run.draws[..., [1, 3]], axis=1)).mean() for run in (hops, paths))
@@ -131,3 +131,9 @@ def test_mean_field_in_a_wide_network(session):
         > 0.75 * spread
         > 4 * error_at_the_data(session, fits["pin-1"])
     )
+
+
+def test_a_pause_ends_with_its_step(session):
+    session.act("lesson hmc-and-metropolis 2")
+    session.state.runs.paused = True
+    assert at_step(session, "hmc-and-metropolis", 3)["flat"].snapshot.converged

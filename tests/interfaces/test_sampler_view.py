@@ -5,12 +5,11 @@ import pytest
 from matplotlib.path import Path
 
 import priorscope
-from priorscope._inference import last_iteration
+from priorscope._inference import replayed_iteration
 from priorscope._plots import VIEWS
 from priorscope._posterior import Plane
 from priorscope_dashboard._session.settings import PageSettings
 from support.session import exported, opened, settle
-from support.waiting import eventually
 
 pytestmark = pytest.mark.filterwarnings("ignore::priorscope.PriorscopeWarning")
 
@@ -29,7 +28,7 @@ def steps_of(count, skip=0, source="two-clusters", **options):
         run.step(skip + 1)
         for _ in range(count):
             snapshot = run.wait()._snapshot
-            yield snapshot, last_iteration(snapshot, 60)
+            yield snapshot, replayed_iteration(snapshot, 60)
             run.step()
     finally:
         run.cancel()
@@ -154,16 +153,26 @@ def test_the_page_offers_two_weights_and_steps_through_them():
     assert set(settle(session)) == {"maximum-likelihood", "flat", "flat-mean-field"}
     numbers = exported(session, "csv")["sampler.csv"].decode()
     assert all(words in numbers for words in ("90% of its Gaussian", "The bound", "Approximate"))
-
-    def rests_at(iteration):
-        runs = {fit.key: fit.snapshot for fit in session.state.fits()}
-        is_ready = runs["flat"] and runs["flat-mean-field"] and runs["flat-mean-field"].converged
-        return is_ready and runs["flat"].iteration == iteration
-
-    for iteration in 516, 517:
+    ended = [fit.snapshot.iteration for fit in session.state.fits()]
+    for iteration in 501, 502:
         session.act("step-through")
-        eventually(lambda: session.poll() or rests_at(iteration))  # noqa: B023 (it is called at once)
-    assert b"Iteration 517 of chain 1." in exported(session, "csv")["sampler-in-words.csv"]
+        words = exported(session, "csv")["sampler-in-words.csv"].decode()
+        assert f"Iteration {iteration} of chain 1." in words
+    assert [fit.snapshot.iteration for fit in settle(session).values()] == ended
+    assert not session.state.runs.paused
     session.act("two-weights")
     assert session.state.settings.model.biases
     session.close()
+
+
+def test_the_steps_of_a_thinned_run_are_those_of_one_that_kept_every_draw():
+    options = TWO | {"sampler": "metropolis"}
+    thinned = priorscope.fit("two-clusters", **options, ess=10**5, max_iterations=64)._snapshot
+    long = priorscope.fit("two-clusters", **options, max_iterations=4096)._snapshot
+    assert thinned.sampling.stride == 1 < long.sampling.stride
+    kept = thinned.sampling.draws[0, :, :4]
+    for step in 1, 2, 3, 40, 41, 7:
+        found = replayed_iteration(long, 60, step)
+        np.testing.assert_array_equal(found.end, kept[step - 1])
+        np.testing.assert_array_equal(found.recent[1:], kept[: step - 1][1 - len(found.recent) :])
+    assert replayed_iteration(thinned, 60, 10**6).number == thinned.iteration

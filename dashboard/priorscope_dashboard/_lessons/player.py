@@ -70,6 +70,7 @@ class LessonPlayer:
             state.kept.put(BEFORE_LESSON, own)
             state.runs.pinned.set_aside = own.pins
         shown = {name: state.settings.get(name) for name in KEPT_THROUGH_STEPS}
+        state.runs.resume()  # a step's words are about runs that have ended
         state.move_to(replace(settings, view=settings.view.with_values(shown)))
 
     def move(self, steps: int) -> None:
@@ -111,5 +112,6 @@ class LessonPlayer:
         self._state.tell("")
 
     def go_back(self) -> None:
+        self._state.runs.resume()
         self._state.move_to(self._own_settings())
         self.forget()

@@ -26,7 +26,7 @@ _LATER_FIELDS = (
     *("shared_sigma", "covariance", "period", "chains_before", "warmup_before"),
     *("by", "maximum_likelihood", "row", "still"),
     *("beliefs", "beliefs_off", "drawing", "pair_at", "layers"),
-    *("methods", "members", "dropout_rate", "biases", "x_weight", "y_weight"),
+    *("methods", "members", "dropout_rate", "biases", "x_weight", "y_weight", "chain_step"),
 )
 _NOT_SETTINGS = re.compile(r"v|theme|utm_.*|fbclid")
 

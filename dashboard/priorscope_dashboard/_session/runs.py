@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
-from weakref import WeakSet
 
 from priorscope._colours import GREY
 from priorscope._data import Dataset
@@ -29,8 +28,6 @@ from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._session.view_settings import SPEEDS
 
 _SEARCH = SamplerSettings(max_seconds=NO_TIME_LIMIT)
-_WHOLE_SEARCH = 10**6  # iterations
-_FIRST_DRAWS = 16
 
 
 @functools.lru_cache(256)
@@ -51,7 +48,6 @@ class SessionRuns:
         self._entries: dict[ModelSettings, StartingRun] = {}
         # These are never paused or slowed, and take no notice of the sampler's settings.
         self._glimpses: dict[ModelSettings, StartingRun] = {}
-        self._skips_warmup: WeakSet[StartingRun] = WeakSet()
         self._maximum: StartingRun | None = None  # of the likelihood
 
     @property
@@ -173,9 +169,7 @@ class SessionRuns:
         for entry in self._entries.values() if has_news else ():
             if not (run := entry.poll()):
                 continue
-            if self.paused and entry in self._skips_warmup:
-                _step_past_warmup(run)
-            elif self.paused:
+            if self.paused:
                 _step_to_next_draw(run)  # so that there is a curve to look at
             elif run.is_paused:
                 run.resume()
@@ -231,18 +225,6 @@ class SessionRuns:
                 self._extend(run)
             _step_to_next_draw(run)
 
-    def step_through(self) -> None:
-        """Step, if any chain can. Otherwise start again, and rest a little after the warm-up."""
-        chains = [run.snapshot() for run in self.handles if not run.model.settings.method.searches]
-        if self.is_starting:
-            return
-        if chains and not any(run.converged for run in chains):
-            self.step()
-            return
-        self.paused = True
-        self.reset()
-        self._skips_warmup = WeakSet(self._entries.values())
-
     def reset(self) -> None:
         self._stop(list(self._entries))
         if self._data:
@@ -278,12 +260,6 @@ def _fit_among(entries: dict[ModelSettings, StartingRun], model: ModelSettings) 
 
 def _only_asks_for_more(before: SamplerSettings, after: SamplerSettings) -> bool:
     return same_chains(before, after) and after.ess >= before.ess
-
-
-def _step_past_warmup(run: RunHandle) -> None:
-    """A search has no steps to draw, so it goes on to its end."""
-    snapshot = run.snapshot()
-    run.step(_WHOLE_SEARCH if snapshot.method.searches else snapshot.warmup_length + _FIRST_DRAWS)
 
 
 def _step_to_next_draw(run: RunHandle) -> None:

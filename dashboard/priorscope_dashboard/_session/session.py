@@ -69,7 +69,7 @@ class Session:
             "run": state.runs.resume,
             "continue": state.runs.carry_on,
             "step": state.runs.step,
-            "step-through": state.runs.step_through,
+            "step-through": state.show_next_step,
             "two-weights": lambda: state.move_to(
                 with_two_weights_switched(state.latest, state.data)
             ),

@@ -352,6 +352,14 @@ class PageState(param.Parameterized):
         """Those that can share the plots' axes."""
         return [fit for fit in self.all_fits() if fit.shares_axes(self.data)]
 
+    def show_next_step(self) -> None:
+        """Paused chains take one. Any others are replayed from the end of their warm-up."""
+        if self.runs.paused and not self.runs.finished:
+            self.change(chain_step=None)
+            self.runs.step()
+        else:
+            self.change(chain_step=(self.latest.view.chain_step or 0) + 1)
+
     def traceable(self) -> list[str]:
         runs = [fit.snapshot for fit in with_priors(self.fits()) if fit.snapshot]
         names = [name for run in runs for name in run.model.variables]

@@ -28,4 +28,5 @@ def with_two_weights_switched(settings: PageSettings, data: Dataset) -> PageSett
         bound=min(settings.model.bound, _BOUND),
         x_weight=None,
         y_weight=None,
+        chain_step=None,
     )

@@ -206,4 +206,5 @@ class ViewSettings(PlotSettings):
 TIED_TO_DATA = (
     *("x_input", "y_input", "output", "by", "held", "row"),
     *("traced", "trace_at", "pair_at", "against", "follow", "x_weight", "y_weight"),
+    "chain_step",
 )

@@ -122,9 +122,9 @@ class Gap:
         sizes = {region: abs(math.log(ratio)) for region, ratio in ratios.items()}
         amiss = [region for region, size in sizes.items() if size >= math.log(_ALIKE_WIDTHS)]
         if amiss:
-            region = (
-                Region.BETWEEN if Region.BETWEEN in amiss else max(amiss, key=sizes.__getitem__)
-            )
+            if Region.BETWEEN in amiss:
+                amiss = [region for region in amiss if region is not Region.BEYOND]
+            region = max(amiss, key=sizes.__getitem__)
             return f"Its band is {_width_in_words(ratios[region])} as MCMC's {region}."
         region = max(self.regions, key=lambda region: self.regions[region].shift)
         if (shift := self.regions[region].shift) >= _ALIKE_SHIFT:

@@ -75,6 +75,15 @@ def no_effect_sentence(curve: Curve, partner: str | None) -> str:
     return f"{estimate}, which is a hint, but could arise by chance{among}."
 
 
+def untested_sentence(curve: Curve) -> str:
+    """For a method whose bands are too narrow to tell an effect from noise."""
+    low, high = curve.typical_ends
+    return (
+        f"Taking {curve.span(low, high)} changes {curve.subject} by an estimated "
+        f"{curve.size(curve.change(low, high))}, which this method cannot test against noise."
+    )
+
+
 def effect_sentence(curve: Curve) -> str:
     """For an input that can be told from noise."""
     if curve.model.data.coding.levels(curve.steps.name):

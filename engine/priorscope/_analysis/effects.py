@@ -7,7 +7,12 @@ from typing import Any, cast
 import numpy as np
 
 from priorscope._analysis.bands import Band, summarise
-from priorscope._analysis.effect_words import Curve, effect_sentence, no_effect_sentence
+from priorscope._analysis.effect_words import (
+    Curve,
+    effect_sentence,
+    no_effect_sentence,
+    untested_sentence,
+)
 from priorscope._analysis.related import close_partners
 from priorscope._analysis.signal import stands_out
 from priorscope._analysis.steps import WITNESSES, Steps, steps_of
@@ -94,8 +99,12 @@ class Effect:
         sentences = []
         for output in range(len(model.data.output_names)):
             values = found.curve[:, output]
-            is_clear = stands_out(model.data, steps, values, found.witnesses[:, output], groups)
             curve = Curve(model, steps, values, model.data.output_label(output), level)
+            if not model.settings.method.has_sound_bands:
+                verdicts.append(False)
+                sentences.append(untested_sentence(curve))
+                continue
+            is_clear = stands_out(model.data, steps, values, found.witnesses[:, output], groups)
             verdicts.append(is_clear)
             sentences.append(
                 effect_sentence(curve) if is_clear else no_effect_sentence(curve, partner)

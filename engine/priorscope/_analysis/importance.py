@@ -51,6 +51,7 @@ class Importance:
     entangled: frozenset[str]  # the inputs that go closely with others
     by_spread: frozenset[str]  # the inputs of many values whose size is not taken from a slope
     together: list[bool]  # for each output: whether all the inputs together can be told from noise
+    is_tested: bool  # if not, nothing stands out
 
     @classmethod
     def of(
@@ -71,7 +72,8 @@ class Importance:
         by_output = np.moveaxis(model.at_probes(draws), 1, 0)
         together = [varies_between_rows(model.data, predictions) for predictions in by_output]
         summary = summarise(values, level, model.has_mean)
-        return cls(summary, stands_out, values, entangled, by_spread, together)
+        is_tested = model.settings.method.has_sound_bands
+        return cls(summary, stands_out, values, entangled, by_spread, together, is_tested)
 
     def ranked(self, output: int, stands_out: bool) -> list[int]:
         """The places of the inputs that can be told from noise, or that cannot, largest first."""
@@ -90,6 +92,12 @@ class Importance:
         subject = data.output_label(output)
         clear = [names[place] for place in self.ranked(output, True)]
         unclear = [names[place] for place in self.ranked(output, False)]
+        if not self.is_tested:
+            largest = f"the estimate is largest for {quoted(unclear[0])}, but " * (len(names) > 1)
+            return [
+                f"For {subject}, {largest}no input is tested against noise, since this method's "
+                "bands can be far too narrow. Use MCMC for that."
+            ]
         if len(names) == 1:
             verdict = "can" if clear else "cannot"
             sentences = [f"For {subject}, {quoted(names[0])} {verdict} be told from noise."]

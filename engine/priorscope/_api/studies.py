@@ -12,7 +12,7 @@ from priorscope._api.frames import TableLike
 from priorscope._api.progress import wait_for
 from priorscope._api.reports import Report
 from priorscope._api.result import Result
-from priorscope._data import DEFAULT_HIDDEN, DEFAULT_PRIOR, Dataset, default_model
+from priorscope._data import Dataset, default_model
 from priorscope._errors import PriorscopeError, unknown
 from priorscope._inference import Snapshot, prediction_preset, refusal
 from priorscope._papers import REPRODUCTIONS, Effort
@@ -177,7 +177,9 @@ def _from_data(data: TableLike, given: dict[str, Any]) -> _Models:
     # Jeffreys has no depth, and not every approximation takes a bound.
     is_beyond_lee = "layers" in given or any(card.is_approximate for card in cards)
     if not listed and is_beyond_lee and wants_default_model(given | {"inference": methods[0]}):
-        listed = {"priors": (DEFAULT_PRIOR,), "hidden": DEFAULT_HIDDEN}
+        dataset = dataset_of(data, given) if dataset is None else dataset
+        listed = default_model(dataset)
+        listed |= {"priors": (listed.pop("prior"),), "residuals": (listed.pop("residual"),)}
     common = {"max_seconds": NO_TIME_LIMIT, **listed, **preset.values(given.get("method")), **given}
     grid = GridSettings.picked_from(common | {"inference": methods})
     sampler = SamplerSettings.picked_from(common)

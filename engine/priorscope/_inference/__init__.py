@@ -22,7 +22,7 @@ from priorscope._inference.maximum_likelihood import (
 from priorscope._inference.mcmc.method import MarkovChains, standing_from
 from priorscope._inference.mcmc.plans import SAMPLERS
 from priorscope._inference.mcmc.remedies import Change, remedy
-from priorscope._inference.mcmc.replay import Attempt, Iteration, last_iteration
+from priorscope._inference.mcmc.replay import Attempt, Iteration, replayed_iteration
 from priorscope._inference.mcmc.scouts import (
     STARTS_IN_DOUBT,
     Scout,

@@ -131,7 +131,9 @@ class Inference(MethodCard, ABC):
     @classmethod
     def evidence_replicates(cls, data: Dataset, settings: ModelSettings, effort: float) -> int:
         """How many times to call `estimate_evidence`. Raises PriorscopeError if there is none."""
-        raise PriorscopeError(f"{cls.title} gives no evidence.")
+        raise PriorscopeError(
+            f"{cls.title} gives no evidence, which is an integral over the whole prior. Use MCMC."
+        )
 
     @classmethod
     def estimate_evidence(

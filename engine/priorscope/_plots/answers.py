@@ -91,6 +91,11 @@ def answer_to(run: Snapshot, follow: str, level: float) -> Answer:
 
 
 def checks_of(run: Snapshot) -> Checks:
+    if not (run.method.is_point_estimate or run.method.can_be_reweighted):
+        raise PriorscopeError(
+            f"Checks leave each row out by reweighting a posterior's draws, which "
+            f"{run.method.title} does not give. Check the model by MCMC, or compare by k-fold."
+        )
     most = _MOST_DRAWS if len(run.model.data.train) < _MANY_ROWS else _MOST_DRAWS // 2
     return Checks.of(run.model, finding_draws(run, min(most, run.model.most_draws)))
 
@@ -100,9 +105,10 @@ def sensitivities_of(run: Snapshot, follow: str | None) -> list[Sensitivity]:
     if not model.settings.data_weight:
         raise PriorscopeError("Sensitivity needs the data at a weight above 0.")
     if not (run.method.is_point_estimate or run.method.shows_sensitivity(model)):
+        when = " while the prior learns its scales" * run.method.can_be_reweighted
         raise PriorscopeError(
             f"Sensitivity reweights draws of the whole posterior, which {run.method.title} does "
-            "not give. Use MCMC, or sweep over a scale."
+            f"not give{when}. Use MCMC, or sweep over a scale."
         )
     draws = finding_draws(run, _MOST_DRAWS), finding_draws(run, draws_for_effects(model))
     followed = followed_in(model.data, follow) if follow else None

@@ -9,7 +9,7 @@ from priorscope._plots.chart import Chart, Mark, Plot, Shape
 from priorscope._plots.input_axes import with_axes_of
 from priorscope._studies import Assessment, Assessments
 
-_MOST_DESCRIBED = 4
+_MOST_DESCRIBED = 6
 
 
 def _multiple(*models: Assessment) -> float:

@@ -28,6 +28,7 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "priorscope",
 }
 _INCHES_ACROSS, _INCHES_UP, _INCHES_OF_LABELS = 2.9, 1.7, 0.45
+_MOST_RUNS_ACROSS = 4  # further ones wrap into bands beneath
 _POINTS_PER_PIXEL = 0.65
 _LONGEST_ROW_LABEL = 50  # letters on one line
 _MARKERS: dict[str, dict[str, Any]] = {
@@ -59,6 +60,10 @@ def _figure(chart: Chart) -> Figure:
     facets, legend = list(chart.facets()), chart.legend()
     columns = max(1, min(chart.columns, len(facets)))
     heights = [each.height for each in facets if each.column == 0] or [1.0]
+    rows = len(heights)
+    bands = math.ceil(columns / _MOST_RUNS_ACROSS) if chart.headings else 1
+    columns = math.ceil(columns / bands)
+    heights *= bands
     letters = [len(text) for plot in chart.plots for text in (plot.y_ticks or {}).values()]
     margin = max(0.8, 0.06 * min(max(letters), _LONGEST_ROW_LABEL)) if letters else 0
     width = max((_INCHES_ACROSS + margin) * columns, 5.2)
@@ -71,7 +76,10 @@ def _figure(chart: Chart) -> Figure:
     grid = figure.add_gridspec(len(heights), columns, height_ratios=heights)
     for facet in facets:
         stop_if_cancelled()
-        axes = figure.add_subplot(grid[facet.row, facet.column])
+        band, column = divmod(facet.column, columns)
+        axes = figure.add_subplot(grid[band * rows + facet.row, column])
+        if band and not column:
+            facet = facet._replace(y_label=facets[facet.row * chart.columns].y_label)
         for mark in facet.plot.marks:
             _draw_mark(axes, mark)
         _label(axes, facet, chart)

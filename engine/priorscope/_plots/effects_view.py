@@ -37,6 +37,7 @@ from priorscope._plots.view import PREDICTIONS, View, has_seen_data, posteriors
 _MOST_INPUTS = 24
 _MOST_INPUTS_BY_LEVEL = 6
 _COLUMNS = 4
+_LONGEST_AXIS_LABEL = 20  # letters, beyond which it would become a title
 _MOST_LEVELS_AMONG_CURVES = 8  # a label with more is too tall to share a row with them
 
 
@@ -94,7 +95,8 @@ def importance_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
         marks.append(
             fit.mark(Shape.SPANS, interval, y=y, lower=size.lower[chosen], upper=size.upper[chosen])
         )
-        marks += fit.dots(x, y, is_noise, "cannot be told from noise")
+        doubt = "cannot be told from noise" if effects.importance.is_tested else "not tested"
+        marks += fit.dots(x, y, is_noise, doubt)
     plot = Plot(
         x_label=f"Typical change in {context.output_labels[context.output]}, per sd of the input",
         marks=marks,
@@ -124,12 +126,14 @@ def _effect_plot(name: str, title: str, series: Sequence[_Series], context: Plot
     for fit, key, effect in series:
         mean, lower, upper = (part[:, context.output] for part in vars(effect.curve).values())
         if len(series) <= MOST_ON_ONE_PLOT:
-            marks.append(fit.mark(Shape.BAND, band, x=effect.x, lower=lower, upper=upper))
+            marks.append(fit.mark(Shape.BAND, band, band, x=effect.x, lower=lower, upper=upper))
         marks.append(fit.mark(Shape.LINE, keyed=key, x=effect.x, y=mean))
     ends = [end for mark in marks for end in mark["x"][[0, -1]]]
     low, high = (min(ends), max(ends)) if ends else context.data.input_range(name)
     levels = context.data.coding.levels(name)
-    return Plot(title, name, "Effect", marks, padded_limits(low, high, 0.03), levels=levels)
+    label = f"Effect on {context.output_labels[context.output]}"
+    label = label if len(label) <= _LONGEST_AXIS_LABEL else "Effect"
+    return Plot(title, name, label, marks, padded_limits(low, high, 0.03), levels=levels)
 
 
 def _names_shown(found: dict[Fit, Effects], context: PlotContext) -> tuple[tuple[str, ...], str]:

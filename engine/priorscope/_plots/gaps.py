@@ -24,6 +24,8 @@ def gap_between(run: Snapshot, exact: Snapshot) -> Gapped:
     profiles = remembered(run_profile, run), remembered(run_profile, exact)
     gap = Gap.between(run.model.data, *profiles, not run.method.is_point_estimate)
     sentence = gap_sentence(gap, run.converged, exact.converged)
+    if not _as_job(run).approximates(_as_job(exact)):
+        sentence += " MCMC fitted another model, so part of this gap is between the two models."
     return Gapped(gap, sentence, run.converged and exact.converged)
 
 

@@ -76,7 +76,8 @@ def _colour_limits(fits: Sequence[Fit], context: PlotContext, colours: str) -> L
     ]
     values = np.concatenate([[0.0] if colours == _OF_WIDTHS else [], *images])
     values = values[np.isfinite(values)]
-    return _rounded_outwards(values.min(), values.max()) if len(values) else (0, 1)
+    low, high = _rounded_outwards(values.min(), values.max()) if len(values) else (0, 1)
+    return (low, min(high, 1)) if context.data.likelihood.is_categorical else (low, high)
 
 
 def map_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:

@@ -11,13 +11,13 @@ import pandas as pd
 from priorscope._arrays import Floats
 from priorscope._colours import chain_shades
 from priorscope._errors import PriorscopeError
-from priorscope._inference import Iteration, Snapshot, State, last_iteration
+from priorscope._inference import Iteration, Snapshot, State, replayed_iteration
 from priorscope._plots.chart import Chart, Limits, Mark, Plot, Shape, padded_limits
 from priorscope._plots.context import PlotContext
 from priorscope._plots.contours import contour_marks, wall_marks
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
-from priorscope._plots.steps import step_marks, step_sentence
+from priorscope._plots.steps import recent_mark, step_marks, step_sentence
 from priorscope._plots.view import INSIDE, View
 from priorscope._posterior import NetworkModel, Plane
 
@@ -76,20 +76,22 @@ def _groups(fits: Sequence[Fit]) -> list[_Group]:
     ]
 
 
-def _step(fit: Fit, _: PlotContext) -> Iteration | str:
+def _step(fit: Fit, context: PlotContext) -> Iteration | str:
     """Or else why there is none."""
     run = fit.snapshot
     assert run
     if run.method.searches:
         return "Tick MCMC too, to see its draws and its steps."
     is_live = run.state in (State.WARMING_UP, State.SAMPLING)
+    chosen = context.view.chain_step
+    seconds = _SECONDS_WHILE_LIVE if is_live and not chosen else _SECONDS_AT_REST
     try:
-        step = last_iteration(run, _SECONDS_WHILE_LIVE if is_live else _SECONDS_AT_REST)
+        step = replayed_iteration(run, seconds, chosen)
     except PriorscopeError as error:
         return str(error)
-    if is_live:
-        return step or "Pause, to see its latest step."
-    return step or "Its latest step is too far on to repeat. Step through it from the start."
+    if chosen:
+        return step or "That step is too far on to repeat."
+    return step or "Its latest step is too far on to repeat. Press Next step for an early one."
 
 
 def _pairs(run: Snapshot, places: tuple[int, int]) -> Floats:
@@ -167,6 +169,9 @@ def _plot(group: _Group, context: PlotContext) -> tuple[Plot, list[str]]:
     of_step = step_marks(step, places) if isinstance(step, Iteration) else []
     others = [_approximation_mark(other, places) for other in group.approximations]
     latest = (run.sampling if len(run.sampling) else run.warmup).draws[0, -1]
+    if isinstance(step, Iteration) and context.view.chain_step:
+        latest = step.draw
+        of_step.insert(0, recent_mark(step, places))
     points = [np.quantile(pairs, [_SHARE_OFF_THE_PLOT, 1 - _SHARE_OFF_THE_PLOT], axis=(0, 1))]
     points += [latest[list(places)], *(np.column_stack(mark.outline()) for mark in others)]
     if isinstance(step, Iteration):  # a rejected path may have flown off, and can leave the plot
@@ -184,7 +189,7 @@ def _plot(group: _Group, context: PlotContext) -> tuple[Plot, list[str]]:
         words.append("This network is too large for its contours to be drawn.")
     elif not plane.is_whole:
         words.append(
-            "The contours are a slice: all other weights are held at the latest draw. The draws "
+            "The contours are a slice: all other weights are held at one draw. The draws "
             "spread wider, since those weights vary too."
         )
     title = fit.title if not run.method.searches else model.settings.by_mcmc.title
@@ -219,9 +224,7 @@ def sampler_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 def _in_words(fits: Sequence[Fit], context: PlotContext) -> Table:
     rows = [(plot.title, text) for plot, words in _plots(fits, context) for text in words]
-    return Table(
-        "sampler-in-words", "The latest step", pd.DataFrame(rows, columns=["Model", "Finding"])
-    )
+    return Table("sampler-in-words", "One step", pd.DataFrame(rows, columns=["Model", "Finding"]))
 
 
 SAMPLER = View(
@@ -240,7 +243,7 @@ SAMPLER = View(
         "large γ nearly one step. Those are the ridges, which only a bound or a prior can end.",
     },
     about="How does a sampler move? The posterior over two weights, and one iteration on it.",
-    settings=("x_weight", "y_weight"),
+    settings=("chain_step", "x_weight", "y_weight"),
     suits=_has_weights,
     wide_parts=1,
     in_words=_in_words,

@@ -43,6 +43,11 @@ def step_marks(step: Iteration, places: tuple[int, int]) -> list[Mark]:
     return [*marks, mark(Shape.DOTS, "Where it is now", INK, step.end)]
 
 
+def recent_mark(step: Iteration, places: tuple[int, int]) -> Mark:
+    x, y = step.recent[:, list(places)].T
+    return Mark(Shape.DASHED, "Its last few draws", INK, x=x, y=y)
+
+
 def step_sentence(step: Iteration) -> str:
     leading, further = _leading(step)
     words = [f"Iteration {step.number:,} of chain 1{', in warm-up' * step.is_warming_up}."]

@@ -261,9 +261,12 @@ class ModelSettings(Settings):
     def plain(self) -> "ModelSettings | None":
         """The model whose posterior says whether the data conflict with this one's beliefs.
 
-        There is none without beliefs, or without data.
+        There is none without beliefs, or without data. A band that is too narrow would find
+        conflicts everywhere, so MCMC stands in for such a method.
         """
-        return self.without_beliefs if self.beliefs and self.data_weight else None
+        if not (self.beliefs and self.data_weight):
+            return None
+        return (self if self.method.has_sound_bands else self.by_mcmc).without_beliefs
 
     def method_under(self, sampler: str) -> type[MethodCard]:
         """Its method, unless the sampler has chains of its own kind, which need data to fit."""

@@ -93,6 +93,11 @@ class PlotSettings(Settings):
     y_weight: str | None = setting(
         None, Text("Weight up"), "The weight on the Sampler view's vertical axis."
     )
+    chain_step: int | None = setting(
+        None,
+        Number("Step after warm-up", 1, 1e6, whole=True, optional=True),
+        "The iteration that the Sampler view draws. Leave it empty for the latest.",
+    )
     follow: str | None = setting(
         None,
         Text("What if"),

@@ -60,7 +60,7 @@ class GridSettings(Settings):
         ("flat", "jeffreys"),
         _several("prior", "Priors"),
         "The priors to compare. With layers or an approximation, the default is the default "
-        "model's.",
+        "model, with its units, noise and transform.",
     )
     residuals: tuple[str, ...] = setting(
         ("normal",),

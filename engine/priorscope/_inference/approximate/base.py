@@ -42,6 +42,7 @@ class Approximation(Inference):
     is_approximate = True
     searches = True
     can_be_reweighted = False
+    has_sound_bands = False
     warmup_length = MOST_ITERATIONS
     objective_meaning: ClassVar[str]
 

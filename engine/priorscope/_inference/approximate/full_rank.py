@@ -62,6 +62,7 @@ class FullRank(Variational):
     title = "Full-rank VI"
     meaning = "Variational inference: the best Gaussian, with any correlations between weights."
     caution = "Full-rank VI is approximate: one Gaussian cannot follow a posterior that bends."
+    has_sound_bands = True
     family = _Correlated
 
     @classmethod

@@ -35,6 +35,7 @@ class LaplaceApproximation(Approximation):
     objective = Map.objective
     objective_meaning = Map.objective_meaning
     is_gaussian = True
+    has_sound_bands = True
     optimises_scales = True
     can_be_reweighted = True  # its draws are the linearised network's posterior
 

@@ -24,6 +24,7 @@ from priorscope._posterior import ACCEPTANCE, Model, NetworkModel, Trail, Visit,
 from priorscope._settings import SamplerSettings
 
 _MOST_VISITS = 2400
+_MOST_RECENT = 24  # iterations
 _PARTS_OF_A_LEAP = 256  # at which one that meets the bound is drawn
 _MICROSECONDS_AT_ONCE = 50_000
 
@@ -43,7 +44,12 @@ class Iteration:
     is_warming_up: bool
     start: Floats  # (d,)
     attempts: list[Attempt]
-    end: Floats
+    draw: Floats  # its weights, and then all else
+    recent: Floats  # (iterations, d): where the chain stood before, from the oldest to `start`
+
+    @property
+    def end(self) -> Floats:
+        return self.draw[: len(self.start)]
 
 
 @entry_point
@@ -96,10 +102,14 @@ class _Replay:
         self.sampler = run.sampler
         self.reached = 0
         self.last: Iteration | None = None
+        self.positions: dict[int, Floats] = {}  # after some of the iterations
         self._chain = chain
         self._warmup = run.warmup_length
         self._region = run.model.region
         self._draw = np.zeros((1, run.model.blocks.width))
+
+    def leads_to(self, number: int, checked: int) -> bool:
+        return self.reached <= number and (self.reached < checked or checked in self.positions)
 
     def _advance(self, chain: Chain, stop: int) -> None:
         is_warming_up = self.reached < self._warmup
@@ -109,12 +119,20 @@ class _Replay:
         chain.advance(stretch, self._draw, np.zeros(1, dtype=np.bool_))
         self.reached = stop
 
-    def go_to(self, number: int) -> None:
-        while self.reached < number - 1:
-            stop_if_cancelled()
-            count = 1 + int(_MICROSECONDS_AT_ONCE / self.microseconds)
-            self._advance(self._chain, min(self.reached + count, number - 1))
+    def go_to(self, number: int, checked: int) -> None:
+        """Keep its position after iteration `checked`, and after the last few."""
+        first = max(number - _MOST_RECENT, self._warmup if number > self._warmup else 0)
         position = self._chain.transition.walker.position
+        kept = sorted({checked, *range(first, number)} - {number})
+        for stop in kept:
+            while self.reached < stop:
+                stop_if_cancelled()
+                count = 1 + int(_MICROSECONDS_AT_ONCE / self.microseconds)
+                self._advance(self._chain, min(self.reached + count, stop))
+            if self.reached == stop:
+                self.positions[stop] = position.copy()
+        self.positions = {at: self.positions[at] for at in kept if at in self.positions}
+        recent = np.array([own for at, own in self.positions.items() if at >= first])
         start = position.copy()
         trail = new_trail(_MOST_VISITS, len(start))
         self._advance(replace(self._chain, target=self._chain.target._replace(trail=trail)), number)
@@ -122,7 +140,9 @@ class _Replay:
         if self.sampler.method == "appendix":  # which judges its legs together, by their windows
             is_accepted = bool(self._draw[0, ACCEPTANCE])
             attempts = [attempt._replace(is_accepted=is_accepted) for attempt in attempts]
-        self.last = Iteration(number, number <= self._warmup, start, attempts, position.copy())
+        self.positions[number] = position.copy()
+        draw = self._draw[0].copy()
+        self.last = Iteration(number, number <= self._warmup, start, attempts, draw, recent)
 
 
 _replays: "weakref.WeakKeyDictionary[Model, _Replay]" = weakref.WeakKeyDictionary()
@@ -134,10 +154,20 @@ def _same_chain(first: SamplerSettings, second: SamplerSettings) -> bool:
     return replace(first, **limits) == second
 
 
-def last_iteration(run: Snapshot, most_seconds: float) -> Iteration | None:
-    """The one that made the first chain's latest draw, or None if it would take too long to reach.
+def _last_record(run: Snapshot, number: int) -> tuple[int, Floats]:
+    """The first chain's last kept draw up to an iteration, or else its first, with its number."""
+    phases = [phase for phase in (run.warmup, run.sampling) if len(phase)]
+    numbers = np.concatenate([phase.iterations for phase in phases])
+    place = max(int(np.searchsorted(numbers, number, side="right")) - 1, 0)
+    return int(numbers[place]), np.concatenate([phase.draws[0] for phase in phases])[place]
 
-    Raises PriorscopeError if the run has no such iteration to show.
+
+def replayed_iteration(
+    run: Snapshot, most_seconds: float, step: int | None = None
+) -> Iteration | None:
+    """The first chain's `step`-th after its warm-up, or else the one that made its latest draw.
+
+    It is None if it would take too long to reach. Raises PriorscopeError if there is none to show.
     """
     if run.method is not MarkovChains:
         raise PriorscopeError(
@@ -145,24 +175,29 @@ def last_iteration(run: Snapshot, most_seconds: float) -> Iteration | None:
         )
     if run.model.is_prior_alone:
         raise PriorscopeError("Without the data there is no posterior, and no step to draw.")
-    phase = run.sampling if len(run.sampling) else run.warmup
-    number = int(phase.iterations[-1])
+    number = int((run.sampling if len(run.sampling) else run.warmup).iterations[-1])
+    number = min(number, run.warmup_length + step) if step else number
+    checked, recorded = _last_record(run, number)
+    number = max(number, checked)
     with _lock:
         replay = _replays.pop(run.model, None)  # so that no other thread can move it meanwhile
-    if not (replay and _same_chain(replay.sampler, run.sampler) and replay.reached <= number):
+    if not (
+        replay and _same_chain(replay.sampler, run.sampler) and replay.leads_to(number, checked)
+    ):
         replay = _Replay(run)
     try:
         if (number - replay.reached) * replay.microseconds > 1e6 * most_seconds:
             return None
         if replay.reached < number:
-            replay.go_to(number)
+            replay.go_to(number, checked)
         found = replay.last
+        position = replay.positions[checked]
     finally:
         with _lock:
             _replays[run.model] = replay
-    if not (found and np.array_equal(found.end, phase.draws[0, -1, : len(found.end)])):
+    if not (found and np.array_equal(position, recorded[: len(position)])):
         raise PriorscopeError(
             "This chain cannot be repeated here: it was tempered or restarted on the way, or it "
-            "ran on another machine. Step through it from the start."
+            "ran on another machine. Try Next step, which begins earlier."
         )
     return found
