@@ -16,18 +16,14 @@ def test_a_ticked_method_gets_a_column_with_its_gap_and_outlives_a_reload(arrive
     tab.until_card_has("gaussian-mean-field", "as MCMC's between the clusters")
 
     toggle(tab, "mcmc")
-    tab.until(lambda: "Add MCMC" in tab.card("gaussian-mean-field"))
-    tab.press("Add MCMC")
-    tab.until_card_has("gaussian-mean-field", "as MCMC's between the clusters")
+    tab.until(lambda: not tab.card("gaussian") and "MCMC's" not in tab.card("gaussian-mean-field"))
 
 
 def test_next_step_draws_the_following_iteration(arrive):
     tab = arrive("?priors=flat&tab=sampler")
     tab.until(lambda: "slice" in tab.text("main"))
     tab.press("Just two weights")
-    tab.until(
-        lambda: "whole posterior" in str(tab.facets("sampler")) and "Converged" in tab.card("flat")
-    )
+    tab.until(lambda: "Converged" in tab.card("flat") and "slice" not in tab.text("main"))
 
     def iteration():
         found = re.search(r"Iteration ([\d,]+) of chain 1", tab.text("main"))

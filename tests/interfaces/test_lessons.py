@@ -88,8 +88,8 @@ def test_the_bound_matters(session):
 @pytest.mark.long
 def test_what_ard_finds(session):
     session.act("lesson ard 3")
-    eventually(lambda: session.state.fits()[1].snapshot.iteration > 700, 300)
-    fit = session.state.fits()[1]
+    eventually(lambda: session.state.fits()[-1].snapshot.iteration > 700, 300)
+    fit = session.state.fits()[-1]
     relevance = [
         each["median"]
         for each in hyperparameter_records(fit.snapshot.model, fit.snapshot.draws, 0.95)[:6]
