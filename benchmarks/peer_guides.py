@@ -142,13 +142,13 @@ def main() -> None:
         jobs = {(t, m): workers.submit(measure, t, m, given.seeds) for m, t in cases}
         for (table, method), job in jobs.items():
             ours, theirs, compiling = job.result()
-            ratios.append(theirs.seconds / ours.seconds)
+            ratios.append(ours.seconds / theirs.seconds)
             print(
                 f"| {table}, {method} | {ours.elbo:.1f} | {theirs.elbo:.1f} | {ours.seconds:.2f} "
                 f"| {theirs.seconds:.2f} | {ratios[-1]:.1f} | {compiling:.1f} |",
                 flush=True,
             )
-    print(f"\nGeometric mean of NumPyro's time over ours: {geometric_mean(ratios):.1f}")
+    print(f"\nGeometric mean of our time over NumPyro's: {geometric_mean(ratios):.1f}")
 
 
 if __name__ == "__main__":
