@@ -60,12 +60,17 @@ def listing(names: Iterable[object]) -> str:
     return f"{shown} and {hidden} more" if hidden > 0 else shown
 
 
+def in_a_list(words: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
 def named(names: Sequence[str]) -> str:
     """Such as "'a', 'b' and 'c'". A long list ends in a count."""
     words = [quoted(name) for name in names[:_MOST_NAMED]]
     if len(names) > _MOST_NAMED:
         words[-1] = f"{len(names) - _MOST_NAMED + 1:,} more"
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return in_a_list(words)
 
 
 def unknown(

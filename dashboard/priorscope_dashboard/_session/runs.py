@@ -166,9 +166,7 @@ class SessionRuns:
     def poll(self) -> bool:
         """Whether any model has just been built or refused."""
         has_news = any(entry.is_done for entry in self.entries)
-        for entry in self._entries.values() if has_news else ():
-            if not (run := entry.poll()):
-                continue
+        for run in filter(None, [entry.poll() for entry in self._entries.values() if has_news]):
             if self.paused:
                 _step_to_next_draw(run)  # so that there is a curve to look at
             elif run.is_paused:

@@ -14,6 +14,7 @@ from priorscope._analysis.bands import summarise
 from priorscope._analysis.regions import Region, regions_of
 from priorscope._arrays import Floats
 from priorscope._data import Dataset
+from priorscope._errors import in_a_list
 from priorscope._posterior import Predictor
 
 # Monte Carlo error alone stays well within these, at the usual ESS.
@@ -60,10 +61,6 @@ def _width_in_words(ratio: float) -> str:
     return f"{_FRACTIONS[min(_FRACTIONS, key=lambda at: abs(math.log(at / ratio)))]} as wide"
 
 
-def _listed(phrases: list[str]) -> str:
-    return ", ".join([*phrases[:-2], " and ".join(phrases[-2:])])
-
-
 @dataclass(frozen=True)
 class Gap:
     regions: dict[Region, RegionGap]
@@ -97,7 +94,7 @@ class Gap:
         phrases = [f"{phrase} {region}" for region, phrase in words.items()]
         if len(set(words.values())) == 1:
             phrases = [f"{words[Region.AMONG]} throughout"]
-        return f"Against MCMC's, its band is {_listed(phrases)}."
+        return f"Against MCMC's, its band is {in_a_list(phrases)}."
 
     @property
     def _of_curve(self) -> str:
@@ -109,7 +106,7 @@ class Gap:
             f"{shift:,.1f} {'' if place else 'posterior sds '}{region}"
             for place, (region, shift) in enumerate(notable.items())
         ]
-        return f"Its curve is off MCMC's by {_listed(phrases)}."
+        return f"Its curve is off MCMC's by {in_a_list(phrases)}."
 
     @property
     def sentence(self) -> str:

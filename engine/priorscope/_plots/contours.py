@@ -75,6 +75,13 @@ def contour_marks(
     return marks
 
 
+def bounds_of(model: NetworkModel, places: tuple[int, int]) -> Floats:
+    """Of two weights. They are infinite under a prior that has no bound."""
+    return (
+        model.prior.limits[1][list(places)] if model.settings.uses("bound") else np.full(2, np.inf)
+    )
+
+
 def wall_marks(model: NetworkModel, places: tuple[int, int]) -> list[Mark]:
     """Two output weights of one unit also bound each other, which cuts off two corners."""
     if not model.settings.uses("bound"):
@@ -84,5 +91,5 @@ def wall_marks(model: NetworkModel, places: tuple[int, int]) -> list[Mark]:
     rows = {(place - region.beta_start) // region.outputs for place in places}
     if min(places) >= region.beta_start and len(rows) == 1:
         corners = np.array([[1, 1], [0, 1], [-1, 0], [-1, -1], [0, -1], [1, 0], [1, 1]])
-    x, y = (corners * model.prior.limits[1][list(places)]).T
+    x, y = (corners * bounds_of(model, places)).T
     return [Mark(Shape.LINE, "The bound", GREY, x=x, y=y)]

@@ -14,7 +14,7 @@ from priorscope._errors import PriorscopeError
 from priorscope._inference import Iteration, Snapshot, State, replayed_iteration
 from priorscope._plots.chart import Chart, Limits, Mark, Plot, Shape, padded_limits
 from priorscope._plots.context import PlotContext
-from priorscope._plots.contours import contour_marks, wall_marks
+from priorscope._plots.contours import bounds_of, contour_marks, wall_marks
 from priorscope._plots.findings import Table
 from priorscope._plots.fit import Fit
 from priorscope._plots.steps import recent_mark, step_marks, step_sentence
@@ -132,8 +132,7 @@ def _approximation_mark(fit: Fit, places: tuple[int, int]) -> Mark:
     pairs = _pairs(run, places)[0]
     label = run.method.label()
     if run.method.is_gaussian and len(pairs) > 2:
-        bounds = model.prior.limits[1][list(places)] if model.settings.uses("bound") else np.inf
-        x, y = _ellipse(pairs, np.asarray(bounds)).T
+        x, y = _ellipse(pairs, bounds_of(model, places)).T
         return fit.mark(Shape.LINE, "90% of its Gaussian", f"{label}: 90%", x=x, y=y)
     x, y = np.unique(pairs, axis=0).T
     return fit.mark(Shape.DOTS, "its networks", label, x=x, y=y)
@@ -148,9 +147,9 @@ def _rounded_outwards(values: Floats) -> Limits:
 
 def _ranges(model: NetworkModel, places: tuple[int, int], points: Floats) -> list[Limits]:
     """With all of any wall, unless the points keep far from it."""
-    bounds = model.prior.limits[1][list(places)] if model.settings.uses("bound") else np.inf
-    if (abs(points) > np.asarray(bounds) / 4).any():
-        return [padded_limits(-bound, bound, 0.04) for bound in np.asarray(bounds)]
+    bounds = bounds_of(model, places)
+    if (abs(points) > bounds / 4).any():
+        return [padded_limits(-bound, bound, 0.04) for bound in bounds]
     return [_rounded_outwards(values) for values in points.T]
 
 

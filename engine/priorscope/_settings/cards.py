@@ -78,9 +78,7 @@ class MethodCard:
     searches: ClassVar[bool] = False  # its warm-up improves on one answer
     optimises_scales: ClassVar[bool] = False  # it leaves the widths and the noise at single values
     can_be_reweighted: ClassVar[bool] = True  # to leave a row out, or to change the prior's power
-    has_sound_bands: ClassVar[bool] = (
-        True  # they are right for a linear model, so tests may use them
-    )
+    has_sound_bands: ClassVar[bool] = True  # right for a linear model, so tests may use them
     uses_prior: ClassVar[bool] = True
     objective: ClassVar[str] = ""  # what its search improves, if its draws record that
     is_a_loss: ClassVar[bool] = False  # the objective is shown with its sign changed

@@ -72,9 +72,8 @@ class Ascent(ABC):
 
     def __init__(self, starts: int) -> None:
         self.is_settled = False
-        self.objectives = np.full(
-            starts, -math.inf
-        )  # of the last round, or −∞ once out of the race
+        # Of the last round, or −∞ once out of the race.
+        self.objectives = np.full(starts, -math.inf)
         self._racing = np.arange(starts)
 
     @abstractmethod
