@@ -6,9 +6,8 @@ TEXT_SIZE = "text => parseFloat(getComputedStyle(text).fontSize)"
 
 
 def test_presenting_enlarges_the_plots_and_keeps_the_steps_control(arrive):
-    def plot_width():
-        box = tab.facet("prior", 0, 0)["box"]
-        return box["right"] - box["left"]
+    def tops_of_plots():
+        return {facet["box"]["top"] for facet in tab.facets("prior")}
 
     tab = arrive("?lesson=flat-is-not-flat&lesson_step=3")
     tab.until(lambda: tab.marks("prior", "band"))
@@ -16,7 +15,10 @@ def test_presenting_enlarges_the_plots_and_keeps_the_steps_control(arrive):
     tab.press("Present")
     tab.until(lambda: not tab.text("#control-source"))
     assert tab.page.locator(".step").evaluate(TEXT_SIZE) > 1.3 * text_size
-    assert tab.page.locator("#slider-data_weight").is_visible() and plot_width() > 600
+    assert tab.page.locator("#slider-data_weight").is_visible()
+    tab.until(lambda: len(tops_of_plots()) == 1)  # a lone prior's plots stand side by side
+    box = tab.facet("prior", 0, 0)["box"]
+    assert min(box["right"] - box["left"], box["bottom"] - box["top"]) > 250
     tab.page.keyboard.press("PageUp")
     tab.until(lambda: "2 of 3" in tab.text(".lesson") and not tab.text("#control-data_weight"))
 

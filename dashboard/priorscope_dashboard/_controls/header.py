@@ -3,7 +3,7 @@
 from priorscope._plots import with_priors
 from priorscope_dashboard._controls.form import Control, Form, Option
 from priorscope_dashboard._html import render
-from priorscope_dashboard._lessons.catalog import BUILT_IN, LESSONS, in_menu_order
+from priorscope_dashboard._lessons.catalog import LESSONS, heading_over, in_menu_order
 from priorscope_dashboard._session.downloads import KINDS, RUN, kinds_for
 from priorscope_dashboard._session.session import Session
 from priorscope_dashboard._session.view_settings import QUESTIONS, TABS
@@ -21,11 +21,7 @@ def navigation(session: Session) -> str:
 
 def _lessons(session: Session) -> Control:
     options = [
-        Option(
-            f"lesson {name} 1",
-            LESSONS[name].title,
-            "A lecture, in order" if name in BUILT_IN else "This course",
-        )
+        Option(f"lesson {name} 1", LESSONS[name].title, heading_over(name))
         for name in in_menu_order()
     ]
     playing = f"lesson {session.state.settings.view.lesson} 1"

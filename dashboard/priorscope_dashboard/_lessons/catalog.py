@@ -161,6 +161,16 @@ LESSONS = {
     for name, file in lesson_files(Path(__file__).parent / "built-in").items()
 }
 BUILT_IN = set(LESSONS)  # in the lecture's order there, less any that a lecturer's own replace
+_LECTURES = list(LESSONS)
+_START_OF_SECOND_CLASS = "hmc-and-metropolis"
+
+
+def heading_over(name: str) -> str:
+    """In the menu."""
+    if name not in BUILT_IN:
+        return "This course"
+    is_later = _LECTURES.index(name) >= _LECTURES.index(_START_OF_SECOND_CLASS)
+    return "A second class: what approximations cost" if is_later else "A lecture, in order"
 
 
 def in_menu_order() -> list[str]:

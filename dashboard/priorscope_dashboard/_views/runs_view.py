@@ -54,6 +54,14 @@ def _across_the_page(part: Placed, most: int) -> Placed:
     return part._replace(content=content, columns=None)
 
 
+def _side_by_side(chart: Chart, most: int) -> Chart:
+    """One run's plots in rows across the page, since a projector has width to spare."""
+    rows = math.ceil(len(chart.plots) / most)
+    plots = [replace(plot, height=1.0) for plot in chart.plots]
+    columns = math.ceil(len(plots) / rows)
+    return replace(chart, plots=plots, columns=columns, height=1 / math.sqrt(rows), headings=())
+
+
 def _on_one_scale(parts: list[Placed]) -> list[Placed]:
     """Bands in different rows of columns can be compared only if their axes agree."""
     if len(parts) == 1:
@@ -83,8 +91,9 @@ class _Frame:
     context: PlotContext
     most: int  # columns of plots that the window has room for
     guide: str
-    fills_with_traces: bool
+    looks_at_traces: bool  # as a lesson's step may
     has_priors: bool  # whether any is ticked
+    is_presented: bool
 
     def cards(self, fits: list[Fit]) -> Placed:
         is_prior = self.view.is_before_the_data(self.context.view)
@@ -100,11 +109,16 @@ class _Frame:
     ) -> list[Placed]:
         chosen = replace(self.view, parts=self.view.parts[which], in_words=None)
         keys = [fit.key for fit in fits]
+        made = chosen.make(fits, self.context)
+        if self.is_presented and self.view.shows_priors and len(fits) == 1 < self.most:
+            made = [
+                _side_by_side(part, self.most) if isinstance(part, Chart) else part for part in made
+            ]
         return [
             Placed(
                 part.name, part, (0, len(fits)), keys, fills=fills and not place and _is_short(part)
             )
-            for place, part in enumerate(chosen.make(fits, self.context))
+            for place, part in enumerate(made)
             if not isinstance(part, Chart) or part.plots
         ]
 
@@ -119,9 +133,8 @@ class _Frame:
     def beside_text(self) -> Shown:
         """Sentences change length as a run goes on, so they stand where they can push no plot."""
         view = self.view
-        fits = [
-            fit for fit in self.fits if fit.is_posterior or (view.wide_parts and view.suits(fit))
-        ]
+        reasons = {fit: view.leaves_out(fit) for fit in self.fits}
+        fits = [fit for fit in self.fits if not reasons[fit]]
         most = self.most - (self.most >= _COLUMNS_WITH_ASIDE)
         rows = in_rows(fits, most)
         parts = []
@@ -134,9 +147,13 @@ class _Frame:
             heading = part.content.title if is_headed and isinstance(part.content, Chart) else ""
             parts.append(_across_the_page(part, most)._replace(heading=heading))
         parts += [self.cards(row) for row in rows if view.is_one_picture]
+        charts = [part.content for part in parts if isinstance(part.content, Chart)]
+        has_room = not (self.is_presented and any(chart.columns > most for chart in charts))
         if view.in_words:
             html = self._words(view.in_words(fits, self.context), fits)
-            parts.append(Placed("words", html, is_aside=True))
+            parts.append(Placed("words", html, is_aside=has_room))
+        if absent := {fit.title: reasons[fit] for fit in with_priors(self.fits) if reasons[fit]}:
+            parts.append(Placed("left-out", render("left_out", reasons=absent), is_aside=has_room))
         parts.append(Placed("side", self.guide, is_aside=True))
         lead = "" if rows else render("no_runs", has_priors=self.has_priors)
         return Shown(lead, picture_of(parts, len(rows[0]) if rows else 1))
@@ -154,9 +171,10 @@ class _Frame:
                 parts += [self.cards(row), *self._traces(row, fills=False)]
         else:
             charts = _on_one_scale([self.parts(row, slice(1), fills=True)[0] for row in rows])
+            traces_fill = len(rows) == 1 and (self.looks_at_traces or not self.is_presented)
             for row, chart in zip(rows, charts, strict=True):
                 parts += [self.cards(row), chart]
-                parts += self._traces(row, fills=self.fills_with_traces and len(rows) == 1)
+                parts += self._traces(row, fills=traces_fill)
         parts += [part._replace(columns=None) for part in self.parts(fits, slice(2, None))]
         parts.append(Placed("guide", self.guide))
         if not self.view.is_before_the_data(context.view):
@@ -188,8 +206,14 @@ class RunsView:
             self._guide = state.revision, render("guide", guide=view.guide, controls=controls)
         fits = in_page_order(view.shown(state.fits(), state.settings.view), state.context, columns)
         state.context.forget_all_but({fit.key for fit in fits})
-        looks_at_traces = bool(player.step and player.step.look_at.startswith("traces"))
-        with_traces = looks_at_traces or not state.settings.view.presenting
-        has_priors = bool(state.settings.priors)
-        frame = _Frame(view, fits, state.context, columns, self._guide[1], with_traces, has_priors)
+        frame = _Frame(
+            view,
+            fits,
+            state.context,
+            columns,
+            self._guide[1],
+            looks_at_traces=bool(player.step and player.step.look_at.startswith("traces")),
+            has_priors=bool(state.settings.priors),
+            is_presented=state.settings.view.presenting,
+        )
         return frame.of_fit_view if self._name == "fit" else frame.beside_text

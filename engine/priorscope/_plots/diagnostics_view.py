@@ -21,7 +21,7 @@ from priorscope._plots.context import PlotContext
 from priorscope._plots.curves import plot_along
 from priorscope._plots.fit import Fit
 from priorscope._plots.traces import by_chain
-from priorscope._plots.view import TRUST, View, in_columns, posteriors
+from priorscope._plots.view import TRUST, View, in_columns
 
 _RANK_BINS = 20
 _RANK = "Rank among all draws, %"
@@ -67,8 +67,6 @@ def _rank_plot(fit: Fit, title: str, values: Floats) -> Plot:
 def _column(fit: Fit, context: PlotContext) -> list[Plot]:
     run = fit.snapshot
     output = context.output
-    if run and len(run.draws) == 1:
-        return [Plot(note=f"{run.method.title} has no chains to diagnose."), Plot(), Plot()]
     if run is None or run.draws.shape[1] < FEWEST_DRAWS:
         return [Plot()] * 3
     draws = run.thinned(min(_DRAWS_FOR_MEANS, run.model.most_draws))
@@ -92,7 +90,8 @@ def _column(fit: Fit, context: PlotContext) -> list[Plot]:
 def diagnostics_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
     note = context.axis.note
     options = {"caption": "The lowest plot has each chain's own mean.", "height": 0.7, "note": note}
-    return in_columns("diagnostics", "Diagnostics", _column, posteriors(fits), context, **options)
+    sampled = [fit for fit in fits if not DIAGNOSTICS.leaves_out(fit)]
+    return in_columns("diagnostics", "Diagnostics", _column, sampled, context, **options)
 
 
 DIAGNOSTICS = View(
@@ -115,4 +114,5 @@ DIAGNOSTICS = View(
     about="Has the sampler explored the posterior? Its independent chains should look alike.",
     settings=("x_input", "output", "traced", "trace_at"),
     suits=lambda fit: bool(fit.snapshot and len(fit.snapshot.draws) > 1),
+    needs_chains=True,
 )

@@ -97,6 +97,11 @@ class Fit:
         return self.key != MAXIMUM_LIKELIHOOD
 
     @property
+    def searches(self) -> bool:
+        """Whether its method searches for one answer, and so has no chains."""
+        return bool(self.settings and self.settings.method.objective)
+
+    @property
     def is_settled(self) -> bool:
         if self.snapshot:
             return self.snapshot.state.is_final

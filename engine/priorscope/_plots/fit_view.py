@@ -105,14 +105,13 @@ def fit_chart(fits: Sequence[Fit], context: PlotContext) -> Chart:
 
 
 def _trace_column(fit: Fit, context: PlotContext) -> list[Plot]:
-    searches = bool(fit.settings and fit.settings.method.objective)
-    if context.layout == BEFORE_AND_AFTER and searches:
+    if context.layout == BEFORE_AND_AFTER and fit.searches:
         objective = objective_plot(fit)
         return [replace(objective, title="The search's trace", subtitle=objective.title)]
     chosen = trace_plot(fit, context, context.traced_caption, context.traced)
     if context.layout == BEFORE_AND_AFTER:
         return [replace(chosen, title="The sampler's trace", subtitle=chosen.title)]
-    if searches:
+    if fit.searches:
         return [objective_plot(fit), chosen]
     likelihood = Plot("Log-likelihood", note="There are no points yet.")
     if len(fit.data_seen(context.data).train):

@@ -43,6 +43,7 @@ class View:
     settings: tuple[str, ...] = ()  # the fields of PlotSettings whose controls it shows
     suits: Callable[[Fit], bool] = has_posterior  # it is offered only if it suits some run
     wide_parts: int = 0  # the first so many have a column for maximum likelihood too
+    needs_chains: bool = False
     samples_priors: bool = False  # so that each fit comes with its prior's whole run
     shows_priors: bool = False  # on cards of their own
     takes_beliefs: bool = False  # which can be drawn on its plots
@@ -50,6 +51,12 @@ class View:
     in_words: Callable[[Sequence[Fit], PlotContext], Table] | None = None  # a sentence for each
     overlays: bool = False  # its charts hold all the runs together, and not one in each column
     is_one_picture: bool = False  # which fills the window, with the runs' cards below it
+
+    def leaves_out(self, fit: Fit) -> str:
+        """Why a run has no place in it, if it has none."""
+        if not (fit.is_posterior or (self.wide_parts and self.suits(fit))):
+            return "It gives one curve, and this view needs a posterior's draws."
+        return "It has no chains to diagnose." if self.needs_chains and fit.searches else ""
 
     def shows_both_stages(self, settings: PlotSettings) -> bool:
         """Whether a few curves of each prior stand beside its posterior."""
