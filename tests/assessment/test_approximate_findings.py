@@ -1,5 +1,7 @@
 """An approximation whose bands can be far too narrow must not make findings of them."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -58,3 +60,13 @@ def test_a_gap_to_another_model_says_so(narrow):
 def test_fit_and_compare_approximate_the_same_default_model():
     compared = priorscope.compare(TABLE, inference=["map"], folds=2).models.iloc[0]
     assert (compared["prior"], compared["residual"], compared["hidden"]) == ("moderate-ard", "t", 8)
+
+
+def test_a_single_curve_has_no_monte_carlo_error():
+    compared = priorscope.compare(TABLE, hidden=[0, 2], priors="gaussian", inference="map", folds=2)
+    assert list(compared.models["monte_carlo_error"]) == [0, 0]
+    assert re.search(r"the curve moves by up to [\d.]+ over", compared._findings.notes[-1])
+
+
+def test_a_finding_is_called_approximate_in_one_word(narrow):
+    assert narrow.effect("dose").attrs["sentence"].endswith(" (approximate).")

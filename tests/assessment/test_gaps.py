@@ -133,11 +133,12 @@ def test_the_library_a_comparison_and_the_json_have_the_same_figures(command):
     alone = priorscope.fit("two-clusters", prior="gaussian", **options).gap()
     both = options | {"inference": ["mcmc", "mean-field"]}
     comparison = priorscope.compare("two-clusters", priors="gaussian", folds=2, **both)
-    name = "Mean-field VI (approx.), Gaussian"
+    name = "Mean-field VI (approx.)"
+    assert "Every method fits the same model: Gaussian." in comparison._findings.notes
     assert comparison.to_dict()["cv"] == "kfold" and f"Approximate: {name}" in comparison.verdict
     np.testing.assert_allclose(comparison.gaps.loc[name][["width_ratio", "shift"]], alone)
     exact, approximate = comparison.to_dict()["models"]
-    assert (exact["name"], exact["gap"]) == ("MCMC, Gaussian", None)
+    assert (exact["name"], exact["gap"]) == ("MCMC", None)
     arguments = "--prior", "gaussian", "--hidden", 0, "--inference", "mean-field", "--gap", "--json"
     _, printed, _ = command("fit", "two-clusters", *arguments)
     assert json.loads(printed)["gap"] == approximate["gap"]

@@ -1,15 +1,20 @@
 """Several methods of inference in one tab: their columns, pins, comparisons and exports."""
 
+import json
+import re
 import runpy
 from functools import partial
+from xml.etree import ElementTree
 
 import pytest
 
 from priorscope._inference import State
+from priorscope._plots import report_findings
 from priorscope_dashboard._controls.methods import method_section
 from priorscope_dashboard._session.link import from_query, to_query
-from priorscope_dashboard._session.settings import PageSettings
+from priorscope_dashboard._session.settings import TICKED_METHODS, PageSettings
 from priorscope_dashboard._views.cards import run_cards
+from priorscope_dashboard._views.runs_view import RunsView
 from support.session import exported, opened, settle, uploaded
 from support.waiting import eventually
 
@@ -39,6 +44,34 @@ def test_each_method_gets_a_column_and_each_approximation_its_gap(session):
     session.state.change(methods=["deep-ensemble"])
     assert "gaps.csv" not in exported(session, "csv")
     assert settle(session)["gaussian-deep-ensemble"].snapshot.model is fits[2].snapshot.model
+
+
+@pytest.mark.parametrize(
+    ("tab", "left_out", "columns"),
+    [("effects", ["MAP"], 2), ("diagnostics", ["MAP", "Deep ensemble"], 1)],
+)
+def test_a_view_names_the_runs_that_it_cannot_show(session, tab, left_out, columns):
+    session.state.change(tab=tab)
+    settle(session)
+    picture = json.loads(RunsView(tab, session).prepare(6)().picture.parts)
+    (note,) = [part["html"] for part in picture["parts"] if part["name"] == "left-out"]
+    assert re.findall(r"<b>(.+?) \(approx", note) == left_out
+    assert picture["columns"] == columns
+
+
+def test_a_report_names_mcmc_beside_its_approximations(session):
+    settle(session)
+    runs = report_findings(session.state.fits(), session.state.context).tables[0].frame
+    assert [name.split(",")[0] for name in runs["Model"]][:2] == ["MCMC", "MAP (approx.)"]
+
+
+def test_an_exported_figure_of_every_method_wraps_its_columns(session):
+    session.state.change(methods=TICKED_METHODS, layout="columns")
+    titles = [fit.title for fit in settle(session).values()]
+    figure = ElementTree.fromstring(exported(session, "svg")["fit.svg"])
+    width, height = map(float, figure.get("viewBox").split()[2:])
+    assert len(titles) == 7 and width < 2.5 * height
+    assert set(titles) <= {text.text for text in figure.iterfind(".//{*}text")}
 
 
 def test_searches_pause_and_step_with_the_chains(session):

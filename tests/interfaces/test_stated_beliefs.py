@@ -14,7 +14,7 @@ from priorscope_dashboard._session.link import from_query, to_query
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._views.cards import run_cards
 from priorscope_dashboard._views.status import status_of
-from support.session import opened, settle
+from support.session import exported, opened, settle
 from support.waiting import eventually
 
 CRASH = PageSettings().changed(source="motorcycle", priors=["gaussian"], maximum_likelihood=False)
@@ -123,6 +123,9 @@ def test_a_belief_that_is_switched_off_keeps_its_place_and_its_mark(session):
     assert [(grip.place, grip.is_on) for grip in plot.grips] == [(0, False), (1, True)]
     assert sum(mark.shape is Shape.BELIEF for mark in plot.marks) == 1
     assert from_query(to_query(session.state.settings)) == (session.state.settings, [])
+    settle(session)
+    drawn = exported(session, "csv")["fit.csv"].decode()
+    assert [f"Belief: {belief}" in drawn for belief in BELIEFS] == [False, True]
 
 
 def test_beliefs_wait_while_the_tab_shows_another_target(session):

@@ -17,9 +17,11 @@ _SLIDER_STOPS: dict[str, list[float]] = {
 
 def _refusal(state: PageState, method: str) -> str | None:
     """Why it suits none of the ticked priors."""
+    if method == MCMC:  # whose runs give their own reasons
+        return None
     models = state.latest.changed(methods=(method,)).models(state.data)
     reasons = [refusal(state.data, model, state.latest.sampler.method) for model in models]
-    return reasons[0] if method != MCMC and reasons and all(reasons) else None
+    return reasons[0] if reasons and all(reasons) else None
 
 
 def _options(state: PageState) -> list[Option]:

@@ -54,10 +54,15 @@ def _bundled(name: str, files: dict[str, bytes]) -> Download:
 
 
 def _as_seen(context: PlotContext, tab: str) -> PlotContext:
-    """A report has the Fit view whichever is in sight, but priors are sampled only for that one."""
+    """With only the runs' own beliefs, and none that is switched off.
+
+    A report has the Fit view whichever is in sight, but priors are sampled only for that one.
+    """
     view = VIEWS.get(tab)
-    if context.view.layout == BEFORE_AND_AFTER and tab != "fit":
-        context = PlotContext(context.data, context.view.with_values({"layout": "columns"}))
+    settings = context.view
+    if settings.layout == BEFORE_AND_AFTER and tab != "fit":
+        settings = settings.with_values({"layout": "columns"})
+    context = PlotContext(context.data, settings)
     return context if view and view.is_before_the_data(context.view) else context.after_the_data
 
 

@@ -49,9 +49,10 @@ def chance(probability: float) -> str:
 def hedged(sentence: str, doubts: Sequence[str]) -> str:
     """A finding with the first doubt about its run inside it, so that no quotation loses that.
 
-    A doubt reads as in "Not reliable (time ran out)".
+    A doubt reads as in "Not reliable (time ran out)", and may lack the reason.
     """
     if not doubts:
         return sentence
     verdict, _, reason = doubts[0].removesuffix(")").partition(" (")
-    return f"{sentence.removesuffix('.')} ({verdict.lower()}: {reason})."
+    doubt = f"{verdict.lower()}: {reason}" if reason else verdict.lower()
+    return f"{sentence.removesuffix('.')} ({doubt})."

@@ -21,7 +21,14 @@ from priorscope._plots.findings import Findings, Table
 from priorscope._plots.gaps import gap_table
 from priorscope._plots.sweeps import sweep_charts
 from priorscope._settings import LOG_DENSITY
-from priorscope._studies import NO_VERDICT_YET, Assessment, Assessments, Ruling, verdict
+from priorscope._studies import (
+    NO_VERDICT_YET,
+    Assessment,
+    Assessments,
+    Ruling,
+    shared_title,
+    verdict,
+)
 
 _MOST_DETAILED = 12
 _MOST_SPECKS = 1500
@@ -74,6 +81,8 @@ def _with_ranking(compared: Assessments, charts: list[Chart], notes: list[str]) 
     gaps = gap_table((model.name, *found) for model, found in compared.gaps.items())
     if compared.has_evidence:
         notes = [" ".join(evidence_verdict(compared)[:2]), *evidence_notes(compared), *notes]
+    if shared := shared_title([model.job.model for model in compared.models]):
+        notes = [f"Every method fits the same model: {shared}.", *notes]
     return Findings(
         f"Which predicts best? {compared.data.title}",
         judged.headline,

@@ -14,7 +14,7 @@ from priorscope._plots.context import PlotContext
 from priorscope._plots.findings import Findings, Table, with_note
 from priorscope._plots.fit import Fit
 from priorscope._plots.view import VIEWS, View, posteriors
-from priorscope._studies import doubts_about, note_on
+from priorscope._studies import doubts_about, note_on, titles_among
 
 _MAIN_VIEWS = ("fit", "checks", "hyperparameters", "diagnostics")
 _BEFORE = "Before the data."
@@ -99,15 +99,24 @@ def report_findings(fits: Sequence[Fit], context: PlotContext, *more_views: str)
         left_out = len(data.settings.left_out)
         added = len(data.settings.added)
         notes.append(f"Rows left out by hand: {left_out}. Points added: {added}.")
-    rows = pd.DataFrame([_row(fit) for fit in fits if fit.has_curve])
+    shown = [fit for fit in fits if fit.has_curve]
+    rows = pd.DataFrame(map(_row, shown, _descriptions(shown)))
     runs = Table("runs", "The runs", rows, note_on((fit.title, _doubts(fit)) for fit in fits))
     return replace(found, notes=notes, tables=[runs, *found.tables])
 
 
-def _row(fit: Fit) -> dict[str, object]:
+def _descriptions(fits: Sequence[Fit]) -> list[str]:
+    models = [fit.snapshot.model.settings for fit in fits if fit.snapshot]
+    return [
+        title + model.describe().removeprefix(model.title)
+        for model, title in zip(models, titles_among(models), strict=True)
+    ]
+
+
+def _row(fit: Fit, description: str) -> dict[str, object]:
     run = fit.snapshot
     sample = None if run and run.is_provisional else fit.sample()
-    row: dict[str, object] = {"Model": run.model.settings.describe() if run else fit.title}
+    row: dict[str, object] = {"Model": description}
     if run and run.model.settings.beliefs:
         row["Beliefs"] = "; ".join(run.model.settings.beliefs)
     for part, score in (scores(*sample) if sample else {}).items():

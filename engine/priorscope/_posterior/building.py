@@ -51,9 +51,7 @@ def model_refusal(data: Dataset, settings: ModelSettings, sampler: str = "tuned"
 
 
 def linearised_model(data: Dataset, settings: ModelSettings) -> LinearisedNetwork:
-    exact_model(
-        data, replace(settings, data_weight=1.0)
-    )  # which refuses a network that is too wide
+    exact_model(data, replace(settings, data_weight=1.0))  # to refuse one that is too wide
     varies = RESIDUALS[settings.residual].varies
     return (LinearisedVaryingNoise if varies else LinearisedNetwork)(data, settings)
 

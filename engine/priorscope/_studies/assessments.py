@@ -31,6 +31,8 @@ from priorscope._studies.weighing import Weighed
 _NEGLIGIBLE_WEIGHT = 1e-3
 _MOST_AVERAGED_DRAWS = 4096
 
+_ERROR_DECIMALS = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
@@ -80,7 +82,8 @@ class Assessment:
 
     @property
     def monte_carlo_error(self) -> float:
-        return float((self.values()[1:] @ self.cases).std(ddof=1))
+        """It is zero, and not rounding noise, for a method that gives one curve."""
+        return round(float((self.values()[1:] @ self.cases).std(ddof=1)), _ERROR_DECIMALS)
 
     @property
     def error_dof(self) -> int | None:

@@ -148,6 +148,19 @@ def distinct_names(recipes: Sequence[Recipe], swept: Collection[str] = ()) -> li
     ]
 
 
+def shared_title(models: Sequence[ModelSettings]) -> str:
+    """That of the one model which several methods fit, if they do."""
+    titles = {model.by_mcmc.title for model in models}
+    is_shared = len(titles) == 1 < len({model.method_name for model in models})
+    return titles.pop() if is_shared and all(model.method.uses_prior for model in models) else ""
+
+
+def _without_shared_title(names: Sequence[str], models: Sequence[ModelSettings]) -> list[str]:
+    """A comparison's sentences list many names, so it states what they share only once."""
+    shared = shared_title(models)
+    return [name.replace(f", {shared}", "", 1) if shared else name for name in names]
+
+
 def graded_colours(models: Sequence[ModelSettings]) -> list[str]:
     """Each prior keeps its hue, and its variants run from light to dark."""
     hues = [model_colour(model) for model in models]
@@ -189,6 +202,7 @@ def grid_candidates(
             f"That makes {len(distinct)} models, and the limit is {MOST_MODELS}. List fewer."
         )
     names = distinct_names([(data, model, sampler) for model in distinct], swept)
+    names = _without_shared_title(names, distinct)
     jobs = [
         Job(name, data, model, sampler, line=line)
         for name, model in zip(names, distinct, strict=True)
@@ -205,8 +219,10 @@ def finished_candidates(
 ) -> list[Candidate]:
     """Runs that need no more sampling. Only those with the inputs of `data` get a curve."""
     recipes = [(run.model.data, run.model.settings, run.sampler) for run in runs]
+    models = [run.model.settings for run in runs]
+    names = _without_shared_title(names or distinct_names(recipes), models)
     jobs = []
-    for name, recipe, run in zip(names or distinct_names(recipes), recipes, runs, strict=True):
+    for name, recipe, run in zip(names, recipes, runs, strict=True):
         has_curve = recipe[0].input_names == data.input_names
         jobs.append(Job(name, *recipe, line=line if has_curve else None, finished=run))
-    return list(zip(jobs, colours or graded_colours([job.model for job in jobs]), strict=True))
+    return list(zip(jobs, colours or graded_colours(models), strict=True))

@@ -21,7 +21,7 @@ class Doubt(StrEnum):
     OUT_OF_ITERATIONS = "Not reliable (iterations ran out)"
     STOPPED = "Not reliable (stopped before converging)"
     ROUGH_EVIDENCE = "Not reliable (the estimates of the evidence disagree)"
-    APPROXIMATE = "Approximate (not the exact posterior)"
+    APPROXIMATE = "Approximate"
     AVERAGE_OF_CHAINS = "Approximate (an average of chains that have not converged)"
 
 

@@ -20,8 +20,8 @@ class DeepEnsemble(Approximation):
     title = "Deep ensemble"
     meaning = "Several networks, each trained from its own random start, with equal say."
     caution = "A deep ensemble is approximate: its band shows only how far its members differ."
-    objective = "Log posterior"
-    objective_meaning = "That of the best member, up to a constant."
+    objective = "Log posterior, given the scales"
+    objective_meaning = "That of the best member, up to a constant. All share MAP's scales."
     settings_used = ("members",)
     optimises_scales = True
 

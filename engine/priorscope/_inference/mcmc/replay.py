@@ -157,9 +157,9 @@ def _same_chain(first: SamplerSettings, second: SamplerSettings) -> bool:
 def _last_record(run: Snapshot, number: int) -> tuple[int, Floats]:
     """The first chain's last kept draw up to an iteration, or else its first, with its number."""
     phases = [phase for phase in (run.warmup, run.sampling) if len(phase)]
-    numbers = np.concatenate([phase.iterations for phase in phases])
-    place = max(int(np.searchsorted(numbers, number, side="right")) - 1, 0)
-    return int(numbers[place]), np.concatenate([phase.draws[0] for phase in phases])[place]
+    phase = phases[-1] if phases[-1].iterations[0] <= number else phases[0]
+    place = max(int(np.searchsorted(phase.iterations, number, side="right")) - 1, 0)
+    return int(phase.iterations[place]), phase.draws[0, place]
 
 
 def replayed_iteration(
