@@ -307,3 +307,15 @@ def test_a_place_that_leaves_inputs_open_averages_predictions_over_the_rows():
     expected = np.average(values, axis=0, weights=weights)
     error = np.sqrt(weights**2 @ (values - expected) ** 2) / weights.sum()
     assert largest_gap(statistics(found), expected, error) < LIMIT
+
+
+def test_a_process_starts_smooth_only_where_walls_could_freeze_it():
+    def starting_log_precisions(beliefs):
+        options = {"prior": "gp", "beliefs": beliefs, "warmup": 1, "max_iterations": 8}
+        model = priorscope.fit({"x": X, "y": TARGETS["two"]}, **options)._snapshot.model
+        rng = np.random.default_rng(0)
+        return np.array([model.new_workspace(rng).tree.log_precisions[-1] for _ in range(100)])
+
+    free, walled = map(starting_log_precisions, (["x=0: 0.4 to 0.6"], ["increasing"]))
+    assert free.min() < walled.min() - 1
+    assert np.ptp(walled) > 1.5  # the chains still start apart

@@ -114,7 +114,10 @@ class SampledProcess(LatentProcess):
         outputs, count = self._contrasts.shape
         is_gaussian = self.likelihood.has_residuals
         scale = float(self.likelihood.observed.std()) or 1.0 if is_gaussian else 2.0
-        log_widths = self.covariance.starting_log_widths(self.points[: self.row_count], scale, rng)
+        # A rough curve meets the walls everywhere, and they then freeze its length scales.
+        has_walls = any(term.is_wall for term in self.terms)
+        rows = self.points[: self.row_count]
+        log_widths = self.covariance.starting_log_widths(rows, scale, rng, is_smooth=has_walls)
         logs = np.zeros(len(self.tree))
         state = np.zeros(self.likelihood.size)
         classes = len(self.data.output_names)

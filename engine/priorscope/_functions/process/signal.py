@@ -150,9 +150,14 @@ class CovarianceFunction:
             stretches=np.zeros(len(self.owners)),
         )
 
-    def starting_log_widths(self, features: Floats, scale: float, rng: Generator) -> Floats:
+    def starting_log_widths(
+        self, features: Floats, scale: float, rng: Generator, is_smooth: bool = False
+    ) -> Floats:
         """log η and the log relevances: scattered about this scale, and the features' spread."""
         variances = np.bincount(self.owners, Scale.of(features).spread ** 2)
         relevances = -0.5 * np.log(variances * len(variances))
         typical = np.array([np.log(scale), relevances.mean(), *relevances])
-        return typical + rng.uniform(-1, 1, len(typical))
+        offsets = rng.uniform(-1, 1, len(typical))
+        if is_smooth:
+            offsets[1:] = -np.abs(offsets[1:])
+        return np.asarray(typical + offsets)
