@@ -127,6 +127,19 @@ def test_compare_and_sweep_turn_to_k_fold_and_their_scripts_repeat_them(
     assert sorted(repeated.models["elpd"]) == pytest.approx(sorted(ranking["elpd"]))
 
 
+def test_differences_are_taken_from_the_chosen_method(session, tmp_path, monkeypatch):
+    settle(session)
+    session.state.change(tab="compare", against="MAP (approx.), Gaussian")
+    settle(session)
+    monkeypatch.chdir(tmp_path)
+    for name, content in exported(session, "script").items():
+        (tmp_path / name).write_bytes(content)
+    repeated = runpy.run_path("reproduce.py", run_name="__main__")["comparison"]
+    for found in session.studies.findings, repeated._findings:
+        (chart,) = [chart for chart in found.charts if chart.name == "differences"]
+        assert chart.plots[0].marks[0].label == "MAP (approx.)"
+
+
 def test_a_method_that_suits_no_ticked_prior_says_why_and_mackay_keeps_one_column():
     session = opened(START.changed(priors=["flat"], max_iterations=1))
     assert "has only a bound" in method_section(session)

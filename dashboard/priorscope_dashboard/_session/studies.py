@@ -23,6 +23,7 @@ from priorscope._settings import (
     ComparisonSettings,
     EvidenceSettings,
     GridSettings,
+    ModelSettings,
 )
 from priorscope._studies import (
     BatchResults,
@@ -32,6 +33,7 @@ from priorscope._studies import (
     grid_candidates,
     still_sampling,
     swept_models,
+    without_shared_title,
 )
 from priorscope_dashboard._session.kept import STUDY
 from priorscope_dashboard._session.outcomes import TabOutcomes
@@ -251,12 +253,17 @@ class Studies:
             present = state.settings.comparison.utility
             return present if present in data.likelihood.utilities else LOG_DENSITY
 
+        def baseline(models: list[ModelSettings]) -> str:
+            """The comparison's name for the run that is chosen by its title."""
+            return without_shared_title([state.settings.view.against or ""], models)[0]
+
         def report(validation: CrossValidation, results: BatchResults) -> Findings:
             compared = replace(validation.assess(results), utility=utility())
             if tab in SWEEP_TABS:
                 findings = sweep_findings if tab == "sweep" else evidence_findings
                 return findings(compared, axis, launched.view.varied)
-            return comparison_findings(compared, axis, state.settings.view.against or "")
+            models = [assessed.job.model for assessed in compared.models]
+            return comparison_findings(compared, axis, baseline(models))
 
         def plan() -> Plan:
             settings = ComparisonSettings.picked_from(method)
@@ -267,9 +274,9 @@ class Studies:
 
         def script_as_shown() -> Script:
             looks: dict[str, Any] = {"held": launched.view.held, "beyond": launched.view.beyond}
-            compared = [fit.title for fit in self.finished_fits()] if tab == "compare" else []
-            if state.settings.view.against in compared:
-                looks["against"] = state.settings.view.against
+            fits = self.finished_fits() if tab == "compare" else []
+            if state.settings.view.against in [fit.title for fit in fits]:
+                looks["against"] = baseline([fit.settings for fit in fits if fit.settings])
             chosen = {name: value for name, value in looks.items() if value}
             return script(**method, utility=utility(), across=axis.name, **chosen)
 

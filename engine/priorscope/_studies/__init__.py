@@ -10,6 +10,7 @@ from priorscope._studies.candidates import (
     shared_title,
     swept_models,
     titles_among,
+    without_shared_title,
 )
 from priorscope._studies.cross_validation import Candidate, CrossValidation
 from priorscope._studies.job import TEST, TRAINING, Job, run_profile

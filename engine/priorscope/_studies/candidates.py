@@ -155,7 +155,7 @@ def shared_title(models: Sequence[ModelSettings]) -> str:
     return titles.pop() if is_shared and all(model.method.uses_prior for model in models) else ""
 
 
-def _without_shared_title(names: Sequence[str], models: Sequence[ModelSettings]) -> list[str]:
+def without_shared_title(names: Sequence[str], models: Sequence[ModelSettings]) -> list[str]:
     """A comparison's sentences list many names, so it states what they share only once."""
     shared = shared_title(models)
     return [name.replace(f", {shared}", "", 1) if shared else name for name in names]
@@ -202,7 +202,7 @@ def grid_candidates(
             f"That makes {len(distinct)} models, and the limit is {MOST_MODELS}. List fewer."
         )
     names = distinct_names([(data, model, sampler) for model in distinct], swept)
-    names = _without_shared_title(names, distinct)
+    names = without_shared_title(names, distinct)
     jobs = [
         Job(name, data, model, sampler, line=line)
         for name, model in zip(names, distinct, strict=True)
@@ -220,7 +220,7 @@ def finished_candidates(
     """Runs that need no more sampling. Only those with the inputs of `data` get a curve."""
     recipes = [(run.model.data, run.model.settings, run.sampler) for run in runs]
     models = [run.model.settings for run in runs]
-    names = _without_shared_title(names or distinct_names(recipes), models)
+    names = without_shared_title(names or distinct_names(recipes), models)
     jobs = []
     for name, recipe, run in zip(names, recipes, runs, strict=True):
         has_curve = recipe[0].input_names == data.input_names
