@@ -143,3 +143,31 @@ def test_the_library_a_comparison_and_the_json_have_the_same_figures(command):
     _, printed, _ = command("fit", "two-clusters", *arguments)
     assert json.loads(printed)["gap"] == approximate["gap"]
     assert approximate["gap"]["sentence"] == alone.attrs["sentence"]
+
+
+def findings_of(compared):
+    return list(compared.models.index), " ".join(compared._findings.notes)
+
+
+def test_methods_are_said_to_fit_one_model_only_if_they_do():
+    methods = ["map", "laplace-approximation"]
+    options = {"priors": "gaussian", "inference": methods, "folds": 2}
+    names, notes = findings_of(priorscope.compare(LINE, hidden=[0, 1], **options))
+    assert "same model" not in notes
+    assert all("Gaussian" in name for name in names)
+
+    wider = LINEAR | {"widths": WIDTHS | {"noise": "2"}}
+    peak = priorscope.fit(LINE, **LINEAR, inference="map")
+    same, other = (priorscope.fit(LINE, **model, inference=methods[1]) for model in (LINEAR, wider))
+    names, notes = findings_of(priorscope.compare([peak, same], folds=2))
+    assert "MAP (approx.)" in names and "same model: Gaussian" in notes
+    assert "same model" not in findings_of(priorscope.compare([peak, other], folds=2))[1]
+
+
+def test_a_name_that_the_user_gave_is_kept_whole():
+    fits = {
+        f"{method}, Gaussian": priorscope.fit(LINE, **LINEAR, inference=method)
+        for method in ("map", "laplace-approximation")
+    }
+    compared = priorscope.compare(fits, folds=2, against="map, Gaussian")
+    assert set(compared.models.index) == set(fits)

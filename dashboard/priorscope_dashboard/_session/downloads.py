@@ -59,10 +59,10 @@ def _as_seen(context: PlotContext, tab: str) -> PlotContext:
     A report has the Fit view whichever is in sight, but priors are sampled only for that one.
     """
     view = VIEWS.get(tab)
-    settings = context.view
-    if settings.layout == BEFORE_AND_AFTER and tab != "fit":
-        settings = settings.with_values({"layout": "columns"})
-    context = PlotContext(context.data, settings)
+    if context.view.layout == BEFORE_AND_AFTER and tab != "fit":
+        context = PlotContext(context.data, context.view.with_values({"layout": "columns"}))
+    elif not all((context.stated or {}).values()):
+        context = PlotContext(context.data, context.view)
     return context if view and view.is_before_the_data(context.view) else context.after_the_data
 
 

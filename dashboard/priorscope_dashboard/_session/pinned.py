@@ -10,7 +10,7 @@ from priorscope._inference import Snapshot
 from priorscope._plots import Fit
 from priorscope._runs import RunHandle, Visitor, memory_budget, start_run
 from priorscope._settings import GLIMPSE
-from priorscope._studies import distinct_names
+from priorscope._studies import distinct_names, recipe_of
 from priorscope_dashboard._session.attempts import attempt_with
 from priorscope_dashboard._session.background import StartingRun
 from priorscope_dashboard._session.own_data import OwnData, OwnFiles
@@ -130,9 +130,7 @@ def _told_apart(fits: list[Fit], live: int, data: Dataset | None) -> list[Fit]:
     origins = {at: "" if at < live else _origin(run.model.data, data) for at, run in runs.items()}
     titles: dict[int, str] = {}
     for places in list(runs), [place for place in runs if not origins[place]]:
-        recipes = [
-            (runs[at].model.data, runs[at].model.settings, runs[at].sampler) for at in places
-        ]
+        recipes = [recipe_of(runs[at]) for at in places]
         titles |= zip(places, distinct_names(recipes), strict=True)
     return [
         replace(fit, title=titles[place] + origins[place]) if place in runs else fit

@@ -23,7 +23,6 @@ from priorscope._settings import (
     ComparisonSettings,
     EvidenceSettings,
     GridSettings,
-    ModelSettings,
 )
 from priorscope._studies import (
     BatchResults,
@@ -31,6 +30,7 @@ from priorscope._studies import (
     CrossValidation,
     finished_candidates,
     grid_candidates,
+    recipe_of,
     still_sampling,
     swept_models,
     without_shared_title,
@@ -68,6 +68,13 @@ def _method(state: PageState, settings: PageSettings) -> dict[str, Any]:
     if view.tab == "evidence" or (view.tab == "compare" and comparison.evidence):
         method |= {"evidence": True, "effort": view.effort}
     return method | ({"follow": view.follow} if view.follow and view.tab == "sweep" else {})
+
+
+def _compared_names(fits: list[Fit]) -> dict[str, str]:
+    """What a comparison calls each of these finished runs, by its title."""
+    titles = [fit.title for fit in fits]
+    recipes = [recipe_of(fit.snapshot) for fit in fits if fit.snapshot]
+    return dict(zip(titles, without_shared_title(titles, recipes), strict=True))
 
 
 def _sweep_subject(state: PageState, settings: PageSettings, context: PlotContext) -> object:
@@ -199,17 +206,16 @@ class Studies:
         fits = self.finished_fits()
         settings = state.settings
         axis = state.context.axis
-        runs = {fit.title: fit.snapshot for fit in fits if fit.snapshot}
         shown = [(fit.title, fit.colour, replace(fit, prior=None).stamp) for fit in fits]
         subject = shown, axis.rows.tobytes(), _method(state, settings)
         if (study := self.by_view.get("compare")) and study.subject == subject:
             return
         self._drop("compare")
         if fits:
+            names = _compared_names(fits)
+            runs = {names[fit.title]: fit.snapshot for fit in fits if fit.snapshot}
             colours = [fit.colour for fit in fits]
-            candidates = partial(
-                finished_candidates, [*runs.values()], state.data, axis.rows, [*runs], colours
-            )
+            candidates = partial(finished_candidates, runs, state.data, axis.rows, colours)
             script = partial(comparison_script, runs, seed=settings.sampler.seed)
             self._begin_validation(settings, state.context, subject, candidates, script)
 
@@ -247,23 +253,23 @@ class Studies:
         tab = launched.view.tab
         axis = context.axis
         data = context.data
+        names = _compared_names(self.finished_fits()) if tab == "compare" else {}
 
         def utility() -> str:
             """The present one, since a change of it needs no new job."""
             present = state.settings.comparison.utility
             return present if present in data.likelihood.utilities else LOG_DENSITY
 
-        def baseline(models: list[ModelSettings]) -> str:
-            """The comparison's name for the run that is chosen by its title."""
-            return without_shared_title([state.settings.view.against or ""], models)[0]
+        def baseline() -> str:
+            """The present one too."""
+            return names.get(state.settings.view.against or "", "")
 
         def report(validation: CrossValidation, results: BatchResults) -> Findings:
             compared = replace(validation.assess(results), utility=utility())
             if tab in SWEEP_TABS:
                 findings = sweep_findings if tab == "sweep" else evidence_findings
                 return findings(compared, axis, launched.view.varied)
-            models = [assessed.job.model for assessed in compared.models]
-            return comparison_findings(compared, axis, baseline(models))
+            return comparison_findings(compared, axis, baseline())
 
         def plan() -> Plan:
             settings = ComparisonSettings.picked_from(method)
@@ -273,10 +279,12 @@ class Studies:
             return Plan(validation.jobs, partial(report, validation))
 
         def script_as_shown() -> Script:
-            looks: dict[str, Any] = {"held": launched.view.held, "beyond": launched.view.beyond}
-            fits = self.finished_fits() if tab == "compare" else []
-            if state.settings.view.against in [fit.title for fit in fits]:
-                looks["against"] = baseline([fit.settings for fit in fits if fit.settings])
+            view = launched.view
+            looks: dict[str, Any] = {
+                "held": view.held,
+                "beyond": view.beyond,
+                "against": baseline(),
+            }
             chosen = {name: value for name, value in looks.items() if value}
             return script(**method, utility=utility(), across=axis.name, **chosen)
 

@@ -37,6 +37,7 @@ from priorscope._analysis.curves import (
     difference,
     estimate_at,
     noise_multiple,
+    without_rounding_noise,
 )
 from priorscope._analysis.disagreement import Disagreement, disagreement
 from priorscope._analysis.drawn_curves import Curves, DrawnCurves

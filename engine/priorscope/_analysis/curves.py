@@ -13,6 +13,7 @@ from priorscope._posterior import Predictor
 # Errors come from 16 batches, and a curve has many points, so two would often cry wolf.
 _NOISE_MULTIPLE = 3.0
 _USUAL_DOF = 15
+_ROUNDING = 1e-9
 
 
 def noise_multiple(dof: int | None) -> float:
@@ -37,9 +38,16 @@ class Estimate:
     error: Floats  # its Monte Carlo standard error
 
 
+def without_rounding_noise(error: Floats | float, estimate: Floats | float) -> Floats:
+    """A method that gives one curve has no Monte Carlo error, whatever the arithmetic leaves."""
+    return np.where(error < _ROUNDING * np.abs(estimate), 0.0, error)
+
+
 def estimate_at(model: Predictor, draws: Floats, inputs: Floats, agree: bool = True) -> Estimate:
     means = np.array([mean_prediction(model, batch, inputs) for batch in in_batches(draws, agree)])
-    return Estimate(means.mean(axis=0), means.std(axis=0) / np.sqrt(max(len(means) - 1, 1)))
+    mean = means.mean(axis=0)
+    error = means.std(axis=0) / np.sqrt(max(len(means) - 1, 1))
+    return Estimate(mean, without_rounding_noise(error, mean))
 
 
 def curve_of(model: Predictor, draws: Floats, inputs: Floats, agree: bool = True) -> Curve:

@@ -50,7 +50,9 @@ from priorscope._studies import (
     distinct_names,
     finished_candidates,
     grid_candidates,
+    recipe_of,
     swept_models,
+    without_shared_title,
 )
 
 type Results = Sequence[Result] | Mapping[str, Result]
@@ -254,7 +256,7 @@ def named_runs(results: Results) -> dict[str, Snapshot]:
     if isinstance(results, Mapping):
         return {str(name): result._drawn for name, result in results.items()}
     runs = [result._drawn for result in results]
-    names = distinct_names([(run.model.data, run.model.settings, run.sampler) for run in runs])
+    names = distinct_names([recipe_of(run) for run in runs])
     return dict(zip(names, runs, strict=True))
 
 
@@ -262,9 +264,12 @@ def _from_results(results: Results, given: dict[str, Any]) -> _Models:
     if extra := set(given) - set(_FOR_RESULTS):
         raise PriorscopeError(f"Results have their own settings. Leave out {min(extra)}.")
     runs = named_runs(results)
+    if not isinstance(results, Mapping):
+        names = without_shared_title([*runs], [recipe_of(run) for run in runs.values()])
+        runs = dict(zip(names, runs.values(), strict=True))
     data = next(iter(runs.values())).model.data
     axis = _axis_of(data, GridSettings.picked_from(given))
-    candidates = finished_candidates(list(runs.values()), data, axis.rows, list(runs))
+    candidates = finished_candidates(runs, data, axis.rows)
     return _Models(candidates, axis, partial(comparison_script, runs, **_as_keywords(given)))
 
 

@@ -81,7 +81,8 @@ def _with_ranking(compared: Assessments, charts: list[Chart], notes: list[str]) 
     gaps = gap_table((model.name, *found) for model, found in compared.gaps.items())
     if compared.has_evidence:
         notes = [" ".join(evidence_verdict(compared)[:2]), *evidence_notes(compared), *notes]
-    if shared := shared_title([model.job.model for model in compared.models]):
+    jobs = [model.job for model in compared.models]
+    if shared := shared_title([(job.data, job.model, job.sampler) for job in jobs]):
         notes = [f"Every method fits the same model: {shared}.", *notes]
     return Findings(
         f"Which predicts best? {compared.data.title}",

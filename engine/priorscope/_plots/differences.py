@@ -10,7 +10,6 @@ from priorscope._plots.input_axes import with_axes_of
 from priorscope._studies import Assessment, Assessments
 
 _MOST_DESCRIBED = 6
-_ROUNDING = 1e-9  # a smaller relative error is only that of the arithmetic
 
 
 def _multiple(*models: Assessment) -> float:
@@ -26,7 +25,7 @@ def describe_difference(model: Assessment, base: Assessment) -> str:
         return f"by at most {sizes.max():.2g} {rows}, all within Monte Carlo error"
     row, output = np.unravel_index(sizes.argmax(), sizes.shape)
     error = gap.error[row, output]
-    margin = f" ± {two_figures(error)}" if error > _ROUNDING * sizes.max() else ""
+    margin = f" ± {two_figures(error)}" if error else ""
     return (
         f"by up to {two_figures(sizes.max())}{margin} {rows}, in "
         f"{data.output_label(int(output))} at row {data.train.numbers[row]} "

@@ -99,7 +99,7 @@ class Fit:
     @property
     def searches(self) -> bool:
         """Whether its method searches for one answer, and so has no chains."""
-        return bool(self.settings and self.settings.method.objective)
+        return bool(self.settings and self.settings.method.searches)
 
     @property
     def is_settled(self) -> bool:

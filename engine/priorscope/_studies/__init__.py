@@ -7,6 +7,7 @@ from priorscope._studies.candidates import (
     finished_candidates,
     graded_colours,
     grid_candidates,
+    recipe_of,
     shared_title,
     swept_models,
     titles_among,

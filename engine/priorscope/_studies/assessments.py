@@ -17,6 +17,7 @@ from priorscope._analysis import (
     expected_utilities,
     pareto_limit,
     stacking_weights,
+    without_rounding_noise,
 )
 from priorscope._arrays import Flags, Floats, Ints
 from priorscope._data import Dataset, Rows
@@ -30,8 +31,6 @@ from priorscope._studies.weighing import Weighed
 
 _NEGLIGIBLE_WEIGHT = 1e-3
 _MOST_AVERAGED_DRAWS = 4096
-
-_ERROR_DECIMALS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +81,8 @@ class Assessment:
 
     @property
     def monte_carlo_error(self) -> float:
-        """It is zero, and not rounding noise, for a method that gives one curve."""
-        return round(float((self.values()[1:] @ self.cases).std(ddof=1)), _ERROR_DECIMALS)
+        totals = self.values() @ self.cases
+        return float(without_rounding_noise(totals[1:].std(ddof=1), totals[0]))
 
     @property
     def error_dof(self) -> int | None:

@@ -21,6 +21,10 @@ Recipe = tuple[Dataset, ModelSettings, SamplerSettings]
 Phrase = Callable[[Dataset, ModelSettings, SamplerSettings], str]
 
 
+def recipe_of(run: Snapshot) -> Recipe:
+    return run.model.data, run.model.settings, run.sampler
+
+
 def _units(model: ModelSettings) -> str:
     in_words = {0: "linear", math.inf: "infinitely wide"}.get(model.hidden)
     return (in_words or so_many(model.hidden, "unit")) if model.uses("hidden") else ""
@@ -148,16 +152,18 @@ def distinct_names(recipes: Sequence[Recipe], swept: Collection[str] = ()) -> li
     ]
 
 
-def shared_title(models: Sequence[ModelSettings]) -> str:
-    """That of the one model which several methods fit, if they do."""
-    titles = {model.by_mcmc.title for model in models}
-    is_shared = len(titles) == 1 < len({model.method_name for model in models})
-    return titles.pop() if is_shared and all(model.method.uses_prior for model in models) else ""
+def shared_title(recipes: Sequence[Recipe]) -> str:
+    """That of the one model which several methods fit to the same data, if they do."""
+    fitted = {(data.digest, model.by_mcmc) for data, model, _ in recipes}
+    models = [model for _, model, _ in recipes]
+    is_shared = len(fitted) == 1 < len({model.method_name for model in models})
+    has_prior = all(model.method.uses_prior for model in models)
+    return models[0].by_mcmc.title if is_shared and has_prior else ""
 
 
-def without_shared_title(names: Sequence[str], models: Sequence[ModelSettings]) -> list[str]:
+def without_shared_title(names: Sequence[str], recipes: Sequence[Recipe]) -> list[str]:
     """A comparison's sentences list many names, so it states what they share only once."""
-    shared = shared_title(models)
+    shared = shared_title(recipes)
     return [name.replace(f", {shared}", "", 1) if shared else name for name in names]
 
 
@@ -201,8 +207,8 @@ def grid_candidates(
         raise PriorscopeError(
             f"That makes {len(distinct)} models, and the limit is {MOST_MODELS}. List fewer."
         )
-    names = distinct_names([(data, model, sampler) for model in distinct], swept)
-    names = without_shared_title(names, distinct)
+    recipes = [(data, model, sampler) for model in distinct]
+    names = without_shared_title(distinct_names(recipes, swept), recipes)
     jobs = [
         Job(name, data, model, sampler, line=line)
         for name, model in zip(names, distinct, strict=True)
@@ -211,18 +217,14 @@ def grid_candidates(
 
 
 def finished_candidates(
-    runs: Sequence[Snapshot],
+    runs: Mapping[str, Snapshot],
     data: Dataset,
     line: Floats,
-    names: Sequence[str] | None = None,
     colours: Sequence[str] | None = None,
 ) -> list[Candidate]:
-    """Runs that need no more sampling. Only those with the inputs of `data` get a curve."""
-    recipes = [(run.model.data, run.model.settings, run.sampler) for run in runs]
-    models = [run.model.settings for run in runs]
-    names = without_shared_title(names or distinct_names(recipes), models)
+    """Named runs that need no more sampling. Only those with the inputs of `data` get a curve."""
     jobs = []
-    for name, recipe, run in zip(names, recipes, runs, strict=True):
-        has_curve = recipe[0].input_names == data.input_names
-        jobs.append(Job(name, *recipe, line=line if has_curve else None, finished=run))
-    return list(zip(jobs, colours or graded_colours(models), strict=True))
+    for name, run in runs.items():
+        has_curve = run.model.data.input_names == data.input_names
+        jobs.append(Job(name, *recipe_of(run), line=line if has_curve else None, finished=run))
+    return list(zip(jobs, colours or graded_colours([job.model for job in jobs]), strict=True))
