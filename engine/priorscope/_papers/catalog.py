@@ -29,13 +29,13 @@ IRIS_FOUR_INPUTS = Reproduction(
 TABLE_1 = Reproduction(
     "Table 1",
     "The liver data with 2 to 4 units, on one split.",
-    "3 minutes",
+    "a minute or two",
     partial(liver.plan, averaged=False),
 )
 TABLE_1_AVERAGED = Reproduction(
     "Table 1, averaged",
     "The same over 10 splits.",
-    "30 minutes",
+    "10 minutes",
     partial(liver.plan, averaged=True),
 )
 ROBOT_ARM = Reproduction(
@@ -47,12 +47,12 @@ ROBOT_ARM = Reproduction(
 CONCRETE = Reproduction(
     "Concrete (stand-in)",
     "Network and Gaussian process with four residual models, by five-fold cross-validation.",
-    "20 minutes",
+    "13 minutes",
     appendix.CONCRETE.plan,
 )
 FOLIAGE = Reproduction(
     "Foliage (stand-in)",
     "ARD against one common scale, by five-fold cross-validation.",
-    "10 minutes",
+    "6 minutes",
     appendix.FOLIAGE.plan,
 )
