@@ -3,8 +3,9 @@
 It first climbs to a mode from its own random starts. With normal noise it then jumps between points
 that a `Surrogate` proposes, at one density each, where a trajectory would need several gradients.
 
-The stand-in learns in warm-up. Later it learns only where it fell far short, since a chain would
-stick there. It takes a limited number of lessons, so that the chain's moves settle, and are exact.
+The stand-in learns from its first jumps. Later it learns only while the chain is stuck, or where it
+fell far short, since a chain would stick there. A chain that sticks beside a far greater mode
+starts again at that mode. All this can happen only so often, so the moves settle, and are exact.
 """
 
 import math
@@ -16,7 +17,7 @@ from priorscope._blas import single_threaded_blas
 from priorscope._compiled import workspace
 from priorscope._inference.base import Stretch
 from priorscope._inference.mcmc.chain import Chain
-from priorscope._inference.mcmc.mode_search import climb, find_mode
+from priorscope._inference.mcmc.mode_search import Mode, climb, find_mode, mode_above
 from priorscope._inference.mcmc.surrogate import Surrogate
 from priorscope._posterior import (
     ACCEPTANCE,
@@ -39,6 +40,8 @@ _HOT = 1.7
 _HOT_SHARE = 0.15
 _LESSONS = 60
 _SURPRISE = 2.0  # nats by which the stand-in may fall short without being taught
+_PATIENCE = 12  # jumps in a row that fail, after which a chain counts as stuck
+_MOST_SEARCHES = 3  # by a stuck chain
 
 
 def starts_at_a_mode(model: Model, sampler: SamplerSettings) -> bool:
@@ -60,6 +63,9 @@ class ModalChain:
         self._surrogate: Surrogate | None = None
         self._has_climbed = False
         self._density = -math.inf
+        self._lessons_left = 0
+        self._searches_left = _MOST_SEARCHES
+        self._failed_jumps = 0
 
     def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
         with single_threaded_blas():
@@ -68,7 +74,7 @@ class ModalChain:
             elif not self._has_climbed:
                 self._climb(abandon)
             if self._surrogate:
-                self._jump_through(self._surrogate, stretch, draws, abandon)
+                self._jump_through(stretch, draws, abandon)
             else:
                 self._chain.advance(stretch, draws, abandon)
 
@@ -103,13 +109,25 @@ class ModalChain:
         if not self._jumps:
             self._move_to(climb(self._value_and_gradient, start, lambda _: abandon[0]))
             return
-        mode = find_mode(self._value_and_gradient, start, self._other_start, abandon)
+        self._start_at(find_mode(self._value_and_gradient, start, self._other_start, abandon))
+
+    def _start_at(self, mode: Mode) -> None:
         self._surrogate = Surrogate(mode)
+        self._lessons_left = _LESSONS
         self._move_to(mode.point)
         draw_process_latent(self._target, self._position, self._root, self._chain.rng)
 
-    def _jump(self, surrogate: Surrogate, is_learning: bool) -> bool:
+    def _search_again(self, own: Mode, abandon: Flags) -> None:
+        """Candidates gather about the chain's own mode, so one that strays to another sticks."""
+        self._searches_left -= 1
+        found = mode_above(self._value_and_gradient, self._position[self._is_free], abandon)
+        if own.is_negligible_beside(found):
+            self._start_at(found)
+
+    def _jump(self, surrogate: Surrogate) -> bool:
         """The function is drawn given the proposal, so that the two are accepted together."""
+        is_learning = self._lessons_left > 0 or self._failed_jumps >= _PATIENCE
+        self._lessons_left -= 1
         rng = self._chain.rng
         here = self._position[self._is_free]
         temperature = _HOT if rng.random() < _HOT_SHARE else 1.0
@@ -129,13 +147,14 @@ class ModalChain:
             surrogate.learn(there, density, self._gradient(theta))
         return bool(is_accepted)
 
-    def _jump_through(
-        self, surrogate: Surrogate, stretch: Stretch, draws: Floats, abandon: Flags
-    ) -> None:
+    def _jump_through(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
         for count in range(stretch.start + 1, stretch.stop + 1):
-            if abandon[0]:
+            if abandon[0] or not (surrogate := self._surrogate):
                 return
-            is_accepted = self._jump(surrogate, stretch.warming_up and count <= _LESSONS)
+            is_accepted = self._jump(surrogate)
+            self._failed_jumps = 0 if is_accepted else self._failed_jumps + 1
+            if self._failed_jumps == _PATIENCE and self._searches_left:
+                self._search_again(surrogate.mode, abandon)
             if count % stretch.stride == 0:
                 draw = draws[count // stretch.stride - 1]
                 draw[LOG_LIKELIHOOD] = record_process(self._target, self._position, draw)

@@ -15,6 +15,9 @@ _FLAT = 0.3  # a gradient at which a search may stop
 _MOST_STEPS = 100
 _DIFFERENCE = 1e-3
 _LEAST_CURVATURE = 0.1  # so that a flat direction gets an sd of about 3
+_STEEP_FALL = 2.0  # nats at one sd, where a normal density falls by a half
+_MOST_SADDLES = 3
+_MOST_HALVINGS = 5
 _IMPOSSIBLE = -1e30
 _NEGLIGIBLE = math.log(0.02)  # a mode's mass, over another's
 
@@ -34,6 +37,9 @@ class Mode(NamedTuple):
     @property
     def log_mass(self) -> float:
         return self.peak + float(np.linalg.slogdet(self.root).logabsdet)
+
+    def is_negligible_beside(self, other: "Mode") -> bool:
+        return self.log_mass < other.log_mass + _NEGLIGIBLE
 
 
 def climb(density: Density, start: Floats, may_stop: Callable[[Floats], bool]) -> Floats:
@@ -59,14 +65,44 @@ def climb(density: Density, start: Floats, may_stop: Callable[[Floats], bool]) -
     return np.asarray(found.x)
 
 
-def _mode_at(density: Density, point: Floats, abandon: Flags) -> Mode:
-    peak, gradient = density(point)
+def _curvature(density: Density, point: Floats, gradient: Floats, abandon: Flags) -> Floats:
     changes = np.eye(len(point))
     for row, shift in zip(changes, _DIFFERENCE * changes, strict=True):
         if not abandon[0]:
             row[:] = (gradient - density(point + shift)[1]) / _DIFFERENCE
-    values, vectors = np.linalg.eigh((changes + changes.T) / 2)
-    return Mode(point, peak, vectors / np.sqrt(values.clip(_LEAST_CURVATURE)))
+    return (changes + changes.T) / 2
+
+
+def _higher_side(density: Density, point: Floats, step: Floats, floor: float) -> Floats:
+    """The step, or its reverse, halved until the density there is above the floor."""
+    for _ in range(_MOST_HALVINGS):
+        ahead, behind = (density(point + sign * step)[0] for sign in (1, -1))
+        if max(ahead, behind) > floor:
+            return step if ahead > behind else -step
+        step = step / 2
+    return step
+
+
+def _mode_near(density: Density, point: Floats, abandon: Flags) -> Mode:
+    """`point` is where a climb ended, which may be a saddle or a top that is flat but narrow.
+
+    The curvature at either would make the mode seem far too wide, and a chain would never move.
+    """
+    for climbs_left in reversed(range(_MOST_SADDLES + 1)):
+        peak, gradient = density(point)
+        values, vectors = np.linalg.eigh(_curvature(density, point, gradient, abandon))
+        root = vectors / np.sqrt(np.abs(values).clip(_LEAST_CURVATURE))
+        if values[0] > 0 or not climbs_left or abandon[0]:
+            break
+        away = _higher_side(density, point, root[:, 0], peak)
+        point = climb(density, point + away, lambda _: abandon[0])
+    for flat in np.flatnonzero(values < 1):
+        root[:, flat] = _higher_side(density, point, root[:, flat], peak - _STEEP_FALL)
+    return Mode(point, peak, root)
+
+
+def mode_above(density: Density, start: Floats, abandon: Flags) -> Mode:
+    return _mode_near(density, climb(density, start, lambda _: abandon[0]), abandon)
 
 
 def find_mode(density: Density, start: Floats, other_start: Floats, abandon: Flags) -> Mode:
@@ -74,9 +110,9 @@ def find_mode(density: Density, start: Floats, other_start: Floats, abandon: Fla
 
     Always taking the greater would hide modes that matter from the comparison of chains.
     """
-    first = _mode_at(density, climb(density, start, lambda _: abandon[0]), abandon)
+    first = mode_above(density, start, abandon)
     point = climb(density, other_start, lambda point: abandon[0] or first.holds(point))
     if first.holds(point):
         return first
-    second = _mode_at(density, point, abandon)
-    return second if first.log_mass < second.log_mass + _NEGLIGIBLE else first
+    second = _mode_near(density, point, abandon)
+    return second if first.is_negligible_beside(second) else first

@@ -29,7 +29,7 @@ def _log_t(z: Floats, dof: float, spread: float) -> Floats:
 
 class Surrogate:
     def __init__(self, mode: Mode) -> None:
-        self._mode = mode
+        self.mode = mode
         self._size = len(mode.point)
         self._spread = _TAIL_DOF + self._size
         self._reach = _REACH * self._size**0.5
@@ -44,21 +44,18 @@ class Surrogate:
         slopes = self._weights[:, 1:] / self._reach**2
         planes = self._weights[:, 0] + z @ slopes.T - (self._points * slopes).sum(axis=1)
         correction = (self._kernel(z) * planes).sum(axis=1)
-        return np.asarray(self._mode.peak + _log_t(z, _TAIL_DOF, self._spread) + correction)
+        return np.asarray(self.mode.peak + _log_t(z, _TAIL_DOF, self._spread) + correction)
 
     def log_density(self, point: Floats) -> float:
-        return float(self._log_densities(self._mode.whitened(point)[None])[0])
+        return float(self._log_densities(self.mode.whitened(point)[None])[0])
 
     def learn(self, point: Floats, value: float, gradient: Floats) -> None:
         """A point far below all that a chain would visit is left out, as are any past a limit."""
-        if (
-            not value > self._mode.peak - 2 * self._size - 10
-            or self._lessons.size > _MOST_EQUATIONS
-        ):
+        if not value > self.mode.peak - 2 * self._size - 10 or self._lessons.size > _MOST_EQUATIONS:
             return
-        z = self._mode.whitened(point)[None]
-        error = value - self._mode.peak - _log_t(z, _TAIL_DOF, self._spread)
-        slope_error = gradient @ self._mode.root + z[0] / (1 + (z**2).sum() / self._spread)
+        z = self.mode.whitened(point)[None]
+        error = value - self.mode.peak - _log_t(z, _TAIL_DOF, self._spread)
+        slope_error = gradient @ self.mode.root + z[0] / (1 + (z**2).sum() / self._spread)
         self._points = np.vstack([self._points, z])
         self._lessons = np.vstack([self._lessons, np.r_[error, slope_error]])
         solved = cho_solve(cho_factor(self._covariance()), self._lessons.ravel())
@@ -84,7 +81,7 @@ class Surrogate:
         spread = _CANDIDATE_DOF * temperature
         lengths = np.sqrt(spread / rng.chisquare(_CANDIDATE_DOF, (_CANDIDATES, 1)))
         candidates = lengths * rng.standard_normal((_CANDIDATES, self._size))
-        z = np.vstack([self._mode.whitened(point)[None], candidates])
+        z = np.vstack([self.mode.whitened(point)[None], candidates])
         log_weights = self._log_densities(z) / temperature - _log_t(z, _CANDIDATE_DOF, spread)
         chosen = np.argmax(log_weights + rng.gumbel(size=len(z)))
-        return self._mode.point + self._mode.root @ z[chosen] if chosen else None
+        return self.mode.point + self.mode.root @ z[chosen] if chosen else None
