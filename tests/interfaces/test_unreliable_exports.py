@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 import priorscope
-from priorscope._plots import drawing, number_files
+from priorscope._papers.base import REPRODUCTIONS, Effort, with_troubles
+from priorscope._plots import Findings, drawing, number_files
 from priorscope._plots.view import VIEWS
+from priorscope._studies import Outcome
 from priorscope_dashboard._session.settings import PageSettings
 from priorscope_dashboard._views.cards import confusion_tables, run_cards
 from support.session import exported, opened, settle
@@ -104,6 +106,17 @@ def test_each_figure_of_a_sweep_names_its_unreliable_runs():
 def test_each_figure_of_a_paper_counts_its_unreliable_runs():
     report = priorscope.reproduce("figure-4", max_iterations=16)
     assert notes_in(report) == [{"Not reliable: 3 of 3 runs did not converge."}] * 2
+
+
+@pytest.mark.parametrize(("rhat", "told"), [(1.3, " (highest R-hat 1.30)"), (None, "")])
+def test_a_paper_gives_the_highest_rhat_only_if_every_short_run_has_one(rhat, told):
+    class Results(dict):
+        failures = ()
+
+    jobs = REPRODUCTIONS["figure-4"].plan(Effort()).jobs[:2]
+    outcomes = [Outcome(False, "", 16, rhat=own) for own in (1.2, rhat)]
+    found = with_troubles(Findings(""), jobs, Results(zip(jobs, outcomes, strict=True)))
+    assert f"before converging{told}. They" in found.warnings[0]
 
 
 def test_the_pages_report_waits_for_a_run_that_is_sampling(no_drawing):

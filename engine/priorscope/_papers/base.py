@@ -88,10 +88,11 @@ def with_troubles(found: Findings, jobs: Iterable[Job], results: BatchResults) -
     }
     if not short:
         return replace(found, warnings=sorted(failures))
-    worst = max(outcome.rhat or np.inf for outcome in short)
+    rhats = [outcome.rhat for outcome in short if outcome.rhat is not None]
+    worst = f" (highest R-hat {max(rhats):.2f})" if len(rhats) == len(short) else ""
     counted = f"{len(short)} of {so_many(len(sampled), 'run')}"
     warning = (
-        f"{counted} reached their iteration limit before converging (highest R-hat {worst:.2f}). "
+        f"{counted} reached their iteration limit before converging{worst}. "
         "They are included as they stand."
     )
     found = found.with_note(f"Not reliable: {counted} did not converge.")
