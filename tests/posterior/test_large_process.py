@@ -1,14 +1,17 @@
 """The chain that a large Gaussian process gets, against quadrature and a density with two modes."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
 from scipy import stats
 from scipy.special import softmax
 
+from priorscope._analysis import Check
 from priorscope._inference import Stretch, new_inference
 from priorscope._inference.mcmc.modal import ModalChain
-from priorscope._inference.mcmc.mode_search import Mode, find_mode
+from priorscope._inference.mcmc.mode_search import Mode, find_mode, mode_above
 from priorscope._inference.mcmc.surrogate import Surrogate
 from priorscope._settings import SamplerSettings
 from support.build import regression_of
@@ -32,6 +35,36 @@ def test_a_chain_gives_up_its_own_mode_only_if_that_is_negligible(share, kept):
     np.testing.assert_allclose(mode.root @ mode.root.T, np.eye(2), atol=1e-3)
 
 
+def test_a_search_that_ends_on_a_saddle_goes_on_to_a_mode():
+    def density(point):
+        across, along = point
+        slopes = np.array([-4 * across * (across**2 - 4), -along])
+        return -((across**2 - 4) ** 2) - along**2 / 2, slopes
+
+    mode = mode_above(density, np.array([0.0, 3.0]), NEVER)
+    np.testing.assert_allclose(np.abs(mode.point), [2, 0], atol=0.3)
+
+
+def test_a_flat_top_is_not_taken_for_a_wide_one():
+    def density(point):
+        return -((4 * point) ** 4).sum(), -16 * (4 * point) ** 3
+
+    mode = mode_above(density, np.zeros(1), NEVER)
+    assert 0.5 < abs(mode.root[0, 0]) / stats.gennorm.std(4, scale=1 / 4) < 2
+
+
+@pytest.mark.parametrize(
+    ("rhat", "iterations", "is_added"), [(1.4, 256, True), (1.4, 32, False), (1.03, 256, False)]
+)
+def test_only_chains_that_stay_apart_add_trajectories(rhat, iterations, is_added):
+    x = np.linspace(-2, 2, 300)
+    method = new_inference(regression_of(x, np.sin(2 * x), prior="gp"), SamplerSettings())
+    chains = [method.start(np.random.default_rng(seed)) for seed in range(2)]
+    check = Check(iterations, rhat, 10.0, "the log-likelihood", ())
+    method.adapt(SimpleNamespace(check=check, sampled_iterations=iterations), chains)
+    assert [chain.adds_trajectories for chain in chains] == [is_added] * 2
+
+
 def test_lessons_bring_the_stand_in_close_to_a_skewed_density():
     def density(point):
         return (6 * (point - np.exp(point) + 1)).sum(), 6 * (1 - np.exp(point))
@@ -49,7 +82,8 @@ def test_lessons_bring_the_stand_in_close_to_a_skewed_density():
 
 
 @pytest.mark.long
-def test_its_draws_match_quadrature():
+@pytest.mark.parametrize("adds_trajectories", [False, True])
+def test_its_draws_match_quadrature(adds_trajectories):
     """The relevance is all but fixed, which leaves a grid over the scale and the noise."""
     rng = np.random.default_rng(0)
     x = rng.uniform(-2, 2, 300)
@@ -61,6 +95,7 @@ def test_its_draws_match_quadrature():
         chain = new_inference(model, SamplerSettings()).start(np.random.default_rng(seed))
         assert isinstance(chain, ModalChain)
         chain.advance(Stretch(0, 100, 100, True), own, NEVER)
+        chain.adds_trajectories = adds_trajectories
         chain.advance(Stretch(0, 600, 1, False), own, NEVER)
     logs = np.stack(np.meshgrid(np.linspace(-5, 3, 120), np.linspace(0.8, 2, 120)))
     values, vectors = np.linalg.eigh(np.exp(-((x - x[:, None]) ** 2)))

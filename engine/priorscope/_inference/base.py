@@ -165,7 +165,7 @@ class Inference(MethodCard, ABC):
         return None
 
     def adapt(self, run: Snapshot, streams: list[Stream]) -> None:
-        """Replace any streams that the last assessment found wanting. It must be quick."""
+        """Mend or replace any streams that the last assessment found wanting. It must be quick."""
 
 
 METHODS = cast("Registry[type[Inference]]", METHOD_CARDS)

@@ -46,6 +46,9 @@ _ITERATION_RANGE = (256, 65_536)
 # Iterations after warm-up. Stalled chains are tempered, if they can be, before they are given up.
 TEMPERING_START = 4096
 _PATIENCE_WITH_TEMPERING = 8 * TEMPERING_START
+# A large process's chains add costly trajectories if jumps alone leave them this far apart.
+_JUMPS_APART_RHAT = 1.1
+_JUMPS_TRIAL = 128  # iterations after warm-up
 # Chains have stalled if their R-hat is above the first of a pair, after the second's iterations.
 _STALLED_AT = ((FAR_APART_RHAT, FAIR_TRIAL), (1.5, 256))
 
@@ -100,9 +103,17 @@ class MarkovChains(Inference):
         return self._scouting
 
     def adapt(self, run: Snapshot, streams: list[Stream]) -> None:
-        is_due = run.check and run.check.is_stalled and run.sampled_iterations >= TEMPERING_START
-        if not (is_due and can_temper(self.model, self.sampler)):
+        if run.check is None:
             return
+        if run.check.rhat > _JUMPS_APART_RHAT and run.sampled_iterations >= _JUMPS_TRIAL:
+            for chain in streams:
+                if isinstance(chain, ModalChain):
+                    chain.adds_trajectories = True
+        is_due = run.check.is_stalled and run.sampled_iterations >= TEMPERING_START
+        if is_due and can_temper(self.model, self.sampler):
+            self._temper(streams)
+
+    def _temper(self, streams: list[Stream]) -> None:
         self._is_tempered = True
         for place, chain in enumerate(streams):
             if isinstance(chain, Chain):

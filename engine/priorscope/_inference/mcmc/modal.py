@@ -6,6 +6,8 @@ that a `Surrogate` proposes, at one density each, where a trajectory would need 
 The stand-in learns from its first jumps. Later it learns only while the chain is stuck, or where it
 fell far short, since a chain would stick there. A chain that sticks beside a far greater mode
 starts again at that mode. All this can happen only so often, so the moves settle, and are exact.
+
+Jumps rarely leave their own mode. Chains that stay apart are therefore told to add trajectories.
 """
 
 import math
@@ -42,6 +44,7 @@ _LESSONS = 60
 _SURPRISE = 2.0  # nats by which the stand-in may fall short without being taught
 _PATIENCE = 12  # jumps in a row that fail, after which a chain counts as stuck
 _MOST_SEARCHES = 3  # by a stuck chain
+_TUNING_TRAJECTORIES = 100
 
 
 def starts_at_a_mode(model: Model, sampler: SamplerSettings) -> bool:
@@ -66,6 +69,8 @@ class ModalChain:
         self._lessons_left = 0
         self._searches_left = _MOST_SEARCHES
         self._failed_jumps = 0
+        self._trajectories = 0
+        self.adds_trajectories = False
 
     def advance(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
         with single_threaded_blas():
@@ -147,6 +152,18 @@ class ModalChain:
             surrogate.learn(there, density, self._gradient(theta))
         return bool(is_accepted)
 
+    def _follow_trajectory(self, scratch: Floats, abandon: Flags) -> bool:
+        """Make one iteration of HMC, and say whether it diverged.
+
+        The first ones tune it, whatever the run's phase, and are not held against the chain.
+        """
+        self._trajectories += 1
+        age = self._trajectories
+        iteration = Stretch(age - 1, age, age, warming_up=age <= _TUNING_TRAJECTORIES)
+        self._chain.advance(iteration, scratch, abandon)
+        self._move_to(self._position[self._is_free])
+        return bool(scratch[0, DIVERGING]) and not iteration.warming_up
+
     def _jump_through(self, stretch: Stretch, draws: Floats, abandon: Flags) -> None:
         for count in range(stretch.start + 1, stretch.stop + 1):
             if abandon[0] or not (surrogate := self._surrogate):
@@ -155,8 +172,11 @@ class ModalChain:
             self._failed_jumps = 0 if is_accepted else self._failed_jumps + 1
             if self._failed_jumps == _PATIENCE and self._searches_left:
                 self._search_again(surrogate.mode, abandon)
+            has_diverged = False
+            if self.adds_trajectories:
+                has_diverged = self._follow_trajectory(np.zeros_like(draws[:1]), abandon)
             if count % stretch.stride == 0:
                 draw = draws[count // stretch.stride - 1]
                 draw[LOG_LIKELIHOOD] = record_process(self._target, self._position, draw)
                 draw[ACCEPTANCE] = is_accepted
-                draw[DIVERGING] = False
+                draw[DIVERGING] = has_diverged
