@@ -47,7 +47,7 @@ ROBOT_ARM = Reproduction(
 CONCRETE = Reproduction(
     "Concrete (stand-in)",
     "Network and Gaussian process with four residual models, by five-fold cross-validation.",
-    "13 minutes",
+    "19 minutes",
     appendix.CONCRETE.plan,
 )
 FOLIAGE = Reproduction(
